@@ -1,0 +1,1 @@
+"""Art, models and tables that ship with retro3d."""

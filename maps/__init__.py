@@ -1,0 +1,1 @@
+"""The bundled .cub maps and radar scripts."""

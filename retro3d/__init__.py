@@ -1,0 +1,64 @@
+"""A retro software renderer: Numba kernels draw into a NumPy framebuffer, SDL2 shows it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from retro3d.app.api import run as run
+    from retro3d.controls import Action as Action
+    from retro3d.controls import Axis as Axis
+    from retro3d.controls import Controls as Controls
+    from retro3d.errors import FileError as FileError
+    from retro3d.geometry.camera import Camera as Camera
+    from retro3d.raster.framebuffer import Framebuffer as Framebuffer
+    from retro3d.raster.mesh import Mesh as Mesh
+    from retro3d.raster.mesh import draw_mesh as draw_mesh
+    from retro3d.raster.shapes import draw_line as draw_line
+    from retro3d.raster.shapes import draw_lines as draw_lines
+    from retro3d.raster.shapes import fill_rect as fill_rect
+    from retro3d.raster.sprites import Sprite as Sprite
+    from retro3d.raster.sprites import draw_sprites as draw_sprites
+    from retro3d.raster.text import draw_text as draw_text
+    from retro3d.scenes.base import Scene as Scene
+    from retro3d.scenes.boids.scene import Boids as Boids
+    from retro3d.scenes.flight.scene import Flight as Flight
+    from retro3d.scenes.maze.scene import Maze as Maze
+    from retro3d.scenes.radar.scene import Radar as Radar
+    from retro3d.scenes.space.scene import Space as Space
+
+# Names load on first use, so that `check` and `--help` never wait for Numba.
+_HOMES = {
+    "run": "app.api",
+    "Action": "controls",
+    "Axis": "controls",
+    "Controls": "controls",
+    "FileError": "errors",
+    "Camera": "geometry.camera",
+    "Framebuffer": "raster.framebuffer",
+    "Mesh": "raster.mesh",
+    "draw_mesh": "raster.mesh",
+    "draw_line": "raster.shapes",
+    "draw_lines": "raster.shapes",
+    "fill_rect": "raster.shapes",
+    "Sprite": "raster.sprites",
+    "draw_sprites": "raster.sprites",
+    "draw_text": "raster.text",
+    "Scene": "scenes.base",
+    "Boids": "scenes.boids.scene",
+    "Flight": "scenes.flight.scene",
+    "Maze": "scenes.maze.scene",
+    "Radar": "scenes.radar.scene",
+    "Space": "scenes.space.scene",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'retro3d' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"retro3d.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

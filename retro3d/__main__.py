@@ -1,0 +1,3 @@
+from retro3d.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""What runs scenes: the loop, overlay, capture, launcher, compare and bench."""

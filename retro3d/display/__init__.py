@@ -1,0 +1,1 @@
+"""The window and the input devices: the only code that imports SDL."""

@@ -1,0 +1,26 @@
+"""The errors that reach users, and the checks that raise them."""
+
+
+class FileError(ValueError):
+    """A file is invalid or can't be read or written. The message is ready to print."""
+
+
+class DisplayError(RuntimeError):
+    """No window can be opened or drawn."""
+
+
+def check_range(name: str, value: float, low: float, high: float) -> float:
+    """Return `value` as a float, or raise ValueError if it is NaN or outside low..high."""
+    if not low <= value <= high:
+        raise ValueError(f"{name} must be between {low:g} and {high:g}, not {value}")
+    return float(value)
+
+
+def printable(text: str) -> str:
+    """Make text from a file safe for a terminal, character for character."""
+    return "".join(char if char.isprintable() else " " if char == "\t" else "?" for char in text)
+
+
+def shorten(text: str, most: int = 60) -> str:
+    """Make text from a file fit inside a message."""
+    return printable(text if len(text) <= most else text[: most - 3] + "...")

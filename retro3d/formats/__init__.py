@@ -1,0 +1,1 @@
+"""File formats: text in, plain data or located errors out. No Numba."""

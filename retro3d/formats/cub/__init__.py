@@ -1,0 +1,1 @@
+"""The .cub scene format of the cub3D school project."""

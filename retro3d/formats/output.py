@@ -1,0 +1,66 @@
+"""Writing files so that they appear whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from retro3d.errors import FileError, printable
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+IMAGE_FORMATS = {".png": "PNG", ".bmp": "BMP", ".gif": "GIF", ".jpg": "JPEG", ".jpeg": "JPEG"}
+
+
+@contextmanager
+def _draft_of(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
+    """A scratch name beside the real file behind `path`, and that file."""
+    try:
+        target = Path(os.path.realpath(path))
+        if target.exists() and not target.is_file():
+            raise OSError(0, "it is a folder" if target.is_dir() else "it is not a regular file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(0, "it is read-only")
+        draft = target.with_name(f".retro3d-{os.urandom(6).hex()}.part")
+        try:
+            yield draft, target
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        cause = error.strerror or error
+        raise FileError(printable(f"{os.fspath(path)}: can't be written: {cause}")) from None
+
+
+@contextmanager
+def whole_file(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
+    """Open a file for writing. It takes the place of `path` only if the block succeeds."""
+    with _draft_of(path) as (draft, target):
+        with draft.open("xb") as file:
+            yield file
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+
+
+def check_writable(path: str | PathLike[str]) -> None:
+    """Raise now the FileError that writing would raise after a long run."""
+    with _draft_of(path) as (draft, _):
+        draft.touch()
+
+
+def image_format(path: str | PathLike[str]) -> str:
+    """Pillow's name for the kind of image that a file name asks for."""
+    kind = IMAGE_FORMATS.get(Path(path).suffix.lower())
+    if kind is None:
+        endings = ", ".join(IMAGE_FORMATS)
+        raise FileError(printable(f"{os.fspath(path)}: the name must end in one of {endings}"))
+    return kind
+
+
+def save_image(image: "Image.Image", path: str | PathLike[str]) -> None:
+    kind = image_format(path)
+    with whole_file(path) as file:
+        image.save(file, kind)

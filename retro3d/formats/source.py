@@ -1,0 +1,72 @@
+"""Reading users' files, and saying where in them something is wrong."""
+
+import os
+import stat
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from retro3d import limits
+from retro3d.errors import FileError, printable
+
+_EXCERPT_WIDTH = 100
+
+
+class UnreadableError(FileError):
+    """A file is missing, too large or of the wrong kind. `cause` says which, without the name."""
+
+    def __init__(self, path: str | PathLike[str], cause: str) -> None:
+        super().__init__(printable(f"{os.fspath(path)}: {cause}"))
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One thing wrong with a file. Lines and columns count from 1."""
+
+    code: str
+    line: int
+    column: int
+    message: str
+
+
+def read_bytes(path: str | PathLike[str], most: int) -> bytes:
+    """The content of a regular file of at most `most` bytes. A pipe or device could hang us."""
+    try:
+        status = Path(path).stat()
+        if stat.S_ISDIR(status.st_mode):
+            cause = "is a folder, not a file"
+        elif not stat.S_ISREG(status.st_mode):
+            cause = "is a pipe or a device, not a regular file"
+        elif status.st_size > most:
+            cause = f"is larger than the limit of {most // 2**20} MB"
+        else:
+            return Path(path).read_bytes()
+    except OSError as error:
+        cause = f"can't be read: {error.strerror}"
+    except ValueError:
+        cause = "is not a possible file name"
+    raise UnreadableError(path, cause)
+
+
+def read_lines(path: str | PathLike[str], most: int = limits.TEXT_FILE_BYTES) -> list[str]:
+    """The lines of a UTF-8 text file, without their ends. Stray bytes pass through untouched."""
+    data = read_bytes(path, most)
+    if b"\0" in data:
+        raise UnreadableError(path, "is a binary or UTF-16 file; save it as UTF-8 text")
+    text = data.decode("utf-8-sig", "surrogateescape")
+    # str.splitlines would also break at form feeds and the like, and miscount the lines.
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+
+
+def format_fault(path: str | PathLike[str], lines: list[str], fault: Fault) -> str:
+    """`file:line:column: cause`, then the line with a caret under the place."""
+    report = printable(f"{os.fspath(path)}:{fault.line}:{fault.column}: {fault.message}")
+    line = lines[fault.line - 1] if 1 <= fault.line <= len(lines) else ""
+    if not line.strip():
+        return report
+    start = max(0, min(fault.column - _EXCERPT_WIDTH // 2, len(line) - _EXCERPT_WIDTH))
+    before = "..." if start else ""
+    after = "..." if start + _EXCERPT_WIDTH < len(line) else ""
+    excerpt = printable(line[start : start + _EXCERPT_WIDTH])
+    return f"{report}\n{before}{excerpt}{after}\n{' ' * (len(before) + fault.column - 1 - start)}^"

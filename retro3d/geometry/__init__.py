@@ -1,0 +1,1 @@
+"""Quaternions, cameras, smoothing and noise."""

@@ -1,0 +1,14 @@
+"""How much retro3d accepts. Anything larger is refused before memory is allocated for it."""
+
+FRAME_WIDTH = 7680
+FRAME_HEIGHT = 4320
+MAP_SIDE = 4096
+IMAGE_SIDE = 8192
+MAP_TEXELS = 2 * IMAGE_SIDE * IMAGE_SIDE  # all the textures of one map together
+AIRCRAFT = 1_000_000
+TOWERS = 10_000
+BIRDS = 1_000_000
+TEXT_FILE_BYTES = 64 * 2**20
+IMAGE_FILE_BYTES = 256 * 2**20
+SEED = 2**32 - 1
+STEP_SECONDS = 3600.0  # the longest `dt` of one update

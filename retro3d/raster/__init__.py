@@ -1,0 +1,1 @@
+"""The framebuffer and the kernels that draw into it."""

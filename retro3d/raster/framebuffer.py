@@ -1,0 +1,103 @@
+"""The picture that everything is drawn into."""
+
+import io
+import operator
+from os import PathLike
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from retro3d import limits
+from retro3d.errors import check_range
+from retro3d.formats.output import save_image
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+
+class Framebuffer:
+    """A grid of 0xRRGGBB pixels and their depths.
+
+    `pixel_aspect` is a pixel's width over its height on screen: 320x200 shown at 4:3 has 5/6.
+    Kernels trust the size of both arrays, so neither can be swapped for another.
+    """
+
+    def __init__(self, width: int, height: int, pixel_aspect: float = 1.0) -> None:
+        check_range("a frame's width", operator.index(width), 1, limits.FRAME_WIDTH)
+        check_range("a frame's height", operator.index(height), 1, limits.FRAME_HEIGHT)
+        self._width, self._height = int(width), int(height)
+        self._pixel_aspect = check_range("pixel_aspect", pixel_aspect, 1e-5, 1e5)
+        self._pixels = np.zeros((height, width), np.uint32)
+        self._depth: NDArray[np.float32] | None = None
+
+    @property
+    def width(self) -> int:
+        return self._width
+
+    @property
+    def height(self) -> int:
+        return self._height
+
+    @property
+    def pixel_aspect(self) -> float:
+        return self._pixel_aspect
+
+    @property
+    def aspect(self) -> float:
+        """The picture's width over its height on screen."""
+        return self._width * self._pixel_aspect / self._height
+
+    @property
+    def ui_scale(self) -> int:
+        """How many pixels across to draw one dot of text, to keep a HUD's size on screen."""
+        return max(1, min(self._width // 320, self._height // 240))
+
+    @property
+    def pixels(self) -> NDArray[np.uint32]:
+        """(height, width); the top byte of a pixel means nothing. Assigning copies into it."""
+        return self._pixels
+
+    @pixels.setter
+    def pixels(self, values: ArrayLike) -> None:
+        self._pixels[...] = values
+
+    @property
+    def depth(self) -> NDArray[np.float32]:
+        """(height, width) of 1 / distance, so 0 is infinitely far. Allocated on first use."""
+        if self._depth is None:
+            self._depth = np.zeros((self._height, self._width), np.float32)
+        return self._depth
+
+    @property
+    def nbytes(self) -> int:
+        return self._pixels.nbytes + (0 if self._depth is None else self._depth.nbytes)
+
+    def clear(self, color: int = 0) -> None:
+        """Fill with one color, infinitely far away."""
+        self._pixels.fill(color)
+        self.clear_depth()
+
+    def clear_depth(self) -> None:
+        if self._depth is not None:
+            self._depth.view(np.uint8).fill(0)  # bytes go through memset, which is faster
+
+    def to_rgb(self) -> NDArray[np.uint8]:
+        """A (height, width, 3) copy."""
+        channels = self._pixels.view(np.uint8).reshape(self._height, self._width, 4)
+        return channels[..., 2::-1].copy()
+
+    def to_image(self) -> "Image.Image":
+        """A Pillow copy."""
+        from PIL import Image
+
+        return Image.frombytes("RGB", (self._width, self._height), self._pixels.data, "raw", "BGRX")
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write an image file, of the kind that the name's ending asks for."""
+        save_image(self.to_image(), path)
+
+    def _repr_png_(self) -> bytes:
+        encoded = io.BytesIO()
+        self.to_image().save(encoded, "PNG")
+        return encoded.getvalue()

@@ -1,0 +1,1 @@
+"""The scenes: each is a simulation and a view of it."""

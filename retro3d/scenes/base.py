@@ -1,0 +1,76 @@
+"""What the loop needs from a scene."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from retro3d import limits
+from retro3d.controls import Binding, Controls
+from retro3d.errors import check_range
+
+if TYPE_CHECKING:
+    from retro3d.raster.framebuffer import Framebuffer
+
+STEP = 1 / 60
+
+
+def check_dt(dt: float) -> float:
+    return check_range("dt", dt, 0, limits.STEP_SECONDS)
+
+
+def check_blend(blend: float) -> float:
+    return check_range("blend", blend, 0, 1)
+
+
+class Scene(ABC):
+    """A simulation and a view of it.
+
+    Drawing changes no simulation state and the simulation never sees a frame, so one moment can be
+    drawn at several sizes. The same seed and input give the same run.
+    """
+
+    title = "retro3d"
+    bindings: tuple[Binding, ...] = ()
+    uses_mouse = False
+    #: The window that the scene asks for, where the desktop has room.
+    window_size: tuple[int, int] | None = None
+    #: Names the content of the files that the run depends on, so that a replay can check them.
+    fingerprint = ""
+    #: What the user should be told before the run starts.
+    warnings: Sequence[str] = ()
+
+    @abstractmethod
+    def update(self, controls: Controls, dt: float) -> None:
+        """Advance by `dt` seconds."""
+
+    @abstractmethod
+    def draw(self, frame: "Framebuffer", blend: float = 1.0) -> None:
+        """Draw the world over every pixel, between the last state (0) and the present one (1)."""
+
+    def draw_hud(self, frame: "Framebuffer") -> None:  # noqa: B027
+        """Draw instruments and text over the world."""
+
+    @property
+    def finished(self) -> bool:
+        """Whether the run is over. The loop then stops."""
+        return False
+
+    @property
+    def ends_unattended(self) -> bool:
+        """Whether the run would finish with no input."""
+        return False
+
+    def skip_ahead(self) -> float:
+        """Advance a run that nobody watches by a large step; return how far along it is, 0 to 1."""
+        self.update(Controls(), STEP)
+        return 0.0
+
+    def demo_controls(self, step: int) -> Controls:
+        """The input of a scripted run that keeps the picture moving, for measurements and menus."""
+        return Controls()
+
+    def warm_up(self) -> None:  # noqa: B027
+        """Compile the kernels that only a later event needs, without touching this run's state.
+
+        A window calls it on another thread after the first frame, so that no key stalls the game.
+        """

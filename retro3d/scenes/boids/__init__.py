@@ -1,0 +1,1 @@
+"""Gliding, flapping birds."""

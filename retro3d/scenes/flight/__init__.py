@@ -1,0 +1,1 @@
+"""Fly over endless terrain."""

@@ -1,0 +1,1 @@
+"""Walk a .cub map."""

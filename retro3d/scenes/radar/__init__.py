@@ -1,0 +1,1 @@
+"""Run an air-traffic script."""

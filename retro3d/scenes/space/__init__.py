@@ -1,0 +1,1 @@
+"""Fly the arcade space ship."""
