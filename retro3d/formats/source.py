@@ -28,6 +28,7 @@ class Fault:
     line: int
     column: int
     message: str
+    drawing: str = ""
 
 
 def read_bytes(path: str | PathLike[str], most: int) -> bytes:
@@ -69,4 +70,5 @@ def format_fault(path: str | PathLike[str], lines: list[str], fault: Fault) -> s
     before = "..." if start else ""
     after = "..." if start + _EXCERPT_WIDTH < len(line) else ""
     excerpt = printable(line[start : start + _EXCERPT_WIDTH])
-    return f"{report}\n{before}{excerpt}{after}\n{' ' * (len(before) + fault.column - 1 - start)}^"
+    caret = " " * (len(before) + fault.column - 1 - start) + "^"
+    return "\n".join(filter(None, [report, before + excerpt + after, caret, fault.drawing]))

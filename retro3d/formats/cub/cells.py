@@ -1,0 +1,58 @@
+"""What a map's characters mean. The parser, the checker, movement and drawing all read this."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Shape(IntEnum):
+    """How a cell is drawn. Rays pass freely through the first two."""
+
+    FLAT = 0
+    BILLBOARD = 1
+    PANEL = 2
+    BLOCK = 3
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    shape: Shape
+    blocks: bool  # whether it stops the player; a door does so only while it is shut
+    map_color: int
+    texture: str = ""  # the bundled one, for a map that names none
+    collected: bool = False
+
+
+WALL = Kind("wall", Shape.BLOCK, True, 0xB8BCC8)
+FLOOR = Kind("floor", Shape.FLAT, False, 0x2A3040)
+DOOR = Kind("door", Shape.PANEL, True, 0x40A8F0, "door.png")
+LOCKED = Kind("locked", Shape.PANEL, True, 0xF04838, "locked.png")
+SPRITE = Kind("sprite", Shape.BILLBOARD, False, 0x2A3040, "plant.png")
+SOLID = Kind("solid", Shape.BILLBOARD, True, 0x6C7080, "barrel.png")
+PICKUP = Kind("pickup", Shape.BILLBOARD, False, 0xE0B030, "coin.png", collected=True)
+KEY = Kind("key", Shape.BILLBOARD, False, 0xFF70D0, "key.png", collected=True)
+EXIT = Kind("exit", Shape.BILLBOARD, False, 0x50F070, "portal.png")
+
+#: The kinds that `CELL` and `--cell` can name.
+KINDS = {k.name: k for k in (WALL, FLOOR, DOOR, LOCKED, SPRITE, SOLID, PICKUP, KEY, EXIT)}
+
+OUTSIDE = Kind("outside", Shape.BLOCK, True, 0x101218)
+OPEN_DOOR = Kind("open door", Shape.PANEL, True, DOOR.map_color, DOOR.texture)
+
+HEADINGS = {"E": 0.0, "N": 90.0, "W": 180.0, "S": 270.0}
+MANDATORY_CELLS = {" ": OUTSIDE, "1": WALL, "0": FLOOR} | dict.fromkeys(HEADINGS, FLOOR)
+BONUS_CELLS = (
+    dict.fromkeys("23456789", SPRITE) | dict.fromkeys("DdCc", DOOR) | dict.fromkeys("Oo", OPEN_DOOR)
+)
+MOST_CUSTOM_CELLS = 200  # a cell is stored in one byte
+
+
+def check_meaning(char: str, kind: str) -> Kind:
+    """The kind that `CELL char kind` gives, or a ValueError that says why it can't."""
+    if len(char) != 1 or not char.isprintable():
+        raise ValueError("a cell is one printable character")
+    if char == " " or char in HEADINGS:
+        raise ValueError("the blank and the start cells N, S, E and W keep their meaning")
+    if kind not in KINDS:
+        raise ValueError(f"the kind must be one of {', '.join(KINDS)}")
+    return KINDS[kind]

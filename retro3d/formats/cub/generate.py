@@ -1,0 +1,102 @@
+"""Seeded mazes that can be solved, with their textures."""
+
+import os
+import random
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.bundled import MAPS
+from retro3d.errors import FileError, printable
+from retro3d.formats.image import read_picture
+from retro3d.formats.output import check_writable, whole_file
+from retro3d.formats.xpm import encode_xpm
+
+SMALLEST_SIDE = 5
+_WALL, _FLOOR = b"10"
+_FACE_TEXTURES = {"NO": "stone", "SO": "stone-moss", "WE": "brick", "EA": "brick-ivy"}
+_FLAT_TEXTURES = {"FT": "flagstone", "CT": "beams"}
+_GAME_CELLS = ["CELL $ pickup", "CELL k key", "CELL L locked", "CELL X exit"]
+_PICKUP_SHARE, _DOOR_SHARE = 0.6, 0.06
+
+
+class _Carving(NamedTuple):
+    cells: NDArray[np.uint8]
+    #: (distance from the start, room, the passage into it), as flat indices
+    dead_ends: list[tuple[int, int, int]]
+
+
+def write_maze(path: Path, size: tuple[int, int], seed: int, strict: bool, force: bool) -> list[Path]:
+    """Write a map and its textures, and return their paths. `strict` keeps to the mandatory dialect."""
+    if not path.name.endswith(".cub"):
+        raise FileError(printable(f"{path}: the file's name must end in .cub"))
+    # Many students' parsers stop at a blank or an accent in a path.
+    prefix = re.sub(r"[^A-Za-z0-9_-]", "_", path.stem)
+    textures = _FACE_TEXTURES if strict else _FACE_TEXTURES | _FLAT_TEXTURES
+    names = {word: f"{prefix}_{word.lower()}.xpm" for word in textures}
+    targets = [*(path.with_name(name) for name in names.values()), path]
+    for target in reversed(targets):
+        if os.path.lexists(target) and not force:
+            raise FileError(printable(f"{target}: exists already; --force replaces it"))
+        check_writable(target)
+
+    lines = [f"{word} ./{name}" for word, name in names.items()]
+    lines += ["", "F 74,66,58", "C 36,40,56", *([] if strict else _GAME_CELLS), ""]
+    lines += [row.tobytes().decode() for row in make_maze(size, seed, game=not strict)]
+    contents = [encode_xpm(read_picture(MAPS / "textures" / f"{n}.png")) for n in textures.values()]
+    for target, content in zip(targets, [*contents, "\n".join([*lines, ""]).encode()], strict=True):
+        with whole_file(target) as file:
+            file.write(content)
+    return targets
+
+
+def make_maze(size: tuple[int, int], seed: int, game: bool) -> NDArray[np.uint8]:
+    """The map's characters. Rooms lie at odd coordinates, with a wall or a passage between them."""
+    width, height = size
+    cells, dead_ends = _carve((width - 1) | 1, (height - 1) | 1, random.Random(seed))
+    if game:
+        _furnish(cells, dead_ends, np.random.default_rng(seed))
+    cells[1, 1] = ord("S" if cells[1, 2] == _WALL else "E")
+    return np.pad(cells, ((0, 1 - height % 2), (0, 1 - width % 2)), constant_values=_WALL)
+
+
+def _carve(width: int, height: int, rng: random.Random) -> _Carving:
+    """Walk at random into rooms not yet visited, and back up at each dead end."""
+    cells = bytearray([_WALL]) * (width * height)
+    rooms = np.zeros((height + 2, width), np.uint8)  # spare rows catch steps past either end
+    rooms[1 : height - 1 : 2, 1:-1:2] = 1
+    unvisited = bytearray(rooms.tobytes())
+    strides = (2, -2, 2 * width, -2 * width)
+    trail, dead_ends, advancing = [width + 1], [], True
+    cells[trail[0]], unvisited[trail[0]] = _FLOOR, 0
+    while trail:
+        room = trail[-1]
+        if choices := [room + stride for stride in strides if unvisited[room + stride]]:
+            ahead = choices[int(rng.random() * len(choices))]
+            cells[ahead] = cells[(room + ahead) // 2] = _FLOOR
+            unvisited[ahead] = 0
+            trail.append(ahead)
+        else:
+            if advancing:
+                dead_ends.append((len(trail), room, (room + trail[-2]) // 2))
+            trail.pop()
+        advancing = bool(choices)
+    return _Carving(np.frombuffer(cells, np.uint8).reshape(height, width), dead_ends)
+
+
+def _furnish(
+    cells: NDArray[np.uint8], dead_ends: list[tuple[int, int, int]], rng: np.random.Generator
+) -> None:
+    """The lock guards only the exit's own room, so the key can be anywhere else."""
+    for passages in (cells[1::2, 4::2], cells[4::2, 1::2]):
+        passages[(passages == _FLOOR) & (rng.random(passages.shape) < _DOOR_SHARE)] = ord("D")
+    *others, (_, exit_room, exit_passage) = sorted(dead_ends)
+    flat = cells.reshape(-1)
+    rooms = np.array([room for _, room, _ in others], np.intp)
+    flat[rooms[rng.random(len(rooms)) < _PICKUP_SHARE]] = ord("$")
+    room_before_lock = 2 * exit_passage - exit_room
+    flat[rooms[len(rooms) // 2] if others else room_before_lock] = ord("k")
+    flat[exit_passage], flat[exit_room] = b"LX"

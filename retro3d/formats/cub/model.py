@@ -1,0 +1,65 @@
+"""A .cub file as plain data, and the report on it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.formats.cub.cells import Kind
+from retro3d.formats.image import Picture
+from retro3d.formats.source import Fault, format_fault
+
+FACES = ("NO", "SO", "WE", "EA")
+MOST_OF_ONE_FAULT = 50
+
+
+class Tile(NamedTuple):
+    """What one map character is. With no frames it takes the map's wall or floor."""
+
+    kind: Kind
+    frames: tuple[Picture, ...] = ()
+
+
+@dataclass(frozen=True)
+class CubMap:
+    grid: NDArray[np.uint8]  # (rows, columns) of indices into `tiles`; tile 0 is the outside
+    tiles: tuple[Tile, ...]
+    start: tuple[float, float, float]  # x, y, angle
+    faces: tuple[Picture, ...]  # in the order of FACES
+    floor: int | Picture
+    ceiling: int | Picture
+    has_sky: bool = False  # the ceiling is a panorama
+    window_size: tuple[int, int] | None = None
+    fingerprint: str = ""
+
+
+@dataclass
+class Report:
+    """Everything that is wrong with one file."""
+
+    path: str
+    strict: bool = False
+    lines: list[str] = field(default_factory=list)
+    errors: list[Fault] = field(default_factory=list)
+    warnings: list[Fault] = field(default_factory=list)
+    _counts: Counter[tuple[str, bool]] = field(default_factory=Counter)
+
+    def add(self, fault: Fault, warning: bool = False) -> None:
+        warning = warning and not self.strict
+        self._counts[fault.code, warning] += 1
+        count = self._counts[fault.code, warning]
+        if count == MOST_OF_ONE_FAULT + 1:
+            fault = Fault(fault.code, fault.line, fault.column, "more faults of this kind follow")
+        if count <= MOST_OF_ONE_FAULT + 1:
+            (self.warnings if warning else self.errors).append(fault)
+
+    def error(self, code: str, line: int, column: int, message: str) -> None:
+        self.add(Fault(code, line, column, message))
+
+    def warn(self, code: str, line: int, column: int, message: str) -> None:
+        self.add(Fault(code, line, column, message), warning=True)
+
+    def describe(self, faults: list[Fault]) -> list[str]:
+        return [format_fault(self.path, self.lines, fault) for fault in faults]

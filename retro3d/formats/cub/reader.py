@@ -1,0 +1,173 @@
+"""From a .cub file to a map, or to everything that is wrong with it."""
+
+import hashlib
+import os
+import unicodedata
+from collections.abc import Mapping
+from os import PathLike
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d import limits
+from retro3d.errors import FileError
+from retro3d.formats.cub import cells
+from retro3d.formats.cub.closure import check_closure
+from retro3d.formats.cub.elements import MANDATORY, CellMeaning, Elements, read_elements
+from retro3d.formats.cub.layout import TAB_STOP, Layout
+from retro3d.formats.cub.model import FACES, CubMap, Report, Tile
+from retro3d.formats.cub.textures import TextureFinder, bundled_frames
+from retro3d.formats.image import Picture
+from retro3d.formats.source import UnreadableError, read_lines
+
+_PLACES_OF_ONE_CHAR = 5
+_ELEMENT_TEXTURES = {
+    cells.SPRITE: "sprite texture",
+    cells.DOOR: "door texture",
+    cells.OPEN_DOOR: "door texture",
+}
+
+
+def load_cub(
+    path: str | PathLike[str], meanings: Mapping[str, str] | None = None
+) -> tuple[CubMap, list[str]]:
+    """A playable map and the warnings about it, or a FileError with every fault."""
+    cub, report = read_cub(path, meanings)
+    if cub is None:
+        raise FileError("\n".join(report.describe(report.errors)))
+    return cub, report.describe(report.warnings)
+
+
+def read_cub(
+    path: str | PathLike[str], meanings: Mapping[str, str] | None = None, strict: bool = False
+) -> tuple[CubMap | None, Report]:
+    """The map, unless the report has errors. `meanings` maps characters to kinds, like `CELL`."""
+    overrides = {char: cells.check_meaning(char, kind) for char, kind in (meanings or {}).items()}
+    if len(overrides) > cells.MOST_CUSTOM_CELLS:
+        raise ValueError(f"the limit is {cells.MOST_CUSTOM_CELLS} kinds of cell")
+    report = Report(os.fspath(path), strict)
+    try:
+        report.lines = read_lines(path)
+    except UnreadableError as error:
+        report.error("unreadable", 1, 1, f"this {error.cause}")
+    cub = _read(report, overrides) if report.lines else None
+    for faults in (report.errors, report.warnings):
+        faults.sort(key=lambda fault: (fault.line, fault.column))
+    if not report.path.endswith(".cub"):
+        report.error("bad-extension", 1, 1, "the file's name must end in .cub")
+        report.errors.insert(0, report.errors.pop())
+    return None if report.errors else cub, report
+
+
+def _read(report: Report, overrides: Mapping[str, cells.Kind]) -> CubMap | None:
+    elements = read_elements(report, overrides)
+    finder = TextureFinder(report)
+    named = {subject: finder.frames(path) for subject, path in elements.paths.items()}
+    custom = {
+        char: finder.frames(meaning.path, meaning.frames)
+        for char, meaning in elements.meanings.items()
+        if meaning.path
+    }
+    layout = _lay_out(report, elements.row_lines)
+    if layout is None:
+        return None
+    kinds = _interpret_chars(layout, elements)
+    grid = _index_cells(layout, kinds)
+    is_start = np.array([char in cells.HEADINGS for char in kinds])[grid]
+    start = _find_start(layout, is_start)
+    is_open = np.array([kind.shape != cells.Shape.BLOCK for kind in kinds.values()])[grid]
+    check_closure(layout, is_open, is_start)
+    if report.errors:
+        return None
+
+    def surface(name: str, *textures: str) -> int | Picture:
+        pictures = [named[subject][0] for subject in textures if subject in named]
+        return pictures[0] if pictures else elements.colors[f"{name} color"]
+
+    def tile(char: str, kind: cells.Kind) -> Tile:
+        frames = custom.get(char) or named.get(_ELEMENT_TEXTURES.get(kind, ""))
+        return Tile(kind, frames or (bundled_frames(kind.texture) if kind.texture else ()))
+
+    content = [line.rstrip() for line in report.lines if line.strip()]
+    return CubMap(
+        grid=np.ascontiguousarray(grid[1:-1, 1:-1]),
+        tiles=tuple(tile(char, kind) for char, kind in kinds.items()),
+        start=start,
+        faces=tuple(named[MANDATORY[face]][0] for face in FACES),
+        floor=surface("floor", "floor texture"),
+        ceiling=surface("ceiling", "sky texture", "ceiling texture"),
+        has_sky="sky texture" in named,
+        window_size=elements.window_size,
+        fingerprint=hashlib.sha256("\n".join(content).encode(errors="replace")).hexdigest(),
+    )
+
+
+def _lay_out(report: Report, row_lines: list[int]) -> Layout | None:
+    side = limits.MAP_SIDE
+    lines = [report.lines[number - 1].rstrip() for number in row_lines]
+    rows = [line[: side + 1].expandtabs(TAB_STOP) for line in lines]
+    for count, (number, row) in enumerate(zip(row_lines, rows, strict=True), 1):
+        if count > side or len(row) > side:
+            cause = f"the map is larger than the limit of {side}x{side} cells"
+            report.error("too-large", number, 1, cause)
+            return None
+    for number, line in zip(row_lines, lines, strict=True):
+        if "\t" in line:
+            cause = f"the map has tabs, read as stops every {TAB_STOP} cells; blanks are safer"
+            report.warn("tab-in-map", number, line.index("\t") + 1, cause)
+            break
+    return Layout(report, row_lines, rows) if rows else None
+
+
+def _interpret_chars(layout: Layout, elements: Elements) -> dict[str, cells.Kind]:
+    """The kind of each character in use, the blank first. Reports the doubtful and the unknown."""
+    report = layout.report
+    legend = {char: CellMeaning(kind) for char, kind in cells.MANDATORY_CELLS.items()}
+    if not report.strict:
+        legend |= {char: CellMeaning(kind) for char, kind in cells.BONUS_CELLS.items()}
+        legend |= elements.meanings
+    kinds = {" ": cells.OUTSIDE, "1": legend["1"].kind}
+    used = [chr(code) for code in np.flatnonzero(np.bincount(layout.chars.ravel()))]
+    for char in [char for char in used if char not in legend][:20]:
+        for place in layout.places(layout.chars == ord(char), _PLACES_OF_ONE_CHAR):
+            report.add(layout.fault("bad-char", place, _why_unknown(char, report.strict)))
+    for char in filter(legend.__contains__, used):
+        kinds[char] = legend[char].kind
+        names_sprite = char == "2" and "sprite texture" in elements.paths
+        if char in "23456789" and char not in elements.meanings and not names_sprite:
+            kinds[char] = cells.DOOR if char == "2" else cells.SPRITE
+            cause = f"'{char}' is taken as a {kinds[char].name}; --cell {char}=KIND changes that"
+            place = next(layout.places(layout.chars == ord(char), 1))
+            report.add(layout.fault("guessed-cell", place, cause), warning=True)
+    return kinds
+
+
+def _why_unknown(char: str, strict: bool) -> str:
+    if 0xDC80 <= ord(char) <= 0xDCFF:
+        return f"the byte 0x{ord(char) - 0xDC00:X} is not UTF-8 text, and not a cell"
+    if not char.isprintable():
+        return f"U+{ord(char):04X} {unicodedata.name(char, 'control character')} is not a cell"
+    if strict:
+        return f"'{char}' is not a cell of the mandatory dialect, which has 0 1 N S E W and blank"
+    hint = f"the start is a capital {char.upper()}, or " if char in "nsew" else ""
+    return f"'{char}' is not a cell; {hint}give it a meaning with --cell {char}=KIND"
+
+
+def _index_cells(layout: Layout, kinds: dict[str, cells.Kind]) -> NDArray[np.uint8]:
+    # An unknown character counts as tile 1, a wall, so that it is not reported again as a leak.
+    tile_of_char = np.ones(max(int(layout.chars.max()), ord("1")) + 1, np.uint8)
+    tile_of_char[[ord(char) for char in kinds]] = range(len(kinds))
+    return tile_of_char[layout.chars]
+
+
+def _find_start(layout: Layout, is_start: NDArray[np.bool_]) -> tuple[float, float, float]:
+    places = list(layout.places(is_start))
+    if not places:
+        cause = "there is no start; put N, S, E or W on one floor cell"
+        layout.report.error("no-player", layout.row_lines[0], 1, cause)
+        return 0.0, 0.0, 0.0
+    y, x = places[0]
+    for place in places[1:]:
+        cause = f"there is a start on line {layout.row_lines[y - 1]} already; keep only one"
+        layout.report.add(layout.fault("many-players", place, cause))
+    return x - 0.5, y - 0.5, cells.HEADINGS[chr(layout.chars[y, x])]

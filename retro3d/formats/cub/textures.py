@@ -1,0 +1,76 @@
+"""Finding and opening the textures that a .cub file names."""
+
+import difflib
+import os
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from retro3d import limits
+from retro3d.bundled import ASSETS
+from retro3d.errors import shorten
+from retro3d.formats.cub.elements import Value
+from retro3d.formats.cub.model import Report
+from retro3d.formats.image import Picture, read_picture
+from retro3d.formats.source import UnreadableError
+
+_PARENTS_SEARCHED = 4
+
+
+class TextureFinder:
+    """Opens each file once, and reports the ones that it can't."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        # Authors write paths from the folder that their own program runs in, above the map's.
+        home = Path(os.path.realpath(report.path)).parent
+        self._folders = [home, *home.parents[:_PARENTS_SEARCHED], Path()]
+        self._opened: dict[str, Picture] = {}
+
+    def frames(self, path: Value, count: int = 1) -> tuple[Picture, ...]:
+        """The frames that lie side by side in a texture, or none after a fault."""
+        name = path.text.replace("\\", "/")
+        candidates = [folder / name for folder in self._folders]
+        found = next(filter(os.path.isfile, candidates), None)
+        if found is None:
+            return self._fail("missing-texture", path, _why_missing(candidates))
+        key = os.path.realpath(found)
+        if key not in self._opened:
+            used = sum(picture.size for picture in self._opened.values())
+            try:
+                self._opened[key] = read_picture(found, limits.MAP_TEXELS - used)
+            except UnreadableError as error:
+                return self._fail("bad-texture", path, error.cause)
+        picture = self._opened[key]
+        if picture.shape[1] % count:
+            cause = f"is {picture.shape[1]} pixels wide, which does not split into {count} frames"
+            return self._fail("bad-texture", path, cause)
+        return tuple(np.hsplit(picture, count)) if count > 1 else (picture,)
+
+    def _fail(self, code: str, path: Value, cause: str) -> tuple[()]:
+        self._report.error(code, path.line, path.column, f"'{shorten(path.text)}' {cause}")
+        return ()
+
+
+@cache
+def bundled_frames(name: str) -> tuple[Picture, ...]:
+    """A bundled texture. Its frames are square."""
+    picture = read_picture(ASSETS / "maze" / name)
+    return tuple(np.hsplit(picture, picture.shape[1] // picture.shape[0]))
+
+
+def _why_missing(candidates: list[Path]) -> str:
+    if any(map(os.path.isdir, candidates)):
+        return "is a folder, not an image"
+    if any(map(os.path.exists, candidates)):
+        return "is a pipe or a device, not an image"
+    cause = "is not in the map's folder, the four above it or the working folder"
+    for candidate in candidates:
+        try:
+            names = {file.name.lower(): file.name for file in candidate.parent.iterdir()}
+        except (OSError, ValueError):
+            continue
+        for similar in difflib.get_close_matches(candidate.name.lower()[:255], names, 1, 0.8):
+            return f"{cause}; did you mean '{shorten(names[similar])}'?"
+    return cause

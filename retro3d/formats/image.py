@@ -1,0 +1,89 @@
+"""Reading pictures: XPM with our own reader, everything else with Pillow."""
+
+import io
+import warnings
+from codecs import BOM_UTF8
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d import limits
+from retro3d.errors import shorten
+from retro3d.formats.source import UnreadableError, read_bytes
+from retro3d.formats.xpm import OPAQUE, SizeCheck, decode_xpm, decode_xpm42
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Picture = NDArray[np.uint32]  # (height, width) of 0xAARRGGBB
+
+
+def _check_side(width: int, height: int) -> None:
+    if max(width, height) > limits.IMAGE_SIDE:
+        side = limits.IMAGE_SIDE
+        raise ValueError(f"it is {width}x{height}, larger than the limit of {side}x{side}")
+
+
+def read_picture(path: str | PathLike[str], texels_left: int = limits.MAP_TEXELS) -> Picture:
+    """Raises UnreadableError, also if the picture has more pixels than `texels_left`."""
+
+    def check_size(width: int, height: int) -> None:
+        _check_side(width, height)
+        if width * height > texels_left:
+            raise ValueError(f"with it the textures pass the limit of {limits.MAP_TEXELS:,} pixels")
+
+    data = read_bytes(path, limits.IMAGE_FILE_BYTES).removeprefix(BOM_UTF8)
+    start = data[:256].lstrip()
+    # The content decides, since people rename files without converting them.
+    is_xpm_text = Path(path).suffix.lower() == ".xpm" and start.isascii() and b'"' in data
+    try:
+        if start.startswith(b"!XPM42"):
+            return decode_xpm42(data.lstrip(), check_size)
+        if is_xpm_text or start.startswith((b"/*", b"static")):
+            return decode_xpm(data, check_size)
+        image = _decode_with_pillow(data, check_size)
+    except ValueError as error:
+        raise UnreadableError(path, f"is not a usable image: {error}") from None
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit gray instead of scaling it
+        return OPAQUE | (np.asarray(image).clip(0, 65535).astype(np.uint32) >> 8) * 0x010101
+    packed = image.convert("RGBA").tobytes("raw", "BGRA")
+    return np.frombuffer(packed, "<u4").reshape(image.height, image.width)
+
+
+def read_gray(path: str | PathLike[str]) -> NDArray[np.float32]:
+    """A picture's brightness from 0 to 1, at its full 8 or 16 bits."""
+    data = read_bytes(path, limits.IMAGE_FILE_BYTES)
+    try:
+        image = _decode_with_pillow(data, _check_side)
+    except ValueError as error:
+        raise UnreadableError(path, f"is not a usable image: {error}") from None
+    if image.mode == "F":
+        raise UnreadableError(path, "holds floating-point pixels; save it as 8- or 16-bit gray")
+    if image.mode.startswith("I"):
+        return np.asarray(image, np.float32).clip(0, 65535) / np.float32(65535)
+    return np.asarray(image.convert("RGBA").convert("L"), np.float32) / np.float32(255)
+
+
+def _decode_with_pillow(data: bytes, check_size: SizeCheck) -> "Image.Image":
+    from PIL import Image, ImageOps
+
+    if not data:
+        raise ValueError("it is empty")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # our own size limit is the lower one
+            image = Image.open(io.BytesIO(data))
+            check_size(*image.size)
+            ImageOps.exif_transpose(image, in_place=True)
+    except Image.UnidentifiedImageError:
+        raise ValueError("it is not XPM, XPM42, PNG or another known format") from None
+    except Image.DecompressionBombError:
+        side = limits.IMAGE_SIDE
+        raise ValueError(f"it is larger than the limit of {side}x{side}") from None
+    except ValueError:
+        raise
+    except Exception as error:  # Pillow's decoders raise many kinds on damaged data
+        raise ValueError(f"it is damaged or cut off ({shorten(str(error))})") from None
+    return image
