@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from retro3d.controls import Action as Action
     from retro3d.controls import Axis as Axis
     from retro3d.controls import Controls as Controls
+    from retro3d.errors import DisplayError as DisplayError
     from retro3d.errors import FileError as FileError
     from retro3d.geometry.camera import Camera as Camera
     from retro3d.raster.framebuffer import Framebuffer as Framebuffer
@@ -32,6 +33,7 @@ _HOMES = {
     "Action": "controls",
     "Axis": "controls",
     "Controls": "controls",
+    "DisplayError": "errors",
     "FileError": "errors",
     "Camera": "geometry.camera",
     "Framebuffer": "raster.framebuffer",

@@ -9,7 +9,7 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -55,6 +55,28 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_FLAGS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def hot_kernel(function: Function) -> Function:
+    """A kernel whose callers always pass the same types, so that only the first call checks them.
+
+    Working out the types of named tuples costs 3 microseconds a call, a tenth of a small frame.
+    With bounds checks on, every call is checked and a second set of types is an error.
+    """
+    dispatcher: Any = kernel(function)
+    entry_point = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry_point
+        if entry_point and not checking:
+            return entry_point(*arguments)
+        result = dispatcher(*arguments)
+        (compiled,) = dispatcher.overloads.values()
+        entry_point = compiled.entry_point
+        return result
+
+    checking = numba.config.BOUNDSCHECK
+    return cast(Function, wraps(dispatcher)(call))
 
 
 def helper(function: Function) -> Function:

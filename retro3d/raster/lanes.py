@@ -6,11 +6,12 @@ bools, with the usual operators; a scalar operand stands for eight of itself. LL
 AVX2, SSE or NEON, whichever the machine has.
 
 Arrays are C-contiguous, of 32-bit items, and indexed flat: pixel (x, y) is `y * width + x`.
-Negative indices do not wrap. NUMBA_BOUNDSCHECK=1 checks every access, as it does for arrays.
+`>>` shifts zeros in, and negative indices do not wrap.
+NUMBA_BOUNDSCHECK=1 checks every access, as it does for arrays.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -21,7 +22,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANES = 8
 Lanes = Any  # for annotations: the values exist only inside compiled code
 
-_I32 = ir.IntType(32)
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 
 class _LanesType(types.Type):
@@ -36,6 +37,7 @@ _VECTORS = {
     _FLOATS: ir.VectorType(ir.FloatType(), LANES),
     _MASK: ir.VectorType(ir.IntType(1), LANES),
 }
+_NAMES = {_INTS: "v8i32", _FLOATS: "v8f32"}
 _RAMP = ir.Constant(_VECTORS[_INTS], list(range(LANES)))
 
 
@@ -66,6 +68,20 @@ class _Emitter:
         one = self.builder.insert_element(vector(None), self.scalar(position, kind.item), _I32(0))
         return self.builder.shuffle_vector(one, one, _VECTORS[_INTS](None))
 
+    def vector(self, items: list[Any]) -> Any:
+        vector = ir.VectorType(items[0].type, LANES)(None)
+        for position, item in enumerate(items):
+            vector = self.builder.insert_element(vector, item, _I32(position))
+        return vector
+
+    def indices(self) -> Iterator[Any]:
+        """The second argument's lanes. Leaving a vector register is slow, so they go in twos."""
+        pairs = self.builder.bitcast(self.values[1], ir.VectorType(_I64, LANES // 2))
+        for position in range(LANES // 2):
+            pair = self.builder.extract_element(pairs, _I32(position))
+            yield self.builder.and_(pair, _I64(2**32 - 1))
+            yield self.builder.lshr(pair, _I64(32))
+
     def call(self, name: str, result: Any, *arguments: Any) -> Any:
         shape = ir.FunctionType(result, [argument.type for argument in arguments])
         return self.builder.call(
@@ -81,20 +97,21 @@ class _Emitter:
                 cgutils.do_boundscheck(self.context, self.builder, end, array.nitems)
         return self.builder.gep(array.data, [index], inbounds=True)
 
-    def access(self, count_position: int, whole: Callable[..., Any], item: Callable[..., Any]) -> None:
-        """Reach all eight items at once, or one by one if the call gives a smaller count."""
+    def access(self, count_position: int, whole: Callable[..., Any], part: Callable[..., Any]) -> None:
+        """Reach all eight items, or through a mask if the call gives a smaller count."""
         builder, index = self.builder, self.scalar(1, types.intp)
         vector = _VECTORS[_lanes_of(self.kinds[0])].as_pointer()
         if isinstance(self.kinds[count_position], types.Omitted | types.NoneType):
-            whole(builder.bitcast(self.address(index, index.type(LANES)), vector))
+            whole(builder.bitcast(self.address(index, _I64(LANES)), vector))
             return
         count = self.scalar(count_position, types.intp)
-        is_whole = builder.icmp_signed(">=", count, count.type(LANES))
+        is_whole = builder.icmp_signed(">=", count, _I64(LANES))
         with builder.if_else(is_whole, likely=True) as (all_eight, fewer):
             with all_eight:
-                whole(builder.bitcast(self.address(index, index.type(LANES)), vector))
-            with fewer, cgutils.for_range(builder, count) as loop:
-                item(self.address(builder.add(index, loop.index)), loop.index)
+                whole(builder.bitcast(self.address(index, _I64(LANES)), vector))
+            with fewer:
+                mask = builder.icmp_signed("<", _RAMP, self.lanes(count_position, _INTS))
+                part(builder.bitcast(self.address(index, count), vector), _I32(4), mask)
 
 
 def _lanes_of(array: Any) -> _LanesType:
@@ -145,7 +162,7 @@ for _name, _on_ints, _on_floats in (
     ("or", "or_", ""),
     ("xor", "xor", ""),
     ("lshift", "shl", ""),
-    ("rshift", "ashr", ""),
+    ("rshift", "lshr", ""),
 ):
     _define_operator(getattr(operator, f"__{_name}__"), _on_ints, _on_floats)
     _define_operator(getattr(operator, f"__i{_name}__"), _on_ints, _on_floats)
@@ -169,6 +186,17 @@ def ints(typing: Any, value: Any) -> Any:
 def floats(typing: Any, value: Any) -> Any:
     """Eight of a scalar, or ints as floats."""
     return _operation(_FLOATS, (value,), lambda code: code.lanes(0, _FLOATS))
+
+
+@intrinsic
+def ceiling(typing: Any, values: Any) -> Any:
+    """Floats rounded up to ints. Clamp them to the range of int32 first."""
+
+    def emit(code: _Emitter) -> Any:
+        whole = code.call("llvm.ceil.v8f32", _VECTORS[_FLOATS], code.values[0])
+        return code.builder.fptosi(whole, _VECTORS[_INTS])
+
+    return _operation(_INTS, (values,), emit)
 
 
 @intrinsic
@@ -214,20 +242,35 @@ def any_lane(typing: Any, mask: Any) -> Any:
     )
 
 
+def _reduction(name: str, values: Any) -> Any:
+    call = f"llvm.vector.reduce.{name}.v8i32"
+    return _operation(types.int32, (values,), lambda code: code.call(call, _I32, code.values[0]))
+
+
+@intrinsic
+def least(typing: Any, values: Any) -> Any:
+    """The smallest of eight ints."""
+    return _reduction("smin", values)
+
+
+@intrinsic
+def greatest(typing: Any, values: Any) -> Any:
+    """The largest of eight ints."""
+    return _reduction("smax", values)
+
+
 @intrinsic
 def load(typing: Any, array: Any, index: Any, count: Any = None) -> Any:
     """Read eight items from `index` on. With a `count` below eight the other lanes are zero."""
     kind = _lanes_of(array)
 
     def emit(code: _Emitter) -> Any:
-        builder = code.builder
-        slot = cgutils.alloca_once_value(builder, _VECTORS[kind](None))
+        builder, zeros = code.builder, _VECTORS[kind](None)
+        slot, masked = cgutils.alloca_once(builder, zeros.type), f"llvm.masked.load.{_NAMES[kind]}.p0"
         code.access(
             2,
             lambda address: builder.store(builder.load(address, align=4), slot),
-            lambda address, position: builder.store(
-                builder.insert_element(builder.load(slot), builder.load(address), position), slot
-            ),
+            lambda *place: builder.store(code.call(masked, zeros.type, *place, zeros), slot),
         )
         return builder.load(slot)
 
@@ -240,12 +283,11 @@ def store(typing: Any, array: Any, index: Any, values: Any, count: Any = None) -
 
     def emit(code: _Emitter) -> Any:
         builder, lanes = code.builder, code.lanes(2, _lanes_of(array))
+        masked = f"llvm.masked.store.{_NAMES[_lanes_of(array)]}.p0"
         code.access(
             3,
             lambda address: builder.store(lanes, address, align=4),
-            lambda address, position: builder.store(
-                builder.extract_element(lanes, position), address
-            ),
+            lambda *place: code.call(masked, ir.VoidType(), lanes, *place),
         )
         return code.context.get_dummy_value()
 
@@ -254,17 +296,31 @@ def store(typing: Any, array: Any, index: Any, values: Any, count: Any = None) -
 
 @intrinsic
 def gather(typing: Any, array: Any, indices: Any) -> Any:
-    """Read the item at each lane's index."""
-    kind = _lanes_of(array)
+    """Read the item at each lane's index. The array may also hold bytes."""
+    of_bytes = array.dtype == types.uint8 and array.layout == "C"
+    kind = _INTS if of_bytes else _lanes_of(array)
 
     def emit(code: _Emitter) -> Any:
-        builder, items = code.builder, _VECTORS[kind](None)
-        for position in map(_I32, range(LANES)):
-            index = builder.zext(builder.extract_element(code.values[1], position), cgutils.intp_t)
-            items = builder.insert_element(items, builder.load(code.address(index)), position)
-        return items
+        items = [code.builder.load(code.address(index)) for index in code.indices()]
+        return code.vector([code.builder.zext(item, _I32) for item in items] if of_bytes else items)
 
     return _operation(kind, (array, indices), emit)
+
+
+@intrinsic
+def gather_pairs(typing: Any, array: Any, indices: Any) -> Any:
+    """Read the int at each lane's index and the one after it, for the price of one `gather`."""
+
+    def emit(code: _Emitter) -> Any:
+        builder = code.builder
+        addresses = [code.address(index, _I64(2)) for index in code.indices()]
+        pairs = [builder.load(builder.bitcast(a, _I64.as_pointer()), align=4) for a in addresses]
+        items = builder.bitcast(code.vector(pairs), ir.VectorType(_I32, 2 * LANES))
+        picks = [_VECTORS[_INTS](list(range(first, 2 * LANES, 2))) for first in range(2)]
+        halves = [builder.shuffle_vector(items, items, pick) for pick in picks]
+        return code.context.make_tuple(builder, code.result, halves)
+
+    return _operation(types.UniTuple(_lanes_of(array), 2), (array, indices), emit)
 
 
 _BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)

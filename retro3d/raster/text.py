@@ -32,7 +32,7 @@ def draw_text(
     scale = int(check_range("scale", scale, 1, 256))
     inks = (-1, -1 if outline is None else int(outline) & 0xFFFFFF, int(color) & 0xFFFFFF)
     for number, line in enumerate(text.split("\n")):
-        stencil = _stencil(line)
+        stencil = stencil_of(line)
         width = (stencil.shape[1] - 2) * scale
         left = x - {"left": 0, "center": width // 2, "right": width}[align] - scale
         top = y + (number * LINE_HEIGHT - 1) * scale
@@ -42,7 +42,22 @@ def draw_text(
 
 def text_width(text: str, scale: int = 1) -> int:
     """The width of the longest line, in pixels."""
-    return max(_stencil(line).shape[1] - 2 for line in text.split("\n")) * scale
+    return max(stencil_of(line).shape[1] - 2 for line in text.split("\n")) * scale
+
+
+@lru_cache(maxsize=64)
+def wrap(text: str, width: int) -> str:
+    """Break lines between words so that they fit in `width` dots."""
+    lines = []
+    for paragraph in text.split("\n"):
+        first, *others = paragraph.split(" ")
+        lines.append(first)
+        for word in others:
+            if text_width(f"{lines[-1]} {word}") <= width:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(word)
+    return "\n".join(lines)
 
 
 @cache
@@ -62,7 +77,7 @@ def _glyph(char: str) -> NDArray[np.bool_]:
 
 
 @lru_cache(maxsize=512)
-def _stencil(line: str) -> NDArray[np.uint8]:
+def stencil_of(line: str) -> NDArray[np.uint8]:
     """A line as 2 for ink, 1 for outline and 0 for neither, with a margin of one dot."""
     dots = np.concatenate([_glyph(char) for char in line or " "], axis=1)
     ink = np.zeros((GLYPH_HEIGHT + 2, dots.shape[1] + 1), np.uint8)

@@ -32,6 +32,7 @@ class Scene(ABC):
     title = "retro3d"
     bindings: tuple[Binding, ...] = ()
     uses_mouse = False
+    closes_when_finished = True
     #: The window that the scene asks for, where the desktop has room.
     window_size: tuple[int, int] | None = None
     #: Names the content of the files that the run depends on, so that a replay can check them.
@@ -52,7 +53,7 @@ class Scene(ABC):
 
     @property
     def finished(self) -> bool:
-        """Whether the run is over. The loop then stops."""
+        """Whether the run is over."""
         return False
 
     @property

@@ -17,6 +17,7 @@ from retro3d.scenes.base import Scene
 @dataclass(frozen=True)
 class SceneEntry:
     name: str
+    label: str  # in the launcher
     summary: str
     example: str
     #: Called with `seed` and each of `params` by name. Raises FileError for a bad file and
@@ -25,15 +26,15 @@ class SceneEntry:
     #: What shapes the run. Recordings store the values, so they must survive JSON. An argument
     #: that names input files is called `files` and holds a sequence of paths.
     params: Sequence[click.Parameter] = ()
-    #: The names among `params` that change only the picture, and so may differ in a replay.
-    view_params: frozenset[str] = frozenset()
+    #: The names among `params` that may differ in a replay: those that change only the picture,
+    #: and files, whose content the scene's fingerprint checks.
+    free_params: frozenset[str] = frozenset()
     #: Options for `report`. Those of type OutputFile are checked before the run starts.
     report_params: Sequence[click.Parameter] = ()
     #: Called with the scene and each of `report_params` by name when the run stops.
     report: Callable[..., None] | None = None
     #: Listed by `--help`, under the options.
     epilog: str = ""
-    resolution: tuple[int, int] = (640, 360)
     #: The endings of the files that the scene opens, for the launcher.
     suffixes: tuple[str, ...] = ()
     #: The exit code for a bad file or a bad option, where it is not 1 and 2.

@@ -15,7 +15,6 @@ from retro3d.formats.image import read_picture
 from retro3d.formats.output import check_writable, whole_file
 from retro3d.formats.xpm import encode_xpm
 
-SMALLEST_SIDE = 5
 _WALL, _FLOOR = b"10"
 _FACE_TEXTURES = {"NO": "stone", "SO": "stone-moss", "WE": "brick", "EA": "brick-ivy"}
 _FLAT_TEXTURES = {"FT": "flagstone", "CT": "beams"}

@@ -1,0 +1,1 @@
+"""One scene at several picture settings: live in the window, or measured."""

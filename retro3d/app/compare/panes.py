@@ -1,0 +1,73 @@
+"""Composing several settings' pictures on one canvas. The window, the sheet and the GIF share it."""
+
+import math
+from collections.abc import Sequence
+
+from retro3d.app.overlay import ACCENT
+from retro3d.app.picture import Picture
+from retro3d.geometry.placement import Rect, place
+from retro3d.raster.color import BLACK, WHITE
+from retro3d.raster.framebuffer import Framebuffer
+from retro3d.raster.shapes import fill_rect, outline_rect
+from retro3d.raster.text import LINE_HEIGHT, draw_text, text_width
+from retro3d.raster.upscale import upscale
+
+Spot = tuple[float, float]  # a place in the picture, as shares of its width and height
+_MAGNIFICATION = 2
+
+
+def grid(area: Rect, count: int, shape: float) -> list[Rect]:
+    """Equal cells, in the number of columns that shows pictures of this shape largest."""
+
+    def cell_size(columns: int) -> tuple[int, int]:
+        return max(area.width // columns, 1), max(area.height // math.ceil(count / columns), 1)
+
+    columns = max(range(count, 0, -1), key=lambda n: min(cell_size(n)[0] / shape, cell_size(n)[1]))
+    width, height = cell_size(columns)
+    return [
+        Rect(area.x + n % columns * width, area.y + n // columns * height, width, height)
+        for n in range(count)
+    ]
+
+
+def pane_rect(picture: Picture, cell: Rect) -> Rect:
+    """Where a window the size of `cell` would put the picture."""
+    frame = picture.frame
+    return place((frame.width, frame.height), frame.aspect, cell, picture.setting.scale)
+
+
+def draw_pane(
+    canvas: Framebuffer, picture: Picture, shown: Framebuffer, cell: Rect, clip: Rect | None = None
+) -> None:
+    upscale(shown, canvas, pane_rect(picture, cell), picture.setting.scale, clip)
+
+
+def draw_crop(canvas: Framebuffer, picture: Picture, shown: Framebuffer, spot: Spot, box: Rect) -> None:
+    """The spot as the whole window would show it, magnified."""
+    size = [max(side // _MAGNIFICATION, 1) for side in box[2:]]
+    left, top = (
+        round(min(max(share * whole - side / 2, 0), max(whole - side, 0)))
+        for share, whole, side in zip(spot, picture.rect[2:], size, strict=True)
+    )
+    crop = Framebuffer(*size)
+    upscale(shown, crop, Rect(-left, -top, *picture.rect[2:]), picture.setting.scale)
+    upscale(crop, canvas, box, "nearest")
+    outline_rect(canvas, *box, WHITE)
+
+
+def draw_label(canvas: Framebuffer, cell: Rect, text: str, is_chosen: bool = False) -> None:
+    """On a plate at the cell's top center, which the scenes' own HUDs leave mostly free."""
+    scale = max(1, min(canvas.height // 360, cell.width // (text_width(text) + 8)))
+    width, middle = text_width(text, scale) + 8 * scale, cell.x + cell.width // 2
+    fill_rect(canvas, middle - width // 2, cell.y, width, (LINE_HEIGHT + 3) * scale, BLACK)
+    color = ACCENT if is_chosen else WHITE
+    draw_text(canvas, middle, cell.y + 3 * scale, text, color, scale=scale, align="center")
+
+
+def draw_grid(canvas: Framebuffer, pictures: Sequence[Picture], names: Sequence[str]) -> list[Rect]:
+    """Every picture, once drawn, in a labelled pane. Returns the cells."""
+    cells = grid(Rect(0, 0, canvas.width, canvas.height), len(pictures), pictures[0].frame.aspect)
+    for picture, name, cell in zip(pictures, names, cells, strict=True):
+        draw_pane(canvas, picture, picture.finish(pane_rect(picture, cell).height), cell)
+        draw_label(canvas, cell, name)
+    return cells

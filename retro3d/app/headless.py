@@ -1,0 +1,66 @@
+"""Running with no window, as fast as the machine goes."""
+
+from collections.abc import Callable, Iterator
+
+from retro3d.app.picture import Picture
+from retro3d.app.progress import progress_bar
+from retro3d.app.run import Run
+from retro3d.app.setting import Setting, within_limits
+from retro3d.geometry.placement import Size
+from retro3d.controls import Controls
+from retro3d.formats.output import image_format, whole_file
+from retro3d.raster.framebuffer import Framebuffer
+from retro3d.scenes.base import STEP
+
+_STEPS_A_GIF_FRAME = 2  # 30 frames a second: evenly spaced, and under a GIF's limit of 50
+
+
+def run_headless(run: Run, setting: Setting, window: Size, save: str | None) -> None:
+    picture = Picture(setting, within_limits(window))
+
+    def render() -> Framebuffer:
+        picture.draw(run.scene)
+        return picture.finish(rows=picture.frame.height)
+
+    def step() -> None:
+        run.step(Controls())
+
+    if save and image_format(save) == "GIF":
+        save_gif(run, step, render, save)
+    elif run.length is None and run.record is None:
+        with progress_bar("Running") as report:
+            while not run.scene.finished:
+                report(run.scene.skip_ahead())
+    else:
+        for _ in _steps(run, step, 1):
+            if not save:  # as a window would, so that a run can be timed from outside
+                render()
+        if save:
+            render().save(save)
+
+
+def save_gif(run: Run, step: Callable[[], None], render: Callable[[], Framebuffer], path: str) -> None:
+    from retro3d.formats.gif import GifWriter
+
+    with whole_file(path) as file:
+        gif = GifWriter(file)
+        for steps in _steps(run, step, _STEPS_A_GIF_FRAME):
+            gif.add(render().to_image(), steps * STEP)
+        if not run.steps:
+            gif.add(render().to_image(), STEP)
+        gif.finish()
+
+
+def _steps(run: Run, step: Callable[[], None], at_once: int) -> Iterator[int]:
+    """Take the run to its end, and yield how many steps were taken each time."""
+
+    def is_over() -> bool:
+        return run.is_cut_off or run.scene.finished
+
+    with progress_bar("Running") as report:
+        while not is_over():
+            before = run.steps
+            while run.steps < before + at_once and not is_over():
+                step()
+            report(run.steps / run.length if run.length else 0)
+            yield run.steps - before

@@ -1,0 +1,143 @@
+"""The menu that bare `retro3d` opens, over a live scene."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from retro3d.app import background, overlay
+from retro3d.app.compare.live import Comparison
+from retro3d.app.compare.settings import usual_settings
+from retro3d.app.loop import Screen, prepare, run_screen
+from retro3d.app.menu import Item, Menu
+from retro3d.app.picture import Picture
+from retro3d.app.play import cycle, first_lines, play, warm_up
+from retro3d.app.run import Run
+from retro3d.app.setting import PRESETS, USUAL_SIZE, Setting, size_name
+from retro3d.bundled import MAPS
+from retro3d.controls import Controls
+from retro3d.display.window import Event, Window
+from retro3d.errors import FileError, shorten
+from retro3d.formats.palette import PALETTES
+from retro3d.geometry.placement import SCALE_MODES
+from retro3d.scenes.base import Scene
+from retro3d.scenes.registry import SCENES, build_default, open_file
+
+_RESOLUTIONS = (None, "160x90", "320x180", "480x270", "960x540", *PRESETS, "native")
+_BACKDROP = "fly"
+_MOST_FILES = 500
+
+
+class Launcher(Screen):
+    def __init__(self, window: Window, setting: Setting) -> None:
+        self._window, self.setting = window, setting
+        self._picture = Picture(setting, window.canvas.size)
+        self.backdrop = Run(build_default(_BACKDROP))
+        self._compared = next(iter(SCENES))
+        self.error = ""
+        self.menu = self._main_menu = Menu(self._main_items())
+
+    def _main_items(self) -> list[Item]:
+        return [
+            *(
+                Item(entry.label, partial(self._play, partial(build_default, name)))
+                for name, entry in SCENES.items()
+            ),
+            Item("Open a map or script...", self._list_files),
+            Item("Compare", self._compare, lambda: self._compared, self._change_compared),
+            self._setting_item("Resolution", "res", _RESOLUTIONS, size_name(USUAL_SIZE)),
+            self._setting_item("Palette", "palette", (None, *PALETTES, "none"), "auto"),
+            self._setting_item("Dithering", "dither", (False, True), "off"),
+            self._setting_item("Scaling", "scale", SCALE_MODES, ""),
+            self._setting_item("CRT", "crt", (False, True), "off"),
+            Item("Quit", self._back),
+        ]
+
+    def _setting_item(self, label: str, name: str, choices: tuple[object, ...], unset: str) -> Item:
+        def value() -> str:
+            current = getattr(self.setting, name)
+            return "on" if current is True else Path(current or unset).name
+
+        def change(by: int) -> None:
+            chosen = cycle(choices, getattr(self.setting, name), by)
+            self.setting = replace(self.setting, **{name: chosen})  # type: ignore[arg-type]
+
+        return Item(label, partial(change, 1), value, change)
+
+    def _change_compared(self, by: int) -> None:
+        self._compared = cycle(list(SCENES), self._compared, by)
+
+    def _list_files(self) -> None:
+        suffixes = {suffix for entry in SCENES.values() for suffix in entry.suffixes}
+        items = [Item("← Back", self._back)]
+        for folder, prefix in (Path(), "./"), (MAPS, ""):
+            with suppress(OSError):
+                paths = sorted(path for path in folder.iterdir() if path.suffix in suffixes)
+                items += [
+                    Item(prefix + shorten(path.name, 30), partial(self._open, str(path)))
+                    for path in paths[:_MOST_FILES]
+                ]
+        self.menu = Menu(items)
+
+    def _back(self) -> None:
+        self.is_done = self.menu is self._main_menu
+        self.menu = self._main_menu
+
+    def _open(self, path: str) -> None:
+        self._play(partial(open_file, path))
+
+    def _play(self, build: Callable[[], Scene]) -> None:
+        try:
+            play(self._window, Run(prepare(self._window, build)), self.setting)
+        except FileError as error:
+            self.error = first_lines(error)
+        self._window.set_title("retro3d")
+
+    def _compare(self) -> None:
+        scene = prepare(self._window, partial(build_default, self._compared))
+        settings = usual_settings(self._window.canvas.size, self.setting)
+        comparison = Comparison(self._window, Run(scene), settings)
+        comparison.watch()
+        self.setting = comparison.kept or self.setting
+        self._window.set_title("retro3d")
+
+    def handle(self, event: Event) -> None:
+        if self.error and event.kind in ("key", "pad", "click"):
+            self.error = ""
+        elif event.kind == "drop":
+            self._open(event.name)
+        elif event[:2] in (("key", "Escape"), ("pad", "b")):
+            self._back()
+        elif event.kind in ("point", "drag", "click"):
+            rect, frame = self._picture.rect, self._picture.frame
+            x = (event.x - rect.x) * frame.width / rect.width
+            y = (event.y - rect.y) * frame.height / rect.height
+            self.menu.point(frame, x, y, click=event.kind == "click")
+        else:
+            self.menu.handle(event)
+
+    def step(self, controls: Controls) -> None:
+        self.backdrop.step(Controls())
+
+    def render(self, blend: float) -> None:
+        frame = self._picture.frame
+        self.backdrop.scene.draw(frame, blend)
+        self.menu.draw(frame)
+        if self.error:
+            overlay.draw_note(frame, f"Error\n{self.error}", 0.5, 0xFFB0A0)
+
+    def show(self, blend: float) -> None:
+        canvas = self._window.canvas
+        if (self._picture.setting, self._picture.window) != (self.setting, canvas.size):
+            self._picture = Picture(self.setting, canvas.size)
+        self.render(blend)
+        canvas.draw(self._picture.finish(), self.setting.scale)
+        canvas.flip()
+
+
+def launch(window: Window, setting: Setting) -> None:
+    launcher = Launcher(window, setting)
+    prepare(window, partial(launcher.render, 1.0))
+    background.start(partial(warm_up, launcher.backdrop.scene, setting.dither))
+    run_screen(window, launcher)

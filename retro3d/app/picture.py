@@ -1,0 +1,65 @@
+"""A setting made real: its framebuffer, and the look that is put on it."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from retro3d.app.setting import LARGEST, Setting
+from retro3d.formats.palette import load_palette
+from retro3d.geometry.placement import Rect, Size, place
+from retro3d.raster.crt import draw_crt
+from retro3d.raster.framebuffer import Framebuffer
+from retro3d.raster.palette import Palette
+from retro3d.raster.upscale import upscale
+
+if TYPE_CHECKING:
+    from retro3d.scenes.base import Scene
+
+
+@lru_cache(maxsize=32)
+def palette_named(name: str, dither: bool) -> Palette:
+    return Palette(load_palette(name), dither)
+
+
+class Picture:
+    def __init__(self, setting: Setting, window: Size) -> None:
+        self.setting, self.window = setting, window
+        width, height = size = setting.size(window)
+        shape = setting.shape(window)
+        self.frame = Framebuffer(width, height, shape * height / width if setting.aspect_name else 1)
+        #: Where the picture lies in the window.
+        self.rect = place(size, shape, Rect(0, 0, *window), setting.scale)
+        name = setting.palette_name
+        self._palette = palette_named(name, setting.dither) if name else None
+        self._tubes: dict[int, Framebuffer] = {}
+
+    @property
+    def nbytes(self) -> int:
+        return sum(frame.nbytes for frame in (self.frame, *self._tubes.values()))
+
+    def draw(self, scene: "Scene", blend: float = 1.0) -> None:
+        scene.draw(self.frame, blend)
+        scene.draw_hud(self.frame)
+
+    def apply_palette(self, frame: Framebuffer | None = None) -> None:
+        if self._palette:
+            self._palette.apply(frame or self.frame)
+
+    def finish(self, rows: int | None = None) -> Framebuffer:
+        """Apply the look, and return what to show, `rows` tall on screen or as tall as the window."""
+        self.apply_palette()
+        if not self.setting.crt:
+            return self.frame
+        frame = self.frame
+        factor = max(min(rows or self.rect.height, LARGEST[1]) // frame.height, 1)
+        if factor not in self._tubes:
+            size = frame.width, frame.height * factor
+            self._tubes[factor] = Framebuffer(*size, min(frame.pixel_aspect * factor, 1e5))
+        draw_crt(frame, self._tubes[factor])
+        return self._tubes[factor]
+
+    def enlarged(self, shown: Framebuffer) -> Framebuffer:
+        """The picture as the window shows it, without the black bars."""
+        whole = Rect(0, 0, min(self.rect.width, LARGEST[0]), min(self.rect.height, LARGEST[1]))
+        target = Framebuffer(whole.width, whole.height)
+        upscale(shown, target, whole, self.setting.scale)
+        return target

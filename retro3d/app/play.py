@@ -1,0 +1,157 @@
+"""One scene in the window, with a picture setting that can change as it runs."""
+
+import time
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import median
+from typing import TypeVar
+
+from retro3d.app import background, overlay
+from retro3d.app.loop import opened_window, prepare, run_screen
+from retro3d.app.picture import Picture
+from retro3d.app.run import Run
+from retro3d.app.setting import USUAL_SIZE, Setting, for_window, size_name
+from retro3d.app.stage import Stage
+from retro3d.controls import Controls
+from retro3d.display.window import Event, Window
+from retro3d.errors import FileError
+from retro3d.formats.palette import PALETTES
+from retro3d.geometry.placement import SCALE_MODES, Size
+from retro3d.raster.framebuffer import Framebuffer
+from retro3d.raster.text import draw_text
+from retro3d.scenes.base import Scene
+from retro3d.scenes.registry import open_file
+
+Choice = TypeVar("Choice")
+_ROW_COUNTS = (90, 120, 144, 180, 240, 270, 360, 480, 540, 720, 1080, 1440, 2160)
+
+
+def cycle(choices: Sequence[Choice], current: Choice, by: int = 1) -> Choice:
+    return choices[(choices.index(current) + by) % len(choices) if current in choices else 0]
+
+
+class Play(Stage):
+    own_keys = (
+        ("F2/F3", "lower, higher resolution"),
+        ("F4, F5", "palette, scaling"),
+        ("F6", "frame times"),
+    )
+
+    def __init__(self, window: Window, run: Run, setting: Setting) -> None:
+        super().__init__(window, run)
+        self._first = self.setting = for_window(setting, run.scene.window_size)
+        self._picture = Picture(self.setting, window.canvas.size)
+        self._times: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=60))
+        self._shows_times = self._is_warm = False
+
+    def start(self, run: Run) -> None:
+        super().start(run)
+        self.wants_mouse = run.scene.uses_mouse
+
+    def draw_first_frame(self) -> None:
+        self._picture.draw(self.run.scene)
+        self._picture.finish()
+
+    def handle(self, event: Event) -> None:
+        super().handle(event)
+        if event.kind == "drop":
+            try:
+                self.start(Run(prepare(self.window, lambda: _open_and_draw(event.name))))
+            except FileError as error:
+                self.say(first_lines(error), 10)
+
+    def press(self, key: str) -> None:
+        super().press(key)
+        if key in ("F2", "F3"):
+            self._change_resolution(higher=key == "F3")
+        elif key == "F4":
+            names = list(dict.fromkeys(["none", *PALETTES, self._first.palette_name or "none"]))
+            name = cycle(names, self.setting.palette_name or "none")
+            self.setting = replace(self.setting, palette=name)
+            self.say(f"Palette: {name}")
+        elif key == "F5":
+            self.setting = replace(self.setting, scale=cycle(SCALE_MODES, self.setting.scale))
+            self.say(f"Scaling: {self.setting.scale}")
+        elif key == "F6":
+            self._shows_times = not self._shows_times
+
+    def _change_resolution(self, higher: bool) -> None:
+        """Step through sizes of the first one's shape, up to the window's."""
+        window = self.window.canvas.size
+        width, height = self._first.size(window)
+        sizes = {rows: (max(round(width * rows / height), 1), rows) for rows in _ROW_COUNTS}
+        sizes = {n: size for n, size in sizes.items() if size[0] <= window[0] and n <= window[1]}
+        sizes[height] = (width, height)
+        now = self.setting.size(window)[1]
+        beyond = [rows for rows in sizes if rows != now and (rows > now) == higher]
+        if beyond:
+            res = size_name(sizes[min(beyond) if higher else max(beyond)])
+            palette = self.setting.palette_name or "none"
+            self.setting = replace(self.setting, res=res, aspect=self._first.aspect_name, palette=palette)
+        self.say(size_name(self.setting.size(window)))
+
+    def step(self, controls: Controls) -> None:
+        start = time.perf_counter()
+        super().step(controls)
+        self._times["update"].append(time.perf_counter() - start)
+
+    def show(self, blend: float) -> None:
+        canvas, start = self.window.canvas, time.perf_counter()
+        if (self._picture.setting, self._picture.window) != (self.setting, canvas.size):
+            self._picture = Picture(self.setting, canvas.size)
+        picture = self._picture
+        picture.draw(self.run.scene, blend)
+        if self._shows_times:
+            self._draw_times(picture.frame)
+        self.draw_overlay(picture.frame)
+        shown = picture.finish()
+        drawn = time.perf_counter()
+        canvas.draw(shown, self.setting.scale)
+        canvas.flip()
+        self._times["draw"].append(drawn - start)
+        self._times["present"].append(time.perf_counter() - drawn)
+        self.keep(picture.frame, shown)
+        if not self._is_warm:
+            self._is_warm = True
+            background.start(lambda: warm_up(self.run.scene, self.setting.dither))
+
+    def enlarged(self, shown: Framebuffer) -> Framebuffer:
+        return self._picture.enlarged(shown)
+
+    def _draw_times(self, frame: Framebuffer) -> None:
+        lines = [f"{name} {1000 * median(laps):.2f} ms" for name, laps in self._times.items()]
+        text = "\n".join([size_name((frame.width, frame.height)), *lines])
+        draw_text(frame, 4, frame.height // 4, text, overlay.ACCENT, scale=frame.ui_scale)
+
+
+def first_lines(error: Exception) -> str:
+    """As much of an error as fits in the window."""
+    return "\n".join(line[-200:] for line in str(error).split("\n")[:2])
+
+
+def _open_and_draw(path: str) -> Scene:
+    scene = open_file(path)
+    Picture(Setting(), USUAL_SIZE).draw(scene)
+    return scene
+
+
+def warm_up(scene: Scene, dither: bool) -> None:
+    """Compile what the engine's keys and the scene's need, and build the palettes' tables."""
+    for name in PALETTES:
+        picture = Picture(Setting("32x32", palette=name, dither=dither), (64, 64))
+        overlay.draw_help(picture.frame, [("F1", "help")], 0)
+        picture.enlarged(picture.finish())
+    scene.warm_up()
+
+
+def play(window: Window, run: Run, setting: Setting) -> None:
+    screen = Play(window, run, setting)
+    prepare(window, screen.draw_first_frame)
+    run_screen(window, screen)
+
+
+def play_in_window(run: Run, setting: Setting, size: Size | None, fullscreen: bool) -> None:
+    with opened_window(setting, size, fullscreen, run.scene.window_size) as window:
+        window.set_title(run.scene.title)
+        play(window, run, setting)

@@ -1,0 +1,84 @@
+"""The `retro3d` command: its subcommands, and how each kind of failure ends."""
+
+import gc
+import io
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from retro3d.app.background import wait_for_saves
+from retro3d.cli import options
+from retro3d.cli.bench import bench
+from retro3d.cli.compare import compare_command
+from retro3d.cli.maps import check, generate
+from retro3d.cli.request import chosen_setting
+from retro3d.cli.scene_command import example, scene_command
+from retro3d.cli.terminal import announce
+from retro3d.errors import DisplayError, FileError, printable
+from retro3d.scenes.registry import SCENES
+
+_INTERRUPTED = 130
+
+
+@click.group(
+    invoke_without_command=True,
+    params=[*options.look_options(), *options.window_options()],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=f"{options.PRESET_LIST}\n\n{example('retro3d play --res dos --dither')}",
+)
+@click.version_option(package_name="retro3d")
+@click.pass_context
+def retro3d(context: click.Context, **values: Any) -> None:
+    """A retro software renderer. With no command, a menu opens in the window."""
+    if context.invoked_subcommand:
+        if any(values.values()):
+            raise click.UsageError("put options after the command's name.")
+        return
+    from retro3d.app.launcher import launch
+    from retro3d.app.loop import opened_window
+
+    setting = chosen_setting(values, for_window=True)
+    with opened_window(setting, values["window"], values["fullscreen"]) as window:
+        launch(window, setting)
+
+
+for _command in (*map(scene_command, SCENES.values()), check, generate, compare_command(), bench):
+    retro3d.add_command(_command)
+
+
+def run_command(arguments: list[str] | None = None) -> int:
+    """Run a command line, or the process's own, and return its exit code."""
+    words = sys.argv[1:] if arguments is None else arguments
+    own_code = SCENES[words[0]].failure_code if words and words[0] in SCENES else None
+    try:
+        return int(retro3d.main(arguments, "retro3d", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        if "\n" not in error.message:
+            error.message = printable(error.message[:400])
+        error.show()
+        return own_code or error.exit_code
+    except FileError as error:
+        announce("Error", str(error))
+        return own_code or 1
+    except (DisplayError, OSError, MemoryError) as error:
+        announce("Error", "there is not enough memory" if isinstance(error, MemoryError) else str(error))
+        return 1
+    except (click.Abort, KeyboardInterrupt):
+        return _INTERRUPTED
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console may lack a character of a user's file
+    # Importing and compiling make millions of objects that all live on. Looking through them for
+    # garbage again and again takes a fifth of the start-up.
+    gc.set_threshold(200_000, 50, 100)
+    code = run_command()
+    if wait_for_saves():  # a kernel is still compiling, which nobody needs any more
+        sys.stdout.flush()
+        os._exit(code)
+    gc.freeze()  # and nobody needs them taken apart at exit either
+    sys.exit(code)

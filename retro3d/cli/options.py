@@ -1,0 +1,128 @@
+"""The options that every scene takes."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from retro3d import limits
+from retro3d.app.setting import PRESETS, parse_aspect, parse_res, parse_size
+from retro3d.errors import shorten
+from retro3d.formats.output import image_format
+from retro3d.formats.palette import PALETTES
+from retro3d.geometry.placement import SCALE_MODES
+
+PRESET_LIST = "\b\nPresets for --res:\n" + "\n".join(f"  {n:9}{p}" for n, p in PRESETS.items())
+PRESET_LIST += "\n  native   the window's own size"
+
+
+class Parsed(click.ParamType):
+    """A value that a function reads, or with `many` a list of them between commas."""
+
+    def __init__(self, name: str, parse: Callable[[str], Any], many: bool = False) -> None:
+        self.name, self._parse, self._many = name + ",..." * many, parse, many
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            if self._many:
+                return [self._parse(word.strip()) for word in value.split(",")]
+            return self._parse(value)
+        except ValueError as error:
+            self.fail(f"{error}.", param, ctx)
+
+
+def _palette(text: str) -> str:
+    if text.lower() in (*PALETTES, "none"):
+        return text.lower()
+    if not (Path(text).suffix or os.path.lexists(text)):
+        raise ValueError(f"'{shorten(text)}' is not a file or one of {', '.join(PALETTES)}, none")
+    return text
+
+
+def _scale(text: str) -> str:
+    if text not in SCALE_MODES:
+        raise ValueError(f"'{shorten(text)}' is not one of {', '.join(SCALE_MODES)}")
+    return text
+
+
+def _aspect(text: str) -> str:
+    parse_aspect(text)
+    return text
+
+
+def image_name(text: str) -> str:
+    image_format(text)
+    return text
+
+
+def look_options(many: bool = False) -> list[click.Parameter]:
+    """The options of a `Setting`. With `many`, those that `compare` varies take lists."""
+    return [
+        click.Option(
+            ["--res"],
+            type=Parsed("WxH|PRESET", parse_res, many),
+            help="Internal resolution: a size, a preset (below) or native.",
+        ),
+        click.Option(
+            ["--aspect"],
+            type=Parsed("W:H", _aspect),
+            help="Shape of the picture on screen; square pixels by default.",
+        ),
+        click.Option(
+            ["--palette"],
+            type=Parsed("NAME|FILE", _palette, many),
+            help=f"{', '.join(PALETTES)}, none, or a .hex, .gpl or image file.",
+        ),
+        click.Option(
+            ["--scale"],
+            type=Parsed("MODE", _scale, many),
+            help="How the window enlarges: sharp (the default), integer, nearest or linear.",
+        ),
+        click.Option(["--dither/--no-dither"], default=None, help="Dither the palette."),
+        click.Option(["--crt/--no-crt"], default=None, help="Scanlines and a soft beam."),
+    ]
+
+
+def window_options() -> list[click.Parameter]:
+    return [
+        click.Option(
+            ["--window"],
+            type=Parsed("WxH", parse_size),
+            help="Window size; by default the largest whole multiple that fits.",
+        ),
+        click.Option(["--fullscreen"], is_flag=True, help="Fill the screen."),
+    ]
+
+
+HEADLESS = click.Option(["--headless"], is_flag=True, help="No window and no pacing.")
+JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print the results as JSON.")
+SEED = click.Option(
+    ["--seed"], type=click.IntRange(0, limits.SEED), metavar="N", help="0 by default."
+)
+
+
+def run_options(save_help: str, least_frames: int = 0) -> list[click.Parameter]:
+    return [
+        HEADLESS,
+        click.Option(
+            ["--frames"],
+            type=click.IntRange(least_frames, 10**9),
+            metavar="N",
+            help="Stop after N steps of 1/60 s.",
+        ),
+        click.Option(
+            ["--save"],
+            type=Parsed("[FILE]", image_name),
+            is_flag=False,
+            flag_value="save.bmp",
+            help=save_help,
+        ),
+        SEED,
+        click.Option(["--record"], metavar="FILE", help="Store the run's input."),
+        click.Option(["--replay"], metavar="FILE", help="Repeat a stored run."),
+    ]

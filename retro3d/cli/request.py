@@ -1,0 +1,112 @@
+"""From a scene command's options to runs of that scene: seeds, replays, recordings and outputs."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from retro3d.app.run import Run
+from retro3d.app.setting import Setting
+from retro3d.cli.terminal import announce
+from retro3d.errors import FileError, printable, shorten
+from retro3d.formats.output import check_writable
+from retro3d.formats.recording import Recording, load_recording
+from retro3d.scenes.base import Scene
+from retro3d.scenes.entry import SceneEntry
+
+
+class Request:
+    def __init__(self, entry: SceneEntry, values: dict[str, Any], outputs: list[str | None]) -> None:
+        """Refuses now whatever would otherwise fail at the end of a long run."""
+        self._entry, self._values = entry, values
+        self.options = {param.name: values[param.name] for param in entry.params if param.name}
+        self._seed = values["seed"] or 0
+        self.replay = load_recording(values["replay"]) if values["replay"] else None
+        if self.replay is not None:
+            self._follow(self.replay)
+        named = [value for value in self.options.values() if isinstance(value, str)]
+        inputs = [*named, *self.options.get("files", ()), values["replay"]]
+        palettes = values["palette"] if isinstance(values["palette"], list) else [values["palette"]]
+        _check_outputs([*outputs, values["record"]], [*inputs, *palettes])
+        self._has_warned = False
+
+    def _follow(self, replay: Recording) -> None:
+        """Take the recording's options. One that was typed must agree, unless it is free to differ."""
+        context, path = click.get_current_context(), printable(self._values["replay"])
+        if replay.scene != self._entry.name:
+            raise FileError(f"{path}: is a recording of '{shorten(replay.scene)}', not '{self._entry.name}'")
+        if self._values["seed"] not in (None, replay.seed):
+            raise click.UsageError(f"{path} was recorded with --seed {replay.seed}.")
+        self._seed = replay.seed
+        for param in self._entry.params:
+            name = param.name or ""
+            if name not in replay.options:
+                continue
+            try:
+                stored = param.type_cast_value(context, replay.options[name])
+            except (click.BadParameter, TypeError, ValueError, LookupError, AttributeError):
+                raise FileError(f"{path}: is damaged: its value for {name} is not valid") from None
+            is_typed = context.get_parameter_source(name) == ParameterSource.COMMANDLINE
+            if not is_typed or self.options[name] == ():
+                self.options[name] = stored
+            elif name not in self._entry.free_params and self.options[name] != stored:
+                raise click.UsageError(f"{path} was recorded with {param.opts[0]} {json.dumps(stored)}.")
+
+    def build(self) -> Scene:
+        try:
+            scene = self._entry.build(seed=self._seed, **self.options)
+        except FileError:
+            raise
+        except ValueError as error:
+            raise click.UsageError(f"{error}.") from None
+        if self.replay is not None and self.replay.fingerprint != scene.fingerprint:
+            cause = "was recorded on another map or file, or that file has changed since"
+            raise FileError(printable(f"{self._values['replay']}: {cause}"))
+        for warning in () if self._has_warned else scene.warnings:
+            announce("Warning", warning)
+        self._has_warned = True
+        return scene
+
+    @contextmanager
+    def recorded(self, run: Run) -> Iterator[None]:
+        """Record the run if that was asked for, and keep the recording however the run ends."""
+        if self._values["record"]:
+            run.record = Recording(self._entry.name, self._seed, self.options, run.scene.fingerprint)
+        try:
+            yield
+        finally:
+            if run.record:
+                run.record.save(self._values["record"])
+
+
+def _check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
+    taken = {os.path.realpath(path) for path in inputs if path and os.path.exists(path)}
+    for path in outputs:
+        if path is not None:
+            check_writable(path)
+            if os.path.realpath(path) in taken:
+                raise FileError(printable(f"{path}: is read or written by this run already"))
+            taken.add(os.path.realpath(path))
+
+
+def chosen_setting(values: dict[str, Any], for_window: bool) -> Setting:
+    """The options, over the user's kept default if there is a window."""
+    setting = Setting()
+    if for_window:
+        from retro3d.app.preferences import load_preferences
+
+        try:
+            setting = load_preferences()
+        except FileError as error:
+            announce("Warning", str(error))
+    if values["res"]:
+        setting = replace(setting, aspect=None)  # a kept shape belongs to the kept size
+        if Setting(values["res"]).palette_name:
+            setting = replace(setting, palette=None)
+    typed = {name: values[name] for name in vars(setting) if values[name] is not None}
+    return replace(setting, **typed)

@@ -1,0 +1,55 @@
+"""The command of each scene, made from its entry."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from retro3d.app.run import Run
+from retro3d.app.setting import HEADLESS_WINDOW, for_window
+from retro3d.cli import options
+from retro3d.cli.request import Request, chosen_setting
+from retro3d.scenes.entry import OutputFile, SceneEntry
+
+_SAVE_HELP = "Headless: write the last frame (.png, .bmp) or the whole run (.gif). Default save.bmp."
+
+
+def example(command_line: str) -> str:
+    return f"\b\nExample:\n  {command_line}"
+
+
+def scene_command(entry: SceneEntry) -> click.Command:
+    shared = [*options.look_options(), *options.window_options(), *options.run_options(_SAVE_HELP)]
+    return click.Command(
+        entry.name,
+        callback=partial(_run, entry),
+        params=[*entry.params, *entry.report_params, *shared],
+        help=entry.summary,
+        epilog="\n\n".join(filter(None, [entry.epilog, options.PRESET_LIST, example(entry.example)])),
+    )
+
+
+def _run(entry: SceneEntry, **values: Any) -> None:
+    reports = {param.name: values[param.name] for param in entry.report_params if param.name}
+    files = [values[p.name or ""] for p in entry.report_params if isinstance(p.type, OutputFile)]
+    save, frames = values["save"], values["frames"]
+    request = Request(entry, values, [save, *files])
+    is_headless = bool(values["headless"] or save or any(reports.values()))
+    if save and frames is None and request.replay is None:
+        frames = 1
+    scene = request.build()
+    run = Run(scene, frames, request.replay)
+    if is_headless and run.length is None and not scene.ends_unattended:
+        raise click.UsageError("this run would never end; say how long it is with --frames N.")
+    setting = for_window(chosen_setting(values, not is_headless), scene.window_size)
+    with request.recorded(run):
+        if is_headless:
+            from retro3d.app.headless import run_headless
+
+            run_headless(run, setting, values["window"] or scene.window_size or HEADLESS_WINDOW, save)
+        else:
+            from retro3d.app.play import play_in_window
+
+            play_in_window(run, setting, values["window"], values["fullscreen"])
+    if entry.report:
+        entry.report(scene, **reports)

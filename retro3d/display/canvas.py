@@ -1,0 +1,81 @@
+"""Getting a framebuffer onto the screen: one streaming texture, stretched between black bars."""
+
+import ctypes
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.display.sdl import checked, sdl2
+from retro3d.geometry.placement import Rect, Size, place, prescale
+
+if TYPE_CHECKING:
+    from retro3d.raster.framebuffer import Framebuffer
+
+# A packed format: 0x00RRGGBB in the machine's own byte order, as NumPy holds it.
+_FORMAT = sdl2.SDL_PIXELFORMAT_RGB888
+
+
+class Canvas:
+    def __init__(self, window: Any, vsync: bool) -> None:
+        flags = sdl2.SDL_RENDERER_PRESENTVSYNC if vsync else 0
+        self._renderer = checked(sdl2.SDL_CreateRenderer(window, -1, flags), "creating a renderer")
+        self._textures: dict[int, tuple[Size, Any]] = {}
+
+    @property
+    def size(self) -> Size:
+        """In pixels, which on a high-DPI screen are more than the window's points."""
+        width, height = ctypes.c_int(), ctypes.c_int()
+        checked(sdl2.SDL_GetRendererOutputSize(self._renderer, width, height), "measuring the window")
+        return max(width.value, 1), max(height.value, 1)
+
+    def draw(self, frame: "Framebuffer", mode: str) -> Rect:
+        """Returns where the picture went. `flip` shows it."""
+        renderer, size, pixels = self._renderer, (frame.width, frame.height), frame.pixels
+        texture = self._texture(sdl2.SDL_TEXTUREACCESS_STREAMING, size)
+        checked(sdl2.SDL_UpdateTexture(texture, None, pixels.ctypes.data, pixels.strides[0]), "uploading")
+        rect = place(size, frame.aspect, Rect(0, 0, *self.size), mode)
+        factors = prescale(size, rect, mode)
+        if factors and factors != (1, 1) and sdl2.SDL_RenderTargetSupported(renderer):
+            enlarged_size = size[0] * factors[0], size[1] * factors[1]
+            enlarged = self._texture(sdl2.SDL_TEXTUREACCESS_TARGET, enlarged_size)
+            checked(sdl2.SDL_SetRenderTarget(renderer, enlarged), "enlarging")
+            self._copy(texture, Rect(0, 0, *enlarged_size), smooth=False)
+            checked(sdl2.SDL_SetRenderTarget(renderer, None), "enlarging")
+            texture = enlarged
+        sdl2.SDL_SetRenderDrawColor(renderer, 0, 0, 0, 255)
+        sdl2.SDL_RenderClear(renderer)
+        self._copy(texture, rect, smooth=factors is not None)
+        return rect
+
+    def flip(self) -> None:
+        sdl2.SDL_RenderPresent(self._renderer)
+
+    def read(self) -> NDArray[np.uint32]:
+        """What `draw` made, before `flip`."""
+        pixels = np.empty(self.size[::-1], np.uint32)
+        address, pitch = pixels.ctypes.data, pixels.strides[0]
+        checked(sdl2.SDL_RenderReadPixels(self._renderer, None, _FORMAT, address, pitch), "reading back")
+        return pixels & 0xFFFFFF
+
+    def drop_textures(self) -> None:
+        """After a device reset the textures are gone. They are made again when next needed."""
+        while self._textures:
+            sdl2.SDL_DestroyTexture(self._textures.popitem()[1][1])
+
+    def close(self) -> None:
+        self.drop_textures()
+        sdl2.SDL_DestroyRenderer(self._renderer)
+
+    def _texture(self, access: int, size: Size) -> Any:
+        if access in self._textures and self._textures[access][0] != size:
+            sdl2.SDL_DestroyTexture(self._textures.pop(access)[1])
+        if access not in self._textures:
+            texture = sdl2.SDL_CreateTexture(self._renderer, _FORMAT, access, *size)
+            self._textures[access] = size, checked(texture, f"making a {size[0]}x{size[1]} texture")
+        return self._textures[access][1]
+
+    def _copy(self, texture: Any, rect: Rect, smooth: bool) -> None:
+        scaling = sdl2.SDL_ScaleModeLinear if smooth else sdl2.SDL_ScaleModeNearest
+        sdl2.SDL_SetTextureScaleMode(texture, scaling)
+        checked(sdl2.SDL_RenderCopy(self._renderer, texture, None, sdl2.SDL_Rect(*rect)), "drawing")

@@ -1,0 +1,49 @@
+"""Sliding doors. Only the ones in use are tracked, so a map may have any number."""
+
+from dataclasses import dataclass
+
+from retro3d.scenes.maze.board import RING, WIDE_OPEN, Board
+from retro3d.scenes.maze.player import Player
+
+SLIDE_SECONDS = 0.6
+OPEN_SECONDS = 4.0
+_PASSABLE = 0.75 * WIDE_OPEN
+
+
+@dataclass
+class _Motion:
+    openness: float
+    open_for: float  # seconds until it starts to close
+
+
+class Doors:
+    def __init__(self, board: Board) -> None:
+        self._slides = board.slides[RING:, RING:]
+        self._moving: dict[tuple[int, int], _Motion] = {}
+
+    @property
+    def any_in_use(self) -> bool:
+        return bool(self._moving)
+
+    def is_passable(self, x: int, y: int) -> bool:
+        return bool(self._slides[y, x] >= _PASSABLE)
+
+    def is_opening(self, x: int, y: int) -> bool:
+        """Whether it is open or on its way there."""
+        motion = self._moving.get((x, y))
+        return motion.open_for > 0 if motion else self.is_passable(x, y)
+
+    def toggle(self, x: int, y: int) -> None:
+        open_for = 0.0 if self.is_opening(x, y) else SLIDE_SECONDS + OPEN_SECONDS
+        self._moving[x, y] = _Motion(int(self._slides[y, x]) / WIDE_OPEN, open_for)
+
+    def update(self, dt: float, player: Player) -> None:
+        for (x, y), motion in list(self._moving.items()):
+            motion.open_for -= dt
+            if player.overlaps(x, y):
+                motion.open_for = max(motion.open_for, SLIDE_SECONDS)
+            change = dt / SLIDE_SECONDS if motion.open_for > 0 else -dt / SLIDE_SECONDS
+            motion.openness = min(max(motion.openness + change, 0), 1)
+            self._slides[y, x] = round(motion.openness * WIDE_OPEN)
+            if motion.openness == 0 and motion.open_for <= 0:
+                del self._moving[x, y]

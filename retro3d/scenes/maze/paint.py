@@ -1,0 +1,179 @@
+"""Filling the picture from its columns: floor, ceiling or sky first, then the walls over them.
+
+The classic raycaster writes one column at a time, so that every pixel lands in another cache line.
+This one goes across a band of rows, eight columns at a time.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.jit import helper, hot_kernel
+from retro3d.raster.color import WHITE
+from retro3d.raster.lanes import (
+    LANES,
+    clamp,
+    floats,
+    gather,
+    gather_pairs,
+    ints,
+    lane,
+    load,
+    multiply_colors,
+    ramp,
+    store,
+    where,
+)
+from retro3d.scenes.maze import columns as col
+from retro3d.scenes.maze.atlas import HEIGHT, START, WIDTH
+from retro3d.scenes.maze.columns import BAND, Columns, gray, light_at, mip_level
+from retro3d.scenes.maze.rays import Eye
+
+#: What a floor or ceiling is: one color, one texture, a texture for each tile, or a panorama.
+COLORED, TEXTURED, TILED, SKY = range(4)
+SKY_HEIGHT = 0.9  # the panorama's top is this far above the horizon, at distance 1
+
+
+class Surfaces(NamedTuple):
+    texels: NDArray[np.uint32]
+    levels: NDArray[np.int32]
+    floor_tiles: NDArray[np.uint8]
+    floor_starts: NDArray[np.int32]  # (MIP_LEVELS, tiles); tiled floors all have one size
+    flats: tuple[int, int, int, int]  # the ceiling's kind and color or texture, then the floor's
+    gloom: float
+
+
+@helper
+def _fraction(cells: float) -> int:
+    """A position within a cell as 32 bits, where overflow wraps the texture for free."""
+    return np.int64((cells - np.floor(cells)) * 2.0**32)
+
+
+@helper
+def _light_rows(top: int, eye: Eye, surfaces: Surfaces, columns: Columns) -> None:
+    """A row of floor or ceiling lies at one depth, so it has one shade."""
+    ceiling_kind, ceiling, floor_kind, floor = surfaces.flats
+    ceiling = ceiling if ceiling_kind == COLORED else WHITE
+    floor = floor if floor_kind == COLORED else WHITE
+    for y in range(top, top + BAND, LANES):
+        below = floats(ramp() + y) + (0.5 - eye.horizon)
+        drop = where(below >= 0.0, eye.height, eye.height - 1.0)
+        depth = clamp(drop * eye.focal / below, 0.0, 4 * eye.focal)
+        light = gray(light_at(depth, surfaces.gloom))
+        store(columns.row_depths, y, depth)
+        store(columns.row_colors, y, multiply_colors(where(below >= 0.0, floor, ceiling), light))
+
+
+@helper
+def _paint_colored(pixels: NDArray[np.uint32], x: int, y: int, stop: int, columns: Columns) -> None:
+    width = pixels.shape[1]
+    while y < stop:
+        store(pixels, y * width + x, columns.row_colors[np.uintp(y)], width - x)
+        y += 1
+
+
+@helper
+def _paint_textured(
+    row: NDArray[np.uint32], y: int, eye: Eye, surfaces: Surfaces, columns: Columns
+) -> None:
+    """At one depth, texels are evenly spaced along the row. Blocks that walls cover are skipped."""
+    below, depth, light = y + 0.5 - eye.horizon, columns.row_depths[y], ints(columns.row_colors[y])
+    kind, look = surfaces.flats[2:] if below >= 0.0 else surfaces.flats[:2]
+    if kind == COLORED:
+        return
+    texels, levels, level = surfaces.texels, surfaces.levels, 0
+    if surfaces.gloom and kind != SKY:
+        # Far off, a pixel covers much more floor ahead than sideways: go partway.
+        footprint = depth * eye.spread * (0.7 + 0.3 * depth)
+        level = lane(mip_level(floats(footprint * levels[WIDTH, look, 0])), 0)
+    start = ints(levels[START, look, level])
+    width, height = levels[WIDTH, look, level], levels[HEIGHT, look, level]
+    sky_row = ints(clamp(floats(height * (1 + below / eye.focal / SKY_HEIGHT)), 0, height - 1))
+
+    step_x, step_y = -eye.ahead_y * depth * eye.spread, eye.ahead_x * depth * eye.spread
+    left_x = eye.x + depth * (eye.ahead_x - eye.ahead_y * eye.leftmost)
+    left_y = eye.y + depth * (eye.ahead_y + eye.ahead_x * eye.leftmost)
+    du, dv = _fraction(step_x), _fraction(step_y)
+    u, v = ramp() * du + _fraction(left_x), ramp() * dv + _fraction(left_y)
+    for block in range(len(columns.blocks)):
+        x, marks = block * LANES, columns.blocks[np.uintp(block)]
+        if (y < marks[col.ALL_TOP]) | (y >= marks[col.ALL_BOTTOM]):
+            if kind == SKY:
+                colors = gather(texels, load(columns.walls[col.SKY_TEXEL], x) + sky_row)
+            else:
+                if kind == TILED:
+                    across, grid = floats(ramp() + x), surfaces.floor_tiles
+                    cell_x = ints(clamp(across * step_x + left_x, 0, grid.shape[1] - 1))
+                    cell_y = ints(clamp(across * step_y + left_y, 0, grid.shape[0] - 1))
+                    tile = gather(grid, cell_y * grid.shape[1] + cell_x)
+                    start = gather(surfaces.floor_starts[level], tile)
+                texel = ((u >> 16) * width >> 16) * height + ((v >> 16) * height >> 16)
+                colors = gather(texels, start + texel)
+                if surfaces.gloom:
+                    colors = multiply_colors(colors, light)
+            store(row, x, colors, len(row) - x)
+        u += du * LANES
+        v += dv * LANES
+
+
+@helper
+def _paint_wall(
+    pixels: NDArray[np.uint32],
+    block: int,
+    rows: tuple[int, int],
+    surfaces: Surfaces,
+    columns: Columns,
+) -> None:
+    """Eight columns of wall. One read of two texels each serves a whole run of rows."""
+    x, width, walls, marks = block * LANES, pixels.shape[1], columns.walls, columns.blocks[block]
+    first, light = load(walls[col.FIRST_TEXEL], x), load(walls[col.LIGHT], x)
+    last_pair = clamp(load(walls[col.TEXEL_ROWS], x) - 2, 0, 2**16) << 16
+    top, bottom = load(walls[col.TOP], x), load(walls[col.BOTTOM], x)
+    all_top, all_bottom, run = marks[col.ALL_TOP], marks[col.ALL_BOTTOM], marks[col.RUN]
+    if x + LANES > width:
+        all_bottom = all_top
+    y, stop = rows
+    step = load(walls[col.V_STEP], x)
+    v = load(walls[col.V], x) + step * y
+    while y < stop:
+        held = clamp(v, 0, last_pair)
+        upper, lower = gather_pairs(surfaces.texels, first + (held >> 16))
+        if surfaces.gloom:
+            upper, lower = multiply_colors(upper, light), multiply_colors(lower, light)
+        border, end = held | col.ONE_TEXEL - 1, min(y + run, stop)
+        if all_top <= y and end <= all_bottom:
+            while y < end:
+                store(pixels, y * width + x, where(v > border, lower, upper))
+                v, y = v + step, y + 1
+        while y < end:
+            at, count = y * width + x, width - x
+            colors, shows = where(v > border, lower, upper), (top <= y) & (bottom > y)
+            store(pixels, at, where(shows, colors, load(pixels, at, count)), count)
+            v, y = v + step, y + 1
+
+
+@hot_kernel
+def paint_rows(
+    pixels: NDArray[np.uint32],
+    eye: Eye,
+    surfaces: Surfaces,
+    columns: Columns,
+    first_band: int,
+    stop_band: int,
+) -> None:
+    ceiling_kind, _, floor_kind, _ = surfaces.flats
+    for band in range(first_band, stop_band):
+        top, bottom = band * BAND, min(band * BAND + BAND, len(pixels))
+        _light_rows(top, eye, surfaces, columns)
+        for y in range(top, bottom if ceiling_kind != COLORED or floor_kind != COLORED else top):
+            _paint_textured(pixels[y], y, eye, surfaces, columns)
+        for block in range(len(columns.blocks)):
+            x, marks = block * LANES, columns.blocks[np.uintp(block)]
+            if ceiling_kind == COLORED:
+                _paint_colored(pixels, x, top, min(bottom, marks[col.ALL_TOP]), columns)
+            if floor_kind == COLORED:
+                _paint_colored(pixels, x, max(top, marks[col.ALL_BOTTOM]), bottom, columns)
+            rows = max(top, marks[col.SOME_TOP]), min(bottom, marks[col.SOME_BOTTOM])
+            if rows[0] < rows[1]:
+                _paint_wall(pixels, block, rows, surfaces, columns)

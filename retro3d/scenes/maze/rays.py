@@ -1,0 +1,115 @@
+"""Casting rays through the board: which wall each column of the picture shows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.jit import helper
+from retro3d.scenes.maze.board import BILLBOARD, BLOCK, EMPTY, PANEL_ALONG_X, WIDE_OPEN, Board
+
+# A hit is one int: the cell's x and y, the face, and whether the ray went past a door.
+COORDINATE_BITS = 13
+FACE_SHIFT = 2 * COORDINATE_BITS
+PAST_A_DOOR = 1 << (FACE_SHIFT + 2)
+#: The face seen when looking north, south, west and east.
+NORTH, SOUTH, WEST, EAST = range(4)
+#: Rays are first cast this many columns apart.
+WIDEST_STRIDE = 32
+
+
+class Eye(NamedTuple):
+    x: float
+    y: float
+    ahead_x: float
+    ahead_y: float
+    #: The ray of column c is `ahead + right * (leftmost + c * spread)`. Its length makes its
+    #: parameter the distance to the projection plane, not to the eye, which is what avoids fisheye.
+    leftmost: float
+    spread: float
+    focal: float  # how many rows tall a wall is at distance 1
+    horizon: float  # a row
+    height: float  # above the floor, in cells
+
+
+class Sightings(NamedTuple):
+    """The billboard cells that rays crossed. `cells[0]` counts the ones that follow it."""
+
+    cells: NDArray[np.int32]
+    is_listed: NDArray[np.uint8]
+
+
+@helper
+def _first_crossing(position: float, direction: float) -> tuple[int, float, float]:
+    """On one axis: the step, the distance to the first grid line, and that between lines."""
+    gap = 1.0 / (abs(direction) + 1e-300)  # a ray along the other axis never gets there
+    inside = position - np.int64(position)
+    if direction < 0.0:
+        return -1, inside * gap, gap
+    return 1, (1.0 - inside) * gap, gap
+
+
+@helper
+def _meets_panel(across: float, toward: float, along: float, drift: float, slide: int) -> bool:
+    """Whether a ray hits what is left of a door's panel. Positions are from the cell's corner."""
+    depth = (0.5 - across) / toward
+    return depth > 0.0 and slide / WIDE_OPEN <= along + depth * drift < 1.0
+
+
+@helper
+def _cast(board: Board, eye: Eye, column: int, sightings: Sightings) -> int:
+    """Step from grid line to grid line, always to the nearer one, until something is hit.
+
+    Each step moves along one axis only, so a ray can't slip between two walls that touch corners.
+    """
+    sideways = eye.leftmost + column * eye.spread
+    ray_x, ray_y = eye.ahead_x - eye.ahead_y * sideways, eye.ahead_y + eye.ahead_x * sideways
+    step_x, next_x, gap_x = _first_crossing(eye.x, ray_x)
+    step_y, next_y, gap_y = _first_crossing(eye.y, ray_y)
+    face_x, face_y = (EAST if step_x > 0 else WEST), (SOUTH if step_y > 0 else NORTH)
+    x, y, face, passed = np.int64(eye.x), np.int64(eye.y), -1, 0
+    while True:
+        cell = np.uintp(y), np.uintp(x)
+        shape = board.shapes[cell]
+        if shape == EMPTY:
+            pass
+        elif shape == BLOCK:
+            if face >= 0:
+                break
+        elif shape == BILLBOARD:
+            if not sightings.is_listed[cell]:
+                sightings.is_listed[cell] = 1
+                sightings.cells[0] += 1
+                sightings.cells[sightings.cells[0]] = y * board.shapes.shape[1] + x
+        else:
+            if shape == PANEL_ALONG_X:
+                face, line = face_y, (eye.y - y, ray_y, eye.x - x, ray_x)
+            else:
+                face, line = face_x, (eye.x - x, ray_x, eye.y - y, ray_y)
+            if _meets_panel(line[0], line[1], line[2], line[3], board.slides[cell]):
+                break
+            passed = PAST_A_DOOR
+        if next_y <= next_x:
+            y, next_y, face = y + step_y, next_y + gap_y, face_y
+        else:
+            x, next_x, face = x + step_x, next_x + gap_x, face_x
+    return x | y << COORDINATE_BITS | face << FACE_SHIFT | passed
+
+
+@helper
+def find_hits(board: Board, eye: Eye, hits: NDArray[np.int32], sightings: Sightings) -> None:
+    """Fill `hits`, whose length is a multiple of WIDEST_STRIDE plus one, coarse to fine.
+
+    If two rays hit the same face, the wedge between them is too narrow to hold a cell, so every
+    ray in it hits that face too and needs no casting. Only a door's panel is small enough to hide.
+    """
+    stride, first, skip = WIDEST_STRIDE, 0, WIDEST_STRIDE
+    while stride:
+        column = first
+        while column < len(hits):
+            known = hits[np.uintp(column - stride)] if first else PAST_A_DOOR
+            if known & PAST_A_DOOR or known != hits[np.uintp(column + stride)]:
+                known = _cast(board, eye, column, sightings)
+            hits[np.uintp(column)] = known
+            column += skip
+        stride, first, skip = stride >> 1, stride >> 1, stride

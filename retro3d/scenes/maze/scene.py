@@ -1,0 +1,196 @@
+"""The maze scene: one or more .cub maps, played as levels."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+
+from retro3d.bundled import MAPS
+from retro3d.controls import Action, Axis, Controls
+from retro3d.errors import FileError, check_range
+from retro3d.formats.cub import cells
+from retro3d.formats.cub.model import CubMap
+from retro3d.formats.cub.reader import load_cub
+from retro3d.raster.framebuffer import Framebuffer
+from retro3d.scenes.base import Scene, check_blend, check_dt
+from retro3d.scenes.maze import hud
+from retro3d.scenes.maze.chart import Chart
+from retro3d.scenes.maze.level import POINTS_A_PICKUP, Level
+from retro3d.scenes.maze.player import Player
+from retro3d.scenes.maze.view import View, aim
+
+LEVELS = ("keep.cub", "garden.cub", "temple.cub", "station.cub")
+_USUAL_HALF_WIDTH = math.tan(math.radians(30))  # 60 degrees, at 4:3
+_DEGREES_A_COUNT = 0.12
+
+
+class Maze(Scene):
+    bindings = (
+        Axis("forward", ("W", "S"), "walk", "-lefty"),
+        Axis("forward", ("Up", "Down"), "walk"),
+        Axis("strafe", ("D", "A"), "strafe", "leftx"),
+        Axis("turn", ("Right", "Left"), "turn (or the mouse)", "rightx"),
+        Axis("pitch", ("PageUp", "PageDown"), "look up and down", "-righty"),
+        Action("run", ("Left Shift", "Right Shift"), "run", "leftshoulder"),
+        Action("use", ("E", "Space"), "use a door", "a"),
+        Action("map", ("M",), "map", "y"),
+        Action("reload", ("R",), "reload the file"),
+    )
+    uses_mouse = True
+
+    def __init__(
+        self,
+        *paths: str | PathLike[str],
+        fov: float | None = None,
+        plain: bool = False,
+        cells: Mapping[str, str] | None = None,
+        sensitivity: float = 1.0,
+        invert_y: bool = False,
+    ) -> None:
+        """Open maps as levels, or the bundled ones if none is named. Raises FileError.
+
+        `fov` is horizontal, in degrees. `cells` maps characters to kinds, as `CELL` lines do.
+        """
+        self._half_width = None
+        if fov is not None:
+            self._half_width = math.tan(math.radians(check_range("fov", fov, 1, 170)) / 2)
+        self._plain, self._meanings = plain, cells
+        self._degrees_a_count = _DEGREES_A_COUNT * check_range("sensitivity", sensitivity, 0.01, 100)
+        self._mouse_up = 1 if invert_y else -1
+        self._paths = [Path(path) for path in paths] or [MAPS / name for name in LEVELS]
+        loaded = [load_cub(path, cells) for path in paths or self._paths]
+        self._maps = [cub for cub, _ in loaded]
+        self.warnings = [warning for _, warnings in loaded for warning in warnings]
+        prints = "".join(cub.fingerprint for cub in self._maps)
+        self.fingerprint = hashlib.sha256(prints.encode()).hexdigest()[:16]
+        self.window_size = self._maps[0].window_size
+        self.results: list[hud.Result] = []
+        self._enter(0)
+
+    @classmethod
+    def load(cls, *paths: str | PathLike[str], **options: object) -> "Maze":
+        """The same as calling the class."""
+        return cls(*paths, **options)  # type: ignore[arg-type]
+
+    @property
+    def player(self) -> Player:
+        return self.level.player
+
+    @property
+    def score(self) -> int:
+        earlier = sum(result.pickups for result in self.results[: self._number])
+        return POINTS_A_PICKUP * (earlier + self.level.pickups)
+
+    @property
+    def won(self) -> bool:
+        """Whether the player has reached the last level's exit."""
+        return len(self.results) == len(self._maps)
+
+    def place(self, x: float, y: float, angle: float) -> None:
+        """Put the player somewhere, or raise ValueError if there is no floor there."""
+        spot = Player((x, y, angle), *self._maps[self._number].grid.shape)
+        if self.level.obstacle(int(x), int(y)) == 0.5:
+            raise ValueError(f"{x:g},{y:g} is inside a wall or a door, or outside the map")
+        self.player.x, self.player.y, self.player.angle = spot.pose
+        self._before = self._moment()
+        self.chart.survey()
+
+    def _enter(self, number: int) -> None:
+        cub: CubMap = self._maps[number]
+        self._number, self._shows_map = number, False
+        del self.results[number:]
+        self.level = Level(cub)
+        self._view = View(cub, self.level.board, self._plain)
+        self.chart = Chart(self.level, self._view)
+        self._before = self._moment()
+        self.title = f"retro3d: {self._paths[number].name}"
+        if self.level.totals[cells.EXIT]:
+            self.level.say(f"{self._name()}: find the way out. F1 shows the keys.", 4)
+
+    def _name(self) -> str:
+        return self._paths[self._number].stem.capitalize()
+
+    def _reload(self) -> None:
+        pose, look = self.player.pose, self.player.look
+        try:
+            self._maps[self._number], _ = load_cub(self._paths[self._number], self._meanings)
+        except FileError as error:
+            self.level.say("Not reloaded. " + str(error).split("\n")[0].split(".cub:")[-1], 8)
+            return
+        self._enter(self._number)
+        with suppress(ValueError):  # a wall may stand there now
+            self.place(*pose)
+            self.player.look = look
+        self.level.say("Reloaded.")
+
+    def _moment(self) -> tuple[float, ...]:
+        return (*self.player.pose, self.player.look, self.level.bob)
+
+    def update(self, controls: Controls, dt: float) -> None:
+        dt, level = check_dt(dt), self.level
+        self._before = self._moment()
+        if "reload" in controls.pressed:
+            self._reload()
+        elif level.is_won:
+            if "use" in controls.pressed:
+                self._enter((self._number + 1) % len(self._maps))
+        else:
+            self._shows_map ^= "map" in controls.pressed
+            right, up = controls.mouse_x, controls.mouse_y * self._mouse_up
+            level.update(controls, dt, (right * self._degrees_a_count, up * self._degrees_a_count))
+            self.chart.survey()
+            if level.is_won:
+                total = level.totals[cells.PICKUP]
+                self.results.append(hud.Result(self._name(), level.seconds, level.pickups, total))
+
+    def _half_width_in(self, frame: Framebuffer) -> float:
+        return self._half_width or _USUAL_HALF_WIDTH * min(max(frame.aspect * 3 / 4, 1), 8)
+
+    def draw(self, frame: Framebuffer, blend: float = 1.0) -> None:
+        level = self.level
+        pose, look, bob = level.player.pose, level.player.look, 0.0 if self._plain else level.bob
+        if blend != 1:
+            back = 1 - check_blend(blend)
+            x, y, angle, earlier_look, earlier_bob = self._before
+            pose = (
+                pose[0] + (x - pose[0]) * back,
+                pose[1] + (y - pose[1]) * back,
+                pose[2] + ((angle - pose[2] + 180) % 360 - 180) * back,
+            )
+            look += (earlier_look - look) * back
+            bob += 0.0 if self._plain else (earlier_bob - bob) * back
+        half_width, width = self._half_width_in(frame), frame.width
+        focal = width / 2 / half_width * frame.pixel_aspect
+        rows = (focal, frame.height / 2 + look * focal, 0.5 + bob)
+        self._view.draw(frame, aim(pose, half_width, width, rows), level.seconds)
+
+    def draw_hud(self, frame: Framebuffer) -> None:
+        if self.level.is_won:
+            hud.draw_results(frame, self.results, self.won)
+        elif self._shows_map:
+            margin = 16 * frame.ui_scale
+            box = (margin, margin, frame.width - 2 * margin, frame.height - 2 * margin)
+            self.chart.draw_whole(frame, box, self._half_width_in(frame))
+        elif not self._plain:
+            self.chart.draw_minimap(frame, self._half_width_in(frame))
+            hud.draw_status(frame, self.level, self.score)
+
+    def demo_controls(self, step: int) -> Controls:
+        """Stroll towards open space, and try any door on the way."""
+        offsets = self._view.reach(self.player.pose, 1.0, 7)
+        room = [min(math.hypot(*offset), 4) for offset in offsets]
+        door = self.level.door_ahead()
+        if door and self.level.kind_at(*door) != cells.LOCKED:
+            opening = self.level.doors.is_opening(*door)
+            return Controls(forward=0.3, pressed=frozenset(() if opening else {"use"}))
+        if room[3] < 1.2 or min(room[2:5]) < 0.5:
+            return Controls(turn=0.6)
+        sway = 0.1 * math.sin(step / 50)
+        return Controls(forward=0.5, turn=0.06 * (sum(room[4:]) - sum(room[:3])) + sway)
+
+    def warm_up(self) -> None:
+        bundled, frame = Maze(MAPS / LEVELS[0]), Framebuffer(64, 64)
+        bundled.draw(frame)
+        bundled.draw_hud(frame)

@@ -1,0 +1,31 @@
+"""Every scene, by its command's name. A new scene adds one line here."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from retro3d.scenes.base import Scene
+from retro3d.scenes.boids.entry import ENTRY as BOIDS
+from retro3d.scenes.entry import SceneEntry
+from retro3d.scenes.flight.entry import ENTRY as FLIGHT
+from retro3d.scenes.maze.entry import ENTRY as MAZE
+from retro3d.scenes.radar.entry import ENTRY as RADAR
+from retro3d.scenes.space.entry import ENTRY as SPACE
+
+SCENES = {entry.name: entry for entry in (MAZE, FLIGHT, SPACE, RADAR, BOIDS)}
+
+
+def default_options(entry: SceneEntry) -> dict[str, Any]:
+    return click.Command(entry.name, params=list(entry.params)).make_context(entry.name, []).params
+
+
+def build_default(name: str, **options: Any) -> Scene:
+    return SCENES[name].build(seed=0, **default_options(SCENES[name]) | options)
+
+
+def open_file(path: str) -> Scene:
+    """The scene for a file. Radar scripts come with any ending or none, so they get the rest."""
+    suffix = Path(path).suffix.lower()
+    entry = next((entry for entry in SCENES.values() if suffix in entry.suffixes), RADAR)
+    return build_default(entry.name, files=(path,))
