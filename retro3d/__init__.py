@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from retro3d.errors import DisplayError as DisplayError
     from retro3d.errors import FileError as FileError
     from retro3d.geometry.camera import Camera as Camera
+    from retro3d.geometry.quaternion import Quaternion as Quaternion
     from retro3d.raster.framebuffer import Framebuffer as Framebuffer
     from retro3d.raster.mesh import Mesh as Mesh
+    from retro3d.raster.mesh import draw_lines_3d as draw_lines_3d
     from retro3d.raster.mesh import draw_mesh as draw_mesh
     from retro3d.raster.shapes import draw_line as draw_line
     from retro3d.raster.shapes import draw_lines as draw_lines
@@ -36,8 +38,10 @@ _HOMES = {
     "DisplayError": "errors",
     "FileError": "errors",
     "Camera": "geometry.camera",
+    "Quaternion": "geometry.quaternion",
     "Framebuffer": "raster.framebuffer",
     "Mesh": "raster.mesh",
+    "draw_lines_3d": "raster.mesh",
     "draw_mesh": "raster.mesh",
     "draw_line": "raster.shapes",
     "draw_lines": "raster.shapes",

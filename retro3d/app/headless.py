@@ -6,9 +6,9 @@ from retro3d.app.picture import Picture
 from retro3d.app.progress import progress_bar
 from retro3d.app.run import Run
 from retro3d.app.setting import Setting, within_limits
-from retro3d.geometry.placement import Size
 from retro3d.controls import Controls
 from retro3d.formats.output import image_format, whole_file
+from retro3d.geometry.placement import Size
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP
 

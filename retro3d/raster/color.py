@@ -1,5 +1,8 @@
 """Arithmetic on 0xRRGGBB colors, for Python and for kernels alike."""
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from retro3d.jit import helper
 
 BLACK = 0x000000
@@ -13,3 +16,20 @@ def mix(first: int, second: int, weight: int) -> int:
     red_blue = ((first & 0xFF00FF) * rest + (second & 0xFF00FF) * weight) >> 8
     green = ((first & 0x00FF00) * rest + (second & 0x00FF00) * weight) >> 8
     return (red_blue & 0xFF00FF) | (green & 0x00FF00)
+
+
+def colors_for(colors: ArrayLike, count: int) -> NDArray[np.uint32]:
+    """A fresh array of `count` colors, from one color or from that many."""
+    given = np.asarray(colors)
+    if given.shape not in ((), (count,)) or (given.size and given.dtype.kind not in "iu"):
+        raise ValueError(f"colors must be one 0xRRGGBB integer or {count} of them")
+    return np.broadcast_to(given, count).astype(np.uint32) & WHITE
+
+
+def gradient(places: ArrayLike, stops: dict[float, int]) -> NDArray[np.uint32]:
+    """The color at each place, between colors that are given at rising places."""
+    colors = np.zeros(np.shape(places), np.uint32)
+    for shift in (0, 8, 16):
+        levels = [color >> shift & 255 for color in stops.values()]
+        colors |= np.interp(np.asarray(places), list(stops), levels).round().astype(np.uint32) << shift
+    return colors

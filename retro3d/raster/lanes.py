@@ -200,6 +200,13 @@ def ceiling(typing: Any, values: Any) -> Any:
 
 
 @intrinsic
+def square_root(typing: Any, values: Any) -> Any:
+    return _operation(
+        _FLOATS, (values,), lambda code: code.call("llvm.sqrt.v8f32", _VECTORS[_FLOATS], *code.values)
+    )
+
+
+@intrinsic
 def lane(typing: Any, values: Any, position: Any) -> Any:
     """One of the eight, as a scalar."""
     return _operation(
@@ -233,12 +240,22 @@ def clamp(typing: Any, values: Any, low: Any, high: Any) -> Any:
 
 
 @intrinsic
-def any_lane(typing: Any, mask: Any) -> Any:
-    """Whether the mask is set anywhere."""
+def within(typing: Any, values: Any, stop: Any) -> Any:
+    """The mask of 0 <= values < stop, in one comparison."""
     return _operation(
-        types.boolean,
+        _MASK,
+        (values, stop),
+        lambda code: code.builder.icmp_unsigned("<", code.values[0], code.lanes(1, _INTS)),
+    )
+
+
+@intrinsic
+def bits(typing: Any, mask: Any) -> Any:
+    """A mask as an int with a bit for each lane: zero if it is set nowhere."""
+    return _operation(
+        types.int64,
         (mask,),
-        lambda code: code.call("llvm.vector.reduce.or.v8i1", ir.IntType(1), code.values[0]),
+        lambda code: code.builder.zext(code.builder.bitcast(*code.values, ir.IntType(LANES)), _I64),
     )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from retro3d.errors import check_range
 from retro3d.jit import helper, kernel
-from retro3d.raster.color import mix
+from retro3d.raster.color import colors_for, mix
 from retro3d.raster.framebuffer import Framebuffer
 
 _TURN = np.linspace(0, 2 * np.pi, 49)
@@ -50,8 +50,7 @@ def draw_lines(
         return
     if ends.ndim != 2 or ends.shape[1] != 4:
         raise ValueError(f"segments must have the shape (n, 4), not {ends.shape}")
-    inks = np.empty(len(ends), np.uint32)
-    inks[:] = colors
+    inks = colors_for(colors, len(ends))
     _draw_lines(frame.pixels, ends, inks, int(check_range("thickness", thickness, 1, 256)))
 
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from retro3d.jit import helper, kernel
 from retro3d.raster.lanes import (
     LANES,
-    any_lane,
+    bits,
     clamp,
     floats,
     gather,
@@ -75,7 +75,7 @@ def paint_billboards(
         while x < x_stop:
             texel_x = (floats(ramp() + x) + (0.5 - left)) * (sizes[WIDTH] / wide)
             shows = (load(wall_depths, x) > depth) & (texel_x >= 0.0) & (texel_x < sizes[WIDTH])
-            if any_lane(shows):
+            if bits(shows):
                 first = ints(clamp(texel_x, 0, sizes[WIDTH] - 1)) * sizes[HEIGHT] + sizes[START]
                 last_row, colors, opaque = -1, ints(0), shows
                 for y in range(y_first, y_stop):

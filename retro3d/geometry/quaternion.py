@@ -1,0 +1,87 @@
+"""Orientations as unit quaternions, which turn about any axis with no gimbal lock."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.geometry.vector import FORWARD, RIGHT, UP, Vector
+
+
+class Quaternion(NamedTuple):
+    """The default is no turn: facing -Z, with +Y up. `a * b` turns by b and then by a."""
+
+    w: float = 1.0
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+
+    @classmethod
+    def about(cls, axis: Vector, degrees: float) -> "Quaternion":
+        """Counter-clockwise, seen from the tip of the axis."""
+        half = math.radians(degrees) / 2
+        return cls(math.cos(half), *(Vector(*axis).unit() * math.sin(half)))
+
+    @classmethod
+    def facing(cls, forward: Vector, up: Vector = UP) -> "Quaternion":
+        """Look along `forward`, with the top as near to `up` as it can be."""
+        x, y, z = Vector(*forward)
+        heading = cls.about(UP, math.degrees(math.atan2(-x, -z)))
+        level = heading * cls.about(RIGHT, math.degrees(math.atan2(y, math.hypot(x, z))))
+        roll = math.atan2(level.right.dot(Vector(*up)), level.up.dot(Vector(*up)))
+        return level * cls.about(FORWARD, math.degrees(roll))
+
+    def __mul__(self, other: "Quaternion") -> "Quaternion":  # type: ignore[override]
+        (a, b, c, d), (w, x, y, z) = self, other
+        return Quaternion(
+            a * w - b * x - c * y - d * z,
+            a * x + b * w + c * z - d * y,
+            a * y - b * z + c * w + d * x,
+            a * z + b * y - c * x + d * w,
+        )
+
+    def unit(self) -> "Quaternion":
+        """Rounding makes the length drift over many turns, which would stretch what is turned."""
+        length = math.hypot(*self)
+        return Quaternion(self.w / length, self.x / length, self.y / length, self.z / length)
+
+    def turned(self, pitch: float, yaw: float, roll: float) -> "Quaternion":
+        """Turn about its own axes at once, in degrees: nose up, nose right, right wing down."""
+        axis = Vector(pitch, -yaw, -roll)
+        return (self * Quaternion.about(axis, axis.length())).unit()
+
+    def lerp(self, other: "Quaternion", share: float) -> "Quaternion":
+        """Partway there by the short way round. Even enough for the small turn of one step."""
+        sign = math.copysign(1, sum(a * b for a, b in zip(self, other, strict=True)))
+        parts = (a + (sign * b - a) * share for a, b in zip(self, other, strict=True))
+        return Quaternion(*parts).unit()
+
+    @property
+    def right(self) -> Vector:
+        w, x, y, z = self
+        return Vector(1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y))
+
+    @property
+    def up(self) -> Vector:
+        w, x, y, z = self
+        return Vector(2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x))
+
+    @property
+    def forward(self) -> Vector:
+        w, x, y, z = self
+        return Vector(-2 * (x * z + w * y), -2 * (y * z - w * x), 2 * (x * x + y * y) - 1)
+
+    @property
+    def bank(self) -> float:
+        """Degrees that the right wing is down, from -180 to 180."""
+        return math.degrees(math.atan2(-self.right.y, self.up.y))
+
+    def rotate(self, vector: Vector) -> Vector:
+        return self.right * vector.x + self.up * vector.y - self.forward * vector.z
+
+    def matrix(self) -> NDArray[np.float64]:
+        return np.array([self.right, self.up, self.forward * -1]).T
+
+
+NO_TURN = Quaternion()
