@@ -33,3 +33,8 @@ def gradient(places: ArrayLike, stops: dict[float, int]) -> NDArray[np.uint32]:
         levels = [color >> shift & 255 for color in stops.values()]
         colors |= np.interp(np.asarray(places), list(stops), levels).round().astype(np.uint32) << shift
     return colors
+
+
+def dimmed(color: int, light: NDArray[np.floating]) -> NDArray[np.int64]:
+    """A color at each of many strengths, which are held to 0..1."""
+    return np.asarray(mix(BLACK, color, (256 * light.clip(0, 1)).astype(np.int64)))  # type: ignore[arg-type]

@@ -1,10 +1,13 @@
 """Meshes and 3D lines: the checked way in to the triangle and edge kernels."""
 
+import json
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from retro3d.bundled import ASSETS
 from retro3d.errors import check_range
 from retro3d.geometry.camera import Camera, Pose
 from retro3d.geometry.quaternion import NO_TURN, Quaternion
@@ -19,7 +22,7 @@ from retro3d.raster.vertices import ADDITIVE, MULTIPLIED, OPAQUE, Projected, Tar
 
 Blend = Literal["opaque", "add", "multiply"]
 _BLENDS = {"opaque": OPAQUE, "add": ADDITIVE, "multiply": MULTIPLIED}
-_AMBIENT = 0.3
+_AMBIENT = 0.4
 
 
 class Geometry(NamedTuple):
@@ -78,6 +81,17 @@ def draw_mesh(
     if sun is not None:
         geometry = mesh._lit(Vector(*sun).unit() @ Quaternion(*orientation).matrix())
     fill(frame, geometry, camera, Pose(position, orientation), blend)
+
+
+def draw_wireframe(frame: Framebuffer, mesh: Mesh, camera: Camera, pose: Pose, color: int) -> None:
+    """Draw the edges of a closed mesh, where nothing nearer has been drawn."""
+    geometry = mesh._geometry
+    outline(frame, geometry._replace(colors=colors_for(color, len(geometry.colors))), camera, pose)
+
+
+@cache
+def bundled_model(name: str) -> Mesh:
+    return Mesh(**json.loads((ASSETS / "models" / f"{name}.json").read_bytes()))
 
 
 def draw_lines_3d(

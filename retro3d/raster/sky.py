@@ -32,7 +32,7 @@ _SUN_EDGE = 0.9994  # the cosine of the sun's radius
 class Sky(NamedTuple):
     shades: NDArray[np.uint32]  # SHADES colors, from straight down to straight up
     sun: Vector  # the direction towards it
-    sun_color: int
+    sun_color: int  # negative for no disc
     halo_color: int
 
 
@@ -58,6 +58,7 @@ def _shade(
     stop_row: int,
 ) -> None:
     (corner, across, down), sun, width = rays, sky.sun, pixels.shape[1]
+    sun_edge = _SUN_EDGE if sky.sun_color >= 0 else 2.0
     for y in range(first_row, stop_row):
         for x in range(0, width, LANES):
             at, count, columns = y * width + x, width - x, floats(ramp() + x)
@@ -73,7 +74,7 @@ def _shade(
             air = add_colors(gather(sky.shades, shade), halo)
 
             far = clamp(1.0 / (load(depth, at, count) * shrink * fog_distance), 0.0, 1.0)
-            air = where((sunward > _SUN_EDGE) & (far >= 1.0), sky.sun_color, air)
-            fog = ints(far * (far * 120.0 + 135.0)) * 0x010101
+            air = where((sunward > sun_edge) & (far >= 1.0), sky.sun_color, air)
+            fog = ints(far * (far * 170.0 + 85.0)) * 0x010101
             clear = multiply_colors(load(pixels, at, count), fog ^ 0xFFFFFF)
             store(pixels, at, add_colors(clear, multiply_colors(air, fog)), count)

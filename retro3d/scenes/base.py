@@ -1,5 +1,6 @@
 """What the loop needs from a scene."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -16,6 +17,10 @@ STEP = 1 / 60
 
 def check_dt(dt: float) -> float:
     return check_range("dt", dt, 0, limits.STEP_SECONDS)
+
+
+def check_seed(seed: int) -> int:
+    return int(check_range("seed", operator.index(seed), 0, limits.SEED))
 
 
 def check_blend(blend: float) -> float:

@@ -1,21 +1,29 @@
-"""Write every texture and sprite. The ones that any map may fall back on go to assets/."""
+"""Write every texture, sprite and model. The ones that any map may fall back on go to assets/."""
 
 import inspect
+import json
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from tools.art import props, surfaces
+from tools.art import models, props, surfaces
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = {"door", "locked", "plant", "barrel", "coin", "key", "portal"}
 
-for module in (surfaces, props):
-    for name, draw in inspect.getmembers(module, inspect.isfunction):
-        if draw.__module__ == module.__name__ and not name.startswith("_"):
-            animated = "frame" in inspect.signature(draw).parameters
-            pixels = np.hstack([draw(frame) for frame in range(4)]) if animated else draw()
-            folder = ROOT / ("assets/maze" if name in DEFAULTS else "maps/textures")
-            folder.mkdir(exist_ok=True)
-            Image.fromarray(pixels).save(folder / f"{name.replace('_', '-')}.png", optimize=True)
+
+def pieces(module):
+    for name, make in inspect.getmembers(module, inspect.isfunction):
+        if make.__module__ == module.__name__ and not name.startswith("_"):
+            yield name.replace("_", "-"), make
+
+
+for name, draw in (*pieces(surfaces), *pieces(props)):
+    animated = "frame" in inspect.signature(draw).parameters
+    pixels = np.hstack([draw(frame) for frame in range(4)]) if animated else draw()
+    folder = ROOT / ("assets/maze" if name in DEFAULTS else "maps/textures")
+    Image.fromarray(pixels).save(folder / f"{name}.png", optimize=True)
+
+for name, build in pieces(models):
+    (ROOT / "assets/models" / f"{name}.json").write_text(json.dumps(build()) + "\n")

@@ -1,0 +1,48 @@
+"""How the aircraft flies. It goes where its nose points; x is east, y up and z south, in meters."""
+
+import math
+
+from retro3d.geometry.camera import Pose
+from retro3d.geometry.quaternion import Quaternion
+from retro3d.geometry.smoothing import TICK, smooth_damp
+from retro3d.geometry.vector import UP, Vector
+
+SLOWEST, FASTEST = 50.0, 250.0  # meters a second
+CEILING = 20_000.0
+PITCH_RATE, ROLL_RATE = 45.0, 90.0  # degrees a second
+TURN_RATE = 32.0  # degrees a second, with the wings vertical
+_THROTTLE_RATE = 0.5
+_STICK_RESPONSE, _ENGINE_RESPONSE = 8.0, 0.8
+
+
+class Aircraft:
+    def __init__(self, position: Vector, heading: float) -> None:
+        self.pose = Pose(position, Quaternion.about(UP, -heading))
+        self.throttle = 0.4
+        self.speed = self._cruising_speed()
+        self._pitching = self._rolling = 0.0
+
+    @property
+    def heading(self) -> float:
+        """Degrees clockwise from north."""
+        forward = self.pose.orientation.forward
+        return round(math.degrees(math.atan2(forward.x, -forward.z)), 9) % 360
+
+    @property
+    def pitch(self) -> float:
+        return math.degrees(math.asin(min(max(self.pose.orientation.forward.y, -1), 1)))
+
+    def _cruising_speed(self) -> float:
+        return SLOWEST + (FASTEST - SLOWEST) * self.throttle
+
+    def tick(self, pitch: float, roll: float, throttle: float) -> None:
+        self.throttle = min(max(self.throttle + throttle * _THROTTLE_RATE * TICK, 0), 1)
+        self.speed = smooth_damp(self.speed, self._cruising_speed(), _ENGINE_RESPONSE, TICK)
+        self._pitching = smooth_damp(self._pitching, pitch, _STICK_RESPONSE, TICK)
+        self._rolling = smooth_damp(self._rolling, roll, _STICK_RESPONSE, TICK)
+        (x, y, z), turn = self.pose
+        turn = turn.turned(self._pitching * PITCH_RATE * TICK, 0, self._rolling * ROLL_RATE * TICK)
+        # A banked wing pulls the aircraft round the vertical, which leaves its pitch alone.
+        turn = Quaternion.about(UP, turn.right.y * TURN_RATE * TICK) * turn
+        dx, dy, dz = turn.forward * (self.speed * TICK)
+        self.pose = Pose(Vector(x + dx, min(y + dy, CEILING), z + dz), turn)

@@ -1,0 +1,49 @@
+"""The surface that the aircraft can hit: the very triangles that are drawn around it."""
+
+import math
+from functools import lru_cache
+from itertools import pairwise
+
+from retro3d.geometry.vector import Vector
+from retro3d.scenes.flight.land import CELL, Land, grid_points
+
+_TILE = 8  # cells
+
+
+class Ground:
+    def __init__(self, land: Land) -> None:
+        self._land = land
+        self._tile = lru_cache(maxsize=64)(self._sample_tile)
+
+    def _sample_tile(self, x: int, z: int) -> list[list[float]]:
+        heights = self._land.heights(grid_points(x * _TILE, z * _TILE, _TILE + 1))
+        return heights.clip(min=0).reshape(_TILE + 1, -1).tolist()
+
+    def height(self, x: float, z: float) -> float:
+        """Of the land or the water. Each cell is cut along the diagonal where x and z both rise."""
+        (column, dx), (row, dz) = divmod(x / CELL, 1), divmod(z / CELL, 1)
+        (tile_x, column), (tile_z, row) = divmod(int(column), _TILE), divmod(int(row), _TILE)
+        tile = self._tile(tile_x, tile_z)
+        near, far = tile[row][column], tile[row + 1][column + 1]
+        side = tile[row][column + 1] if dx > dz else tile[row + 1][column]
+        return near + (side - near) * max(dx, dz) + (far - side) * min(dx, dz)
+
+    def clearance(self, point: Vector) -> float:
+        return point.y - self.height(point.x, point.z)
+
+    def first_touch(self, start: Vector, end: Vector) -> Vector | None:
+        """Where a straight path first meets the surface, however long the path is.
+
+        Clearance is linear over each triangle, so it is enough to look where the path changes them.
+        """
+        if min(start.y, end.y) > self._land.top:
+            return None
+        shares = [0.0, 1.0]
+        for a, b in (start.x, end.x), (start.z, end.z), (start.x - start.z, end.x - end.z):
+            lines = range(math.floor(min(a, b) / CELL) + 1, math.ceil(max(a, b) / CELL))
+            shares += [(line * CELL - a) / (b - a) for line in lines if a != b]
+        points = [start, *(start.lerp(end, share) for share in sorted(shares)[1:-1]), end]
+        for (a, above), (b, beyond) in pairwise((p, self.clearance(p)) for p in points):
+            if above <= 0 or beyond <= 0:
+                return a if above <= 0 else a.lerp(b, above / (above - beyond))
+        return None

@@ -1,0 +1,91 @@
+"""The height of the land at each point of an endless grid. Heights are meters; the sea is at 0."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from os import PathLike
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.formats.image import read_gray
+from retro3d.geometry.noise import noise_octaves, scramble
+
+CELL = 30.0  # meters
+Points = NDArray[np.int64]  # (2, n) of x and z, in cells
+
+
+class Land(ABC):
+    #: No point is higher.
+    top: float
+    #: Flying north from the origin at this altitude never meets the ground.
+    cruise: float
+    fingerprint = ""
+
+    @abstractmethod
+    def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+        """At level n, without the features that a grid of 2**n cells would turn into noise."""
+
+
+class NoiseLand(Land):
+    """Hills of four octaves, 14 cells to the largest, on broader ranges."""
+
+    top, cruise = 2400.0, 480.0
+    _SIZES = np.array([896, 448, 224, 112, 56, 28, 14, 7, 3.5, 1.75])  # cells
+    _HEIGHTS = np.array([500, 1000, 1400, 1200, 700, 340, 240, 110, 48, 18])
+    _FIRST_HILL = 6
+    _PASS_HEIGHT = 330.0
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+        count = max(np.count_nonzero(self._SIZES > 1.5 * 2**level), 1)
+        octaves = noise_octaves(points, self._SIZES[:count], self._seed)
+        octaves *= self._HEIGHTS[:count, None]
+        ranges = octaves[: self._FIRST_HILL].sum(axis=0) + 290
+        # Lowlands are gentle, and the peaks steep and rough.
+        ranges *= np.minimum(0.6 + np.abs(ranges) / 800, 1.7)
+        height = ranges + octaves[self._FIRST_HILL :].sum(axis=0) * np.clip(0.6 + ranges / 700, 0.6, 1.2)
+        # A pass runs through every range that crosses the line of the first flight.
+        ceiling = np.minimum(self._PASS_HEIGHT + np.square(points[0] / 1.1), self.top)
+        return np.where(height > 0, ceiling * np.tanh(height / ceiling), height)
+
+
+class RandomLand(Land):
+    """Each height on its own, which shows what noise is for."""
+
+    top, cruise = 16 * CELL, 18 * CELL
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+        xs, zs = points
+        chance = np.asarray(scramble(xs, zs, self._seed)) / 2**32
+        return CELL * (2 + 7 * (chance - 0.5) / 2 ** (level / 2))
+
+
+class HeightmapLand(Land):
+    """A gray image, tiled, with a cell to each pixel. Black is just under water."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        from PIL import Image
+
+        gray = read_gray(path)
+        self.fingerprint = hashlib.sha256(gray.tobytes() + str(gray.shape).encode()).hexdigest()[:16]
+        # A small image would be all cliffs at the relief of a large one.
+        self.top = float(np.clip(0.12 * CELL * max(gray.shape), 10 * CELL, 2000))
+        self._levels = [(gray - np.float32(0.02)) * np.float32(self.top)]
+        self.cruise = max(float(self._levels[0].max()), 0) + 4 * CELL
+        while self._levels[-1].size > 1:
+            self._levels.append(np.asarray(Image.fromarray(self._levels[-1]).reduce(2)))
+
+    def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+        level = min(level, len(self._levels) - 1)
+        rows, columns = self._levels[0].shape
+        return self._levels[level][points[1] % rows >> level, points[0] % columns >> level].astype(float)
+
+
+def grid_points(x: int, z: int, side: int, stride: int = 1) -> Points:
+    """A square of points, row by row, whose first is (x, z) strides from the origin."""
+    return (np.indices((side, side))[::-1].reshape(2, -1) + np.array([[x], [z]])) * stride

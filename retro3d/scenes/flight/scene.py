@@ -1,0 +1,143 @@
+"""The flight scene: an aircraft over endless land."""
+
+import math
+from os import PathLike
+
+from retro3d.controls import Action, Axis, Controls
+from retro3d.errors import check_range
+from retro3d.geometry.smoothing import Ticker, smooth_damp
+from retro3d.geometry.vector import Vector
+from retro3d.raster.framebuffer import Framebuffer
+from retro3d.scenes.base import Scene, check_blend, check_dt, check_seed
+from retro3d.scenes.flight import hud
+from retro3d.scenes.flight.aircraft import CEILING, Aircraft
+from retro3d.scenes.flight.daylight import daylight
+from retro3d.scenes.flight.ground import Ground
+from retro3d.scenes.flight.land import HeightmapLand, Land, NoiseLand, RandomLand
+from retro3d.scenes.flight.view import Style, View
+
+_LANDS = {"noise": NoiseLand, "random": RandomLand}
+_FARTHEST_START = 1e9
+_FULL_STICK = 600.0  # mouse counts a second
+_CHASE_RESPONSE = 5.0
+_HOURS_A_SECOND = 2.0
+
+
+class Flight(Scene):
+    title = "retro3d: flight"
+    bindings = (
+        Axis("pitch", ("Down", "Up"), "nose up, down", "lefty"),
+        Axis("roll", ("D", "A"), "roll (or the mouse)", "leftx"),
+        Axis("roll", ("Right", "Left"), "roll (or the mouse)"),
+        Axis("forward", ("W", "S"), "throttle", "righttrigger lefttrigger"),
+        Action("view", ("V",), "cockpit or chase view", "y"),
+        Action("style", ("Tab",), "solid, wireframe, both", "x"),
+        Action("later", ("T",), "sun later", "dpright"),
+        Action("earlier", ("G",), "sun earlier", "dpleft"),
+        Action("restart", ("R",), "restart", "a"),
+    )
+    uses_mouse = True
+
+    def __init__(
+        self,
+        seed: int = 0,
+        *,
+        terrain: str = "noise",
+        heightmap: str | PathLike[str] | None = None,
+        at: tuple[float, float, float, float] | None = None,
+        time_of_day: float = 16.0,
+        sensitivity: float = 1.0,
+        invert_y: bool = False,
+    ) -> None:
+        """`at` is x east, z south and altitude in meters, and the heading in degrees."""
+        if terrain not in _LANDS:
+            raise ValueError(f"terrain must be one of {', '.join(_LANDS)}, not {terrain!r}")
+        land: Land = HeightmapLand(heightmap) if heightmap else _LANDS[terrain](check_seed(seed))
+        self.fingerprint, self.ground = land.fingerprint, Ground(land)
+        x, z, altitude, heading = at or (0, 0, land.cruise, 0)
+        x, z, heading = (check_range("a start", n, -_FARTHEST_START, _FARTHEST_START) for n in (x, z, heading))
+        self._start = Vector(x, check_range("the altitude", altitude, 0, CEILING), z), heading
+        if self.ground.clearance(self._start[0]) <= 0:
+            height = self.ground.height(x, z)
+            raise ValueError(f"the start is not above the ground, which is {height:.0f} m high there")
+        self.time_of_day = check_range("time_of_day", time_of_day, 0, 24)
+        self._stick_a_count = check_range("sensitivity", sensitivity, 0.01, 100) / _FULL_STICK
+        self._nose_up = -1 if invert_y else 1
+        self.style, self.in_cockpit = Style.SOLID, False
+        self._view = View(land, self.ground)
+        self.restart()
+
+    def restart(self) -> None:
+        self.aircraft, self.crashed, self._ticker = Aircraft(*self._start), False, Ticker()
+        self._chase = self.aircraft.pose.orientation
+        self._before = self.aircraft.pose, self._chase
+
+    @property
+    def position(self) -> Vector:
+        return self.aircraft.pose.position
+
+    @property
+    def altitude(self) -> float:
+        """Meters above the sea."""
+        return self.position.y
+
+    @property
+    def heading(self) -> float:
+        """Degrees clockwise from north."""
+        return self.aircraft.heading
+
+    @property
+    def speed(self) -> float:
+        """Meters a second."""
+        return self.aircraft.speed
+
+    def update(self, controls: Controls, dt: float) -> None:
+        dt = check_dt(dt)
+        self._press(controls, dt)
+        aircraft = self.aircraft
+        self._before = aircraft.pose, self._chase
+        stick = self._stick_a_count / (dt or math.inf)
+        pitch = min(max(controls.pitch + controls.mouse_y * stick, -1), 1) * self._nose_up
+        roll = min(max(controls.roll + controls.mouse_x * stick, -1), 1)
+        for _ in range(0 if self.crashed else self._ticker.take(dt)):
+            start = self.position
+            aircraft.tick(pitch, roll, controls.forward)
+            if touch := self.ground.first_touch(start, self.position):
+                aircraft.pose, aircraft.speed = aircraft.pose._replace(position=touch), 0.0
+                self.crashed = True
+                break
+        catch_up = smooth_damp(0.0, 1.0, _CHASE_RESPONSE, dt)
+        self._chase = self._chase.lerp(aircraft.pose.orientation, catch_up)
+
+    def _press(self, controls: Controls, dt: float) -> None:
+        if "restart" in controls.pressed:
+            self.restart()
+        if "style" in controls.pressed:
+            styles = list(Style)
+            self.style = styles[(styles.index(self.style) + 1) % len(styles)]
+        self.in_cockpit ^= "view" in controls.pressed
+        hours = (("later" in controls.held) - ("earlier" in controls.held)) * _HOURS_A_SECOND * dt
+        self.time_of_day = (self.time_of_day + hours) % 24
+
+    def draw(self, frame: Framebuffer, blend: float = 1.0) -> None:
+        pose = self._before[0].lerp(self.aircraft.pose, check_blend(blend))
+        chase = None if self.in_cockpit else self._before[1].lerp(self._chase, blend)
+        day = daylight(check_range("time_of_day", self.time_of_day, 0, 24))
+        self._view.draw(frame, pose, chase, self.style, day)
+
+    def draw_hud(self, frame: Framebuffer) -> None:
+        if self.crashed:
+            hud.draw_crash(frame)
+        hud.draw_instruments(frame, self.aircraft, self.ground.clearance(self.position), self.in_cockpit)
+
+    def demo_controls(self, step: int) -> Controls:
+        """Weave along the first heading, and start again after a crash."""
+        bank = 22 * math.cos(step / 70)
+        roll = (bank - self.aircraft.pose.orientation.bank) / 40
+        return Controls(roll=roll, pressed=frozenset({"restart"} if self.crashed else ()))
+
+    def warm_up(self) -> None:
+        other, frame = Flight(), Framebuffer(16, 16)
+        other.style, other.crashed = Style.BOTH, True
+        other.draw(frame)
+        other.draw_hud(frame)
