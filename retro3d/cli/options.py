@@ -10,9 +10,9 @@ import click
 from retro3d import limits
 from retro3d.app.setting import PRESETS, parse_aspect, parse_res, parse_size
 from retro3d.errors import shorten
-from retro3d.formats.output import image_format
 from retro3d.formats.palette import PALETTES
 from retro3d.geometry.placement import SCALE_MODES
+from retro3d.scenes.entry import OutputFile
 
 PRESET_LIST = "\b\nPresets for --res:\n" + "\n".join(f"  {n:9}{p}" for n, p in PRESETS.items())
 PRESET_LIST += "\n  native   the window's own size"
@@ -52,11 +52,6 @@ def _scale(text: str) -> str:
 
 def _aspect(text: str) -> str:
     parse_aspect(text)
-    return text
-
-
-def image_name(text: str) -> str:
-    image_format(text)
     return text
 
 
@@ -117,7 +112,8 @@ def run_options(save_help: str, least_frames: int = 0) -> list[click.Parameter]:
         ),
         click.Option(
             ["--save"],
-            type=Parsed("[FILE]", image_name),
+            type=OutputFile(image=True),
+            metavar="[FILE]",
             is_flag=False,
             flag_value="save.bmp",
             help=save_help,

@@ -67,8 +67,10 @@ def path_segments(points: ArrayLike) -> NDArray[np.float64]:
     return np.hstack([corners[:-1], corners[1:]])
 
 
-def ellipse_segments(x: float, y: float, radius_x: float, radius_y: float) -> NDArray[np.float64]:
-    return _CIRCLE_SEGMENTS * (radius_x, radius_y, radius_x, radius_y) + (x, y, x, y)
+def ellipse_segments(x: ArrayLike, y: ArrayLike, radius_x: ArrayLike, radius_y: ArrayLike) -> NDArray[np.float64]:
+    """The outline of one ellipse, or of many."""
+    radii, centers = (np.array([*pair, *pair]).T.reshape(-1, 1, 4) for pair in ((radius_x, radius_y), (x, y)))
+    return (_CIRCLE_SEGMENTS * radii + centers).reshape(-1, 4)
 
 
 @kernel

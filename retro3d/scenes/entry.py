@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from retro3d.formats.output import image_format
 from retro3d.scenes.base import Scene
 
 
@@ -29,7 +30,8 @@ class SceneEntry:
     #: The names among `params` that may differ in a replay: those that change only the picture,
     #: and files, whose content the scene's fingerprint checks.
     free_params: frozenset[str] = frozenset()
-    #: Options for `report`. Those of type OutputFile are checked before the run starts.
+    #: Options for `report`; giving one runs the scene headless. Those of type OutputFile are
+    #: checked before the run starts.
     report_params: Sequence[click.Parameter] = ()
     #: Called with the scene and each of `report_params` by name when the run stops.
     report: Callable[..., None] | None = None
@@ -42,12 +44,20 @@ class SceneEntry:
 
 
 class OutputFile(click.ParamType):
-    """The name of a file to write. Giving one of these or `--json` runs the scene headless."""
+    """The name of a file to write."""
 
     name = "file"
 
     def __init__(self, image: bool = False) -> None:
-        self.image = image
+        self._image = image
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            if self._image:
+                image_format(value)
+        except ValueError as error:
+            self.fail(f"{error}.", param, ctx)
+        return value
 
 
 class Number(click.FloatRange):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from tools.art import models, props, surfaces
+from tools.art import icons, models, props, surfaces
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = {"door", "locked", "plant", "barrel", "coin", "key", "portal"}
@@ -19,11 +19,12 @@ def pieces(module):
             yield name.replace("_", "-"), make
 
 
-for name, draw in (*pieces(surfaces), *pieces(props)):
-    animated = "frame" in inspect.signature(draw).parameters
-    pixels = np.hstack([draw(frame) for frame in range(4)]) if animated else draw()
-    folder = ROOT / ("assets/maze" if name in DEFAULTS else "maps/textures")
-    Image.fromarray(pixels).save(folder / f"{name}.png", optimize=True)
+for module, home in (surfaces, "maps/textures"), (props, "maps/textures"), (icons, "assets/sprites"):
+    for name, draw in pieces(module):
+        animated = "frame" in inspect.signature(draw).parameters
+        pixels = np.hstack([draw(frame) for frame in range(4)]) if animated else draw()
+        folder = ROOT / ("assets/maze" if name in DEFAULTS else home)
+        Image.fromarray(pixels).save(folder / f"{name}.png", optimize=True)
 
 for name, build in pieces(models):
     (ROOT / "assets/models" / f"{name}.json").write_text(json.dumps(build()) + "\n")

@@ -6,7 +6,7 @@ from retro3d.formats.cub import cells
 from retro3d.raster.color import BLACK, WHITE
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.shapes import fill_rect
-from retro3d.raster.text import LINE_HEIGHT, draw_text, text_width, wrap
+from retro3d.raster.text import LINE_HEIGHT, draw_labels, draw_text, wrap
 from retro3d.scenes.maze.level import POINTS_A_PICKUP, Level
 
 _GOLD = 0xFFE070
@@ -31,11 +31,7 @@ def draw_status(frame: Framebuffer, level: Level, score: int) -> None:
         parts.append((f"Keys {level.keys}", 0xFFB0E8))
     if total := level.totals[cells.PICKUP]:
         parts += [(f"Treasure {level.pickups}/{total}", _GOLD), (f"Score {score}", WHITE)]
-    x = 4 * scale
-    for text, color in parts:
-        if x + text_width(text, scale) <= frame.width:
-            draw_text(frame, x, frame.height - 12 * scale, text, color, scale=scale)
-        x += text_width(text, scale) + 10 * scale
+    draw_labels(frame, parts)
 
     notice = level.notice if level.seconds < level.notice_until else _door_hint(level)
     notice = wrap(notice, frame.width // scale - 8)

@@ -1,0 +1,90 @@
+"""The script format of the my_radar school project."""
+
+import re
+from os import PathLike
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d import limits
+from retro3d.errors import FileError, shorten
+from retro3d.formats.source import Fault, format_fault, read_lines
+
+_PLACE, _AMOUNT = (-1e6, 1e6), (0.0, 1e9)
+_SLOWEST = 1e-6
+_FIELDS = {
+    "A": {"x_from": _PLACE, "y_from": _PLACE, "x_to": _PLACE, "y_to": _PLACE, "speed": _AMOUNT, "delay": _AMOUNT},
+    "T": {"x": _PLACE, "y": _PLACE, "radius": _AMOUNT},
+}  # fmt: skip
+_MOST = {"A": (limits.AIRCRAFT, "aircraft"), "T": (limits.TOWERS, "towers")}
+_MOST_FAULTS = 20
+_NUMBER = r"[-+]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
+_GOOD_LINE = re.compile(rf"\s*+(?:A((?:\s++{_NUMBER}){{6}})|T((?:\s++{_NUMBER}){{3}}))?\s*+(?:#.*|//.*)?")
+
+
+class Script(NamedTuple):
+    aircraft: NDArray[np.float64]  # (n, 6): x_from, y_from, x_to, y_to, speed, delay
+    towers: NDArray[np.float64]  # (m, 3): x, y, radius
+    lines: list[int]  # of each aircraft
+
+
+def read_script(path: str | PathLike[str]) -> Script:
+    """Raises FileError with the place of each fault."""
+    lines = read_lines(path)
+    values: dict[str, list[str]] = {"A": [], "T": []}
+    numbers: dict[str, list[int]] = {"A": [], "T": []}
+    bad_lines = []
+    for number, line in enumerate(lines, 1):
+        match = _GOOD_LINE.fullmatch(line)
+        if not match:
+            bad_lines.append(number)
+            if len(bad_lines) == _MOST_FAULTS:
+                break
+        elif match.lastindex:
+            kind = "A" if match[1] else "T"
+            values[kind].append(match[match.lastindex])
+            numbers[kind].append(number)
+    tables = []
+    for kind, fields in _FIELDS.items():
+        most, name = _MOST[kind]
+        if len(numbers[kind]) > most:
+            fault = Fault("too-large", numbers[kind][most], 1, f"the limit is {most:,} {name}")
+            raise FileError(format_fault(path, lines, fault))
+        words = (word for text in values[kind] for word in text.split())
+        table = np.fromiter(map(float, words), np.float64).reshape(-1, len(fields))
+        low, high = np.array(list(fields.values())).T
+        wrong = ((table < low) | (table > high)).any(axis=1)
+        if kind == "A":
+            wrong |= (table[:, 4] > 0) & (table[:, 4] < _SLOWEST)
+        bad_lines += [numbers[kind][row] for row in np.flatnonzero(wrong)[:_MOST_FAULTS]]
+        tables.append(table)
+    if bad_lines:
+        faults = (_explain(number, lines[number - 1]) for number in sorted(bad_lines)[:_MOST_FAULTS])
+        raise FileError("\n".join(format_fault(path, lines, fault) for fault in faults))
+    return Script(tables[0], tables[1], numbers["A"])
+
+
+def _explain(number: int, line: str) -> Fault:
+    content = re.split("#|//", line[:10_000], maxsplit=1)[0]
+    kind, *words = list(re.finditer(r"\S+", content)) or [re.match("", "")]
+    assert kind
+    if kind[0] not in _FIELDS:
+        cause = f"'{shorten(kind[0], 20)}' starts no known line; A is an aircraft and T a tower"
+        return Fault("unknown-line", number, kind.start() + 1, cause)
+    fields = _FIELDS[kind[0]]
+    for (name, (low, high)), word in zip(fields.items(), words, strict=False):
+        text, cause = word[0], ""
+        if not re.fullmatch(_NUMBER, text):
+            cause = "is not a finite number" + ("; decimals take a point, and fields a blank" if "," in text else "")
+        elif float(text) < low == 0:
+            cause = "is negative"
+        elif not low <= float(text) <= high:
+            cause = f"is outside the limits, {low:,.0f} to {high:,.0f}"
+        elif name == "speed" and 0 < float(text) < _SLOWEST:
+            cause = f"is below the limit of {_SLOWEST:f}"
+        if cause:
+            return Fault("bad-number", number, word.start() + 1, f"{name} '{shorten(text, 20)}' {cause}")
+    column = words[len(fields)].start() if len(words) > len(fields) else len(content.rstrip())
+    cause = f"{kind[0]} takes {len(fields)} numbers ({' '.join(fields)}), and this has {len(words)}"
+    return Fault("field-count", number, column + 1, cause)

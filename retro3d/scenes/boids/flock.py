@@ -1,0 +1,108 @@
+"""The birds' flight: drag, lift, gravity and flaps, in a vertical plane."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.jit import helper, kernel
+from retro3d.raster.threads import share
+from retro3d.scenes.boids.constants import Constants
+
+X, Y, VX, VY, TIME, MAX_HEIGHT, FLAPS, AIRBORNE = range(8)
+_TURN_A_STEP = 0.2  # radians; what a step may cover of the fastest thing that the path does
+_LONGEST_STEP, _TOUCHDOWN = 0.25, 1e-5  # seconds
+_FASTEST_RESPONSE = 40.0  # radians a second
+
+
+class Physics(NamedTuple):
+    ground_drag: float  # deceleration over speed squared, at the ground
+    thinning: float  # the power by which density falls
+    air_height: float
+    lift_ratio: float
+    gravity: float
+
+
+class Flock:
+    def __init__(self, speeds: NDArray[np.float64], height: float, constants: Constants) -> None:
+        c = self.constants = constants
+        drag = 0.5 * c.ground_density * c.area * 1e-4 / c.mass
+        self.physics = Physics(drag, 1 / (c.gamma - 1), c.air_height, c.lift_ratio, c.gravity)
+        if 2 * c.gravity * drag * (1 + c.lift_ratio) > _FASTEST_RESPONSE**2:
+            raise ValueError("this bird is too light for its area, lift and air to be simulated")
+        self.start_speeds = speeds
+        #: A row for each of X to AIRBORNE, and a column for each bird.
+        self.state = np.zeros((8, len(speeds)))
+        self.state[VX], self.state[[Y, MAX_HEIGHT]], self.state[AIRBORNE] = speeds, height, 1
+
+    def advance(self, seconds: float, flap: bool = False) -> None:
+        """Each bird still in the air flaps, if asked to, and then flies on."""
+        kick = 2 * self.constants.flap_energy / self.constants.mass if flap else -1.0
+        count = self.state.shape[1]
+        cost = count * 0.05 * max(10 * seconds, 1)
+        share(_advance, count, cost, self.state, self.physics, (float(seconds), kick))
+
+
+@helper
+def drag_at(height: float, physics: Physics) -> float:
+    left = 1.0 - height / physics.air_height
+    return physics.ground_drag * left**physics.thinning if left > 0.0 else 0.0
+
+
+@helper
+def acceleration(vx: float, vy: float, drag: float, physics: Physics) -> tuple[float, float]:
+    """Drag is against the velocity, and lift is it turned a quarter counter-clockwise."""
+    pull = drag * math.sqrt(vx * vx + vy * vy)
+    return pull * (-vx - physics.lift_ratio * vy), pull * (physics.lift_ratio * vx - vy) - physics.gravity
+
+
+@helper
+def _runge_kutta(vx: float, vy: float, drag: float, physics: Physics, h: float) -> tuple[float, ...]:
+    """How far a bird moves in h seconds, and its velocity then."""
+    ax1, ay1 = acceleration(vx, vy, drag, physics)
+    ax2, ay2 = acceleration(vx + h / 2 * ax1, vy + h / 2 * ay1, drag, physics)
+    ax3, ay3 = acceleration(vx + h / 2 * ax2, vy + h / 2 * ay2, drag, physics)
+    ax4, ay4 = acceleration(vx + h * ax3, vy + h * ay3, drag, physics)
+    return (
+        h * (vx + h / 6 * (ax1 + ax2 + ax3)),
+        h * (vy + h / 6 * (ay1 + ay2 + ay3)),
+        vx + h / 6 * (ax1 + 2 * (ax2 + ax3) + ax4),
+        vy + h / 6 * (ay1 + 2 * (ay2 + ay3) + ay4),
+    )
+
+
+@kernel
+def _advance(
+    state: NDArray[np.float64], physics: Physics, job: tuple[float, float], first: int, stop: int
+) -> None:
+    """`job` is the seconds to fly, and what a flap adds to the speed squared, or -1 for none."""
+    seconds, kick = job
+    bend = physics.ground_drag * (1 + physics.lift_ratio)  # the path's curvature at its tightest
+    swoop = math.sqrt(2 * physics.gravity * bend) + _TURN_A_STEP / _LONGEST_STEP / 2
+    for n in range(first, stop):
+        bird = state[:, n]
+        if not bird[AIRBORNE]:
+            continue
+        vx, vy, left, longest = bird[VX], bird[VY], seconds, _LONGEST_STEP
+        speed = math.sqrt(vx * vx + vy * vy)
+        if kick >= 0.0:
+            faster = math.sqrt(speed * speed + kick)
+            vx, vy = (vx * faster / speed, vy * faster / speed) if speed else (faster, 0.0)
+            speed, bird[FLAPS] = faster, bird[FLAPS] + 1
+        while left > 0.0:
+            h = min(_TURN_A_STEP / (bend * speed + swoop), longest, left)
+            # The air changes so slowly with height that its value at mid-step is enough.
+            dx, dy, next_vx, next_vy = _runge_kutta(vx, vy, drag_at(bird[Y] + vy * h / 2, physics), physics, h)
+            if bird[Y] + dy <= 0.0 and h > _TOUCHDOWN:
+                longest = h / 2  # close in on the moment of landing
+                continue
+            rise = vy * vy / (vy - next_vy) * h / 2 if vy > 0.0 > next_vy else dy
+            if bird[Y] + rise > bird[MAX_HEIGHT]:
+                bird[MAX_HEIGHT] = bird[Y] + rise
+            bird[X], bird[Y], bird[TIME] = bird[X] + dx, bird[Y] + dy, bird[TIME] + h
+            vx, vy, left = next_vx, next_vy, left - h
+            speed = math.sqrt(vx * vx + vy * vy)
+            if bird[Y] <= 0.0:
+                bird[Y] = bird[AIRBORNE] = vx = vy = left = 0.0
+        bird[VX], bird[VY] = vx, vy

@@ -1,0 +1,95 @@
+"""The boids' world seen from the side: sky, clouds, hills, ground and distance marks."""
+
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from retro3d.raster.color import WHITE, gradient
+from retro3d.raster.framebuffer import Framebuffer
+from retro3d.raster.plot import round_step
+from retro3d.raster.shapes import draw_lines, fill_rect
+from retro3d.raster.sprites import Sprite, bundled_art, draw_sprites
+from retro3d.raster.text import draw_text
+
+#: By height, as a share of where the air ends.
+_SKY = {0.0: 0xD0E8F4, 0.005: 0x90C4F0, 0.016: 0x5C9CE8, 0.1: 0x3468C8, 0.4: 0x14286C, 0.9: 0x030410}
+#: Color, height in meters and how fast each goes by, from far to near.
+_HILLS = ((0x94B8CC, 46.0, 0.35), (0x64A078, 22.0, 0.65))
+_GRASS, _SOIL = 0x58A840, 0x2C5C2C
+_CLOUD_LEVELS = (120.0, 9000.0)
+
+
+class Lens(NamedTuple):
+    """From meters to pixels."""
+
+    left: float  # the pixel of x = 0
+    ground: float  # and of height 0
+    zoom_x: float
+    zoom_y: float
+
+    def pixels(self, x: Any, height: Any) -> tuple[Any, Any]:
+        return self.left + x * self.zoom_x, self.ground - height * self.zoom_y
+
+
+def aim_lens(frame: Framebuffer, x: float, height: float, span: float) -> Lens:
+    """`span` meters from top to bottom, around a point, but never looking far below the ground."""
+    zoom_y = frame.height / span
+    zoom_x, middle = zoom_y / frame.pixel_aspect, max(height - 0.17 * span, 0.41 * span)
+    return Lens(0.62 * frame.width - x * zoom_x, frame.height / 2 + middle * zoom_y, zoom_x, zoom_y)
+
+
+@lru_cache(maxsize=32)
+def sized_sprite(name: str, height: int, pixel_aspect: float, turns: bool = False) -> Sprite:
+    height = max(height, 3)
+    sprite = Sprite(bundled_art(name), (min(max(round(height / pixel_aspect), 1), 4 * height), height))
+    return sprite.prepare_all() if turns else sprite
+
+
+def draw_landscape(frame: Framebuffer, lens: Lens, air_height: float) -> None:
+    heights = (lens.ground - np.arange(frame.height) - 0.5) / lens.zoom_y
+    frame.pixels = gradient(heights / air_height, _SKY)[:, None]
+    _draw_clouds(frame, lens, min(_CLOUD_LEVELS[1], 0.3 * air_height))
+    ground = round(lens.ground)
+    across = (np.arange(frame.width) + 0.5 - frame.width / 2) / lens.zoom_x
+    for color, height, pace in _HILLS:
+        top = max(min(int(lens.ground - 2 * height * lens.zoom_y), frame.height), 0)
+        phase = (across + pace * (frame.width / 2 - lens.left) / lens.zoom_x) / height / 2.5
+        ridge = height * (1 + 0.55 * np.sin(phase) + 0.3 * np.sin(2.3 * phase + 1) + 0.1 * np.sin(5.1 * phase))
+        np.copyto(frame.pixels[top:ground], color, where=heights[top:ground, None] < ridge)
+    fill_rect(frame, 0, ground, frame.width, frame.height, _SOIL)
+    fill_rect(frame, 0, ground, frame.width, math.ceil(frame.height / 90), _GRASS)
+
+
+def _draw_clouds(frame: Framebuffer, lens: Lens, highest: float) -> None:
+    """One in each square of a lattice, each pushed aside by an amount of its own."""
+    spacing = 0.55 * frame.height / lens.zoom_y
+    first_x, first_y = -lens.left / lens.zoom_x // spacing, (lens.ground - frame.height) / lens.zoom_y // spacing
+    columns = min(int(frame.width / lens.zoom_x / spacing), 64) + 3
+    xs, ys = np.indices((columns, 4)).reshape(2, -1) + np.array([[first_x - 1], [first_y]])
+    xs, ys = (spacing * (lattice + np.sin(12.9 * xs + 78.2 * ys + n) * 437.5 % 0.8) for n, lattice in enumerate((xs, ys)))
+    shown = (ys > _CLOUD_LEVELS[0] + 0.2 * spacing) & (ys < highest)
+    draw_sprites(frame, sized_sprite("cloud", frame.height // 5, frame.pixel_aspect), *lens.pixels(xs[shown], ys[shown]))
+
+
+def draw_marks(frame: Framebuffer, lens: Lens) -> None:
+    """Distances along the ground, or the frame's foot if that is out of view, and heights at the right."""
+    scale, ticks = frame.ui_scale, []
+    y, step = min(lens.ground, frame.height - 16 * scale), round_step(70 * scale / lens.zoom_x)
+    first = math.floor(-lens.left / lens.zoom_x / step)
+    for mark in range(first, first + int(frame.width / lens.zoom_x / step) + 3):
+        x, _ = lens.pixels(mark * step, 0)
+        ticks.append((x, y - 3 * scale, x, y + 3 * scale))
+        draw_text(frame, x, y + 6 * scale, _meters(mark * step), scale=scale, align="center")
+    step = round_step(50 * scale / lens.zoom_y)
+    last = math.floor(lens.ground / lens.zoom_y / step)
+    for mark in range(max(last - int(frame.height / lens.zoom_y / step), 1), last + 1):
+        _, y = lens.pixels(0, mark * step)
+        ticks.append((frame.width - 4 * scale, y, frame.width, y))
+        draw_text(frame, frame.width - 6 * scale, y - 3 * scale, _meters(mark * step), scale=scale, align="right")
+    draw_lines(frame, ticks, WHITE, scale)
+
+
+def _meters(length: float) -> str:
+    return f"{length / 1000:.6g} km" if abs(length) >= 1000 else f"{length:g} m"

@@ -1,0 +1,44 @@
+"""The race's outcome as a table and as charts."""
+
+from os import PathLike
+
+import numpy as np
+
+from retro3d.formats.output import whole_file
+from retro3d.geometry.placement import Rect
+from retro3d.raster.color import gradient
+from retro3d.raster.framebuffer import Framebuffer
+from retro3d.raster.plot import Plot
+from retro3d.scenes.boids.flock import FLAPS, MAX_HEIGHT, TIME, Flock, X, Y
+from retro3d.scenes.boids.history import History
+from retro3d.scenes.boids.view import GOLD, PLUMAGE
+
+_WIDTH, _CHART_HEIGHT = 1280, 420
+_PATHS, _CURVE_POINTS = 6, 2000
+
+
+def write_csv(flock: Flock, path: str | PathLike[str]) -> None:
+    table = np.column_stack([flock.start_speeds, *flock.state[[X, TIME, MAX_HEIGHT, FLAPS]]])
+    header = "start_speed,distance,time,max_height,flaps"
+    with whole_file(path) as file:
+        np.savetxt(file, table, "%.9g,%.3f,%.3f,%.3f,%d", header=header, comments="")
+
+
+def draw_charts(flock: Flock, history: History, winner: int) -> Framebuffer:
+    frame = Framebuffer(_WIDTH, 2 * _CHART_HEIGHT)
+    speeds, distances = flock.start_speeds, flock.state[X]
+    reach = min(distances.min(), 0), distances.max()
+    bounds = (*reach, 0, flock.state[MAX_HEIGHT].max())
+    titles = "distance, m", "height, m (slow starts violet, fast ones pink, the furthest gold)"
+    paths = Plot(frame, Rect(0, 0, _WIDTH, _CHART_HEIGHT), bounds, titles)
+    shares = np.linspace(0, 1, min(_PATHS, len(speeds)))
+    birds = (shares * (len(speeds) - 1)).round().astype(int)
+    for bird, color in (*zip(birds, gradient(shares, PLUMAGE), strict=True), (winner, GOLD)):
+        paths.curve([*history.path(bird), flock.state[[X, Y], bird]], color, 2 if bird == winner else 1)
+
+    bounds = (speeds.min(), speeds.max(), distances.min(), distances.max())
+    area = Rect(0, _CHART_HEIGHT, _WIDTH, _CHART_HEIGHT)
+    race = Plot(frame, area, bounds, ("starting speed, m/s", "distance, m"))
+    race.curve(np.column_stack([speeds, distances])[:: len(speeds) // _CURVE_POINTS + 1], PLUMAGE[0.35], 2)
+    race.mark(speeds[winner], distances[winner], f"{distances[winner]:.0f} m", GOLD)
+    return frame

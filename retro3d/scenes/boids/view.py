@@ -1,0 +1,94 @@
+"""Drawing the birds, the leader's trail and forces, and its readout."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.raster.color import BLACK, WHITE, gradient
+from retro3d.raster.framebuffer import Framebuffer
+from retro3d.raster.shapes import draw_lines, path_segments
+from retro3d.raster.sprites import draw_sprites
+from retro3d.raster.text import draw_text
+from retro3d.scenes.boids.flock import AIRBORNE, FLAPS, VX, VY, Flock, X, Y, drag_at
+from retro3d.scenes.boids.landscape import Lens, sized_sprite
+
+GOLD = 0xFFD840
+#: From the slowest start to the fastest.
+PLUMAGE = {0.0: 0x8068F0, 0.35: 0x50E0E8, 0.7: 0xFFFFFF, 1.0: 0xF8A8D8}
+_FLAPPING, _RED, _GREEN = 0xFF5828, 0xE81818, 0x10A020
+_FLAP_SECONDS, _GLIDING_FRAME = 0.24, 1
+_TRAIL_POINTS = 400
+_CROWD = 5000  # more birds than this are drawn smaller
+
+
+class View:
+    def __init__(self, flock: Flock) -> None:
+        self._flock = flock
+        self._plumage = gradient(np.linspace(0, 1, len(flock.start_speeds)), PLUMAGE)
+
+    def draw_birds(
+        self, frame: Framebuffer, lens: Lens, places: NDArray[np.float64], leader: int, since_flap: float
+    ) -> None:
+        state, is_flapping = self._flock.state, since_flap < _FLAP_SECONDS
+        wings = int(4 * since_flap / _FLAP_SECONDS) if is_flapping else _GLIDING_FRAME
+        crowd = frame.height // (26 if len(self._plumage) <= _CROWD else 45)
+        everyone = slice(0 if len(self._plumage) == 1 else None)
+        for which, height, tints in (everyone, crowd, self._plumage[everyone]), ([leader], frame.height // 13, GOLD):
+            sprite = sized_sprite("bird", height, frame.pixel_aspect)
+            xs, ys = lens.pixels(places[X, which], places[Y, which])
+            if is_flapping:
+                tints = np.where(state[AIRBORNE, which], _FLAPPING, tints)
+            angles = np.degrees(np.arctan2(state[VY, which], state[VX, which], dtype=np.float32))
+            corner = xs - sprite.size[0] / 2, ys - sprite.size[1] / 2
+            draw_sprites(frame, sprite, *corner, tints=tints, angles=angles, frames=wings)
+
+    @staticmethod
+    def draw_trail(frame: Framebuffer, lens: Lens, path: NDArray[np.float32], end: NDArray[np.float64]) -> None:
+        points = np.vstack([path[-_TRAIL_POINTS:-1], end])
+        draw_lines(frame, path_segments(np.stack(lens.pixels(*points.T), axis=1)), GOLD, frame.ui_scale)
+
+    def draw_forces(self, frame: Framebuffer, x: float, y: float, leader: int) -> None:
+        """Forces share one scale, on which the bird's weight is an eighth of the frame."""
+        physics, bird = self._flock.physics, self._flock.state[:, leader]
+        if not bird[AIRBORNE]:
+            return
+        vx, vy = bird[VX], bird[VY]
+        pull = drag_at(bird[Y], physics) * math.hypot(vx, vy) / physics.gravity
+        lift = pull * physics.lift_ratio
+        arrows = (vx / 12, vy / 12, _RED), (-lift * vy, lift * vx, _GREEN), (0, -1, BLACK), (-pull * vx, -pull * vy, _RED)
+        unit, segments, colors = frame.height / 8, [], []
+        for right, up, color in arrows:
+            if (length := math.hypot(right, up)) > 1e-3:
+                along = complex(right, -up) / length
+                tail = along * unit / 3  # clear of the bird, so that even drag's short arrow shows
+                tip = tail + along * unit * min(length, 3)
+                barbs = [tip - along * complex(1, side) * unit / 9 for side in (-0.6, 0.6)]
+                segments += [(start.real, start.imag, tip.real, tip.imag) for start in (tail, *barbs)]
+                colors += [color] * 3
+        stretch = (1 / frame.pixel_aspect, 1) * 2
+        draw_lines(frame, np.array(segments) * stretch + (x, y, x, y), colors, max(frame.height // 180, 1))
+
+    def draw_readout(self, frame: Framebuffer, leader: int, seconds: float, warp: str) -> None:
+        flock, scale = self._flock, frame.ui_scale
+        bird, constants = flock.state[:, leader], flock.constants
+        speed = math.hypot(bird[VX], bird[VY])
+        temperature, pressure, density = constants.air(bird[Y])
+        lines = [
+            f"Distance {bird[X]:.0f} m",
+            f"Speed {speed:.1f} m/s",
+            f"Height {bird[Y]:.1f} m",
+            f"Energy {constants.mass * (speed**2 / 2 + constants.gravity * bird[Y]):.0f} J",
+            f"T {temperature:.1f} K",
+            f"P {pressure:.0f} Pa",
+            f"ρ {density:.3f} kg/m³",
+            f"{seconds:.0f} s, {bird[FLAPS]:.0f} flaps",
+            warp,
+        ]
+        start = f"started at {flock.start_speeds[leader]:.1f} m/s"
+        is_over = not flock.state[AIRBORNE].any()
+        title = f"{'Winner' if is_over else 'Furthest'}: {start}" if len(self._plumage) > 1 else start.capitalize()
+        draw_text(frame, 4 * scale, 4 * scale, title, GOLD, scale=scale)
+        draw_text(frame, 4 * scale, 15 * scale, "\n".join(lines), WHITE, scale=scale)
+        if is_over:
+            draw_text(frame, frame.width // 2, frame.height // 2, "R: fly again", scale=scale, align="center")

@@ -1,0 +1,46 @@
+"""`draw_sprites` beside pygame-ce's fastest path: `fblits` with a color key and run-length coding."""
+
+import os
+
+import numpy as np
+
+import retro3d
+from tests.bench.timing import agreement, heading, ms, race, row
+
+COUNT, SIDE, REPEATS = 10_000, 20, 5
+
+
+def cross(arm):
+    rgba = np.random.default_rng(1).integers(1, 256, (SIDE, SIDE, 4), np.uint8)
+    in_arm = np.abs(np.arange(SIDE) - (SIDE - 1) / 2) < arm / 2
+    rgba[..., 3] = 255
+    return rgba * (in_arm | in_arm[:, None])[..., None]
+
+
+def run(folder):
+    os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+    import pygame
+
+    heading("Cross's arm", "Size", "pygame-ce, ms", "retro3d, ms", "Ratio", "Same pixels")
+    for arm in (4, 8):
+        rgba = cross(arm)
+        sprite, image = retro3d.Sprite(rgba), pygame.Surface((SIDE, SIDE), depth=32)
+        pygame.surfarray.blit_array(image, rgba[..., :3].swapaxes(0, 1))
+        image.set_colorkey(0, pygame.RLEACCEL)
+        for size in (650, 360), (1950, 1080):
+            xs, ys = (np.random.default_rng(side).integers(-SIDE // 2, side - SIDE // 2, COUNT) for side in size)
+            frame, screen = retro3d.Framebuffer(*size), pygame.Surface(size, depth=32)
+            blits = [(image, place) for place in zip(xs.tolist(), ys.tolist(), strict=True)]
+
+            def theirs(screen=screen, blits=blits):
+                for _ in range(REPEATS):
+                    screen.fblits(blits)
+
+            def ours(frame=frame, sprite=sprite, xs=xs, ys=ys):
+                for _ in range(REPEATS):
+                    retro3d.draw_sprites(frame, sprite, xs, ys)
+
+            their_time, our_time = (seconds / REPEATS for seconds in race(theirs, ours))
+            same = agreement(frame.pixels, pygame.surfarray.array2d(screen).T, 1)
+            ratio = f"**{their_time / our_time:.1f}x**"
+            row(f"{arm} pixels", f"{size[0]}x{size[1]}", ms(their_time), ms(our_time), ratio, f"{same:.1%}")
