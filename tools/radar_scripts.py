@@ -13,7 +13,9 @@ CITIES = {
     "Singapore": (104, 1), "Beijing": (116, 40), "Tokyo": (140, 36), "Sydney": (151, -34),
     "Anchorage": (-150, 61),
 }  # fmt: skip
-PLACES = [(round((east + 180) * 1950 / 360), round((90 - north) * 6)) for east, north in CITIES.values()]
+PLACES = [
+    (round((east + 180) * 1950 / 360), round((90 - north) * 6)) for east, north in CITIES.values()
+]
 
 
 def flights(count, seconds, seed):
@@ -31,9 +33,18 @@ def write(name, comment, lines):
 
 towers = [("T", *place, 75) for place in PLACES]
 write("world.rdr", "A minute of flights between sixteen cities.", [*towers, *flights(170, 48, 3)])
-write("rush-hour.rdr", "The same cities with far too much traffic.", [*towers, *flights(1500, 30, 4)])
-ring = [(round(480 * math.cos(n * math.tau / 24)), round(480 * math.sin(n * math.tau / 24))) for n in range(24)]
+write(
+    "rush-hour.rdr", "The same cities with far too much traffic.", [*towers, *flights(1500, 30, 4)]
+)
+ring = [
+    (round(480 * math.cos(n * math.tau / 24)), round(480 * math.sin(n * math.tau / 24)))
+    for n in range(24)
+]
 waves = [
     ("A", 975 + x, 540 + y, 975 - x, 540 - y, 120, delay) for delay in (0, 3, 6) for x, y in ring
 ]
-write("air-show.rdr", "Three waves cross at one point, safe under its tower.", [("T", 975, 540, 120), *waves])
+write(
+    "air-show.rdr",
+    "Three waves cross at one point, safe under its tower.",
+    [("T", 975, 540, 120), *waves],
+)

@@ -22,8 +22,14 @@ for polygon in topology["objects"]["land"]["geometries"][0]["arcs"]:
         east = np.unwrap(east, period=360)
         is_land = number == 0
         if abs(east[-1] - east[0]) > 180:  # Antarctica's coast goes right round the pole
-            east, north, is_land = np.append(east, east[[-1, 0]]), np.append(north, [-90, -90]), True
+            east, north, is_land = (
+                np.append(east, east[[-1, 0]]),
+                np.append(north, [-90, -90]),
+                True,
+            )
         for lap in (-360, 0, 360):
-            points = np.stack([(east + lap + 180) / 360 * WIDTH, (90 - north) / 180 * HEIGHT], axis=1)
+            points = np.stack(
+                [(east + lap + 180) / 360 * WIDTH, (90 - north) / 180 * HEIGHT], axis=1
+            )
             ImageDraw.Draw(land).polygon(points.ravel().tolist(), fill=is_land)
 land.save(Path(__file__).parents[1] / "assets/world.png", optimize=True)

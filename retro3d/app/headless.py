@@ -39,7 +39,9 @@ def run_headless(run: Run, setting: Setting, window: Size, save: str | None) -> 
             render().save(save)
 
 
-def save_gif(run: Run, step: Callable[[], None], render: Callable[[], Framebuffer], path: str) -> None:
+def save_gif(
+    run: Run, step: Callable[[], None], render: Callable[[], Framebuffer], path: str
+) -> None:
     from retro3d.formats.gif import GifWriter
 
     with whole_file(path) as file:

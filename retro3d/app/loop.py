@@ -19,7 +19,9 @@ from retro3d.raster.text import stencil_of
 from retro3d.scenes.base import STEP
 
 Result = TypeVar("Result")
-_MOST_STEPS_A_FRAME = 8  # a slower machine plays in slow motion instead of falling ever further behind
+_MOST_STEPS_A_FRAME = (
+    8  # a slower machine plays in slow motion instead of falling ever further behind
+)
 _IDLE_SLEEP = 0.03
 _TITLE_BAR = 40
 
@@ -99,7 +101,11 @@ def prepare(window: Window, job: Callable[[], Result]) -> Result:
 def _waiting_picture(seconds: float) -> Framebuffer:
     """Drawn with NumPy alone, since the text kernel may be among those that are compiling."""
     frame = Framebuffer(320, 180)
-    lines = ("Loading, and compiling the kernels", "Only a first run takes this long", "·" * int(seconds * 4 % 24))
+    lines = (
+        "Loading, and compiling the kernels",
+        "Only a first run takes this long",
+        "·" * int(seconds * 4 % 24),
+    )
     for number, line in enumerate(lines):
         ink = np.where(stencil_of(line) > 1, 0x909090 if number else 0xFFFFFF, 0)
         top, left = 68 + 15 * number, (frame.width - ink.shape[1]) // 2

@@ -59,7 +59,8 @@ class Menu:
         self._first_shown = first = min(first, len(self.items) - fitting)
         width = min(_WIDTH * scale, frame.width)
         return {
-            first + n: Rect(0, (_HEADER + n * _ROW) * scale, width, _ROW * scale) for n in range(fitting)
+            first + n: Rect(0, (_HEADER + n * _ROW) * scale, width, _ROW * scale)
+            for n in range(fitting)
         }
 
     def draw(self, frame: Framebuffer) -> None:

@@ -25,7 +25,9 @@ class Picture:
         self.setting, self.window = setting, window
         width, height = size = setting.size(window)
         shape = setting.shape(window)
-        self.frame = Framebuffer(width, height, shape * height / width if setting.aspect_name else 1)
+        self.frame = Framebuffer(
+            width, height, shape * height / width if setting.aspect_name else 1
+        )
         #: Where the picture lies in the window.
         self.rect = place(size, shape, Rect(0, 0, *window), setting.scale)
         name = setting.palette_name

@@ -88,7 +88,9 @@ class Play(Stage):
         if beyond:
             res = size_name(sizes[min(beyond) if higher else max(beyond)])
             palette = self.setting.palette_name or "none"
-            self.setting = replace(self.setting, res=res, aspect=self._first.aspect_name, palette=palette)
+            self.setting = replace(
+                self.setting, res=res, aspect=self._first.aspect_name, palette=palette
+            )
         self.say(size_name(self.setting.size(window)))
 
     def step(self, controls: Controls) -> None:

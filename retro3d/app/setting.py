@@ -131,4 +131,7 @@ def for_window(setting: Setting, asked: Size | None) -> Setting:
     """With a size, if it has none: at most 360 rows, in the shape of the window a scene asks for."""
     width, height = within_limits(asked or USUAL_SIZE)
     factor = math.ceil(height / USUAL_SIZE[1])
-    return replace(setting, res=setting.res or size_name((max(round(width / factor), 1), round(height / factor))))
+    return replace(
+        setting,
+        res=setting.res or size_name((max(round(width / factor), 1), round(height / factor))),
+    )

@@ -11,7 +11,9 @@ from retro3d.cli.terminal import print_table
 from retro3d.formats.palette import PALETTES
 
 
-@click.command(params=[options.HEADLESS, options.JSON], epilog=example("retro3d bench --res dos,native"))
+@click.command(
+    params=[options.HEADLESS, options.JSON], epilog=example("retro3d bench --res dos,native")
+)
 @click.option(
     "--res",
     type=options.Parsed("WxH|PRESET", parse_res, many=True),

@@ -76,7 +76,11 @@ def compare_command() -> click.Command:
 
 
 def _settings(values: dict[str, Any], window: Size) -> list[Setting]:
-    lists = values["res"] or usual_sizes(window), values["palette"] or [None], values["scale"] or ["sharp"]
+    lists = (
+        values["res"] or usual_sizes(window),
+        values["palette"] or [None],
+        values["scale"] or ["sharp"],
+    )
     if len(lists[0]) * len(lists[1]) * len(lists[2]) > MOST_SETTINGS:
         raise click.UsageError(f"these lists make more than the limit of {MOST_SETTINGS} settings.")
     dither, crt = bool(values["dither"]), bool(values["crt"])
@@ -133,7 +137,10 @@ def _watched(request: Request, values: dict[str, Any]) -> list["Row"]:
     from retro3d.app.measure import Timing
 
     screen = None
-    with request.recorded(run), opened_window(Setting(), values["window"], values["fullscreen"]) as window:
+    with (
+        request.recorded(run),
+        opened_window(Setting(), values["window"], values["fullscreen"]) as window,
+    ):
         screen = live.Comparison(window, run, _settings(values, within_limits(window.canvas.size)))
         screen.watch()
     if not (screen and run.steps):
@@ -155,7 +162,18 @@ def _judge(rows: list["Row"], budget: float) -> str:
 
 def _print(rows: list["Row"]) -> None:
     print_table(
-        ["#", "setting", "pixels", "upscale", "median\nms", "p99\nms", "fps", "memory\nMB", "PSNR\ndB", "shimmer"],
+        [
+            "#",
+            "setting",
+            "pixels",
+            "upscale",
+            "median\nms",
+            "p99\nms",
+            "fps",
+            "memory\nMB",
+            "PSNR\ndB",
+            "shimmer",
+        ],
         [
             [
                 str(number),

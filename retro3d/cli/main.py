@@ -63,7 +63,9 @@ def run_command(arguments: list[str] | None = None) -> int:
         announce("Error", str(error))
         return own_code or 1
     except (DisplayError, OSError, MemoryError) as error:
-        announce("Error", "there is not enough memory" if isinstance(error, MemoryError) else str(error))
+        announce(
+            "Error", "there is not enough memory" if isinstance(error, MemoryError) else str(error)
+        )
         return 1
     except (click.Abort, KeyboardInterrupt):
         return _INTERRUPTED

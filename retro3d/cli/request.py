@@ -21,7 +21,9 @@ from retro3d.scenes.entry import SceneEntry
 
 
 class Request:
-    def __init__(self, entry: SceneEntry, values: dict[str, Any], outputs: list[str | None]) -> None:
+    def __init__(
+        self, entry: SceneEntry, values: dict[str, Any], outputs: list[str | None]
+    ) -> None:
         """Refuses now whatever would otherwise fail at the end of a long run."""
         self._entry, self._values = entry, values
         self.options = {param.name: values[param.name] for param in entry.params if param.name}
@@ -39,7 +41,9 @@ class Request:
         """Take the recording's options. One that was typed must agree, unless it is free to differ."""
         context, path = click.get_current_context(), printable(self._values["replay"])
         if replay.scene != self._entry.name:
-            raise FileError(f"{path}: is a recording of '{shorten(replay.scene)}', not '{self._entry.name}'")
+            raise FileError(
+                f"{path}: is a recording of '{shorten(replay.scene)}', not '{self._entry.name}'"
+            )
         if self._values["seed"] not in (None, replay.seed):
             raise click.UsageError(f"{path} was recorded with --seed {replay.seed}.")
         self._seed = replay.seed
@@ -55,7 +59,9 @@ class Request:
             if not is_typed or self.options[name] == ():
                 self.options[name] = stored
             elif name not in self._entry.free_params and self.options[name] != stored:
-                raise click.UsageError(f"{path} was recorded with {param.opts[0]} {json.dumps(stored)}.")
+                raise click.UsageError(
+                    f"{path} was recorded with {param.opts[0]} {json.dumps(stored)}."
+                )
 
     def build(self) -> Scene:
         try:
@@ -76,7 +82,9 @@ class Request:
     def recorded(self, run: Run) -> Iterator[None]:
         """Record the run if that was asked for, and keep the recording however the run ends."""
         if self._values["record"]:
-            run.record = Recording(self._entry.name, self._seed, self.options, run.scene.fingerprint)
+            run.record = Recording(
+                self._entry.name, self._seed, self.options, run.scene.fingerprint
+            )
         try:
             yield
         finally:

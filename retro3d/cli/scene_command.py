@@ -11,7 +11,9 @@ from retro3d.cli import options
 from retro3d.cli.request import Request, chosen_setting
 from retro3d.scenes.entry import OutputFile, SceneEntry
 
-_SAVE_HELP = "Headless: write the last frame (.png, .bmp) or the whole run (.gif). Default save.bmp."
+_SAVE_HELP = (
+    "Headless: write the last frame (.png, .bmp) or the whole run (.gif). Default save.bmp."
+)
 
 
 def example(command_line: str) -> str:
@@ -25,7 +27,9 @@ def scene_command(entry: SceneEntry) -> click.Command:
         callback=partial(_run, entry),
         params=[*entry.params, *entry.report_params, *shared],
         help=entry.summary,
-        epilog="\n\n".join(filter(None, [entry.epilog, options.PRESET_LIST, example(entry.example)])),
+        epilog="\n\n".join(
+            filter(None, [entry.epilog, options.PRESET_LIST, example(entry.example)])
+        ),
     )
 
 
@@ -46,7 +50,9 @@ def _run(entry: SceneEntry, **values: Any) -> None:
         if is_headless:
             from retro3d.app.headless import run_headless
 
-            run_headless(run, setting, values["window"] or scene.window_size or HEADLESS_WINDOW, save)
+            run_headless(
+                run, setting, values["window"] or scene.window_size or HEADLESS_WINDOW, save
+            )
         else:
             from retro3d.app.play import play_in_window
 

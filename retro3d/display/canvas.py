@@ -26,14 +26,19 @@ class Canvas:
     def size(self) -> Size:
         """In pixels, which on a high-DPI screen are more than the window's points."""
         width, height = ctypes.c_int(), ctypes.c_int()
-        checked(sdl2.SDL_GetRendererOutputSize(self._renderer, width, height), "measuring the window")
+        checked(
+            sdl2.SDL_GetRendererOutputSize(self._renderer, width, height), "measuring the window"
+        )
         return max(width.value, 1), max(height.value, 1)
 
     def draw(self, frame: "Framebuffer", mode: str) -> Rect:
         """Returns where the picture went. `flip` shows it."""
         renderer, size, pixels = self._renderer, (frame.width, frame.height), frame.pixels
         texture = self._texture(sdl2.SDL_TEXTUREACCESS_STREAMING, size)
-        checked(sdl2.SDL_UpdateTexture(texture, None, pixels.ctypes.data, pixels.strides[0]), "uploading")
+        checked(
+            sdl2.SDL_UpdateTexture(texture, None, pixels.ctypes.data, pixels.strides[0]),
+            "uploading",
+        )
         rect = place(size, frame.aspect, Rect(0, 0, *self.size), mode)
         factors = prescale(size, rect, mode)
         if factors and factors != (1, 1) and sdl2.SDL_RenderTargetSupported(renderer):
@@ -55,7 +60,9 @@ class Canvas:
         """What `draw` made, before `flip`."""
         pixels = np.empty(self.size[::-1], np.uint32)
         address, pitch = pixels.ctypes.data, pixels.strides[0]
-        checked(sdl2.SDL_RenderReadPixels(self._renderer, None, _FORMAT, address, pitch), "reading back")
+        checked(
+            sdl2.SDL_RenderReadPixels(self._renderer, None, _FORMAT, address, pitch), "reading back"
+        )
         return pixels & 0xFFFFFF
 
     def drop_textures(self) -> None:

@@ -85,7 +85,11 @@ class Devices:
         mouse_x, mouse_y = self._mouse
         self.forget()
         return Controls(
-            **axes, mouse_x=mouse_x, mouse_y=mouse_y, pressed=frozenset(pressed), held=frozenset(held)
+            **axes,
+            mouse_x=mouse_x,
+            mouse_y=mouse_y,
+            pressed=frozenset(pressed),
+            held=frozenset(held),
         )
 
     def _set(self, names: set[str], is_down: bool) -> None:

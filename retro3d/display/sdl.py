@@ -16,5 +16,7 @@ Result = TypeVar("Result")
 def checked(result: Result, doing: str) -> Result:
     """Pass on an SDL call's result, unless it is a negative code or a null pointer."""
     if result < 0 if isinstance(result, int) else not result:
-        raise DisplayError(f"SDL failed while {doing}: {sdl2.SDL_GetError().decode(errors='replace')}")
+        raise DisplayError(
+            f"SDL failed while {doing}: {sdl2.SDL_GetError().decode(errors='replace')}"
+        )
     return result

@@ -41,7 +41,9 @@ class Window:
             if driver in _UNSEEN_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
                 raise DisplayError(_NO_DISPLAY)
             sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_GAMECONTROLLER)  # if it fails, keys still work
-            flags = sdl2.SDL_WINDOW_HIDDEN | sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
+            flags = (
+                sdl2.SDL_WINDOW_HIDDEN | sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
+            )
             window = sdl2.SDL_CreateWindow(b"retro3d", 0, 0, 640, 360, flags)
             self._window = checked(window, "opening the window")
             stack.callback(sdl2.SDL_DestroyWindow, window)
@@ -92,7 +94,9 @@ class Window:
 
     def toggle_fullscreen(self) -> None:
         is_full = sdl2.SDL_GetWindowFlags(self._window) & sdl2.SDL_WINDOW_FULLSCREEN
-        sdl2.SDL_SetWindowFullscreen(self._window, 0 if is_full else sdl2.SDL_WINDOW_FULLSCREEN_DESKTOP)
+        sdl2.SDL_SetWindowFullscreen(
+            self._window, 0 if is_full else sdl2.SDL_WINDOW_FULLSCREEN_DESKTOP
+        )
 
     def capture_mouse(self, wanted: bool) -> None:
         """Where the system refuses, the mouse stays free and the keys still steer."""
@@ -115,7 +119,9 @@ class Window:
             case sdl2.SDL_KEYDOWN:
                 name = key_name(raw.key.keysym).replace("Keypad Enter", "Return")
                 if not raw.key.repeat or name in _REPEATING_KEYS:
-                    return Event("key", f"Alt+{name}" if raw.key.keysym.mod & sdl2.KMOD_ALT else name)
+                    return Event(
+                        "key", f"Alt+{name}" if raw.key.keysym.mod & sdl2.KMOD_ALT else name
+                    )
             case sdl2.SDL_CONTROLLERBUTTONDOWN:
                 return Event("pad", button_name(raw.cbutton.button))
             case sdl2.SDL_MOUSEMOTION:

@@ -34,7 +34,9 @@ class GifWriter:
 def _indexed(image: Image.Image) -> Image.Image:
     counted = image.getcolors(256)
     if counted is None:
-        sample = image.resize((image.width // 3 + 1, image.height // 3 + 1), Image.Resampling.NEAREST)
+        sample = image.resize(
+            (image.width // 3 + 1, image.height // 3 + 1), Image.Resampling.NEAREST
+        )
         return image.quantize(palette=sample.quantize(256), dither=Image.Dither.NONE)
     # Pillow's matching is approximate, and a palette's colors must come through exactly.
     colors = np.array([color for _, color in counted], np.uint8)

@@ -25,7 +25,9 @@ def _grays(count: int) -> tuple[int, ...]:
 def _hue_ramps() -> tuple[int, ...]:
     """240 colors in runs from dark to light, as games that shade by distance laid theirs out."""
     return tuple(
-        int.from_bytes(round(255 * c) for c in colorsys.hsv_to_rgb(hue / 360, saturation, value / steps))
+        int.from_bytes(
+            round(255 * c) for c in colorsys.hsv_to_rgb(hue / 360, saturation, value / steps)
+        )
         for hue in (0, 18, 32, 48, 80, 115, 160, 195, 212, 230, 275, 330)
         for saturation, steps in ((0.25, 7), (0.55, 7), (0.85, 6))
         for value in range(1, steps + 1)

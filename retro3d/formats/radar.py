@@ -20,7 +20,9 @@ _FIELDS = {
 _MOST = {"A": (limits.AIRCRAFT, "aircraft"), "T": (limits.TOWERS, "towers")}
 _MOST_FAULTS = 20
 _NUMBER = r"[-+]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
-_GOOD_LINE = re.compile(rf"\s*+(?:A((?:\s++{_NUMBER}){{6}})|T((?:\s++{_NUMBER}){{3}}))?\s*+(?:#.*|//.*)?")
+_GOOD_LINE = re.compile(
+    rf"\s*+(?:A((?:\s++{_NUMBER}){{6}})|T((?:\s++{_NUMBER}){{3}}))?\s*+(?:#.*|//.*)?"
+)
 
 
 class Script(NamedTuple):
@@ -60,7 +62,9 @@ def read_script(path: str | PathLike[str]) -> Script:
         bad_lines += [numbers[kind][row] for row in np.flatnonzero(wrong)[:_MOST_FAULTS]]
         tables.append(table)
     if bad_lines:
-        faults = (_explain(number, lines[number - 1]) for number in sorted(bad_lines)[:_MOST_FAULTS])
+        faults = (
+            _explain(number, lines[number - 1]) for number in sorted(bad_lines)[:_MOST_FAULTS]
+        )
         raise FileError("\n".join(format_fault(path, lines, fault) for fault in faults))
     return Script(tables[0], tables[1], numbers["A"])
 
@@ -76,7 +80,9 @@ def _explain(number: int, line: str) -> Fault:
     for (name, (low, high)), word in zip(fields.items(), words, strict=False):
         text, cause = word[0], ""
         if not re.fullmatch(_NUMBER, text):
-            cause = "is not a finite number" + ("; decimals take a point, and fields a blank" if "," in text else "")
+            cause = "is not a finite number" + (
+                "; decimals take a point, and fields a blank" if "," in text else ""
+            )
         elif float(text) < low == 0:
             cause = "is negative"
         elif not low <= float(text) <= high:
@@ -84,7 +90,9 @@ def _explain(number: int, line: str) -> Fault:
         elif name == "speed" and 0 < float(text) < _SLOWEST:
             cause = f"is below the limit of {_SLOWEST:f}"
         if cause:
-            return Fault("bad-number", number, word.start() + 1, f"{name} '{shorten(text, 20)}' {cause}")
+            return Fault(
+                "bad-number", number, word.start() + 1, f"{name} '{shorten(text, 20)}' {cause}"
+            )
     column = words[len(fields)].start() if len(words) > len(fields) else len(content.rstrip())
     cause = f"{kind[0]} takes {len(fields)} numbers ({' '.join(fields)}), and this has {len(words)}"
     return Fault("field-count", number, column + 1, cause)

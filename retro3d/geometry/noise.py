@@ -46,7 +46,9 @@ def _fill(
             octaves[octave, n] = _noise(x, z, seed * 64 + octave)
 
 
-def noise_octaves(points: NDArray[np.number], sizes: NDArray[np.float64], seed: int) -> NDArray[np.float64]:
+def noise_octaves(
+    points: NDArray[np.number], sizes: NDArray[np.float64], seed: int
+) -> NDArray[np.float64]:
     """Independent noise for each size of feature, at (2, n) points, as (sizes, n)."""
     octaves = np.empty((len(sizes), points.shape[1]))
     _fill(np.ascontiguousarray(points, np.float64), sizes, seed, octaves)

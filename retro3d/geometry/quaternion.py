@@ -78,7 +78,11 @@ class Quaternion(NamedTuple):
         return math.degrees(math.atan2(-self.right.y, self.up.y))
 
     def rotate(self, vector: Vector) -> Vector:
-        return self.right * vector.x + self.up * vector.y - self.forward * vector.z
+        (w, x, y, z), (a, b, c) = self, vector
+        i, j, k = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
+        return Vector(
+            a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i
+        )
 
     def matrix(self) -> NDArray[np.float64]:
         return np.array([self.right, self.up, self.forward * -1]).T

@@ -32,7 +32,8 @@ class Vector(NamedTuple):
         return self * (1 / (self.length() or 1))
 
     def lerp(self, other: "Vector", share: float) -> "Vector":
-        return self + (other - self) * share
+        (x, y, z), (u, v, w) = self, other
+        return Vector(x + (u - x) * share, y + (v - y) * share, z + (w - z) * share)
 
 
 ORIGIN = Vector(0.0, 0.0, 0.0)

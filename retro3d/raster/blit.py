@@ -16,7 +16,7 @@ class Sheet(NamedTuple):
     """Several pictures, called looks."""
 
     looks: NDArray[np.int64]  # (looks, 5): each one's box from its corner, and its place in `rows`
-    rows: NDArray[np.uint32]  # the first chunk of each row, with one more to end each look
+    rows: NDArray[np.uint32]  # the first chunk of each row, and one more at the end
     places: NDArray[np.uint32]  # (chunks, 2): x and y in the look's box
     chunks: NDArray[np.uint32]  # (chunks, 2, LANES): color times alpha, and what to keep behind
     is_soft: bool  # whether any pixel is only partly transparent
@@ -25,7 +25,7 @@ class Sheet(NamedTuple):
 class Batch(NamedTuple):
     xs: NDArray[np.float64]
     ys: NDArray[np.float64]
-    looks: NDArray[np.int32]  # empty if all use the first
+    looks: NDArray[np.int32]  # one for all, or one each
     tints: NDArray[np.uint32]  # empty if none is tinted
 
 
@@ -43,14 +43,16 @@ def _blit_chunk(
 
 
 @kernel
-def blit(pixels: NDArray[np.uint32], sheet: Sheet, batch: Batch, first_row: int, stop_row: int) -> None:
+def blit(
+    pixels: NDArray[np.uint32], sheet: Sheet, batch: Batch, first_row: int, stop_row: int
+) -> None:
     """Each band takes the sprites in the order given, so the picture is that of one pass."""
     width = pixels.shape[1]
     band = _BAND_PIXELS // width + 1
     for band_top in range(first_row, stop_row, band):
         band_bottom = band_top + band if band_top + band < stop_row else stop_row
         for n in range(len(batch.xs)):
-            look = sheet.looks[np.uintp(batch.looks[n] if len(batch.looks) else 0)]
+            look = sheet.looks[np.uintp(batch.looks[n if len(batch.looks) > 1 else 0])]
             top, left = batch.ys[n] + look[TOP], batch.xs[n] + look[LEFT]
             if not ((top < band_bottom) & (top > band_top - look[HEIGHT])):  # NaN is nowhere
                 continue

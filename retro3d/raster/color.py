@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retro3d.jit import helper
+from retro3d.raster.lanes import Lanes, ints
 
 BLACK = 0x000000
 WHITE = 0xFFFFFF
@@ -18,12 +19,21 @@ def mix(first: int, second: int, weight: int) -> int:
     return (red_blue & 0xFF00FF) | (green & 0x00FF00)
 
 
+@helper
+def gray(light: Lanes) -> Lanes:
+    """Eight tints, from black at 0 to white at 1. For kernels only."""
+    return ints(light * 255.0 + 0.5) * 0x010101
+
+
 def colors_for(colors: ArrayLike, count: int) -> NDArray[np.uint32]:
     """A fresh array of `count` colors, from one color or from that many."""
     given = np.asarray(colors)
     if given.shape not in ((), (count,)) or (given.size and given.dtype.kind not in "iu"):
         raise ValueError(f"colors must be one 0xRRGGBB integer or {count} of them")
-    return np.broadcast_to(given, count).astype(np.uint32) & WHITE
+    fresh = np.empty(count, np.uint32)
+    fresh[:] = given
+    fresh &= WHITE
+    return fresh
 
 
 def gradient(places: ArrayLike, stops: dict[float, int]) -> NDArray[np.uint32]:
@@ -31,7 +41,9 @@ def gradient(places: ArrayLike, stops: dict[float, int]) -> NDArray[np.uint32]:
     colors = np.zeros(np.shape(places), np.uint32)
     for shift in (0, 8, 16):
         levels = [color >> shift & 255 for color in stops.values()]
-        colors |= np.interp(np.asarray(places), list(stops), levels).round().astype(np.uint32) << shift
+        colors |= (
+            np.interp(np.asarray(places), list(stops), levels).round().astype(np.uint32) << shift
+        )
     return colors
 
 

@@ -20,7 +20,11 @@ _LIFT = 1.03  # a line on a surface must win against that surface
 @helper
 def _point(projected: Projected, vertex: int) -> Point:
     points = projected.points
-    return np.float64(points[0, vertex]), np.float64(points[1, vertex]), np.float64(points[2, vertex])
+    return (
+        np.float64(points[0, vertex]),
+        np.float64(points[1, vertex]),
+        np.float64(points[2, vertex]),
+    )
 
 
 @helper

@@ -92,12 +92,16 @@ class _Emitter:
         """The address of `count` items (one by default) of the array in the first argument."""
         array = self.context.make_array(self.kinds[0])(self.context, self.builder, self.values[0])
         if config.BOUNDSCHECK:
-            last = self.builder.add(index, self.builder.sub(count, index.type(1))) if count else index
+            last = (
+                self.builder.add(index, self.builder.sub(count, index.type(1))) if count else index
+            )
             for end in (index, last):
                 cgutils.do_boundscheck(self.context, self.builder, end, array.nitems)
         return self.builder.gep(array.data, [index], inbounds=True)
 
-    def access(self, count_position: int, whole: Callable[..., Any], part: Callable[..., Any]) -> None:
+    def access(
+        self, count_position: int, whole: Callable[..., Any], part: Callable[..., Any]
+    ) -> None:
         """Reach all eight items, or through a mask if the call gives a smaller count."""
         builder, index = self.builder, self.scalar(1, types.intp)
         vector = _VECTORS[_lanes_of(self.kinds[0])].as_pointer()
@@ -166,7 +170,14 @@ for _name, _on_ints, _on_floats in (
 ):
     _define_operator(getattr(operator, f"__{_name}__"), _on_ints, _on_floats)
     _define_operator(getattr(operator, f"__i{_name}__"), _on_ints, _on_floats)
-for _name, _sign in ("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">="), ("eq", "=="), ("ne", "!="):
+for _name, _sign in (
+    ("lt", "<"),
+    ("le", "<="),
+    ("gt", ">"),
+    ("ge", ">="),
+    ("eq", "=="),
+    ("ne", "!="),
+):
     _define_operator(getattr(operator, _name), "icmp_signed", "fcmp_ordered", _sign)
 
 
@@ -202,7 +213,9 @@ def ceiling(typing: Any, values: Any) -> Any:
 @intrinsic
 def square_root(typing: Any, values: Any) -> Any:
     return _operation(
-        _FLOATS, (values,), lambda code: code.call("llvm.sqrt.v8f32", _VECTORS[_FLOATS], *code.values)
+        _FLOATS,
+        (values,),
+        lambda code: code.call("llvm.sqrt.v8f32", _VECTORS[_FLOATS], *code.values),
     )
 
 
@@ -230,7 +243,9 @@ def clamp(typing: Any, values: Any, low: Any, high: Any) -> Any:
     """Hold each lane within low..high. NaN becomes `low`."""
 
     def emit(code: _Emitter) -> Any:
-        names = ("maxnum.v8f32", "minnum.v8f32") if values == _FLOATS else ("smax.v8i32", "smin.v8i32")
+        names = (
+            ("maxnum.v8f32", "minnum.v8f32") if values == _FLOATS else ("smax.v8i32", "smin.v8i32")
+        )
         held = code.values[0]
         for position, name in enumerate(names, 1):
             held = code.call(f"llvm.{name}", held.type, held, code.lanes(position, values))
@@ -283,7 +298,10 @@ def load(typing: Any, array: Any, index: Any, count: Any = None) -> Any:
 
     def emit(code: _Emitter) -> Any:
         builder, zeros = code.builder, _VECTORS[kind](None)
-        slot, masked = cgutils.alloca_once(builder, zeros.type), f"llvm.masked.load.{_NAMES[kind]}.p0"
+        slot, masked = (
+            cgutils.alloca_once(builder, zeros.type),
+            f"llvm.masked.load.{_NAMES[kind]}.p0",
+        )
         code.access(
             2,
             lambda address: builder.store(builder.load(address, align=4), slot),

@@ -95,26 +95,38 @@ def bundled_model(name: str) -> Mesh:
 
 
 def draw_lines_3d(
-    frame: Framebuffer, segments: ArrayLike, colors: ArrayLike, camera: Camera, additive: bool = False
+    frame: Framebuffer,
+    segments: ArrayLike,
+    colors: ArrayLike,
+    camera: Camera,
+    additive: bool = False,
 ) -> None:
     """Draw (n, 2, 3) lines, hidden where something nearer has been drawn."""
     ends = np.asarray(segments, np.float64)
     if ends.size and ends.shape[1:] != (2, 3):
         raise ValueError(f"segments must have the shape (n, 2, 3), not {ends.shape}")
     pairs = np.arange(2 * len(ends), dtype=np.uint32).reshape(-1, 2).T.copy()
-    geometry = Geometry(_columns(ends.reshape(-1, 3) - camera.position), pairs, colors_for(colors, len(ends)))
+    geometry = Geometry(
+        _columns(ends.reshape(-1, 3) - camera.position), pairs, colors_for(colors, len(ends))
+    )
     outline(frame, geometry, camera, Pose(camera.position), "add" if additive else "opaque")
 
 
-def fill(frame: Framebuffer, geometry: Geometry, camera: Camera, pose: Pose, blend: Blend = "opaque") -> None:
+def fill(
+    frame: Framebuffer, geometry: Geometry, camera: Camera, pose: Pose, blend: Blend = "opaque"
+) -> None:
     target, projected = _prepare(frame, geometry, camera, pose, blend)
     # Few faces seldom cover much of the frame.
-    cost = len(geometry.colors) / 100 + min(len(geometry.colors) / 2000, 1) * frame.pixels.size / 2000
+    cost = (
+        len(geometry.colors) / 100 + min(len(geometry.colors) / 2000, 1) * frame.pixels.size / 2000
+    )
     strips = max(frame.width // STRIP, 1)
     share(fill_triangles, strips, cost, target, projected, geometry.faces, geometry.colors)
 
 
-def outline(frame: Framebuffer, geometry: Geometry, camera: Camera, pose: Pose, blend: Blend = "opaque") -> None:
+def outline(
+    frame: Framebuffer, geometry: Geometry, camera: Camera, pose: Pose, blend: Blend = "opaque"
+) -> None:
     stroke_edges(*_prepare(frame, geometry, camera, pose, blend), geometry.faces, geometry.colors)
 
 

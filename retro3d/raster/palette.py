@@ -67,7 +67,9 @@ def _best_mixes(
         span = ((have - have[color]) ** 2).sum(axis=1) + 1e-3
         toward = (span + distances[rows, color, None] - distances[rows]) / 2  # the law of cosines
         amounts = np.clip(toward / span, 0, 0.5)
-        gain = amounts * (2 * toward - span * (amounts + _GRAIN_PENALTY * np.minimum(span / 4000, 4)))
+        gain = amounts * (
+            2 * toward - span * (amounts + _GRAIN_PENALTY * np.minimum(span / 4000, 4))
+        )
         best = gain.argmax(axis=1)
         partner[rows], amount[rows] = best, amounts[np.arange(len(rows)), best]
     return partner, amount

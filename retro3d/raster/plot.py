@@ -46,11 +46,15 @@ class Plot:
         fill_rect(frame, *area, PAPER)
         for value, x in zip(xs, np.linspace(left, right, len(xs)), strict=True):
             draw_line(frame, x, top, x, bottom, GRID)
-            draw_text(frame, x, bottom + 4 * scale, f"{value:.6g}", INK, scale=scale, align="center")
+            draw_text(
+                frame, x, bottom + 4 * scale, f"{value:.6g}", INK, scale=scale, align="center"
+            )
         for value, y in zip(ys, np.linspace(bottom, top, len(ys)), strict=True):
             draw_line(frame, left, y, right, y, GRID)
             label = f"{value:.6g}"
-            draw_text(frame, left - 4 * scale, y - 3 * scale, label, INK, scale=scale, align="right")
+            draw_text(
+                frame, left - 4 * scale, y - 3 * scale, label, INK, scale=scale, align="right"
+            )
         middle = (left + right) // 2
         draw_text(frame, middle, bottom + 16 * scale, titles[0], INK, scale=scale, align="center")
         draw_text(frame, left, area.y + 6 * scale, titles[1], INK, scale=scale)

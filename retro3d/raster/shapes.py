@@ -67,9 +67,13 @@ def path_segments(points: ArrayLike) -> NDArray[np.float64]:
     return np.hstack([corners[:-1], corners[1:]])
 
 
-def ellipse_segments(x: ArrayLike, y: ArrayLike, radius_x: ArrayLike, radius_y: ArrayLike) -> NDArray[np.float64]:
+def ellipse_segments(
+    x: ArrayLike, y: ArrayLike, radius_x: ArrayLike, radius_y: ArrayLike
+) -> NDArray[np.float64]:
     """The outline of one ellipse, or of many."""
-    radii, centers = (np.array([*pair, *pair]).T.reshape(-1, 1, 4) for pair in ((radius_x, radius_y), (x, y)))
+    radii, centers = (
+        np.array([*pair, *pair]).T.reshape(-1, 1, 4) for pair in ((radius_x, radius_y), (x, y))
+    )
     return (_CIRCLE_SEGMENTS * radii + centers).reshape(-1, 4)
 
 

@@ -38,11 +38,15 @@ class Spans(NamedTuple):
 
 
 def make_spans() -> Spans:
-    return Spans(np.empty((4, CAPACITY), "i4"), np.empty((2, CAPACITY), "f4"), np.empty(CAPACITY, "u4"))
+    return Spans(
+        np.empty((4, CAPACITY), "i4"), np.empty((2, CAPACITY), "f4"), np.empty(CAPACITY, "u4")
+    )
 
 
 @helper
-def queue_spans(spans: Spans, slot: int, places: tuple[Lanes, ...], plane: tuple[Lanes, Lanes]) -> None:
+def queue_spans(
+    spans: Spans, slot: int, places: tuple[Lanes, ...], plane: tuple[Lanes, Lanes]
+) -> None:
     store(spans.places[ROW], slot, places[ROW])
     store(spans.places[LEFT], slot, places[LEFT])
     store(spans.places[LENGTH], slot, places[LENGTH])
@@ -74,7 +78,11 @@ def fill_spans(target: Target, spans: Spans, slots: int, stop_column: int) -> No
                 store(target.depth, at, where(ours > theirs, ours, theirs), width)
                 store(target.pixels, at, where(ours > theirs, color, behind), width)
             else:
-                mixed = add_colors(behind, color) if target.blend == ADDITIVE else multiply_colors(behind, color)
+                mixed = (
+                    add_colors(behind, color)
+                    if target.blend == ADDITIVE
+                    else multiply_colors(behind, color)
+                )
                 store(target.pixels, at, where(ours > theirs, mixed, behind), width)
             left, length = left + LANES, length - LANES
             if length <= 0:

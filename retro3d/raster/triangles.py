@@ -52,9 +52,7 @@ def _anchor(a: Points, b: Points) -> Points:
 
 
 @helper
-def _scan_eight(
-    job: _Job, a: Points, b: Points, c: Points, colors: Lanes, slots: int
-) -> int:
+def _scan_eight(job: _Job, a: Points, b: Points, c: Points, colors: Lanes, slots: int) -> int:
     """Queue the triangles' spans after the `slots` in use, and return how many are in use then."""
     target, spans, (first, stop) = job
     bx, by, bw = b[0] - a[0], b[1] - a[1], b[2] - a[2]
@@ -109,7 +107,9 @@ def _may_show(a: Lanes, b: Lanes, c: Lanes, columns: tuple[int, int]) -> Lanes:
     """From vertex codes: false where a triangle is sure to cover no pixel center in `columns`."""
     first, stop = columns
     column = clamp(a & COLUMN_MASK, first, stop)
-    wide = (column ^ clamp(b & COLUMN_MASK, first, stop)) | (column ^ clamp(c & COLUMN_MASK, first, stop))
+    wide = (column ^ clamp(b & COLUMN_MASK, first, stop)) | (
+        column ^ clamp(c & COLUMN_MASK, first, stop)
+    )
     differing = (a ^ b) | (a ^ c)
     return wide * (differing >> ROW_SHIFT) | differing & BEHIND != 0
 
@@ -135,11 +135,17 @@ def fill_triangles(
 
 
 @hot_kernel
-def _fill(job: _Job, projected: Projected, faces: NDArray[np.uint32], colors: NDArray[np.uint32]) -> None:
+def _fill(
+    job: _Job, projected: Projected, faces: NDArray[np.uint32], colors: NDArray[np.uint32]
+) -> None:
     (target, spans, columns), codes, slots = job, projected.codes, 0
     for face in range(0, len(colors), LANES):
         count = len(colors) - face
-        i, j, k = load(faces[0], face, count), load(faces[1], face, count), load(faces[2], face, count)
+        i, j, k = (
+            load(faces[0], face, count),
+            load(faces[1], face, count),
+            load(faces[2], face, count),
+        )
         code_a, code_b, code_c = gather(codes, i), gather(codes, j), gather(codes, k)
         if not bits(_may_show(code_a, code_b, code_c, columns)):
             continue

@@ -31,7 +31,9 @@ class CView(ctypes.Structure):
 def compile_baseline(folder):
     native = "-march=native" if platform.machine() in ("x86_64", "AMD64") else "-mcpu=native"
     source, library = Path(__file__).with_name("raycaster.c"), folder / "raycaster.so"
-    subprocess.run(["cc", "-O3", native, "-shared", "-fPIC", source, "-o", library, "-lm"], check=True)
+    subprocess.run(
+        ["cc", "-O3", native, "-shared", "-fPIC", source, "-o", library, "-lm"], check=True
+    )
     draw = ctypes.CDLL(str(library)).draw
     draw.argtypes, draw.restype = [ctypes.POINTER(CView), *[ctypes.c_double] * 3], None
     return draw
@@ -54,7 +56,9 @@ def write_map(folder, chars, texture_side, flats):
     rng = np.random.default_rng(2)
     textures = rng.integers(0, 256, (6, texture_side, texture_side, 3), np.uint8)
     lines = [] if flats else ["F 80,64,48", "C 32,48,80"]
-    for word, texture in zip(["NO", "SO", "WE", "EA", "F", "C"][: 6 if flats else 4], textures, strict=False):
+    for word, texture in zip(
+        ["NO", "SO", "WE", "EA", "F", "C"][: 6 if flats else 4], textures, strict=False
+    ):
         Image.fromarray(texture).save(folder / f"{word}.bmp")
         lines.append(f"{word} {word}.bmp")
     chars[len(chars) // 2, len(chars) // 2] = "E"
@@ -79,7 +83,9 @@ def beside_c(c_draw, folder, name, walls, texture_side=64, flats=False):
         frame, theirs = retro3d.Framebuffer(width, height), np.zeros((height, width), np.uint32)
         pointers = (theirs.ctypes.data, walls.ctypes.data, faces.ctypes.data)
         flat_texels = textures[4:].ctypes.data if flats else None
-        view = CView(*pointers, flat_texels, width, height, len(walls), texture_side, FLOOR, CEILING, 60)
+        view = CView(
+            *pointers, flat_texels, width, height, len(walls), texture_side, FLOOR, CEILING, 60
+        )
 
         def c_turn(view=view):
             for angle in ANGLES:
@@ -97,7 +103,9 @@ def large_beside_small(folder):
     mazes, loads = [], []
     for side in (24, 1000):
         chars = np.where(hall(side, 0.12), "1", "0")
-        things = np.random.default_rng(3).choice(np.flatnonzero(chars == "0"), side**2 // 100, False)
+        things = np.random.default_rng(3).choice(
+            np.flatnonzero(chars == "0"), side**2 // 100, False
+        )
         chars.flat[things] = np.resize(["s", "D"], len(things))
         path, _ = write_map(folder, chars, 64, flats=True)
         start = time.perf_counter()
@@ -106,7 +114,9 @@ def large_beside_small(folder):
     frame = retro3d.Framebuffer(640, 360)
     small, large = race(*(partial(turn_on_the_spot, maze, frame, True) for maze in mazes))
     heading("24x24 map, ms", "1000x1000 map, ms", "Ratio", "Loading the large map, s")
-    row(ms(small / len(ANGLES)), ms(large / len(ANGLES)), f"{large / small:.2f}x", f"{loads[1]:.2f}")
+    row(
+        ms(small / len(ANGLES)), ms(large / len(ANGLES)), f"{large / small:.2f}x", f"{loads[1]:.2f}"
+    )
 
 
 def run(folder):

@@ -28,7 +28,10 @@ def run(folder):
         pygame.surfarray.blit_array(image, rgba[..., :3].swapaxes(0, 1))
         image.set_colorkey(0, pygame.RLEACCEL)
         for size in (650, 360), (1950, 1080):
-            xs, ys = (np.random.default_rng(side).integers(-SIDE // 2, side - SIDE // 2, COUNT) for side in size)
+            xs, ys = (
+                np.random.default_rng(side).integers(-SIDE // 2, side - SIDE // 2, COUNT)
+                for side in size
+            )
             frame, screen = retro3d.Framebuffer(*size), pygame.Surface(size, depth=32)
             blits = [(image, place) for place in zip(xs.tolist(), ys.tolist(), strict=True)]
 
@@ -43,4 +46,11 @@ def run(folder):
             their_time, our_time = (seconds / REPEATS for seconds in race(theirs, ours))
             same = agreement(frame.pixels, pygame.surfarray.array2d(screen).T, 1)
             ratio = f"**{their_time / our_time:.1f}x**"
-            row(f"{arm} pixels", f"{size[0]}x{size[1]}", ms(their_time), ms(our_time), ratio, f"{same:.1%}")
+            row(
+                f"{arm} pixels",
+                f"{size[0]}x{size[1]}",
+                ms(their_time),
+                ms(our_time),
+                ratio,
+                f"{same:.1%}",
+            )

@@ -37,11 +37,16 @@ def run(folder):
     gl = moderngl.create_standalone_context(backend="egl")
     gl.enable(gl.DEPTH_TEST | gl.CULL_FACE)
     program = gl.program(vertex_shader=VERTEX_SHADER, fragment_shader=FRAGMENT_SHADER)
-    heading("Triangles", "Size", f"{gl.info['GL_RENDERER']}, ms", "retro3d, ms", "Ratio", "Same pixels")
+    heading(
+        "Triangles", "Size", f"{gl.info['GL_RENDERER']}, ms", "retro3d, ms", "Ratio", "Same pixels"
+    )
     for count in (10_000, 130_000):
         vertices, faces, colors = hills(count)
         # OpenGL colors a flat face by its last vertex, which lets it share vertices as we do.
-        mesh, camera = retro3d.Mesh(vertices, faces, colors[faces[:, 2]]), retro3d.Camera(FOV, near=NEAR)
+        mesh, camera = (
+            retro3d.Mesh(vertices, faces, colors[faces[:, 2]]),
+            retro3d.Camera(FOV, near=NEAR),
+        )
         buffers = [(gl.buffer(vertices), "3f", "position"), (gl.buffer(colors), "4f1", "color")]
         terrain = gl.vertex_array(program, buffers, gl.buffer(faces.astype("u4")))
         for size in SIZES:
@@ -67,4 +72,11 @@ def run(folder):
             picture = np.frombuffer(target.read(components=4), "u4").reshape(size[::-1])[::-1]
             same = agreement(frame.pixels, picture, 0.98)
             ratio = f"**{their_time / our_time:.1f}x**"
-            row(f"{len(faces):,}", f"{size[0]}x{size[1]}", ms(their_time), ms(our_time), ratio, f"{same:.1%}")
+            row(
+                f"{len(faces):,}",
+                f"{size[0]}x{size[1]}",
+                ms(their_time),
+                ms(our_time),
+                ratio,
+                f"{same:.1%}",
+            )

@@ -19,7 +19,11 @@ def pieces(module):
             yield name.replace("_", "-"), make
 
 
-for module, home in (surfaces, "maps/textures"), (props, "maps/textures"), (icons, "assets/sprites"):
+for module, home in (
+    (surfaces, "maps/textures"),
+    (props, "maps/textures"),
+    (icons, "assets/sprites"),
+):
     for name, draw in pieces(module):
         animated = "frame" in inspect.signature(draw).parameters
         pixels = np.hstack([draw(frame) for frame in range(4)]) if animated else draw()

@@ -17,7 +17,9 @@ def _rimmed(shape, light=1.0, colors=_WHITE, rim=3):
 
 
 def aircraft():
-    half = polygon((42, 31), (24, 4), (16, 4), (25, 31)) | polygon((16, 31), (8, 18), (3, 18), (6, 31))
+    half = polygon((42, 31), (24, 4), (16, 4), (25, 31)) | polygon(
+        (16, 31), (8, 18), (3, 18), (6, 31)
+    )
     return _rimmed(half | half[::-1] | oval(33, 32, 28, 6))
 
 
@@ -40,12 +42,20 @@ def cross():
     return _rimmed(((np.abs(X - Y) < 9) | (np.abs(X + Y - 63) < 9)) & box(6, 6, 58, 58), rim=1)
 
 
-def bird(frame):
-    tip = (4, 17, 59, 17)[frame]
+def _bird(frame, rim):
+    tip = (3, 11, 60, 44)[frame]
     body = oval(33, 33, 18, 6.5) | oval(50, 29, 6) | polygon((54, 27), (62, 30), (54, 32))
     body |= polygon((20, 30), (3, 27), (6, 33), (3, 38), (20, 37))
     wing = polygon((42, 31), (38, (tip + 31) / 2), (16, tip), (24, 32))
-    return _rimmed(body | wing, np.where(wing, 1.0, 0.88), rim=2)
+    return _rimmed(body | wing, np.where(wing, 1.0, 0.8), rim=rim)
+
+
+def bird(frame):
+    return _bird(frame, rim=0)
+
+
+def leader(frame):
+    return _bird(frame, rim=2)
 
 
 def cloud():

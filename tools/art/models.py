@@ -90,11 +90,18 @@ def station():
         _hull(0x9098A8, [*_circle(1, -4, 4), *_circle(0.6, -22, 4)]),
         _pair(0x2850B8, *[(x, y, z) for x in (1.5, 15) for y in (-3, 3) for z in (-17, -17.3)]),
     ]
-    rings = [np.array(_circle(r, z, 16)) for r, z in ((17, -2), (17, 2), (20, 3), (22, 0), (20, -3))]
+    rings = [
+        np.array(_circle(r, z, 16)) for r, z in ((17, -2), (17, 2), (20, 3), (22, 0), (20, -3))
+    ]
     for n in range(16):
         color = 0xE88830 if n % 4 == 0 else 0xD8DCE4 if n % 2 else 0x98A4B8
         parts.append(_hull(color, [ring[k] for ring in rings for k in (n - 1, n)]))
     for x, y in (1, 0), (0, 1):
-        ends = [(r * x + s * y, r * y + s * x, z) for r in (-17, 17) for s in (-0.6, 0.6) for z in (-0.6, 0.6)]
+        ends = [
+            (r * x + s * y, r * y + s * x, z)
+            for r in (-17, 17)
+            for s in (-0.6, 0.6)
+            for z in (-0.6, 0.6)
+        ]
         parts.append(_hull(0x8890A0, ends))
     return _joined(*parts)

@@ -28,7 +28,9 @@ FIRE = ramp(0xA01C08, 0xF46810, 0xFFC830, 0xFFFFE0, steps=6)
 GLOW = ramp(0x04281C, 0x109858, 0x58F0A0, 0xF0FFF0, steps=8)
 
 
-def noise(seed: int, across: int, down: int = 0, shape: tuple[int, int] = (SIZE, SIZE)) -> np.ndarray:
+def noise(
+    seed: int, across: int, down: int = 0, shape: tuple[int, int] = (SIZE, SIZE)
+) -> np.ndarray:
     """Smooth noise from -0.5 to 0.5 that tiles, with this many bumps each way."""
     lattice = np.random.default_rng(seed).random((down or across, across)).astype(np.float32)
     height, width = shape
@@ -71,7 +73,9 @@ def round_light(x: float, radius: float) -> np.ndarray:
     return 0.75 - 0.42 * np.abs((X + 0.5 - x) / radius + 0.35)
 
 
-def lay(picture: np.ndarray, mask: np.ndarray, light: np.ndarray | float, colors: np.ndarray) -> None:
+def lay(
+    picture: np.ndarray, mask: np.ndarray, light: np.ndarray | float, colors: np.ndarray
+) -> None:
     """Paint a flat shape."""
     picture[mask] = paint(light, colors)[mask]
 
@@ -85,7 +89,9 @@ def emboss(
     lay(picture, mask, light + 0.4 * relief(mask), colors)
 
 
-def masonry(seed: int, width: int, height: int, stagger: float = 0.5, rough: float = 1) -> np.ndarray:
+def masonry(
+    seed: int, width: int, height: int, stagger: float = 0.5, rough: float = 1
+) -> np.ndarray:
     """The light on courses of blocks, each of its own tone."""
     along = (X + (Y // height % 2) * int(width * stagger)) % SIZE
     tones = np.random.default_rng(seed).random((SIZE, SIZE))[Y // height, along // width]

@@ -92,7 +92,10 @@ class Comparison(Stage):
         if not self.is_wipe:
             return [(number, cell, cell) for number, cell in enumerate(self._cells)]
         whole, split = self._whole, round(self.divider * self._whole.width)
-        left, right = whole._replace(width=split), whole._replace(x=split, width=whole.width - split)
+        left, right = (
+            whole._replace(width=split),
+            whole._replace(x=split, width=whole.width - split),
+        )
         return [(self.earlier, whole, left), (self.chosen, whole, right)]
 
     def compose(self, blend: float = 1.0) -> None:
@@ -106,8 +109,10 @@ class Comparison(Stage):
             panes.draw_pane(canvas, picture, shown, cell, clip)
             if self.has_magnifier:
                 side = min(clip.width, clip.height) * 2 // 5
-                box = Rect(clip.x + (clip.width - side) // 2, clip.y + clip.height - side - 4, side, side)
-                panes.draw_crop(canvas, picture, shown, self.spot, box)
+                box = Rect(
+                    clip.x + (clip.width - side) // 2, clip.y + clip.height - side - 4, side, side
+                )
+                panes.draw_crop(canvas, picture, shown, self.spot, box, zoom=2)
             if number == self.chosen and not self.is_wipe:
                 outline_rect(canvas, *cell, ACCENT, 2)
             panes.draw_label(canvas, clip, self._label(number), number == self.chosen)

@@ -13,7 +13,6 @@ from retro3d.raster.text import LINE_HEIGHT, draw_text, text_width
 from retro3d.raster.upscale import upscale
 
 Spot = tuple[float, float]  # a place in the picture, as shares of its width and height
-_MAGNIFICATION = 2
 
 
 def grid(area: Rect, count: int, shape: float) -> list[Rect]:
@@ -42,9 +41,11 @@ def draw_pane(
     upscale(shown, canvas, pane_rect(picture, cell), picture.setting.scale, clip)
 
 
-def draw_crop(canvas: Framebuffer, picture: Picture, shown: Framebuffer, spot: Spot, box: Rect) -> None:
-    """The spot as the whole window would show it, magnified."""
-    size = [max(side // _MAGNIFICATION, 1) for side in box[2:]]
+def draw_crop(
+    canvas: Framebuffer, picture: Picture, shown: Framebuffer, spot: Spot, box: Rect, zoom: int
+) -> None:
+    """The spot as the whole window would show it, and then `zoom` times larger."""
+    size = [max(side // zoom, 1) for side in box[2:]]
     left, top = (
         round(min(max(share * whole - side / 2, 0), max(whole - side, 0)))
         for share, whole, side in zip(spot, picture.rect[2:], size, strict=True)

@@ -56,4 +56,6 @@ def tabulate(run: Run, pictures: Sequence[Picture], timings: Sequence[Timing]) -
 def best_within(rows: Sequence[Row], budget_ms: float) -> Row | None:
     """The highest PSNR among the rows whose 99th percentile fits."""
     fitting = [row for row in rows if row["p99_ms"] <= budget_ms]
-    return max(fitting, key=lambda r: math.inf if r["psnr_db"] is None else r["psnr_db"], default=None)
+    return max(
+        fitting, key=lambda r: math.inf if r["psnr_db"] is None else r["psnr_db"], default=None
+    )

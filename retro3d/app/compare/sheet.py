@@ -41,13 +41,14 @@ def draw_sheet(scene: Scene, pictures: Sequence[Picture], rows: Sequence[Row]) -
     chart_top = cells[-1].y - _CAPTION + _BLOCK_HEIGHT
     sheet = Framebuffer(width, chart_top + _CHART_HEIGHT)
     sheet.clear(PAPER)
+    zoom = math.ceil(3 * PANE_WIDTH / pictures[0].window[0])
     for number, (picture, row, cell) in enumerate(zip(pictures, rows, cells, strict=True), 1):
         picture.draw(scene)
-        shown = picture.finish()
         fill_rect(sheet, *cell, 0)
-        panes.draw_pane(sheet, picture, shown, cell)
+        panes.draw_pane(sheet, picture, picture.finish(panes.pane_rect(picture, cell).height), cell)
+        scene.draw(picture.frame)  # the crop is of the world alone
         crop = Rect(cell.x, cell.y + cell.height + _GAP // 2, cell.width, _CROP_HEIGHT)
-        panes.draw_crop(sheet, picture, shown, (0.5, 0.55), crop)
+        panes.draw_crop(sheet, picture, picture.finish(), (0.5, 0.55), crop, zoom)
         draw_text(sheet, cell.x, cell.y - 22, f"{number}   {row['label']}", ACCENT, scale=2)
         psnr = "identical" if row["psnr_db"] is None else f"PSNR {row['psnr_db']:.1f} dB"
         figures = f"{row['median_ms']:.2f} ms   {psnr}   shimmer {row['shimmer']:.1f}"
@@ -68,7 +69,9 @@ def _draw_chart(sheet: Framebuffer, area: Rect, rows: Sequence[Row]) -> None:
             plot.mark(row["median_ms"], row["psnr_db"], str(number), ACCENT)
 
 
-def save_moving_grid(run: Run, pictures: Sequence[Picture], names: Sequence[str], path: str) -> None:
+def save_moving_grid(
+    run: Run, pictures: Sequence[Picture], names: Sequence[str], path: str
+) -> None:
     canvas = Framebuffer(*map(min, pictures[0].window, _GIF_WINDOW))
 
     def render() -> Framebuffer:

@@ -28,7 +28,9 @@ class _Carving(NamedTuple):
     dead_ends: list[tuple[int, int, int]]
 
 
-def write_maze(path: Path, size: tuple[int, int], seed: int, strict: bool, force: bool) -> list[Path]:
+def write_maze(
+    path: Path, size: tuple[int, int], seed: int, strict: bool, force: bool
+) -> list[Path]:
     """Write a map and its textures, and return their paths. `strict` keeps to the mandatory dialect."""
     if not path.name.endswith(".cub"):
         raise FileError(printable(f"{path}: the file's name must end in .cub"))

@@ -28,7 +28,9 @@ class Constants:
     def __post_init__(self) -> None:
         for entry in fields(self):
             if (value := getattr(self, entry.name)) is not None:
-                object.__setattr__(self, entry.name, check_range(entry.name, value, *entry.metadata["range"]))
+                object.__setattr__(
+                    self, entry.name, check_range(entry.name, value, *entry.metadata["range"])
+                )
 
     @property
     def ground_density(self) -> float:
@@ -42,4 +44,8 @@ class Constants:
         """The temperature, pressure and density of an adiabatic atmosphere."""
         left = max(1 - height / self.air_height, 0)
         thinning = left ** (1 / (self.gamma - 1))
-        return self.temperature * left, self.pressure * left * thinning, self.ground_density * thinning
+        return (
+            self.temperature * left,
+            self.pressure * left * thinning,
+            self.ground_density * thinning,
+        )

@@ -48,7 +48,11 @@ ENTRY = SceneEntry(
     build=_build,
     params=(
         click.Option(
-            ["--count"], type=click.IntRange(1, limits.BIRDS), default=600, metavar="N", help="Birds; 600."
+            ["--count"],
+            type=click.IntRange(1, limits.BIRDS),
+            default=600,
+            metavar="N",
+            help="Birds; 600.",
         ),
         click.Option(
             ["--speed"],
@@ -56,7 +60,9 @@ ENTRY = SceneEntry(
             default="3:50",
             help="Starting speeds in m/s, spread evenly; 3:50.",
         ),
-        click.Option(["--height"], type=Number(0, 1e6), default=300.0, help="Starting height, m; 300."),
+        click.Option(
+            ["--height"], type=Number(0, 1e6), default=300.0, help="Starting height, m; 300."
+        ),
         click.Option(
             ["--flap"],
             type=click.Choice(["key", "always"]),
@@ -75,7 +81,9 @@ ENTRY = SceneEntry(
     ),
     report_params=(
         click.Option(["--csv"], type=OutputFile(), help="Headless: write a row for each bird."),
-        click.Option(["--plot"], type=OutputFile(image=True), help="Headless: chart the paths and distances."),
+        click.Option(
+            ["--plot"], type=OutputFile(image=True), help="Headless: chart the paths and distances."
+        ),
     ),
     report=_report,
 )

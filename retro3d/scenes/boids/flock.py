@@ -54,11 +54,15 @@ def drag_at(height: float, physics: Physics) -> float:
 def acceleration(vx: float, vy: float, drag: float, physics: Physics) -> tuple[float, float]:
     """Drag is against the velocity, and lift is it turned a quarter counter-clockwise."""
     pull = drag * math.sqrt(vx * vx + vy * vy)
-    return pull * (-vx - physics.lift_ratio * vy), pull * (physics.lift_ratio * vx - vy) - physics.gravity
+    return pull * (-vx - physics.lift_ratio * vy), pull * (
+        physics.lift_ratio * vx - vy
+    ) - physics.gravity
 
 
 @helper
-def _runge_kutta(vx: float, vy: float, drag: float, physics: Physics, h: float) -> tuple[float, ...]:
+def _runge_kutta(
+    vx: float, vy: float, drag: float, physics: Physics, h: float
+) -> tuple[float, ...]:
     """How far a bird moves in h seconds, and its velocity then."""
     ax1, ay1 = acceleration(vx, vy, drag, physics)
     ax2, ay2 = acceleration(vx + h / 2 * ax1, vy + h / 2 * ay1, drag, physics)
@@ -93,7 +97,9 @@ def _advance(
         while left > 0.0:
             h = min(_TURN_A_STEP / (bend * speed + swoop), longest, left)
             # The air changes so slowly with height that its value at mid-step is enough.
-            dx, dy, next_vx, next_vy = _runge_kutta(vx, vy, drag_at(bird[Y] + vy * h / 2, physics), physics, h)
+            dx, dy, next_vx, next_vy = _runge_kutta(
+                vx, vy, drag_at(bird[Y] + vy * h / 2, physics), physics, h
+            )
             if bird[Y] + dy <= 0.0 and h > _TOUCHDOWN:
                 longest = h / 2  # close in on the moment of landing
                 continue

@@ -11,7 +11,9 @@ class History:
 
     def __init__(self, places: NDArray[np.float64]) -> None:
         self._count = places.shape[1]
-        self._birds = np.linspace(0, self._count - 1, min(self._count, _MOST_BIRDS)).round().astype(int)
+        self._birds = (
+            np.linspace(0, self._count - 1, min(self._count, _MOST_BIRDS)).round().astype(int)
+        )
         self._places = np.empty((_SAMPLES, 2, len(self._birds)), np.float32)
         self._used, self._interval, self._due = 0, 0.1, 0.0
         self.note(0.0, places)

@@ -14,9 +14,21 @@ from retro3d.raster.sprites import Sprite, bundled_art, draw_sprites
 from retro3d.raster.text import draw_text
 
 #: By height, as a share of where the air ends.
-_SKY = {0.0: 0xD0E8F4, 0.005: 0x90C4F0, 0.016: 0x5C9CE8, 0.1: 0x3468C8, 0.4: 0x14286C, 0.9: 0x030410}
+_SKY = {
+    0.0: 0xD0E8F4,
+    0.004: 0x88BCF0,
+    0.013: 0x4C8CE0,
+    0.1: 0x3468C8,
+    0.4: 0x14286C,
+    0.9: 0x030410,
+}
 #: Color, height in meters and how fast each goes by, from far to near.
-_HILLS = ((0x94B8CC, 46.0, 0.35), (0x64A078, 22.0, 0.65))
+_HILLS = (
+    (0xA0C0DC, 17.0, 0.22),
+    (0x78A8A8, 11.0, 0.3),
+    (0x589860, 6.5, 0.36),
+    (0x408048, 3.5, 0.7),
+)
 _GRASS, _SOIL = 0x58A840, 0x2C5C2C
 _CLOUD_LEVELS = (120.0, 9000.0)
 
@@ -36,41 +48,64 @@ class Lens(NamedTuple):
 def aim_lens(frame: Framebuffer, x: float, height: float, span: float) -> Lens:
     """`span` meters from top to bottom, around a point, but never looking far below the ground."""
     zoom_y = frame.height / span
-    zoom_x, middle = zoom_y / frame.pixel_aspect, max(height - 0.17 * span, 0.41 * span)
-    return Lens(0.62 * frame.width - x * zoom_x, frame.height / 2 + middle * zoom_y, zoom_x, zoom_y)
+    zoom_x, middle = zoom_y / frame.pixel_aspect, max(height, 0.38 * span)
+    return Lens(0.66 * frame.width - x * zoom_x, frame.height / 2 + middle * zoom_y, zoom_x, zoom_y)
 
 
 @lru_cache(maxsize=32)
-def sized_sprite(name: str, height: int, pixel_aspect: float, turns: bool = False) -> Sprite:
+def sized_sprite(name: str, height: int, pixel_aspect: float) -> Sprite:
     height = max(height, 3)
-    sprite = Sprite(bundled_art(name), (min(max(round(height / pixel_aspect), 1), 4 * height), height))
-    return sprite.prepare_all() if turns else sprite
+    return Sprite(
+        bundled_art(name), (min(max(round(height / pixel_aspect), 1), 4 * height), height)
+    )
 
 
 def draw_landscape(frame: Framebuffer, lens: Lens, air_height: float) -> None:
-    heights = (lens.ground - np.arange(frame.height) - 0.5) / lens.zoom_y
-    frame.pixels = gradient(heights / air_height, _SKY)[:, None]
+    rows, level = np.arange(frame.height) + 0.5, 0.84 * frame.height
+    heights = (lens.ground - rows) / lens.zoom_y
+    above_horizon = (level + (lens.ground - level) * _HILLS[0][2] ** 2 - rows) / frame.height
+    frame.pixels = gradient(heights / air_height * np.clip(1.6 * above_horizon, 0, 1), _SKY)[
+        :, None
+    ]
     _draw_clouds(frame, lens, min(_CLOUD_LEVELS[1], 0.3 * air_height))
-    ground = round(lens.ground)
     across = (np.arange(frame.width) + 0.5 - frame.width / 2) / lens.zoom_x
     for color, height, pace in _HILLS:
-        top = max(min(int(lens.ground - 2 * height * lens.zoom_y), frame.height), 0)
+        foot = level + (lens.ground - level) * pace**2
+        top, bottom = (
+            int(min(max(y, 0), frame.height)) for y in (foot - 2 * height * lens.zoom_y, foot + 1)
+        )
         phase = (across + pace * (frame.width / 2 - lens.left) / lens.zoom_x) / height / 2.5
-        ridge = height * (1 + 0.55 * np.sin(phase) + 0.3 * np.sin(2.3 * phase + 1) + 0.1 * np.sin(5.1 * phase))
-        np.copyto(frame.pixels[top:ground], color, where=heights[top:ground, None] < ridge)
-    fill_rect(frame, 0, ground, frame.width, frame.height, _SOIL)
-    fill_rect(frame, 0, ground, frame.width, math.ceil(frame.height / 90), _GRASS)
+        ridge = 1 + 0.55 * np.sin(phase) + 0.3 * np.sin(2.3 * phase + 1) + 0.1 * np.sin(5.1 * phase)
+        skyline = (foot - ridge * height * lens.zoom_y).astype(np.float32)
+        np.copyto(
+            frame.pixels[top:bottom],
+            np.uint32(color),
+            where=rows[top:bottom, None].astype(np.float32) > skyline,
+        )
+        frame.pixels[bottom:] = color
+    fill_rect(frame, 0, round(lens.ground), frame.width, frame.height, _SOIL)
+    fill_rect(frame, 0, round(lens.ground), frame.width, math.ceil(frame.height / 90), _GRASS)
 
 
 def _draw_clouds(frame: Framebuffer, lens: Lens, highest: float) -> None:
     """One in each square of a lattice, each pushed aside by an amount of its own."""
     spacing = 0.55 * frame.height / lens.zoom_y
-    first_x, first_y = -lens.left / lens.zoom_x // spacing, (lens.ground - frame.height) / lens.zoom_y // spacing
+    first_x, first_y = (
+        -lens.left / lens.zoom_x // spacing,
+        (lens.ground - frame.height) / lens.zoom_y // spacing,
+    )
     columns = min(int(frame.width / lens.zoom_x / spacing), 64) + 3
     xs, ys = np.indices((columns, 4)).reshape(2, -1) + np.array([[first_x - 1], [first_y]])
-    xs, ys = (spacing * (lattice + np.sin(12.9 * xs + 78.2 * ys + n) * 437.5 % 0.8) for n, lattice in enumerate((xs, ys)))
+    xs, ys = (
+        spacing * (lattice + np.sin(12.9 * xs + 78.2 * ys + n) * 437.5 % 0.8)
+        for n, lattice in enumerate((xs, ys))
+    )
     shown = (ys > _CLOUD_LEVELS[0] + 0.2 * spacing) & (ys < highest)
-    draw_sprites(frame, sized_sprite("cloud", frame.height // 5, frame.pixel_aspect), *lens.pixels(xs[shown], ys[shown]))
+    draw_sprites(
+        frame,
+        sized_sprite("cloud", frame.height // 5, frame.pixel_aspect),
+        *lens.pixels(xs[shown], ys[shown]),
+    )
 
 
 def draw_marks(frame: Framebuffer, lens: Lens) -> None:
@@ -87,7 +122,14 @@ def draw_marks(frame: Framebuffer, lens: Lens) -> None:
     for mark in range(max(last - int(frame.height / lens.zoom_y / step), 1), last + 1):
         _, y = lens.pixels(0, mark * step)
         ticks.append((frame.width - 4 * scale, y, frame.width, y))
-        draw_text(frame, frame.width - 6 * scale, y - 3 * scale, _meters(mark * step), scale=scale, align="right")
+        draw_text(
+            frame,
+            frame.width - 6 * scale,
+            y - 3 * scale,
+            _meters(mark * step),
+            scale=scale,
+            align="right",
+        )
     draw_lines(frame, ticks, WHITE, scale)
 
 

@@ -34,11 +34,15 @@ def draw_charts(flock: Flock, history: History, winner: int) -> Framebuffer:
     shares = np.linspace(0, 1, min(_PATHS, len(speeds)))
     birds = (shares * (len(speeds) - 1)).round().astype(int)
     for bird, color in (*zip(birds, gradient(shares, PLUMAGE), strict=True), (winner, GOLD)):
-        paths.curve([*history.path(bird), flock.state[[X, Y], bird]], color, 2 if bird == winner else 1)
+        paths.curve(
+            [*history.path(bird), flock.state[[X, Y], bird]], color, 2 if bird == winner else 1
+        )
 
     bounds = (speeds.min(), speeds.max(), distances.min(), distances.max())
     area = Rect(0, _CHART_HEIGHT, _WIDTH, _CHART_HEIGHT)
     race = Plot(frame, area, bounds, ("starting speed, m/s", "distance, m"))
-    race.curve(np.column_stack([speeds, distances])[:: len(speeds) // _CURVE_POINTS + 1], PLUMAGE[0.35], 2)
+    race.curve(
+        np.column_stack([speeds, distances])[:: len(speeds) // _CURVE_POINTS + 1], PLUMAGE[0.35], 2
+    )
     race.mark(speeds[winner], distances[winner], f"{distances[winner]:.0f} m", GOLD)
     return frame

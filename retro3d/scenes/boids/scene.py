@@ -52,7 +52,7 @@ class Boids(Scene):
         low, high = (check_range("a speed", end, 0, 1000) for end in np.broadcast_to(speed, 2))
         self._start = np.linspace(low, high, count), check_range("height", height, 0, 1e6)
         self.constants, self._always_flaps = Constants(**constants), flap == "always"
-        self.warp, self.span = Warp(fastest=256), 440.0
+        self.warp, self.span = Warp(fastest=256), 170.0
         self.restart()
 
     def restart(self) -> None:
@@ -91,7 +91,9 @@ class Boids(Scene):
         zoom = math.exp(-controls.forward * _ZOOM_RATE * min(dt, 10))
         self.span = min(max(self.span * zoom, _SPANS[0]), _SPANS[1])
         if not self.finished:
-            self._fly(seconds, self._always_flaps or "flap" in controls.held, "flap" in controls.pressed)
+            self._fly(
+                seconds, self._always_flaps or "flap" in controls.held, "flap" in controls.pressed
+            )
         height = self._places[Y, self.leader]
         lag = smooth_damp(self._camera_height - height, 0.0, _CAMERA_RESPONSE, seconds)
         self._camera_height = height + min(max(lag, -0.2 * self.span), 0.2 * self.span)
@@ -133,7 +135,9 @@ class Boids(Scene):
         self._view.draw_readout(frame, self.leader, self.seconds, self.warp.label)
 
     def demo_controls(self, step: int) -> Controls:
-        return Controls(pressed=frozenset({"flap"} if step % 90 == 45 else {"restart"} if self.finished else ()))
+        return Controls(
+            pressed=frozenset({"flap"} if step % 90 == 45 else {"restart"} if self.finished else ())
+        )
 
     def warm_up(self) -> None:
         Boids(count=1).update(Controls(), 0.1)

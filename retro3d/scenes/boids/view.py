@@ -15,11 +15,11 @@ from retro3d.scenes.boids.landscape import Lens, sized_sprite
 
 GOLD = 0xFFD840
 #: From the slowest start to the fastest.
-PLUMAGE = {0.0: 0x8068F0, 0.35: 0x50E0E8, 0.7: 0xFFFFFF, 1.0: 0xF8A8D8}
+PLUMAGE = {0.0: 0x7038D8, 0.35: 0x30E0C0, 0.7: 0xFFFFFF, 1.0: 0xF860B0}
 _FLAPPING, _RED, _GREEN = 0xFF5828, 0xE81818, 0x10A020
 _FLAP_SECONDS, _GLIDING_FRAME = 0.24, 1
 _TRAIL_POINTS = 400
-_CROWD = 5000  # more birds than this are drawn smaller
+_STANDING_OUT = 20
 
 
 class View:
@@ -28,14 +28,24 @@ class View:
         self._plumage = gradient(np.linspace(0, 1, len(flock.start_speeds)), PLUMAGE)
 
     def draw_birds(
-        self, frame: Framebuffer, lens: Lens, places: NDArray[np.float64], leader: int, since_flap: float
+        self,
+        frame: Framebuffer,
+        lens: Lens,
+        places: NDArray[np.float64],
+        leader: int,
+        since_flap: float,
     ) -> None:
         state, is_flapping = self._flock.state, since_flap < _FLAP_SECONDS
         wings = int(4 * since_flap / _FLAP_SECONDS) if is_flapping else _GLIDING_FRAME
-        crowd = frame.height // (26 if len(self._plumage) <= _CROWD else 45)
-        everyone = slice(0 if len(self._plumage) == 1 else None)
-        for which, height, tints in (everyone, crowd, self._plumage[everyone]), ([leader], frame.height // 13, GOLD):
-            sprite = sized_sprite("bird", height, frame.pixel_aspect)
+        # Hundreds of birds overlap into a ribbon, so a few stand out of it, larger and outlined.
+        few = slice(None, None, -(-len(self._plumage) // _STANDING_OUT))
+        groups = (
+            ("bird", slice(None), frame.height // 48, self._plumage),
+            ("leader", few, frame.height // 18, self._plumage[few]),
+            ("leader", [leader], frame.height // 11, GOLD),
+        )
+        for name, which, height, tints in groups if len(self._plumage) > 1 else groups[-1:]:
+            sprite = sized_sprite(name, height, frame.pixel_aspect)
             xs, ys = lens.pixels(places[X, which], places[Y, which])
             if is_flapping:
                 tints = np.where(state[AIRBORNE, which], _FLAPPING, tints)
@@ -44,9 +54,13 @@ class View:
             draw_sprites(frame, sprite, *corner, tints=tints, angles=angles, frames=wings)
 
     @staticmethod
-    def draw_trail(frame: Framebuffer, lens: Lens, path: NDArray[np.float32], end: NDArray[np.float64]) -> None:
+    def draw_trail(
+        frame: Framebuffer, lens: Lens, path: NDArray[np.float32], end: NDArray[np.float64]
+    ) -> None:
         points = np.vstack([path[-_TRAIL_POINTS:-1], end])
-        draw_lines(frame, path_segments(np.stack(lens.pixels(*points.T), axis=1)), GOLD, frame.ui_scale)
+        draw_lines(
+            frame, path_segments(np.stack(lens.pixels(*points.T), axis=1)), GOLD, frame.ui_scale
+        )
 
     def draw_forces(self, frame: Framebuffer, x: float, y: float, leader: int) -> None:
         """Forces share one scale, on which the bird's weight is an eighth of the frame."""
@@ -56,7 +70,12 @@ class View:
         vx, vy = bird[VX], bird[VY]
         pull = drag_at(bird[Y], physics) * math.hypot(vx, vy) / physics.gravity
         lift = pull * physics.lift_ratio
-        arrows = (vx / 12, vy / 12, _RED), (-lift * vy, lift * vx, _GREEN), (0, -1, BLACK), (-pull * vx, -pull * vy, _RED)
+        arrows = (
+            (vx / 12, vy / 12, _RED),
+            (-lift * vy, lift * vx, _GREEN),
+            (0, -1, BLACK),
+            (-pull * vx, -pull * vy, _RED),
+        )
         unit, segments, colors = frame.height / 8, [], []
         for right, up, color in arrows:
             if (length := math.hypot(right, up)) > 1e-3:
@@ -64,10 +83,14 @@ class View:
                 tail = along * unit / 3  # clear of the bird, so that even drag's short arrow shows
                 tip = tail + along * unit * min(length, 3)
                 barbs = [tip - along * complex(1, side) * unit / 9 for side in (-0.6, 0.6)]
-                segments += [(start.real, start.imag, tip.real, tip.imag) for start in (tail, *barbs)]
+                segments += [
+                    (start.real, start.imag, tip.real, tip.imag) for start in (tail, *barbs)
+                ]
                 colors += [color] * 3
         stretch = (1 / frame.pixel_aspect, 1) * 2
-        draw_lines(frame, np.array(segments) * stretch + (x, y, x, y), colors, max(frame.height // 180, 1))
+        draw_lines(
+            frame, np.array(segments) * stretch + (x, y, x, y), colors, max(frame.height // 180, 1)
+        )
 
     def draw_readout(self, frame: Framebuffer, leader: int, seconds: float, warp: str) -> None:
         flock, scale = self._flock, frame.ui_scale
@@ -87,8 +110,19 @@ class View:
         ]
         start = f"started at {flock.start_speeds[leader]:.1f} m/s"
         is_over = not flock.state[AIRBORNE].any()
-        title = f"{'Winner' if is_over else 'Furthest'}: {start}" if len(self._plumage) > 1 else start.capitalize()
+        title = (
+            f"{'Winner' if is_over else 'Furthest'}: {start}"
+            if len(self._plumage) > 1
+            else start.capitalize()
+        )
         draw_text(frame, 4 * scale, 4 * scale, title, GOLD, scale=scale)
         draw_text(frame, 4 * scale, 15 * scale, "\n".join(lines), WHITE, scale=scale)
         if is_over:
-            draw_text(frame, frame.width // 2, frame.height // 2, "R: fly again", scale=scale, align="center")
+            draw_text(
+                frame,
+                frame.width // 2,
+                frame.height // 2,
+                "R: fly again",
+                scale=scale,
+                align="center",
+            )

@@ -20,7 +20,9 @@ _LOW = 60  # meters
 _WINGS = np.array([(-0.7, 0, -0.25, 0), (-0.25, 0, 0, 0.2), (0, 0.2, 0.25, 0), (0.25, 0, 0.7, 0)])
 
 
-def draw_instruments(frame: Framebuffer, aircraft: Aircraft, clearance: float, in_cockpit: bool) -> None:
+def draw_instruments(
+    frame: Framebuffer, aircraft: Aircraft, clearance: float, in_cockpit: bool
+) -> None:
     scale = frame.ui_scale
     left, right, y = 4 * scale, frame.width - 4 * scale, frame.height - 22 * scale
     is_roomy = frame.width >= 240 * scale
@@ -51,17 +53,23 @@ def draw_instruments(frame: Framebuffer, aircraft: Aircraft, clearance: float, i
 def _draw_heading(frame: Framebuffer, heading: float) -> None:
     scale, middle = frame.ui_scale, frame.width // 2
     spacing = min(frame.width / 5, 70 * scale) / _TAPE_REACH
-    for mark in range(math.ceil((heading - _TAPE_REACH) / 15), int((heading + _TAPE_REACH) // 15) + 1):
+    for mark in range(
+        math.ceil((heading - _TAPE_REACH) / 15), int((heading + _TAPE_REACH) // 15) + 1
+    ):
         x = round(middle + (15 * mark - heading) * spacing)
         if mark % 3:
             fill_rect(frame, x, 5 * scale, scale, 3 * scale, _GREEN)
         else:
-            draw_text(frame, x, 3 * scale, _COMPASS[mark // 3 % 8], _GREEN, scale=scale, align="center")
+            draw_text(
+                frame, x, 3 * scale, _COMPASS[mark // 3 % 8], _GREEN, scale=scale, align="center"
+            )
     draw_text(frame, middle, 13 * scale, f"{round(heading) % 360:03}°", scale=scale, align="center")
 
 
 @lru_cache(maxsize=16)
-def _dial(radius: int, half_width: int) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.bool_]]:
+def _dial(
+    radius: int, half_width: int
+) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.bool_]]:
     """Places in a round dial from -1 to 1, and which of them are inside it."""
     x = (np.arange(-half_width, half_width, dtype=np.float32) + 0.5) / half_width
     y = (np.arange(-radius, radius, dtype=np.float32)[:, None] + 0.5) / radius
@@ -80,7 +88,9 @@ def _draw_horizon(frame: Framebuffer, aircraft: Aircraft, x: int, y: int, radius
     dial[inside & (below > -0.5 * scale / radius)] = WHITE
     dial[inside & (below > 0.5 * scale / radius)] = _EARTH
     draw_lines(frame, ellipse_segments(x, y, half_width, radius), BLACK, scale + 1)
-    draw_lines(frame, _WINGS * (half_width, radius, half_width, radius) + (x, y, x, y), _AMBER, scale + 1)
+    draw_lines(
+        frame, _WINGS * (half_width, radius, half_width, radius) + (x, y, x, y), _AMBER, scale + 1
+    )
 
 
 def draw_crash(frame: Framebuffer) -> None:

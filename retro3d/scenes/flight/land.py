@@ -45,7 +45,9 @@ class NoiseLand(Land):
         ranges = octaves[: self._FIRST_HILL].sum(axis=0) + 290
         # Lowlands are gentle, and the peaks steep and rough.
         ranges *= np.minimum(0.6 + np.abs(ranges) / 800, 1.7)
-        height = ranges + octaves[self._FIRST_HILL :].sum(axis=0) * np.clip(0.6 + ranges / 700, 0.6, 1.2)
+        height = ranges + octaves[self._FIRST_HILL :].sum(axis=0) * np.clip(
+            0.6 + ranges / 700, 0.6, 1.2
+        )
         # A pass runs through every range that crosses the line of the first flight.
         ceiling = np.minimum(self._PASS_HEIGHT + np.square(points[0] / 1.1), self.top)
         return np.where(height > 0, ceiling * np.tanh(height / ceiling), height)
@@ -72,7 +74,9 @@ class HeightmapLand(Land):
         from PIL import Image
 
         gray = read_gray(path)
-        self.fingerprint = hashlib.sha256(gray.tobytes() + str(gray.shape).encode()).hexdigest()[:16]
+        self.fingerprint = hashlib.sha256(gray.tobytes() + str(gray.shape).encode()).hexdigest()[
+            :16
+        ]
         # A small image would be all cliffs at the relief of a large one.
         self.top = float(np.clip(0.12 * CELL * max(gray.shape), 10 * CELL, 2000))
         self._levels = [(gray - np.float32(0.02)) * np.float32(self.top)]
@@ -83,7 +87,9 @@ class HeightmapLand(Land):
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
         level = min(level, len(self._levels) - 1)
         rows, columns = self._levels[0].shape
-        return self._levels[level][points[1] % rows >> level, points[0] % columns >> level].astype(float)
+        return self._levels[level][points[1] % rows >> level, points[0] % columns >> level].astype(
+            float
+        )
 
 
 def grid_points(x: int, z: int, side: int, stride: int = 1) -> Points:

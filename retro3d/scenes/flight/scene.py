@@ -55,11 +55,15 @@ class Flight(Scene):
         land: Land = HeightmapLand(heightmap) if heightmap else _LANDS[terrain](check_seed(seed))
         self.fingerprint, self.ground = land.fingerprint, Ground(land)
         x, z, altitude, heading = at or (0, 0, land.cruise, 0)
-        x, z, heading = (check_range("a start", n, -_FARTHEST_START, _FARTHEST_START) for n in (x, z, heading))
+        x, z, heading = (
+            check_range("a start", n, -_FARTHEST_START, _FARTHEST_START) for n in (x, z, heading)
+        )
         self._start = Vector(x, check_range("the altitude", altitude, 0, CEILING), z), heading
         if self.ground.clearance(self._start[0]) <= 0:
             height = self.ground.height(x, z)
-            raise ValueError(f"the start is not above the ground, which is {height:.0f} m high there")
+            raise ValueError(
+                f"the start is not above the ground, which is {height:.0f} m high there"
+            )
         self.time_of_day = check_range("time_of_day", time_of_day, 0, 24)
         self._stick_a_count = check_range("sensitivity", sensitivity, 0.01, 100) / _FULL_STICK
         self._nose_up = -1 if invert_y else 1
@@ -128,7 +132,9 @@ class Flight(Scene):
     def draw_hud(self, frame: Framebuffer) -> None:
         if self.crashed:
             hud.draw_crash(frame)
-        hud.draw_instruments(frame, self.aircraft, self.ground.clearance(self.position), self.in_cockpit)
+        hud.draw_instruments(
+            frame, self.aircraft, self.ground.clearance(self.position), self.in_cockpit
+        )
 
     def demo_controls(self, step: int) -> Controls:
         """Weave along the first heading, and start again after a crash."""

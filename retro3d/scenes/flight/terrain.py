@@ -71,7 +71,9 @@ class Terrain:
                 (patch.origin[0] * patch.cell, patch.origin[1] * patch.cell),
                 patch.cell,
             )
-            face = _build(ring, (camera.x, lift + 0.0, camera.z), geometry, number * _VERTICES, face)
+            face = _build(
+                ring, (camera.x, lift + 0.0, camera.z), geometry, number * _VERTICES, face
+            )
         return geometry
 
     def _patch(self, level: int, camera: Vector, daylight: Daylight) -> Patch:
@@ -93,7 +95,9 @@ def _easing(x: float, lift: float, z: float, cell: float) -> float:
 
 
 @helper
-def _place_vertices(ring: _Ring, eye: tuple[float, float, float], out: NDArray[np.float32], n: int) -> None:
+def _place_vertices(
+    ring: _Ring, eye: tuple[float, float, float], out: NDArray[np.float32], n: int
+) -> None:
     outer = ring.outer_heights[ring.in_outer[1] :, ring.in_outer[0] :]
     for row in range(SIDE + 1):
         for column in range(SIDE + 1):

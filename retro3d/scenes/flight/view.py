@@ -20,7 +20,17 @@ VERTICAL_FOV = 52.0
 _CHASE_OFFSET, _CHASE_TILT = Vector(0.0, 8.0, 25.0), Quaternion.about(RIGHT, -7)
 _SHADOW_CEILING = 200.0
 _SHADOW_LEAD = 4.5  # it falls ahead, since straight below it would never be in view
-_OUTLINE = [(0, -7), (1, -2), (6.2, 3), (1, 2.6), (2.6, 5.7), (-2.6, 5.7), (-1, 2.6), (-6.2, 3), (-1, -2)]
+_OUTLINE = [
+    (0, -7),
+    (1, -2),
+    (6.2, 3),
+    (1, 2.6),
+    (2.6, 5.7),
+    (-2.6, 5.7),
+    (-1, 2.6),
+    (-6.2, 3),
+    (-1, -2),
+]
 _SHADOW_FACES = [(0, n % len(_OUTLINE) + 1, n) for n in range(1, len(_OUTLINE) + 1)]
 
 
@@ -66,7 +76,12 @@ class View:
         offsets = np.array([(0, 0), *_OUTLINE]) @ [right[::2], (forward * -1)[::2]]
         offsets *= 1 + clearance / 50
         lift = 0.3 + clearance / 60  # over any crease between its corners
-        points = [(x, self._ground.height(center.x + x, center.z + z) + lift, z) for x, z in offsets.tolist()]
+        points = [
+            (x, self._ground.height(center.x + x, center.z + z) + lift, z)
+            for x, z in offsets.tolist()
+        ]
         faces = np.array(_SHADOW_FACES)[:, :: 1 if pose.orientation.up.y > 0 else -1]
         tint = mix(0x485058, WHITE, int(256 * (clearance / _SHADOW_CEILING) ** 2))
-        draw_mesh(frame, Mesh(points, faces, tint), camera, center._replace(y=0.0), blend="multiply")
+        draw_mesh(
+            frame, Mesh(points, faces, tint), camera, center._replace(y=0.0), blend="multiply"
+        )

@@ -80,6 +80,8 @@ def _halve(picture: Picture, transparent: bool) -> Picture:
     height, width = picture.shape
     # RGBA weighs colors by alpha, so a sprite's rim is not darkened by what is not there.
     mode = "RGBA" if transparent else "RGBX"
-    image = Image.frombuffer(mode, (width, height), np.ascontiguousarray(picture), "raw", mode, 0, 1)
+    image = Image.frombuffer(
+        mode, (width, height), np.ascontiguousarray(picture), "raw", mode, 0, 1
+    )
     half = image.reduce(2)
     return np.frombuffer(half.tobytes(), np.uint32).reshape(half.height, half.width)

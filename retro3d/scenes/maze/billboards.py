@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.jit import helper, kernel
+from retro3d.raster.color import gray
 from retro3d.raster.lanes import (
     LANES,
     bits,
@@ -19,7 +20,7 @@ from retro3d.raster.lanes import (
     where,
 )
 from retro3d.scenes.maze.atlas import CLEAR, HEIGHT, START, WIDTH, Atlas
-from retro3d.scenes.maze.columns import gray, light_at, mip_level
+from retro3d.scenes.maze.columns import light_at, mip_level
 from retro3d.scenes.maze.rays import Eye
 
 _NEAREST = 0.15  # closer than this a sprite is a few huge texels in the way
@@ -41,9 +42,14 @@ def sort_billboards(cells: NDArray[np.int32], board_width: int, eye: Eye) -> NDA
 
 
 @helper
-def _covered(start: float, size: float, low: float, high: float, bounds: tuple[int, int]) -> tuple[int, int]:
+def _covered(
+    start: float, size: float, low: float, high: float, bounds: tuple[int, int]
+) -> tuple[int, int]:
     """The pixels, within bounds, whose centers lie between two shares of a length."""
-    first, stop = np.int64(np.ceil(start + low * size - 0.5)), np.int64(np.ceil(start + high * size - 0.5))
+    first, stop = (
+        np.int64(np.ceil(start + low * size - 0.5)),
+        np.int64(np.ceil(start + high * size - 0.5)),
+    )
     return (first if first > bounds[0] else bounds[0], stop if stop < bounds[1] else bounds[1])
 
 

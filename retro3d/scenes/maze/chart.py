@@ -40,7 +40,10 @@ class Chart:
         offsets = self._view.reach(pose, _SURVEY_HALF_WIDTH, _SURVEY_RAYS)
         lengths = np.hypot(offsets[:, :1], offsets[:, 1:])
         points = offsets * (np.minimum(_SURVEY_STEPS, lengths + 0.01) / lengths)
-        xs, ys = (points[..., 0] + (x + RING)).astype(int), (points[..., 1] + (y + RING)).astype(int)
+        xs, ys = (
+            (points[..., 0] + (x + RING)).astype(int),
+            (points[..., 1] + (y + RING)).astype(int),
+        )
         self.seen[ys, xs] = True
         self._corners[0] = np.minimum(self._corners[0], (xs.min(), ys.min()))
         self._corners[1] = np.maximum(self._corners[1], (xs.max() + 1, ys.max() + 1))
@@ -60,7 +63,12 @@ class Chart:
         self._draw(frame, box, (center[0], center[1]), max(zoom, 2), half_width)
 
     def _draw(
-        self, frame: Framebuffer, box: Box, center: tuple[float, float], zoom: int, half_width: float
+        self,
+        frame: Framebuffer,
+        box: Box,
+        center: tuple[float, float],
+        zoom: int,
+        half_width: float,
     ) -> None:
         left, top, width, height = box
         if min(width, height) < 8:
@@ -77,7 +85,9 @@ class Chart:
         fan[:, 2:] = fan[:, :2] + self._view.reach(pose, half_width, _FAN_RAYS) * zoom
         draw_lines(inset, fan, _FAN_COLOR)
         for size, color in (zoom // 2 + 3, BLACK), (zoom // 2 + 1, WHITE):
-            fill_rect(inset, round(spot[0] - size / 2), round(spot[1] - size / 2), size, size, color)
+            fill_rect(
+                inset, round(spot[0] - size / 2), round(spot[1] - size / 2), size, size, color
+            )
         outline_rect(inset, 0, 0, width, height, cells.WALL.map_color)
         frame.pixels[top : top + height, left : left + width] = inset.pixels
 

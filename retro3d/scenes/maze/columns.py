@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.jit import helper, hot_kernel
+from retro3d.raster.color import gray
 from retro3d.raster.lanes import (
     LANES,
     Lanes,
@@ -84,11 +85,6 @@ def make_columns(width: int, height: int) -> Columns:
 def light_at(depth: Lanes, gloom: float) -> Lanes:
     """From 1 at the eye down to DARKEST."""
     return DARKEST + (1.0 - DARKEST) / (depth * depth * gloom + 1.0)
-
-
-@helper
-def gray(light: Lanes) -> Lanes:
-    return ints(light * 255.0 + 0.5) * 0x010101
 
 
 @helper

@@ -12,7 +12,9 @@ class _CellMeaning(click.ParamType):
     name = "X=KIND"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        char, _, kind = value.rpartition("=") if isinstance(value, str) else (value[0], "", value[1])
+        char, _, kind = (
+            value.rpartition("=") if isinstance(value, str) else (value[0], "", value[1])
+        )
         try:
             check_meaning(char, kind)
         except ValueError as error:

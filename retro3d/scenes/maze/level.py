@@ -30,7 +30,8 @@ class Level:
         self.kinds = [tile.kind for tile in cub.tiles]
         counts = np.bincount(cub.grid.ravel(), minlength=len(self.kinds))
         self.totals = {
-            kind: int(counts[[k == kind for k in self.kinds]].sum()) for kind in cells.KINDS.values()
+            kind: int(counts[[k == kind for k in self.kinds]].sum())
+            for kind in cells.KINDS.values()
         }
         self.seconds = 0.0
         self.pickups = self.keys = 0

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.jit import helper, hot_kernel
-from retro3d.raster.color import WHITE
+from retro3d.raster.color import WHITE, gray
 from retro3d.raster.lanes import (
     LANES,
     clamp,
@@ -27,7 +27,7 @@ from retro3d.raster.lanes import (
 )
 from retro3d.scenes.maze import columns as col
 from retro3d.scenes.maze.atlas import HEIGHT, START, WIDTH
-from retro3d.scenes.maze.columns import BAND, Columns, gray, light_at, mip_level
+from retro3d.scenes.maze.columns import BAND, Columns, light_at, mip_level
 from retro3d.scenes.maze.rays import Eye
 
 #: What a floor or ceiling is: one color, one texture, a texture for each tile, or a panorama.

@@ -57,7 +57,9 @@ class Maze(Scene):
         if fov is not None:
             self._half_width = math.tan(math.radians(check_range("fov", fov, 1, 170)) / 2)
         self._plain, self._meanings = plain, cells
-        self._degrees_a_count = _DEGREES_A_COUNT * check_range("sensitivity", sensitivity, 0.01, 100)
+        self._degrees_a_count = _DEGREES_A_COUNT * check_range(
+            "sensitivity", sensitivity, 0.01, 100
+        )
         self._mouse_up = 1 if invert_y else -1
         self._paths = [Path(path) for path in paths] or [MAPS / name for name in LEVELS]
         loaded = [load_cub(path, cells) for path in paths or self._paths]
@@ -107,7 +109,7 @@ class Maze(Scene):
         self._before = self._moment()
         self.title = f"retro3d: {self._paths[number].name}"
         if self.level.totals[cells.EXIT]:
-            self.level.say(f"{self._name()}: find the way out. F1 shows the keys.", 4)
+            self.level.say(f"{self._name()}: find the exit. F1: keys", 3)
 
     def _name(self) -> str:
         return self._paths[self._number].stem.capitalize()

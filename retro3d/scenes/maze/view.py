@@ -17,7 +17,7 @@ from retro3d.scenes.maze.rays import Eye, Sightings
 from retro3d.scenes.maze.wardrobe import FRAMES_A_SECOND, Outfit, Wardrobe
 
 Pose = tuple[float, float, float]  # x and y in map cells, and the angle in degrees
-_PIXELS_A_MICROSECOND = 2500
+_SPRITE_PIXELS_A_MICROSECOND = 8000
 
 
 def aim(pose: Pose, half_width: float, width: int, rows: tuple[float, float, float]) -> Eye:
@@ -41,20 +41,24 @@ class View:
     def draw(self, frame: Framebuffer, eye: Eye, seconds: float) -> None:
         wardrobe, pixels = self._wardrobe, frame.pixels
         height, width = pixels.shape
-        outfit = wardrobe.outfit(int(seconds * FRAMES_A_SECOND) if wardrobe.is_animated else 0)
+        outfit = (
+            wardrobe.outfit(int(seconds * FRAMES_A_SECOND))
+            if wardrobe.is_animated
+            else wardrobe.still
+        )
         columns = self._columns(width, height)
         cast_columns(self._board, eye, outfit.skin, columns, self._sightings)
         if self._has_sky:
             self._aim_at_sky(eye, columns)
-        bands, cost = -(-height // BAND), pixels.size / _PIXELS_A_MICROSECOND
-        share(paint.paint_rows, bands, cost, pixels, eye, outfit.surfaces, columns)
+        bands, cost = -(-height // BAND), pixels.size / wardrobe.pixels_a_microsecond
+        share(paint.paint_rows, bands, cost, pixels, eye, outfit.surfaces, columns, finely=True)
         if self._has_billboards:
             self._draw_billboards(pixels, eye, outfit, columns)
 
     def reach(self, pose: Pose, half_width: float, rays: int) -> NDArray[np.float64]:
         """From the eye to the wall along each ray of a fan, as (rays, 2) offsets in cells."""
         eye, columns = aim(pose, half_width, rays, (1.0, 0.0, 0.5)), self._columns(rays, 0)
-        cast_columns(self._board, eye, self._wardrobe.outfit(0).skin, columns, self._sightings)
+        cast_columns(self._board, eye, self._wardrobe.still.skin, columns, self._sightings)
         self._take_sightings()
         sideways = eye.leftmost + eye.spread * np.arange(rays)[:, None]
         directions = (eye.ahead_x, eye.ahead_y) + sideways * (-eye.ahead_y, eye.ahead_x)
@@ -84,5 +88,7 @@ class View:
         shapes = outfit.billboards[tiles.take(places[:, 0].astype(np.intp))]
         view = (eye, columns.depths, self._wardrobe.gloom)
         covered = np.minimum(eye.focal / eye.spread / places[:, 1] ** 2, pixels.size).sum()
-        cost = covered / (4 * _PIXELS_A_MICROSECOND)
-        share(paint_billboards, len(pixels), cost, pixels, view, self._wardrobe.atlas, places, shapes)
+        cost = covered / _SPRITE_PIXELS_A_MICROSECOND
+        share(
+            paint_billboards, len(pixels), cost, pixels, view, self._wardrobe.atlas, places, shapes
+        )

@@ -32,15 +32,19 @@ class Wardrobe:
         self.is_animated = any(len(tile.frames) > 1 for tile in cub.tiles)
         self._builder = builder = AtlasBuilder(mipmaps=not plain)
         self._faces = [builder.add(face) for face in cub.faces]
-        self._frames = [[self._shape(tile, frame) for frame in tile.frames] for tile in _upright(cub)]
+        self._frames = [
+            [self._shape(tile, frame) for frame in tile.frames] for tile in _upright(cub)
+        ]
         self._floors = self._add_floors(cub)
         self._floor_tiles = floor_tiles(board) if self._floors else board.tiles
         ceiling = self._flat(cub.ceiling, paint.SKY if cub.has_sky else paint.TEXTURED)
         floor = (paint.TILED, self._floors[0][0]) if self._floors else self._flat(cub.floor)
         self.flats = (*ceiling, *floor)
+        self.pixels_a_microsecond = 4000 if ceiling[0] == floor[0] == paint.COLORED else 1400
         self.atlas = builder.build()
         del self._builder
         self.outfit = lru_cache(maxsize=1)(self._outfit)
+        self.still = self.outfit(0)
 
     def _flat(self, look: int | Picture, kind: int = paint.TEXTURED) -> tuple[int, int]:
         return (paint.COLORED, look) if isinstance(look, int) else (kind, self._builder.add(look))

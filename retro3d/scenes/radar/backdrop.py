@@ -18,7 +18,9 @@ _SEA, _COAST, _LAND, _GRID, _BEYOND = 0x0A1C38, 0x4C9070, 0x245C48, 0x385878, 0x
 
 def airspace_rect(width: int, height: int, pixel_aspect: float) -> Rect:
     """All of it, at its true shape."""
-    return place((WIDTH, HEIGHT), WIDTH / HEIGHT / pixel_aspect, Rect(0, 0, width, height), "nearest")
+    return place(
+        (WIDTH, HEIGHT), WIDTH / HEIGHT / pixel_aspect, Rect(0, 0, width, height), "nearest"
+    )
 
 
 @lru_cache(maxsize=12)
@@ -30,7 +32,9 @@ def world_map(width: int, height: int, rect: Rect, with_grid: bool) -> NDArray[n
     inside = Framebuffer(rect.width, rect.height)
     inside.pixels = gradient(np.arange(256), {24: _SEA, 160: _COAST, 255: _LAND})[land]
     if with_grid:
-        columns = [(x, 0, x, rect.height) for x in np.arange(0, WIDTH, SECTION) * rect.width / WIDTH]
+        columns = [
+            (x, 0, x, rect.height) for x in np.arange(0, WIDTH, SECTION) * rect.width / WIDTH
+        ]
         rows = [(0, y, rect.width, y) for y in np.arange(0, HEIGHT, SECTION) * rect.height / HEIGHT]
         draw_lines(inside, columns + rows, _GRID)
     pixels = np.full((height, width), _BEYOND, np.uint32)

@@ -25,7 +25,9 @@ A script has a line for each aircraft and each tower:
 
 \b
 Keys:
-""" + "\n".join(f"  {keys:7}{label}" for keys, label in [*describe(KEYS), ("P", "pause"), ("Esc", "quit")])
+""" + "\n".join(
+    f"  {keys:7}{label}" for keys, label in [*describe(KEYS), ("P", "pause"), ("Esc", "quit")]
+)
 
 
 def _build(seed: int, files: tuple[str, ...], **units: Any) -> Scene:
@@ -70,7 +72,9 @@ ENTRY = SceneEntry(
     ),
     free_params=frozenset({"files"}),
     report_params=(
-        click.Option(["--json", "as_json"], is_flag=True, help="Headless: print each aircraft's fate."),
+        click.Option(
+            ["--json", "as_json"], is_flag=True, help="Headless: print each aircraft's fate."
+        ),
     ),
     report=_report,
     suffixes=(".rdr",),

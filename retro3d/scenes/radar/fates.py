@@ -14,20 +14,42 @@ MOST_PARTNERS = 32  # a crowd that starts at one point would otherwise fill giga
 
 def list_fates(traffic: Traffic, time: float, lines: list[int]) -> list[dict[str, Any]]:
     flights = traffic.flights
-    states = [~traffic.flies, traffic.crashes <= time, traffic.leaves <= time, traffic.takeoffs <= time]
+    states = [
+        ~traffic.flies,
+        traffic.crashes <= time,
+        traffic.leaves <= time,
+        traffic.takeoffs <= time,
+    ]
     fates = np.select(states, ["grounded", "crashed", "landed", "flying"], "waiting")
     times = np.minimum(traffic.leaves, time)
     flown = np.maximum(times - traffic.takeoffs, 0)
     xs, ys = flights["x"] + flights["vx"] * flown, flights["y"] + flights["vy"] * flown
     partners = _partners(traffic, np.flatnonzero(states[1]), xs)
-    columns = zip(lines, fates.tolist(), times.tolist(), xs.round(6).tolist(), ys.round(6).tolist(), strict=True)
+    columns = zip(
+        lines,
+        fates.tolist(),
+        times.tolist(),
+        xs.round(6).tolist(),
+        ys.round(6).tolist(),
+        strict=True,
+    )
     return [
-        {"index": n, "line": line, "fate": fate, "time": when, "x": x, "y": y, "partners": partners.get(n, [])}
+        {
+            "index": n,
+            "line": line,
+            "fate": fate,
+            "time": when,
+            "x": x,
+            "y": y,
+            "partners": partners.get(n, []),
+        }
         for n, (line, fate, when, x, y) in enumerate(columns)
     ]
 
 
-def _partners(traffic: Traffic, crashed: NDArray[np.intp], xs: NDArray[np.float64]) -> dict[int, list[int]]:
+def _partners(
+    traffic: Traffic, crashed: NDArray[np.intp], xs: NDArray[np.float64]
+) -> dict[int, list[int]]:
     crashed = crashed[np.argsort(traffic.crashes[crashed])]
     instants = np.cumsum(np.diff(traffic.crashes[crashed], prepend=-1) > INSTANT)
     order = np.lexsort((xs[crashed], instants))
@@ -36,7 +58,10 @@ def _partners(traffic: Traffic, crashed: NDArray[np.intp], xs: NDArray[np.float6
     flights["shelter_changes"] = -np.inf  # what was noted holds for a later time
     _find_partners(Airspace(flights, traffic.towers), instants[order], xs[crashed], found)
     counts, names = (found >= 0).sum(axis=1).tolist(), crashed[found].tolist()
-    return {n: sorted(row[:count]) for n, row, count in zip(crashed.tolist(), names, counts, strict=True)}
+    return {
+        n: sorted(row[:count])
+        for n, row, count in zip(crashed.tolist(), names, counts, strict=True)
+    }
 
 
 @kernel

@@ -14,7 +14,10 @@ INSTANT = 1e-9  # seconds within which things happen together
 #: `x` and `y` are the place at take-off. `sheltered` is whether it is under a tower, and holds
 #: until `shelter_changes`. `crash` is infinite until a crash is certain.
 FLIGHT = np.dtype(
-    [(name, "f8") for name in ("x", "y", "vx", "vy", "takeoff", "arrival", "crash", "shelter_changes")]
+    [
+        (name, "f8")
+        for name in ("x", "y", "vx", "vy", "takeoff", "arrival", "crash", "shelter_changes")
+    ]
     + [("sheltered", "?")],
     align=True,
 )
@@ -35,7 +38,12 @@ def plan_flights(aircraft: NDArray[np.float64]) -> NDArray[np.void]:
     flights = np.zeros(len(aircraft), FLIGHT)
     for name, change in ("vx", x_to - x), ("vy", y_to - y):
         flights[name] = np.divide(change, distance, out=np.zeros_like(speed), where=moves) * speed
-    flights["x"], flights["y"], flights["takeoff"], flights["arrival"] = x, y, delay, delay + duration
+    flights["x"], flights["y"], flights["takeoff"], flights["arrival"] = (
+        x,
+        y,
+        delay,
+        delay + duration,
+    )
     flights["crash"], flights["shelter_changes"] = np.inf, -np.inf
     return flights
 
@@ -52,7 +60,9 @@ def sooner(a: float, b: float) -> float:
 
 @helper
 def position(flight: Flight, time: float) -> tuple[float, float]:
-    return flight.x + flight.vx * (time - flight.takeoff), flight.y + flight.vy * (time - flight.takeoff)
+    return flight.x + flight.vx * (time - flight.takeoff), flight.y + flight.vy * (
+        time - flight.takeoff
+    )
 
 
 @helper
@@ -103,4 +113,6 @@ def collision(a: Flight, b: Flight, towers: NDArray[np.float64], now: float) -> 
     if a_sheltered and b_sheltered:
         time = sooner(a_until, b_until)
         parts -= INSTANT  # at the very edge of the area they are still safe
-    return time if time <= parts and time < sooner(a.arrival, b.arrival) - INSTANT / 1000 else np.inf
+    return (
+        time if time <= parts and time < sooner(a.arrival, b.arrival) - INSTANT / 1000 else np.inf
+    )

@@ -42,7 +42,9 @@ class Radar(Scene):
         if speed_unit not in _SPEED_UNITS or radius_unit not in _RADIUS_UNITS:
             raise ValueError("speed_unit is second or frame, and radius_unit is pixel or percent")
         aircraft, towers, self._lines = read_script(MAPS / "world.rdr" if path is None else path)
-        self.fingerprint = hashlib.sha256(aircraft.tobytes() + b"T" + towers.tobytes()).hexdigest()[:16]
+        self.fingerprint = hashlib.sha256(aircraft.tobytes() + b"T" + towers.tobytes()).hexdigest()[
+            :16
+        ]
         aircraft[:, 4] *= _SPEED_UNITS[speed_unit]
         towers[:, 2] *= _RADIUS_UNITS[radius_unit]
         self.traffic = traffic = Traffic(aircraft, towers)
@@ -50,7 +52,11 @@ class Radar(Scene):
         self.layers, self.warp = {"sprites"}, Warp()
         self._view = View(traffic)
         durations = np.sort((traffic.leaves - traffic.takeoffs)[traffic.flies])
-        if speed_unit == "second" and len(durations) and durations[len(durations) // 2] > _LONG_FLIGHT:
+        if (
+            speed_unit == "second"
+            and len(durations)
+            and durations[len(durations) // 2] > _LONG_FLIGHT
+        ):
             self.warnings = [
                 f"a typical flight lasts {durations[len(durations) // 2] / 60:.0f} minutes. "
                 "If the script's speeds are pixels per frame, add --speed-unit frame"

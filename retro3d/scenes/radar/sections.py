@@ -2,8 +2,11 @@
 
 An aircraft is filed under the section that it is in halfway through the span. None but a few fast
 ones moves more than TRAVEL, so any that it can touch is in the eight sections around. Sections are
-hashed, which gives the grid no edge. Two that stay under towers can't collide, so the sheltered
-are filed apart and never compared with each other.
+hashed, which gives the grid no edge.
+
+A collision needs one of the two to be out from under the towers. So each section lists its aircraft
+by how soon they are exposed, and a search stops where the rest can't beat what it has found. That
+is what makes a crowd at one point, or under one tower, cost little.
 """
 
 from typing import NamedTuple
@@ -27,12 +30,13 @@ SECTION = 50.0
 TRAVEL = SECTION - CONTACT - 1
 NOBODY = -1
 _FAST = 0  # the list of those that are compared with everybody
+_AROUND = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1))
 
 #: What is known of each aircraft in the span: its section, the next one in that section's list,
-#: and its soonest collision so far, which is a crash unless the partner crashes before it.
+#: when it is first exposed, and its soonest collision so far.
 ENTRY = np.dtype(
     [(name, "i4") for name in ("flight", "column", "row", "next", "partner")]
-    + [("soonest", "f8"), ("exposed", "?"), ("fast", "?")],
+    + [("fast", "?"), ("exposed", "f8"), ("soonest", "f8")],
     align=True,
 )
 
@@ -41,14 +45,22 @@ class Span(NamedTuple):
     start: float
     end: float
     entries: NDArray[np.void]
-    heads: NDArray[np.int32]  # (lists, 2): each one's first sheltered entry and first exposed one
+    heads: NDArray[np.int32]  # the first entry of each list
 
 
-def make_span(start: float, end: float, flights: NDArray[np.intp]) -> Span:
+def find_crashes(sky: Airspace, start: float, end: float, flights: NDArray[np.intp]) -> bool:
+    """Set the time of each crash among some flights. Returns whether any was exposed at all."""
     entries = np.empty(len(flights), ENTRY)
     entries["flight"] = flights
     lists = 1 + (1 << min(len(flights), 2**15).bit_length())
-    return Span(start, end, entries, np.full((lists, 2), NOBODY, np.int32))
+    span = Span(start, end, entries, np.full(lists, NOBODY, np.int32))
+    _locate(sky, span)
+    is_exposed = entries["exposed"] < np.inf
+    exposed = np.flatnonzero(is_exposed)
+    if len(exposed):
+        latest_first = exposed[np.argsort(entries["exposed"][exposed])[::-1]]
+        _settle(sky, span, np.concatenate([np.flatnonzero(~is_exposed), latest_first]))
+    return bool(len(exposed))
 
 
 @helper
@@ -56,19 +68,22 @@ def _list_of(span: Span, column: int, row: int) -> int:
     return 1 + ((column + row * 181) & (len(span.heads) - 2))
 
 
-@helper
-def _file(sky: Airspace, span: Span, n: int) -> None:
-    entry = span.entries[n]
-    flight = sky.flights[entry.flight]
-    first, last = later(span.start, flight.takeoff), sooner(span.end, flight.arrival)
-    flight.sheltered, flight.shelter_changes = shelter(flight, sky.towers, first)
-    entry.exposed = not (flight.sheltered and flight.shelter_changes >= last)
-    entry.fast = (flight.vx * flight.vx + flight.vy * flight.vy) * (last - first) * (last - first) > (TRAVEL + 0.5) ** 2
-    x, y = position(flight, (first + last) / 2)
-    entry.column, entry.row = np.floor(x / SECTION), np.floor(y / SECTION)
-    head = span.heads[_FAST if entry.fast else _list_of(span, entry.column, entry.row)]
-    entry.next, head[np.int64(entry.exposed)] = head[np.int64(entry.exposed)], n
-    entry.partner, entry.soonest = NOBODY, -np.inf
+@kernel
+def _locate(sky: Airspace, span: Span) -> None:
+    for n in range(len(span.entries)):
+        entry = span.entries[n]
+        flight = sky.flights[entry.flight]
+        first, last = later(span.start, flight.takeoff), sooner(span.end, flight.arrival)
+        flight.sheltered, flight.shelter_changes = shelter(flight, sky.towers, first)
+        entry.exposed = first
+        if flight.sheltered:
+            entry.exposed = flight.shelter_changes if flight.shelter_changes < last else np.inf
+        dx, dy = flight.vx * (last - first), flight.vy * (last - first)
+        entry.fast = dx * dx + dy * dy > (TRAVEL + 0.5) * (TRAVEL + 0.5)
+        x, y = position(flight, (first + last) / 2)
+        entry.column, entry.row = np.floor(x / SECTION), np.floor(y / SECTION)
+        # One that crashed as the span began is settled, but may still take another with it.
+        entry.partner, entry.soonest = NOBODY, span.start if flight.crash == np.inf else span.end
 
 
 @helper
@@ -76,36 +91,35 @@ def _search(sky: Airspace, span: Span, n: int) -> None:
     """Find an aircraft's soonest collision with one that is not known to have crashed before it."""
     entry = span.entries[n]
     flight, soonest, partner = sky.flights[entry.flight], span.end, NOBODY
-    # Nothing comes before this. Stopping here is what makes a crowd at one point cost little.
-    earliest = later(span.start, flight.takeoff)
-    lists = len(span.heads) if entry.fast else 10
-    for place in range(2 * lists):
-        number, exposed = place >> 1, 1 - (place & 1)
-        if not (exposed or entry.exposed):
-            continue
-        if not entry.fast:
-            near = (number + 4) % 9  # its own section first
-            number = _FAST if number == 9 else _list_of(span, entry.column + near % 3 - 1, entry.row + near // 3 - 1)
-        other = np.int64(span.heads[number, exposed])
-        while other != NOBODY and soonest > earliest:
-            rival = sky.flights[span.entries[other].flight]
-            time = collision(flight, rival, sky.towers, span.start)
-            if time < soonest and time <= rival.crash + INSTANT and other != n:
+    airborne = later(span.start, flight.takeoff)
+    for number in range(len(span.heads) if entry.fast else 1 + len(_AROUND)):
+        if number != _FAST and not entry.fast:
+            across, down = _AROUND[number - 1]
+            number = _list_of(span, entry.column + across, entry.row + down)
+        other = np.int64(span.heads[number])
+        while other != NOBODY:
+            rival = span.entries[other]
+            if later(airborne, sooner(entry.exposed, rival.exposed)) >= soonest:
+                break
+            time = collision(flight, sky.flights[rival.flight], sky.towers, span.start)
+            if time < soonest and time <= sky.flights[rival.flight].crash + INSTANT and other != n:
                 soonest, partner = time, other
-            other = np.int64(span.entries[other].next)
+            other = np.int64(rival.next)
     entry.soonest, entry.partner = soonest, partner
 
 
 @kernel
-def find_crashes(sky: Airspace, span: Span) -> None:
-    """Set the crash time of each aircraft that crashes in the span.
+def _settle(sky: Airspace, span: Span, filing_order: NDArray[np.intp]) -> None:
+    """A collision is a crash once the partner has none that is sooner.
 
-    A collision is certain once the partner has none that is sooner. One whose partner turns out to
-    crash first is searched for again. The soonest of all is always settled, so this ends.
+    One whose partner turns out to crash first is searched for again. The soonest of all is always
+    settled, so this ends.
     """
     entries, flights = span.entries, sky.flights
-    for n in range(len(entries)):
-        _file(sky, span, n)
+    for n in filing_order:
+        entry = entries[n]
+        number = _FAST if entry.fast else _list_of(span, entry.column, entry.row)
+        entry.next, span.heads[number] = span.heads[number], n
     unsettled = True
     while unsettled:
         unsettled = False
@@ -116,5 +130,5 @@ def find_crashes(sky: Airspace, span: Span) -> None:
             unsettled, partner = True, entries[entry.partner]
             if entry.partner == NOBODY or flights[partner.flight].crash < entry.soonest - INSTANT:
                 _search(sky, span, n)
-            elif sooner(later(partner.soonest, span.start), flights[partner.flight].crash) >= entry.soonest - INSTANT:
+            elif partner.soonest >= entry.soonest - INSTANT:
                 flights[entry.flight].crash = entry.soonest

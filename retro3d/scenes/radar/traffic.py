@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.scenes.radar.flights import INSTANT, Airspace, plan_flights
-from retro3d.scenes.radar.sections import TRAVEL, find_crashes, make_span
+from retro3d.scenes.radar.sections import TRAVEL, find_crashes
 
 _MOST_FAST = 8  # so a few fast aircraft, or a near-empty sky, don't make the spans short
 _FEWEST_JOINING = 256
@@ -21,7 +21,9 @@ class Traffic:
         self.crashes = np.full(len(aircraft), np.inf)
         self.flies = self.leaves > self.takeoffs
         self._speeds = aircraft[:, 4].copy()
-        self._waiting = np.flatnonzero(self.flies)[np.argsort(self.takeoffs[self.flies], kind="stable")]
+        self._waiting = np.flatnonzero(self.flies)[
+            np.argsort(self.takeoffs[self.flies], kind="stable")
+        ]
         self._waiting_until = self.takeoffs[self._waiting]
         self._airborne = self._waiting[:0]
         #: Every crash before this time is known.
@@ -36,15 +38,15 @@ class Traffic:
     def advance(self) -> None:
         start = self.known_until if len(self._airborne) else self._waiting_until[0]
         end, members = self._next_span(start)
-        span = make_span(float(start), end, members)
-        find_crashes(Airspace(self.flights, self.towers), span)
         joined = len(members) - len(self._airborne)
         self._waiting, self._waiting_until = self._waiting[joined:], self._waiting_until[joined:]
-        if span.entries["exposed"].any():
+        if find_crashes(Airspace(self.flights, self.towers), float(start), end, members):
             self.crashes[members] = crashes = self.flights["crash"][members]
             self.leaves[members] = np.minimum(self.leaves[members], crashes)
         else:  # all are under towers, so nothing can happen until one leaves or another starts
-            end = max(end, min([self.flights["shelter_changes"][members].min(), *self._waiting_until[:1]]))
+            end = max(
+                end, min([self.flights["shelter_changes"][members].min(), *self._waiting_until[:1]])
+            )
         # One that crashed at the span's very end can still take another with it in that instant.
         self._airborne = members[self.leaves[members] >= end - INSTANT]
         self.known_until = end
@@ -60,7 +62,9 @@ class Traffic:
         if len(members) > _MOST_FAST:
             speed = np.partition(self._speeds[members], -_MOST_FAST - 1)[-_MOST_FAST - 1]
             # Aircraft that start later can't shorten the span to before their own take-off.
-            crowded = start if len(self._airborne) > _MOST_FAST else self.takeoffs[members[_MOST_FAST]]
+            crowded = (
+                start if len(self._airborne) > _MOST_FAST else self.takeoffs[members[_MOST_FAST]]
+            )
             end = min(end, max(start + TRAVEL / speed, crowded))
         end = max(float(end), math.nextafter(start, math.inf))
         return end, members[: len(self._airborne) + self._waiting_until.searchsorted(end)]

@@ -15,7 +15,13 @@ from retro3d.scenes.radar.traffic import Traffic
 
 RED, GREEN, _YELLOW, _AREA = 0xFF4838, 0x48F060, 0xF0E060, 0x68C8F8
 #: In the airspace's pixels, and the fewest of the frame's that still show the shape.
-_SIZES = {"aircraft": (39, 9), "tower": (42, 9), "burst": (51, 9), "cross": (21, 5), "hitbox": (20, 3)}
+_SIZES = {
+    "aircraft": (39, 9),
+    "tower": (42, 9),
+    "burst": (51, 9),
+    "cross": (21, 5),
+    "hitbox": (20, 3),
+}
 _BURST_SECONDS, _MARK_SECONDS = 0.5, 8.0
 _MARK_TINTS = gradient(np.arange(_MARK_SECONDS + 1), {2: RED, _MARK_SECONDS: 0x702830})
 
@@ -29,8 +35,7 @@ def _sprite(name: str, zoom_x: float, zoom_y: float) -> Sprite:
         box = np.full((height, width, 4), 255, np.uint8)
         box[1:-1, 1:-1] = 0
         return Sprite(box)
-    sprite = Sprite(bundled_art(name), (width, height))
-    return sprite.prepare_all() if name == "aircraft" else sprite
+    return Sprite(bundled_art(name), (width, height))
 
 
 class View:
@@ -53,7 +58,9 @@ class View:
 
         flying = np.flatnonzero((traffic.takeoffs <= time) & (traffic.leaves > time))
         places = self._places(flying, time)
-        recent = np.flatnonzero((traffic.crashes <= time) & (traffic.crashes > time - _MARK_SECONDS))
+        recent = np.flatnonzero(
+            (traffic.crashes <= time) & (traffic.crashes > time - _MARK_SECONDS)
+        )
         ages, wrecks = time - traffic.crashes[recent], self._places(recent, traffic.crashes[recent])
         stamp("cross", wrecks, tints=_MARK_TINTS[ages.astype(np.intp)])
         if "hitboxes" in layers:
@@ -69,6 +76,8 @@ class View:
             stamp("hitbox", places, tints=_YELLOW)
         stamp("burst", wrecks[:, ages < _BURST_SECONDS])
 
-    def _places(self, which: NDArray[np.intp], times: NDArray[np.float64] | float) -> NDArray[np.float64]:
+    def _places(
+        self, which: NDArray[np.intp], times: NDArray[np.float64] | float
+    ) -> NDArray[np.float64]:
         motion = self._motion.take(which, axis=1)
         return motion[:2] + motion[2:] * (times - self._traffic.takeoffs[which])

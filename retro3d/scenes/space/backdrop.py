@@ -18,13 +18,19 @@ class Backdrop:
         rng = np.random.default_rng(seed)
         self._dust = rng.random((DUST_POINTS, 3)) * DUST_CUBE
         stars = rng.normal(size=(_STARS, 3))
-        stars[::2, 1] = 0.12 * stars[::2, 1] + 0.5 * stars[::2, 0] - 0.2 * stars[::2, 2]  # a galaxy's band
+        stars[::2, 1] = (
+            0.12 * stars[::2, 1] + 0.5 * stars[::2, 0] - 0.2 * stars[::2, 2]
+        )  # a galaxy's band
         stars *= _STAR_DISTANCE / np.linalg.norm(stars, axis=1, keepdims=True)
         self._stars = np.stack([stars, stars], axis=1)
         light = 0.25 + 0.75 * rng.random(_STARS) ** 3
-        self._star_colors = np.where(rng.random(_STARS) < 0.25, dimmed(0xFFD8A8, light), dimmed(0xD8E4FF, light))
+        self._star_colors = np.where(
+            rng.random(_STARS) < 0.25, dimmed(0xFFD8A8, light), dimmed(0xD8E4FF, light)
+        )
         xs, zs = _GRID_SPACING * (np.indices((2 * _GRID_REACH,) * 2).reshape(2, -1) - _GRID_REACH)
-        corners = np.stack([xs, np.full_like(xs, _GRID_Y), zs], axis=1)[np.hypot(xs, zs) < _GRID_SPACING * _GRID_REACH]
+        corners = np.stack([xs, np.full_like(xs, _GRID_Y), zs], axis=1)[
+            np.hypot(xs, zs) < _GRID_SPACING * _GRID_REACH
+        ]
         ends = [corners + _GRID_SPACING * np.array(side) for side in ((1, 0, 0), (0, 0, 1))]
         self._grid = np.concatenate([np.stack([corners, end], axis=1) for end in ends])
         self._grid_middles = self._grid.mean(axis=1).T.copy()

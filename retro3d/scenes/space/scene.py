@@ -10,10 +10,10 @@ from retro3d.geometry.camera import Camera, Pose, horizontal_fov
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.smoothing import TICK, Ticker
 from retro3d.geometry.vector import FORWARD, UP, Vector
+from retro3d.raster.color import gradient
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.mesh import bundled_model, draw_lines_3d, draw_mesh
 from retro3d.raster.sky import SHADES, Sky, draw_sky
-from retro3d.raster.color import gradient
 from retro3d.raster.text import draw_text
 from retro3d.scenes.base import Scene, check_blend, check_dt, check_seed
 from retro3d.scenes.space.backdrop import Backdrop
@@ -25,7 +25,9 @@ STATION = Vector(26.0, 8.0, -95.0)
 _STATION_TILT, _STATION_SPIN = Quaternion.about(UP, -50), 6.0  # degrees a second
 _SUN = Vector(-0.6, 0.55, 0.58)
 _SKY = Sky(
-    gradient(np.linspace(-1, 1, SHADES), {-0.6: 0x020410, -0.05: 0x141038, 0.05: 0x180C34, 0.6: 0x020208}),
+    gradient(
+        np.linspace(-1, 1, SHADES), {-0.6: 0x020410, -0.05: 0x141038, 0.05: 0x180C34, 0.6: 0x020208}
+    ),
     _SUN.unit(),
     0xFFF8E0,
     0x786050,
@@ -35,7 +37,9 @@ _CIRCUIT_RATE = 0.8  # radians a second
 #: Distance ahead, and half the side: the far one is drawn smaller, as a real thing would be.
 _CROSSHAIRS = ((10.0, 0.5), (30.0, 0.55))
 _CORNERS = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
-_BRACKETS = np.concatenate([np.stack([_CORNERS, _CORNERS * arm], axis=1) for arm in ((0.4, 1), (1, 0.4))])
+_BRACKETS = np.concatenate(
+    [np.stack([_CORNERS, _CORNERS * arm], axis=1) for arm in ((0.4, 1), (1, 0.4))]
+)
 
 
 class _Moment(NamedTuple):
@@ -87,7 +91,10 @@ class Space(Scene):
             self.ship.tick(controls, TICK)
             self.camera.tick(self.ship.pose, TICK)
             self.seconds += TICK
-        self._before, self._now = self._now, _Moment(self.ship.model_pose, self.camera.pose, self.seconds)
+        self._before, self._now = (
+            self._now,
+            _Moment(self.ship.model_pose, self.camera.pose, self.seconds),
+        )
         self.trails[0].follow(self._now.ship, self.seconds)
         self.trails[1].follow(rival_pose(self.seconds), self.seconds)
 
@@ -96,7 +103,10 @@ class Space(Scene):
         ship = before.ship.lerp(now.ship, check_blend(blend))
         seconds = now.seconds - (now.seconds - before.seconds) * (1 - blend)
         fov = horizontal_fov(VERTICAL_FOV, frame.aspect)
-        camera, rival = Camera(fov, *before.camera.lerp(now.camera, blend), near=0.1), rival_pose(seconds)
+        camera, rival = (
+            Camera(fov, *before.camera.lerp(now.camera, blend), near=0.1),
+            rival_pose(seconds),
+        )
         spin = _STATION_TILT * Quaternion.about(FORWARD, _STATION_SPIN * seconds)
 
         frame.clear_depth()
@@ -130,4 +140,6 @@ class Space(Scene):
         position, turn = self.ship.pose
         toward = (STATION + Vector(-30.0, 0.0, 0.0) - position).unit()
         sway = 0.08 * math.sin(step / 40)
-        return Controls(forward=0.6, turn=0.4 * toward.dot(turn.right) + sway, pitch=0.3 * toward.dot(turn.up))
+        return Controls(
+            forward=0.6, turn=0.4 * toward.dot(turn.right) + sway, pitch=0.3 * toward.dot(turn.up)
+        )

@@ -15,7 +15,9 @@ RUNGS, SPACING, LIFETIME = 16, 2.0, 2.0
 _TAIL = Vector(0.0, 0.0, 0.42)
 _HALF_WIDTH = 0.11
 # Two triangles from each rung to the next, and their backs, since a ribbon has two sides.
-_FACES = (2 * np.arange(RUNGS)[:, None, None] + [(0, 1, 2), (2, 1, 3), (2, 1, 0), (3, 1, 2)]).reshape(-1, 3)
+_FACES = (
+    2 * np.arange(RUNGS)[:, None, None] + [(0, 1, 2), (2, 1, 3), (2, 1, 0), (3, 1, 2)]
+).reshape(-1, 3)
 
 
 class Rung(NamedTuple):
@@ -30,7 +32,11 @@ class Trail:
         self.rungs: deque[Rung] = deque(maxlen=RUNGS)  # newest first
 
     def _rung(self, ship: Pose, seconds: float) -> Rung:
-        return Rung(ship.place(_TAIL * self._size), ship.orientation.right * (_HALF_WIDTH * self._size), seconds)
+        return Rung(
+            ship.place(_TAIL * self._size),
+            ship.orientation.right * (_HALF_WIDTH * self._size),
+            seconds,
+        )
 
     def follow(self, ship: Pose, seconds: float) -> None:
         rung = self._rung(ship, seconds)
@@ -48,4 +54,6 @@ class Trail:
         # It fades with age, and towards its end, so that the last rung does not go with a blink.
         light = (1 - (seconds - rows[1:, 6]) / LIFETIME) * (1 - np.arange(len(rungs) - 1) / RUNGS)
         colors = dimmed(self._color, light).repeat(4)
-        draw_mesh(frame, Mesh(points, _FACES[: len(colors)], colors), camera, ship.position, blend="add")
+        draw_mesh(
+            frame, Mesh(points, _FACES[: len(colors)], colors), camera, ship.position, blend="add"
+        )
