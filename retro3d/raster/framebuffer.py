@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     from PIL import Image
 
 
+def _aligned_zeros(height: int, width: int) -> NDArray[np.uint32]:
+    """Starting on a cache line, so that no store of eight pixels has to straddle two."""
+    memory = np.zeros(height * width + 16, np.uint32)
+    start = -memory.__array_interface__["data"][0] % 64 // 4
+    return memory[start : start + height * width].reshape(height, width)
+
+
 class Framebuffer:
     """A grid of 0xRRGGBB pixels and their depths.
 
@@ -28,7 +35,7 @@ class Framebuffer:
         check_range("a frame's height", operator.index(height), 1, limits.FRAME_HEIGHT)
         self._width, self._height = int(width), int(height)
         self._pixel_aspect = check_range("pixel_aspect", pixel_aspect, 1e-5, 1e5)
-        self._pixels = np.zeros((height, width), np.uint32)
+        self._pixels = _aligned_zeros(self._height, self._width)
         self._depth: NDArray[np.float32] | None = None
 
     @property
@@ -66,7 +73,7 @@ class Framebuffer:
     def depth(self) -> NDArray[np.float32]:
         """(height, width) of 1 / distance, so 0 is infinitely far. Allocated on first use."""
         if self._depth is None:
-            self._depth = np.zeros((self._height, self._width), np.float32)
+            self._depth = _aligned_zeros(self._height, self._width).view(np.float32)
         return self._depth
 
     @property

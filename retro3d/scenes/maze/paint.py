@@ -24,6 +24,7 @@ from retro3d.raster.lanes import (
     ramp,
     store,
     where,
+    within,
 )
 from retro3d.scenes.maze import columns as col
 from retro3d.scenes.maze.atlas import HEIGHT, START, WIDTH
@@ -135,22 +136,24 @@ def _paint_wall(
         all_bottom = all_top
     y, stop = rows
     step = load(walls[col.V_STEP], x)
-    v = load(walls[col.V], x) + step * y
+    v, at = load(walls[col.V], x) + step * y, y * width + x
     while y < stop:
         held = clamp(v, 0, last_pair)
         upper, lower = gather_pairs(surfaces.texels, first + (held >> 16))
         if surfaces.gloom:
             upper, lower = multiply_colors(upper, light), multiply_colors(lower, light)
         border, end = held | col.ONE_TEXEL - 1, min(y + run, stop)
-        if all_top <= y and end <= all_bottom:
-            while y < end:
-                store(pixels, y * width + x, where(v > border, lower, upper))
-                v, y = v + step, y + 1
+        if (all_top <= y) & (end <= all_bottom):
+            while True:
+                store(pixels, at, where(v > border, lower, upper))
+                v, y, at = v + step, y + 1, at + width
+                if y == end:
+                    break
+            continue
         while y < end:
-            at, count = y * width + x, width - x
-            colors, shows = where(v > border, lower, upper), (top <= y) & (bottom > y)
-            store(pixels, at, where(shows, colors, load(pixels, at, count)), count)
-            v, y = v + step, y + 1
+            colors, shows = where(v > border, lower, upper), within(y - top, bottom - top)
+            store(pixels, at, where(shows, colors, load(pixels, at, width - x)), width - x)
+            v, y, at = v + step, y + 1, at + width
 
 
 @hot_kernel

@@ -163,9 +163,9 @@ class Maze(Scene):
             )
             look += (earlier_look - look) * back
             bob += 0.0 if self._plain else (earlier_bob - bob) * back
-        half_width, width = self._half_width_in(frame), frame.width
+        half_width, (height, width) = self._half_width_in(frame), frame.pixels.shape
         focal = width / 2 / half_width * frame.pixel_aspect
-        rows = (focal, frame.height / 2 + look * focal, 0.5 + bob)
+        rows = (focal, height / 2 + look * focal, 0.5 + bob)
         self._view.draw(frame, aim(pose, half_width, width, rows), level.seconds)
 
     def draw_hud(self, frame: Framebuffer) -> None:
