@@ -34,6 +34,9 @@ class Launcher(Screen):
         self._window, self.setting = window, setting
         self._picture = Picture(setting, window.canvas.size)
         self.backdrop = Run(build_default(_BACKDROP))
+        self.backdrop.step(
+            Controls(pressed=frozenset({"view"}))
+        )  # the menu would hide the aircraft
         self._compared = next(iter(SCENES))
         self.error = ""
         self.menu = self._main_menu = Menu(self._main_items())

@@ -11,7 +11,7 @@ from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.shapes import fill_rect
 from retro3d.raster.text import LINE_HEIGHT, draw_text
 
-_WIDTH, _HEADER, _ROW = 170, 30, LINE_HEIGHT + 1  # in dots of text
+_WIDTH, _HEADER, _ROW = 140, 30, LINE_HEIGHT + 1  # in dots of text
 _PAD_KEYS = {"dpup": "Up", "dpdown": "Down", "dpleft": "Left", "dpright": "Right", "a": "Return"}
 
 

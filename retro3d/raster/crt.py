@@ -23,12 +23,10 @@ def draw_crt(source: Framebuffer, target: Framebuffer) -> None:
 @lru_cache(maxsize=16)
 def _tints(width: int, height: int, rows_a_line: int) -> tuple[NDArray[np.int32], ...]:
     def vignette(length: int) -> NDArray[np.float64]:
-        return 1 - 0.35 * np.linspace(-1, 1, length) ** 4
+        return 1 - 0.2 * np.linspace(-1, 1, length) ** 4
 
     period = max(rows_a_line, 2)  # with no rows to spare, every other one is dimmed
-    beam = 0.75 + 0.25 * np.cos(
-        2 * np.pi * (np.arange(height) % period - (period - 2) / 2) / period
-    )
+    beam = 0.8 + 0.2 * np.cos(2 * np.pi * (np.arange(height) % period - (period - 2) / 2) / period)
     lights = vignette(width), vignette(height) * beam / beam.max()
     return tuple((255 * light).astype(np.int32) * 0x010101 for light in lights)
 

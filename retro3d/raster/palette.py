@@ -11,8 +11,8 @@ from retro3d.raster.threads import share
 _LEVELS = 32  # of each channel, in the table
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 #: Distances are measured in luma and two color differences, since the eye minds luma most.
-_PERCEIVED = np.array([1.3 * _LUMA, 0.45 * ((0, 0, 1) - _LUMA), 0.6 * ((1, 0, 0) - _LUMA)], "f4").T
-_GRAIN_PENALTY = 0.06  # against mixing two colors that are far apart
+_PERCEIVED = np.array([_LUMA, 0.6 * ((0, 0, 1) - _LUMA), 0.7 * ((1, 0, 0) - _LUMA)], "f4").T
+_GRAIN_PENALTY = 0.035  # against mixing two colors that are far apart
 
 
 def _bayer_matrix() -> NDArray[np.int32]:

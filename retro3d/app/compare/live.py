@@ -108,7 +108,7 @@ class Comparison(Stage):
             self.times[number].append(time.perf_counter() - start)
             panes.draw_pane(canvas, picture, shown, cell, clip)
             if self.has_magnifier:
-                side = min(clip.width, clip.height) * 2 // 5
+                side = min(cell.width, cell.height) * 2 // 5
                 box = Rect(
                     clip.x + (clip.width - side) // 2, clip.y + clip.height - side - 4, side, side
                 )
