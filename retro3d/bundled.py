@@ -1,7 +1,10 @@
-"""Where the files that ship with retro3d are, in a checkout or an installed wheel."""
+"""Where the files that ship with retro3d are."""
 
-from importlib.resources import files
 from pathlib import Path
 
-ASSETS = Path(str(files("retro3d.assets")))
-MAPS = Path(str(files("retro3d.maps")))
+_PACKAGE = Path(__file__).parent
+# A wheel has them inside the package, and a checkout beside it.
+_HOME = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
+
+ASSETS = _HOME / "assets"
+MAPS = _HOME / "maps"

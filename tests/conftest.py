@@ -1,7 +1,10 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from retro3d.cli.main import run_command
 
 # Seeded and quick. The first example may wait for a kernel to compile, so there is no deadline.
 settings.register_profile(
@@ -21,3 +24,34 @@ def corpus():
     if not folder.is_dir():
         pytest.skip("the corpus of real files is not beside this checkout")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """No test writes into the checkout, or reads or writes the user's own settings."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: tmp_path / "config")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command line in this process."""
+
+    def run(*words):
+        code = run_command([str(word) for word in words])
+        return SimpleNamespace(code=code, **capsys.readouterr()._asdict())
+
+    return run
+
+
+@pytest.fixture
+def window(monkeypatch):
+    """A real SDL window on the driver that shows nothing."""
+    from retro3d.display.window import Window
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1")
+    with Window() as opened:
+        opened.show((500, 300))
+        list(opened.events())
+        yield opened

@@ -19,14 +19,13 @@ from retro3d.raster.text import stencil_of
 from retro3d.scenes.base import STEP
 
 Result = TypeVar("Result")
-_MOST_STEPS_A_FRAME = (
-    8  # a slower machine plays in slow motion instead of falling ever further behind
-)
+# A slower machine plays in slow motion instead of falling ever further behind.
+_MOST_STEPS_A_FRAME = 8
 _IDLE_SLEEP = 0.03
 _TITLE_BAR = 40
 
 
-class WindowClosed(Exception):  # noqa: N818
+class WindowClosed(Exception):
     """The user closed the window, which ends every screen in it."""
 
 
@@ -124,7 +123,7 @@ def opened_window(
 
 
 def window_size(desktop: Size, setting: Setting, asked: Size | None) -> Size:
-    """What a scene asks for, as far as it fits, or the picture's largest whole multiple that does."""
+    """What a scene asks for, as far as it fits, or the largest whole multiple that does."""
     if asked:
         return min(asked[0], desktop[0]), min(asked[1], desktop[1])
     room = desktop[0], max(desktop[1] - _TITLE_BAR, 1)

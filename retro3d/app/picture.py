@@ -47,7 +47,7 @@ class Picture:
             self._palette.apply(frame or self.frame)
 
     def finish(self, rows: int | None = None) -> Framebuffer:
-        """Apply the look, and return what to show, `rows` tall on screen or as tall as the window."""
+        """Apply the look, and return what to show, in the window or at a height of `rows`."""
         self.apply_palette()
         if not self.setting.crt:
             return self.frame

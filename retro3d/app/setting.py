@@ -77,7 +77,7 @@ def within_limits(size: Size) -> Size:
 
 @dataclass(frozen=True)
 class Setting:
-    """None means not chosen: a preset or the scene decides. The palette `none` overrides a preset's."""
+    """None leaves it to a preset or the scene. The palette `none` overrides a preset's."""
 
     res: str | None = None
     aspect: str | None = None
@@ -128,7 +128,7 @@ class Setting:
 
 
 def for_window(setting: Setting, asked: Size | None) -> Setting:
-    """With a size, if it has none: at most 360 rows, in the shape of the window a scene asks for."""
+    """With a size, if it has none: at most 360 rows, in the shape that a scene asks for."""
     width, height = within_limits(asked or USUAL_SIZE)
     factor = math.ceil(height / USUAL_SIZE[1])
     return replace(

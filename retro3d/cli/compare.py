@@ -84,7 +84,10 @@ def _settings(values: dict[str, Any], window: Size) -> list[Setting]:
     if len(lists[0]) * len(lists[1]) * len(lists[2]) > MOST_SETTINGS:
         raise click.UsageError(f"these lists make more than the limit of {MOST_SETTINGS} settings.")
     dither, crt = bool(values["dither"]), bool(values["crt"])
-    return [Setting(res, values["aspect"], *look, dither, crt) for res, *look in product(*lists)]
+    return [
+        Setting(res, values["aspect"], palette, scale, dither, crt)
+        for res, palette, scale in product(*lists)
+    ]
 
 
 def _compare(entry: SceneEntry, **values: Any) -> None:

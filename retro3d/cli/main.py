@@ -55,9 +55,9 @@ def run_command(arguments: list[str] | None = None) -> int:
     try:
         return int(retro3d.main(arguments, "retro3d", standalone_mode=False) or 0)
     except click.ClickException as error:
-        if "\n" not in error.message:
-            error.message = printable(error.message[:400])
-        error.show()
+        context = getattr(error, "ctx", None)
+        hint = f"\nTry '{context.command_path} --help'." if context else ""
+        announce("Error", printable(error.format_message()[:500]) + hint)
         return own_code or error.exit_code
     except FileError as error:
         announce("Error", str(error))

@@ -18,6 +18,7 @@ from retro3d.formats.output import check_writable
 from retro3d.formats.recording import Recording, load_recording
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
+from retro3d.scenes.registry import default_options
 
 
 class Request:
@@ -38,7 +39,7 @@ class Request:
         self._has_warned = False
 
     def _follow(self, replay: Recording) -> None:
-        """Take the recording's options. One that was typed must agree, unless it is free to differ."""
+        """Take the recording's options. One that was typed must agree, unless it is free."""
         context, path = click.get_current_context(), printable(self._values["replay"])
         if replay.scene != self._entry.name:
             raise FileError(
@@ -53,7 +54,16 @@ class Request:
                 continue
             try:
                 stored = param.type_cast_value(context, replay.options[name])
-            except (click.BadParameter, TypeError, ValueError, LookupError, AttributeError):
+                if stored is None and default_options(self._entry)[name] is not None:
+                    raise ValueError(name)
+            except (
+                click.BadParameter,
+                TypeError,
+                ValueError,
+                LookupError,
+                AttributeError,
+                OverflowError,
+            ):
                 raise FileError(f"{path}: is damaged: its value for {name} is not valid") from None
             is_typed = context.get_parameter_source(name) == ParameterSource.COMMANDLINE
             if not is_typed or self.options[name] == ():
@@ -93,7 +103,7 @@ class Request:
 
 
 def _check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
-    taken = {os.path.realpath(path) for path in inputs if path and os.path.exists(path)}
+    taken = {os.path.realpath(path) for path in inputs if path and os.path.lexists(path)}
     for path in outputs:
         if path is not None:
             check_writable(path)

@@ -63,7 +63,7 @@ class Canvas:
         checked(
             sdl2.SDL_RenderReadPixels(self._renderer, None, _FORMAT, address, pitch), "reading back"
         )
-        return pixels & 0xFFFFFF
+        return pixels & np.uint32(0xFFFFFF)
 
     def drop_textures(self) -> None:
         """After a device reset the textures are gone. They are made again when next needed."""

@@ -48,7 +48,8 @@ def read_picture(path: str | PathLike[str], texels_left: int = limits.MAP_TEXELS
     except ValueError as error:
         raise UnreadableError(path, f"is not a usable image: {error}") from None
     if image.mode.startswith("I"):  # Pillow would clip 16-bit gray instead of scaling it
-        return OPAQUE | (np.asarray(image).clip(0, 65535).astype(np.uint32) >> 8) * 0x010101
+        gray = np.asarray(image).astype(np.int64).clip(0, 65535) >> 8
+        return (OPAQUE | gray * 0x010101).astype(np.uint32)
     packed = image.convert("RGBA").tobytes("raw", "BGRA")
     return np.frombuffer(packed, "<u4").reshape(image.height, image.width)
 

@@ -1,6 +1,7 @@
 """The script format of the my_radar school project."""
 
 import re
+from itertools import islice
 from os import PathLike
 from typing import NamedTuple
 
@@ -13,12 +14,13 @@ from retro3d.formats.source import Fault, format_fault, read_lines
 
 _PLACE, _AMOUNT = (-1e6, 1e6), (0.0, 1e9)
 _SLOWEST = 1e-6
+_ROUTE = dict.fromkeys(("x_from", "y_from", "x_to", "y_to"), _PLACE)
 _FIELDS = {
-    "A": {"x_from": _PLACE, "y_from": _PLACE, "x_to": _PLACE, "y_to": _PLACE, "speed": _AMOUNT, "delay": _AMOUNT},
+    "A": _ROUTE | {"speed": _AMOUNT, "delay": _AMOUNT},
     "T": {"x": _PLACE, "y": _PLACE, "radius": _AMOUNT},
-}  # fmt: skip
+}
 _MOST = {"A": (limits.AIRCRAFT, "aircraft"), "T": (limits.TOWERS, "towers")}
-_MOST_FAULTS = 20
+_MOST_FAULTS, _MOST_WORDS = 20, 100
 _NUMBER = r"[-+]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
 _GOOD_LINE = re.compile(
     rf"\s*+(?:A((?:\s++{_NUMBER}){{6}})|T((?:\s++{_NUMBER}){{3}}))?\s*+(?:#.*|//.*)?"
@@ -70,9 +72,8 @@ def read_script(path: str | PathLike[str]) -> Script:
 
 
 def _explain(number: int, line: str) -> Fault:
-    content = re.split("#|//", line[:10_000], maxsplit=1)[0]
-    kind, *words = list(re.finditer(r"\S+", content)) or [re.match("", "")]
-    assert kind
+    content = re.split("#|//", line, maxsplit=1)[0]
+    kind, *words = islice(re.finditer(r"\S+", content), _MOST_WORDS)
     if kind[0] not in _FIELDS:
         cause = f"'{shorten(kind[0], 20)}' starts no known line; A is an aircraft and T a tower"
         return Fault("unknown-line", number, kind.start() + 1, cause)

@@ -67,7 +67,8 @@ def _decode(
     chars = np.frombuffer(b"".join(row[: width * key_size] for row in rows), np.uint8)
     keys = chars[::key_size].astype(np.uint32)
     for place in range(1, key_size):
-        keys = keys << 8 | chars[place::key_size]
+        keys <<= 8
+        keys |= chars[place::key_size]
     indices = entry_of_key[keys]
     if not indices.all():
         row_index, column = divmod(int(indices.argmin()), width)

@@ -27,7 +27,7 @@ class Pose(NamedTuple):
 
 @dataclass
 class Camera:
-    """At the origin, looking along -Z with +Y up, until it is moved. `fov` is horizontal degrees."""
+    """At the origin, looking along -Z with +Y up, until moved. `fov` is horizontal degrees."""
 
     fov: float = 60.0
     position: Vector = ORIGIN
@@ -46,8 +46,7 @@ class Camera:
 
     def projection(self, width: int, height: int, pixel_aspect: float, pose: Pose) -> Matrix:
         """From a point of a thing at `pose` to (x * depth, y * depth, depth), in pixels."""
-        w, x, y, z = self.orientation
-        to_view = Quaternion(w, -x, -y, -z)
+        to_view = Quaternion(*self.orientation).inverse()
         turn = to_view * pose.orientation
         # The offset is taken first and in float64, so a scene is as steady far out as near home.
         offset = to_view.rotate(Vector(*pose.position) - Vector(*self.position))

@@ -25,7 +25,7 @@ def _slope(x: int, z: int, dx: float, dz: float, seed: int) -> float:
 @helper
 def _noise(x: float, z: float, seed: int) -> float:
     """From -1 to 1, and mostly within half of that."""
-    left, top = np.int64(np.floor(x)), np.int64(np.floor(z))
+    left, top = int(np.floor(x)), int(np.floor(z))
     dx, dz = x - left, z - top
     ease_x, ease_z = dx * dx * (3 - 2 * dx), dz * dz * (3 - 2 * dz)
     upper = _slope(left, top, dx, dz, seed)

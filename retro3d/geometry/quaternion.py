@@ -3,9 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from retro3d.geometry.vector import FORWARD, RIGHT, UP, Vector
 
 
@@ -84,8 +81,8 @@ class Quaternion(NamedTuple):
             a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i
         )
 
-    def matrix(self) -> NDArray[np.float64]:
-        return np.array([self.right, self.up, self.forward * -1]).T
+    def inverse(self) -> "Quaternion":
+        return Quaternion(self.w, -self.x, -self.y, -self.z)
 
 
 NO_TURN = Quaternion()

@@ -1,4 +1,4 @@
-"""Single points and directions. For one at a time, plain floats are several times faster than NumPy."""
+"""Single points and directions. For one at a time, plain floats are faster than NumPy."""
 
 import math
 from typing import NamedTuple

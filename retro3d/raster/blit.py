@@ -1,4 +1,4 @@
-"""The sprite blitter. A picture is kept as chunks of eight pixels, with its empty parts left out."""
+"""The sprite blitter. A picture is kept as chunks of eight pixels, less its empty parts."""
 
 from typing import NamedTuple
 
@@ -58,7 +58,7 @@ def blit(
                 continue
             if not -look[WIDTH] < left < width:
                 continue
-            x, y = np.int64(np.floor(left)), np.int64(np.floor(top))
+            x, y = int(np.floor(left)), int(np.floor(top))
             rows = sheet.rows[look[FIRST_ROW] :]
             first = rows[band_top - y if band_top > y else 0]
             stop = rows[band_bottom - y if band_bottom - y < look[HEIGHT] else look[HEIGHT]]
@@ -66,7 +66,7 @@ def blit(
             if x >= 0 and x + look[WIDTH] <= width:
                 for chunk in range(first, stop):
                     at = (y + sheet.places[chunk, 1]) * width + x + sheet.places[chunk, 0]
-                    _blit_chunk(pixels, at, sheet, 2 * LANES * np.int64(chunk), LANES, tint)
+                    _blit_chunk(pixels, at, sheet, 2 * LANES * int(chunk), LANES, tint)
                 continue
             for chunk in range(first, stop):
                 start = x + sheet.places[chunk, 0]
@@ -74,4 +74,4 @@ def blit(
                 count = (LANES if start + LANES < width else width - start) - cut
                 if count > 0:
                     at = (y + sheet.places[chunk, 1]) * width + start + cut
-                    _blit_chunk(pixels, at, sheet, 2 * LANES * np.int64(chunk) + cut, count, tint)
+                    _blit_chunk(pixels, at, sheet, 2 * LANES * int(chunk) + cut, count, tint)

@@ -12,7 +12,7 @@ from retro3d.raster.threads import share
 
 
 def draw_crt(source: Framebuffer, target: Framebuffer) -> None:
-    """`target` is as wide and a whole number of times as tall, so each row can fade at its edges."""
+    """`target` is as wide and a whole number of times as tall, so rows can fade at their edges."""
     rows_a_line, left_over = divmod(target.height, source.height)
     if target.width != source.width or left_over or target is source:
         raise ValueError("the CRT's target must be another frame, a whole multiple in height")

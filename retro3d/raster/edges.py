@@ -30,7 +30,7 @@ def _point(projected: Projected, vertex: int) -> Point:
 @helper
 def _first_center(place: float, stop: int) -> int:
     """The first pixel whose center is at or past a place, held to 0..stop. NaN gives 0."""
-    return np.int64(np.ceil(place - 0.5 if place < stop else stop)) if place > 0.0 else 0
+    return int(np.ceil(place - 0.5 if place < stop else stop)) if place > 0.0 else 0
 
 
 @helper
@@ -47,12 +47,12 @@ def _stroke(target: Target, a: Point, b: Point, color: int) -> None:
     if first == stop:
         if not (0.0 <= a[0] < width and length < 1.0):
             return
-        first, stop, length = np.int64(a[0]), np.int64(a[0]) + 1, np.inf
+        first, stop, length = int(a[0]), int(a[0]) + 1, np.inf
     for along in range(first, stop):
         share = (along + 0.5 - a[0]) / length
         aside, nearness = a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share
         if 0.0 <= aside < height:
-            pixel = (along, np.int64(aside)) if steep else (np.int64(aside), along)
+            pixel = (along, int(aside)) if steep else (int(aside), along)
             if nearness * _LIFT > target.depth[pixel]:
                 if target.blend == OPAQUE:
                     target.pixels[pixel], target.depth[pixel] = color, nearness

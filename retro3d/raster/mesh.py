@@ -79,7 +79,7 @@ def draw_mesh(
     """
     geometry = mesh._geometry
     if sun is not None:
-        geometry = mesh._lit(Vector(*sun).unit() @ Quaternion(*orientation).matrix())
+        geometry = mesh._lit(Quaternion(*orientation).inverse().rotate(Vector(*sun).unit()))
     fill(frame, geometry, camera, Pose(position, orientation), blend)
 
 

@@ -24,7 +24,7 @@ def _bayer_matrix() -> NDArray[np.int32]:
 
 
 class Palette:
-    """For each color the table holds the palette's nearest, a partner, and how much of it to mix in."""
+    """For each color, a table holds the palette's nearest, a partner, and the partner's share."""
 
     def __init__(self, colors: tuple[int, ...], dither: bool) -> None:
         packed = np.array(colors, np.uint32)

@@ -19,11 +19,11 @@ def round_step(rough: float) -> float:
     return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
 
 
-def _ticks(low: float, high: float) -> NDArray[np.float64]:
+def _ticks(low: float, high: float) -> NDArray[np.floating]:
     span = max(high - low, 1e-4 * abs(high)) or 1.0
     step = round_step(span / 6)
     first = math.floor(low / step)
-    return step * np.arange(first, max(math.ceil(high / step), first + 1) + 1)
+    return step * np.arange(first, max(math.ceil(high / step), first + 1) + 1, dtype=float)
 
 
 class Plot:

@@ -66,7 +66,7 @@ def fill_spans(target: Target, spans: Spans, slots: int, stop_column: int) -> No
     width = target.pixels.shape[1]
     last = stop_column - LANES if stop_column > LANES else 0  # past it lies another thread's share
     for slot in filled[:count]:
-        left, length = np.int64(places[LEFT, slot]), np.int64(places[LENGTH, slot])
+        left, length = int(places[LEFT, slot]), int(places[LENGTH, slot])
         row, color = places[ROW, slot] * width, ints(places[COLOR, slot])
         nearness, across = floats(planes[NEARNESS, slot]), floats(planes[ACROSS, slot])
         while True:

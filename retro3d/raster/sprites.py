@@ -87,7 +87,9 @@ def draw_sprites(
     The options are one value, or one for each place: a 0xRRGGBB to multiply by, degrees
     counter-clockwise about the sprite's center, and the frame of an animation.
     """
-    lefts, tops = (np.require(np.atleast_1d(side), np.float64, "CAW") for side in (xs, ys))
+    lefts, tops = (
+        np.require(np.atleast_1d(side), np.float64, ["C", "A", "W"]) for side in (xs, ys)
+    )
     if lefts.ndim != 1 or lefts.shape != tops.shape:
         raise ValueError(
             f"xs and ys must be lists of one length, not {lefts.shape} and {tops.shape}"

@@ -47,7 +47,7 @@ def _pick(mask: Lanes, if_set: Points, if_clear: Points) -> Points:
 
 @helper
 def _anchor(a: Points, b: Points) -> Points:
-    """The end that is nearer the screen. The other may be too far off for float32 to measure from."""
+    """The end nearer the screen. The other may be too far off for float32 to measure from."""
     return _pick(a[0] * a[0] + a[1] * a[1] < b[0] * b[0] + b[1] * b[1], a, b)
 
 
@@ -91,7 +91,7 @@ def _scan_eight(job: _Job, a: Points, b: Points, c: Points, colors: Lanes, slots
 def _clip(a: Points, b: Points, c: Points, behind: Lanes, near: float) -> tuple[Points, ...]:
     """What is in front of the near plane, as a quadrilateral whose last corners may coincide.
 
-    `behind` has a bit for each corner. The corners are first turned until a is in front and c is not.
+    `behind` has a bit for each corner. They are first turned until a is in front and c is not.
     """
     for _ in range(2):
         turn = (behind != 0) & (behind & 5 != 4)

@@ -1,4 +1,4 @@
-"""`draw_sprites` beside pygame-ce's fastest path: `fblits` with a color key and run-length coding."""
+"""`draw_sprites` beside pygame-ce's fastest path: `fblits` with a color key and RLE."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Start-up beside the floor: a process that imports NumPy, Numba and SDL and calls one cached kernel."""
+"""Start-up beside the floor: importing NumPy, Numba and SDL, and calling one cached kernel."""
 
 import os
 import subprocess

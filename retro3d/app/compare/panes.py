@@ -1,4 +1,4 @@
-"""Composing several settings' pictures on one canvas. The window, the sheet and the GIF share it."""
+"""Composing several settings' pictures on one canvas, for the window, sheet and GIF."""
 
 import math
 from collections.abc import Sequence

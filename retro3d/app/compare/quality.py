@@ -67,6 +67,6 @@ def _mean_square(first: NDArray[np.int16], second: NDArray[np.int16]) -> float:
     """Of the differences, over three channels of every four."""
     total = 0
     for n in range(len(first)):
-        difference = np.int32(first[n]) - np.int32(second[n])
+        difference = int(first[n]) - int(second[n])
         total += difference * difference
     return total / (0.75 * len(first))

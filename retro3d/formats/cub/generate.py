@@ -31,7 +31,7 @@ class _Carving(NamedTuple):
 def write_maze(
     path: Path, size: tuple[int, int], seed: int, strict: bool, force: bool
 ) -> list[Path]:
-    """Write a map and its textures, and return their paths. `strict` keeps to the mandatory dialect."""
+    """Write a map and its textures, and return their paths."""
     if not path.name.endswith(".cub"):
         raise FileError(printable(f"{path}: the file's name must end in .cub"))
     # Many students' parsers stop at a blank or an accent in a path.

@@ -34,7 +34,7 @@ class Constants:
 
     @property
     def ground_density(self) -> float:
-        """As given, or 1.225 kg/m³ scaled by the gas law for a changed pressure, gas or temperature."""
+        """As given, or 1.225 kg/m³ scaled by the gas law if the other constants were changed."""
         if self.density is not None:
             return self.density
         usual = Constants.pressure * Constants.molar_mass / Constants.temperature

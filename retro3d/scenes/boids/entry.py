@@ -39,7 +39,7 @@ def _report(boids: "Boids", csv: str | None = None, plot: str | None = None) -> 
         results.draw_charts(boids.flock, boids.history, bird).save(plot)
 
 
-_SPEED = Number(0, 1000)
+_SPEED, _DENSITY = Number(0, 1000), Constants().ground_density
 ENTRY = SceneEntry(
     name="boids",
     label="Gliding boids",
@@ -74,7 +74,7 @@ ENTRY = SceneEntry(
                 [f"--{entry.name.replace('_', '-')}"],
                 type=Number(*entry.metadata["range"]),
                 default=entry.default,
-                help=f"{entry.metadata['meaning']}; {entry.default or Constants().ground_density:g}.",
+                help=f"{entry.metadata['meaning']}; {entry.default or _DENSITY:g}.",
             )
             for entry in fields(Constants)
         ),

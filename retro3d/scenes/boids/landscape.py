@@ -109,7 +109,7 @@ def _draw_clouds(frame: Framebuffer, lens: Lens, highest: float) -> None:
 
 
 def draw_marks(frame: Framebuffer, lens: Lens) -> None:
-    """Distances along the ground, or the frame's foot if that is out of view, and heights at the right."""
+    """Distances along the ground or the frame's foot, and heights at the right."""
     scale, ticks = frame.ui_scale, []
     y, step = min(lens.ground, frame.height - 16 * scale), round_step(70 * scale / lens.zoom_x)
     first = math.floor(-lens.left / lens.zoom_x / step)

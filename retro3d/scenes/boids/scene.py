@@ -45,7 +45,7 @@ class Boids(Scene):
         seed: int = 0,
         **constants: float,
     ) -> None:
-        """`constants` are those of `Constants`. Nothing here is random, so `seed` changes nothing."""
+        """`constants` are those of `Constants`. Nothing is random, so `seed` has no effect."""
         check_range("count", operator.index(count), 1, limits.BIRDS)
         if flap not in ("key", "always"):
             raise ValueError(f"flap must be key or always, not {flap!r}")

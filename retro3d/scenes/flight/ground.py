@@ -43,7 +43,7 @@ class Ground:
             lines = range(math.floor(min(a, b) / CELL) + 1, math.ceil(max(a, b) / CELL))
             shares += [(line * CELL - a) / (b - a) for line in lines if a != b]
         points = [start, *(start.lerp(end, share) for share in sorted(shares)[1:-1]), end]
-        for (a, above), (b, beyond) in pairwise((p, self.clearance(p)) for p in points):
+        for (near, above), (far, beyond) in pairwise((p, self.clearance(p)) for p in points):
             if above <= 0 or beyond <= 0:
-                return a if above <= 0 else a.lerp(b, above / (above - beyond))
+                return near if above <= 0 else near.lerp(far, above / (above - beyond))
         return None

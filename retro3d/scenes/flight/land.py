@@ -39,7 +39,7 @@ class NoiseLand(Land):
         self._seed = seed
 
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
-        count = max(np.count_nonzero(self._SIZES > 1.5 * 2**level), 1)
+        count = max(np.count_nonzero(1.5 * 2**level < self._SIZES), 1)
         octaves = noise_octaves(points, self._SIZES[:count], self._seed)
         octaves *= self._HEIGHTS[:count, None]
         ranges = octaves[: self._FIRST_HILL].sum(axis=0) + 290

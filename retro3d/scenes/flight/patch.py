@@ -33,7 +33,7 @@ class Patch:
     def __init__(self, land: Land, level: int) -> None:
         self._land, self._level = land, level
         self.cell = CELL * 2**level
-        #: The first point, in this level's cells. It is even, so that it is a point of the next too.
+        #: The first point, in this level's cells. It is even, so the next level has it too.
         self.origin = (2**60, 2**60)
         self.heights = np.zeros((SIDE + 1, SIDE + 1))
         #: Each cell's two triangles: the one where x exceeds z, then the other.
@@ -96,6 +96,6 @@ def _paint(
                 facing += (scramble(origin[0] + column, origin[1] + row, half) & 15) * 0.004
                 tone = min(max(_SEA_TONE + height * tones_a_meter, 0.0), _TONE_COUNT - 1.0)
                 cliff = min(max((0.76 - cell / length) * 900, 0.0), 170.0)
-                color = mix(tones[np.int64(tone)], _ROCK, np.int64(cliff))
-                tint = tints[np.int64(min(max(facing, 0.0), 1.0) * (LIGHT_LEVELS - 1))]
+                color = mix(tones[int(tone)], _ROCK, int(cliff))
+                tint = tints[int(min(max(facing, 0.0), 1.0) * (LIGHT_LEVELS - 1))]
                 colors[row, column, half] = lane(multiply_colors(color, tint), 0)

@@ -126,7 +126,7 @@ def _build(
             if 0 <= column - ring.hole[0] < _HOLE and 0 <= row - ring.hole[1] < _HOLE:
                 continue
             x = ring.corner[0] + (column + 0.5) * ring.cell - eye[0]
-            weight = np.int64(256 * _easing(x, eye[1], z, ring.cell))
+            weight = int(256 * _easing(x, eye[1], z, ring.cell))
             near = first_vertex + row * (SIDE + 1) + column
             for half in range(2):
                 # Of a coarse cell's four, two lie on its diagonal and two wholly on one side.

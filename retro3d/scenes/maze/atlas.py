@@ -1,4 +1,4 @@
-"""All of a map's textures and their mipmaps in one array, which lets one gather read any of them."""
+"""All of a map's textures and their mipmaps in one array, so one gather can read any of them."""
 
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ class AtlasBuilder:
         return self._numbers[key][0]
 
     def _store(self, picture: Picture, transparent: bool) -> tuple[int, int, int]:
-        texels = picture & 0xFFFFFF
+        texels = picture & np.uint32(0xFFFFFF)
         if transparent:
             texels[picture < 2**31] = CLEAR
         self._parts.append(texels.T)

@@ -47,8 +47,8 @@ def _covered(
 ) -> tuple[int, int]:
     """The pixels, within bounds, whose centers lie between two shares of a length."""
     first, stop = (
-        np.int64(np.ceil(start + low * size - 0.5)),
-        np.int64(np.ceil(start + high * size - 0.5)),
+        int(np.ceil(start + low * size - 0.5)),
+        int(np.ceil(start + high * size - 0.5)),
     )
     return (first if first > bounds[0] else bounds[0], stop if stop < bounds[1] else bounds[1])
 
@@ -85,7 +85,7 @@ def paint_billboards(
                 first = ints(clamp(texel_x, 0, sizes[WIDTH] - 1)) * sizes[HEIGHT] + sizes[START]
                 last_row, colors, opaque = -1, ints(0), shows
                 for y in range(y_first, y_stop):
-                    texel_row = np.int64((y + 0.5 - top) * (sizes[HEIGHT] / tall))
+                    texel_row = int((y + 0.5 - top) * (sizes[HEIGHT] / tall))
                     if texel_row != last_row and texel_row < sizes[HEIGHT]:
                         last_row, colors = texel_row, gather(atlas.texels, first + texel_row)
                         opaque = shows & (colors != CLEAR)

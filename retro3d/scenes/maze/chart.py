@@ -79,9 +79,11 @@ class Chart:
         inset = Framebuffer(width, height)
         colors.take(xs - xs[0], axis=1).take(ys - ys[0], axis=0, out=inset.pixels, mode="clip")
 
-        x, y, _ = pose = self._level.player.pose
+        pose = self._level.player.pose
+        x, y = pose[0], pose[1]
         fan = np.empty((_FAN_RAYS, 4))
-        fan[:, :2] = spot = (x + RING) * zoom - origin[0], (y + RING) * zoom - origin[1]
+        spot = (x + RING) * zoom - origin[0], (y + RING) * zoom - origin[1]
+        fan[:, :2] = spot
         fan[:, 2:] = fan[:, :2] + self._view.reach(pose, half_width, _FAN_RAYS) * zoom
         draw_lines(inset, fan, _FAN_COLOR)
         for size, color in (zoom // 2 + 3, BLACK), (zoom // 2 + 1, WHITE):

@@ -108,7 +108,7 @@ def _locate(board: Board, eye: Eye, hits: Lanes, sideways: Lanes) -> tuple[Lanes
     face, cell = hits >> FACE_SHIFT & 3, y * board.shapes.shape[1] + x
     ray_x, ray_y = eye.ahead_x - sideways * eye.ahead_y, eye.ahead_y + sideways * eye.ahead_x
     # Whole cells first, since float32 is too coarse for coordinates in the thousands.
-    whole_x, whole_y = np.int64(eye.x), np.int64(eye.y)
+    whole_x, whole_y = int(eye.x), int(eye.y)
     corner_x = floats(x - whole_x) - (eye.x - whole_x)
     corner_y = floats(y - whole_y) - (eye.y - whole_y)
 
@@ -125,7 +125,7 @@ def _locate(board: Board, eye: Eye, hits: Lanes, sideways: Lanes) -> tuple[Lanes
 @hot_kernel
 def cast_columns(board: Board, eye: Eye, skin: Skin, columns: Columns, seen: Sightings) -> None:
     find_hits(board, eye, columns.hits, seen)
-    walls, levels, anchor = columns.walls, skin.levels, np.int64(eye.horizon)
+    walls, levels, anchor = columns.walls, skin.levels, int(eye.horizon)
     for block in range(len(columns.blocks)):
         x = block * LANES
         sideways = floats(ramp() + x) * eye.spread + eye.leftmost

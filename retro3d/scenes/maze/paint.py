@@ -48,7 +48,7 @@ class Surfaces(NamedTuple):
 @helper
 def _fraction(cells: float) -> int:
     """A position within a cell as 32 bits, where overflow wraps the texture for free."""
-    return np.int64((cells - np.floor(cells)) * 2.0**32)
+    return int((cells - np.floor(cells)) * 2.0**32)
 
 
 @helper

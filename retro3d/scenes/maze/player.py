@@ -57,7 +57,7 @@ class Player:
         return self._x, self._y, self._angle
 
     def overlaps(self, cell_x: int, cell_y: int) -> bool:
-        return math.hypot(*_away_from(cell_x, cell_y, 0.5, self._x, self._y)) < RADIUS - 1e-6
+        return math.hypot(*_away_from((cell_x, cell_y, 0.5), self._x, self._y)) < RADIUS - 1e-6
 
     def move(self, dx: float, dy: float, obstacle: Obstacle) -> None:
         """Move by less than RADIUS, as a disc that is pushed back out of whatever it enters.
@@ -72,16 +72,17 @@ class Player:
             if (half := obstacle(cell_x, cell_y))
         ]
         # Nearest first, or the hidden corner between two wall cells would snag the disc.
-        near.sort(key=lambda square: math.hypot(*_away_from(*square, x, y)))
+        near.sort(key=lambda square: math.hypot(*_away_from(square, x, y)))
         for square in near:
-            away_x, away_y = _away_from(*square, x, y)
+            away_x, away_y = _away_from(square, x, y)
             gap = math.hypot(away_x, away_y)
             if 0 < gap < RADIUS:
                 x, y = x + away_x * (RADIUS / gap - 1), y + away_y * (RADIUS / gap - 1)
         self.x, self.y = min(max(x, 0), self._limits[0]), min(max(y, 0), self._limits[1])
 
 
-def _away_from(cell_x: int, cell_y: int, half: float, x: float, y: float) -> tuple[float, float]:
+def _away_from(square: tuple[int, int, float], x: float, y: float) -> tuple[float, float]:
     """From the nearest point of a square in a cell's middle to (x, y)."""
+    cell_x, cell_y, half = square
     dx, dy = x - cell_x - 0.5, y - cell_y - 0.5
     return dx - min(max(dx, -half), half), dy - min(max(dy, -half), half)

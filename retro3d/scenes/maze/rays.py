@@ -43,7 +43,7 @@ class Sightings(NamedTuple):
 def _first_crossing(position: float, direction: float) -> tuple[int, float, float]:
     """On one axis: the step, the distance to the first grid line, and that between lines."""
     gap = 1.0 / (abs(direction) + 1e-300)  # a ray along the other axis never gets there
-    inside = position - np.int64(position)
+    inside = position - int(position)
     if direction < 0.0:
         return -1, inside * gap, gap
     return 1, (1.0 - inside) * gap, gap
@@ -67,7 +67,7 @@ def _cast(board: Board, eye: Eye, column: int, sightings: Sightings) -> int:
     step_x, next_x, gap_x = _first_crossing(eye.x, ray_x)
     step_y, next_y, gap_y = _first_crossing(eye.y, ray_y)
     face_x, face_y = (EAST if step_x > 0 else WEST), (SOUTH if step_y > 0 else NORTH)
-    x, y, face, passed = np.int64(eye.x), np.int64(eye.y), -1, 0
+    x, y, face, passed = int(eye.x), int(eye.y), -1, 0
     while True:
         cell = np.uintp(y), np.uintp(x)
         shape = board.shapes[cell]

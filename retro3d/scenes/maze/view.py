@@ -21,7 +21,7 @@ _SPRITE_PIXELS_A_MICROSECOND = 8000
 
 
 def aim(pose: Pose, half_width: float, width: int, rows: tuple[float, float, float]) -> Eye:
-    """`half_width` is the tangent of half the field of view; `rows` is focal, horizon and height."""
+    """`half_width` is the tangent of half the field of view; `rows`: focal, horizon, height."""
     x, y, angle = pose
     turn, spread = math.radians(angle), 2 * half_width / width
     leftmost = spread / 2 - half_width

@@ -51,7 +51,7 @@ def _partners(
     traffic: Traffic, crashed: NDArray[np.intp], xs: NDArray[np.float64]
 ) -> dict[int, list[int]]:
     crashed = crashed[np.argsort(traffic.crashes[crashed])]
-    instants = np.cumsum(np.diff(traffic.crashes[crashed], prepend=-1) > INSTANT)
+    instants = np.cumsum(np.diff(traffic.crashes[crashed], prepend=-1) > INSTANT, dtype=np.int64)
     order = np.lexsort((xs[crashed], instants))
     crashed, found = crashed[order], np.full((len(crashed), MOST_PARTNERS), -1, np.int32)
     flights = traffic.flights[crashed]

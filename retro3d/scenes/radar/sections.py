@@ -96,7 +96,7 @@ def _search(sky: Airspace, span: Span, n: int) -> None:
         if number != _FAST and not entry.fast:
             across, down = _AROUND[number - 1]
             number = _list_of(span, entry.column + across, entry.row + down)
-        other = np.int64(span.heads[number])
+        other = int(span.heads[number])
         while other != NOBODY:
             rival = span.entries[other]
             if later(airborne, sooner(entry.exposed, rival.exposed)) >= soonest:
@@ -104,7 +104,7 @@ def _search(sky: Airspace, span: Span, n: int) -> None:
             time = collision(flight, sky.flights[rival.flight], sky.towers, span.start)
             if time < soonest and time <= sky.flights[rival.flight].crash + INSTANT and other != n:
                 soonest, partner = time, other
-            other = np.int64(rival.next)
+            other = int(rival.next)
     entry.soonest, entry.partner = soonest, partner
 
 

@@ -1,4 +1,4 @@
-"""Working out what becomes of each aircraft, span by span. The spans owe nothing to the frame rate."""
+"""What becomes of each aircraft, worked out in spans that owe nothing to the frame rate."""
 
 import math
 

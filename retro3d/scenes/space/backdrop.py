@@ -9,7 +9,7 @@ from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.mesh import draw_lines_3d
 
 DUST_POINTS, DUST_CUBE, STREAK_SECONDS = 255, 25.0, 0.02
-_STARS, _STAR_DISTANCE = 3500, 1e5
+_STARS, _STAR_DISTANCE, _FULL_STRENGTH_ROWS = 3500, 1e5, 240
 _GRID_Y, _GRID_SPACING, _GRID_REACH = -30.0, 20.0, 16  # the reach is in squares
 
 
@@ -18,15 +18,11 @@ class Backdrop:
         rng = np.random.default_rng(seed)
         self._dust = rng.random((DUST_POINTS, 3)) * DUST_CUBE
         stars = rng.normal(size=(_STARS, 3))
-        stars[::2, 1] = (
-            0.12 * stars[::2, 1] + 0.5 * stars[::2, 0] - 0.2 * stars[::2, 2]
-        )  # a galaxy's band
+        stars[::2, 1] = stars[::2] @ (0.5, 0.12, -0.2)  # half of them lie in a galaxy's band
         stars *= _STAR_DISTANCE / np.linalg.norm(stars, axis=1, keepdims=True)
         self._stars = np.stack([stars, stars], axis=1)
-        light = 0.25 + 0.75 * rng.random(_STARS) ** 3
-        self._star_colors = np.where(
-            rng.random(_STARS) < 0.25, dimmed(0xFFD8A8, light), dimmed(0xD8E4FF, light)
-        )
+        self._star_light = 0.25 + 0.75 * rng.random(_STARS) ** 3
+        self._star_tints = np.where(rng.random(_STARS) < 0.25, 0xFFD8A8, 0xD8E4FF)
         xs, zs = _GRID_SPACING * (np.indices((2 * _GRID_REACH,) * 2).reshape(2, -1) - _GRID_REACH)
         corners = np.stack([xs, np.full_like(xs, _GRID_Y), zs], axis=1)[
             np.hypot(xs, zs) < _GRID_SPACING * _GRID_REACH
@@ -38,13 +34,18 @@ class Backdrop:
     def draw_far(self, frame: Framebuffer, camera: Camera) -> None:
         """Stars and the grid, both of which go along with the camera and so have no end."""
         at_origin = Camera(camera.fov, orientation=camera.orientation)
-        draw_lines_3d(frame, self._stars, self._star_colors, at_origin, additive=True)
+        # A star or a line is a pixel wide at any size, so on a small frame it must be fainter.
+        strength = min(frame.height / _FULL_STRENGTH_ROWS, 1)
+        stars = dimmed(self._star_tints, self._star_light * strength)
+        draw_lines_3d(frame, self._stars, stars, at_origin, additive=True)
         x, y, z = camera.position
         at_origin.position = Vector(x % _GRID_SPACING, y, z % _GRID_SPACING)
         middle_x, _, middle_z = self._grid_middles
         distances = np.hypot(middle_x - at_origin.position.x, middle_z - at_origin.position.z)
         light = 1 - distances / (_GRID_SPACING * (_GRID_REACH - 2))
-        draw_lines_3d(frame, self._grid, dimmed(0x2080A8, light), at_origin, additive=True)
+        draw_lines_3d(
+            frame, self._grid, dimmed(0x2080A8, light * strength), at_origin, additive=True
+        )
 
     def draw_dust(self, frame: Framebuffer, camera: Camera, velocity: Vector) -> None:
         offsets = (self._dust - camera.position) % DUST_CUBE - DUST_CUBE / 2

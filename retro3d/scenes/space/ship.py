@@ -1,4 +1,4 @@
-"""The arcade ship and its chase camera. Inputs and velocity are smoothed; turning has no inertia."""
+"""The arcade ship and its chase camera. Inputs and velocity are smoothed, but not turning."""
 
 import math
 

@@ -1,0 +1,107 @@
+import json
+import math
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from retro3d import Controls, Framebuffer, Space
+from retro3d.app.compare.results import best_within
+from retro3d.app.compare.settings import usual_sizes
+from retro3d.app.picture import Picture, palette_named
+from retro3d.app.setting import Setting
+from retro3d.formats.palette import PALETTES
+from retro3d.scenes.registry import SCENES
+from tests.support import ROOT
+
+QUICK = ("--window", "320x180", "--frames", 2)
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_json_has_a_row_for_each_setting_in_order(cli, name):
+    rows = json.loads(cli("compare", name, "--res", "160x90,32x18,native", "--json", *QUICK).out)
+    assert [(row["res"], row["upscale"], row["whole"]) for row in rows] == [
+        ("160x90", 2, True),
+        ("32x18", 10, True),
+        ("320x180", 1, True),
+    ]
+    assert rows[0]["psnr_db"] > rows[1]["psnr_db"] > 5
+    assert (rows[2]["psnr_db"], rows[2]["shimmer"]) == (None, 0)
+    assert all(0 < row["median_ms"] <= row["p99_ms"] for row in rows)
+
+
+def test_psnr_and_shimmer_follow_their_definitions(cli):
+    (row,) = json.loads(cli("compare", "space", "--res", "80x45", "--json", *QUICK[:3], 1).out)
+    space, errors = Space(), []
+    for _ in range(2):
+        small, large = Framebuffer(80, 45), Framebuffer(320, 180)
+        space.draw(small)
+        space.draw(large)
+        errors.append(small.to_rgb().repeat(4, 0).repeat(4, 1).astype(int) - large.to_rgb())
+        space.update(space.demo_controls(0), 1 / 60)
+    assert row["psnr_db"] == pytest.approx(
+        10 * math.log10(255**2 / np.mean(errors[1] ** 2)), abs=0.01
+    )
+    assert row["shimmer"] == pytest.approx(np.sqrt(np.mean((errors[1] - errors[0]) ** 2)), abs=0.05)
+
+
+def test_lists_combine_and_each_row_has_its_command(cli):
+    lists = "--res", "dos,64x36", "--palette", "gray,none", "--scale", "linear,integer"
+    text = cli("compare", *lists, "space", *QUICK, "--budget", 1e5).out
+    commands = [line for line in text.splitlines() if "retro3d space" in line]
+    assert len(commands) == 8
+    assert commands[1] == "2  retro3d space --res dos --palette gray --scale integer"
+    assert "Best within 100000 ms: " in text
+    assert "No setting fits" in cli("compare", "space", *QUICK, "--budget", 0).out
+
+
+def test_the_budget_takes_the_best_that_fits():
+    rows = [{"p99_ms": ms, "psnr_db": db} for ms, db in ((1, 20), (2, 30), (1.5, 25), (9, None))]
+    assert [best_within(rows, budget) for budget in (0.5, 1.9, 9)] == [None, rows[2], rows[3]]
+
+
+def test_the_usual_sizes_suit_the_window():
+    assert usual_sizes((1920, 1080)) == ["160x90", "320x180", "640x360", "960x540"]
+    assert len(set(usual_sizes((1001, 777)))) == 4
+
+
+def test_the_moving_grid_and_a_replay(cli):
+    replay = ROOT / "tests" / "recordings" / "space.json"
+    assert cli("compare", "space", "--replay", replay, *QUICK[:3], 6, "--save", "a.gif").code == 0
+    assert (Image.open("a.gif").size, Image.open("a.gif").n_frames) == ((320, 180), 3)
+
+
+def flat(color, name, dither):
+    frame = Framebuffer(16, 16)
+    frame.clear(color)
+    palette_named(name, dither).apply(frame)
+    return frame
+
+
+def test_palettes_pick_a_near_color_and_dithering_keeps_the_average():
+    for color in PALETTES["pico8"]:
+        assert (flat(color, "pico8", False).pixels == color).all()
+    for color in (0x404040, 0x993020, 0x60A0E0):
+        dithered = flat(color, "vga", True)
+        assert dithered.to_rgb().mean(axis=(0, 1)) == pytest.approx(list(color.to_bytes(3)), abs=14)
+        assert np.array_equal(dithered.pixels[:8, :8], dithered.pixels[8:, 8:])
+
+
+@pytest.mark.parametrize("name", PALETTES)
+def test_white_text_on_black_stays_solid_under_any_palette(name):
+    white, black = (flat(color, name, True).to_rgb() for color in (0xFFFFFF, 0))
+    assert white.mean(axis=2).min() - black.mean(axis=2).max() > 150
+
+
+def test_the_crt_has_a_scanline_for_each_row():
+    picture = Picture(Setting("40x30", crt=True), (160, 120))
+    picture.frame.clear(0x808080)
+    tube = picture.finish()
+    green = tube.to_rgb()[56:64, 20, 1].astype(int)
+    assert (tube.aspect, tube.height) == (pytest.approx(4 / 3), 120)
+    assert green[:4] == pytest.approx(green[4:], abs=1)
+    assert green.min() < 0.7 * green.max()
+
+
+def test_controls_are_clamped():
+    assert Controls(forward=9, turn=-math.inf) == Controls(forward=1, turn=-1)

@@ -1,0 +1,199 @@
+"""The display and the screens, on SDL's dummy driver with made-up events."""
+
+import ctypes
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import retro3d
+from retro3d.app.background import wait_for_saves
+from retro3d.app.compare import sheet
+from retro3d.app.compare.live import Comparison
+from retro3d.app.launcher import Launcher
+from retro3d.app.loop import window_size
+from retro3d.app.picture import Picture
+from retro3d.app.play import Play
+from retro3d.app.preferences import load_preferences
+from retro3d.app.run import Run
+from retro3d.app.setting import Setting
+from retro3d.display.sdl import sdl2
+from retro3d.display.window import Event
+from retro3d.geometry.placement import SCALE_MODES, Rect, place
+from tests.support import write_cub
+
+
+def push(window, kind, part, **fields):
+    event = sdl2.SDL_Event(type=kind)
+    for name, value in fields.items():
+        setattr(getattr(event, part), name, value)
+    sdl2.SDL_PushEvent(event)
+    return list(window.events())
+
+
+def key(window, place, letter=None, kind=sdl2.SDL_KEYDOWN):
+    scancode = sdl2.SDL_GetScancodeFromName(place.encode())
+    keysym = sdl2.SDL_Keysym(scancode, sdl2.SDL_GetKeyFromName((letter or place).encode()))
+    return push(window, kind, "key", keysym=keysym)
+
+
+def test_movement_goes_by_place_and_actions_by_letter(window):
+    key(window, "W", "Z")  # as on a French keyboard
+    key(window, ";", "M")
+    key(window, ";", "M", sdl2.SDL_KEYUP)
+    first, second = (window.devices.take(retro3d.Maze.bindings) for _ in range(2))
+    assert first == retro3d.Controls(forward=1, pressed={"map"}, held={"map"})
+    assert second == retro3d.Controls(forward=1)
+
+
+def test_losing_focus_releases_the_keys(window):
+    key(window, "W")
+    push(window, sdl2.SDL_WINDOWEVENT, "window", event=sdl2.SDL_WINDOWEVENT_FOCUS_LOST)
+    assert window.devices.take(retro3d.Maze.bindings) == retro3d.Controls()
+
+
+def test_a_gamepad_can_come_and_go(window):
+    index = sdl2.SDL_JoystickAttachVirtual(sdl2.SDL_JOYSTICK_TYPE_GAMECONTROLLER, 6, 15, 0)
+    list(window.events())
+    stick = sdl2.SDL_JoystickOpen(index)
+    for axis, value in enumerate((2000, -32768, 32767, 0, -32768, 32767)):
+        sdl2.SDL_JoystickSetVirtualAxis(stick, axis, value)
+    sdl2.SDL_JoystickSetVirtualButton(stick, sdl2.SDL_CONTROLLER_BUTTON_LEFTSHOULDER, 1)
+    assert Event("pad", "leftshoulder") in list(window.events())
+    assert window.devices.take(retro3d.Space.bindings) == retro3d.Controls(
+        forward=1, turn=1, rise=1, roll=-1
+    )
+    sdl2.SDL_JoystickDetachVirtual(index)
+    list(window.events())
+    assert window.devices.take(retro3d.Space.bindings) == retro3d.Controls()
+
+
+def test_a_dropped_file_becomes_an_event(window):
+    event, name = sdl2.SDL_Event(type=sdl2.SDL_DROPFILE), "é.cub\0".encode()
+    memory = sdl2.SDL_malloc(len(name))
+    ctypes.memmove(memory, name, len(name))
+    event.drop.file = ctypes.cast(memory, ctypes.c_char_p)
+    sdl2.SDL_PushEvent(event)
+    assert list(window.events()) == [Event("drop", "é.cub")]
+
+
+@pytest.mark.parametrize("mode", SCALE_MODES)
+def test_a_sheets_pane_is_what_the_window_shows(window, mode):
+    size = (sheet.PANE_WIDTH, sheet.PANE_HEIGHT)
+    window.show(size)
+    scene, picture = retro3d.Maze(plain=True), Picture(Setting("97x70", "4:3", scale=mode), size)
+    row = {"label": "", "psnr_db": 20, "median_ms": 1, "shimmer": 0}
+    (cell,) = sheet.sheet_cells(1)
+    pane = sheet.draw_sheet(scene, [picture], [row]).to_rgb()[cell.y :, cell.x :][
+        : size[1], : size[0]
+    ]
+    push(window, sdl2.SDL_RENDER_DEVICE_RESET, "common")
+    window.canvas.draw(picture.frame, mode)
+    shown = retro3d.Framebuffer(*size)
+    shown.pixels = window.canvas.read()
+    assert np.mean(np.abs(shown.to_rgb().astype(int) - pane) > 4) < 0.01
+    assert not shown.pixels[:, :80].any()
+
+
+def test_placement_and_the_default_window():
+    area = Rect(0, 0, 1000, 700)
+    assert place((320, 200), 1.6, area, "integer") == (20, 50, 960, 600)
+    assert place((320, 200), 4 / 3, area, "sharp") == (33, 0, 933, 700)
+    assert window_size((1920, 1200), Setting(), None) == (1920, 1080)
+    assert window_size((1920, 1080), Setting("dos"), None) == (1333, 1000)
+    assert window_size((1920, 1080), Setting(), (1950, 500)) == (1920, 500)
+
+
+def test_function_keys_change_the_picture_and_keep_the_game(window):
+    screen = Play(window, Run(retro3d.Maze()), Setting("320x180"))
+    screen.step(retro3d.Controls(forward=1))
+    pose = screen.run.scene.player.pose
+    for name in ("F2", "F2", "F3", "F4", "F5", "F6", "F1", "P"):
+        screen.handle(Event("key", name))
+        screen.show(1)
+    assert screen.setting == Setting("256x144", palette="gameboy", scale="integer")
+    assert (screen.run.scene.player.pose, screen.is_paused) == (pose, True)
+
+
+def test_captures_are_upscaled_and_get_fresh_names(window, capsys):
+    screen = Play(window, Run(retro3d.Space()), Setting("100x60"))
+    for step in range(420):
+        screen.step(retro3d.Controls(forward=1))
+        if step > 417:
+            screen.press("F12")
+        screen.show(1)
+    screen.press("F9")
+    wait_for_saves()
+    assert [Image.open(path).size for path in Path().glob("*.png")] == [(500, 300)] * 2
+    (gif,) = map(Image.open, Path().glob("*.gif"))
+    assert gif.size == (1200, 720)
+    assert sum(gif.seek(n) or gif.info["duration"] for n in range(gif.n_frames)) == pytest.approx(
+        5000, abs=50
+    )
+    assert capsys.readouterr().err.count(f"Saved {Path.cwd()}{os.sep}retro3d-") == 3
+
+
+def test_the_comparison_wipes_magnifies_and_keeps_a_choice(window):
+    settings = [Setting("50x30", palette="cga"), Setting("250x150")]
+    screen = Comparison(window, Run(retro3d.Space()), settings)
+    for event in (
+        Event("click", x=9, y=100),
+        Event("key", "F7"),
+        Event("drag", x=100, y=9),
+        Event("key", "Return"),
+    ):
+        screen.handle(event)
+    screen.compose()
+    colors = [len(np.unique(side)) for side in np.hsplit(screen.canvas.pixels[30:120], [99, 101])]
+    assert colors[0] > 4 >= colors[2]
+    assert load_preferences() == settings[0]
+    before = screen.canvas.pixels.copy()
+    screen.press("F8")
+    screen.compose()
+    assert (screen.canvas.pixels != before)[200:].any()
+
+
+def test_the_launcher_by_keys_mouse_pad_and_drop(window, monkeypatch):
+    played = []
+    monkeypatch.setattr(
+        "retro3d.app.launcher.play",
+        lambda _, run, setting: played.append((run.scene.title, setting.res)),
+    )
+    write_cub()
+    launcher = Launcher(window, Setting())
+    launcher.show(1)
+    for name in ["Up"] * 6 + ["Right", "Up", "Up", "Return", "Down", "Return", "Escape"]:
+        launcher.handle(Event("key", name))
+    launcher.handle(Event("click", x=30, y=9 + 60 * 500 / 640 * 1.5))
+    launcher.handle(Event("pad", "dpdown"))
+    launcher.handle(Event("pad", "a"))
+    assert played == [(f"retro3d: {name}", "160x90") for name in ("map.cub", "flight", "space")]
+    Path("bad").write_text("A 1")
+    launcher.handle(Event("drop", "bad"))
+    launcher.show(1)
+    assert "bad:1:4: A takes 6 numbers" in launcher.error
+
+
+def test_run_takes_any_object_with_update_and_draw(monkeypatch):
+    class Counter:
+        steps = 0
+
+        def update(self, controls, dt):
+            self.steps += 1
+
+        def draw(self, frame, blend=1.0):
+            self.size = frame.width, frame.height
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    retro3d.run(counter := Counter(), (64, 48), window=(64, 48), frames=5, palette="gray")
+    assert (counter.steps, counter.size) == (5, (64, 48))
+
+
+def test_compare_in_a_window_prints_its_table_on_exit(cli, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    assert (
+        "4  retro3d radar --res 120x60"
+        in cli("compare", "radar", "--window", "240x120", "--frames", 3).out
+    )

@@ -1,0 +1,104 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from retro3d import FileError
+from retro3d.formats.image import read_gray, read_picture
+from retro3d.formats.palette import PALETTES, load_palette
+from retro3d.formats.xpm import encode_xpm
+
+
+def picture_of(text, name="a.xpm"):
+    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_picture(name)
+
+
+def xpm(*strings):
+    return "/* XPM */\nstatic char *a[] = {\n" + ",\n".join(f'"{s}"' for s in strings) + "};\n"
+
+
+@pytest.mark.parametrize(
+    ("entry", "color"),
+    [
+        ("c #F80", 0xFFFF8800),
+        ("c #123456", 0xFF123456),
+        ("c #120340560", 0xFF123456),
+        ("c #12FF34FF56FF", 0xFF123456),
+        ("\tc None", 0),
+        ("c gray50", 0xFF7F7F7F),
+        ("c Light Sky Blue m white", 0xFF87CEFA),
+        ("s wall m black c red", 0xFFFF0000),
+        ("c green", 0xFF00FF00),
+        ("m white", 0xFFFFFFFF),
+    ],
+)
+def test_xpm_colors(entry, color):
+    assert picture_of(xpm("1 1 1 1", f". {entry}", ".")).tolist() == [[color]]
+
+
+def test_xpm_keys_may_be_blanks_or_look_like_comments():
+    text = xpm("3 1 3 2 0 0", "   c #000001", "/* c #000002", "// c #000003", "/*  //")
+    text = text.replace(",\n", ', /* a "quoted" note */\r\n')
+    assert (picture_of("\ufeff" + text) & 0xFF).tolist() == [[2, 1, 3]]
+
+
+def test_xpm42():
+    text = "!XPM42\r\n2 1 2 3 c\r\n    #11223344\r\n..a #556677FF\r\n..a   \r\n"
+    assert picture_of(text, "a.xpm42").tolist() == [[0xFF556677, 0x44112233]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ('"..",\n".."', "header"),
+        (xpm("2 2 1 1", ". c red", ".."), "cut off"),
+        (xpm("2 1 1 1", ". c red", "."), "row 1 has 1 of 2"),
+        (xpm("2 1 1 1", ". c red", ".x"), "pixel 2 of row 1"),
+        (xpm("1 1 1 1", ". c blurple", "."), "'blurple' is not a color"),
+        (xpm("9000 9000 1 1"), "limit of 8192x8192"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not a usable image"),
+    ],
+)
+def test_bad_pictures_name_the_cause(text, cause):
+    with pytest.raises(FileError, match=cause):
+        picture_of(text)
+
+
+@given(st.integers(1, 20), st.integers(1, 20), st.integers(0, 99))
+def test_xpm_round_trip(width, height, seed):
+    pixels = np.random.default_rng(seed).integers(0xFF000000, 2**32, (height, width), np.uint32)
+    pixels[0, 0] = 0
+    assert np.array_equal(picture_of(encode_xpm(pixels)), pixels)
+
+
+def test_content_decides_the_kind_and_a_cut_file_is_refused():
+    Image.effect_noise((40, 40), 60).save("a.png")
+    data = Path("a.png").read_bytes()
+    assert picture_of(data, "renamed.xpm").shape == (40, 40)
+    with pytest.raises(FileError, match="damaged or cut off"):
+        picture_of(data[:-300], "cut.png")
+
+
+def test_sixteen_bits_are_scaled_not_clipped():
+    Image.fromarray(np.array([[0, 0x8000, 0xFFFF]], np.uint16)).save("a.png")
+    assert read_gray("a.png")[0] == pytest.approx([0, 0.5, 1], abs=1e-4)
+    assert (read_picture("a.png") & 0xFF).tolist() == [[0, 0x80, 0xFF]]
+
+
+def test_palette_files():
+    Path("a.hex").write_bytes(b"\xef\xbb\xbf; mine\r\nFF8800\r\n#000010\r\n\r\n")
+    Path("a.gpl").write_text("GIMP Palette\nName: a\n#\n255 136   0\tOrange\n  0 0 16\n")
+    Image.fromarray(np.array([[[255, 136, 0], [0, 0, 16]]], np.uint8)).save("a.png")
+    assert {frozenset(load_palette(f"a.{kind}")) for kind in ("hex", "gpl", "png")} == {
+        frozenset({0xFF8800, 0x10})
+    }
+    Path("a.hex").write_text("FF8800\n#12345\n")
+    with pytest.raises(FileError, match=r"a.hex:2:1: '#12345' is not a color"):
+        load_palette("a.hex")
+    sizes = {name: len(set(colors)) for name, colors in PALETTES.items()}
+    assert sizes == {"gameboy": 4, "cga": 4, "ega": 16, "pico8": 16, "vga": 256, "gray": 16}

@@ -1,0 +1,214 @@
+"""Damaged files for every reader, and wild input for every scene.
+
+Run `python -m tests.fuzz SECONDS [FIRST_SEED [TARGET...]]`. Set NUMBA_BOUNDSCHECK=1 to
+catch any access out of bounds. The tests run a few rounds of each.
+"""
+
+import itertools
+import json
+import os
+import random
+import sys
+import tempfile
+import time
+import warnings
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from functools import partial
+from io import StringIO
+from pathlib import Path
+
+import numpy as np
+
+import retro3d
+from retro3d.app.picture import Picture
+from retro3d.app.setting import Setting
+from retro3d.bundled import MAPS
+from retro3d.cli.main import run_command
+from retro3d.controls import AXES, Action
+from retro3d.formats import recording
+from retro3d.formats.image import read_picture
+from retro3d.formats.palette import PALETTES, load_palette
+from retro3d.formats.xpm import encode_xpm
+from retro3d.geometry.placement import SCALE_MODES
+from retro3d.scenes.registry import SCENES, build_default
+from tests.support import ROOT, save_picture, write_cub
+
+WORDS = [
+    *b'0 1 -1 2 D N 255 256 9999999999 1e300 1e-300 nan inf 0.5 . , # // /* " c None CELL R F SKY'.split(),
+    *(b"\n", b"\r", b"\t", b" ", b"\0", b"\xff", b"\x1b", "é\u2028٣".encode(), b"9" * 5000),
+]
+VALUES = [
+    None,
+    True,
+    -1,
+    0,
+    1e300,
+    float("nan"),
+    "",
+    "x",
+    [],
+    [1],
+    [[1, 2]],
+    ["a", "b"],
+    {},
+    {"a": 1},
+]
+
+
+def damaged(rng, data):
+    data = bytearray(data)
+    for _ in range(rng.choice([1, 1, 2, 6])):
+        start, other = rng.randrange(len(data) + 1), rng.randrange(len(data) + 1)
+        piece = rng.choice([rng.choice(WORDS), b"", data[other : other + rng.randrange(30)]])
+        data[start : start + rng.choice([0, 1, 1, 3, 40])] = piece
+    return data
+
+
+def read(name, sample, reader, rng):
+    """A reader gives a result or a FileError, and nothing else."""
+    Path(name).write_bytes(damaged(rng, sample))
+    try:
+        reader(name)
+    except retro3d.FileError as error:
+        assert str(error).replace("\n", "").isprintable()
+
+
+def drive(scene, rng, steps):
+    actions = [binding.name for binding in scene.bindings if isinstance(binding, Action)]
+    for _ in range(steps):
+        axes = {axis: rng.choice([0, 1, -1, rng.uniform(-1, 1)]) for axis in AXES}
+        pressed = {action for action in actions if rng.random() < 0.12}
+        mouse = {f"mouse_{axis}": rng.choice([0, rng.uniform(-900, 900)]) for axis in "xy"}
+        scene.update(
+            retro3d.Controls(**axes, **mouse, pressed=pressed, held=pressed),
+            rng.choice([0, 1 / 60, 0.4]),
+        )
+        sides = [
+            rng.choice([1, 2, 7, 8, 9, 33, rng.randint(1, 300), rng.randint(1, 300)])
+            for _ in range(4)
+        ]
+        look = (
+            rng.choice([None, "4:3", "1:10", "10:1"]),
+            rng.choice([None, *PALETTES]),
+            rng.choice(SCALE_MODES),
+        )
+        picture = Picture(Setting("{}x{}".format(*sides), *look, crt=rng.random() < 0.3), sides[2:])
+        picture.draw(scene, rng.choice([0, 1, rng.random()]))
+        assert picture.enlarged(picture.finish()).pixels.max() <= 0xFFFFFF
+
+
+def fuzz_cub(rng):
+    save_picture("s.png", [[1, -1, 2, 3], [4, 5, -1, 6]])
+    extra = "R 400 300\nS s.png\nSKY s.png\nCELL ~ floor s.png 2\nCELL k key s.png 4\nCELL X exit"
+    write_cub("1111111\n1N2D~k1\n10o1X01\n1111111", extra)
+    read("a.cub", Path("map.cub").read_bytes(), lambda name: drive(retro3d.Maze(name), rng, 3), rng)
+
+
+def fuzz_radar(rng):
+    sample = b"A 0 0 200 0 10 0 // a\nA 121 0 -79 0 10 0.5\nT 60 0 25\n" * 5
+
+    def run(name):
+        radar = retro3d.Radar(name)
+        while not radar.finished:
+            radar.skip_ahead()
+        drive(radar, rng, 1)
+        json.dumps(radar.fates(), allow_nan=False)
+
+    read("a.rdr", sample, run, rng)
+
+
+def fuzz_palette(rng):
+    sample = b"GIMP Palette\n#\n255 0 9 Red\n00FF00\n#123456\n0 0 0\n"
+    read(
+        "a.gpl", sample, lambda name: retro3d.raster.palette.Palette(load_palette(name), True), rng
+    )
+
+
+def fuzz_recording(rng):
+    """Damage behind a correct checksum too, as a hand-edited file would have."""
+    name = rng.choice(list(SCENES))
+    data = (ROOT / "tests" / "recordings" / f"{name}.json").read_bytes()
+    content = json.loads(data)
+    del content["crc32"]
+    part = rng.choice([content, content["options"], content["input"][0], content["input"][0][1]])
+    with suppress(IndexError):
+        part[rng.choice(list(part) if isinstance(part, dict) else [0, 1])] = rng.choice(VALUES)
+    edited = json.dumps(content | {"crc32": recording._checksum(content)}).encode()
+    Path("a.json").write_bytes(rng.choice([edited, edited, damaged(rng, data)]))
+    with redirect_stderr(StringIO()), redirect_stdout(StringIO()):
+        code = run_command(
+            [name, "--replay", "a.json", "--frames", "1", "--res", "8x8", "--headless"]
+        )
+    assert code in (0, 1, 2, 84)
+
+
+def fuzz_scene(name, rng):
+    options = {
+        "play": {"files": [rng.choice(sorted(MAPS.glob("*.cub")))], "fov": rng.choice([None, 1, 170]), "plain": rng.random() < 0.3},
+        "fly": {"terrain": rng.choice(["noise", "random"]), "at": rng.choice([None, (1e9, -1e9, 2e4, 9), (-5e4, 3, 2401, 0)])},
+        "boids": {"count": rng.choice([1, 2, 99]), "height": rng.choice([0, 300, 1e6]), "speed": (0, rng.choice([0, 50, 1000]))},
+    }  # fmt: skip
+    drive(build_default(name, **options.get(name, {})), rng, 25)
+
+
+def fuzz_shapes(rng):
+    numbers = np.random.default_rng(rng.randrange(2**32))
+
+    def wild(*shape):
+        odd = numbers.choice([np.nan, np.inf, -1e300, 1e30, -1e9, 1e-30, 0], shape)
+        return np.where(
+            numbers.random(shape) < 0.1, odd, numbers.normal(0, rng.choice([1, 40]), shape)
+        )
+
+    frame = retro3d.Framebuffer(rng.randint(1, 40), rng.randint(1, 40), rng.choice([1, 1e-5, 1e5]))
+    camera = retro3d.Camera(
+        rng.choice([0.01, 60, 179]), tuple(wild(3).tolist()), near=rng.choice([1e-9, 1])
+    )
+    mesh = retro3d.Mesh(wild(30, 3), numbers.integers(0, 30, (rng.randrange(50), 3)), 1)
+    retro3d.draw_mesh(
+        frame, mesh, camera, sun=rng.choice([None, (1, 1, 0)]), blend=rng.choice(["opaque", "add"])
+    )
+    with np.errstate(invalid="ignore"):
+        retro3d.draw_lines_3d(frame, wild(20, 2, 3), 1, camera)
+    retro3d.draw_lines(frame, wild(20, 4), 1, rng.randint(1, 9))
+    art = numbers.integers(0, 256, (rng.randint(1, 12), rng.randint(1, 12), 4), np.uint8)
+    sprite = retro3d.Sprite(art, rng.choice([None, (rng.randint(1, 20), rng.randint(1, 20))]))
+    retro3d.draw_sprites(
+        frame, sprite, wild(20), wild(20), angles=rng.choice([None, rng.uniform(-999, 999)])
+    )
+    retro3d.draw_text(frame, *wild(2).tolist(), "wild\n☃", scale=rng.randint(1, 5))
+    assert frame.pixels.max() <= 0xFFFFFF
+
+
+XPM = encode_xpm(np.arange(12, dtype=np.uint32).reshape(3, 4) << 28)
+XPM42 = b"!XPM42\n2 2 2 1 c\n. #112233FF\n  #44556600\n. \n .\n"
+TARGETS = {
+    "cub": fuzz_cub,
+    "xpm": partial(read, "a.xpm", XPM, read_picture),
+    "xpm42": partial(read, "a.xpm42", XPM42, read_picture),
+    "script": fuzz_radar,
+    "palette": fuzz_palette,
+    "recording": fuzz_recording,
+    "shapes": fuzz_shapes,
+    **{name: partial(fuzz_scene, name) for name in SCENES},
+}
+
+
+def fuzz(name, seeds):
+    for seed in seeds:
+        try:
+            TARGETS[name](random.Random(seed))
+        except Exception as error:
+            error.add_note(f"in {name}, with seed {seed}")
+            raise
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("error", RuntimeWarning)
+    seconds, first, *names = [*sys.argv[1:], 0][: max(len(sys.argv) - 1, 2)]
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for target in names or TARGETS:
+            end, seeds = time.monotonic() + float(seconds), itertools.count(int(first))
+            fuzz(target, itertools.takewhile(lambda _, end=end: time.monotonic() < end, seeds))
+            print(f"{target}: {next(seeds) - int(first) - 1} rounds", flush=True)

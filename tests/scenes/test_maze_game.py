@@ -1,0 +1,121 @@
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from retro3d import Controls, Framebuffer, Maze
+from retro3d.scenes.maze.player import RADIUS
+from tests.bot import play_level
+from tests.support import hold, press, render, write_cub
+
+GAME = "CELL $ pickup\nCELL k key\nCELL L locked\nCELL X exit\nCELL b solid"
+
+
+def corridor(inside):
+    wall = "1" * (len(inside) + 2)
+    return Maze.load(write_cub(f"{wall}\n1{inside}1\n{wall}", GAME))
+
+
+def test_a_long_step_stops_at_the_wall():
+    maze = corridor("E01000")
+    maze.update(Controls(forward=1, held={"run"}), 30)
+    assert maze.player.x == pytest.approx(3 - RADIUS)
+
+
+def test_the_player_slides_along_walls_without_snagging():
+    maze = corridor("E000000")
+    maze.player.angle = 45
+    hold(maze, 2, forward=1)
+    assert maze.player.pose == pytest.approx((1.5 + 6 / math.sqrt(2), 1 + RADIUS, 45))
+
+
+def test_positive_turn_and_strafe_are_to_the_right():
+    maze = hold(corridor("E00"), 0.05, strafe=1, turn=1)
+    assert maze.player.y > 1.6
+    assert maze.player.angle == pytest.approx(353)
+
+
+@given(st.lists(st.tuples(*[st.floats(-1, 1)] * 3, st.floats(0, 0.5)), max_size=30))
+def test_the_player_keeps_clear_of_walls(moves):
+    maze = Maze.load(write_cub("111111\n1N0101\n101001\n100011\n111111"))
+    for forward, strafe, turn, dt in moves:
+        maze.update(Controls(forward, strafe, turn=turn, held={"run"}), dt)
+        walls = [(x, y) for x in range(6) for y in range(5) if maze.level.obstacle(x, y)]
+        assert not any(maze.player.overlaps(*wall) for wall in walls)
+
+
+def test_doors_block_open_wait_for_the_player_and_close():
+    maze = hold(corridor("E0D00"), 1, forward=1)
+    assert maze.player.x == pytest.approx(3 - RADIUS)
+    press(maze, "use")
+    hold(hold(hold(maze, 1), 0.25, forward=1), 20)
+    assert maze.level.doors.is_passable(3, 1)
+    hold(hold(maze, 0.6, forward=1), 2)
+    assert not maze.level.doors.is_passable(3, 1)
+
+
+def test_a_key_opens_one_lock():
+    maze = corridor("kE0LL0")
+    press(maze, "use")
+    assert hold(maze, 2, forward=1).player.x < 4
+    hold(hold(maze, 2, forward=-1), 2, forward=1)
+    for _ in range(2):
+        press(maze, "use")
+        hold(maze, 2, forward=1)
+    assert (int(maze.player.x), maze.level.keys) == (4, 0)
+
+
+def test_props_block_pickups_score_and_the_exit_stops_the_clock():
+    assert hold(corridor("Eb0"), 2, forward=1).player.x < 2.2
+    maze = hold(corridor("E$$X"), 3, forward=1)
+    assert (maze.won, maze.score, maze.results[0][2:]) == (True, 200, (2, 2))
+    assert maze.results[0].seconds == pytest.approx(2.5 / 3, abs=0.02)
+
+
+def test_the_bundled_levels_can_be_won_with_everything_collected():
+    maze = Maze()
+    for _ in range(4):
+        assert not maze.won
+        play_level(maze)
+        assert maze.results[-1].pickups == maze.results[-1].pickups_in_all > 20
+        assert maze.warnings == []
+        won = maze.won
+        press(maze, "use")
+    assert won
+
+
+def test_reload_keeps_the_place_and_survives_a_broken_file():
+    maze = hold(corridor("E000"), 0.5, forward=1, turn=0.1)
+    pose = maze.player.pose
+    write_cub("111111\n1E00b1\n111111", GAME)
+    press(maze, "reload")
+    assert (maze.player.pose, maze.level.kind_at(4, 1).name) == (pose, "solid")
+    Path("map.cub").write_text("nonsense")
+    press(maze, "reload")
+    assert (maze.player.pose, maze.level.notice[:12]) == (pose, "Not reloaded")
+
+
+def test_the_map_shows_only_what_was_seen():
+    maze = corridor("E0D0X")
+    assert maze.chart.seen[2, 2:7].tolist() == [True, True, True, False, False]
+    press(maze, "use")
+    press(hold(maze, 1), "map")
+    frame = Framebuffer(200, 150)
+    maze.draw_hud(frame)
+    assert maze.level.kind_at(5, 1).map_color in frame.pixels
+
+
+def test_looking_up_moves_the_horizon_down():
+    maze = corridor("E000000")
+    level = render(maze).copy()
+    maze.player.look = 10 / (48 / math.tan(math.radians(30)) / 1.125)
+    assert np.mean(render(maze)[10:] == level[:-10]) > 0.98
+
+
+@pytest.mark.parametrize("value", [-0.1, 99, math.nan, math.inf])
+def test_the_player_cannot_be_put_off_the_map(value):
+    with pytest.raises(ValueError, match="the player's x"):
+        corridor("E0").player.x = value
