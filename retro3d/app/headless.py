@@ -33,7 +33,9 @@ def run_headless(run: Run, setting: Setting, window: Size, save: str | None) -> 
                 report(run.scene.skip_ahead())
     else:
         for _ in _steps(run, step, 1):
-            if not save:  # as a window would, so that a run can be timed from outside
+            if (
+                run.length and not save
+            ):  # as a window would, so that a run can be timed from outside
                 render()
         if save:
             render().save(save)

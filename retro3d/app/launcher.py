@@ -1,5 +1,6 @@
 """The menu that bare `retro3d` opens, over a live scene."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -34,9 +35,6 @@ class Launcher(Screen):
         self._window, self.setting = window, setting
         self._picture = Picture(setting, window.canvas.size)
         self.backdrop = Run(build_default(_BACKDROP))
-        self.backdrop.step(
-            Controls(pressed=frozenset({"view"}))
-        )  # the menu would hide the aircraft
         self._compared = next(iter(SCENES))
         self.error = ""
         self.menu = self._main_menu = Menu(self._main_items())
@@ -92,7 +90,10 @@ class Launcher(Screen):
 
     def _play(self, build: Callable[[], Scene]) -> None:
         try:
-            play(self._window, Run(prepare(self._window, build)), self.setting)
+            scene = prepare(self._window, build)
+            for warning in scene.warnings:
+                print(f"Warning\n{warning}", file=sys.stderr)
+            play(self._window, Run(scene), self.setting)
         except FileError as error:
             self.error = first_lines(error)
         self._window.set_title("retro3d")
@@ -123,7 +124,12 @@ class Launcher(Screen):
     def step(self, controls: Controls) -> None:
         self.backdrop.step(Controls())
 
-    def render(self, blend: float) -> None:
+    def begin(self) -> None:
+        self.backdrop.step(Controls(pressed=frozenset({"view"})))  # the menu would hide the plane
+        self._render(1.0)
+        self._picture.finish()
+
+    def _render(self, blend: float) -> None:
         frame = self._picture.frame
         self.backdrop.scene.draw(frame, blend)
         self.menu.draw(frame)
@@ -134,13 +140,13 @@ class Launcher(Screen):
         canvas = self._window.canvas
         if (self._picture.setting, self._picture.window) != (self.setting, canvas.size):
             self._picture = Picture(self.setting, canvas.size)
-        self.render(blend)
+        self._render(blend)
         canvas.draw(self._picture.finish(), self.setting.scale)
         canvas.flip()
 
 
 def launch(window: Window, setting: Setting) -> None:
     launcher = Launcher(window, setting)
-    prepare(window, partial(launcher.render, 1.0))
+    prepare(window, launcher.begin)
     background.start(partial(warm_up, launcher.backdrop.scene, setting.dither))
     run_screen(window, launcher)

@@ -11,7 +11,7 @@ from retro3d.app import background, overlay
 from retro3d.app.loop import opened_window, prepare, run_screen
 from retro3d.app.picture import Picture
 from retro3d.app.run import Run
-from retro3d.app.setting import USUAL_SIZE, Setting, for_window, size_name
+from retro3d.app.setting import Setting, for_window, size_name
 from retro3d.app.stage import Stage
 from retro3d.controls import Controls
 from retro3d.display.window import Event, Window
@@ -43,13 +43,16 @@ class Play(Stage):
         self._first = self.setting = for_window(setting, run.scene.window_size)
         self._picture = Picture(self.setting, window.canvas.size)
         self._times: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=60))
-        self._shows_times = self._is_warm = False
+        self._shows_times = False
 
     def start(self, run: Run) -> None:
         super().start(run)
-        self.wants_mouse = run.scene.uses_mouse
+        self.wants_mouse, self._is_warm = run.scene.uses_mouse, False
 
-    def draw_first_frame(self) -> None:
+    def begin(self) -> None:
+        """Take the first step and draw it, which compiles all that every frame needs."""
+        if not self.is_done:
+            self.step(Controls())
         self._picture.draw(self.run.scene)
         self._picture.finish()
 
@@ -57,7 +60,8 @@ class Play(Stage):
         super().handle(event)
         if event.kind == "drop":
             try:
-                self.start(Run(prepare(self.window, lambda: _open_and_draw(event.name))))
+                self.start(Run(prepare(self.window, lambda: open_file(event.name))))
+                prepare(self.window, self.begin)
             except FileError as error:
                 self.say(first_lines(error), 10)
 
@@ -132,24 +136,18 @@ def first_lines(error: Exception) -> str:
     return "\n".join(line[-200:] for line in str(error).split("\n")[:2])
 
 
-def _open_and_draw(path: str) -> Scene:
-    scene = open_file(path)
-    Picture(Setting(), USUAL_SIZE).draw(scene)
-    return scene
-
-
 def warm_up(scene: Scene, dither: bool) -> None:
     """Compile what the engine's keys and the scene's need, and build the palettes' tables."""
+    scene.warm_up()
     for name in PALETTES:
-        picture = Picture(Setting("32x32", palette=name, dither=dither), (64, 64))
+        picture = Picture(Setting("32x32", palette=name, dither=dither, crt=True), (64, 64))
         overlay.draw_help(picture.frame, [("F1", "help")], 0)
         picture.enlarged(picture.finish())
-    scene.warm_up()
 
 
 def play(window: Window, run: Run, setting: Setting) -> None:
     screen = Play(window, run, setting)
-    prepare(window, screen.draw_first_frame)
+    prepare(window, screen.begin)
     run_screen(window, screen)
 
 

@@ -49,4 +49,5 @@ def gradient(places: ArrayLike, stops: dict[float, int]) -> NDArray[np.uint32]:
 
 def dimmed(color: int | NDArray[np.int64], light: NDArray[np.floating]) -> NDArray[np.int64]:
     """One color, or one each, at many strengths, which are held to 0..1."""
-    return np.asarray(mix(BLACK, color, (256 * light.clip(0, 1)).astype(np.int64)))
+    weights = (256 * light.clip(0, 1)).astype(np.int64)
+    return np.asarray(mix(BLACK, color, weights))  # type: ignore[arg-type]

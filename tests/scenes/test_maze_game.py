@@ -99,7 +99,7 @@ def test_reload_keeps_the_place_and_survives_a_broken_file():
 
 
 def test_the_map_shows_only_what_was_seen():
-    maze = corridor("E0D0X")
+    maze = hold(corridor("E0D0X"), 0.1)
     assert maze.chart.seen[2, 2:7].tolist() == [True, True, True, False, False]
     press(maze, "use")
     press(hold(maze, 1), "map")

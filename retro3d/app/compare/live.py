@@ -15,6 +15,7 @@ from retro3d.app.preferences import save_preferences
 from retro3d.app.run import Run
 from retro3d.app.setting import Setting, within_limits
 from retro3d.app.stage import Stage
+from retro3d.controls import Controls
 from retro3d.display.window import Event, Window
 from retro3d.errors import FileError
 from retro3d.geometry.placement import Rect
@@ -148,6 +149,7 @@ class Comparison(Stage):
         run_screen(self.window, self)
 
     def _compile(self) -> None:
+        self.step(Controls())
         self.compose()
         draw_help(self.canvas, self.own_keys, 0)
         for laps in self.times:

@@ -59,7 +59,7 @@ class Flight(Scene):
             check_range("a start", n, -_FARTHEST_START, _FARTHEST_START) for n in (x, z, heading)
         )
         self._start = Vector(x, check_range("the altitude", altitude, 0, CEILING), z), heading
-        if self.ground.clearance(self._start[0]) <= 0:
+        if at and self.ground.clearance(self._start[0]) <= 0:
             height = self.ground.height(x, z)
             raise ValueError(
                 f"the start is not above the ground, which is {height:.0f} m high there"

@@ -1,7 +1,5 @@
 """What the player has seen, and the two maps that show it."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,9 +24,8 @@ class Chart:
         self._level, self._view = level, view
         self.seen = np.zeros(level.board.shapes.shape, bool)
         self._colors = np.array([kind.map_color for kind in level.kinds], np.uint32)
-        self._corners = np.array([[math.inf] * 2, [0] * 2])  # of what was seen, as x and y
+        self._corners = np.array([level.player.pose[:2]] * 2) + RING  # around all that was seen
         self._surveyed: tuple[int, ...] = ()
-        self.survey()
 
     def survey(self) -> None:
         """Mark what is in front of the player. Its fan is fixed, whatever the frame's size."""
@@ -94,9 +91,10 @@ class Chart:
         frame.pixels[top : top + height, left : left + width] = inset.pixels
 
     def _cell_colors(self, xs: NDArray[np.intp], ys: NDArray[np.intp]) -> NDArray[np.uint32]:
-        board, (rows, columns) = self._level.board, self.seen.shape
+        board = self._level.board
+        rows, columns = board.shapes.shape
         window = ys.clip(0, rows - 1)[:, None] * columns + xs.clip(0, columns - 1)
-        colors = self._colors[board.tiles.take(window)]
+        colors: NDArray[np.uint32] = self._colors[board.tiles.take(window)]
         colors[board.shapes.take(window) == EMPTY] = cells.FLOOR.map_color
         for x, y in self._level.unlocked:
             colors[window == (y + RING) * columns + x + RING] = cells.DOOR.map_color

@@ -97,7 +97,6 @@ class Maze(Scene):
             raise ValueError(f"{x:g},{y:g} is inside a wall or a door, or outside the map")
         self.player.x, self.player.y, self.player.angle = spot.pose
         self._before = self._moment()
-        self.chart.survey()
 
     def _enter(self, number: int) -> None:
         cub: CubMap = self._maps[number]

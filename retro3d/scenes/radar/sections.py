@@ -57,9 +57,9 @@ def find_crashes(sky: Airspace, start: float, end: float, flights: NDArray[np.in
     _locate(sky, span)
     is_exposed = entries["exposed"] < np.inf
     exposed = np.flatnonzero(is_exposed)
-    if len(exposed):
-        latest_first = exposed[np.argsort(entries["exposed"][exposed])[::-1]]
-        _settle(sky, span, np.concatenate([np.flatnonzero(~is_exposed), latest_first]))
+    latest_first = exposed[np.argsort(entries["exposed"][exposed])[::-1]]
+    sheltered = np.flatnonzero(~is_exposed) if len(exposed) else exposed  # alone they are all safe
+    _settle(sky, span, np.concatenate([sheltered, latest_first]))
     return bool(len(exposed))
 
 
@@ -123,7 +123,7 @@ def _settle(sky: Airspace, span: Span, filing_order: NDArray[np.intp]) -> None:
     unsettled = True
     while unsettled:
         unsettled = False
-        for n in range(len(entries)):
+        for n in filing_order:
             entry = entries[n]
             if entry.soonest == span.end or flights[entry.flight].crash < np.inf:
                 continue
