@@ -34,7 +34,8 @@ from retro3d.scenes.registry import SCENES, build_default
 from tests.support import ROOT, save_picture, write_cub
 
 WORDS = [
-    *b'0 1 -1 2 D N 255 256 9999999999 1e300 1e-300 nan inf 0.5 . , # // /* " c None CELL R F SKY'.split(),
+    *b"0 1 -1 2 D N 255 256 9999999999 1e300 1e-300 nan inf 0.5".split(),
+    *b'. , # // /* " c None CELL R F SKY'.split(),
     *(b"\n", b"\r", b"\t", b" ", b"\0", b"\xff", b"\x1b", "é\u2028٣".encode(), b"9" * 5000),
 ]
 VALUES = [
@@ -144,10 +145,21 @@ def fuzz_recording(rng):
 
 def fuzz_scene(name, rng):
     options = {
-        "play": {"files": [rng.choice(sorted(MAPS.glob("*.cub")))], "fov": rng.choice([None, 1, 170]), "plain": rng.random() < 0.3},
-        "fly": {"terrain": rng.choice(["noise", "random"]), "at": rng.choice([None, (1e9, -1e9, 2e4, 9), (-5e4, 3, 2401, 0)])},
-        "boids": {"count": rng.choice([1, 2, 99]), "height": rng.choice([0, 300, 1e6]), "speed": (0, rng.choice([0, 50, 1000]))},
-    }  # fmt: skip
+        "play": {
+            "files": [rng.choice(sorted(MAPS.glob("*.cub")))],
+            "fov": rng.choice([None, 1, 170]),
+            "plain": rng.random() < 0.3,
+        },
+        "fly": {
+            "terrain": rng.choice(["noise", "random"]),
+            "at": rng.choice([None, (1e9, -1e9, 2e4, 9), (-5e4, 3, 2401, 0)]),
+        },
+        "boids": {
+            "count": rng.choice([1, 2, 99]),
+            "height": rng.choice([0, 300, 1e6]),
+            "speed": (0, rng.choice([0, 50, 1000])),
+        },
+    }
     drive(build_default(name, **options.get(name, {})), rng, 25)
 
 

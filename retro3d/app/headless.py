@@ -33,9 +33,7 @@ def run_headless(run: Run, setting: Setting, window: Size, save: str | None) -> 
                 report(run.scene.skip_ahead())
     else:
         for _ in _steps(run, step, 1):
-            if (
-                run.length and not save
-            ):  # as a window would, so that a run can be timed from outside
+            if run.length and not save:  # as a window would, so that the run can be timed
                 render()
         if save:
             render().save(save)

@@ -30,7 +30,7 @@ def test_a_frame_guards_its_size():
 @given(st.lists(st.integers(-30, 60), min_size=4, max_size=4))
 def test_lines_match_a_naive_one(ends):
     frame, expected = Framebuffer(31, 23), np.zeros((200, 200), bool)
-    start, end = np.array(ends).reshape(2, 2) + (0.5, 0.5)
+    start, end = np.array(ends).reshape(2, 2) + 0.5
     steps = int(np.abs(end - start).max())
     for x, y in np.linspace(start, end, steps + 1):
         for slack in (-1e-9, 1e-9):  # exactly between two pixels, either is right

@@ -89,7 +89,11 @@ def test_the_cache_name_follows_every_source_file():
     assert source_digest(package) != before
 
 
-DRAW = "import retro3d as r; f = r.Framebuffer(9, 9); r.draw_line(f, 0, 0, 8, 8, 1); print(f.pixels.sum())"
+DRAW = """
+import retro3d
+retro3d.draw_line(frame := retro3d.Framebuffer(9, 9), 0, 0, 8, 8, 1)
+print(frame.pixels.sum())
+"""
 
 
 def test_two_first_runs_at_once_share_a_cache(tmp_path):

@@ -1,0 +1,74 @@
+"""The manual's examples run, and its lists match the product."""
+
+import re
+import shlex
+import shutil
+import tomllib
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+import retro3d
+from retro3d.app.setting import PRESETS, size_name
+from retro3d.scenes.registry import SCENES
+from tests.support import ROOT, render
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    found = re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    return [text for kind, text in found if kind == language]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_run_and_links_lead_somewhere(page, cli):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *words = shlex.split(line, comments=True)
+        if program == "retro3d" and words[0] != "bench":
+            assert cli(*words).code == 0, line
+    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_the_examples_in_help_run(name, cli):
+    shutil.copytree(ROOT / "maps", "maps")
+    assert cli(*SCENES[name].example.split()[1:], "--headless", "--frames", 1).code == 0
+
+
+def test_python_examples_run(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(retro3d, "run", partial(retro3d.run, frames=3))
+    names = {}
+    for example in blocks(ROOT / "docs" / "api.md", "python"):
+        exec(example, names)
+    assert render(names["Gem"]())[32, 46] not in (0x101028, 0xFFFFFF)
+
+
+def test_sample_files_are_valid(cli):
+    shutil.copytree(ROOT / "maps" / "textures", "textures")
+    Path("a.cub").write_text(blocks(ROOT / "docs" / "cub-format.md", "")[0])
+    Path("a.rdr").write_text(blocks(ROOT / "docs" / "radar.md", "")[0])
+    assert cli("check", "a.cub").out == "a.cub: ok\n"
+    assert "Crashed aircraft: 2" in cli("radar", "a.rdr", "--headless").out
+
+
+def test_every_preset_and_public_name_is_documented():
+    controls, api = (
+        (ROOT / "docs" / name).read_text("utf-8") for name in ("controls.md", "api.md")
+    )
+    assert all(
+        f"| `{name}` | {size_name(preset.size)} |" in controls for name, preset in PRESETS.items()
+    )
+    assert all(f"`{name}" in api and getattr(retro3d, name) for name in retro3d.__all__)
+
+
+def test_every_package_goes_into_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {
+        ".".join(path.parent.relative_to(ROOT).parts)
+        for path in ROOT.glob("retro3d/**/__init__.py")
+    }
+    assert set(listed) == found | {"retro3d.assets", "retro3d.maps"}
