@@ -80,6 +80,8 @@ def describe(bindings: tuple[Binding, ...]) -> list[tuple[str, str]]:
             key.removeprefix("Left ").removeprefix("Right ").removeprefix("Keypad ")
             for key in binding.keys
         ]
+        if isinstance(binding, Axis) and binding.name in ("strafe", "turn", "roll"):
+            names.reverse()  # left before right
         keys_by_label.setdefault(binding.label, []).extend(
             ["/".join(names)] if isinstance(binding, Axis) else names
         )

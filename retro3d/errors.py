@@ -12,7 +12,7 @@ class DisplayError(RuntimeError):
 def check_range(name: str, value: float, low: float, high: float) -> float:
     """Return `value` as a float, or raise ValueError if it is NaN or outside low..high."""
     if not low <= value <= high:
-        raise ValueError(f"{name} must be between {low:g} and {high:g}, not {value}")
+        raise ValueError(f"{name} must be between {low:.10g} and {high:.10g}, not {value}")
     return float(value)
 
 

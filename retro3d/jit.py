@@ -71,7 +71,9 @@ def hot_kernel(function: Function) -> Function:
         if entry_point and not checking:
             return entry_point(*arguments)
         result = dispatcher(*arguments)
-        (compiled,) = dispatcher.overloads.values()
+        compiled, *others = dispatcher.overloads.values()
+        if others and checking:
+            raise TypeError(f"{function.__name__} was called with two sets of types")
         entry_point = compiled.entry_point
         return result
 

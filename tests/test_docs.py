@@ -34,7 +34,6 @@ def test_commands_run_and_links_lead_somewhere(page, cli):
 
 @pytest.mark.parametrize("name", SCENES)
 def test_the_examples_in_help_run(name, cli):
-    shutil.copytree(ROOT / "maps", "maps")
     assert cli(*SCENES[name].example.split()[1:], "--headless", "--frames", 1).code == 0
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from retro3d.app import background
 from retro3d.app.run import Run
 from retro3d.app.setting import Setting, parse_size, size_name
 from retro3d.controls import Action, Axis, Controls
@@ -57,3 +58,4 @@ def run(
     playable = scene if isinstance(scene, Scene) else _PlainScene(scene)
     size = parse_size(size_name(window)) if window else None
     play_in_window(Run(playable, frames), setting, size, fullscreen)
+    background.finish(everything=True)

@@ -3,17 +3,18 @@
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import TypeVar
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
 
 Result = TypeVar("Result")
-_THREAD_NAME = "retro3d-background"
+# The loop gives up the GIL in every kernel and SDL call, and by default a busy thread would then
+# keep it for 5 ms each time.
+_BUSY_SWITCH_INTERVAL, _USUAL_SWITCH_INTERVAL = 0.0002, sys.getswitchinterval()
+
+_running: dict[Future[Any], bool] = {}  # and whether each must finish
 
 
 def start(job: Callable[[], Result], must_finish: bool = False) -> Future[Result]:
-    # The loop gives up the GIL in every kernel and SDL call, and by default a busy thread would
-    # then keep it for 5 ms each time.
-    sys.setswitchinterval(min(sys.getswitchinterval(), 0.0002))
     future: Future[Result] = Future()
 
     def work() -> None:
@@ -21,14 +22,19 @@ def start(job: Callable[[], Result], must_finish: bool = False) -> Future[Result
             future.set_result(job())
         except Exception as error:
             future.set_exception(error)
+        finally:
+            del _running[future]
+            if not _running:
+                sys.setswitchinterval(_USUAL_SWITCH_INTERVAL)
 
-    threading.Thread(target=work, name=f"{_THREAD_NAME}-{must_finish}").start()
+    _running[future] = must_finish
+    sys.setswitchinterval(_BUSY_SWITCH_INTERVAL)
+    threading.Thread(target=work, name="retro3d-background").start()
     return future
 
 
-def wait_for_saves() -> bool:
-    """Let the jobs that must finish do so. Returns whether any other is still running."""
-    for thread in threading.enumerate():
-        if thread.name == f"{_THREAD_NAME}-True":
-            thread.join()
-    return any(thread.name.startswith(_THREAD_NAME) for thread in threading.enumerate())
+def finish(everything: bool = False) -> bool:
+    """Wait for the jobs that must finish, or for all. Returns whether any is still running."""
+    jobs = _running.copy()
+    wait([future for future, must_finish in jobs.items() if must_finish or everything])
+    return not all(future.done() for future in jobs)

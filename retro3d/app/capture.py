@@ -35,6 +35,9 @@ class Capture:
         kept.pixels = pixels
         self._recent.append((seconds, kept))
 
+    def forget(self) -> None:
+        self._recent.clear()
+
     def screenshot(self, enlarged: Framebuffer) -> None:
         self._save(".png", enlarged.save)
 

@@ -55,14 +55,10 @@ def save_gif(
 
 def _steps(run: Run, step: Callable[[], None], at_once: int) -> Iterator[int]:
     """Take the run to its end, and yield how many steps were taken each time."""
-
-    def is_over() -> bool:
-        return run.is_cut_off or run.scene.finished
-
     with progress_bar("Running") as report:
-        while not is_over():
+        while not run.is_over(watched=False):
             before = run.steps
-            while run.steps < before + at_once and not is_over():
+            while run.steps < before + at_once and not run.is_over(watched=False):
                 step()
             report(run.steps / run.length if run.length else 0)
             yield run.steps - before

@@ -1,6 +1,5 @@
 """The menu that bare `retro3d` opens, over a live scene."""
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +12,7 @@ from retro3d.app.compare.settings import usual_settings
 from retro3d.app.loop import Screen, prepare, run_screen
 from retro3d.app.menu import Item, Menu
 from retro3d.app.picture import Picture
-from retro3d.app.play import cycle, first_lines, play, warm_up
+from retro3d.app.play import cycle, first_lines, load_scene, play, warm_up
 from retro3d.app.run import Run
 from retro3d.app.setting import PRESETS, USUAL_SIZE, Setting, size_name
 from retro3d.bundled import MAPS
@@ -90,10 +89,7 @@ class Launcher(Screen):
 
     def _play(self, build: Callable[[], Scene]) -> None:
         try:
-            scene = prepare(self._window, build)
-            for warning in scene.warnings:
-                print(f"Warning\n{warning}", file=sys.stderr)
-            play(self._window, Run(scene), self.setting)
+            play(self._window, Run(load_scene(self._window, build)), self.setting)
         except FileError as error:
             self.error = first_lines(error)
         self._window.set_title("retro3d")

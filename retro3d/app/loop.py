@@ -92,12 +92,11 @@ def prepare(window: Window, job: Callable[[], Result]) -> Result:
         if any(event.kind == "close" or event.name == "Escape" for event in window.events()):
             raise WindowClosed
         if (seconds := time.monotonic() - start) > 0.4:
-            window.canvas.draw(_waiting_picture(seconds), "nearest")
-            window.canvas.flip()
+            show_waiting(window, seconds)
     return future.result()
 
 
-def _waiting_picture(seconds: float) -> Framebuffer:
+def show_waiting(window: Window, seconds: float = 0.0) -> None:
     """Drawn with NumPy alone, since the text kernel may be among those that are compiling."""
     frame = Framebuffer(320, 180)
     lines = (
@@ -109,7 +108,8 @@ def _waiting_picture(seconds: float) -> Framebuffer:
         ink = np.where(stencil_of(line) > 1, 0x909090 if number else 0xFFFFFF, 0)
         top, left = 68 + 15 * number, (frame.width - ink.shape[1]) // 2
         frame.pixels[top : top + len(ink), left : left + ink.shape[1]] = ink
-    return frame
+    window.canvas.draw(frame, "nearest")
+    window.canvas.flip()
 
 
 @contextmanager

@@ -47,13 +47,9 @@ class Menu:
                 elif click:
                     item.choose()
 
-    @staticmethod
-    def _scale(frame: Framebuffer) -> int:
-        return max(1, min(frame.width // 240, frame.height // 180))
-
     def _rows(self, frame: Framebuffer) -> dict[int, Rect]:
         """Where the items that fit are. The list scrolls to keep the selected one among them."""
-        scale = self._scale(frame)
+        scale = frame.ui_scale
         fitting = min(max((frame.height // scale - _HEADER - 4) // _ROW, 1), len(self.items))
         first = min(max(self._first_shown, self.selected - fitting + 1), self.selected)
         self._first_shown = first = min(first, len(self.items) - fitting)
@@ -64,7 +60,7 @@ class Menu:
         }
 
     def draw(self, frame: Framebuffer) -> None:
-        scale, rows = self._scale(frame), self._rows(frame)
+        scale, rows = frame.ui_scale, self._rows(frame)
         margin = 8 * scale
         fill_rect(frame, 0, 0, _WIDTH * scale, frame.height, BLACK, 0.6)
         draw_text(frame, margin, 7 * scale, "retro3d", ACCENT, scale=2 * scale)

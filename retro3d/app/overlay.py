@@ -35,7 +35,7 @@ def draw_help(frame: Framebuffer, rows: Rows, page: int) -> None:
     else:
         left, indent, drop = 2, 6, line
     y = (frame.height - len(shown) * (line + drop) - line - 4 * scale) // 2
-    fill_rect(frame, 0, 0, frame.width, frame.height, BLACK, 0.75)
+    fill_rect(frame, 0, 0, frame.width, frame.height, BLACK, 0.9)
     for key, label in shown:
         draw_text(frame, left, y, key, ACCENT, scale=scale)
         draw_text(frame, left + indent, y + drop, label, scale=scale)

@@ -1,14 +1,15 @@
 """One scene in the window, with a picture setting that can change as it runs."""
 
+import sys
 import time
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import median
 from typing import TypeVar
 
 from retro3d.app import background, overlay
-from retro3d.app.loop import opened_window, prepare, run_screen
+from retro3d.app.loop import opened_window, prepare, run_screen, show_waiting
 from retro3d.app.picture import Picture
 from retro3d.app.run import Run
 from retro3d.app.setting import Setting, for_window, size_name
@@ -58,9 +59,11 @@ class Play(Stage):
 
     def handle(self, event: Event) -> None:
         super().handle(event)
-        if event.kind == "drop":
+        if event.kind == "drop" and self.run.record is not None:
+            self.say("A file can't be opened during a recording.")
+        elif event.kind == "drop":
             try:
-                self.start(Run(prepare(self.window, lambda: open_file(event.name))))
+                self.start(Run(load_scene(self.window, lambda: open_file(event.name))))
                 prepare(self.window, self.begin)
             except FileError as error:
                 self.say(first_lines(error), 10)
@@ -131,6 +134,13 @@ class Play(Stage):
         draw_text(frame, 4, frame.height // 4, text, overlay.ACCENT, scale=frame.ui_scale)
 
 
+def load_scene(window: Window, build: Callable[[], Scene]) -> Scene:
+    scene = prepare(window, build)
+    for warning in scene.warnings:
+        print(f"Warning\n{warning}", file=sys.stderr)
+    return scene
+
+
 def first_lines(error: Exception) -> str:
     """As much of an error as fits in the window."""
     return "\n".join(line[-200:] for line in str(error).split("\n")[:2])
@@ -147,7 +157,10 @@ def warm_up(scene: Scene, dither: bool) -> None:
 
 def play(window: Window, run: Run, setting: Setting) -> None:
     screen = Play(window, run, setting)
-    prepare(window, screen.begin)
+    if run.scene.starts_on_any_thread:
+        prepare(window, screen.begin)
+    else:
+        show_waiting(window)
     run_screen(window, screen)
 
 

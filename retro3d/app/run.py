@@ -22,6 +22,11 @@ class Run:
     def is_cut_off(self) -> bool:
         return self.length is not None and self.steps >= self.length
 
+    def is_over(self, watched: bool) -> bool:
+        """A scene that stays open when it is finished may be started again, in a replay too."""
+        goes_on = (watched or self._replayed is not None) and not self.scene.closes_when_finished
+        return self.is_cut_off or (self.scene.finished and not goes_on)
+
     def step(self, controls: Controls) -> None:
         """Advance with these controls, or with the recorded ones while they last."""
         if self._replayed:

@@ -38,6 +38,7 @@ class Stage(Screen):
         self.run, self.bindings = run, run.scene.bindings
         self.is_done = run.is_cut_off
         self._title = ""
+        self.capture.forget()
 
     def say(self, message: str, seconds: float = 2.5) -> None:
         self._message, self._message_until = message, time.monotonic() + seconds
@@ -72,15 +73,15 @@ class Stage(Screen):
 
     def step(self, controls: Controls) -> None:
         self.run.step(controls)
-        scene = self.run.scene
-        self.is_done |= self.run.is_cut_off or (scene.finished and scene.closes_when_finished)
+        self.is_done |= self.run.is_over(watched=True)
 
     def draw_overlay(self, frame: Framebuffer) -> None:
         if self._help_page is not None:
             rows = [*describe(self.bindings), *self.own_keys, *_COMMON_KEYS]
             self._help_length = len(overlay.help_pages(frame, rows))
             overlay.draw_help(frame, rows, self._help_page)
-        elif self.is_paused and not self._wants_screenshot:
+            return
+        if self.is_paused and not self._wants_screenshot:
             overlay.draw_note(frame, "Paused", 0.5, overlay.ACCENT)
         if self._message and not self._wants_screenshot:
             overlay.draw_note(frame, self._message, 0.2)

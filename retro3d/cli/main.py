@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import click
 
-from retro3d.app.background import wait_for_saves
+from retro3d.app import background
 from retro3d.cli import options
 from retro3d.cli.bench import bench
 from retro3d.cli.compare import compare_command
@@ -79,7 +79,7 @@ def main() -> NoReturn:
     # garbage again and again takes a fifth of the start-up.
     gc.set_threshold(200_000, 50, 100)
     code = run_command()
-    if wait_for_saves():  # a kernel is still compiling, which nobody needs any more
+    if background.finish():  # a kernel is still compiling, which nobody needs any more
         sys.stdout.flush()
         os._exit(code)
     gc.freeze()  # and nobody needs them taken apart at exit either

@@ -18,7 +18,8 @@ _SIDE = click.IntRange(limits.SMALLEST_MAZE_SIDE, limits.MAP_SIDE)
 
 
 @click.command(
-    params=[CELL_OPTION, options.JSON], epilog=example("retro3d check --strict maps/*.cub")
+    params=[CELL_OPTION, options.JSON],
+    epilog=example("retro3d check --strict first.cub second.cub"),
 )
 @click.argument("paths", nargs=-1, required=True, metavar="MAP.cub...")
 @click.option("--strict", is_flag=True, help="Allow only the mandatory dialect, and no warnings.")

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,10 +16,10 @@ from retro3d.app.setting import Setting
 from retro3d.cli.terminal import announce
 from retro3d.errors import FileError, printable, shorten
 from retro3d.formats.output import check_writable
-from retro3d.formats.recording import Recording, load_recording
+from retro3d.formats.recording import Recording, is_recording, load_recording
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
-from retro3d.scenes.registry import default_options
+from retro3d.scenes.registry import SCENES, default_options
 
 
 class Request:
@@ -36,6 +37,8 @@ class Request:
         inputs = [*named, *self.options.get("files", ()), values["replay"]]
         palettes = values["palette"] if isinstance(values["palette"], list) else [values["palette"]]
         _check_outputs([*outputs, values["record"]], [*inputs, *palettes])
+        if (record := values["record"]) and Path(record).exists() and not is_recording(record):
+            raise FileError(printable(f"{record}: exists and is not a recording, so it is kept"))
         self._has_warned = False
 
     def _follow(self, replay: Recording) -> None:
@@ -98,7 +101,7 @@ class Request:
         try:
             yield
         finally:
-            if run.record:
+            if run.record is not None:
                 run.record.save(self._values["record"])
 
 
@@ -107,6 +110,9 @@ def _check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
     for path in outputs:
         if path is not None:
             check_writable(path)
+            # `radar --record my.rdr` is an easy slip for `radar my.rdr --record FILE`.
+            if any(path.endswith(entry.suffixes) for entry in SCENES.values()):
+                raise FileError(printable(f"{path}: is named like a map or script, not an output"))
             if os.path.realpath(path) in taken:
                 raise FileError(printable(f"{path}: is read or written by this run already"))
             taken.add(os.path.realpath(path))

@@ -9,6 +9,7 @@ from retro3d.app.run import Run
 from retro3d.app.setting import HEADLESS_WINDOW, for_window
 from retro3d.cli import options
 from retro3d.cli.request import Request, chosen_setting
+from retro3d.cli.terminal import announce
 from retro3d.scenes.entry import OutputFile, SceneEntry
 
 _SAVE_HELP = (
@@ -57,5 +58,9 @@ def _run(entry: SceneEntry, **values: Any) -> None:
             from retro3d.app.play import play_in_window
 
             play_in_window(run, setting, values["window"], values["fullscreen"])
+    if save and values["frames"] is None and scene.ends_unattended and not scene.finished:
+        announce(
+            "Warning", "these results are of a run that was cut short; --frames N sets its length"
+        )
     if entry.report:
         entry.report(scene, **reports)

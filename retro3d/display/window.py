@@ -1,6 +1,7 @@
 """The window and its events. Use it from the main thread only, as macOS requires."""
 
 import ctypes
+import locale
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -90,7 +91,11 @@ class Window:
         sdl2.SDL_PumpEvents()
 
     def set_title(self, title: str) -> None:
+        # Under a UTF-8 locale X11 gets the title in a form that tools such as xdotool can't read.
+        usual = locale.setlocale(locale.LC_CTYPE)
+        locale.setlocale(locale.LC_CTYPE, "C" if title.isascii() else usual)
         sdl2.SDL_SetWindowTitle(self._window, title.encode(errors="replace"))
+        locale.setlocale(locale.LC_CTYPE, usual)
 
     def toggle_fullscreen(self) -> None:
         is_full = sdl2.SDL_GetWindowFlags(self._window) & sdl2.SDL_WINDOW_FULLSCREEN

@@ -19,9 +19,9 @@ IMAGE_FORMATS = {".png": "PNG", ".bmp": "BMP", ".gif": "GIF", ".jpg": "JPEG", ".
 def _draft_of(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
     """A scratch name beside the real file behind `path`, and that file."""
     try:
-        target = Path(os.path.realpath(path))
-        if target.exists() and not target.is_file():
-            raise OSError(0, "it is a folder" if target.is_dir() else "it is not a regular file")
+        named, target = Path(path), Path(os.path.realpath(path))
+        if str(named) == "-" or (named.exists() and not named.is_file()):
+            raise OSError(0, "it is a folder" if named.is_dir() else "it is not a regular file")
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(0, "it is read-only")
         draft = target.with_name(f".retro3d-{os.urandom(6).hex()}.part")
@@ -40,6 +40,8 @@ def whole_file(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
     with _draft_of(path) as (draft, target):
         with draft.open("xb") as file:
             yield file
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave the new name with no content
         if target.exists():
             draft.chmod(target.stat().st_mode)
         draft.replace(target)

@@ -53,6 +53,12 @@ class Recording:
             file.write(f"{text}\n".encode())
 
 
+def is_recording(path: str | PathLike[str]) -> bool:
+    """Whether a file is empty or says that it is one, whatever its version or its state."""
+    data = read_bytes(path, limits.RECORDING_BYTES)
+    return not data or FORMAT.encode() in data
+
+
 def load_recording(path: str | PathLike[str]) -> Recording:
     data = read_bytes(path, limits.RECORDING_BYTES)
     try:

@@ -46,13 +46,15 @@ class Camera:
 
     def projection(self, width: int, height: int, pixel_aspect: float, pose: Pose) -> Matrix:
         """From a point of a thing at `pose` to (x * depth, y * depth, depth), in pixels."""
-        to_view = Quaternion(*self.orientation).inverse()
-        turn = to_view * pose.orientation
+        to_view = Quaternion(*map(float, self.orientation)).inverse()
+        turn = to_view * Quaternion(*map(float, pose.orientation))
         # The offset is taken first and in float64, so a scene is as steady far out as near home.
-        offset = to_view.rotate(Vector(*pose.position) - Vector(*self.position))
+        offset = to_view.rotate(
+            Vector(*map(float, pose.position)) - Vector(*map(float, self.position))
+        )
         focal, (ax, ay, az) = width / 2 / self.half_width(), turn.forward
         return tuple(
-            (x * focal - z * width / 2, -y * focal * pixel_aspect - z * height / 2, -float(z))
+            (x * focal - z * width / 2, -y * focal * pixel_aspect - z * height / 2, -z)
             for x, y, z in (turn.right, turn.up, (-ax, -ay, -az), offset)
         )
 

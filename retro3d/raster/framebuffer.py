@@ -57,8 +57,8 @@ class Framebuffer:
 
     @property
     def ui_scale(self) -> int:
-        """How many pixels across to draw one dot of text, to keep a HUD's size on screen."""
-        return max(1, min(self._width // 320, self._height // 240))
+        """How many pixels across to draw one dot of text, for a HUD laid out at 320x180."""
+        return max(1, min(self._width // 320, self._height // 180))
 
     @property
     def pixels(self) -> NDArray[np.uint32]:
@@ -82,7 +82,7 @@ class Framebuffer:
 
     def clear(self, color: int = 0) -> None:
         """Fill with one color, infinitely far away."""
-        self._pixels.fill(color)
+        self._pixels.fill(color & 0xFFFFFF)
         self.clear_depth()
 
     def clear_depth(self) -> None:

@@ -22,6 +22,8 @@ def fill_rect(
     frame: Framebuffer, x: int, y: int, width: int, height: int, color: int, opacity: float = 1.0
 ) -> None:
     """Fill a rectangle, given its top-left corner."""
+    if not all(map(math.isfinite, (x, y, width, height))):
+        return
     left, right = (int(min(max(edge, 0), frame.width)) for edge in (x, x + width))
     top, bottom = (int(min(max(edge, 0), frame.height)) for edge in (y, y + height))
     if opacity == 1:

@@ -21,22 +21,27 @@ def premultiplied(rgba: NDArray[np.uint8]) -> NDArray[np.uint32]:
     return np.pad(weighed.view(np.uint32)[..., 0], ((0, 0), (1, 1), (1, 1)))
 
 
+def look_shape(frames: NDArray[np.uint32], size: tuple[int, int], turning: bool) -> tuple[int, int]:
+    """The rows and columns that a look needs. It turns at its own shape, and is then stretched."""
+    (width, height), rows, columns = size, frames.shape[1] - 2, frames.shape[2] - 2
+    reach = math.hypot(columns, rows) / 2 if turning else 0
+    margin_x = max(math.ceil(reach * width / columns - width / 2), 0)
+    margin_y = max(math.ceil(reach * height / rows - height / 2), 0)
+    return height + 2 * margin_y, width + 2 * margin_x
+
+
 def make_sheet(frames: NDArray[np.uint32], size: tuple[int, int], looks: NDArray[np.intp]) -> Sheet:
     """`frames` is from `premultiplied`. A look's number is its frame times TURNS, plus its turn."""
     (width, height), rows, columns = size, frames.shape[1] - 2, frames.shape[2] - 2
     which, turns = np.divmod(looks, TURNS)
     if (columns, rows) == size and not turns.any():
         return _chunked(frames[which, 1:-1, 1:-1], (0, 0))
-    # The picture turns at its own shape, and is stretched after that.
-    reach = math.hypot(columns, rows) / 2 if turns.any() else 0
-    margin_x = max(math.ceil(reach * width / columns - width / 2), 0)
-    margin_y = max(math.ceil(reach * height / rows - height / 2), 0)
-    pictures = np.empty((len(looks), height + 2 * margin_y, width + 2 * margin_x), np.uint32)
+    pictures = np.empty((len(looks), *look_shape(frames, size, bool(turns.any()))), np.uint32)
     fineness = 1 if (columns, rows) == size else 3
     for picture, frame, angle in zip(pictures, which, turns * math.tau / TURNS, strict=True):
         turn = math.cos(angle), math.sin(angle)
         _resample(frames[frame], (columns / width, rows / height), turn, fineness, picture)
-    return _chunked(pictures, (-margin_x, -margin_y))
+    return _chunked(pictures, ((width - pictures.shape[2]) // 2, (height - pictures.shape[1]) // 2))
 
 
 @kernel

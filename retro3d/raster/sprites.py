@@ -1,5 +1,8 @@
 """Sprites: small pictures drawn many times over, tinted and turned."""
 
+import math
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -11,11 +14,11 @@ from retro3d.raster.blit import Batch, Sheet, blit
 from retro3d.raster.color import colors_for
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.lanes import LANES
-from retro3d.raster.sheets import TURNS, make_sheet, premultiplied
+from retro3d.raster.sheets import TURNS, look_shape, make_sheet, premultiplied
 from retro3d.raster.threads import share
 
 # A small sprite is turned every way at once, so that no later frame has to wait for a turn.
-_MOST_PREPARED_PIXELS = 2**24
+_MOST_PREPARED_PIXELS = 2**23
 _NO_TINTS = np.zeros(0, np.uint32)
 
 
@@ -36,7 +39,7 @@ class Sprite:
             raise ValueError(
                 f"a sprite is (height, width, 4) uint8, not {frames.shape} {frames.dtype}"
             )
-        sides = size or frames.shape[-2:-4:-1]
+        sides = frames.shape[-2:-4:-1] if size is None else size
         width, height = (
             int(check_range("a sprite's side", n, 1, limits.IMAGE_SIDE)) for n in sides
         )
@@ -57,19 +60,25 @@ class Sprite:
         if sheet and found.min() >= 0:
             return sheet, found
         wanted = np.arange(0, len(places), 1 if turning else TURNS)
-        if len(wanted) * max(self._size) ** 2 > _MOST_PREPARED_PIXELS:
+        pixels_a_look = math.prod(look_shape(self._frames, self._size, turning))
+        if len(wanted) * pixels_a_look > _MOST_PREPARED_PIXELS:
             wanted = np.unique(looks)
+        if len(wanted) * pixels_a_look > limits.IMAGE_SIDE**2:
+            raise ValueError("this sprite is too large to be drawn at so many angles and frames")
         places = np.full_like(places, -1)
         places[wanted] = range(len(wanted))
         self._ready = sheet, places = make_sheet(self._frames, self._size, wanted), places
         return sheet, places.take(looks)
 
 
-def bundled_art(name: str) -> NDArray[np.uint8]:
-    """The square frames of a picture in assets/sprites, ready for `Sprite`."""
+@lru_cache(maxsize=64)
+def sized_sprite(name: str, height: int, pixel_aspect: float) -> Sprite:
+    """A picture in assets/sprites, whose frames are square, so many rows tall on a frame."""
     picture = read_picture(ASSETS / "sprites" / f"{name}.png")
     rgba = picture.view(np.uint8).reshape(*picture.shape, 4)[..., [2, 1, 0, 3]]
-    return np.array(np.hsplit(rgba, picture.shape[1] // picture.shape[0]))
+    height = max(height, 3)
+    width = min(max(round(height / pixel_aspect), 1), 4 * height, limits.IMAGE_SIDE)
+    return Sprite(np.hsplit(rgba, picture.shape[1] // picture.shape[0]), (width, height))
 
 
 def draw_sprites(

@@ -16,6 +16,7 @@ from retro3d.raster.framebuffer import Framebuffer
 
 GLYPH_HEIGHT = 9  # capitals take seven rows and descenders two
 LINE_HEIGHT = 10
+_ALIGNMENTS = {"left": 0, "center": 1, "right": 2}  # in halves of the width
 
 
 def draw_text(
@@ -31,11 +32,13 @@ def draw_text(
 ) -> None:
     """Draw lines of text downwards from `y`. The outline keeps them readable on any picture."""
     scale = int(check_range("scale", scale, 1, 256))
+    if align not in _ALIGNMENTS:
+        raise ValueError(f"align must be one of {', '.join(_ALIGNMENTS)}, not {align!r}")
     inks = (-1, -1 if outline is None else int(outline) & 0xFFFFFF, int(color) & 0xFFFFFF)
     for number, line in enumerate(text.split("\n")):
         stencil = stencil_of(line)
         width = (stencil.shape[1] - 2) * scale
-        left = x - {"left": 0, "center": width // 2, "right": width}[align] - scale
+        left = x - width * _ALIGNMENTS[align] // 2 - scale
         top = y + (number * LINE_HEIGHT - 1) * scale
         if -width - 2 * scale < left < frame.width and -len(stencil) * scale < top < frame.height:
             _stamp(frame.pixels, stencil, (int(left // 1), int(top // 1)), scale, inks)

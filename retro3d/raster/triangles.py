@@ -32,6 +32,7 @@ from retro3d.raster.vertices import (
 )
 
 STRIP = 16  # threads share the frame by columns, in whole cache lines
+_A, _B, _C = 1, 2, 4  # a bit for each corner that is behind the near plane
 Points = tuple[Lanes, Lanes, Lanes]  # eight of x and y in pixels, and of 1 / depth
 _Job = tuple[Target, Spans, tuple[int, int]]  # and the columns that this thread draws
 
@@ -69,15 +70,16 @@ def _scan_eight(job: _Job, a: Points, b: Points, c: Points, colors: Lanes, slots
     upper_slope, lower_slope = (b[0] - a[0]) / (b[1] - a[1]), (c[0] - b[0]) / (c[1] - b[1])
     height = len(target.pixels)
     y, bend = ceiling(clamp(a[1] - 0.5, 0, height)), ceiling(clamp(b[1] - 0.5, 0, height))
-    # y points down, so counter-clockwise is negative. NaN, from a bad vertex, is not.
-    bottom = where(area - area + area < 0.0, ceiling(clamp(c[1] - 0.5, 0, height)), 0)
+    # y points down, so counter-clockwise is negative. A bad vertex makes the area infinite or NaN.
+    faces_us = (area < 0.0) & (area > -np.inf)
+    bottom = where(faces_us, ceiling(clamp(c[1] - 0.5, 0, height)), 0)
     for _ in range(greatest(bottom - y)):
         center = floats(y) + 0.5
         short, slope = _pick(y < bend, upper, lower), where(y < bend, upper_slope, lower_slope)
         one = ceiling(clamp(long[0] + (center - long[1]) * long_slope - CENTER, first, stop))
         other = ceiling(clamp(short[0] + (center - short[1]) * slope - CENTER, first, stop))
         left = where(one < other, one, other)
-        lengths = where(y < bottom, one + other - left - left, 0)
+        lengths = where(y < bottom, where(one < other, other, one) - left, 0)
         nearness = short[2] + (center - short[1]) * down + (0.5 - short[0]) * across
         queue_spans(spans, slots, (y, left, lengths, colors), (nearness, across))
         y, slots = y + 1, slots + LANES
@@ -91,27 +93,28 @@ def _scan_eight(job: _Job, a: Points, b: Points, c: Points, colors: Lanes, slots
 def _clip(a: Points, b: Points, c: Points, behind: Lanes, near: float) -> tuple[Points, ...]:
     """What is in front of the near plane, as a quadrilateral whose last corners may coincide.
 
-    `behind` has a bit for each corner. They are first turned until a is in front and c is not.
+    The corners are first turned until a is in front and c is not.
     """
     for _ in range(2):
-        turn = (behind != 0) & (behind & 5 != 4)
+        turn = (behind != 0) & (behind & (_A | _C) != _C)
         a, b, c = _pick(turn, b, a), _pick(turn, c, b), _pick(turn, a, c)
-        behind = where(turn, behind >> 1 | (behind & 1) << 2, behind)
+        behind = where(turn, behind >> 1 | (behind & _A) << 2, behind)
     last = _pick(behind == 0, c, cut_at_near(a, c, near))
-    cut = cut_at_near(_pick(behind == 6, a, b), _pick(behind == 6, b, c), near)
-    return a, _pick(behind == 6, cut, b), _pick(behind == 4, cut, last), last
+    cut = cut_at_near(_pick(behind == _B | _C, a, b), _pick(behind == _B | _C, b, c), near)
+    return a, _pick(behind == _B | _C, cut, b), _pick(behind == _C, cut, last), last
 
 
 @helper
 def _may_show(a: Lanes, b: Lanes, c: Lanes, columns: tuple[int, int]) -> Lanes:
     """From vertex codes: false where a triangle is sure to cover no pixel center in `columns`."""
     first, stop = columns
-    column = clamp(a & COLUMN_MASK, first, stop)
-    wide = (column ^ clamp(b & COLUMN_MASK, first, stop)) | (
-        column ^ clamp(c & COLUMN_MASK, first, stop)
-    )
+    column_a = clamp(a & COLUMN_MASK, first, stop)
+    column_b = clamp(b & COLUMN_MASK, first, stop)
+    column_c = clamp(c & COLUMN_MASK, first, stop)
     differing = (a ^ b) | (a ^ c)
-    return wide * (differing >> ROW_SHIFT) | differing & BEHIND != 0
+    spans_columns = ((column_a ^ column_b) | (column_a ^ column_c)) != 0
+    spans_rows, crosses_near = (differing >> ROW_SHIFT) != 0, (differing & BEHIND) != 0
+    return (spans_columns & spans_rows) | crosses_near
 
 
 @helper
@@ -150,11 +153,15 @@ def _fill(
         if not bits(_may_show(code_a, code_b, code_c, columns)):
             continue
         a, b, c = _points(projected, i), _points(projected, j), _points(projected, k)
-        behind = (code_a >> 30) | (code_b >> 30) << 1 | (code_c >> 30) << 2
+        behind = (
+            where(code_a == BEHIND, _A, 0)
+            | where(code_b == BEHIND, _B, 0)
+            | where(code_c == BEHIND, _C, 0)
+        )
         d, pieces = c, 1
         if bits(behind != 0):
             a, b, c, d = _clip(a, b, c, behind, projected.near)
-            a, pieces = (where(behind == 7, np.nan, a[0]), a[1], a[2]), 2
+            a, pieces = (where(behind == _A | _B | _C, np.nan, a[0]), a[1], a[2]), 2
         for _ in range(pieces):
             slots = _scan_eight(job, a, b, c, load(colors, face, count), slots)
             b, c = c, d

@@ -38,6 +38,8 @@ class Scene(ABC):
     bindings: tuple[Binding, ...] = ()
     uses_mouse = False
     closes_when_finished = True
+    #: Whether the first step may run on another thread, which keeps the window alive meanwhile.
+    starts_on_any_thread = False
     #: The window that the scene asks for, where the desktop has room.
     window_size: tuple[int, int] | None = None
     #: Names the content of the files that the run depends on, so that a replay can check them.

@@ -56,7 +56,7 @@ class OutputFile(click.ParamType):
             if self._image:
                 image_format(value)
         except ValueError as error:
-            self.fail(f"{error}.", param, ctx)
+            self.fail(f"{error}. An input file goes before this option.", param, ctx)
         return value
 
 

@@ -101,7 +101,13 @@ def test_bad_input_names_the_cause(cli, line, code, cause):
 def test_an_output_never_replaces_an_input(cli):
     before = Path(write_cub()).read_text()
     assert cli("play", "map.cub", "--record", "./map.cub", "--save", "a.png").code == 1
+    assert cli("play", "--record", "map.cub", "--save", "a.png").code == 1
     assert Path("map.cub").read_text() == before
+    Path("script").write_text("T 1 2 3")
+    assert "not a recording" in cli("radar", "--record", "script", "--headless").err
+    for _ in range(2):
+        assert cli("space", "--record", "a.json", "--frames", 0, "--headless").code == 0
+    assert len(load_recording("a.json")) == 0
 
 
 def test_text_from_files_reaches_the_terminal_short_and_plain(cli):

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from PIL import Image
 
 import retro3d
-from retro3d.app.background import wait_for_saves
+from retro3d.app import background
 from retro3d.app.compare import sheet
 from retro3d.app.compare.live import Comparison
 from retro3d.app.launcher import Launcher
@@ -125,7 +126,7 @@ def test_captures_are_upscaled_and_get_fresh_names(window, capsys):
             screen.press("F12")
         screen.show(1)
     screen.press("F9")
-    wait_for_saves()
+    background.finish()
     assert [Image.open(path).size for path in Path().glob("*.png")] == [(500, 300)] * 2
     (gif,) = map(Image.open, Path().glob("*.gif"))
     assert gif.size == (1200, 720)
@@ -181,6 +182,7 @@ def test_run_takes_any_object_with_update_and_draw(monkeypatch):
         steps = 0
 
         def update(self, controls, dt):
+            assert threading.current_thread() is threading.main_thread()
             self.steps += 1
 
         def draw(self, frame, blend=1.0):

@@ -106,7 +106,7 @@ def test_the_window_is_open_and_can_be_left_while_kernels_compile(desktop, tmp_p
 def test_the_radar_has_its_title_and_reports_when_left(desktop):
     desktop.start("radar")
     desktop.wait_for(lambda screen: len(np.unique(screen)) > 9)
-    assert desktop.xdotool("getwindowfocus", "getwindowname") == "My Airline Trafic Simulator\n"
+    assert desktop.xdotool("search", "--name", "^My Airline Trafic Simulator$")
     desktop.xdotool("key", "Escape")
     assert desktop.game.communicate(timeout=60)[0].startswith(
         "Simulation result:\nTotal aircraft: 170\n"

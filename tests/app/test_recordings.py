@@ -83,3 +83,9 @@ def test_a_recording_that_does_not_fit_is_refused(cli):
         Path("a.json").write_text(text)
         assert replay("play")[0] == 1
         assert cause in replay("play")[1]
+
+
+def test_a_replay_goes_on_through_a_restart_after_the_end(cli):
+    spans = [(60, Controls()), (1, Controls(pressed={"restart"})), (9, Controls())]
+    Recording("boids", 0, {"count": 1, "height": 1.0}, "", spans).save("a.json")
+    assert "Furthest so far" in cli("boids", "--replay", "a.json", "--headless").out

@@ -44,6 +44,7 @@ def test_wild_lines_and_rectangles_are_clipped():
     frame = Framebuffer(9, 9)
     draw_line(frame, -1e300, 4.5, 1e300, 4.5, 1)
     draw_line(frame, 0, 0, np.nan, np.inf, 2)
+    fill_rect(frame, np.nan, 0, 9, 9, 3)
     fill_rect(frame, -5, -5, 7, 6, 0xFF00, opacity=0.5)
     assert frame.pixels[4].tolist() == [1] * 9
     assert (frame.pixels[0, :3].tolist(), np.count_nonzero(frame.pixels)) == (
@@ -105,5 +106,7 @@ def test_sprites_check_their_arguments():
     for options in {"ys": [1, 2]}, {"ys": [1], "tints": [1, 2]}, {"ys": [1], "angles": np.nan}:
         with pytest.raises(ValueError, match="must"):
             draw_sprites(frame, sprite, [1], **options)
+    with pytest.raises(ValueError, match="too large"):
+        draw_sprites(frame, Sprite(np.zeros((1, 999, 4), "u1"), (999, 999)), [0], [0], angles=45)
     with pytest.raises(ValueError, match="uint8"):
         Sprite(np.zeros((2, 2, 3), np.uint8))

@@ -134,7 +134,7 @@ def test_nothing_pops_when_every_level_moves_on_or_one_is_dropped(far):
 
 def test_a_thin_ridge_cannot_be_skipped_and_restart_works():
     gray = np.zeros((64, 64), np.uint16)
-    gray[40] = 65535
+    gray[8] = 65535
     Image.fromarray(gray).save("ridge.png")
     flight = Flight(heightmap="ridge.png", at=(0, 0, 290, 0))
     assert flight.ground.first_touch(Vector(0, 290, 0), Vector(0, 290, -1500)).z == pytest.approx(

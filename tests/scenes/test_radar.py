@@ -99,6 +99,9 @@ def test_crashes_match_an_all_pairs_solution(seed, reach, spread, tower_count):
         ("A 0 0 50 0 10 0\nA 0 0 50 0 10 0\nT 0 0 50", 0),
         ("A 0 0 51 0 10 0\nA 0 0 51 0 10 0\nT 0 0 50", 2),
         ("A 5 5 900 5 10 25000\n" * 3000, 3000),
+        ("A 0 0 100 0 10 0\nA 200 21 100 21 10 0", 0),  # they would graze just as they land
+        ("A 0 0 200 0 10 0\nA 200 21 0 21 10 0", 2),
+        ("A 0 0 9 0 1 0.9999999995\nA 0 0 0 9 1 0.9999999995\nA 0 0 9 9 1 1.0000000005", 3),
         ("", 0),
     ],
 )

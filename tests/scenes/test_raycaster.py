@@ -192,3 +192,13 @@ def test_drawing_allocates_nothing_frame_sized():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < frame.nbytes / 50
+
+
+def test_a_door_with_no_posts_shows_from_every_side_until_it_opens():
+    maze = plain("11111\n10001\n1ED01\n10001\n11111", extra="DO DO.png", DO=DOOR)
+    for pose in (2.5, 1.4, 270), (1.4, 2.5, 0):
+        maze.place(*pose)
+        assert render(maze)[32, 48] == DOOR
+    press(maze, "use")
+    assert DOOR not in render(hold(maze, 1))
+    assert render(hold(maze, 5))[32, 48] == DOOR

@@ -24,7 +24,7 @@ from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.shapes import fill_rect, outline_rect
 
 _TIMES_KEPT, _TIMES_SHOWN = 3600, 30
-_HINT = "F7 grid or wipe, F8 magnifier, 1-9 or a click chooses, Enter keeps it"
+_HINT = "1-9 choose   Enter keep   F7 wipe   F8 magnify   F1 help"
 
 
 class Comparison(Stage):
@@ -111,7 +111,10 @@ class Comparison(Stage):
             if self.has_magnifier:
                 side = min(cell.width, cell.height) * 2 // 5
                 box = Rect(
-                    clip.x + (clip.width - side) // 2, clip.y + clip.height - side - 4, side, side
+                    clip.x + (clip.width - side) // 2,
+                    clip.y + clip.height - side - panes.label_height(canvas),
+                    side,
+                    side,
                 )
                 panes.draw_crop(canvas, picture, shown, self.spot, box, zoom=2)
             if number == self.chosen and not self.is_wipe:
@@ -131,6 +134,8 @@ class Comparison(Stage):
         if self._size != within_limits(self.window.canvas.size):
             self._fit_window()
         self.compose(blend)
+        foot = self.canvas.height - panes.label_height(self.canvas)
+        panes.draw_label(self.canvas, self._whole._replace(y=foot), _HINT)
         self.draw_overlay(self.canvas)
         self.window.canvas.draw(self.canvas, "nearest")
         self.window.canvas.flip()
@@ -145,7 +150,6 @@ class Comparison(Stage):
         """Run in the window until the user leaves."""
         prepare(self.window, self._compile)
         background.start(self.run.scene.warm_up)
-        self.say(_HINT, 5)
         run_screen(self.window, self)
 
     def _compile(self) -> None:

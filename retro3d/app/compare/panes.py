@@ -56,6 +56,10 @@ def draw_crop(
     outline_rect(canvas, *box, WHITE)
 
 
+def label_height(canvas: Framebuffer) -> int:
+    return (LINE_HEIGHT + 3) * max(canvas.height // 360, 1)
+
+
 def draw_label(canvas: Framebuffer, cell: Rect, text: str, is_chosen: bool = False) -> None:
     """On a plate at the cell's top center, which the scenes' own HUDs leave mostly free."""
     scale = max(1, min(canvas.height // 360, cell.width // (text_width(text) + 8)))

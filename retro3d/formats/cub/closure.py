@@ -27,13 +27,15 @@ def check_closure(layout: Layout, is_open: Mask, is_start: Mask) -> None:
 
     is_outside &= ~in_empty_line
     leaks = is_exposed & beside(is_outside)
+    is_spaced = all(len(row) > 4 and not row[1::2].strip() for row in layout.rows)
+    hint = "; take out the blanks between the cells" if is_spaced else ""
     areas = label_regions(is_open)
     is_reached = np.isin(areas, areas[is_start]) if is_start.any() else is_open
     gaps = is_outside & beside(leaks & is_reached)
     for place in layout.places(_first_of_each(leaks & is_reached, label_regions(leaks))):
         y, x = place
         sides = [name for name, (dy, dx) in _SIDES.items() if is_outside[y + dy, x + dx]]
-        cause = f"the map is not closed: there is no wall {' or '.join(sides)} of this cell"
+        cause = f"the map is not closed: there is no wall {' or '.join(sides)} of this cell{hint}"
         layout.report.add(layout.fault("open-map", place, cause, _draw(layout, gaps, place)))
     for place in layout.places(_first_of_each(leaks & ~is_reached, areas)):
         cause = "this area is not closed, though the player can't reach it"

@@ -28,8 +28,8 @@ ELEMENTS = (
     | dict.fromkeys(("DO", "D", "DR"), "door texture")
     | dict.fromkeys(("SKY", "SKYBOX"), "sky texture")
 )
-_STAND_INS = {"F": ("floor texture",), "C": ("ceiling texture", "sky texture")}
-_IMAGE_NAME = re.compile(r"\.(xpm|xpm42|png|bmp|jpe?g|gif|tga|tiff?|webp|ppm)$", re.IGNORECASE)
+_STAND_INS = {"F": ("the floor texture",), "C": ("the ceiling texture", "the sky texture")}
+IMAGE_NAME = re.compile(r"\.(xpm|xpm42|png|bmp|jpe?g|gif|tga|tiff?|webp|ppm)$", re.IGNORECASE)
 _WORD = re.compile(r"\s*(\S*)\s*")
 _SMALLEST_WINDOW = (320, 200)
 _MOST_FRAMES = 256
@@ -78,6 +78,7 @@ class _Reader:
         self.report, self.overrides = report, overrides
         self.found = Elements(meanings={char: CellMeaning(k) for char, k in overrides.items()})
         self.first_lines: dict[str, int] = {}
+        self.is_first_after_map = True
         self.empty_lines: list[int] = []  # since the last map row
 
     def error(self, code: str, place: Value, message: str) -> None:
@@ -104,16 +105,16 @@ class _Reader:
         rows = self.found.row_lines
         if word.text.startswith("#") and not ("#" in self.found.meanings and self.is_known(line)):
             return
-        # `S 1 0 1` is a row once the map has begun, but `C 1 0 1` before it is a bad color.
-        is_element = word.text in ELEMENTS and not (
-            rows and len(word.text) == 1 and self.is_known(line)
-        )
-        is_extra = not is_element and _IMAGE_NAME.search(rest.text[-8:])
+        # `S 1 0 1` is a row. So is `C 1 0 1` once the map has begun; before that it is a bad color.
+        may_be_row = len(word.text) == 1 and (rows or (word.text != "C" and rest.text))
+        is_element = word.text in ELEMENTS and not (may_be_row and self.is_known(line))
+        is_extra = not is_element and IMAGE_NAME.search(rest.text[-8:])
         if not is_element and not is_extra and self.is_row(line):
             rows += [*self.empty_lines, line.line]
             self.empty_lines = []
             return
-        if rows:
+        if rows and self.is_first_after_map:
+            self.is_first_after_map = False
             cause = f"the map must come last, but this follows it: the map starts on line {rows[0]}"
             self.error("map-not-last", word, cause)
         if is_element:
@@ -137,6 +138,7 @@ class _Reader:
         marks = "".join(line.text.split())
         plain = sum(map(marks.count, {"0", "1", *self.found.meanings}))
         has_walls = marks[0] == marks[-1] == "1" and "," not in marks
+        has_walls |= len(marks) > 2 and marks.isdigit() and " " not in line.text.strip()
         return has_walls or 2 * plain > len(marks) or (plain > 0 and self.is_known(line))
 
     def read_element(self, word: Value, value: Value) -> None:
@@ -147,10 +149,10 @@ class _Reader:
         if subject == "cell":
             self.read_cell(value)
             return
-        names_file = _IMAGE_NAME.search(value.text) or re.search(r"[a-zA-Z.][/\\]", value.text)
+        names_file = IMAGE_NAME.search(value.text) or re.search(r"[a-zA-Z.][/\\]", value.text)
         if subject.endswith("color") and names_file and not self.report.strict:
             subject = subject.replace("color", "texture")
-        if not self.is_first(word, subject, word.text):
+        if not (self.is_first(word, word.text) and self.is_first(word, f"the {subject}")):
             return
         if subject.endswith("color"):
             self.found.colors[subject] = self.read_color(value)
@@ -161,15 +163,18 @@ class _Reader:
         else:
             self.error("missing-texture", value, f"{word.text} needs the path of a texture")
 
-    def is_first(self, place: Value, *names: str) -> bool:
-        earlier = min(self.first_lines.setdefault(name, place.line) for name in names)
+    def is_first(self, place: Value, name: str) -> bool:
+        earlier = self.first_lines.setdefault(name, place.line)
         if earlier != place.line:
-            self.error("duplicate-element", place, f"the {names[0]} is set on line {earlier} too")
+            self.error("duplicate-element", place, f"{name} is given on line {earlier} already")
         return earlier == place.line
 
     def read_color(self, value: Value) -> int:
         parts = value.text.split(",", 3)
         column, color = value.column, 0
+        if len(parts) == 1 and not all(word.isdigit() for word in value.text.split() or [""]):
+            self.error("bad-color", value, "a color is three numbers from 0 to 255, like 220,100,0")
+            return 0
         for name, part in zip(("red", "green", "blue", "extra"), parts, strict=False):
             text = part.strip()
             place = Value(text, value.line, column + len(part) - len(part.lstrip()))
@@ -211,6 +216,9 @@ class _Reader:
             self.found.meanings[char.text] = CellMeaning(kind, path if path.text else None, frames)
 
     def check_complete(self) -> None:
+        if not any(map(str.strip, self.report.lines)):
+            self.report.error("no-map", 1, 1, "the file is empty")
+            return
         rows = self.found.row_lines
         end = Value("", rows[0] if rows else len(self.report.lines), 1)
         for word, subject in MANDATORY.items():
@@ -252,4 +260,11 @@ def _hint(word: str) -> str:
     for known in MANDATORY:
         if word.startswith(known) and not word[len(known)].isalpha():
             return f"; put a blank after {known}"
+    similar = [
+        known
+        for known in ELEMENTS
+        if len(known) > 1 and (word.startswith(known) or known[0] == word)
+    ]
+    if similar:
+        return f"; did you mean {similar[0]}?"
     return "; the usual ones are NO, SO, WE, EA, F and C"

@@ -5,6 +5,7 @@ import os
 import unicodedata
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +51,8 @@ def read_cub(
         report.lines = read_lines(path)
     except UnreadableError as error:
         report.error("unreadable", 1, 1, f"this {error.cause}")
+    if Path(report.path).name == ".cub":
+        report.warn("bad-extension", 1, 1, "the file has no name before .cub")
     cub = _read(report, overrides) if report.lines else None
     for faults in (report.errors, report.warnings):
         faults.sort(key=lambda fault: (fault.line, fault.column))

@@ -10,7 +10,7 @@ import numpy as np
 from retro3d import limits
 from retro3d.bundled import ASSETS
 from retro3d.errors import shorten
-from retro3d.formats.cub.elements import Value
+from retro3d.formats.cub.elements import IMAGE_NAME, Value
 from retro3d.formats.cub.model import Report
 from retro3d.formats.image import Picture, read_picture
 from retro3d.formats.source import UnreadableError
@@ -31,10 +31,9 @@ class TextureFinder:
     def frames(self, path: Value, count: int = 1) -> tuple[Picture, ...]:
         """The frames that lie side by side in a texture, or none after a fault."""
         name = path.text.replace("\\", "/")
-        candidates = [folder / name for folder in self._folders]
-        found = next(filter(os.path.isfile, candidates), None)
+        found = self._find(name)
         if found is None:
-            return self._fail("missing-texture", path, _why_missing(candidates))
+            return self._fail("missing-texture", path, self._why_missing(name))
         key = os.path.realpath(found)
         if key not in self._opened:
             used = sum(picture.size for picture in self._opened.values())
@@ -42,11 +41,24 @@ class TextureFinder:
                 self._opened[key] = read_picture(found, limits.MAP_TEXELS - used)
             except UnreadableError as error:
                 return self._fail("bad-texture", path, error.cause)
+        if not IMAGE_NAME.search(name):
+            cause = f"'{shorten(name)}' is an image, but its name does not end like one, as in .xpm"
+            self._report.warn("texture-name", path.line, path.column, cause)
         picture = self._opened[key]
         if picture.shape[1] % count:
             cause = f"is {picture.shape[1]} pixels wide, which does not split into {count} frames"
             return self._fail("bad-texture", path, cause)
         return tuple(np.hsplit(picture, count)) if count > 1 else (picture,)
+
+    def _find(self, name: str) -> Path | None:
+        return next(filter(os.path.isfile, (folder / name for folder in self._folders)), None)
+
+    def _why_missing(self, name: str) -> str:
+        if self._find(first := name.split(maxsplit=1)[0]):
+            return (
+                f"has extra text after the path '{shorten(first)}'; an element takes a whole line"
+            )
+        return _why_not_found([folder / name for folder in self._folders])
 
     def _fail(self, code: str, path: Value, cause: str) -> tuple[()]:
         self._report.error(code, path.line, path.column, f"'{shorten(path.text)}' {cause}")
@@ -60,7 +72,7 @@ def bundled_frames(name: str) -> tuple[Picture, ...]:
     return tuple(np.hsplit(picture, picture.shape[1] // picture.shape[0]))
 
 
-def _why_missing(candidates: list[Path]) -> str:
+def _why_not_found(candidates: list[Path]) -> str:
     if any(map(os.path.isdir, candidates)):
         return "is a folder, not an image"
     if any(map(os.path.exists, candidates)):

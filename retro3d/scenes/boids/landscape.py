@@ -1,7 +1,6 @@
 """The boids' world seen from the side: sky, clouds, hills, ground and distance marks."""
 
 import math
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from retro3d.raster.color import WHITE, gradient
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.plot import round_step
 from retro3d.raster.shapes import draw_lines, fill_rect
-from retro3d.raster.sprites import Sprite, bundled_art, draw_sprites
+from retro3d.raster.sprites import draw_sprites, sized_sprite
 from retro3d.raster.text import draw_text
 
 #: By height, as a share of where the air ends.
@@ -50,14 +49,6 @@ def aim_lens(frame: Framebuffer, x: float, height: float, span: float) -> Lens:
     zoom_y = frame.height / span
     zoom_x, middle = zoom_y / frame.pixel_aspect, max(height, 0.38 * span)
     return Lens(0.66 * frame.width - x * zoom_x, frame.height / 2 + middle * zoom_y, zoom_x, zoom_y)
-
-
-@lru_cache(maxsize=32)
-def sized_sprite(name: str, height: int, pixel_aspect: float) -> Sprite:
-    height = max(height, 3)
-    return Sprite(
-        bundled_art(name), (min(max(round(height / pixel_aspect), 1), 4 * height), height)
-    )
 
 
 def draw_landscape(frame: Framebuffer, lens: Lens, air_height: float) -> None:
@@ -111,13 +102,13 @@ def _draw_clouds(frame: Framebuffer, lens: Lens, highest: float) -> None:
 def draw_marks(frame: Framebuffer, lens: Lens) -> None:
     """Distances along the ground or the frame's foot, and heights at the right."""
     scale, ticks = frame.ui_scale, []
-    y, step = min(lens.ground, frame.height - 16 * scale), round_step(70 * scale / lens.zoom_x)
+    y, step = min(lens.ground, frame.height - 16 * scale), round_step(50 * scale / lens.zoom_x)
     first = math.floor(-lens.left / lens.zoom_x / step)
     for mark in range(first, first + int(frame.width / lens.zoom_x / step) + 3):
         x, _ = lens.pixels(mark * step, 0)
         ticks.append((x, y - 3 * scale, x, y + 3 * scale))
         draw_text(frame, x, y + 6 * scale, _meters(mark * step), scale=scale, align="center")
-    step = round_step(50 * scale / lens.zoom_y)
+    step = round_step(40 * scale / lens.zoom_y)
     last = math.floor(lens.ground / lens.zoom_y / step)
     for mark in range(max(last - int(frame.height / lens.zoom_y / step), 1), last + 1):
         _, y = lens.pixels(0, mark * step)

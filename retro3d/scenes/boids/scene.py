@@ -34,6 +34,7 @@ class Boids(Scene):
         Action("restart", ("R",), "restart", "y"),
     )
     closes_when_finished = False
+    starts_on_any_thread = True
 
     def __init__(
         self,

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from retro3d.raster.color import BLACK, WHITE, gradient
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.shapes import draw_lines, path_segments
-from retro3d.raster.sprites import draw_sprites
+from retro3d.raster.sprites import draw_sprites, sized_sprite
 from retro3d.raster.text import draw_text
 from retro3d.scenes.boids.flock import AIRBORNE, FLAPS, VX, VY, Flock, X, Y, drag_at
-from retro3d.scenes.boids.landscape import Lens, sized_sprite
+from retro3d.scenes.boids.landscape import Lens
 
 GOLD = 0xFFD840
 #: From the slowest start to the fastest.
@@ -88,9 +88,9 @@ class View:
                 ]
                 colors += [color] * 3
         stretch = (1 / frame.pixel_aspect, 1) * 2
-        draw_lines(
-            frame, np.array(segments) * stretch + (x, y, x, y), colors, max(frame.height // 180, 1)
-        )
+        lines, thickness = np.array(segments) * stretch + (x, y, x, y), frame.ui_scale
+        draw_lines(frame, lines, WHITE, thickness + 2)  # so that black shows on a black sky
+        draw_lines(frame, lines, colors, thickness)
 
     def draw_readout(self, frame: Framebuffer, leader: int, seconds: float, warp: str) -> None:
         flock, scale = self._flock, frame.ui_scale

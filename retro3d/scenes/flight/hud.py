@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from retro3d.raster.color import BLACK, WHITE
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.shapes import draw_lines, ellipse_segments, fill_rect, outline_rect
+from retro3d.raster.sprites import draw_sprites, sized_sprite
 from retro3d.raster.text import draw_text
 from retro3d.scenes.flight.aircraft import Aircraft
 
@@ -87,14 +88,26 @@ def _draw_horizon(frame: Framebuffer, aircraft: Aircraft, x: int, y: int, radius
     dial[inside] = _SKY
     dial[inside & (below > -0.5 * scale / radius)] = WHITE
     dial[inside & (below > 0.5 * scale / radius)] = _EARTH
-    draw_lines(frame, ellipse_segments(x, y, half_width, radius), BLACK, scale + 1)
+    draw_lines(frame, ellipse_segments(x, y, half_width, radius), BLACK, scale // 2 + 2)
     draw_lines(
-        frame, _WINGS * (half_width, radius, half_width, radius) + (x, y, x, y), _AMBER, scale + 1
+        frame,
+        _WINGS * (half_width, radius, half_width, radius) + (x, y, x, y),
+        _AMBER,
+        scale // 2 + 2,
     )
 
 
-def draw_crash(frame: Framebuffer) -> None:
-    scale, middle, y = frame.ui_scale, frame.width // 2, frame.height // 3
-    fill_rect(frame, 0, 0, frame.width, frame.height, 0x901808, 0.45)
+def draw_crash(frame: Framebuffer, in_cockpit: bool) -> None:
+    scale, middle, y = frame.ui_scale, frame.width // 2, frame.height // 4
+    fill_rect(frame, 0, 0, frame.width, frame.height, 0xC02000, 0.5 if in_cockpit else 0.15)
+    if not in_cockpit:
+        fire = sized_sprite("burst", frame.height // 3, frame.pixel_aspect)
+        (width, height), spread = fire.size, np.array([-0.45, 0.45, 0])
+        draw_sprites(
+            frame,
+            fire,
+            middle + width * (spread - 0.5),
+            0.52 * frame.height + height * abs(spread) / 3,
+        )
     draw_text(frame, middle, y, "CRASHED", _AMBER, scale=2 * scale, align="center")
     draw_text(frame, middle, y + 22 * scale, "R restarts", scale=scale, align="center")

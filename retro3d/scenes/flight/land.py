@@ -33,7 +33,7 @@ class NoiseLand(Land):
     _SIZES = np.array([896, 448, 224, 112, 56, 28, 14, 7, 3.5, 1.75])  # cells
     _HEIGHTS = np.array([500, 1000, 1400, 1200, 700, 340, 240, 110, 48, 18])
     _FIRST_HILL = 6
-    _PASS_HEIGHT = 330.0
+    _VALLEY_TOP, _HILL_TOP = 190.0, 180.0
 
     def __init__(self, seed: int) -> None:
         self._seed = seed
@@ -41,16 +41,24 @@ class NoiseLand(Land):
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
         count = max(np.count_nonzero(1.5 * 2**level < self._SIZES), 1)
         octaves = noise_octaves(points, self._SIZES[:count], self._seed)
+        # A valley follows the line of the first flight. Its sides wander like any other's.
+        valley_half_width = 90 * np.abs(octaves[2:6].sum(axis=0))
+        from_valley = np.maximum(np.abs(points[0]) - valley_half_width, 0)
+        ceiling = np.minimum(
+            self._VALLEY_TOP + np.square(from_valley / 1.6), self.top - self._HILL_TOP
+        )
         octaves *= self._HEIGHTS[:count, None]
         ranges = octaves[: self._FIRST_HILL].sum(axis=0) + 290
-        # Lowlands are gentle, and the peaks steep and rough.
-        ranges *= np.minimum(0.6 + np.abs(ranges) / 800, 1.7)
-        height = ranges + octaves[self._FIRST_HILL :].sum(axis=0) * np.clip(
-            0.6 + ranges / 700, 0.6, 1.2
-        )
-        # A pass runs through every range that crosses the line of the first flight.
-        ceiling = np.minimum(self._PASS_HEIGHT + np.square(points[0] / 1.1), self.top)
-        return np.where(height > 0, ceiling * np.tanh(height / ceiling), height)
+        ranges *= np.minimum(0.6 + np.abs(ranges) / 800, 1.7)  # gentle lowlands and steep peaks
+        hills = octaves[self._FIRST_HILL :].sum(axis=0) * np.clip(0.6 + ranges / 700, 0.6, 1.2)
+        return _held_below(ranges, ceiling) + _held_below(hills, self._HILL_TOP)
+
+
+def _held_below(
+    heights: NDArray[np.float64], top: NDArray[np.float64] | float
+) -> NDArray[np.float64]:
+    """Rounded off, with no plateau."""
+    return np.where(heights > 0, top * np.tanh(heights / top), heights)
 
 
 class RandomLand(Land):
@@ -68,7 +76,7 @@ class RandomLand(Land):
 
 
 class HeightmapLand(Land):
-    """A gray image, tiled, with a cell to each pixel. Black is just under water."""
+    """A gray image, tiled from its center, with a cell to each pixel. Black is under water."""
 
     def __init__(self, path: str | PathLike[str]) -> None:
         from PIL import Image
@@ -87,9 +95,8 @@ class HeightmapLand(Land):
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
         level = min(level, len(self._levels) - 1)
         rows, columns = self._levels[0].shape
-        return self._levels[level][points[1] % rows >> level, points[0] % columns >> level].astype(
-            float
-        )
+        xs, zs = (points[0] + columns // 2) % columns, (points[1] + rows // 2) % rows
+        return self._levels[level][zs >> level, xs >> level].astype(float)
 
 
 def grid_points(x: int, z: int, side: int, stride: int = 1) -> Points:

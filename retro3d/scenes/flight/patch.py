@@ -93,7 +93,7 @@ def _paint(
                 length = math.sqrt(rise_x * rise_x + cell * cell + rise_z * rise_z)
                 facing = (cell * light.y - rise_x * light.x - rise_z * light.z) / length
                 # A little unevenness lets the eye see flat ground and water go by.
-                facing += (scramble(origin[0] + column, origin[1] + row, half) & 15) * 0.004
+                facing -= ((scramble(origin[0] + column, origin[1] + row, half) & 15) - 7) * 0.008
                 tone = min(max(_SEA_TONE + height * tones_a_meter, 0.0), _TONE_COUNT - 1.0)
                 cliff = min(max((0.76 - cell / length) * 900, 0.0), 170.0)
                 color = mix(tones[int(tone)], _ROCK, int(cliff))

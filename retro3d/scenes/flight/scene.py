@@ -37,6 +37,7 @@ class Flight(Scene):
         Action("restart", ("R",), "restart", "a"),
     )
     uses_mouse = True
+    starts_on_any_thread = True
 
     def __init__(
         self,
@@ -52,7 +53,9 @@ class Flight(Scene):
         """`at` is x east, z south and altitude in meters, and the heading in degrees."""
         if terrain not in _LANDS:
             raise ValueError(f"terrain must be one of {', '.join(_LANDS)}, not {terrain!r}")
-        land: Land = HeightmapLand(heightmap) if heightmap else _LANDS[terrain](check_seed(seed))
+        land: Land = (
+            _LANDS[terrain](check_seed(seed)) if heightmap is None else HeightmapLand(heightmap)
+        )
         self.fingerprint, self.ground = land.fingerprint, Ground(land)
         x, z, altitude, heading = at or (0, 0, land.cruise, 0)
         x, z, heading = (
@@ -131,7 +134,7 @@ class Flight(Scene):
 
     def draw_hud(self, frame: Framebuffer) -> None:
         if self.crashed:
-            hud.draw_crash(frame)
+            hud.draw_crash(frame, self.in_cockpit)
         hud.draw_instruments(
             frame, self.aircraft, self.ground.clearance(self.position), self.in_cockpit
         )

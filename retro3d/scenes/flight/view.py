@@ -65,7 +65,10 @@ class View:
         elif chase:
             self._draw_shadow(frame, camera, pose)
             draw_mesh(frame, bundled_model("aircraft"), camera, *pose, sun=day.light)
-        draw_sky(frame, camera, BLACK_SKY if is_wire else day.sky, visibility(eye.y))
+        if is_wire:  # far lines would run together into solid white
+            draw_sky(frame, camera, BLACK_SKY, visibility(eye.y) / 2)
+        else:
+            draw_sky(frame, camera, day.sky, visibility(eye.y))
 
     def _draw_shadow(self, frame: Framebuffer, camera: Camera, pose: Pose) -> None:
         clearance = self._ground.clearance(pose.position)

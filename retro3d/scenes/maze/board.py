@@ -38,6 +38,18 @@ def build_board(cub: CubMap) -> Board:
     return Board(shapes, tiles, np.array(slides, np.uint8)[tiles])
 
 
+def lone_doors(board: Board) -> NDArray[np.bool_]:
+    """The doors that lack a post on one side or both, and so could be seen edge-on."""
+    is_post = board.shapes >= PANEL_ALONG_X
+    is_lone = is_post & (board.shapes != BLOCK)
+    ys, xs = np.nonzero(is_lone)
+    has_posts = (is_post[ys, xs - 1] & is_post[ys, xs + 1]) | (
+        is_post[ys - 1, xs] & is_post[ys + 1, xs]
+    )
+    is_lone[ys, xs] = ~has_posts
+    return is_lone
+
+
 def floor_tiles(board: Board) -> NDArray[np.uint8]:
     """Whose floor each cell shows. One that holds a thing continues the floor on both its sides."""
     floors = board.tiles.copy()

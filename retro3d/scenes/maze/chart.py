@@ -7,6 +7,7 @@ from retro3d.formats.cub import cells
 from retro3d.raster.color import BLACK, WHITE
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.shapes import draw_lines, fill_rect, outline_rect
+from retro3d.raster.text import draw_labels
 from retro3d.scenes.maze.board import EMPTY, RING
 from retro3d.scenes.maze.level import Level
 from retro3d.scenes.maze.view import View
@@ -17,6 +18,8 @@ _SURVEY_RAYS, _SURVEY_HALF_WIDTH = 96, 1.0
 _SURVEY_STEPS = np.arange(0, 24, 0.6)[:, None, None]  # cells along a ray
 _FAN_RAYS, _FAN_COLOR = 14, 0xB8A040
 _UNSEEN = cells.OUTSIDE.map_color
+_MARKED = (cells.DOOR, cells.LOCKED, cells.KEY, cells.PICKUP, cells.EXIT)
+_LEGEND = [("M: close", WHITE), *((kind.name, kind.map_color) for kind in _MARKED)]
 
 
 class Chart:
@@ -49,7 +52,7 @@ class Chart:
         side, margin = min(frame.width, frame.height) // 4, 4 * frame.ui_scale
         x, y, _ = self._level.player.pose
         box = (frame.width - side - margin, margin, side, side)
-        self._draw(frame, box, (x + RING, y + RING), max(2, side // 15), half_width)
+        self._draw(frame, box, (x + RING, y + RING), max(2, side // 15), half_width, None)
 
     def draw_whole(self, frame: Framebuffer, box: Box, half_width: float) -> None:
         """All that was seen, or the part around the player if that would be too fine to read."""
@@ -57,7 +60,8 @@ class Chart:
         zoom = int(min((box[2:] / (high - low + 2)).min(), 12 * frame.ui_scale))
         x, y, _ = self._level.player.pose
         center = (low + high) / 2 if zoom >= 2 else (x + RING, y + RING)
-        self._draw(frame, box, (center[0], center[1]), max(zoom, 2), half_width)
+        self._draw(frame, box, (center[0], center[1]), max(zoom, 2), half_width, self.seen)
+        draw_labels(frame, _LEGEND)
 
     def _draw(
         self,
@@ -66,13 +70,14 @@ class Chart:
         center: tuple[float, float],
         zoom: int,
         half_width: float,
+        seen: NDArray[np.bool_] | None,
     ) -> None:
         left, top, width, height = box
         if min(width, height) < 8:
             return
         origin = round(center[0] * zoom) - width // 2, round(center[1] * zoom) - height // 2
         xs, ys = (np.arange(width) + origin[0]) // zoom, (np.arange(height) + origin[1]) // zoom
-        colors = self._cell_colors(np.arange(xs[0], xs[-1] + 1), np.arange(ys[0], ys[-1] + 1))
+        colors = self._cell_colors(np.arange(xs[0], xs[-1] + 1), np.arange(ys[0], ys[-1] + 1), seen)
         inset = Framebuffer(width, height)
         colors.take(xs - xs[0], axis=1).take(ys - ys[0], axis=0, out=inset.pixels, mode="clip")
 
@@ -90,7 +95,9 @@ class Chart:
         outline_rect(inset, 0, 0, width, height, cells.WALL.map_color)
         frame.pixels[top : top + height, left : left + width] = inset.pixels
 
-    def _cell_colors(self, xs: NDArray[np.intp], ys: NDArray[np.intp]) -> NDArray[np.uint32]:
+    def _cell_colors(
+        self, xs: NDArray[np.intp], ys: NDArray[np.intp], seen: NDArray[np.bool_] | None
+    ) -> NDArray[np.uint32]:
         board = self._level.board
         rows, columns = board.shapes.shape
         window = ys.clip(0, rows - 1)[:, None] * columns + xs.clip(0, columns - 1)
@@ -98,5 +105,6 @@ class Chart:
         colors[board.shapes.take(window) == EMPTY] = cells.FLOOR.map_color
         for x, y in self._level.unlocked:
             colors[window == (y + RING) * columns + x + RING] = cells.DOOR.map_color
-        colors[~self.seen.take(window)] = _UNSEEN
+        if seen is not None:
+            colors[~seen.take(window)] = _UNSEEN
         return colors

@@ -2,7 +2,15 @@
 
 from dataclasses import dataclass
 
-from retro3d.scenes.maze.board import RING, WIDE_OPEN, Board
+from retro3d.scenes.maze.board import (
+    BLOCK,
+    PANEL_ALONG_X,
+    PANEL_ALONG_Y,
+    RING,
+    WIDE_OPEN,
+    Board,
+    lone_doors,
+)
 from retro3d.scenes.maze.player import Player
 
 SLIDE_SECONDS = 0.6
@@ -19,11 +27,11 @@ class _Motion:
 class Doors:
     def __init__(self, board: Board) -> None:
         self._slides = board.slides[RING:, RING:]
+        self._shapes = board.shapes[RING:, RING:]
+        # Edge-on, a panel would be a wall that can't be seen, so these are blocks while shut.
+        self._is_lone = lone_doors(board)[RING:, RING:]
+        self._shapes[self._is_lone & (self._slides == 0)] = BLOCK
         self._moving: dict[tuple[int, int], _Motion] = {}
-
-    @property
-    def any_in_use(self) -> bool:
-        return bool(self._moving)
 
     def is_passable(self, x: int, y: int) -> bool:
         return bool(self._slides[y, x] >= _PASSABLE)
@@ -45,5 +53,10 @@ class Doors:
             change = dt / SLIDE_SECONDS if motion.open_for > 0 else -dt / SLIDE_SECONDS
             motion.openness = min(max(motion.openness + change, 0), 1)
             self._slides[y, x] = round(motion.openness * WIDE_OPEN)
+            if self._shapes[y, x] == BLOCK:
+                is_beside = abs(player.x - x - 0.5) > abs(player.y - y - 0.5)
+                self._shapes[y, x] = PANEL_ALONG_Y if is_beside else PANEL_ALONG_X
             if motion.openness == 0 and motion.open_for <= 0:
                 del self._moving[x, y]
+                if self._is_lone[y, x]:
+                    self._shapes[y, x] = BLOCK

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from retro3d.bundled import own_or_bundled
 from retro3d.formats.cub.cells import KINDS, check_meaning
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import MOUSE_PARAMS, Number, Numbers, SceneEntry
@@ -39,7 +40,7 @@ def _build(
 ) -> Scene:
     from retro3d.scenes.maze.scene import Maze
 
-    maze = Maze(*files, cells=dict(cell), **options)
+    maze = Maze(*(own_or_bundled(name, ".cub") for name in files), cells=dict(cell), **options)
     if at:
         maze.place(*at)
     return maze
@@ -50,7 +51,7 @@ ENTRY = SceneEntry(
     name="play",
     label="Play the maze",
     summary="Walk .cub maps; the bundled levels by default.",
-    example="retro3d play maps/keep.cub --res 320x200 --aspect 4:3",
+    example="retro3d play garden --res 320x200 --aspect 4:3",
     build=_build,
     params=(
         click.Argument(["files"], nargs=-1, metavar="[MAP.cub]..."),

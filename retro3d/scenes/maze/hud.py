@@ -51,15 +51,21 @@ def _door_hint(level: Level) -> str:
 def draw_results(frame: Framebuffer, results: list[Result], is_last: bool) -> None:
     scale, middle = frame.ui_scale, frame.width // 2
     shown = results[-8:]
-    line, half = (LINE_HEIGHT + 2) * scale, min(100 * scale, middle - 2)
+    line, half = (LINE_HEIGHT + 2) * scale, min(110 * scale, middle - 2)
     y = frame.height // 2 - (len(shown) + 6) * line // 2
-    fill_rect(frame, 0, 0, frame.width, frame.height, BLACK, 0.7)
+    fill_rect(frame, 0, 0, frame.width, frame.height, BLACK, 0.85)
     title = "You escaped!" if is_last else "Level complete"
     large = 2 * scale if frame.width >= 200 else scale
     draw_text(frame, middle, y, title, _GOLD, scale=large, align="center")
     for number, result in enumerate(shown, 2):
-        tally = f"{clock(result.seconds)}    {result.pickups:2}/{result.pickups_in_all}"
-        draw_text(frame, middle - half, y + number * line, result.name[:20], scale=scale)
+        tally = f"{clock(result.seconds)}    treasure {result.pickups}/{result.pickups_in_all}"
+        draw_text(
+            frame,
+            middle - half,
+            y + number * line,
+            result.name[: 2 * half // scale // 12],
+            scale=scale,
+        )
         draw_text(frame, middle + half, y + number * line, tally, scale=scale, align="right")
     score = POINTS_A_PICKUP * sum(result.pickups for result in results)
     total = f"Time {clock(sum(result.seconds for result in results))}   Score {score}"

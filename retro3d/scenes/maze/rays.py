@@ -103,13 +103,15 @@ def find_hits(board: Board, eye: Eye, hits: NDArray[np.int32], sightings: Sighti
     If two rays hit the same face, the wedge between them is too narrow to hold a cell, so every
     ray in it hits that face too and needs no casting. Only a door's panel is small enough to hide.
     """
-    stride, first, skip = WIDEST_STRIDE, 0, WIDEST_STRIDE
+    stride = WIDEST_STRIDE
     while stride:
-        column = first
+        # The first pass casts every ray that it visits. Later ones visit the columns in between.
+        is_first = stride == WIDEST_STRIDE
+        column, skip = (0, stride) if is_first else (stride, 2 * stride)
         while column < len(hits):
-            known = hits[np.uintp(column - stride)] if first else PAST_A_DOOR
-            if known & PAST_A_DOOR or known != hits[np.uintp(column + stride)]:
-                known = _cast(board, eye, column, sightings)
-            hits[np.uintp(column)] = known
+            hit = hits[np.uintp(column - stride)] if column else 0
+            if is_first or hit & PAST_A_DOOR or hit != hits[np.uintp(column + stride)]:
+                hit = _cast(board, eye, column, sightings)
+            hits[np.uintp(column)] = hit
             column += skip
-        stride, first, skip = stride >> 1, stride >> 1, stride
+        stride >>= 1

@@ -39,6 +39,7 @@ class Maze(Scene):
         Action("reload", ("R",), "reload the file"),
     )
     uses_mouse = True
+    starts_on_any_thread = True
 
     def __init__(
         self,

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from retro3d.bundled import own_or_bundled
 from retro3d.controls import Action, describe
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
@@ -35,7 +36,7 @@ def _build(seed: int, files: tuple[str, ...], **units: Any) -> Scene:
         raise ValueError("radar takes one script")
     from retro3d.scenes.radar.scene import Radar
 
-    return Radar(*files, **units)
+    return Radar(*(own_or_bundled(name, ".rdr") for name in files), **units)
 
 
 def _report(radar: "Radar", as_json: bool = False) -> None:
@@ -52,7 +53,7 @@ ENTRY = SceneEntry(
     name="radar",
     label="Air-traffic radar",
     summary="Run an air-traffic script; a bundled one by default.",
-    example="retro3d radar maps/rush-hour.rdr --headless",
+    example="retro3d radar rush-hour --headless",
     epilog=_HELP,
     build=_build,
     params=(

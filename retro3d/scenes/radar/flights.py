@@ -10,6 +10,9 @@ from retro3d.jit import helper
 
 CONTACT = 21.0  # pixels between centers
 INSTANT = 1e-9  # seconds within which things happen together
+_HAIR = INSTANT / 1000  # seconds; a difference this small is rounding
+_ROUNDING = 1e-12  # of a squared distance, as a share of it
+_STILL = 1e-12  # pixels a second
 
 #: `x` and `y` are the place at take-off. `sheltered` is whether it is under a tower, and holds
 #: until `shelter_changes`. `crash` is infinite until a crash is certain.
@@ -59,6 +62,15 @@ def sooner(a: float, b: float) -> float:
 
 
 @helper
+def lasts_until(leaves: float, time: float) -> bool:
+    """Whether one that leaves the sky then is still there for a collision at `time`.
+
+    Every such test goes through here. Two spellings could round apart, and never agree.
+    """
+    return leaves + INSTANT >= time
+
+
+@helper
 def position(flight: Flight, time: float) -> tuple[float, float]:
     return flight.x + flight.vx * (time - flight.takeoff), flight.y + flight.vy * (
         time - flight.takeoff
@@ -68,15 +80,17 @@ def position(flight: Flight, time: float) -> tuple[float, float]:
 @helper
 def _time_within(x: float, y: float, vx: float, vy: float, radius: float) -> tuple[float, float]:
     """From when to when a moving point is within `radius` of the origin; backwards if never."""
-    # The slack keeps what is exactly on the edge inside it, whichever way the rounding went.
-    squared_radius, squared_speed = radius * radius * (1 + 1e-14) + 1e-20, vx * vx + vy * vy
-    if squared_speed < 1e-24:
-        return (-np.inf, np.inf) if x * x + y * y <= squared_radius + 1e-9 else (np.inf, -np.inf)
+    squared_radius, squared_speed = radius * radius, vx * vx + vy * vy
+    # What is exactly on the edge must count as inside, whichever way the rounding went.
+    slack = _ROUNDING * (squared_radius + 1)
+    if squared_speed < _STILL * _STILL:
+        return (-np.inf, np.inf) if x * x + y * y <= squared_radius + slack else (np.inf, -np.inf)
     nearest, miss = -(x * vx + y * vy) / squared_speed, x * vy - y * vx
     room = squared_radius - miss * miss / squared_speed
-    if room < 0.0:
+    if room < -slack:
         return np.inf, -np.inf
-    half = math.sqrt(room / squared_speed)
+    # A graze lasts an instant. The square root would blow rounding up into a real stretch of time.
+    half = (math.sqrt(room / squared_speed) if room > slack else 0.0) + _HAIR / 10
     return nearest - half, nearest + half
 
 
@@ -113,6 +127,4 @@ def collision(a: Flight, b: Flight, towers: NDArray[np.float64], now: float) -> 
     if a_sheltered and b_sheltered:
         time = sooner(a_until, b_until)
         parts -= INSTANT  # at the very edge of the area they are still safe
-    return (
-        time if time <= parts and time < sooner(a.arrival, b.arrival) - INSTANT / 1000 else np.inf
-    )
+    return time if time <= parts and time < sooner(a.arrival, b.arrival) - _HAIR else np.inf

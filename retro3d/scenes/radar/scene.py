@@ -30,6 +30,7 @@ class Radar(Scene):
     title = "My Airline Trafic Simulator"  # spelled as the school's subject has it
     bindings: tuple[Action, ...] = KEYS
     window_size = (backdrop.WIDTH, backdrop.HEIGHT)
+    starts_on_any_thread = True
 
     def __init__(
         self,

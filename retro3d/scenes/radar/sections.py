@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from retro3d.jit import helper, kernel
 from retro3d.scenes.radar.flights import (
     CONTACT,
-    INSTANT,
     Airspace,
     collision,
+    lasts_until,
     later,
     position,
     shelter,
@@ -28,12 +28,12 @@ from retro3d.scenes.radar.flights import (
 
 SECTION = 50.0
 TRAVEL = SECTION - CONTACT - 1
-NOBODY = -1
+NOBODY, _UNKNOWN = -1, -2
 _FAST = 0  # the list of those that are compared with everybody
 _AROUND = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1))
 
 #: What is known of each aircraft in the span: its section, the next one in that section's list,
-#: when it is first exposed, and its soonest collision so far.
+#: when it is first exposed, a time before which it is sure not to crash, and who it meets then.
 ENTRY = np.dtype(
     [(name, "i4") for name in ("flight", "column", "row", "next", "partner")]
     + [("fast", "?"), ("exposed", "f8"), ("soonest", "f8")],
@@ -83,7 +83,7 @@ def _locate(sky: Airspace, span: Span) -> None:
         x, y = position(flight, (first + last) / 2)
         entry.column, entry.row = np.floor(x / SECTION), np.floor(y / SECTION)
         # One that crashed as the span began is settled, but may still take another with it.
-        entry.partner, entry.soonest = NOBODY, span.start if flight.crash == np.inf else span.end
+        entry.partner, entry.soonest = _UNKNOWN, span.start if flight.crash == np.inf else span.end
 
 
 @helper
@@ -102,7 +102,7 @@ def _search(sky: Airspace, span: Span, n: int) -> None:
             if later(airborne, sooner(entry.exposed, rival.exposed)) >= soonest:
                 break
             time = collision(flight, sky.flights[rival.flight], sky.towers, span.start)
-            if time < soonest and time <= sky.flights[rival.flight].crash + INSTANT and other != n:
+            if time < soonest and lasts_until(sky.flights[rival.flight].crash, time) and other != n:
                 soonest, partner = time, other
             other = int(rival.next)
     entry.soonest, entry.partner = soonest, partner
@@ -125,10 +125,14 @@ def _settle(sky: Airspace, span: Span, filing_order: NDArray[np.intp]) -> None:
         unsettled = False
         for n in filing_order:
             entry = entries[n]
-            if entry.soonest == span.end or flights[entry.flight].crash < np.inf:
+            if entry.partner == NOBODY or flights[entry.flight].crash < np.inf:
                 continue
-            unsettled, partner = True, entries[entry.partner]
-            if entry.partner == NOBODY or flights[partner.flight].crash < entry.soonest - INSTANT:
+            unsettled = True
+            if entry.partner == _UNKNOWN:
                 _search(sky, span, n)
-            elif partner.soonest >= entry.soonest - INSTANT:
+                continue
+            partner = entries[entry.partner]
+            if not lasts_until(flights[partner.flight].crash, entry.soonest):
+                entry.partner = _UNKNOWN
+            elif lasts_until(partner.soonest, entry.soonest):
                 flights[entry.flight].crash = entry.soonest

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from retro3d.raster.color import gradient
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.shapes import draw_lines, ellipse_segments
-from retro3d.raster.sprites import Sprite, bundled_art, draw_sprites
+from retro3d.raster.sprites import Sprite, draw_sprites, sized_sprite
 from retro3d.scenes.radar.backdrop import HEIGHT, WIDTH, airspace_rect, world_map
 from retro3d.scenes.radar.traffic import Traffic
 
@@ -23,25 +23,28 @@ _SIZES = {
     "hitbox": (20, 3),
 }
 _BURST_SECONDS, _MARK_SECONDS = 0.5, 8.0
-_MARK_TINTS = gradient(np.arange(_MARK_SECONDS + 1), {2: RED, _MARK_SECONDS: 0x702830})
+_CROWD = 1000  # with more aircraft than this, marks that stayed would bury the map
+_MARK_TINTS = gradient(np.arange(_MARK_SECONDS + 1), {2: RED, _MARK_SECONDS: 0x983838})
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
+def _hollow_square(height: int, pixel_aspect: float) -> Sprite:
+    box = np.full((height, min(max(round(height / pixel_aspect), 1), 4 * height), 4), 255, np.uint8)
+    box[1:-1, 1:-1] = 0
+    return Sprite(box)
+
+
 def _sprite(name: str, zoom_x: float, zoom_y: float) -> Sprite:
     side, fewest = _SIZES[name]
-    height = max(round(side * zoom_y), fewest)
-    width = min(max(round(height * zoom_x / zoom_y), 1), 4 * height)
-    if name == "hitbox":
-        box = np.full((height, width, 4), 255, np.uint8)
-        box[1:-1, 1:-1] = 0
-        return Sprite(box)
-    return Sprite(bundled_art(name), (width, height))
+    size = max(round(side * zoom_y), fewest), zoom_y / zoom_x
+    return _hollow_square(*size) if name == "hitbox" else sized_sprite(name, *size)
 
 
 class View:
     def __init__(self, traffic: Traffic) -> None:
         self._traffic = traffic
         flights = traffic.flights
+        self._marks_last = _MARK_SECONDS if len(flights) > _CROWD else np.inf
         self._motion = np.array([flights[name] for name in ("x", "y", "vx", "vy")])
         self._headings = np.degrees(np.arctan2(-flights["vy"], flights["vx"]))
 
@@ -59,21 +62,21 @@ class View:
         flying = np.flatnonzero((traffic.takeoffs <= time) & (traffic.leaves > time))
         places = self._places(flying, time)
         recent = np.flatnonzero(
-            (traffic.crashes <= time) & (traffic.crashes > time - _MARK_SECONDS)
+            (traffic.crashes <= time) & (traffic.crashes > time - self._marks_last)
         )
         ages, wrecks = time - traffic.crashes[recent], self._places(recent, traffic.crashes[recent])
-        stamp("cross", wrecks, tints=_MARK_TINTS[ages.astype(np.intp)])
+        stamp("cross", wrecks, tints=_MARK_TINTS.take(ages.astype(np.intp), mode="clip"))
+        if "sprites" in layers:
+            stamp("tower", towers.T)
         if "hitboxes" in layers:
             areas = towers[:, [0, 1, 2, 2]] * (*zoom, *zoom) + (rect.x, rect.y, 0, 0)
-            draw_lines(frame, ellipse_segments(*areas.T), _AREA, frame.ui_scale)
+            draw_lines(frame, ellipse_segments(*areas.T), _AREA, max(frame.ui_scale // 2, 1))
             gone = np.flatnonzero((traffic.leaves <= time) & traffic.flies)
             tints = np.where(traffic.crashes[gone] <= time, RED, GREEN)
             stamp("hitbox", self._places(gone, traffic.leaves[gone]), tints=tints)
-        if "sprites" in layers:
-            stamp("tower", towers.T)
-            stamp("aircraft", places, angles=self._headings[flying])
-        if "hitboxes" in layers:
             stamp("hitbox", places, tints=_YELLOW)
+        if "sprites" in layers:
+            stamp("aircraft", places, angles=self._headings[flying])
         stamp("burst", wrecks[:, ages < _BURST_SECONDS])
 
     def _places(

@@ -62,6 +62,7 @@ def rival_pose(seconds: float) -> Pose:
 
 class Space(Scene):
     title = "retro3d: space"
+    starts_on_any_thread = True
     bindings = (
         Axis("forward", ("W", "S"), "thrust", "-lefty"),
         Axis("strafe", ("D", "A"), "strafe", "leftx"),
