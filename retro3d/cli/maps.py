@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +13,9 @@ from retro3d.cli.terminal import announce
 from retro3d.errors import printable
 from retro3d.scenes.entry import Numbers
 from retro3d.scenes.maze.entry import CELL_OPTION
+
+if TYPE_CHECKING:
+    from retro3d.formats.cub.model import Report
 
 _JSON_FIELDS = ("code", "line", "column", "message")
 _SIDE = click.IntRange(limits.SMALLEST_MAZE_SIDE, limits.MAP_SIDE)
@@ -33,25 +37,30 @@ def check(paths: list[str], strict: bool, cell: list[tuple[str, str]], as_json: 
             _, report = read_cub(path, dict(cell), strict)
         except ValueError as error:
             raise click.UsageError(f"{error}.") from None
-        faults = {"errors": report.errors, "warnings": report.warnings}
-        entries.append(
-            {"path": path, "ok": not report.errors}
-            | {
-                kind: [{f: getattr(fault, f) for f in _JSON_FIELDS} for fault in found]
-                for kind, found in faults.items()
-            }
-        )
+        entries.append(_as_json(report))
         if not as_json:
-            for kind, found in ("Error", report.errors), ("Warning", report.warnings):
-                for message in report.describe(found):
-                    announce(kind, message)
-            counts = [
-                f"{len(f)} {kind[: -1 if len(f) == 1 else None]}" for kind, f in faults.items() if f
-            ]
-            click.echo(printable(f"{path}: {', '.join(['ok'] * (not report.errors) + counts)}"))
+            _print(report)
     if as_json:
         click.echo(json.dumps(entries, indent=2))
     click.get_current_context().exit(0 if all(entry["ok"] for entry in entries) else 1)
+
+
+def _as_json(report: "Report") -> dict[str, object]:
+    errors, warnings = (
+        [{name: getattr(fault, name) for name in _JSON_FIELDS} for fault in faults]
+        for faults in (report.errors, report.warnings)
+    )
+    return {"path": report.path, "ok": not errors, "errors": errors, "warnings": warnings}
+
+
+def _print(report: "Report") -> None:
+    verdict = [] if report.errors else ["ok"]
+    for kind, faults in ("Error", report.errors), ("Warning", report.warnings):
+        for message in report.describe(faults):
+            announce(kind, message)
+        if faults:
+            verdict.append(f"{len(faults)} {kind.lower()}{'s' * (len(faults) > 1)}")
+    click.echo(printable(f"{report.path}: {', '.join(verdict)}"))
 
 
 @click.command(

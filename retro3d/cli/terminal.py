@@ -8,10 +8,10 @@ import click
 from retro3d.errors import printable
 
 
-def announce(kind: str, message: str, err: bool = True) -> None:
+def announce(kind: str, message: str) -> None:
     """`Error` or `Warning` on a line of its own, as cub3D prints it, and then the message."""
-    click.secho(kind, fg="red" if kind == "Error" else "yellow", bold=True, err=err)
-    click.echo(message, err=err)
+    click.secho(kind, fg="red" if kind == "Error" else "yellow", bold=True, err=True)
+    click.echo(message, err=True)
 
 
 def print_table(names: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:

@@ -42,10 +42,10 @@ class NoiseLand(Land):
         count = max(np.count_nonzero(1.5 * 2**level < self._SIZES), 1)
         octaves = noise_octaves(points, self._SIZES[:count], self._seed)
         # A valley follows the line of the first flight. Its sides wander like any other's.
-        valley_half_width = 90 * np.abs(octaves[2:6].sum(axis=0))
+        valley_half_width = 85 * np.abs(octaves[2:6].sum(axis=0))
         from_valley = np.maximum(np.abs(points[0]) - valley_half_width, 0)
         ceiling = np.minimum(
-            self._VALLEY_TOP + np.square(from_valley / 1.6), self.top - self._HILL_TOP
+            self._VALLEY_TOP + np.square(from_valley / 1.3), self.top - self._HILL_TOP
         )
         octaves *= self._HEIGHTS[:count, None]
         ranges = octaves[: self._FIRST_HILL].sum(axis=0) + 290

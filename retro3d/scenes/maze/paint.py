@@ -13,6 +13,7 @@ from retro3d.jit import helper, hot_kernel
 from retro3d.raster.color import WHITE, gray
 from retro3d.raster.lanes import (
     LANES,
+    Lanes,
     clamp,
     floats,
     gather,
@@ -53,7 +54,7 @@ def _fraction(cells: float) -> int:
 
 @helper
 def _light_rows(top: int, eye: Eye, surfaces: Surfaces, columns: Columns) -> None:
-    """A row of floor or ceiling lies at one depth, so it has one shade."""
+    """The depth of the floor or ceiling in each row of a band, and its color or tint there."""
     ceiling_kind, ceiling, floor_kind, floor = surfaces.flats
     ceiling = ceiling if ceiling_kind == COLORED else WHITE
     floor = floor if floor_kind == COLORED else WHITE
@@ -75,22 +76,50 @@ def _paint_colored(pixels: NDArray[np.uint32], x: int, y: int, stop: int, column
 
 
 @helper
+def _is_bare(columns: Columns, block: int, y: int) -> bool:
+    """Whether walls leave any of a block's eight pixels in this row."""
+    marks = columns.blocks[np.uintp(block)]
+    return (y < marks[col.ALL_TOP]) | (y >= marks[col.ALL_BOTTOM])
+
+
+@helper
+def _paint_sky(
+    row: NDArray[np.uint32], y: int, eye: Eye, surfaces: Surfaces, columns: Columns
+) -> None:
+    height = surfaces.levels[HEIGHT, surfaces.flats[1], 0]
+    elevation = (eye.horizon - y - 0.5) / eye.focal
+    texel_row = ints(clamp(floats(height * (1 - elevation / SKY_HEIGHT)), 0, height - 1))
+    for block in range(len(columns.blocks)):
+        if _is_bare(columns, block, y):
+            x = block * LANES
+            colors = gather(surfaces.texels, load(columns.walls[col.SKY_TEXEL], x) + texel_row)
+            store(row, x, colors, len(row) - x)
+
+
+@helper
+def _tiles_at(grid: NDArray[np.uint8], xs: Lanes, ys: Lanes) -> Lanes:
+    rows, width = grid.shape
+    return gather(grid, ints(clamp(ys, 0, rows - 1)) * width + ints(clamp(xs, 0, width - 1)))
+
+
+@helper
 def _paint_textured(
     row: NDArray[np.uint32], y: int, eye: Eye, surfaces: Surfaces, columns: Columns
 ) -> None:
-    """At one depth, texels are evenly spaced along the row. Blocks that walls cover are skipped."""
-    below, depth, light = y + 0.5 - eye.horizon, columns.row_depths[y], ints(columns.row_colors[y])
-    kind, look = surfaces.flats[2:] if below >= 0.0 else surfaces.flats[:2]
-    if kind == COLORED:
+    """A row of floor or ceiling lies at one depth, so its texels are evenly spaced."""
+    kind, texture = surfaces.flats[2:] if y + 0.5 >= eye.horizon else surfaces.flats[:2]
+    if kind == SKY:
+        _paint_sky(row, y, eye, surfaces, columns)
+    if kind == SKY or kind == COLORED:  # noqa: SIM109
         return
-    texels, levels, level = surfaces.texels, surfaces.levels, 0
-    if surfaces.gloom and kind != SKY:
+    depth, light, levels = columns.row_depths[y], ints(columns.row_colors[y]), surfaces.levels
+    level = 0
+    if surfaces.gloom:
         # Far off, a pixel covers much more floor ahead than sideways: go partway.
         footprint = depth * eye.spread * (0.7 + 0.3 * depth)
-        level = lane(mip_level(floats(footprint * levels[WIDTH, look, 0])), 0)
-    start = ints(levels[START, look, level])
-    width, height = levels[WIDTH, look, level], levels[HEIGHT, look, level]
-    sky_row = ints(clamp(floats(height * (1 + below / eye.focal / SKY_HEIGHT)), 0, height - 1))
+        level = lane(mip_level(floats(footprint * levels[WIDTH, texture, 0])), 0)
+    start = ints(levels[START, texture, level])
+    width, height = levels[WIDTH, texture, level], levels[HEIGHT, texture, level]
 
     step_x, step_y = -eye.ahead_y * depth * eye.spread, eye.ahead_x * depth * eye.spread
     left_x = eye.x + depth * (eye.ahead_x - eye.ahead_y * eye.leftmost)
@@ -98,21 +127,16 @@ def _paint_textured(
     du, dv = _fraction(step_x), _fraction(step_y)
     u, v = ramp() * du + _fraction(left_x), ramp() * dv + _fraction(left_y)
     for block in range(len(columns.blocks)):
-        x, marks = block * LANES, columns.blocks[np.uintp(block)]
-        if (y < marks[col.ALL_TOP]) | (y >= marks[col.ALL_BOTTOM]):
-            if kind == SKY:
-                colors = gather(texels, load(columns.walls[col.SKY_TEXEL], x) + sky_row)
-            else:
-                if kind == TILED:
-                    across, grid = floats(ramp() + x), surfaces.floor_tiles
-                    cell_x = ints(clamp(across * step_x + left_x, 0, grid.shape[1] - 1))
-                    cell_y = ints(clamp(across * step_y + left_y, 0, grid.shape[0] - 1))
-                    tile = gather(grid, cell_y * grid.shape[1] + cell_x)
-                    start = gather(surfaces.floor_starts[level], tile)
-                texel = ((u >> 16) * width >> 16) * height + ((v >> 16) * height >> 16)
-                colors = gather(texels, start + texel)
-                if surfaces.gloom:
-                    colors = multiply_colors(colors, light)
+        if _is_bare(columns, block, y):
+            x = block * LANES
+            if kind == TILED:
+                xs = floats(ramp() + x)
+                tiles = _tiles_at(surfaces.floor_tiles, xs * step_x + left_x, xs * step_y + left_y)
+                start = gather(surfaces.floor_starts[level], tiles)
+            texel = ((u >> 16) * width >> 16) * height + ((v >> 16) * height >> 16)
+            colors = gather(surfaces.texels, start + texel)
+            if surfaces.gloom:
+                colors = multiply_colors(colors, light)
             store(row, x, colors, len(row) - x)
         u += du * LANES
         v += dv * LANES
