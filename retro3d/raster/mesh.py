@@ -118,7 +118,7 @@ def fill(
     target, projected = _prepare(frame, geometry, camera, pose, blend)
     # Few faces seldom cover much of the frame.
     cost = (
-        len(geometry.colors) / 100 + min(len(geometry.colors) / 2000, 1) * frame.pixels.size / 2000
+        len(geometry.colors) / 80 + min(len(geometry.colors) / 2000, 1) * frame.pixels.size / 2000
     )
     strips = max(frame.width // STRIP, 1)
     share(fill_triangles, strips, cost, target, projected, geometry.faces, geometry.colors)

@@ -97,6 +97,16 @@ def _paint_sky(
 
 
 @helper
+def _shade_row(row: NDArray[np.uint32], y: int, columns: Columns) -> None:
+    """A pass of its own: inside the texturing loop, LLVM would do it for the plain look too."""
+    light = ints(columns.row_colors[y])
+    for block in range(len(columns.blocks)):
+        if _is_bare(columns, block, y):
+            x, count = block * LANES, len(row) - block * LANES
+            store(row, x, multiply_colors(load(row, x, count), light), count)
+
+
+@helper
 def _tiles_at(grid: NDArray[np.uint8], xs: Lanes, ys: Lanes) -> Lanes:
     rows, width = grid.shape
     return gather(grid, ints(clamp(ys, 0, rows - 1)) * width + ints(clamp(xs, 0, width - 1)))
@@ -112,8 +122,7 @@ def _paint_textured(
         _paint_sky(row, y, eye, surfaces, columns)
     if kind == SKY or kind == COLORED:  # noqa: SIM109
         return
-    depth, light, levels = columns.row_depths[y], ints(columns.row_colors[y]), surfaces.levels
-    level = 0
+    depth, levels, level = columns.row_depths[y], surfaces.levels, 0
     if surfaces.gloom:
         # Far off, a pixel covers much more floor ahead than sideways: go partway.
         footprint = depth * eye.spread * (0.7 + 0.3 * depth)
@@ -134,12 +143,11 @@ def _paint_textured(
                 tiles = _tiles_at(surfaces.floor_tiles, xs * step_x + left_x, xs * step_y + left_y)
                 start = gather(surfaces.floor_starts[level], tiles)
             texel = ((u >> 16) * width >> 16) * height + ((v >> 16) * height >> 16)
-            colors = gather(surfaces.texels, start + texel)
-            if surfaces.gloom:
-                colors = multiply_colors(colors, light)
-            store(row, x, colors, len(row) - x)
+            store(row, x, gather(surfaces.texels, start + texel), len(row) - x)
         u += du * LANES
         v += dv * LANES
+    if surfaces.gloom:
+        _shade_row(row, y, columns)
 
 
 @helper
