@@ -10,7 +10,6 @@ from retro3d.formats.image import Picture
 MIP_LEVELS = 14  # 8192 texels halve to one in 13 steps
 START, WIDTH, HEIGHT = range(3)
 CLEAR = 0x01000000  # the texel of a sprite's transparent part
-_SPARE = np.zeros(1, np.uint32)  # texels are read in pairs
 
 # Programs on MiniLibX, which has no alpha, leave out a sprite's black or magenta background.
 _BACKDROPS = (0xFF000000, 0xFFFF00FF, 0xFF980088)
@@ -18,6 +17,7 @@ _BACKDROPS = (0xFF000000, 0xFFFF00FF, 0xFF980088)
 
 class Atlas(NamedTuple):
     #: 0xRRGGBB or CLEAR, a column after a column, since walls are drawn down their columns.
+    #: Texels are read in pairs, so each column has its last one twice: they lie HEIGHT + 1 apart.
     texels: NDArray[np.uint32]
     #: (3, textures, MIP_LEVELS): the START, WIDTH and HEIGHT of each level of each texture.
     levels: NDArray[np.int32]
@@ -44,15 +44,17 @@ class AtlasBuilder:
         return self._numbers[key][0]
 
     def _store(self, picture: Picture, transparent: bool) -> tuple[int, int, int]:
-        texels = picture & np.uint32(0xFFFFFF)
+        texels = np.concatenate([picture, picture[-1:]])
         if transparent:
-            texels[picture < 2**31] = CLEAR
+            texels = np.where(texels < 2**31, np.uint32(CLEAR), texels & np.uint32(0xFFFFFF))
+        else:
+            texels &= 0xFFFFFF
         self._parts.append(texels.T)
-        self._size += picture.size
-        return self._size - picture.size, picture.shape[1], picture.shape[0]
+        self._size += texels.size
+        return self._size - texels.size, picture.shape[1], picture.shape[0]
 
     def build(self) -> Atlas:
-        texels = np.concatenate([*self._parts, _SPARE], axis=None)
+        texels = np.concatenate(self._parts, axis=None)
         return Atlas(texels, np.array(self._levels, np.int32).transpose(2, 0, 1).copy())
 
 

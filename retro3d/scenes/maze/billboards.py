@@ -82,7 +82,9 @@ def paint_billboards(
             texel_x = (floats(ramp() + x) + (0.5 - left)) * (sizes[WIDTH] / wide)
             shows = (load(wall_depths, x) > depth) & (texel_x >= 0.0) & (texel_x < sizes[WIDTH])
             if bits(shows):
-                first = ints(clamp(texel_x, 0, sizes[WIDTH] - 1)) * sizes[HEIGHT] + sizes[START]
+                first = (
+                    ints(clamp(texel_x, 0, sizes[WIDTH] - 1)) * (sizes[HEIGHT] + 1) + sizes[START]
+                )
                 last_row, colors, opaque = -1, ints(0), shows
                 for y in range(y_first, y_stop):
                     texel_row = int((y + 0.5 - top) * (sizes[HEIGHT] / tall))

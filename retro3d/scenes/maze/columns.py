@@ -44,7 +44,7 @@ SIDE_LIGHT = 0.78  # of east and west faces
 ONE_TEXEL = 1 << 16  # places down a texture are 16.16 fixed point
 
 # The rows of `Columns.walls`. Row y of a column shows the texel FIRST_TEXEL + (V + y * V_STEP).
-FIRST_TEXEL, TEXEL_ROWS, V, V_STEP, TOP, BOTTOM, LIGHT, SKY_TEXEL = range(8)
+FIRST_TEXEL, LAST_V, V, V_STEP, TOP, BOTTOM, LIGHT, SKY_TEXEL = range(8)
 # For each block of eight columns: the rows where some column shows wall, the rows where all do,
 # and how many rows in a run are sure to show no more than two texels of each column.
 SOME_TOP, ALL_TOP, ALL_BOTTOM, SOME_BOTTOM, RUN = range(5)
@@ -140,12 +140,12 @@ def cast_columns(board: Board, eye: Eye, skin: Skin, columns: Columns, seen: Sig
             store(walls[LIGHT], x, gray(light))
         width, height = floats(gather(levels[WIDTH], level)), gather(levels[HEIGHT], level)
         texel_column = ints(clamp(along * width, 0.0, width - 1.0))
-        store(walls[FIRST_TEXEL], x, gather(levels[START], level) + texel_column * height)
-        store(walls[TEXEL_ROWS], x, height)
+        store(walls[FIRST_TEXEL], x, gather(levels[START], level) + texel_column * (height + 1))
+        store(walls[LAST_V], x, (height - 1) * ONE_TEXEL)
         store(columns.depths, x, depth)
 
         # Rounding is least at the row that V is worked out for. Far from it V may wrap round.
-        step = where(height > 1, clamp(floats(height) * ONE_TEXEL / tall, 0.0, 2.0**30), 0.0)
+        step = clamp(floats(height) * ONE_TEXEL / tall, 0.0, 2.0**30)
         v = floats(height) * ((1.0 - eye.height) * ONE_TEXEL) + step * (anchor + 0.5 - eye.horizon)
         store(walls[V], x, ints(v) - ints(step + 0.5) * anchor)
         store(walls[V_STEP], x, ints(step + 0.5))

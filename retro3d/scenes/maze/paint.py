@@ -142,7 +142,7 @@ def _paint_textured(
                 xs = floats(ramp() + x)
                 tiles = _tiles_at(surfaces.floor_tiles, xs * step_x + left_x, xs * step_y + left_y)
                 start = gather(surfaces.floor_starts[level], tiles)
-            texel = ((u >> 16) * width >> 16) * height + ((v >> 16) * height >> 16)
+            texel = ((u >> 16) * width >> 16) * (height + 1) + ((v >> 16) * height >> 16)
             store(row, x, gather(surfaces.texels, start + texel), len(row) - x)
         u += du * LANES
         v += dv * LANES
@@ -161,7 +161,7 @@ def _paint_wall(
     """Eight columns of wall. One read of two texels each serves a whole run of rows."""
     x, width, walls, marks = block * LANES, pixels.shape[1], columns.walls, columns.blocks[block]
     first, light = load(walls[col.FIRST_TEXEL], x), load(walls[col.LIGHT], x)
-    last_pair = clamp(load(walls[col.TEXEL_ROWS], x) - 2, 0, 2**16) << 16
+    last_v = load(walls[col.LAST_V], x)
     top, bottom = load(walls[col.TOP], x), load(walls[col.BOTTOM], x)
     all_top, all_bottom, run = marks[col.ALL_TOP], marks[col.ALL_BOTTOM], marks[col.RUN]
     if x + LANES > width:
@@ -170,17 +170,17 @@ def _paint_wall(
     step = load(walls[col.V_STEP], x)
     v, at = load(walls[col.V], x) + step * y, y * width + x
     while y < stop:
-        held = clamp(v, 0, last_pair)
+        held = clamp(v, 0, last_v)
         upper, lower = gather_pairs(surfaces.texels, first + (held >> 16))
         if surfaces.gloom:
             upper, lower = multiply_colors(upper, light), multiply_colors(lower, light)
         border, end = held | col.ONE_TEXEL - 1, min(y + run, stop)
         if (all_top <= y) & (end <= all_bottom):
-            while True:
+            store(pixels, at, upper)
+            v, y, at = v + step, y + 1, at + width
+            while y < end:
                 store(pixels, at, where(v > border, lower, upper))
                 v, y, at = v + step, y + 1, at + width
-                if y == end:
-                    break
             continue
         while y < end:
             colors, shows = where(v > border, lower, upper), within(y - top, bottom - top)

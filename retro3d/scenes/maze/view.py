@@ -78,7 +78,7 @@ class View:
         sideways = eye.leftmost + eye.spread * np.arange(columns.walls.shape[1])
         bearings = np.arctan(sideways) + (math.atan2(eye.ahead_y, eye.ahead_x) + math.tau)
         texel_columns = (bearings * (repeats * width / math.tau)).astype(np.intp) % width
-        columns.walls[SKY_TEXEL] = start + texel_columns * height
+        columns.walls[SKY_TEXEL] = start + texel_columns * (height + 1)
 
     def _draw_billboards(
         self, pixels: NDArray[np.uint32], eye: Eye, outfit: Outfit, columns: Columns

@@ -40,9 +40,13 @@ class Wardrobe:
         ceiling = self._flat(cub.ceiling, paint.SKY if cub.has_sky else paint.TEXTURED)
         floor = (paint.TILED, self._floors[0][0]) if self._floors else self._flat(cub.floor)
         self.flats = (*ceiling, *floor)
-        self.pixels_a_microsecond = 4000 if ceiling[0] == floor[0] == paint.COLORED else 1400
         self.atlas = builder.build()
         del self._builder
+        # Without mipmaps, large textures miss the cache at nearly every pixel.
+        is_quick = ceiling[0] == floor[0] == paint.COLORED and not (
+            plain and self.atlas.texels.size > 2**19
+        )
+        self.pixels_a_microsecond = 4000 if is_quick else 1400
         self.outfit = lru_cache(maxsize=1)(self._outfit)
         self.still = self.outfit(0)
 
