@@ -14,12 +14,28 @@ if TYPE_CHECKING:
 
 # A packed format: 0x00RRGGBB in the machine's own byte order, as NumPy holds it.
 _FORMAT = sdl2.SDL_PIXELFORMAT_RGB888
+_GL_RENDERER = 0x1F01
+
+
+def _emulates_a_gpu(renderer: Any) -> bool:
+    info = sdl2.SDL_RendererInfo()
+    if sdl2.SDL_GetRendererInfo(renderer, info) < 0 or info.name != b"opengl":
+        return False
+    address = sdl2.SDL_GL_GetProcAddress(b"glGetString")
+    name = address and ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_uint)(address)(_GL_RENDERER)
+    return bool(name and name.startswith((b"llvmpipe", b"softpipe")))
 
 
 class Canvas:
     def __init__(self, window: Any, vsync: bool) -> None:
         flags = sdl2.SDL_RENDERER_PRESENTVSYNC if vsync else 0
         self._renderer = checked(sdl2.SDL_CreateRenderer(window, -1, flags), "creating a renderer")
+        if _emulates_a_gpu(self._renderer) and not sdl2.SDL_GetHint(b"SDL_RENDER_DRIVER"):
+            # As in many virtual machines. SDL's own blitter then takes a seventh of the time.
+            sdl2.SDL_DestroyRenderer(self._renderer)
+            sdl2.SDL_SetHint(b"SDL_FRAMEBUFFER_ACCELERATION", b"0")
+            plain = sdl2.SDL_CreateRenderer(window, -1, sdl2.SDL_RENDERER_SOFTWARE)
+            self._renderer = checked(plain, "creating a renderer")
         self._textures: dict[int, tuple[Size, Any]] = {}
 
     @property

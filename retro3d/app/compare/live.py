@@ -102,6 +102,8 @@ class Comparison(Stage):
     def compose(self, blend: float = 1.0) -> None:
         canvas = self.canvas
         canvas.clear()
+        # Whichever is drawn first finds the caches cold, and would seem the slower for it.
+        min(self.pictures, key=lambda picture: picture.nbytes).draw(self.run.scene, blend)
         for number, cell, clip in self._panes():
             picture, start = self.pictures[number], time.perf_counter()
             picture.draw(self.run.scene, blend)
