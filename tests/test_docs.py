@@ -26,7 +26,7 @@ def blocks(page, language):
 def test_commands_run_and_links_lead_somewhere(page, cli):
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *words = shlex.split(line, comments=True)
-        if program == "retro3d" and words[0] != "bench":
+        if program == "retro3d":
             assert cli(*words).code == 0, line
     for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / link).exists(), link
