@@ -88,7 +88,7 @@ class View:
                 ]
                 colors += [color] * 3
         stretch = (1 / frame.pixel_aspect, 1) * 2
-        lines, thickness = np.array(segments) * stretch + (x, y, x, y), frame.ui_scale
+        lines, thickness = np.array(segments) * stretch + (x, y, x, y), max(frame.height // 135, 1)
         draw_lines(frame, lines, WHITE, thickness + 2)  # so that black shows on a black sky
         draw_lines(frame, lines, colors, thickness)
 
