@@ -134,8 +134,7 @@ class Launcher(Screen):
 
     def show(self, blend: float) -> None:
         canvas = self._window.canvas
-        if (self._picture.setting, self._picture.window) != (self.setting, canvas.size):
-            self._picture = Picture(self.setting, canvas.size)
+        self._picture = self._picture.refitted(self.setting, canvas.size)
         self._render(blend)
         canvas.draw(self._picture.finish(), self.setting.scale)
         canvas.flip()

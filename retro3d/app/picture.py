@@ -34,6 +34,12 @@ class Picture:
         self._palette = palette_named(name, setting.dither) if name else None
         self._tubes: dict[int, Framebuffer] = {}
 
+    def refitted(self, setting: Setting, window: Size) -> "Picture":
+        """This one, or a new one if the setting or the window has changed."""
+        return (
+            self if (setting, window) == (self.setting, self.window) else Picture(setting, window)
+        )
+
     @property
     def nbytes(self) -> int:
         return sum(frame.nbytes for frame in (self.frame, *self._tubes.values()))

@@ -107,9 +107,7 @@ class Play(Stage):
 
     def show(self, blend: float) -> None:
         canvas, start = self.window.canvas, time.perf_counter()
-        if (self._picture.setting, self._picture.window) != (self.setting, canvas.size):
-            self._picture = Picture(self.setting, canvas.size)
-        picture = self._picture
+        picture = self._picture = self._picture.refitted(self.setting, canvas.size)
         picture.draw(self.run.scene, blend)
         if self._shows_times:
             self._draw_times(picture.frame)

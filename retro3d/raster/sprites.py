@@ -71,14 +71,20 @@ class Sprite:
         return sheet, places.take(looks)
 
 
+def square_size(height: int, pixel_aspect: float) -> tuple[int, int]:
+    """The width and height in pixels of what looks square on screen, within reason."""
+    height = max(height, 3)
+    return min(max(round(height / pixel_aspect), 1), 4 * height, limits.IMAGE_SIDE), height
+
+
 @lru_cache(maxsize=64)
 def sized_sprite(name: str, height: int, pixel_aspect: float) -> Sprite:
     """A picture in assets/sprites, whose frames are square, so many rows tall on a frame."""
     picture = read_picture(ASSETS / "sprites" / f"{name}.png")
     rgba = picture.view(np.uint8).reshape(*picture.shape, 4)[..., [2, 1, 0, 3]]
-    height = max(height, 3)
-    width = min(max(round(height / pixel_aspect), 1), 4 * height, limits.IMAGE_SIDE)
-    return Sprite(np.hsplit(rgba, picture.shape[1] // picture.shape[0]), (width, height))
+    return Sprite(
+        np.hsplit(rgba, picture.shape[1] // picture.shape[0]), square_size(height, pixel_aspect)
+    )
 
 
 def draw_sprites(

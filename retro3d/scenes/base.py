@@ -1,5 +1,6 @@
 """What the loop needs from a scene."""
 
+import hashlib
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -25,6 +26,11 @@ def check_seed(seed: int) -> int:
 
 def check_blend(blend: float) -> float:
     return check_range("blend", blend, 0, 1)
+
+
+def fingerprint_of(content: bytes) -> str:
+    """Recordings store this, so how it is made can't change."""
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 class Scene(ABC):

@@ -36,6 +36,10 @@ class Flock:
         self.state = np.zeros((8, len(speeds)))
         self.state[VX], self.state[[Y, MAX_HEIGHT]], self.state[AIRBORNE] = speeds, height, 1
 
+    @property
+    def has_landed(self) -> bool:
+        return not self.state[AIRBORNE].any()
+
     def advance(self, seconds: float, flap: bool = False) -> None:
         """Each bird still in the air flaps, if asked to, and then flies on."""
         kick = 2 * self.constants.flap_energy / self.constants.mass if flap else -1.0

@@ -13,7 +13,7 @@ from retro3d.geometry.smoothing import smooth_damp
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.scenes.base import Scene, check_blend, check_dt
 from retro3d.scenes.boids.constants import Constants
-from retro3d.scenes.boids.flock import AIRBORNE, TIME, Flock, X, Y
+from retro3d.scenes.boids.flock import TIME, Flock, X, Y
 from retro3d.scenes.boids.history import History
 from retro3d.scenes.boids.landscape import Lens, aim_lens, draw_landscape, draw_marks
 from retro3d.scenes.boids.view import View
@@ -78,7 +78,7 @@ class Boids(Scene):
 
     @property
     def finished(self) -> bool:
-        return not self.flock.state[AIRBORNE].any()
+        return self.flock.has_landed
 
     @property
     def ends_unattended(self) -> bool:

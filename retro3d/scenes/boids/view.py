@@ -109,7 +109,7 @@ class View:
             warp,
         ]
         start = f"started at {flock.start_speeds[leader]:.1f} m/s"
-        is_over = not flock.state[AIRBORNE].any()
+        is_over = flock.has_landed
         title = (
             f"{'Winner' if is_over else 'Furthest'}: {start}"
             if len(self._plumage) > 1

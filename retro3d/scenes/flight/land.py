@@ -1,6 +1,5 @@
 """The height of the land at each point of an endless grid. Heights are meters; the sea is at 0."""
 
-import hashlib
 from abc import ABC, abstractmethod
 from os import PathLike
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from retro3d.formats.image import read_gray
 from retro3d.geometry.noise import noise_octaves, scramble
+from retro3d.scenes.base import fingerprint_of
 
 CELL = 30.0  # meters
 Points = NDArray[np.int64]  # (2, n) of x and z, in cells
@@ -82,9 +82,7 @@ class HeightmapLand(Land):
         from PIL import Image
 
         gray = read_gray(path)
-        self.fingerprint = hashlib.sha256(gray.tobytes() + str(gray.shape).encode()).hexdigest()[
-            :16
-        ]
+        self.fingerprint = fingerprint_of(gray.tobytes() + str(gray.shape).encode())
         # A small image would be all cliffs at the relief of a large one.
         self.top = float(np.clip(0.12 * CELL * max(gray.shape), 10 * CELL, 2000))
         self._levels = [(gray - np.float32(0.02)) * np.float32(self.top)]

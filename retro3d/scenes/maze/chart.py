@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.formats.cub import cells
+from retro3d.geometry.placement import Rect
 from retro3d.raster.color import BLACK, WHITE
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.shapes import draw_lines, fill_rect, outline_rect
@@ -11,8 +12,6 @@ from retro3d.raster.text import draw_labels
 from retro3d.scenes.maze.board import EMPTY, RING
 from retro3d.scenes.maze.level import Level
 from retro3d.scenes.maze.view import View
-
-Box = tuple[int, int, int, int]  # x, y, width, height
 
 _SURVEY_RAYS, _SURVEY_HALF_WIDTH = 96, 1.0
 _SURVEY_STEPS = np.arange(0, 24, 0.6)[:, None, None]  # cells along a ray
@@ -51,10 +50,10 @@ class Chart:
     def draw_minimap(self, frame: Framebuffer, half_width: float) -> None:
         side, margin = min(frame.width, frame.height) // 4, 4 * frame.ui_scale
         x, y, _ = self._level.player.pose
-        box = (frame.width - side - margin, margin, side, side)
+        box = Rect(frame.width - side - margin, margin, side, side)
         self._draw(frame, box, (x + RING, y + RING), max(2, side // 15), half_width, None)
 
-    def draw_whole(self, frame: Framebuffer, box: Box, half_width: float) -> None:
+    def draw_whole(self, frame: Framebuffer, box: Rect, half_width: float) -> None:
         """All that was seen, or the part around the player if that would be too fine to read."""
         low, high = self._corners
         zoom = int(min((box[2:] / (high - low + 2)).min(), 12 * frame.ui_scale))
@@ -66,7 +65,7 @@ class Chart:
     def _draw(
         self,
         frame: Framebuffer,
-        box: Box,
+        box: Rect,
         center: tuple[float, float],
         zoom: int,
         half_width: float,

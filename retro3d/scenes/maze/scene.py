@@ -1,6 +1,5 @@
 """The maze scene: one or more .cub maps, played as levels."""
 
-import hashlib
 import math
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,8 +12,9 @@ from retro3d.errors import FileError, check_range
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import CubMap
 from retro3d.formats.cub.reader import load_cub
+from retro3d.geometry.placement import Rect
 from retro3d.raster.framebuffer import Framebuffer
-from retro3d.scenes.base import Scene, check_blend, check_dt
+from retro3d.scenes.base import Scene, check_blend, check_dt, fingerprint_of
 from retro3d.scenes.maze import hud
 from retro3d.scenes.maze.chart import Chart
 from retro3d.scenes.maze.level import POINTS_A_PICKUP, Level
@@ -67,7 +67,7 @@ class Maze(Scene):
         self._maps = [cub for cub, _ in loaded]
         self.warnings = [warning for _, warnings in loaded for warning in warnings]
         prints = "".join(cub.fingerprint for cub in self._maps)
-        self.fingerprint = hashlib.sha256(prints.encode()).hexdigest()[:16]
+        self.fingerprint = fingerprint_of(prints.encode())
         self.window_size = self._maps[0].window_size
         self.results: list[hud.Result] = []
         self._enter(0)
@@ -173,7 +173,7 @@ class Maze(Scene):
             hud.draw_results(frame, self.results, self.won)
         elif self._shows_map:
             margin = 16 * frame.ui_scale
-            box = (margin, margin, frame.width - 2 * margin, frame.height - 2 * margin)
+            box = Rect(margin, margin, frame.width - 2 * margin, frame.height - 2 * margin)
             self.chart.draw_whole(frame, box, self._half_width_in(frame))
         elif not self._plain:
             self.chart.draw_minimap(frame, self._half_width_in(frame))

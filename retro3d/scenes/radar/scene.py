@@ -1,6 +1,5 @@
 """The radar scene: an air-traffic script, run in continuous time."""
 
-import hashlib
 from os import PathLike
 from typing import Any, Self
 
@@ -12,7 +11,7 @@ from retro3d.formats.radar import read_script
 from retro3d.raster.color import WHITE
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.text import draw_labels, draw_text
-from retro3d.scenes.base import Scene, check_blend, check_dt
+from retro3d.scenes.base import Scene, check_blend, check_dt, fingerprint_of
 from retro3d.scenes.radar import backdrop
 from retro3d.scenes.radar.entry import KEYS
 from retro3d.scenes.radar.fates import list_fates
@@ -43,9 +42,7 @@ class Radar(Scene):
         if speed_unit not in _SPEED_UNITS or radius_unit not in _RADIUS_UNITS:
             raise ValueError("speed_unit is second or frame, and radius_unit is pixel or percent")
         aircraft, towers, self._lines = read_script(MAPS / "world.rdr" if path is None else path)
-        self.fingerprint = hashlib.sha256(aircraft.tobytes() + b"T" + towers.tobytes()).hexdigest()[
-            :16
-        ]
+        self.fingerprint = fingerprint_of(aircraft.tobytes() + b"T" + towers.tobytes())
         aircraft[:, 4] *= _SPEED_UNITS[speed_unit]
         towers[:, 2] *= _RADIUS_UNITS[radius_unit]
         self.traffic = traffic = Traffic(aircraft, towers)

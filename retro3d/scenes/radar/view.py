@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from retro3d.raster.color import gradient
 from retro3d.raster.framebuffer import Framebuffer
 from retro3d.raster.shapes import draw_lines, ellipse_segments
-from retro3d.raster.sprites import Sprite, draw_sprites, sized_sprite
+from retro3d.raster.sprites import Sprite, draw_sprites, sized_sprite, square_size
 from retro3d.scenes.radar.backdrop import HEIGHT, WIDTH, airspace_rect, world_map
 from retro3d.scenes.radar.traffic import Traffic
 
@@ -29,7 +29,7 @@ _MARK_TINTS = gradient(np.arange(_MARK_SECONDS + 1), {2: RED, _MARK_SECONDS: 0x9
 
 @lru_cache(maxsize=16)
 def _hollow_square(height: int, pixel_aspect: float) -> Sprite:
-    box = np.full((height, min(max(round(height / pixel_aspect), 1), 4 * height), 4), 255, np.uint8)
+    box = np.full((*square_size(height, pixel_aspect)[::-1], 4), 255, np.uint8)
     box[1:-1, 1:-1] = 0
     return Sprite(box)
 
