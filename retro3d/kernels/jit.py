@@ -8,13 +8,16 @@ With NUMBA_DISABLE_JIT=1 nothing is compiled, and a debugger can step through a 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 
 from retro3d.kernels.cache import KernelCache
-from retro3d.kernels.compiler import HelperCompiler
+from retro3d.kernels.compiler.inline import Inline
+from retro3d.kernels.compiler.lowering import define_helper
+from retro3d.kernels.compiler.pipeline import KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,14 +30,12 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached, and releases the GIL while it runs."""
     if numba.config.DISABLE_JIT:  # compiled arithmetic overflows without a warning
         return np.errstate(all="ignore")(function)
-    dispatcher = numba.njit(nogil=True, **_FLAGS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_FLAGS)(function)
     dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It is inlined into them."""
-    inlined = numba.extending.register_jitable(
-        forceinline=True, pipeline_class=HelperCompiler, **_FLAGS
-    )
-    return cast(Function, inlined(function))
+    vars(function)["_numba_type_"] = Inline(function, partial(define_helper, function))
+    return function

@@ -5,7 +5,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from retro3d.kernels.compiler.inline import intrinsic
 
 _PART_ARGUMENTS = (types.intp,) * 3  # the address of a job's arguments, and a part's start and stop
 
@@ -16,7 +17,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 @intrinsic
-def atomic_read(typing: Any, array: Any, index: Any) -> Any:
+def atomic_read(array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, *call: Any) -> Any:
         return builder.load_atomic(_address(context, builder, *call), "acquire", 8)
 
@@ -32,21 +33,21 @@ def _atomic_change(operation: str, array: Any) -> Any:
 
 
 @intrinsic
-def atomic_add(typing: Any, array: Any, index: Any, amount: Any) -> Any:
+def atomic_add(array: Any, index: Any, amount: Any) -> Any:
     """Returns the value from before."""
     return _atomic_change("add", array)
 
 
 @intrinsic
-def atomic_swap(typing: Any, array: Any, index: Any, value: Any) -> Any:
+def atomic_swap(array: Any, index: Any, value: Any) -> Any:
     """Returns the value from before."""
     return _atomic_change("xchg", array)
 
 
 @intrinsic
-def addresses_of(typing: Any, job: Any, arguments: Any) -> Any:
+def addresses_of(job: Any, arguments: Any) -> Any:
     """What `call_part` needs to call `job(*arguments, start, stop)`, until this kernel returns."""
-    job_signature = typing.resolve_function_type(job, (*arguments, types.intp, types.intp), {})
+    job_signature = job.get_call_type(None, (*arguments, types.intp, types.intp), {})
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         shape = context.call_conv.get_function_type(types.none, _PART_ARGUMENTS)
@@ -67,7 +68,7 @@ def addresses_of(typing: Any, job: Any, arguments: Any) -> Any:
 
 
 @intrinsic
-def call_part(typing: Any, job: Any, arguments: Any, start: Any, stop: Any) -> Any:
+def call_part(job: Any, arguments: Any, start: Any, stop: Any) -> Any:
     """Returns whether it raised an exception."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -4,13 +4,15 @@ import inspect
 import operator
 import traceback
 from collections.abc import Callable, Iterator
+from functools import wraps
 from typing import Any
 
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
+from retro3d.kernels.compiler.inline import intrinsic
 from retro3d.kernels.simd import checks
 from retro3d.kernels.simd.checks import LANES, Kind, LanesError
 
@@ -80,22 +82,25 @@ class Emitter:
             cgutils.get_or_insert_function(self.builder.module, shape, name), arguments
         )
 
+    def _of_array(self, field: str) -> Any:
+        return self.context.data_model_manager[self.kinds[0]].get(
+            self.builder, self.values[0], field
+        )
+
     def address(self, index: Any, count: Any = None) -> Any:
         """The address of `count` items (one by default) of the array in the first argument."""
-        array = self.context.make_array(self.kinds[0])(self.context, self.builder, self.values[0])
         if config.BOUNDSCHECK:
             last = (
                 self.builder.add(index, self.builder.sub(count, index.type(1))) if count else index
             )
             for end in (index, last):
-                cgutils.do_boundscheck(self.context, self.builder, end, array.nitems)
-        return self.builder.gep(array.data, [index], inbounds=True)
+                cgutils.do_boundscheck(self.context, self.builder, end, self._of_array("nitems"))
+        return self.builder.gep(self._of_array("data"), [index], inbounds=True)
 
     def require_rows_of_four(self) -> None:
         """An array's width is no part of its type, so this check is left for when the code runs."""
         builder = self.builder
-        array = self.context.make_array(self.kinds[0])(self.context, builder, self.values[0])
-        width = builder.extract_value(array.shape, self.kinds[0].ndim - 1)
+        width = builder.extract_value(self._of_array("shape"), self.kinds[0].ndim - 1)
         with cgutils.if_unlikely(builder, builder.icmp_signed("!=", width, I64(4))):
             self.context.call_conv.return_user_exc(builder, LanesError, (checks.NOT_FOUR_WIDE,))
 
@@ -163,18 +168,13 @@ def _run_check(check: Callable[..., None], name: str, given: tuple[Any, ...]) ->
 
 def as_intrinsic(form: Callable[..., Any]) -> Any:
     """Let kernels call an operation of `llvm_form`."""
-    signature = inspect.signature(form)
 
-    def typed(typing: Any, *kinds: Any, **named: Any) -> Any:
-        kinds = signature.bind(*kinds, **named).args
+    @wraps(form)
+    def checked(*kinds: Any) -> Any:
         _run_check(checks.check_call, form.__name__, kinds)
         return form(*kinds)
 
-    typing = inspect.Parameter("typing", inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    parameters = [typing, *signature.parameters.values()]
-    vars(typed)["__signature__"] = signature.replace(parameters=parameters)
-    typed.__name__ = form.__name__
-    return intrinsic(typed)
+    return intrinsic(checked)
 
 
 def _refuse_operator(function: Any, symbol: str) -> None:

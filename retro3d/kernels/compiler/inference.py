@@ -1,0 +1,70 @@
+"""From a Python function to Numba's IR, with a type for every variable."""
+
+from collections.abc import Callable
+from functools import cache
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from numba.core import bytecode, interpreter, typeinfer
+from numba.core.analysis import dead_branch_prune
+from numba.core.errors import NumbaWarning, WarningsFixer  # type: ignore[attr-defined]
+from numba.core.registry import cpu_target
+from numba.core.rewrites import static_binop, static_getitem, static_raise
+from numba.core.ssa import reconstruct_ssa
+from numba.core.typed_passes import PreLowerStripPhis
+
+from retro3d.kernels.compiler.inline import BUILT_INS
+
+# Each finds constants: `pair[0]` has the type of that item, `x**2` is a product, and so on.
+_REWRITES = (
+    static_getitem.RewriteConstGetitems,
+    static_getitem.RewriteConstSetitems,
+    static_binop.DetectStaticBinops,
+    static_raise.RewriteConstRaises,
+)
+
+
+class Typed(NamedTuple):
+    func_ir: Any
+    typemap: Any
+    return_type: Any
+    calltypes: Any
+
+
+@cache
+def signature_of(function: Any, kinds: tuple[Any, ...], named: tuple[Any, ...] = ()) -> Any:
+    """Numba would try every overload of `+` again, each time that it meets one."""
+    return cpu_target.typing_context.resolve_function_type(function, kinds, dict(named))
+
+
+class _Inferer(typeinfer.TypeInferer):
+    def resolve_call(self, function: Any, kinds: Any, named: Any) -> Any:
+        return signature_of(function, tuple(kinds), tuple(named.items()))
+
+    def resolve_value_type(self, instruction: Any, value: Any) -> Any:
+        own = BUILT_INS.get(value) if callable(value) else None
+        return super().resolve_value_type(instruction, own or value)
+
+
+def _translate(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
+    identity = bytecode.FunctionIdentity.from_function(function)
+    func_ir = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
+    dead_branch_prune(func_ir, kinds)  # those that test an argument for None
+    for rewrite in (kind(SimpleNamespace()) for kind in _REWRITES):
+        for label, block in func_ir.blocks.items():
+            if rewrite.match(func_ir, block, None, None):
+                func_ir.blocks[label] = rewrite.apply()
+    return reconstruct_ssa(func_ir)
+
+
+@cache
+def infer_types(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Typed:
+    func_ir, warnings = _translate(function, kinds), WarningsFixer(NumbaWarning)
+    inferer = _Inferer(cpu_target.typing_context, func_ir, warnings)
+    with warnings:
+        for position, (name, kind) in enumerate(zip(func_ir.arg_names, kinds, strict=True)):
+            inferer.seed_argument(name, position, kind)
+        inferer.build_constraint()
+        inferer.propagate()
+        found = inferer.unify()
+    return Typed(PreLowerStripPhis()._strip_phi_nodes(func_ir), *found)

@@ -1,0 +1,102 @@
+"""From Numba's IR to LLVM's. A kernel and all its helpers go into one module."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir as llvm
+from numba.core import cgutils, ir, lowering
+from numba.core.analysis import compute_cfg_from_blocks
+from numba.core.callconv import RETCODE_OK
+from numba.core.funcdesc import PythonFunctionDescriptor
+from numba.cpython.numbers import static_power_impl
+
+from retro3d.kernels.compiler.inference import infer_types, signature_of
+
+
+class KernelLower(lowering.Lower):
+    def _find_singly_assigned_variable(self) -> None:
+        """These need no place on the stack. Numba counts only those that stay within a block."""
+        blocks = self.blocks.values()
+        assigned = Counter(n.target.name for block in blocks for n in block.find_insts(ir.Assign))
+        self._singly_assigned_vars = {name for name, count in assigned.items() if count == 1}
+        self._blk_local_varmap: dict[str, Any] = {}
+
+    def lower_function_body(self) -> Any:
+        """In an order that meets each assignment before its uses."""
+        entry, order = self.builder.basic_block, compute_cfg_from_blocks(self.blocks).topo_order()
+        self.blkmap = {label: self.function.append_basic_block(f"B{label}") for label in order}
+        self.pre_lower()
+        for label in order:
+            self.builder.position_at_end(self.blkmap[label])
+            for instruction in self.blocks[label].body:
+                self.loc = instruction.loc
+                self.lower_inst(instruction)
+        return entry
+
+    def lower_binop(self, kind: Any, expression: Any, operation: Any) -> Any:
+        """Numba would look for a form for constant operands at every operator. Only ** has one."""
+        operands, signature = (expression.lhs, expression.rhs), self.fndesc.calltypes[expression]
+        if operation is not operator.pow or not isinstance(expression.static_rhs, int):
+            return self._operate(kind, operation, operands, signature)
+        base, exponent = self._cast_var(expression.lhs, signature.args[0]), expression.static_rhs
+        power = static_power_impl(self.context, self.builder, signature, (base, exponent))
+        return self.context.cast(self.builder, power, signature.return_type, kind)
+
+    def lower_getitem(self, kind: Any, _: Any, array: Any, index: Any, signature: Any) -> Any:
+        return self._operate(kind, operator.getitem, (array, index), signature)
+
+    def _operate(self, kind: Any, operation: Any, operands: Any, signature: Any) -> Any:
+        function = self.context.typing_context.resolve_value_type(operation)
+        emit = self.context.get_function(function, signature_of(function, signature.args))
+        result = emit(self.builder, list(map(self._cast_var, operands, signature.args)))
+        return self.context.cast(self.builder, result, signature.return_type, kind)
+
+
+class _HelperLower(KernelLower):
+    """A helper takes each argument whole. Numba would take tuples and arrays apart."""
+
+    def setup_function(self, description: Any) -> None:
+        shape = self.call_conv.get_function_type(description.restype, ())
+        whole = [*shape.args, *map(self.context.get_value_type, description.argtypes)]
+        name = self.module.get_unique_name(description.qualname)
+        self.function = llvm.Function(
+            self.module, llvm.FunctionType(shape.return_type, whole), name
+        )
+        self.function.linkage = "internal"
+        self.function.attributes.add("alwaysinline")
+        self.builder = llvm.IRBuilder(self.function.append_basic_block())
+
+    def extract_function_arguments(self) -> None:
+        self.fnargs = self.call_conv.get_arguments(self.function)
+
+
+def _lower_helper(context: Any, module: Any, function: Callable[..., Any], kinds: Any) -> Any:
+    lowered = vars(module).setdefault("helpers", {})
+    if (function, kinds) not in lowered:
+        typed = infer_types(function, kinds)
+        description = PythonFunctionDescriptor.from_specialized_function(
+            *typed, mangler=lambda name, *_, **__: name, inline=True, noalias=False, abi_tags=()
+        )
+        lower = _HelperLower(context, context.active_code_library, description, typed.func_ir)
+        lower.module = module
+        lower.lower_normal_function(description)
+        lowered[function, kinds] = lower.function
+    return lowered[function, kinds]
+
+
+def define_helper(function: Callable[..., Any], *kinds: Any) -> Any:
+    """The signature of a call, and a function that emits it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        callee = _lower_helper(context, builder.module, function, kinds)
+        result = cgutils.alloca_once(builder, context.call_conv.get_return_type(returned).pointee)
+        exception = builder.function.args[1]  # the helper's goes straight to the kernel's caller
+        code = builder.call(callee, [result, exception, *values])
+        with cgutils.if_unlikely(builder, builder.icmp_signed("!=", code, RETCODE_OK)):
+            builder.ret(code)
+        return context.get_returned_value(builder, returned, builder.load(result))
+
+    returned = infer_types(function, kinds).return_type
+    return returned(*kinds), emit

@@ -1,0 +1,45 @@
+"""The stages that a kernel goes through."""
+
+from typing import Any
+
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import CompilerBase
+from numba.core.compiler_machinery import PassManager, register_pass
+from numba.core.typed_passes import NativeLowering, NoPythonBackend
+
+from retro3d.kernels.compiler.inference import infer_types
+from retro3d.kernels.compiler.lowering import KernelLower
+
+
+class _OptimizedOnce(JITCodeLibrary):
+    """Numba optimizes three times over, to prune reference counts that kernels don't have."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        builder = self._codegen._pass_builder()
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _Compile(NativeLowering):
+    _name = "retro3d_kernel"
+    lowering_class = KernelLower
+
+    def run_pass(self, state: Any) -> bool:
+        typed = infer_types(state.func_id.func, tuple(state.args))
+        state.update(typed._asdict())
+        state.targetctx.refresh()
+        state.library = _OptimizedOnce(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        return bool(super().run_pass(state))
+
+
+class KernelCompiler(CompilerBase):
+    def define_pipelines(self) -> Any:
+        stages = PassManager("kernel")
+        stages.add_pass(_Compile)
+        stages.add_pass(NoPythonBackend)
+        stages.finalize()
+        return [stages]
