@@ -16,9 +16,8 @@ def entry_for(kernel: Any, *examples: Any) -> Callable[..., Any]:
     return kernel.compile(tuple(map(numba.typeof, examples)))
 
 
-def bind(kernel: Any, *fixed: Any, numbers: int = 0) -> Callable[..., Any]:
-    """As `partial(kernel, *fixed)`. Each call then takes a tuple of so many `numbers`, if any."""
+def bind(kernel: Any, *fixed: Any, then: tuple[Any, ...] = ()) -> Callable[..., Any]:
+    """As `partial(kernel, *fixed)`. `then` has examples of the numbers that each call passes."""
     if numba.config.DISABLE_JIT:
         return partial(kernel, *fixed)
-    last = [(0.0,) * numbers] if numbers else []
-    return partial(entry_for(kernel, *fixed, *last), *fixed)
+    return partial(entry_for(kernel, *fixed, *then), *fixed)

@@ -5,15 +5,20 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.callconv import RETCODE_USEREXC
 
 from retro3d.kernels.compiler.inline import intrinsic
 
-_PART_ARGUMENTS = (types.intp,) * 3  # the address of a job's arguments, and a part's start and stop
+TASK_BYTES = 4096
+_PART_ARGUMENTS = (types.intp,) * 3  # a task's address, and a part's start and stop
+
+
+def _data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    return context.data_model_manager[kind].get(builder, array, "data")
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, values[0])
-    return builder.gep(array.data, [values[1]])
+    return builder.gep(_data(context, builder, signature.args[0], values[0]), [values[1]])
 
 
 @intrinsic
@@ -45,41 +50,67 @@ def atomic_swap(array: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
-def addresses_of(job: Any, arguments: Any) -> Any:
-    """What `call_part` needs to call `job(*arguments, start, stop)`, until this kernel returns."""
+def pack_task(task: Any, job: Any, arguments: Any) -> Any:
+    """Store a pointer to code that calls `job(*arguments, start, stop)`, and then the arguments."""
     job_signature = job.get_call_type(None, (*arguments, types.intp, types.intp), {})
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         shape = context.call_conv.get_function_type(types.none, _PART_ARGUMENTS)
+        layout = ir.LiteralStructType([shape.as_pointer(), values[2].type])
+        if context.get_abi_sizeof(layout) > TASK_BYTES:
+            raise TypeError(f"the arguments of {job} take over {TASK_BYTES} bytes")
         part = ir.Function(builder.module, shape, builder.module.get_unique_name("part"))
         part.linkage = "internal"
         inside = ir.IRBuilder(part.append_basic_block())
         address, start, stop = context.call_conv.decode_arguments(inside, _PART_ARGUMENTS, part)
-        packed = inside.load(inside.inttoptr(address, values[1].type.as_pointer()))
-        unpacked = cgutils.unpack_tuple(inside, packed, len(arguments))
+        packed = inside.load(inside.inttoptr(address, layout.as_pointer()), align=8)
+        unpacked = cgutils.unpack_tuple(inside, inside.extract_value(packed, 1), len(arguments))
         context.get_function(job, job_signature)(inside, [*unpacked, start, stop])
         context.call_conv.return_native_none(inside)
 
-        pointers = part, cgutils.alloca_once_value(builder, values[1])
-        numbers = [builder.ptrtoint(pointer, cgutils.intp_t) for pointer in pointers]
-        return context.make_tuple(builder, signature.return_type, numbers)
+        place = builder.bitcast(_data(context, builder, task, values[0]), layout.as_pointer())
+        builder.store(cgutils.pack_struct(builder, [part, values[2]]), place, align=8)
+        return context.get_dummy_value()
 
-    return types.UniTuple(types.intp, 2)(job, arguments), emit
+    return types.none(task, job, arguments), emit
 
 
 @intrinsic
-def call_part(job: Any, arguments: Any, start: Any, stop: Any) -> Any:
-    """Returns whether it raised an exception."""
+def address_of(array: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ptrtoint(_data(context, builder, array, values[0]), cgutils.intp_t)
+
+    return types.intp(array), emit
+
+
+@intrinsic
+def call_task(address: Any, start: Any, stop: Any) -> Any:
+    """Returns the address of the exception that it raised, or 0."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         shape = context.call_conv.get_function_type(types.none, _PART_ARGUMENTS)
-        part = builder.inttoptr(values[0], shape.as_pointer())
+        part = builder.load(builder.inttoptr(values[0], shape.as_pointer().as_pointer()))
         status, _ = context.call_conv.call_function(
-            builder, part, types.none, _PART_ARGUMENTS, values[1:]
+            builder, part, types.none, _PART_ARGUMENTS, values
         )
-        return status.is_error
+        exception = builder.ptrtoint(status.excinfoptr, cgutils.intp_t)
+        return builder.select(status.is_error, exception, cgutils.intp_t(0))
 
-    return types.boolean(types.intp, *_PART_ARGUMENTS), emit
+    return types.intp(*_PART_ARGUMENTS), emit
+
+
+@intrinsic
+def raise_if_any(exception: Any) -> Any:
+    """Raise what `call_task` returned, on this thread."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, values[0])):
+            raised = builder.function.args[1]
+            builder.store(builder.inttoptr(values[0], raised.type.pointee), raised)
+            builder.ret(RETCODE_USEREXC)
+        return context.get_dummy_value()
+
+    return types.none(types.intp), emit
 
 
 # Python's own locks, which work on every system and need no GIL.

@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -23,14 +23,18 @@ from numpy.typing import NDArray
 from retro3d.kernels.binding import entry_for
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.native import (
+    TASK_BYTES,
     acquire_lock,
-    addresses_of,
+    address_of,
     atomic_add,
     atomic_read,
     atomic_swap,
-    call_part,
+    call_task,
+    pack_task,
+    raise_if_any,
     release_lock,
 )
+from retro3d.kernels.records import aligned_zeros
 
 MOST_THREADS = min(numba.config.NUMBA_NUM_THREADS, 8)
 #: In microseconds: the least work that is worth a part of its own, and that is worth a waking.
@@ -42,7 +46,7 @@ _BURST_GAP = 200e-6  # seconds between jobs that count as one stretch of work
 _FOREVER, _NAP = -1, 50  # microseconds
 
 # The board, which all threads read. Each worker has a flag for sleep, and a lock to wake it.
-_JOB, _ARGUMENTS, _EXTENT, _PARTS, _UNCLAIMED, _LAST_UNCLAIMED, _DONE, _FAILED = range(8)
+_TASK, _EXTENT, _PARTS, _UNCLAIMED, _LAST_UNCLAIMED, _DONE, _EXCEPTION = range(7)
 _IS_ASLEEP, _ALARM, _BOARD_LENGTH = 8, 16, 24
 _libc = ctypes.pythonapi  # which on Linux reaches the C library too, and keeps the GIL
 Board = NDArray[np.int64]
@@ -50,16 +54,16 @@ Board = NDArray[np.int64]
 
 class Job(NamedTuple):
     function: Callable[..., None]
-    run: Callable[..., bool]  # the kernel that posts it on the board
+    pack: Callable[..., None]  # the kernel that makes a task of it and some arguments
 
 
 @helper
 def _do_part(board: Board, part: int) -> None:
     extent, parts = board[_EXTENT], board[_PARTS]
     start, stop = extent * part // parts, extent * (part + 1) // parts
-    if call_part(board[_JOB], board[_ARGUMENTS], start, stop):
-        board[_FAILED] = True
-    atomic_add(board, _DONE, 1)
+    exception = call_task(board[_TASK], start, stop)
+    if exception:
+        board[_EXCEPTION] = exception
 
 
 @helper
@@ -76,74 +80,76 @@ def _serve(board: Board, worker: int) -> None:
             looks += 1
             if _claim(board):
                 _do_part(board, atomic_add(board, _LAST_UNCLAIMED, -1))
+                atomic_add(board, _DONE, 1)
                 looks = 0
         atomic_swap(board, _IS_ASLEEP + worker, True)
         acquire_lock(board[_ALARM + worker], _FOREVER, 0)
 
 
-@helper
-def _post(board: Board, addresses: tuple[int, int], extent: int, parts: int, waking: int) -> bool:
-    """Do a job with whoever helps, and return whether a part failed."""
-    board[_JOB], board[_ARGUMENTS] = addresses
-    board[_EXTENT], board[_PARTS], board[_LAST_UNCLAIMED] = extent, parts, parts - 1
-    board[_DONE] = board[_FAILED] = 0
+@kernel
+def _post(
+    board: Board, task: NDArray[np.int64], extent: int, worth: int, most: int, waking: int
+) -> None:
+    """Do a task with whoever helps. One of a single part leaves the board alone."""
+    parts = min(worth, most, extent)
+    if parts < 2:
+        raise_if_any(call_task(address_of(task), 0, extent))
+        return
+    board[_TASK], board[_EXTENT], board[_PARTS] = address_of(task), extent, parts
+    board[_LAST_UNCLAIMED], board[_DONE], board[_EXCEPTION] = parts - 1, 0, 0
     atomic_swap(board, _UNCLAIMED, parts - 1)  # the first part is the caller's
-    for worker in range(1, waking + 1):
+    for worker in range(1, min(waking + 1, parts, _ALARM - _IS_ASLEEP)):
         if atomic_swap(board, _IS_ASLEEP + worker, False):
             release_lock(board[_ALARM + worker])
     part = looks = 0
     while part == 0 or _claim(board):
         _do_part(board, part)
         part += 1
-    while atomic_read(board, _DONE) < parts:
+    while atomic_read(board, _DONE) < parts - part:
         looks += 1
         if looks > _WATCH:  # the worker may be waiting for this very core
             acquire_lock(board[_ALARM], _NAP, 0)
-    return bool(board[_FAILED])
+    raise_if_any(board[_EXCEPTION])
 
 
 def parallel_job(function: Callable[..., None]) -> Job:
     """Compile a function for `parallel_for`. Its last two arguments are a part's start and stop."""
     inlined = helper(function)
 
-    def run(board: Board, extent: int, parts: int, waking: int, arguments: tuple[Any, ...]) -> bool:
-        job, packed = addresses_of(inlined, arguments)
-        if parts == 1:
-            return bool(call_part(job, packed, 0, extent))
-        return _post(board, (job, packed), extent, parts, waking)
+    def pack(task: NDArray[np.int64], arguments: tuple[Any, ...]) -> None:
+        pack_task(task, inlined, arguments)
 
     # The cache, and LLVM's symbols, go by these.
-    run.__module__, run.__name__ = function.__module__, f"{function.__name__}_in_parts"
-    run.__qualname__ = run.__name__
-    return Job(function, kernel(run))
+    pack.__module__, pack.__name__ = function.__module__, f"{function.__name__}_in_parts"
+    pack.__qualname__ = pack.__name__
+    return Job(function, kernel(pack))
 
 
 class _Pool:
     def __init__(self) -> None:
-        self.board = np.zeros(_BOARD_LENGTH, np.int64)
+        self.board = aligned_zeros(_BOARD_LENGTH, np.int64)
+        self.post = entry_for(_post, self.board, self.board, 0, 0, 0, 0)
         self.in_use = threading.Lock()
-        self.workers: list[threading.Thread] = []
+        self._serve = entry_for(_serve, self.board, 0)
+        self._workers: list[threading.Thread] = []
         self.burst = self.burst_end = 0.0
         self._callers_core = -1
         self._make_alarm(0)
 
-    def grow(self, threads: int) -> None:
-        _serve.compile((numba.typeof(self.board), numba.int64))  # type: ignore[attr-defined]
-        for number in range(len(self.workers) + 1, threads):
+    def get_ready(self) -> None:
+        """Before workers are woken."""
+        while len(self._workers) + 1 < MOST_THREADS:
+            number = len(self._workers) + 1
             self._make_alarm(number)
-            worker = threading.Thread(
-                None, _serve, "retro3d-draw", (self.board, number), daemon=True
-            )
+            worker = threading.Thread(target=self._serve, args=(self.board, number), daemon=True)
             worker.start()
-            self.workers.append(worker)
-        self._callers_core = -1
-
-    def keep_workers_apart(self) -> None:
-        """In a virtual machine Linux often wakes a worker on the caller's core, and leaves it."""
+            self._workers.append(worker)
+            self._callers_core = -1
+        # In a virtual machine Linux often wakes a worker on the caller's core, and leaves it there.
         if sys.platform == "linux" and (core := _libc.sched_getcpu()) != self._callers_core:
             self._callers_core, allowed = core, os.sched_getaffinity(0)
             with suppress(OSError):
-                for worker in self.workers:
+                for worker in self._workers:
                     os.sched_setaffinity(worker.native_id or 0, allowed - {core} or allowed)
 
     def _make_alarm(self, worker: int) -> None:
@@ -158,19 +164,41 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def bind_job(job: Job, *fixed: Any) -> Job:
-    """The job with all its arguments given, as `bind` does for a kernel."""
-    if _IS_INTERPRETED:
-        return Job(partial(job.function, *fixed), job.run)
-    entry = entry_for(job.run, _pool().board, 0, 0, 0, fixed)
-    return Job(
-        job.function, lambda board, n, parts, waking, _: entry(board, n, parts, waking, fixed)
-    )
-
-
 def threads_for(microseconds: float) -> int:
     """How many threads a job of this cost would be shared between."""
     return max(min(int(microseconds / SMALLEST_PART), MOST_THREADS), 1)
+
+
+class Task:
+    """A job with its arguments, which Numba looks over once however often it is run."""
+
+    __slots__ = ("_arguments", "_job", "_packed")
+
+    def __init__(self, job: Job, *arguments: Any) -> None:
+        self._job, self._arguments = job, arguments  # the packed form only points into them
+        self._packed = np.empty(TASK_BYTES // 8, np.int64)
+        if not _IS_INTERPRETED:
+            job.pack(self._packed, arguments)
+
+    def run(self, extent: int, microseconds: float, finely: bool = False) -> None:
+        """See `parallel_for`."""
+        if _IS_INTERPRETED:
+            with np.errstate(all="ignore"):  # compiled arithmetic overflows without a warning
+                self._job.function(*self._arguments, 0, extent)
+            return
+        pool, parts = _pool(), microseconds // SMALLEST_PART
+        if parts < 2 or MOST_THREADS < 2 or not pool.in_use.acquire(False):
+            pool.post(pool.board, self._packed, extent, 1, 1, 0)
+            return
+        try:
+            pool.burst = pool.burst * (perf_counter() < pool.burst_end) + microseconds
+            if waking := pool.burst // WORTH_WAKING:
+                pool.get_ready()
+            most = MOST_THREADS * _PARTS_A_THREAD if finely else MOST_THREADS
+            pool.post(pool.board, self._packed, extent, parts, most, waking)
+            pool.burst_end = perf_counter() + _BURST_GAP
+        finally:
+            pool.in_use.release()
 
 
 def parallel_for(
@@ -181,27 +209,4 @@ def parallel_for(
     `microseconds` is a rough cost of the whole. The parts must not write to the same memory.
     `finely` makes more parts than threads, for a job whose cost is uneven and cheap to split.
     """
-    if _IS_INTERPRETED:
-        with np.errstate(all="ignore"):  # compiled arithmetic overflows without a warning
-            job.function(*arguments, 0, extent)
-        return
-    pool = _pool()
-    most = MOST_THREADS * _PARTS_A_THREAD if finely and MOST_THREADS > 1 else MOST_THREADS
-    parts = min(int(microseconds / SMALLEST_PART), most, extent)
-    if parts < 2 or not pool.in_use.acquire(blocking=False):
-        failed = job.run(pool.board, extent, 1, 0, arguments)
-    else:
-        try:
-            if len(pool.workers) + 1 < MOST_THREADS:
-                pool.grow(MOST_THREADS)
-            goes_on = perf_counter() - pool.burst_end < _BURST_GAP
-            pool.burst = pool.burst * goes_on + microseconds
-            waking = min(int(pool.burst / WORTH_WAKING), MOST_THREADS - 1, parts - 1)
-            if waking:
-                pool.keep_workers_apart()
-            failed = job.run(pool.board, extent, parts, waking, arguments)
-            pool.burst_end = perf_counter()
-        finally:
-            pool.in_use.release()
-    if failed:
-        raise IndexError(f"{job.function.__name__} went out of bounds")
+    Task(job, *arguments).run(extent, microseconds, finely)

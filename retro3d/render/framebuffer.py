@@ -3,7 +3,7 @@
 import io
 import operator
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from retro3d import limits
 from retro3d.errors import check_range
 from retro3d.formats.output import save_image
 from retro3d.kernels.jit import helper
+from retro3d.kernels.records import aligned_zeros
 from retro3d.kernels.threads import parallel_for, parallel_job
 from retro3d.render.color import Color, color_of
 
@@ -39,13 +40,6 @@ def _clear(
         _fill(pixels[start:stop], 0)  # a constant 0 becomes memset, which is faster
 
 
-def _aligned_zeros(height: int, width: int) -> NDArray[np.uint32]:
-    """Starting on a cache line, so that no store of eight pixels has to straddle two."""
-    memory = np.zeros(height * width + 16, np.uint32)
-    start = -memory.__array_interface__["data"][0] % 64 // 4
-    return memory[start : start + height * width].reshape(height, width)
-
-
 class Framebuffer:
     """A grid of 0xRRGGBB pixels and their depths.
 
@@ -61,8 +55,11 @@ class Framebuffer:
         check_range("a frame's height", operator.index(height), 1, limits.FRAME_HEIGHT)
         self._width, self._height = int(width), int(height)
         self._pixel_aspect = check_range("pixel_aspect", pixel_aspect, 1e-5, 1e5)
-        self._pixels = _aligned_zeros(self._height, self._width)
+        self._pixels = self._layer(np.uint32)
         self._depth: NDArray[np.float32] | None = None
+
+    def _layer(self, item: type) -> NDArray[Any]:
+        return aligned_zeros(self._height * self._width, item).reshape(self._height, self._width)
 
     @classmethod
     def over(cls, pixels: NDArray[np.uint32]) -> "Framebuffer":
@@ -108,7 +105,7 @@ class Framebuffer:
     def depth(self) -> NDArray[np.float32]:
         """(height, width) of 1 / distance, so 0 is infinitely far. Allocated on first use."""
         if self._depth is None:
-            self._depth = _aligned_zeros(self._height, self._width).view(np.float32)
+            self._depth = self._layer(np.float32)
         return self._depth
 
     @property

@@ -283,7 +283,7 @@ for action in "view", "style", "style", "view", "style", "restart":
         flight.draw_hud(frame)
         hold(flight, 2, pitch=-0.4)
     press(flight, action)
-print([name for name, _ in kernels() - before if name != "_serve"])
+print([name for name, _ in kernels() - before])
 """
     assert python("-c", script).stdout == "[]\n"
 

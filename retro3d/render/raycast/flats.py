@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.kernels.jit import helper
+from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
 from retro3d.kernels.simd import (
     LANES,
@@ -18,6 +18,7 @@ from retro3d.kernels.simd import (
     ints,
     lane,
     load,
+    maximum,
     mix_colors,
     multiply_colors,
     ramp,
@@ -25,7 +26,7 @@ from retro3d.kernels.simd import (
     where,
 )
 from retro3d.render.color import WHITE, gray
-from retro3d.render.raycast.buffers import BAND_ROWS, Canvas, bare_strips
+from retro3d.render.raycast.buffers import BAND_ROWS, Canvas, bare_strips, is_all_bare
 from retro3d.render.raycast.eye import Eye
 from retro3d.render.raycast.light import light_at, mip_level
 from retro3d.render.raycast.lightmap import DETAIL, light_in, place_in, shaded
@@ -61,15 +62,13 @@ def light_band(band: Record, top: int, eye: Eye, tables: PaintTables) -> None:
 def paint_colored(canvas: Canvas, y: int, color: int) -> None:
     """Eight strips at a time, walls or not: whole cache lines are written without being read."""
     row, group = canvas.pixels[y], LANES * LANES
-    for first in range(0, len(row), group):
-        if not bare_strips(canvas, y, first // LANES):
-            continue
-        if first + group <= len(row):
+    whole, skips_walls = len(row) // group * group, not is_all_bare(canvas, y)
+    for first in range(0, whole, group):
+        if not skips_walls or bare_strips(canvas, y, first // LANES):
             for strip in range(LANES):
                 store(row, first + strip * LANES, color)
-        else:
-            for x in range(first, len(row), LANES):
-                store(row, x, color, len(row) - x)
+    for x in range(whole, len(row), LANES):
+        store(row, x, color, len(row) - x)
 
 
 @helper
@@ -101,6 +100,19 @@ def _cells_along(tiles: NDArray[np.uint8], line: _Line, columns: Lanes) -> Lanes
 
 
 @helper
+def _only_tile(tiles: NDArray[np.uint8], line: _Line, x: int) -> int:
+    """The tile under eight strips from column x on, or -1 if there may be several."""
+    lefts = floats(ramp() * LANES + x)
+    left, right = _cells_along(tiles, line, lefts), _cells_along(tiles, line, lefts + (LANES - 1))
+    # A strip's two ends stand for it, if they are in one cell or in two that share a side.
+    apart = maximum(right - left, left - right)
+    may_skip_a_cell = (apart > 1) & (apart != tiles.shape[1])
+    at_lefts, at_rights = gather(tiles, left), gather(tiles, right)
+    tile = lane(at_lefts, 0)
+    return -1 if bits(may_skip_a_cell | (at_lefts != tile) | (at_rights != tile)) else signed(tile)
+
+
+@helper
 def _shift_for(side: int) -> int:
     """What takes a 32-bit fraction to a texel, if the side is a power of two above 1; else 0."""
     log = (lane(float_bits(floats(side)), 0) >> 23) - 127
@@ -120,21 +132,21 @@ def paint_textured(
     shift_u, shift_v = _shift_for(width), _shift_for(height)
     du, dv = _fraction(line.step_x), _fraction(line.step_y)
     row_u, row_v = ramp() * du + _fraction(line.x), ramp() * dv + _fraction(line.y)
-    for first in range(0, len(canvas.strips), LANES):
+    has_shifts, first = shift_u > 0 and shift_v > 0, 0
+    while first < len(canvas.strips):
         x, bare = first * LANES, bare_strips(canvas, y, first)
         u, v = row_u + du * x, row_v + dv * x
         # The usual case has a loop of its own, with no test and no multiplication by a side.
-        is_usual = bare == 255 and x + LANES * LANES <= len(row) and shift_u and shift_v
-        if is_usual and is_tiled:
-            # A strip's two ends stand for it; at most a cell's very corner lies between.
-            lefts = floats(ramp() * LANES + x)
-            at_lefts = gather(tiles, _cells_along(tiles, line, lefts))
-            at_rights = gather(tiles, _cells_along(tiles, line, lefts + (LANES - 1)))
-            start, tile = starts[lane(at_lefts, 0)], lane(at_lefts, 0)
-            is_usual = not bits((at_lefts != tile) | (at_rights != tile))
-        if is_usual:
+        usual = LANES if bare == 255 and x + LANES * LANES <= len(row) and has_shifts else 0
+        if usual and is_tiled:
+            tile = _only_tile(tiles, line, x)
+            start, usual = starts[max(tile, 0)], LANES * (tile >= 0)
+        elif usual and is_all_bare(canvas, y):
+            usual = (len(row) - x) // LANES
+        first += usual or LANES
+        if usual:
             texels = tables.texels[start:]
-            for strip in range(LANES):
+            for strip in range(usual):
                 colors = gather(texels, (u >> shift_u) * (height + 1) + (v >> shift_v))
                 store(row, x + strip * LANES, colors)
                 u, v = u + du * LANES, v + dv * LANES

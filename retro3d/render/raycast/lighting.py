@@ -34,7 +34,6 @@ from retro3d.render.raycast.eye import Eye, eye_of
 from retro3d.render.raycast.grid import BLOCK, EMPTY, WEST, Grid, check_layer
 from retro3d.render.raycast.lamps import ROWS_SHAPE, Lamp, Rows, add_lamp
 from retro3d.render.raycast.lightmap import DETAIL, LIGHTMAP, REACH, light_in, place_in, shaded
-from retro3d.render.raycast.rays import FACE_SHIFT
 
 _FARTHEST_LAMP, _FADING = REACH - int(LIGHT_RADIUS), 8.0  # cells
 _MOST_WORK = 150_000  # samples a frame; farther lamps stay dark
@@ -180,11 +179,11 @@ def _add_lamps(grid: Grid, eye: Eye, lamps: _Lamps, lightmap: Record, rows: Rows
 
 
 @helper
-def _light_walls(lightmap: Record, eye: Eye, hits: NDArray[np.int32], strips: Records) -> None:
+def _light_walls(lightmap: Record, eye: Eye, hits: Record, strips: Records) -> None:
     """By the samples just in front of each face."""
     eye_x, eye_y = place_in(lightmap, eye.x, eye.y)
     for number in range(len(strips)):
-        strip, face = strips[number], load(hits, number * LANES) >> FACE_SHIFT & 3
+        strip, face = strips[number], load(hits.face, number * LANES)
         dx, dy = _wall_points(eye, strip, number * LANES)
         back = 0.5 - floats(face & 1)  # looking south or east, the front is north or west
         xs = dx * DETAIL + eye_x + where(face >= WEST, back, 0.0)
@@ -201,7 +200,7 @@ def _shine(
     eye = eye_of(shot)
     _frame_the_view(lightmap, grid, eye, canvas.strips, ambient)
     _add_lamps(grid, eye, lamps, lightmap, rows)
-    _light_walls(lightmap, eye, canvas.hits, canvas.strips)
+    _light_walls(lightmap, eye, canvas.hits[0], canvas.strips)
     for number in range(shot.billboards):
         board = canvas.billboards[number]
         light = multiply_colors(_light_at(lightmap, board.x, board.y), board.light)

@@ -10,6 +10,7 @@ from retro3d.kernels.threads import parallel_job
 from retro3d.render.raycast.billboards import paint_billboard, project_billboards
 from retro3d.render.raycast.buffers import BAND_ROWS, SLICE_ROWS, Canvas
 from retro3d.render.raycast.eye import Viewpoint, aim, eye_of, is_sound
+from retro3d.render.raycast.faces import find_faces
 from retro3d.render.raycast.flats import (
     light_band,
     light_row,
@@ -18,17 +19,23 @@ from retro3d.render.raycast.flats import (
     shade_row,
 )
 from retro3d.render.raycast.grid import Grid
-from retro3d.render.raycast.rays import Sightings, find_hits
+from retro3d.render.raycast.rays import Sightings
 from retro3d.render.raycast.sky import paint_sky
+from retro3d.render.raycast.strips import paint_wall
 from retro3d.render.raycast.tables import COLORED, SKY, CastTables, PaintTables
-from retro3d.render.raycast.walls import paint_wall, project_walls
+from retro3d.render.raycast.walls import project_walls
 
 BAD_VIEWPOINT = -1
 
 
 @kernel
 def cast(
-    grid: Grid, tables: CastTables, sightings: Sightings, canvas: Canvas, view: tuple[float, ...]
+    grid: Grid,
+    tables: CastTables,
+    sightings: Sightings,
+    canvas: Canvas,
+    view: tuple[float, ...],
+    sprites: int,
 ) -> int:
     """`view` is the fields of a Viewpoint. Returns how many billboards show, or BAD_VIEWPOINT."""
     viewpoint, shot = Viewpoint(*view), canvas.shots[0]
@@ -38,8 +45,9 @@ def cast(
     eye = aim(viewpoint, columns, rows, canvas.pixel_aspect)
     for field, value in enumerate(eye):
         shot.eye[field] = value
-    props = find_hits(grid, eye, canvas.hits, sightings)
-    project_walls(grid, eye, tables, canvas)
+    shot.sprites = sprites
+    props = find_faces(grid, eye, tables, sightings, canvas)
+    project_walls(eye, tables, canvas)
     shot.billboards = project_billboards(grid.tiles, eye, tables, sightings, props, canvas)
     return shot.billboards
 
@@ -86,7 +94,8 @@ def paint(
         for y in range(top, bottom):
             if not shot.walls_top <= y < shot.walls_bottom:
                 _paint_flat(canvas, y, band, tables, floor_tiles)
-        for column in range(len(strips)):
+        has_walls = shot.some_top < bottom and top < shot.some_bottom
+        for column in range(len(strips) if has_walls else 0):
             strip = strips[column]
             first_row, stop_row = max(top, strip.some_top), min(bottom, strip.some_bottom)
             if first_row < stop_row:

@@ -8,22 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.kernels.binding import bind
-from retro3d.kernels.records import Records
+from retro3d.kernels.records import Records, aligned_zeros
 from retro3d.kernels.simd import LANES
-from retro3d.kernels.threads import Job, bind_job, parallel_for
+from retro3d.kernels.threads import Task
 from retro3d.render.color import WHITE
 from retro3d.render.framebuffer import Framebuffer
 from retro3d.render.raycast.billboards import BILLBOARD, SPRITE
-from retro3d.render.raycast.buffers import BAND, SHOT, SLICE_ROWS, STRIP, Canvas
+from retro3d.render.raycast.buffers import BAND, HITS, SHOT, SLICE_ROWS, STRIP, Canvas
 from retro3d.render.raycast.eye import Eye, Viewpoint
-from retro3d.render.raycast.grid import COORDINATE_BITS, Grid, check_grid, check_layer
+from retro3d.render.raycast.grid import Grid, check_grid, check_layer
 from retro3d.render.raycast.lighting import Lighting
 from retro3d.render.raycast.materials import Materials
 from retro3d.render.raycast.passes import BAD_VIEWPOINT, cast, paint
-from retro3d.render.raycast.rays import FACE_SHIFT, WIDEST_STRIDE, Sightings
+from retro3d.render.raycast.rays import Sightings, parts_of
 from retro3d.render.raycast.sky import aim_at_sky
 
-_NO_SPRITES = np.zeros(0, SPRITE)
 _LEAST_ROOM = 64  # for sprites, and for billboards
 # Rough costs, which decide how many threads paint.
 _QUICK_PIXELS_A_MICROSECOND, _SLOW_PIXELS_A_MICROSECOND = 4000, 1400
@@ -38,7 +37,7 @@ class _Passes(NamedTuple):
     canvas: Canvas
     cast: Callable[..., int]
     shine: Callable[[], int] | None
-    paint: Job
+    paint: Task
     cost: float  # of painting, in microseconds
 
 
@@ -71,7 +70,6 @@ class Raycaster:
         size = grid.tiles.size
         self._sightings = Sightings(np.zeros(size, np.int32), np.zeros(size, np.uint8))
         self._passes: WeakKeyDictionary[Framebuffer, _Passes] = WeakKeyDictionary()
-        self._has_had_sprites = False
         self._room, self._tick, self._probe = _LEAST_ROOM, 0, Framebuffer(1, 1)
         self._cast_tables, self._paint_tables = materials.tables_at(0)
         if lighting:
@@ -86,11 +84,14 @@ class Raycaster:
     def draw(
         self,
         frame: Framebuffer,
-        viewpoint: Viewpoint,
-        sprites: Records = _NO_SPRITES,
+        viewpoint: tuple[float, ...],
+        sprites: Records | None = None,
         tick: int = 0,
     ) -> None:
-        """Fill every pixel. `sprites` is an array of SPRITE, and `tick` the animations' frame."""
+        """Fill every pixel, from a Viewpoint or just its fields.
+
+        `sprites` is an array of SPRITE, and `tick` the animations' frame.
+        """
         if self._materials.is_animated and tick != self._tick:
             self._animate(tick)
         (canvas, _, shine, paint, cost), count = self._cast(frame, viewpoint, sprites)
@@ -101,31 +102,28 @@ class Raycaster:
             self.light_at_eye = shine()
         if sky := self._materials.sky:
             canvas.shots["sky_step"] = aim_at_sky(_eye(canvas), sky, canvas.strips)
-        parallel_for(
-            paint, len(canvas.bands), cost, finely=count < _CROWD and cost > _WORTH_BALANCING
-        )
+        paint.run(len(canvas.bands), cost, count < _CROWD and cost > _WORTH_BALANCING)
 
     def hit_ahead(self, viewpoint: Viewpoint) -> Hit:
-        canvas = self._cast(self._probe, viewpoint, _NO_SPRITES)[0].canvas
-        hit, depth = int(canvas.hits[0]), float(canvas.strips["depth"][0, 0])
-        mask = 2**COORDINATE_BITS - 1
-        return Hit(hit & mask, hit >> COORDINATE_BITS & mask, hit >> FACE_SHIFT & 3, depth)
+        canvas = self._cast(self._probe, viewpoint, None)[0].canvas
+        return Hit(
+            *parts_of(int(canvas.shots["first_hit"][0])), float(canvas.strips["depth"][0, 0])
+        )
 
     def _cast(
-        self, frame: Framebuffer, viewpoint: Viewpoint, sprites: Records
+        self, frame: Framebuffer, viewpoint: tuple[float, ...], sprites: Records | None
     ) -> tuple[_Passes, int]:
         """Returns the frame's passes, and how many billboards show."""
-        passes = self._passes.get(frame) or self._bind(frame)
-        if sprites is not _NO_SPRITES or self._has_had_sprites:
+        passes, given = self._passes.get(frame) or self._bind(frame), 0
+        if sprites is not None:
             if not (
                 isinstance(sprites, np.ndarray) and sprites.dtype == SPRITE and sprites.ndim == 1
             ):
                 raise ValueError("sprites must be a one-dimensional array of SPRITE")
-            if len(sprites) > self._room:
-                passes = self._bind(frame, 2 * len(sprites))
-            passes.canvas.sprites[: len(sprites)] = sprites  # `cast` checks them as it reads
-            passes.canvas.shots["sprites"], self._has_had_sprites = len(sprites), True
-        count = passes.cast(viewpoint)
+            if (given := len(sprites)) > self._room:
+                passes = self._bind(frame, 2 * given)
+            passes.canvas.sprites[:given] = sprites  # `cast` checks them as it reads
+        count = passes.cast(viewpoint, given)
         if count == BAD_VIEWPOINT:
             raise ValueError(f"a viewpoint needs a usable lens, inside the grid: {viewpoint}")
         if count >= self._room:
@@ -147,9 +145,9 @@ class Raycaster:
         canvas = Canvas(
             frame.pixels,
             frame.pixel_aspect,
-            shots=np.zeros(1, SHOT),
-            hits=np.zeros(-(-frame.width // WIDEST_STRIDE) * WIDEST_STRIDE + 1, np.int32),
-            strips=np.zeros(strips, STRIP),
+            shots=aligned_zeros(1, SHOT),
+            hits=np.zeros(1, HITS),
+            strips=aligned_zeros(strips, STRIP),
             covered=np.repeat(np.array([[0], [frame.height]], np.int32), strips + LANES, axis=1),
             bands=np.zeros(-(-frame.height // SLICE_ROWS), BAND),
             sprites=np.zeros(self._room, SPRITE),
@@ -159,9 +157,9 @@ class Raycaster:
         known = self._grid, self._cast_tables, self._sightings, canvas
         passes = self._passes[frame] = _Passes(
             canvas,
-            bind(cast, *known, numbers=len(Viewpoint._fields)),
+            bind(cast, *known, then=((0.0,) * len(Viewpoint._fields), 0)),
             self._lighting.bound_to(self._grid, canvas) if self._lighting else None,
-            bind_job(paint, canvas, self._paint_tables, self._floor_tiles),
+            Task(paint, canvas, self._paint_tables, self._floor_tiles),
             frame.pixels.size / self._speed,
         )
         return passes

@@ -1,4 +1,4 @@
-"""Casting rays through the grid: which wall each column of the picture shows."""
+"""Casting a ray through the grid."""
 
 from typing import NamedTuple
 
@@ -22,10 +22,9 @@ from retro3d.render.raycast.grid import (
 )
 
 # A hit is one int: the cell's x and y, the face, and whether the ray went past a door.
-FACE_SHIFT = 2 * COORDINATE_BITS
-PAST_A_DOOR = 1 << (FACE_SHIFT + 2)
-#: Rays are first cast this many columns apart.
-WIDEST_STRIDE = 32
+_FACE_SHIFT = 2 * COORDINATE_BITS
+PAST_A_DOOR = 1 << (_FACE_SHIFT + 2)
+_COORDINATE = 2**COORDINATE_BITS - 1
 
 
 class Sightings(NamedTuple):
@@ -69,7 +68,9 @@ def _list_prop(sightings: Sightings, listed: int, cell: int) -> int:
 
 
 @helper
-def _cast(grid: Grid, eye: Eye, column: int, sightings: Sightings, listed: int) -> tuple[int, int]:
+def cast_ray(
+    grid: Grid, eye: Eye, column: int, sightings: Sightings, listed: int
+) -> tuple[int, int]:
     """Step from grid line to grid line, always to the nearer one, until something is hit.
 
     Each step moves along one axis only, so a ray can't slip between two walls that touch corners.
@@ -103,27 +104,10 @@ def _cast(grid: Grid, eye: Eye, column: int, sightings: Sightings, listed: int) 
             y, next_y, face = y + step_y, next_y + gap_y, face_y
         else:
             x, next_x, face = x + step_x, next_x + gap_x, face_x
-    return x | y << COORDINATE_BITS | face << FACE_SHIFT | passed, listed
+    return x | y << COORDINATE_BITS | face << _FACE_SHIFT | passed, listed
 
 
 @helper
-def find_hits(grid: Grid, eye: Eye, hits: NDArray[np.int32], sightings: Sightings) -> int:
-    """Fill `hits`, whose length is a multiple of WIDEST_STRIDE plus one, coarse to fine.
-
-    If two rays hit the same face, the wedge between them is too narrow to hold a cell, so every
-    ray in it hits that face too and needs no casting. Only a door's panel is small enough to hide.
-    Returns how many props were listed.
-    """
-    stride, listed = WIDEST_STRIDE, 0
-    while stride:
-        # The first pass casts every ray that it visits. Later ones visit the columns in between.
-        is_first = stride == WIDEST_STRIDE
-        column, skip = (0, stride) if is_first else (stride, 2 * stride)
-        while column < len(hits):
-            hit = hits[np.uintp(column - stride)] if column else 0
-            if is_first or hit & PAST_A_DOOR or hit != hits[np.uintp(column + stride)]:
-                hit, listed = _cast(grid, eye, column, sightings, listed)
-            hits[np.uintp(column)] = hit
-            column += skip
-        stride >>= 1
-    return listed
+def parts_of(hit: int) -> tuple[int, int, int]:
+    """The cell's x and y, and the face."""
+    return hit & _COORDINATE, hit >> COORDINATE_BITS & _COORDINATE, hit >> _FACE_SHIFT & 3

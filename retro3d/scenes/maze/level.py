@@ -44,26 +44,16 @@ class Result(NamedTuple):
     secrets_in_all: int
 
 
-class Stance(NamedTuple):
-    """How the player stands at one moment: the fields of `Player`, and the head's rise in cells."""
+#: How the player stands at one moment: x, y, angle and look as in `Player`, the head's rise in
+#: cells, and the level's seconds. A NamedTuple would add a fortieth to a small frame's time.
+Stance = tuple[float, ...]
 
-    x: float
-    y: float
-    angle: float
-    look: float
-    bob: float
-    seconds: float
 
-    def toward(self, other: "Stance", share: float) -> "Stance":
-        """Part of the way to another, turning the short way round."""
-        return Stance(
-            self.x + (other.x - self.x) * share,
-            self.y + (other.y - self.y) * share,
-            self.angle + ((other.angle - self.angle + 180) % 360 - 180) * share,
-            self.look + (other.look - self.look) * share,
-            self.bob + (other.bob - self.bob) * share,
-            self.seconds + (other.seconds - self.seconds) * share,
-        )
+def stance_between(now: Stance, earlier: Stance, share: float) -> Stance:
+    """Part of the way back, turning the short way round."""
+    ways = [then - value for value, then in zip(now, earlier, strict=True)]
+    ways[2] = (ways[2] + 180) % 360 - 180
+    return tuple(value + way * share for value, way in zip(now, ways, strict=True))
 
 
 class Level:
@@ -94,10 +84,9 @@ class Level:
 
     @property
     def stance(self) -> Stance:
-        phase, pace = self.gait
-        fall = _FALL * min(self.seconds_dead / _FALL_SECONDS, 1) ** 2
-        bob = 0.012 * pace * math.sin(phase) - fall
-        return Stance(*self.player.pose, self.player.look, bob, self.seconds)
+        (x, y, angle), (phase, pace) = self.player.pose, self.gait
+        fall = self.seconds_dead and _FALL * min(self.seconds_dead / _FALL_SECONDS, 1) ** 2
+        return x, y, angle, self.player.look, 0.012 * pace * math.sin(phase) - fall, self.seconds
 
     @property
     def gait(self) -> tuple[float, float]:

@@ -243,7 +243,7 @@ class Maze(ViewedScene[MazeView]):
 
     def draw(self, frame: Framebuffer, blend: float = 1.0) -> None:
         shown = self.legend_screen.preview if self.legend_screen else self
-        shown.view.draw(shown, frame, blend, shows_weapon=shown is self)
+        shown.view.draw(shown, frame, blend, shown is self)
 
     def draw_hud(self, frame: Framebuffer) -> None:
         if self.legend_screen:

@@ -20,6 +20,7 @@ from retro3d.scenes.maze.fight.fight import Fight
 from retro3d.scenes.maze.fight.hands import draw_weapon
 from retro3d.scenes.maze.fight.hud import draw_death, draw_fight
 from retro3d.scenes.maze.fight.sprites import FightSprites
+from retro3d.scenes.maze.level import stance_between
 from retro3d.scenes.maze.lighting import lighting_of
 from retro3d.scenes.maze.materials import materials_of
 from retro3d.scenes.maze.readout import draw_readout
@@ -52,18 +53,19 @@ class MazeView:
         level, lighting = maze.level, self._lighting
         stance = level.stance
         if blend != 1:
-            stance = stance.toward(maze.earlier, 1 - check_blend(blend))
+            stance = stance_between(stance, maze.earlier, 1 - check_blend(blend))
         x, y, angle, look, bob, seconds = stance
         height, tick = 0.5 if maze.plain else 0.5 + bob, int(level.seconds * _TICKS_A_SECOND)
         stretch = 1.0 if maze.plane is None else _tutorial_stretch(maze.plane, frame)
-        lens = _half_width(maze, frame), look, height, stretch
-        viewpoint = Viewpoint(x + RING, y + RING, angle, *lens)
+        viewpoint = x + RING, y + RING, angle, _half_width(maze, frame), look, height, stretch
         if lighting:
             lighting.set_moment(seconds, _flashes(level.fight))
         if not (level.fight and self._sprites):
-            self._raycaster.draw(frame, viewpoint, tick=tick)
+            self._raycaster.draw(frame, viewpoint, None, tick)
             return
-        sprites = self._sprites.at(level.fight, viewpoint, 1.0 if level.is_won else blend)
+        sprites = self._sprites.at(
+            level.fight, Viewpoint(*viewpoint), 1.0 if level.is_won else blend
+        )
         self._raycaster.draw(frame, viewpoint, sprites, tick)
         if shows_weapon and not (maze.plain or level.is_lost):
             light = mix(self._raycaster.light_at_eye, WHITE, 64)  # never a mere shadow
