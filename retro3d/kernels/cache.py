@@ -117,8 +117,8 @@ class KernelCache(NullCache):
         return cache_folder() / f"{self._name}-{source_digest(self._source)}-{variant}.nbc"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         if stored := _read(self._path(signature, context.codegen())):
+            context.refresh()
             return CompileResult._rebuild(context, *stored)
         report_miss(cache_folder())
         return None

@@ -9,17 +9,16 @@ from numba.core import bytecode, interpreter, typeinfer
 from numba.core.analysis import dead_branch_prune
 from numba.core.errors import NumbaWarning, WarningsFixer  # type: ignore[attr-defined]
 from numba.core.registry import cpu_target
-from numba.core.rewrites import static_binop, static_getitem, static_raise
+from numba.core.rewrites import static_getitem, static_raise
 from numba.core.ssa import reconstruct_ssa
 from numba.core.typed_passes import PreLowerStripPhis
 
 from retro3d.kernels.compiler.inline import BUILT_INS
 
-# Each finds constants: `pair[0]` has the type of that item, `x**2` is a product, and so on.
+# Each finds constants: `pair[0]` has the type of that item, and an error has its message.
 _REWRITES = (
     static_getitem.RewriteConstGetitems,
     static_getitem.RewriteConstSetitems,
-    static_binop.DetectStaticBinops,
     static_raise.RewriteConstRaises,
 )
 

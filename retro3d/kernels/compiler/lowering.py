@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir as llvm
-from numba.core import cgutils, ir, lowering
+from numba.core import cgutils, ir, lowering, types
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.core.callconv import RETCODE_OK
 from numba.core.funcdesc import PythonFunctionDescriptor
@@ -36,12 +36,14 @@ class KernelLower(lowering.Lower):
         return entry
 
     def lower_binop(self, kind: Any, expression: Any, operation: Any) -> Any:
-        """Numba would look for a form for constant operands at every operator. Only ** has one."""
+        """A constant power is a few products. Numba would compile a loop for it."""
         operands, signature = (expression.lhs, expression.rhs), self.fndesc.calltypes[expression]
-        if operation is not operator.pow or not isinstance(expression.static_rhs, int):
+        exponent = getattr(self.typeof(expression.rhs.name), "literal_value", None)
+        if operation is not operator.pow or type(exponent) is not int:
             return self._operate(kind, operation, operands, signature)
-        base, exponent = self._cast_var(expression.lhs, signature.args[0]), expression.static_rhs
-        power = static_power_impl(self.context, self.builder, signature, (base, exponent))
+        base = self._cast_var(expression.lhs, signature.args[0])
+        constant = signature.return_type(signature.args[0], types.Omitted(exponent))
+        power = static_power_impl(self.context, self.builder, constant, (base, exponent))
         return self.context.cast(self.builder, power, signature.return_type, kind)
 
     def lower_getitem(self, kind: Any, _: Any, array: Any, index: Any, signature: Any) -> Any:

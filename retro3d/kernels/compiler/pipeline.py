@@ -30,7 +30,9 @@ class _Compile(NativeLowering):
     def run_pass(self, state: Any) -> bool:
         typed = infer_types(state.func_id.func, tuple(state.args))
         state.update(typed._asdict())
+        # It is this kernel's own copy. It would look for new extensions at every read of an array.
         state.targetctx.refresh()
+        state.targetctx.refresh = lambda: None
         state.library = _OptimizedOnce(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         return bool(super().run_pass(state))
