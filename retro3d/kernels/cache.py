@@ -19,12 +19,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from retro3d.kernels.misses import report_miss
+from retro3d.kernels.misses import cache_root, report_miss
 
 Value = TypeVar("Value")
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -59,7 +58,7 @@ def source_digest(path: Path, package: Path = _PACKAGE) -> str:
 @cache
 def cache_folder() -> Path:
     """One for each installation. Those that have gone out of use are deleted."""
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("retro3d", False))
+    root = cache_root()
     installation = (_PACKAGE, sys.version, numba.__version__, numba.config.BOUNDSCHECK)
     folder = root / f"kernels-{_digest(ascii(installation).encode())}"
     with suppress(OSError):
@@ -120,7 +119,7 @@ class KernelCache(NullCache):
         if stored := _read(self._path(signature, context.codegen())):
             context.refresh()
             return CompileResult._rebuild(context, *stored)
-        report_miss(cache_folder())
+        report_miss()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -1,12 +1,19 @@
 """Lets the command hear that the kernel cache is cold, without importing Numba to ask."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
-#: Each is called once, with the cache's folder, when a kernel is first found missing from it.
-on_first_miss: list[Callable[[Path], None]] = []
+import platformdirs
+
+#: Each is called once, when a kernel is first found missing from the cache.
+on_first_miss: list[Callable[[], None]] = []
 
 
-def report_miss(folder: Path) -> None:
+def cache_root() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("retro3d", False))
+
+
+def report_miss() -> None:
     while on_first_miss:
-        on_first_miss.pop()(folder)
+        on_first_miss.pop()()

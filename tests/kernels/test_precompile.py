@@ -15,29 +15,33 @@ path = KernelCache._path
 KernelCache._path = lambda *given: print(path(*given).name) or path(*given)
 name = sys.argv[1]
 """
-PARTNER = "from retro3d.app.precompile import compile_last_kernels; compile_last_kernels(name)"
+PARTNER = "from retro3d.app.last_kernels import compile_last_kernels; compile_last_kernels(name)"
 FIRST_FRAME = """
 from retro3d.scenes.registry import build_default
 frame = retro3d.render(build_default(name), frames=1)
 """
 
 
-@pytest.mark.parametrize("name", precompile._LAST_KERNELS)
+@pytest.mark.parametrize("name", precompile.SCENES_WITH_A_PARTNER)
 def test_it_compiles_only_what_the_first_frame_needs(name):
     theirs, needed = (
         set(python("-c", LIST_KERNELS + job, name).stdout.split()) for job in (PARTNER, FIRST_FRAME)
     )
-    assert len(theirs) >= 5
+    assert any("draw_bands" in name or "paint_in_parts" in name for name in theirs)
     assert theirs <= needed
 
 
-def test_it_starts_at_the_first_miss_and_leaves_with_its_parent(monkeypatch):
-    monkeypatch.setattr("retro3d.kernels.threads.MOST_THREADS", 2)
+@pytest.mark.parametrize("is_empty", [False, True])
+def test_it_starts_at_the_first_miss_and_leaves_with_its_parent(is_empty, monkeypatch):
+    monkeypatch.setattr(precompile, "_has_two_cores", lambda: True)
     monkeypatch.setattr(precompile, "_partners", partners := [])
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cold")
+    if not is_empty:
+        Path("cold/kernels-0").mkdir(parents=True)
     precompile.share_first_run(["compare", "fly"])
-    Path("cold/kernels").mkdir(parents=True)
+    assert len(partners) == is_empty
     for _ in range(2):
-        misses.report_miss(Path("cold/kernels"))
+        misses.report_miss()
     (partner,) = partners
     partner.stdin.close()
     assert partner.wait(60) == 0

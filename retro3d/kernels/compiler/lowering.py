@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir as llvm
-from numba.core import cgutils, ir, lowering, types
+from numba.core import cgutils, ir, lowering
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.core.callconv import RETCODE_OK
 from numba.core.funcdesc import PythonFunctionDescriptor
+from numba.core.types.misc import Omitted
 from numba.cpython.numbers import static_power_impl
 
 from retro3d.kernels.compiler.inference import infer_types, signature_of
@@ -42,7 +43,7 @@ class KernelLower(lowering.Lower):
         if operation is not operator.pow or type(exponent) is not int:
             return self._operate(kind, operation, operands, signature)
         base = self._cast_var(expression.lhs, signature.args[0])
-        constant = signature.return_type(signature.args[0], types.Omitted(exponent))
+        constant = signature.return_type(signature.args[0], Omitted(exponent))
         power = static_power_impl(self.context, self.builder, constant, (base, exponent))
         return self.context.cast(self.builder, power, signature.return_type, kind)
 

@@ -141,19 +141,7 @@ class Raycaster:
         if room:
             self._passes.clear()
             self._room = room
-        strips = -(-frame.width // LANES)
-        canvas = Canvas(
-            frame.pixels,
-            frame.pixel_aspect,
-            shots=aligned_zeros(1, SHOT),
-            hits=np.zeros(1, HITS),
-            strips=aligned_zeros(strips, STRIP),
-            covered=np.repeat(np.array([[0], [frame.height]], np.int32), strips + LANES, axis=1),
-            bands=np.zeros(-(-frame.height // SLICE_ROWS), BAND),
-            sprites=np.zeros(self._room, SPRITE),
-            billboards=np.zeros(self._room, BILLBOARD),
-            nearest_first=np.zeros(self._room, np.intp),
-        )
+        canvas = canvas_for(frame, self._room)
         known = self._grid, self._cast_tables, self._sightings, canvas
         passes = self._passes[frame] = _Passes(
             canvas,
@@ -163,6 +151,23 @@ class Raycaster:
             frame.pixels.size / self._speed,
         )
         return passes
+
+
+def canvas_for(frame: Framebuffer, room: int) -> Canvas:
+    """With room for so many sprites, and as many billboards."""
+    strips = -(-frame.width // LANES)
+    return Canvas(
+        frame.pixels,
+        frame.pixel_aspect,
+        shots=aligned_zeros(1, SHOT),
+        hits=aligned_zeros(1, HITS),
+        strips=aligned_zeros(strips, STRIP),
+        covered=np.repeat(np.array([[0], [frame.height]], np.int32), strips + LANES, axis=1),
+        bands=np.zeros(-(-frame.height // SLICE_ROWS), BAND),
+        sprites=np.zeros(room, SPRITE),
+        billboards=np.zeros(room, BILLBOARD),
+        nearest_first=np.zeros(room, np.intp),
+    )
 
 
 def _eye(canvas: Canvas) -> Eye:
