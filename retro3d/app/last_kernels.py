@@ -41,9 +41,9 @@ def _flight(frame: Framebuffer) -> None:
 
     retro3d.draw_mesh(frame, retro3d.Mesh(_CORNERS, [(0, 1, 2)]), _CAMERA, sun=Vector(0, 0, 1))
     _textured_bands(frame, None)
-    retro3d.draw_text(frame, 0, 0, "A")
-    retro3d.draw_line(frame, 0, 0, 9, 9, 0)
     draw_puffs(frame, _CAMERA, cels(), wreck(Vector(0.0, 0.0, -90.0), 1.0, False))
+    retro3d.draw_line(frame, 0, 0, 9, 9, 0)
+    retro3d.draw_text(frame, 0, 0, "A")
 
 
 def _space(frame: Framebuffer) -> None:
