@@ -30,7 +30,8 @@ def _textured_bands(frame: Framebuffer, effects: Effects | None) -> None:
     """The last and largest stage of drawing a model, without those before it."""
     real, whole = np.zeros((0, 4), np.float32), np.zeros((0, 4), np.int32)
     triangles = Triangles(real, real, whole, whole.ravel(), np.zeros(0, CHUNK))
-    sampler, target = Sampler(frame.pixels.ravel(), whole), Target(frame.pixels, frame.depth, 0, 1)
+    sampler = Sampler(frame.pixels.ravel(), whole)
+    target = Target(frame.pixels, frame.depth, np.zeros(2, np.int64))
     Task(draw_bands, real, sampler, effects, triangles, target, np.zeros(0, WORKSPACE))
 
 

@@ -36,7 +36,8 @@ from retro3d.kernels.native import (
 )
 from retro3d.kernels.records import aligned_zeros
 
-MOST_THREADS = min(numba.config.NUMBA_NUM_THREADS, 8)
+THREAD_LIMIT = 8  # on any machine
+MOST_THREADS = min(numba.config.NUMBA_NUM_THREADS, THREAD_LIMIT)
 #: In microseconds: the least work that is worth a part of its own, and that is worth a waking.
 SMALLEST_PART, WORTH_WAKING = 4.0, 120.0
 _IS_INTERPRETED = numba.config.DISABLE_JIT
@@ -98,7 +99,7 @@ def _post(
     board[_TASK], board[_EXTENT], board[_PARTS] = address_of(task), extent, parts
     board[_LAST_UNCLAIMED], board[_DONE], board[_EXCEPTION] = parts - 1, 0, 0
     atomic_swap(board, _UNCLAIMED, parts - 1)  # the first part is the caller's
-    for worker in range(1, min(waking + 1, parts, _ALARM - _IS_ASLEEP)):
+    for worker in range(1, min(waking + 1, parts, THREAD_LIMIT)):
         if atomic_swap(board, _IS_ASLEEP + worker, False):
             release_lock(board[_ALARM + worker])
     part = looks = 0

@@ -76,8 +76,7 @@ WORKSPACE = np.dtype(
 class Target(NamedTuple):
     pixels: NDArray[np.uint32]
     depth: NDArray[np.float32]
-    top: int  # of the first band
-    rows_a_band: int
+    layout: NDArray[np.int64]  # the top of the first band, and the rows in each
 
 
 class _Band(NamedTuple):
@@ -212,10 +211,10 @@ def draw_bands(
     own = workspaces[first_band]
     queue = Queue(own["whole_steps"], own["real_steps"], own["order"])
     planes = Planes(own["real_planes"], own["whole_planes"])
-    height, width = target.pixels.shape
+    (height, width), first_row, rows = target.pixels.shape, target.layout[0], target.layout[1]
     for number in range(first_band, stop_band):
-        top = target.top + number * target.rows_a_band
-        bottom = min(top + target.rows_a_band, height)
+        top = first_row + number * rows
+        bottom = min(top + rows, height)
         canvas = BandTarget(target.pixels, target.depth, bottom * width)
         band = _Band(
             top, bottom, width, canvas, triangles, own["chosen"], queue, planes, own["batch"]

@@ -1,7 +1,7 @@
 """Where each copy of a mesh stands before the camera. Those that are out of view go no further."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ PLACEMENT = np.dtype(
         ("tint", "u4"),
     ]
 )
+Fields = tuple[Any, ...]  # those of a Lens or a Sphere, in plain tuples
 
 
 class Viewport(NamedTuple):
@@ -91,10 +92,11 @@ def _is_out_of_view(viewport: Viewport, sphere: Sphere) -> bool:
 
 @kernel
 def place_copies(
-    copies: NDArray[np.float64], lens: Lens, bounds: Sphere, placements: NDArray[np.void]
+    copies: NDArray[np.float64], lens: Fields, sphere: Fields, placements: NDArray[np.void]
 ) -> int:
     """Write a placement for each copy that may show, and return how many those are."""
-    eye, facing, count = lens.position, lens.orientation, 0
+    eye, facing, viewport = Vector(*lens[0]), Quaternion(*lens[1]), Viewport(*lens[2])
+    bounds, count = Sphere(Vector(*sphere[0]), sphere[1]), 0
     to_view = Quaternion(facing.w, -facing.x, -facing.y, -facing.z)
     for n in range(len(copies)):
         copy, placement = copies[n], placements[count]
@@ -114,5 +116,5 @@ def place_copies(
         placement["tint"] = int(copy[TINT])
         radius = bounds.radius * max(abs(scale[0]), abs(scale[1]), abs(scale[2]))
         center = transform(placement["to_view"], bounds.center)
-        count += not _is_out_of_view(lens.viewport, Sphere(center, radius))
+        count += not _is_out_of_view(viewport, Sphere(center, radius))
     return count

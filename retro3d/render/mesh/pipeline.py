@@ -3,13 +3,14 @@
 import math
 import threading
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from retro3d.geometry.vector import ORIGIN
 from retro3d.kernels.simd import LANES
-from retro3d.kernels.threads import SMALLEST_PART, parallel_for, threads_for
+from retro3d.kernels.threads import SMALLEST_PART, THREAD_LIMIT, Task, parallel_for, threads_for
 from retro3d.render.framebuffer import Framebuffer
 from retro3d.render.mesh import assembly, spans
 from retro3d.render.mesh.assembly import Faces, Triangles, assemble, extent_of
@@ -26,9 +27,9 @@ _MOST_AT_ONCE = 2**18  # faces or vertices; copies go in batches, which bounds t
 _BAND_PIXELS = 2**16
 _BANDS_A_THREAD = 2
 _COST_A_THREAD = 250.0  # microseconds
-#: Rough costs in microseconds: of eight vertices in any stage, of a chunk of faces, and of a step
-#: of eight pixels.
-_BLOCK_COST, _CHUNK_COST, _FLAT_COST, _SMOOTH_COST = 0.02, 1.5, 0.002, 0.005
+#: Rough costs in microseconds: of a vertex in any stage, of a chunk of faces, and of a step of
+#: eight pixels.
+_VERTEX_COST, _CHUNK_COST, _FLAT_COST, _SMOOTH_COST = 0.0025, 1.5, 0.002, 0.005
 
 
 class Geometry(NamedTuple):
@@ -57,11 +58,15 @@ class _Memory(threading.local):
 
     def __init__(self) -> None:
         self._arrays: dict[str, NDArray[np.generic]] = {}
+        #: For each frame, the stages that last drew each mesh into it.
+        self.stages: WeakKeyDictionary[Framebuffer, WeakKeyDictionary[object, _Stages]]
+        self.stages = WeakKeyDictionary()
 
     def rows(self, name: str, count: int, dtype: DTypeLike, *shape: int) -> NDArray:
         array = self._arrays.get(name)
         if array is None or len(array) < count:
             array = self._arrays[name] = np.empty((2 * count, *shape), dtype)
+            self.stages.clear()  # which hold on to the old memory
         return array[:count]
 
 
@@ -77,15 +82,24 @@ def fill(
     copies: NDArray[np.float64],
     effects: Effects | None,
     lit: Lit | None = None,
+    owner: object = None,
 ) -> None:
+    """If the geometry has an `owner` that will draw it again, its stages are kept for as long."""
     if not len(geometry.colors):
         return
-    batch = max(_MOST_AT_ONCE // max(len(geometry.colors), geometry.vertices.shape[1]), 1)
+    batch = _MOST_AT_ONCE // max(len(geometry.colors), geometry.vertices.shape[1]) or 1
     for first in range(0, len(copies), batch):
         placements = _placements(copies[first : first + batch], lens, geometry.bounds)
-        if len(placements):
-            triangles = _triangles(geometry, placements, lens.viewport, lit)
-            _draw(frame, triangles, geometry.sampler, effects)
+        if not len(placements):
+            continue
+        purpose = len(placements), lens.viewport, effects, lit is None
+        kept = _memory.stages.get(frame)
+        stages = kept.get(owner) if kept and owner else None
+        if not (stages and stages.purpose == purpose and stages.geometry is geometry):
+            stages = _Stages(frame, geometry, placements, purpose, lit)
+            if owner:
+                _memory.stages.setdefault(frame, WeakKeyDictionary())[owner] = stages
+        stages.run(lit)
 
 
 def outline(
@@ -97,62 +111,95 @@ def outline(
 ) -> None:
     placements = _placements(copy, lens, UNBOUNDED)
     if len(placements):
-        places, _ = _projected(vertices, None, placements, lens.viewport, spare=0)
+        places = _memory.rows("places", vertices.shape[1], np.float32, 4)
+        arguments = vertices, _NO_ATTRIBUTES, placements, lens.viewport, places, _NO_PAINTS
+        parallel_for(project, len(places) // LANES, len(places) * _VERTEX_COST, *arguments)
         stroke_edges(frame.pixels, frame.depth, places, edges, lens.viewport.near)
 
 
 def _placements(copies: NDArray[np.float64], lens: Lens, bounds: Sphere) -> NDArray[np.void]:
+    """Numba looks over plain tuples several times as fast as named ones."""
     placements = _memory.rows("placements", len(copies), PLACEMENT)
-    return placements[: place_copies(copies, lens, bounds, placements)]
+    (position, orientation, viewport), (center, radius) = lens, bounds
+    view, sphere = (position[:], orientation[:], viewport[:]), (center[:], radius)
+    return placements[: place_copies(copies, view, sphere, placements)]
 
 
-def _projected(
-    vertices: NDArray[np.float32],
-    attributes: Attributes | None,
-    placements: NDArray[np.void],
-    viewport: Viewport,
-    spare: int,
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    blocks = len(placements) * vertices.shape[1] // LANES
-    places = _memory.rows("places", blocks * LANES + spare, np.float32, 4)
-    paints = _memory.rows("paints", len(places), np.float32, 4) if attributes else _NO_PAINTS
-    arguments = vertices, attributes or _NO_ATTRIBUTES, placements, viewport, places, paints
-    parallel_for(project, blocks, blocks * _BLOCK_COST, *arguments)
-    return places, paints
+class _Stages:
+    """The kernels, bound to their memory. That takes longer than to draw a small mesh with them."""
+
+    def __init__(
+        self,
+        frame: Framebuffer,
+        geometry: Geometry,
+        placements: NDArray[np.void],
+        purpose: tuple[int, Viewport, Effects | None, bool],
+        lit: Lit | None,
+    ) -> None:
+        self.geometry, self.purpose, self._placements = geometry, purpose, placements
+        copies, viewport, effects, _ = purpose
+        face_colors, attributes = geometry.colors[None, None], geometry.attributes
+        if lit:
+            shape = 1 + geometry.is_two_sided, copies, len(lit.surfels.colors)
+            self._lit_colors = _memory.rows("lit", math.prod(shape), np.uint32).reshape(shape)
+            if lit.at_vertices and attributes:
+                attributes = Attributes(attributes.uvs, self._lit_colors)
+            else:
+                face_colors = self._lit_colors
+        vertices = geometry.vertices.shape[1]
+        self._vertices = copies * vertices
+        triangles = _room_for(self._vertices, copies * len(geometry.colors), bool(attributes))
+        points = geometry.vertices, attributes or _NO_ATTRIBUTES, placements, viewport
+        self._project = Task(project, *points, triangles.places, triangles.paints)
+        faces = Faces(geometry.faces, face_colors, vertices, geometry.is_two_sided)
+        self._assemble = Task(assemble, faces, placements, viewport, triangles)
+        self._chunks, self._layout = triangles.chunks, np.zeros(2, np.int64)
+        self._tallest = min(max(_BAND_PIXELS // frame.width, LANES), spans.TALLEST_BAND)
+        most_bands = max(-(-frame.height // self._tallest), THREAD_LIMIT * _BANDS_A_THREAD)
+        self._step_cost = _SMOOTH_COST if attributes else _FLAT_COST
+        self._draw_bands = Task(
+            draw_bands,
+            triangles.paints if attributes else None,
+            geometry.sampler,
+            effects,
+            triangles,
+            Target(frame.pixels, frame.depth, self._layout),
+            _memory.rows("workspaces", most_bands, WORKSPACE),
+        )
+
+    def run(self, lit: Lit | None) -> None:
+        if lit:
+            colors = self._lit_colors
+            cost = colors.size * _VERTEX_COST * (1 + len(lit.lighting.lamps))
+            arguments = lit.surfels, self._placements, lit.lighting, colors
+            parallel_for(illuminate, colors[0].size // LANES, cost, *arguments)
+        self._project.run(self._vertices // LANES, self._vertices * _VERTEX_COST)
+        self._assemble.run(len(self._chunks), len(self._chunks) * _CHUNK_COST)
+        top, bottom, work = extent_of(self._chunks)
+        if top >= bottom:
+            return
+        # A triangle is set up again in each band that it reaches, so there are only as many as pay.
+        cost, rows = work * self._step_cost, bottom - top
+        threads = threads_for(cost) if self.geometry.sampler is None else _nominal_threads(cost)
+        count = max(-(-rows // self._tallest), threads * _BANDS_A_THREAD if threads > 1 else 1)
+        rows_a_band = -(-rows // count)
+        self._layout[0], self._layout[1] = top, rows_a_band
+        self._draw_bands.run(-(-rows // rows_a_band), cost, True)
 
 
-def _lit_colors(lit: Lit, placements: NDArray[np.void], is_two_sided: bool) -> NDArray[np.uint32]:
-    shape = 1 + is_two_sided, len(placements), len(lit.surfels.colors)
-    colors = _memory.rows("lit", math.prod(shape), np.uint32).reshape(shape)
-    blocks = shape[1] * shape[2] // LANES
-    cost = blocks * _BLOCK_COST * shape[0] * (1 + len(lit.lighting.lamps))
-    parallel_for(illuminate, blocks, cost, lit.surfels, placements, lit.lighting, colors)
-    return colors
-
-
-def _triangles(
-    geometry: Geometry, placements: NDArray[np.void], viewport: Viewport, lit: Lit | None
-) -> Triangles:
-    face_colors, attributes = geometry.colors[None, None], geometry.attributes
-    if lit and lit.at_vertices and attributes:
-        attributes = Attributes(attributes.uvs, _lit_colors(lit, placements, geometry.is_two_sided))
-    elif lit:
-        face_colors = _lit_colors(lit, placements, geometry.is_two_sided)
-    chunks = -(-len(placements) * len(geometry.colors) // (LANES * assembly.BLOCKS_A_CHUNK))
-    spare = chunks * assembly.VERTICES_A_CHUNK
-    places, paints = _projected(geometry.vertices, attributes, placements, viewport, spare)
-
-    room = chunks * assembly.TRIANGLES_A_CHUNK
-    triangles = Triangles(
-        places,
-        paints,
+def _room_for(vertices: int, faces: int, has_paints: bool) -> Triangles:
+    chunks = -(-faces // (LANES * assembly.BLOCKS_A_CHUNK))
+    vertices, room = (
+        vertices + chunks * assembly.VERTICES_A_CHUNK,
+        chunks * assembly.TRIANGLES_A_CHUNK,
+    )
+    return Triangles(
+        _memory.rows("places", vertices, np.float32, 4),
+        _memory.rows("paints", vertices, np.float32, 4) if has_paints else _NO_PAINTS,
         _memory.rows("corners", room, np.int32, 4),
         _memory.rows("rows", room, np.int32),
         _memory.rows("chunks", chunks, assembly.CHUNK),
     )
-    faces = Faces(geometry.faces, face_colors, geometry.vertices.shape[1], geometry.is_two_sided)
-    parallel_for(assemble, chunks, chunks * _CHUNK_COST, faces, placements, viewport, triangles)
-    return triangles
 
 
 def _nominal_threads(cost: float) -> int:
@@ -160,25 +207,4 @@ def _nominal_threads(cost: float) -> int:
 
     Eight fragments share a mipmap, and where a band ends decides which eight lie together.
     """
-    return 1 if cost < 2 * SMALLEST_PART else min(max(int(cost / _COST_A_THREAD), 2), 8)
-
-
-def _draw(
-    frame: Framebuffer, triangles: Triangles, sampler: Sampler | None, effects: Effects | None
-) -> None:
-    top, bottom, work = extent_of(triangles.chunks)
-    if top >= bottom:
-        return
-    paints = triangles.paints if len(triangles.paints) else None
-    cost = work * (_FLAT_COST if paints is None else _SMOOTH_COST)
-    # A triangle is set up again in each band that it reaches, so there are no more than will pay.
-    tallest = min(max(_BAND_PIXELS // frame.width, LANES), spans.TALLEST_BAND)
-    threads = threads_for(cost) if sampler is None else _nominal_threads(cost)
-    count = max(-(-(bottom - top) // tallest), threads * _BANDS_A_THREAD if threads > 1 else 1)
-    rows_a_band = -(-(bottom - top) // count)
-    count = -(-(bottom - top) // rows_a_band)
-    target = Target(frame.pixels, frame.depth, top, rows_a_band)
-    workspace = _memory.rows("workspaces", count, WORKSPACE)
-    parallel_for(
-        draw_bands, count, cost, paints, sampler, effects, triangles, target, workspace, finely=True
-    )
+    return 1 if cost < 2 * SMALLEST_PART else min(max(int(cost / _COST_A_THREAD), 2), THREAD_LIMIT)
