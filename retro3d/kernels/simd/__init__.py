@@ -176,8 +176,8 @@ def store(array: Target, index: Index, values: Numbers, count: Count = None) -> 
 
 
 @_operation
-def gather(array: Table, indices: IntLanes) -> NumberLanes:
-    """Read the item at each lane's index. The array may also hold bytes."""
+def gather(array: Table, indices: IntLanes, start: Count = None) -> NumberLanes:
+    """Read the item at each lane's index, counted from `start`. The array may also hold bytes."""
 
 
 @_operation

@@ -184,23 +184,28 @@ def store(array: Any, index: Any, values: Any, count: Any = None) -> Any:
     return operation(types.none, (array, index, values, count), emit)
 
 
-def gather(array: Any, indices: Any) -> Any:
+def gather(array: Any, indices: Any, start: Any = None) -> Any:
     of_bytes = array.dtype == types.uint8
     kind = INTS if of_bytes else lanes_of(array)
 
     def emit(code: Emitter) -> Any:
-        items = [code.builder.load(code.address(index)) for index in code.indices()]
+        first = None if code.kinds[2] == types.none else code.scalar(2, types.intp)
+        items = [code.builder.load(code.address(index, start=first)) for index in code.indices()]
         return code.vector([code.builder.zext(item, I32) for item in items] if of_bytes else items)
 
-    return operation(kind, (array, indices), emit)
+    return operation(kind, (array, indices, start), emit)
 
 
 def gather_pairs(array: Any, indices: Any) -> Any:
     def emit(code: Emitter) -> Any:
         builder, item = code.builder, VECTORS[lanes_of(array)].element
         addresses = [code.address(index, I64(2)) for index in code.indices()]
-        pairs = [builder.load(builder.bitcast(a, I64.as_pointer()), align=4) for a in addresses]
-        items = builder.bitcast(code.vector(pairs), ir.VectorType(item, 2 * LANES))
+        two = ir.VectorType(item, 2).as_pointer()
+        joined = [builder.load(builder.bitcast(a, two), align=4) for a in addresses]
+        while len(joined) > 1:  # as vectors all along, which keeps them out of integer registers
+            both = range(2 * joined[0].type.count)
+            joined = [_shuffle(builder, *joined[n : n + 2], both) for n in range(0, len(joined), 2)]
+        (items,) = joined
         picks = [VECTORS[INTS](list(range(first, 2 * LANES, 2))) for first in range(2)]
         halves = [builder.shuffle_vector(items, items, pick) for pick in picks]
         return code.context.make_tuple(builder, code.result, halves)
@@ -255,6 +260,12 @@ def store_rows(array: Any, row: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
 _BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
 
 
+def _fenced(code: Emitter, channels: Any) -> Any:
+    """The same bytes. LLVM would keep them wide for the next operation, in twice the steps."""
+    whole = code.builder.bitcast(channels, VECTORS[FLOATS])
+    return code.builder.bitcast(code.call("llvm.arithmetic.fence.v8f32", whole.type, whole), _BYTES)
+
+
 def _per_channel(kinds: tuple[Any, ...], combine: Callable[..., Any]) -> Any:
     def emit(code: Emitter) -> Any:
         channels = (code.builder.bitcast(code.lanes(n, INTS), _BYTES) for n in range(len(kinds)))
@@ -300,6 +311,8 @@ def mix_colors(first: Any, second: Any, weights: Any) -> Any:
         a, b, weight = (builder.zext(channel, wide) for channel in channels)
         rest = builder.zext(builder.not_(channels[2]), wide)
         both = builder.add(builder.mul(a, rest), builder.mul(b, weight))
-        return builder.trunc(builder.lshr(builder.add(both, wide(255)), wide(8)), _BYTES)
+        return _fenced(
+            code, builder.trunc(builder.lshr(builder.add(both, wide(255)), wide(8)), _BYTES)
+        )
 
     return _per_channel((first, second, weights), combine)

@@ -87,15 +87,16 @@ class Emitter:
             self.builder, self.values[0], field
         )
 
-    def address(self, index: Any, count: Any = None) -> Any:
+    def address(self, index: Any, count: Any = None, start: Any = None) -> Any:
         """The address of `count` items (one by default) of the array in the first argument."""
+        builder, data = self.builder, self._of_array("data")
         if config.BOUNDSCHECK:
-            last = (
-                self.builder.add(index, self.builder.sub(count, index.type(1))) if count else index
-            )
-            for end in (index, last):
-                cgutils.do_boundscheck(self.context, self.builder, end, self._of_array("nitems"))
-        return self.builder.gep(self._of_array("data"), [index], inbounds=True)
+            first = builder.add(index, start) if start else index
+            last = builder.add(first, builder.sub(count, index.type(1))) if count else first
+            for end in (first, last):
+                cgutils.do_boundscheck(self.context, builder, end, self._of_array("nitems"))
+        data = builder.gep(data, [start], inbounds=True) if start else data
+        return builder.gep(data, [index], inbounds=True)
 
     def require_rows_of_four(self) -> None:
         """An array's width is no part of its type, so this check is left for when the code runs."""

@@ -149,8 +149,8 @@ def store(array: Array, index: int, values: Any, count: int | None = None) -> No
     span[:] = eight_of(values, span.dtype)[: len(span)]
 
 
-def gather(array: Array, indices: NumpyLanes) -> NumpyLanes:
-    items = _take(_flat(array), indices)
+def gather(array: Array, indices: NumpyLanes, start: int | None = None) -> NumpyLanes:
+    items = _take(_span(array, start or 0, array.size - (start or 0)), indices)
     return NumpyLanes(items.astype(INT) if items.dtype == np.uint8 else items)
 
 

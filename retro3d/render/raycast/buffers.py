@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d import limits
-from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Records, record_type
-from retro3d.kernels.simd import LANES, bits, load
+from retro3d.kernels.simd import LANES
 
 BAND_ROWS = 32
 SLICE_ROWS = 4  # threads share a frame in these
 ONE_TEXEL = 1 << 16
+_MOST_STRIPS = limits.FRAME_WIDTH // LANES + 2 * LANES
 
 
 #: For each column, the face that its ray hits. Places are measured from the eye, since float32 is
@@ -50,11 +50,12 @@ STRIP = record_type(
 )
 
 #: Rows that are painted together: the depth of the floor or ceiling in each, and its color or tint.
+#: The rest is room for the `Row` at hand.
 BAND = record_type(
     ("top", "i4"),
     ("depth", "f4", BAND_ROWS),
     ("color", "i4", BAND_ROWS),
-    ("edges", "i4", LANES),  # room for the light at eight places along a row
+    *((name, "i4", _MOST_STRIPS) for name in ("ends", "by_strip")),
 )
 
 #: What holds for a whole frame: the fields of its `Eye`, how many sprites are given, and how many
@@ -83,19 +84,3 @@ class Canvas(NamedTuple):
     sprites: Records
     billboards: Records
     nearest_first: NDArray[np.intp]  # the billboards' numbers
-
-
-@helper
-def is_all_bare(canvas: Canvas, y: int) -> bool:
-    """Whether walls fill no strip in this row."""
-    shot = canvas.shots[0]
-    return not shot.bare_until <= y < shot.bare_from
-
-
-@helper
-def bare_strips(canvas: Canvas, y: int, first: int) -> int:
-    """A bit for each of eight strips: whether walls leave any of its pixels in this row."""
-    if is_all_bare(canvas, y):
-        return (1 << min(len(canvas.strips) - first, LANES)) - 1
-    tops, bottoms = load(canvas.covered[0], first), load(canvas.covered[1], first)
-    return bits((tops > y) | (bottoms <= y))

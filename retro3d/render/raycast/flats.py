@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Record
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
-    bits,
     clamp,
     float_bits,
     floats,
@@ -26,12 +25,15 @@ from retro3d.kernels.simd import (
     where,
 )
 from retro3d.render.color import WHITE, gray
-from retro3d.render.raycast.buffers import BAND_ROWS, Canvas, bare_strips, is_all_bare
+from retro3d.render.raycast.buffers import BAND_ROWS
 from retro3d.render.raycast.eye import Eye
 from retro3d.render.raycast.light import light_at, mip_level
 from retro3d.render.raycast.lightmap import DETAIL, light_in, place_in, shaded
+from retro3d.render.raycast.spans import Row, span_of
 from retro3d.render.raycast.tables import COLORED, TILED, PaintTables
 from retro3d.render.texture import HEIGHT, START, WIDTH
+
+_FILL = 8 * LANES
 
 
 class _Line(NamedTuple):
@@ -41,6 +43,13 @@ class _Line(NamedTuple):
     y: float
     step_x: float
     step_y: float
+
+
+class _Floor(NamedTuple):
+    """Each cell's tile, and where each tile's texels start."""
+
+    tiles: NDArray[np.uint8]
+    starts: NDArray[np.int32]
 
 
 @helper
@@ -59,16 +68,14 @@ def light_band(band: Record, top: int, eye: Eye, tables: PaintTables) -> None:
 
 
 @helper
-def paint_colored(canvas: Canvas, y: int, color: int) -> None:
-    """Eight strips at a time, walls or not: whole cache lines are written without being read."""
-    row, group = canvas.pixels[y], LANES * LANES
-    whole, skips_walls = len(row) // group * group, not is_all_bare(canvas, y)
-    for first in range(0, whole, group):
-        if not skips_walls or bare_strips(canvas, y, first // LANES):
-            for strip in range(LANES):
-                store(row, first + strip * LANES, color)
-    for x in range(whole, len(row), LANES):
-        store(row, x, color, len(row) - x)
+def paint_colored(pixels: NDArray[np.uint32], color: int) -> None:
+    """A whole row, walls or not: whole cache lines are written without being read."""
+    whole = len(pixels) // _FILL * _FILL
+    for x in range(0, whole, _FILL):  # several strips a turn, or counting would be half the work
+        for strip in range(_FILL // LANES):
+            store(pixels, x + strip * LANES, color)
+    for x in range(whole, len(pixels), LANES):
+        store(pixels, x, color, len(pixels) - x)
 
 
 @helper
@@ -100,16 +107,16 @@ def _cells_along(tiles: NDArray[np.uint8], line: _Line, columns: Lanes) -> Lanes
 
 
 @helper
-def _only_tile(tiles: NDArray[np.uint8], line: _Line, x: int) -> int:
-    """The tile under eight strips from column x on, or -1 if there may be several."""
-    lefts = floats(ramp() * LANES + x)
-    left, right = _cells_along(tiles, line, lefts), _cells_along(tiles, line, lefts + (LANES - 1))
-    # A strip's two ends stand for it, if they are in one cell or in two that share a side.
-    apart = maximum(right - left, left - right)
-    may_skip_a_cell = (apart > 1) & (apart != tiles.shape[1])
-    at_lefts, at_rights = gather(tiles, left), gather(tiles, right)
-    tile = lane(at_lefts, 0)
-    return -1 if bits(may_skip_a_cell | (at_lefts != tile) | (at_rights != tile)) else signed(tile)
+def _find_tiles(row: Row, left: int, right: int, line: _Line, floor: _Floor) -> None:
+    """Note where each strip's texels start, or -1 if it may lie on several tiles."""
+    tiles = floor.tiles
+    for x in range(left, right, LANES * LANES):
+        lefts = floats(ramp() * LANES + x)
+        one, other = _cells_along(tiles, line, lefts), _cells_along(tiles, line, lefts + LANES - 1)
+        # A strip's two ends stand for it, if they are in one cell or in two that share a side.
+        apart, tile = maximum(one - other, other - one), gather(tiles, one)
+        is_one_tile = ((apart <= 1) | (apart == tiles.shape[1])) & (tile == gather(tiles, other))
+        store(row.by_strip, x // LANES, where(is_one_tile, gather(floor.starts, tile), -1))
 
 
 @helper
@@ -120,79 +127,63 @@ def _shift_for(side: int) -> int:
 
 
 @helper
-def paint_textured(
-    canvas: Canvas, y: int, depth: float, eye: Eye, tables: PaintTables, tiles: NDArray[np.uint8]
-) -> None:
-    row, line, is_floor = canvas.pixels[y], _line_at(eye, depth), y + 0.5 >= eye.horizon
+def paint_textured(row: Row, eye: Eye, tables: PaintTables, tiles: NDArray[np.uint8]) -> None:
+    line, is_floor = _line_at(eye, row.depth), row.y + 0.5 >= eye.horizon
     is_tiled = is_floor & (tables.floor_kind == TILED)
     texture, levels = tables.floor if is_floor else tables.ceiling, tables.levels
-    level = _level_at(depth, eye, levels[WIDTH, texture, 0]) if tables.gloom else 0
-    start, starts = levels[START, texture, level], tables.floor_starts[level]
+    level = _level_at(row.depth, eye, levels[WIDTH, texture, 0]) if tables.gloom else 0
+    start, floor = levels[START, texture, level], _Floor(tiles, tables.floor_starts[level])
     width, height = levels[WIDTH, texture, level], levels[HEIGHT, texture, level]
     shift_u, shift_v = _shift_for(width), _shift_for(height)
     du, dv = _fraction(line.step_x), _fraction(line.step_y)
     row_u, row_v = ramp() * du + _fraction(line.x), ramp() * dv + _fraction(line.y)
-    has_shifts, first = shift_u > 0 and shift_v > 0, 0
-    while first < len(canvas.strips):
-        x, bare = first * LANES, bare_strips(canvas, y, first)
+    for number in range(row.spans):
+        x, right = span_of(row, number)
         u, v = row_u + du * x, row_v + dv * x
-        # The usual case has a loop of its own, with no test and no multiplication by a side.
-        usual = LANES if bare == 255 and x + LANES * LANES <= len(row) and has_shifts else 0
-        if usual and is_tiled:
-            tile = _only_tile(tiles, line, x)
-            start, usual = starts[max(tile, 0)], LANES * (tile >= 0)
-        elif usual and is_all_bare(canvas, y):
-            usual = (len(row) - x) // LANES
-        first += usual or LANES
-        if usual:
-            texels = tables.texels[start:]
-            for strip in range(usual):
-                colors = gather(texels, (u >> shift_u) * (height + 1) + (v >> shift_v))
-                store(row, x + strip * LANES, colors)
-                u, v = u + du * LANES, v + dv * LANES
-            continue
-        while bare:
-            if bare & 1:
+        if is_tiled:
+            _find_tiles(row, x, right, line, floor)
+        while x < right:
+            # The usual case has a loop of its own, with no multiplication by a side.
+            while shift_u and shift_v and x + LANES <= right:
+                if is_tiled:
+                    start = row.by_strip[np.uintp(x >> 3)]
+                    if start < 0:
+                        break
+                texel = (u >> shift_u) * (height + 1) + (v >> shift_v)
+                store(row.pixels, x, gather(tables.texels, texel, start))
+                x, u, v = x + LANES, u + du * LANES, v + dv * LANES
+            if x < right:
                 texel = ((u >> 16) * width >> 16) * (height + 1) + ((v >> 16) * height >> 16)
                 if is_tiled:
                     cells = _cells_along(tiles, line, floats(ramp() + x))
-                    texel += gather(starts, gather(tiles, cells))
-                else:
-                    texel += start
-                store(row, x, gather(tables.texels, texel), len(row) - x)
-            x, bare, u, v = x + LANES, bare >> 1, u + du * LANES, v + dv * LANES
+                    texel, start = texel + gather(floor.starts, gather(tiles, cells)), 0
+                store(row.pixels, x, gather(tables.texels, texel, start), right - x)
+                x, u, v = x + LANES, u + du * LANES, v + dv * LANES
 
 
 @helper
-def shade_row(canvas: Canvas, y: int, tint: int) -> None:
+def shade_row(row: Row) -> None:
     """A pass of its own: inside the texturing loop, LLVM would do it for the plain look too."""
-    row = canvas.pixels[y]
-    for first in range(0, len(canvas.strips), LANES):
-        x, bare = first * LANES, bare_strips(canvas, y, first)
-        while bare:
-            if bare & 1:
-                count = len(row) - x
-                store(row, x, multiply_colors(load(row, x, count), ints(tint)), count)
-            x, bare = x + LANES, bare >> 1
+    for number in range(row.spans):
+        left, right = span_of(row, number)
+        for x in range(left, right, LANES):
+            colors = load(row.pixels, x, right - x)
+            store(row.pixels, x, multiply_colors(colors, ints(row.tint)), right - x)
 
 
 @helper
-def light_row(
-    canvas: Canvas, y: int, depth: float, band: Record, eye: Eye, lightmap: Record
-) -> None:
-    """The lightmap is read at the edges of seven strips at once, and mixed across each."""
-    row, line = canvas.pixels[y], _line_at(eye, depth)
+def light_row(row: Row, eye: Eye, lightmap: Record) -> None:
+    """The lightmap is read at the strips' edges, and then mixed across each strip."""
+    line, edges = _line_at(eye, row.depth), row.by_strip
     left_x, left_y = place_in(lightmap, line.x, line.y)
-    tint, across = band.color[y - band.top], ramp() * (256 // LANES * 0x010101)
-    for first in range(0, len(canvas.strips), LANES - 1):
-        x, edge, bare = first * LANES, 0, bare_strips(canvas, y, first) & 127
-        if bare:
-            edges = floats((ramp() + first) * (LANES * DETAIL))
-            light = light_in(lightmap, edges * line.step_x + left_x, edges * line.step_y + left_y)
-            store(band.edges, 0, multiply_colors(light, tint))
-        while bare:
-            if bare & 1:
-                left, right = band.edges[np.uintp(edge)], band.edges[np.uintp(edge + 1)]
-                light, count = mix_colors(left, right, across), len(row) - x
-                store(row, x, shaded(load(row, x, count), light, True), count)
-            x, edge, bare = x + LANES, edge + 1, bare >> 1
+    for number in range(row.spans):
+        left, right = span_of(row, number)
+        across = ramp() * (256 // LANES * 0x010101)
+        for x in range(left, right + LANES, LANES * LANES):
+            steps = floats((ramp() * LANES + x) * DETAIL)
+            light = light_in(lightmap, steps * line.step_x + left_x, steps * line.step_y + left_y)
+            store(edges, x // LANES, multiply_colors(light, row.tint))
+        for x in range(left, right, LANES):
+            strip = np.uintp(x // LANES)
+            light = mix_colors(edges[strip], edges[strip + np.uintp(1)], across)
+            store(row.pixels, x, shaded(load(row.pixels, x, right - x), light, True), right - x)

@@ -21,6 +21,7 @@ from retro3d.render.raycast.flats import (
 from retro3d.render.raycast.grid import Grid
 from retro3d.render.raycast.rays import Sightings
 from retro3d.render.raycast.sky import paint_sky
+from retro3d.render.raycast.spans import row_of
 from retro3d.render.raycast.strips import paint_wall
 from retro3d.render.raycast.tables import COLORED, SKY, CastTables, PaintTables
 from retro3d.render.raycast.walls import project_walls
@@ -58,18 +59,20 @@ def _paint_flat(
 ) -> None:
     """One row of floor, ceiling or sky, where walls leave it bare."""
     shot, lightmap = canvas.shots[0], tables.lightmaps[0]
-    eye, depth = eye_of(shot), np.float64(band.depth[y - band.top])
+    eye = eye_of(shot)
     kind = tables.floor_kind if y + 0.5 >= eye.horizon else tables.ceiling_kind
     if kind == COLORED:
-        paint_colored(canvas, y, band.color[y - band.top])
-    elif kind == SKY:
-        paint_sky(canvas, y, (eye.horizon - y - 0.5) * shot.sky_step, tables)
+        paint_colored(canvas.pixels[y], band.color[y - band.top])
+        return
+    row = row_of(canvas, y, band)
+    if kind == SKY:
+        paint_sky(row, canvas.strips, (eye.horizon - y - 0.5) * shot.sky_step, tables)
     else:
-        paint_textured(canvas, y, depth, eye, tables, floor_tiles)
+        paint_textured(row, eye, tables, floor_tiles)
         if lightmap.columns:
-            light_row(canvas, y, depth, band, eye, lightmap)
+            light_row(row, eye, lightmap)
         elif tables.gloom:
-            shade_row(canvas, y, band.color[y - band.top])
+            shade_row(row)
 
 
 @parallel_job

@@ -11,8 +11,8 @@ from retro3d.formats.image import Picture
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Records
 from retro3d.kernels.simd import LANES, clamp, floats, gather, ints, load, store
-from retro3d.render.raycast.buffers import Canvas, bare_strips
 from retro3d.render.raycast.eye import Eye
+from retro3d.render.raycast.spans import Row, span_of
 from retro3d.render.raycast.tables import PaintTables
 from retro3d.render.texture import HEIGHT
 
@@ -73,14 +73,12 @@ def aim_at_sky(eye: Eye, sky: Panorama, strips: Records) -> float:
 
 
 @helper
-def paint_sky(canvas: Canvas, y: int, rise: float, tables: PaintTables) -> None:
+def paint_sky(row: Row, strips: Records, rise: float, tables: PaintTables) -> None:
     """The row is `rise` texels above the horizon."""
-    row, height = canvas.pixels[y], tables.levels[HEIGHT, tables.ceiling, 0]
+    height = tables.levels[HEIGHT, tables.ceiling, 0]
     texel_row = ints(clamp(floats(height - rise), 0, height - 1))
-    for first in range(0, len(canvas.strips), LANES):
-        number, bare = first, bare_strips(canvas, y, first)
-        while bare:
-            if bare & 1:
-                texels, x = load(canvas.strips[number].sky_texel, 0) + texel_row, number * LANES
-                store(row, x, gather(tables.texels, texels), len(row) - x)
-            number, bare = number + 1, bare >> 1
+    for number in range(row.spans):
+        left, right = span_of(row, number)
+        for x in range(left, right, LANES):
+            texels = load(strips[np.uintp(x // LANES)].sky_texel, 0) + texel_row
+            store(row.pixels, x, gather(tables.texels, texels), right - x)
