@@ -91,9 +91,9 @@ def _serve(board: Board, worker: int) -> None:
 def _post(
     board: Board, task: NDArray[np.int64], extent: int, worth: int, most: int, waking: int
 ) -> None:
-    """Do a task with whoever helps. One of a single part leaves the board alone."""
+    """Do a task with whoever helps, in as many parts as it is `worth`, up to the `most`."""
     parts = min(worth, most, extent)
-    if parts < 2:
+    if parts < 2:  # this leaves the board alone
         raise_if_any(call_task(address_of(task), 0, extent))
         return
     board[_TASK], board[_EXTENT], board[_PARTS] = address_of(task), extent, parts
@@ -187,17 +187,17 @@ class Task:
             with np.errstate(all="ignore"):  # compiled arithmetic overflows without a warning
                 self._job.function(*self._arguments, 0, extent)
             return
-        pool, parts = _pool(), microseconds // SMALLEST_PART
+        pool, parts = _pool(), microseconds / SMALLEST_PART
         if parts < 2 or MOST_THREADS < 2 or not pool.in_use.acquire(False):
             pool.post(pool.board, self._packed, extent, 1, 1, 0)
             return
         try:
-            pool.burst = pool.burst * (perf_counter() < pool.burst_end) + microseconds
-            if waking := pool.burst // WORTH_WAKING:
+            burst = microseconds + (pool.burst if perf_counter() < pool.burst_end else 0.0)
+            if burst >= WORTH_WAKING:
                 pool.get_ready()
             most = MOST_THREADS * _PARTS_A_THREAD if finely else MOST_THREADS
-            pool.post(pool.board, self._packed, extent, parts, most, waking)
-            pool.burst_end = perf_counter() + _BURST_GAP
+            pool.post(pool.board, self._packed, extent, parts, most, burst / WORTH_WAKING)
+            pool.burst, pool.burst_end = burst, perf_counter() + _BURST_GAP
         finally:
             pool.in_use.release()
 

@@ -9,7 +9,7 @@ from retro3d import limits
 from retro3d.kernels.records import Records, record_type
 from retro3d.kernels.simd import LANES
 
-BAND_ROWS = 32
+BAND_ROWS = 64
 SLICE_ROWS = 4  # threads share a frame in these
 ONE_TEXEL = 1 << 16
 _MOST_STRIPS = limits.FRAME_WIDTH // LANES + 2 * LANES
