@@ -121,11 +121,6 @@ class Scene(ABC):
         """The input of a scripted run that keeps the picture moving, for measurements and menus."""
         return Controls()
 
-    @property
-    def warm_up_stage(self) -> int:
-        """A window calls `warm_up` again whenever this changes."""
-        return 0
-
     def warm_up(self) -> None:  # noqa: B027
         """Compile the kernels that only a later event needs, without touching this run's state.
 

@@ -102,16 +102,15 @@ def test_a_layer_is_painted_only_when_its_values_change():
     assert calls == list("aba")
 
 
-def test_a_maze_without_enemies_compiles_their_kernels_only_for_the_legend():
+def test_a_maze_without_enemies_compiles_their_kernels_after_its_first_frame():
     fight_in("E00Z")
     script = """
 import retro3d
 from retro3d.scenes.maze.fight.sprites import _list_sprites
 from retro3d.scenes.maze.fight.step import advance
 maze = retro3d.Maze("map.cub", cells={"Z": "sprite"})
-for action in "fire", "legend":
-    maze.update(retro3d.Controls(pressed={action}), 1 / 60)
-    maze.warm_up()
+for step in lambda: retro3d.render(maze, frames=2), maze.warm_up:
+    step()
     print(len(advance.signatures), len(_list_sprites.signatures))
 """
     assert python("-c", script).stdout.split() == ["0", "0", "1", "1"]

@@ -60,7 +60,7 @@ class SingleView(SceneScreen):
 
     def start(self, run: Run) -> None:
         super().start(run)
-        self._warmed_stage, self._wants_restart = -1, False
+        self._is_warmed = self._wants_restart = False
         self._audio.forget()
 
     def begin(self) -> None:
@@ -216,8 +216,8 @@ class SingleView(SceneScreen):
         self._times["draw"].append(drawn - start)
         self._times["present"].append(time.perf_counter() - drawn)
         self.keep(video.frame, shown)
-        if self._warmed_stage != self.run.scene.warm_up_stage:
-            self._warmed_stage = self.run.scene.warm_up_stage
+        if not self._is_warmed:
+            self._is_warmed = True
             background.start(lambda: warm_up(self.run.scene, self.mode.dither))
 
     def enlarged(self, shown: Framebuffer) -> Framebuffer:

@@ -19,7 +19,6 @@ from retro3d.scenes.maze.bindings import BINDINGS
 from retro3d.scenes.maze.demo import stroll
 from retro3d.scenes.maze.entry import DIFFICULTY, FOV, INVERT_Y, PLAIN, PLANE, SENSITIVITY, STRICT
 from retro3d.scenes.maze.fight.arsenal import Arsenal
-from retro3d.scenes.maze.fight.fight import has_enemies
 from retro3d.scenes.maze.fight.hud import draw_death
 from retro3d.scenes.maze.fight.stats import FULL_HEALTH
 from retro3d.scenes.maze.happenings import Happening
@@ -276,17 +275,9 @@ class Maze(ViewedScene[MazeView]):
     def demo_controls(self, step: int) -> Controls:
         return stroll(self.level, step)
 
-    @property
-    def warm_up_stage(self) -> int:
-        """The legend can bring a map to life, so opening it calls for the enemies' kernels."""
-        return int(bool(self._files.choices))
-
     def warm_up(self) -> None:
-        """Only a maze that may have a fight compiles its kernels."""
-        fights = self.warm_up_stage or any(
-            has_enemies(cub, self.difficulty) for cub in self._files.maps
-        )
-        bundled = Maze(MAPS / LEVELS[0], difficulty=self.difficulty if fights else "none")
+        """With a fight, since a reload or the legend can bring any map to life."""
+        bundled = Maze(MAPS / LEVELS[0])
         frame = Framebuffer(64, 64)
         bundled.update(Controls(pressed=frozenset({"inspect"})), STEP)
         bundled.draw(frame)
