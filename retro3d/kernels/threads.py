@@ -44,6 +44,8 @@ _IS_INTERPRETED = numba.config.DISABLE_JIT
 _PARTS_A_THREAD = 6
 _WATCH = 400_000  # looks at the board before a thread gives up its core: about 0.2 ms
 _BURST_GAP = 200e-6  # seconds between jobs that count as one stretch of work
+#: After so many more microseconds of work done alone than with help, workers rest for some seconds.
+_MOST_NEGLECT, _REST = 10_000.0, 0.25
 _FOREVER, _NAP = -1, 50  # microseconds
 
 # The board, which all threads read. Each worker has a flag for sleep, and a lock to wake it.
@@ -90,12 +92,15 @@ def _serve(board: Board, worker: int) -> None:
 @kernel
 def _post(
     board: Board, task: NDArray[np.int64], extent: int, worth: int, most: int, waking: int
-) -> None:
-    """Do a task with whoever helps, in as many parts as it is `worth`, up to the `most`."""
+) -> bool:
+    """Do a task with whoever helps, in as many parts as it is `worth`, up to the `most`.
+
+    Returns whether nobody was missed: a worker helped, or none was needed.
+    """
     parts = min(worth, most, extent)
     if parts < 2:  # this leaves the board alone
         raise_if_any(call_task(address_of(task), 0, extent))
-        return
+        return True
     board[_TASK], board[_EXTENT], board[_PARTS] = address_of(task), extent, parts
     board[_LAST_UNCLAIMED], board[_DONE], board[_EXCEPTION] = parts - 1, 0, 0
     atomic_swap(board, _UNCLAIMED, parts - 1)  # the first part is the caller's
@@ -111,6 +116,7 @@ def _post(
         if looks > _WATCH:  # the worker may be waiting for this very core
             acquire_lock(board[_ALARM], _NAP, 0)
     raise_if_any(board[_EXCEPTION])
+    return part < parts
 
 
 def parallel_job(function: Callable[..., None]) -> Job:
@@ -133,7 +139,7 @@ class _Pool:
         self.in_use = threading.Lock()
         self._serve = entry_for(_serve, self.board, 0)
         self._workers: list[threading.Thread] = []
-        self.burst = self.burst_end = 0.0
+        self.burst = self.burst_end = self.neglect = self.rest_end = 0.0
         self._callers_core = -1
         self._make_alarm(0)
 
@@ -152,6 +158,12 @@ class _Pool:
             with suppress(OSError):
                 for worker in self._workers:
                     os.sched_setaffinity(worker.native_id or 0, allowed - {core} or allowed)
+
+    def note_help(self, helped: bool, microseconds: float) -> None:
+        """Workers that keep not coming have no core of their own, and take turns on the caller's."""
+        self.neglect = max(self.neglect + (-microseconds if helped else microseconds), 0.0)
+        if self.neglect > _MOST_NEGLECT:
+            self.neglect, self.rest_end = 0.0, perf_counter() + _REST
 
     def _make_alarm(self, worker: int) -> None:
         python = ctypes.pythonapi
@@ -188,16 +200,19 @@ class Task:
                 self._job.function(*self._arguments, 0, extent)
             return
         pool, parts = _pool(), microseconds / SMALLEST_PART
-        if parts < 2 or MOST_THREADS < 2 or not pool.in_use.acquire(False):
+        is_alone = parts < 2 or MOST_THREADS < 2 or (now := perf_counter()) < pool.rest_end
+        if is_alone or not pool.in_use.acquire(False):
             pool.post(pool.board, self._packed, extent, 1, 1, 0)
             return
         try:
-            burst = microseconds + (pool.burst if perf_counter() < pool.burst_end else 0.0)
-            if burst >= WORTH_WAKING:
+            burst = microseconds + (pool.burst if now < pool.burst_end else 0.0)
+            if is_waking := burst >= WORTH_WAKING:
                 pool.get_ready()
             most = MOST_THREADS * _PARTS_A_THREAD if finely else MOST_THREADS
-            pool.post(pool.board, self._packed, extent, parts, most, burst / WORTH_WAKING)
+            helped = pool.post(pool.board, self._packed, extent, parts, most, burst / WORTH_WAKING)
             pool.burst, pool.burst_end = burst, perf_counter() + _BURST_GAP
+            if is_waking and (not helped or pool.neglect):
+                pool.note_help(helped, microseconds)
         finally:
             pool.in_use.release()
 

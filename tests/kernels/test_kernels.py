@@ -83,7 +83,7 @@ def count_visits(visits, start, stop):
     for n in range(start, stop):
         visits[n] += 1
         if visits[n] < 0:
-            raise IndexError
+            raise IndexError("below zero")
 
 
 @pytest.fixture
@@ -104,8 +104,21 @@ def test_every_item_is_visited_once_whoever_calls(job, monkeypatch):
         assert list(callers.map(visit, (1, 7, 1000))) == [{2000}] * 3
 
 
+def test_workers_that_never_come_are_left_to_rest_for_a_while(job, monkeypatch):
+    pool, clock, visits = threads._Pool(), [1.0], np.zeros(8, int)
+    monkeypatch.setattr(threads, "_pool", lambda: pool)
+    monkeypatch.setattr(threads, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(threads, "MOST_THREADS", 2)
+    monkeypatch.setattr(pool, "get_ready", lambda: calls.append(clock[0]))
+    calls = []
+    for clock[0] in [1.0] * 20 + [2.0]:
+        threads.parallel_for(job, 8, 3000, visits)
+    assert calls == [1.0] * 4 + [2.0]
+    assert set(visits) == {21}
+
+
 def test_an_error_in_a_part_reaches_the_caller(job):
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError, match="below zero"):
         threads.parallel_for(job, 8, 1e6, np.array([0] * 7 + [-5]))
 
 
