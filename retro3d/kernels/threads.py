@@ -160,7 +160,7 @@ class _Pool:
                     os.sched_setaffinity(worker.native_id or 0, allowed - {core} or allowed)
 
     def note_help(self, helped: bool, microseconds: float) -> None:
-        """Workers that keep not coming have no core of their own, and take turns on the caller's."""
+        """Workers that keep not coming have no core of their own, and only slow the caller."""
         self.neglect = max(self.neglect + (-microseconds if helped else microseconds), 0.0)
         if self.neglect > _MOST_NEGLECT:
             self.neglect, self.rest_end = 0.0, perf_counter() + _REST
