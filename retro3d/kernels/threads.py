@@ -148,7 +148,9 @@ class _Pool:
         while len(self._workers) + 1 < MOST_THREADS:
             number = len(self._workers) + 1
             self._make_alarm(number)
-            worker = threading.Thread(target=self._serve, args=(self.board, number), daemon=True)
+            worker = threading.Thread(
+                None, self._serve, "retro3d-draw", (self.board, number), daemon=True
+            )
             worker.start()
             self._workers.append(worker)
             self._callers_core = -1

@@ -46,6 +46,7 @@ CASES = {
     ],
     "memory": ["load(u, 3)", "load(v, 16, k % 12 - 2)", "load(u, 21, count=3)"]
     + [f"gather({array}, i & 15)" for array in ("u", "v", "u.view(np.uint8)")]
+    + ["gather(u, i & 7, k & 15)"]
     + [f"gather_pairs({array}, i & 15)[{n}]" for array in "uv" for n in range(2)]
     + [f"gather_rows(rows, i & 7)[{n}]" for n in range(4)]
     + ["store(u, 2, i, k % 12 - 2) or load(u, 3)", "store(v, 1, i) or load(v, 0)"]
@@ -174,6 +175,7 @@ def test_a_refusal_in_a_helper_is_short_and_names_the_line():
         "load(u, -1)",
         "store(u, 22, i, 3)",
         "gather(u, ramp() - 1)",
+        "gather(u, ramp(), 17)",
         "gather_pairs(u, ints(23))",
         "gather_rows(rows, ints(9))",
         "store_rows(rows, 2, x, x, x, x)",

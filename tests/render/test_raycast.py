@@ -130,3 +130,37 @@ def test_bad_arrays_are_refused():
         Raycaster(grid, MATERIALS).draw(Framebuffer(8, 8), MIDDLE, np.zeros((3, 5)))
     with pytest.raises(ValueError, match="picture"):
         Materials([], [WALL[:0]] * 4, 0, 0)
+
+
+@given(st.integers(0, 10**6))
+def test_every_column_has_the_depth_of_its_own_ray(seed):
+    rng = np.random.default_rng(seed)
+    grid = grid_of((rng.random((19, 19)) < rng.uniform(0, 0.2)) * BLOCK)
+    grid.shapes[10, 10] = EMPTY
+    x, y, angle, half_width = rng.uniform((10, 10, 0, 0.2), (11, 11, 360, 3))
+    raycaster, frame = Raycaster(grid, MATERIALS), Framebuffer(203, 1)
+    raycaster.draw(frame, Viewpoint(x, y, angle, half_width))
+    ahead = np.array([math.cos(math.radians(angle)), -math.sin(math.radians(angle))])
+    rays = ahead + np.outer((2 * np.arange(203) - 202) / 203 * half_width, (-ahead[1], ahead[0]))
+    naive = [nearest_wall(grid.shapes == BLOCK, (x, y), ray)[0] for ray in rays]
+    depths = raycaster._passes[frame].canvas.strips["depth"].ravel()[:203]
+    assert depths == pytest.approx(naive, rel=1e-4, abs=1e-3)
+
+
+@given(st.integers(0, 10**6))
+def test_each_pixel_of_a_tiled_floor_shows_its_own_cell(seed):
+    rng, grid = np.random.default_rng(seed), grid_of(np.zeros((39, 39)))
+    grid.tiles[:] = rng.random(grid.tiles.shape) < 0.15
+    floors = [Material(floor=[np.full((4, 4), color, np.uint32)]) for color in (1, 2)]
+    x, y, angle = rng.uniform((20, 20, 0), (21, 21, 360))
+    frame = Framebuffer(192, 96)
+    Raycaster(grid, Materials(floors, [WALL] * 4, 0, 0)).draw(frame, Viewpoint(x, y, angle, 1))
+    ahead = complex(math.cos(math.radians(angle)), -math.sin(math.radians(angle)))
+    depths, across = 48 / (np.arange(6, 48)[:, None] + 0.5), (np.arange(192) - 95.5) / 96
+    places = complex(x, y) + depths * ahead * (1 + 1j * across)
+    off_the_edges = (
+        np.minimum(abs(places.real - places.real.round()), abs(places.imag - places.imag.round()))
+        > 1e-4
+    )
+    naive = grid.tiles[places.imag.astype(int), places.real.astype(int)] + 1
+    assert (frame.pixels[54:] == naive)[off_the_edges].all()

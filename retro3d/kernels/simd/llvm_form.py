@@ -204,7 +204,8 @@ def gather_pairs(array: Any, indices: Any) -> Any:
         joined = [builder.load(builder.bitcast(a, two), align=4) for a in addresses]
         while len(joined) > 1:  # as vectors all along, which keeps them out of integer registers
             both = range(2 * joined[0].type.count)
-            joined = [_shuffle(builder, *joined[n : n + 2], both) for n in range(0, len(joined), 2)]
+            pairs = zip(joined[::2], joined[1::2], strict=True)
+            joined = [_shuffle(builder, first, second, both) for first, second in pairs]
         (items,) = joined
         picks = [VECTORS[INTS](list(range(first, 2 * LANES, 2))) for first in range(2)]
         halves = [builder.shuffle_vector(items, items, pick) for pick in picks]

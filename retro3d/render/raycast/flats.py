@@ -33,7 +33,7 @@ from retro3d.render.raycast.spans import Row, span_of
 from retro3d.render.raycast.tables import COLORED, TILED, PaintTables
 from retro3d.render.texture import HEIGHT, START, WIDTH
 
-_FILL = 8 * LANES
+_FILL = 8 * LANES  # pixels
 
 
 class _Line(NamedTuple):
@@ -146,7 +146,7 @@ def paint_textured(row: Row, eye: Eye, tables: PaintTables, tiles: NDArray[np.ui
             # The usual case has a loop of its own, with no multiplication by a side.
             while shift_u and shift_v and x + LANES <= right:
                 if is_tiled:
-                    start = row.by_strip[np.uintp(x >> 3)]
+                    start = row.by_strip[np.uintp(x // LANES)]
                     if start < 0:
                         break
                 texel = (u >> shift_u) * (height + 1) + (v >> shift_v)
@@ -176,9 +176,9 @@ def light_row(row: Row, eye: Eye, lightmap: Record) -> None:
     """The lightmap is read at the strips' edges, and then mixed across each strip."""
     line, edges = _line_at(eye, row.depth), row.by_strip
     left_x, left_y = place_in(lightmap, line.x, line.y)
+    across = ramp() * (256 // LANES * 0x010101)
     for number in range(row.spans):
         left, right = span_of(row, number)
-        across = ramp() * (256 // LANES * 0x010101)
         for x in range(left, right + LANES, LANES * LANES):
             steps = floats((ramp() * LANES + x) * DETAIL)
             light = light_in(lightmap, steps * line.step_x + left_x, steps * line.step_y + left_y)

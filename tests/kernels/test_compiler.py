@@ -1,0 +1,80 @@
+"""The short pipeline against Numba's own, and against Python."""
+
+import itertools
+import math
+
+import numba
+import numpy as np
+import pytest
+from numba.core.caching import NullCache
+
+from retro3d.kernels import jit
+
+NUMBERS = [-3, 0, 7, np.int32(-5), np.uint8(200), np.float32(1.5), -2.75, math.nan]
+
+
+@pytest.fixture(autouse=True)
+def without_the_cache(monkeypatch):
+    monkeypatch.setattr(jit, "KernelCache", lambda function: NullCache())
+
+
+def built_ins(a, b):
+    whole = int(b) if b == b else 0
+    return min(a, b), max(a, b), min(b, 2, a), max(a, 1, b, 0), whole, a**2, b**3, 2**5, 2.0**-2
+
+
+def test_built_ins_and_powers_give_what_numba_gives():
+    ours, theirs = jit.kernel(built_ins), numba.njit(built_ins)
+    for a, b in [*itertools.product(NUMBERS[:3], NUMBERS[-2:]), *itertools.pairwise(NUMBERS)]:
+        assert repr(ours(a, b)) == repr(theirs(a, b))
+
+
+@jit.helper
+def mixed(value, scale=3, offset=None):
+    if offset is None:
+        return value * scale
+    return value * scale + offset
+
+
+def winding(count):
+    a, b, total = 0, 1, 0
+    for n in range(count):
+        a, b = b, (a + b) % 97
+        if n % 5 == 3:
+            continue
+        if a > 50:
+            late = a
+        while b > 60:
+            b, a = a, b - 7
+            if a % 11 == 0:
+                break
+        total += mixed(a) - mixed(b, offset=n, scale=2) + (late if a > 200 else 0)
+    return a, b, total
+
+
+def test_loops_swaps_and_keywords_give_what_python_gives():
+    compiled = jit.kernel(winding)
+    assert [compiled(count) for count in range(60)] == [winding(count) for count in range(60)]
+
+
+@jit.helper
+def positive(value):
+    if value < 0:
+        raise ValueError("below zero")
+    return value
+
+
+@jit.helper
+def mark(marks, value):
+    marks[0] = positive(value)
+
+
+def test_an_error_in_an_inner_helper_stops_the_kernel():
+    def twice(marks, value):
+        mark(marks, value)
+        marks[1] = 1
+
+    marks = np.zeros(2, int)
+    with pytest.raises(ValueError, match="below zero"):
+        jit.kernel(twice)(marks, -1)
+    assert not marks.any()
