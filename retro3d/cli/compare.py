@@ -14,7 +14,13 @@ from retro3d.app.measure.advice import slowest
 from retro3d.app.measure.api import check_ending, save_results
 from retro3d.app.measure.columns import COLUMNS, Column, conditions, summary
 from retro3d.app.measure.displays import DISPLAYS, display_name, parse_display
-from retro3d.app.measure.plan import DISTANCES, USUAL_DISTANCE, USUAL_FRAMES, Plan, make_plan
+from retro3d.app.measure.plan import (
+    DISTANCES,
+    USUAL_DISTANCE,
+    USUAL_FRAMES,
+    ComparisonPlan,
+    make_plan,
+)
 from retro3d.app.video_mode import VideoMode, command_line, within_limits
 from retro3d.cli import options
 from retro3d.cli.request import Request
@@ -144,7 +150,7 @@ def compare_command() -> click.Command:
     )
 
 
-def _plan(values: dict[str, Any], displays: list[Size] | None) -> Plan:
+def _plan(values: dict[str, Any], displays: list[Size] | None) -> ComparisonPlan:
     names = "res", "rows", "budget", "distance", "aspect", "palette", "scale", "supersample"
     switches: dict[str, Any] = {
         name: [state for listed in values[name] for states in listed for state in states]

@@ -30,7 +30,7 @@ def _emulates_a_gpu(renderer: Any) -> bool:
     return bool(name and name.startswith((b"llvmpipe", b"softpipe")))
 
 
-class Canvas:
+class WindowCanvas:
     def __init__(self, window: Any, vsync: bool) -> None:
         flags = sdl2.SDL_RENDERER_PRESENTVSYNC if vsync else 0
         self._renderer = checked(sdl2.SDL_CreateRenderer(window, -1, flags), "creating a renderer")

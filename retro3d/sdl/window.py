@@ -10,7 +10,7 @@ from typing import Any, Self
 from retro3d.errors import DisplayError
 from retro3d.events import Event
 from retro3d.geometry.placement import Size
-from retro3d.sdl.canvas import Canvas
+from retro3d.sdl.canvas import WindowCanvas
 from retro3d.sdl.devices import Devices, button_name
 from retro3d.sdl.keyboard import key_name
 from retro3d.sdl.library import checked, sdl2
@@ -43,7 +43,7 @@ class Window:
             window = sdl2.SDL_CreateWindow(b"retro3d", middle, middle, 640, 360, flags)
             self._window = checked(window, "opening the window")
             stack.callback(sdl2.SDL_DestroyWindow, window)
-            self.canvas = Canvas(window, vsync)
+            self.canvas = WindowCanvas(window, vsync)
             stack.callback(self.canvas.close)
             self._resources = stack.pop_all()
         sdl2.SDL_StopTextInput()  # or a held key would bring up an accent menu

@@ -14,7 +14,7 @@ _STEPS_A_BAR = 8
 _ECHO_STEPS, _ECHO_LEVEL = 3, 0.3
 
 
-class Part(NamedTuple):
+class TunePart(NamedTuple):
     """One voice. Its `notes` have a sign for each eighth of a bar, and repeat to fill the tune.
 
     A hexadecimal digit is a degree of the scale from 0, `-` holds a note, and `.` is a rest.
@@ -34,7 +34,7 @@ class Tune(NamedTuple):
     key: int  # a MIDI note
     scale: tuple[int, ...]  # semitones above the key
     chords: str  # the degree of each bar's root
-    parts: tuple[Part, ...]
+    parts: tuple[TunePart, ...]
 
     def samples(self) -> Samples:
         """One time round. What rings past the end is heard at the start, so there is no seam."""
@@ -42,7 +42,7 @@ class Tune(NamedTuple):
         step, steps = synth.sample_count(30 / self.tempo), _STEPS_A_BAR * len(roots)
 
         @cache
-        def note(part: Part, degree: int, length: int) -> Samples:
+        def note(part: TunePart, degree: int, length: int) -> Samples:
             octave, within = divmod(degree, len(self.scale))
             pitch = synth.hertz_of(self.key + 12 * (part.octave + octave) + self.scale[within])
             ring = -0.5 if part.wave == "noise" else 1

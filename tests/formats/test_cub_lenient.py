@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from retro3d import FileError
 from retro3d.formats.cub.lenient import load_cub
-from retro3d.formats.cub.model import Choice
+from retro3d.formats.cub.model import CellChoice
 from retro3d.formats.cub.reader import read_cub
 from retro3d.formats.cub.sidecar import NAME, save_choices
 from tests.support import HEADER, ROOM, save_picture, write_cub
@@ -233,7 +233,7 @@ def test_the_legend_file_serves_its_project_alone():
         write_cub(rows, name=f"{folder}/a.cub")
     save_picture("ours/my cat.png", 5)
     saved = save_choices(
-        "ours/maps/one/a.cub", {"Z": Choice("solid", str(Path("ours/my cat.png").resolve()))}
+        "ours/maps/one/a.cub", {"Z": CellChoice("solid", str(Path("ours/my cat.png").resolve()))}
     )
     assert saved == Path("ours/maps/one", NAME).resolve()
     assert saved.read_text().endswith("\nCELL Z solid ../../my cat.png\n")
@@ -244,7 +244,7 @@ def test_the_legend_file_serves_its_project_alone():
     assert load_cub("ours/maps/two/a.cub", {"Z": "key"})[0].legend == {"Z": "key"}
     assert read_cub("ours/maps/one/a.cub")[1].errors
 
-    assert save_choices("ours/maps/two/a.cub", {"Y": Choice("wall")}) == saved
+    assert save_choices("ours/maps/two/a.cub", {"Y": CellChoice("wall")}) == saved
     assert saved.read_text().count("\nCELL ") == 2
     saved.write_text("CELL Z lava")
     with pytest.raises(FileError, match=f"{NAME}:1: the kind"):

@@ -15,7 +15,7 @@ from retro3d.scenes.maze.tunes import ANY_MAP, TUNES
 from retro3d.sound import synth
 from retro3d.sound.mixer import MOST_VOICES
 from retro3d.sound.synth import RATE
-from retro3d.sound.tune import Part, Tune
+from retro3d.sound.tune import Tune, TunePart
 from tests.fuzzing.sounds import wav_bytes
 from tests.listening import clicks, loudest_pitch
 
@@ -130,7 +130,7 @@ def test_bad_arguments_are_refused(bad):
 
 
 def test_a_tune_plays_its_notes_over_its_chords():
-    tune = Tune(120, 69, (0, 2, 4, 5, 7, 9, 11), "0 4", (Part("sine", 0, 1, "0-.. 7-.."),))
+    tune = Tune(120, 69, (0, 2, 4, 5, 7, 9, 11), "0 4", (TunePart("sine", 0, 1, "0-.. 7-.."),))
     quarters = tune.samples().reshape(4, RATE)
     assert [loudest_pitch(part) for part in quarters] == pytest.approx([440, 880, 659, 1319], abs=1)
 

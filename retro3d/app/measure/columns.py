@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from retro3d.app.measure.advice import Row
 from retro3d.app.measure.displays import display_name
-from retro3d.app.measure.plan import Plan
+from retro3d.app.measure.plan import ComparisonPlan
 from retro3d.app.video_mode import size_name
 from retro3d.geometry.placement import Size
 
@@ -44,6 +44,6 @@ def display_title(size: Size) -> str:
     return name if name == size_name(size) else f"{name} ({size_name(size)})"
 
 
-def conditions(plan: Plan) -> str:
+def conditions(plan: ComparisonPlan) -> str:
     screens = ", ".join(map(display_title, plan.displays))
     return f"On {screens}, seen from {plan.distance:g} times the screen's height."

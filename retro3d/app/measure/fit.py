@@ -10,7 +10,7 @@ from retro3d.geometry.placement import prescale
 from retro3d.render.post.upscale import taps
 
 
-class Fit(NamedTuple):
+class ScreenFit(NamedTuple):
     """Each is 1 at best. The last two are those of the worse direction."""
 
     coverage: float  # the picture's share of the screen
@@ -28,7 +28,7 @@ class Fit(NamedTuple):
         return [flaw for flaw, is_found in found.items() if is_found]
 
 
-def measure_fit(video: VideoOutput) -> Fit:
+def measure_fit(video: VideoOutput) -> ScreenFit:
     times, rect = video.pixel_art_factor(), video.rect
     size = times * video.frame.width, times * video.frame.height
     factors = prescale(size, rect, video.mode.scale) or (0, 0)
@@ -38,4 +38,4 @@ def measure_fit(video: VideoOutput) -> Fit:
         weights = (taps(source, target, factor).weights & 255) / 255
         crispness = min(crispness, 1 - 2 * float(np.minimum(weights, 1 - weights).mean()))
     coverage = rect.width * rect.height / math.prod(video.window)
-    return Fit(round(coverage, 3), round(evenness, 3), round(crispness, 3))
+    return ScreenFit(round(coverage, 3), round(evenness, 3), round(crispness, 3))

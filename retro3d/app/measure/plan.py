@@ -21,7 +21,7 @@ _USUAL_ROWS = 240
 
 
 @dataclass(frozen=True)
-class Plan:
+class ComparisonPlan:
     modes: Sequence[VideoMode]
     displays: Sequence[Size]
     budget_ms: float | None = None
@@ -42,7 +42,7 @@ def make_plan(
     dither: Any = None,
     crt: Any = None,
     supersample: Any = None,
-) -> Plan:
+) -> ComparisonPlan:
     """Every combination of the values given, of which each may be one or a list."""
     displays = list(dict.fromkeys(map(parse_display, _size_names(window)))) or [HEADLESS_WINDOW]
     if len(displays) > MOST_DISPLAYS:
@@ -70,7 +70,7 @@ def make_plan(
             raise ValueError(f"these lists make more than the limit of {MOST_MODES} settings")
     if len(dithers) > 1 and not any(mode.dither for mode in modes):
         raise ValueError("full color has no dither to compare; add a palette, such as 15bit or vga")
-    return Plan(
+    return ComparisonPlan(
         modes,
         displays,
         None if budget is None else check_range("budget", budget, 0, 1e6),

@@ -7,7 +7,7 @@ from itertools import product
 from retro3d.app.measure.advice import Row, advise, verdict
 from retro3d.app.measure.fit import measure_fit
 from retro3d.app.measure.modes import labels
-from retro3d.app.measure.plan import USUAL_FRAMES, Plan
+from retro3d.app.measure.plan import USUAL_FRAMES, ComparisonPlan
 from retro3d.app.measure.quality import measure_psnr, measure_quality
 from retro3d.app.measure.timing import Timing, time_modes
 from retro3d.app.progress import progress_bar
@@ -31,7 +31,7 @@ class Subject:
 @dataclass(frozen=True)
 class Results:
     subject: Subject
-    plan: Plan
+    plan: ComparisonPlan
     run: Run  # at its end
     videos: Sequence[VideoOutput]  # for each setting in turn, one on each screen
     rows: list[Row]  # likewise
@@ -47,7 +47,7 @@ class Results:
 
 
 def measure(
-    subject: Subject, plan: Plan, run: Run, timings: Sequence[Timing] | None = None
+    subject: Subject, plan: ComparisonPlan, run: Run, timings: Sequence[Timing] | None = None
 ) -> Results:
     """`run` is fresh, and is taken to its end. Others like it are timed, unless `timings` tells."""
     videos = [VideoOutput(mode, display) for mode, display in product(plan.modes, plan.displays)]

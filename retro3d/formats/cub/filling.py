@@ -8,7 +8,7 @@ from retro3d.formats.cub import cells
 from retro3d.formats.cub.assumptions import Assumptions, Topic
 from retro3d.formats.cub.elements import MANDATORY, Elements
 from retro3d.formats.cub.hints import Hints
-from retro3d.formats.cub.model import FACES, Choice
+from retro3d.formats.cub.model import FACES, CellChoice
 from retro3d.formats.cub.plans import textures_of
 from retro3d.formats.cub.values import Value, image_names
 
@@ -22,7 +22,7 @@ def name_picture(elements: Elements, subject: str, text: str, is_still: bool) ->
     elements.pictures[subject] = Value(text, 1, 1), 1
 
 
-def name_chosen_picture(elements: Elements, char: str, choice: Choice, map_path: str) -> None:
+def name_chosen_picture(elements: Elements, char: str, choice: CellChoice, map_path: str) -> None:
     """From the map's folder, so that a recording can move with the project."""
     path = os.path.relpath(choice.picture, Path(os.path.realpath(map_path)).parent)
     elements.pictures[char] = Value(path, 1, 1), choice.frames

@@ -20,7 +20,7 @@ from retro3d.formats.cub.guess import guess_chars, is_usual, with_pictures
 from retro3d.formats.cub.hints import Hints
 from retro3d.formats.cub.layout import Layout, is_spaced
 from retro3d.formats.cub.loose_elements import read_loosely
-from retro3d.formats.cub.model import Choice, CubMap, Guess, Plan, Report
+from retro3d.formats.cub.model import CellChoice, CubMap, Guess, Plan, Report
 from retro3d.formats.cub.plans import check_texels, kinds_in_use, lay_out, make_plan, textures_of
 from retro3d.formats.cub.pockets import blanks_are_floor, fill_pockets
 from retro3d.formats.cub.reader import check_overrides, read_cub, read_text
@@ -55,7 +55,7 @@ def load_cub(
     meanings: Mapping[str, str] | None = None,
     other_levels: Sequence[CubMap] = (),
     strict: bool = False,
-    choices: Mapping[str, Choice] | None = None,
+    choices: Mapping[str, CellChoice] | None = None,
 ) -> tuple[CubMap, list[str]]:
     """A playable map and at most one warning about it, or a FileError with one fault.
 
@@ -126,7 +126,7 @@ class _Reading:
     def __init__(self, report: Report, overrides: Mapping[str, cells.Kind], way: _Way) -> None:
         self.report, self.notes = report, Assumptions()
         self.guesses: dict[str, Guess] = {}
-        self.choices: dict[str, Choice] = {}
+        self.choices: dict[str, CellChoice] = {}
         self._elements, self._extras = read_loosely(
             report, overrides, self.notes, way.hashes_are_cells
         )
@@ -172,7 +172,7 @@ class _Reading:
         declared = {char: meaning.kind for char, meaning in self._elements.meanings.items()}
         self._finish(stated | kinds | declared, start, guessed)
 
-    def guess(self, choices: Mapping[str, Choice]) -> None:
+    def guess(self, choices: Mapping[str, CellChoice]) -> None:
         # Where there are several, the player is the one that is there once; E may be an enemy.
         starts = [char for char in "NSWE" if char in self._counts]
         start = min(starts, key=lambda char: self._counts[char] > 1, default="N")
@@ -230,7 +230,7 @@ class _Reading:
                 is_door = stated[char].shape == cells.Shape.PANEL
                 name_picture(self._elements, char, guess.picture, is_still=is_door)
 
-    def _take_guesses(self, choices: Mapping[str, Choice]) -> None:
+    def _take_guesses(self, choices: Mapping[str, CellChoice]) -> None:
         sidecar = find_sidecar(self.report.path)
         kept = read_sidecar(sidecar) if sidecar else {}
         if sidecar and kept.keys() & self.guesses.keys():

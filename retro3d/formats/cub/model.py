@@ -40,7 +40,7 @@ class Guess(NamedTuple):
     picture: str = ""
 
 
-class Choice(NamedTuple):
+class CellChoice(NamedTuple):
     """What the player says that a character is. With no picture it keeps the one that it had."""
 
     kind: str
@@ -78,7 +78,7 @@ class CubMap:
     window_size: tuple[int, int] | None = None
     files: dict[FileVersion, Picture] = field(default_factory=dict)  # every texture that it names
     guesses: dict[str, Guess] = field(default_factory=dict)
-    choices: dict[str, Choice] = field(default_factory=dict)  # these overrule the guesses
+    choices: dict[str, CellChoice] = field(default_factory=dict)  # these overrule the guesses
     brief: str = ""  # all that was assumed, in one short line
 
     @property

@@ -8,7 +8,7 @@ from pathlib import Path
 from retro3d.bundled import MAPS
 from retro3d.errors import FileError, printable
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.model import Choice
+from retro3d.formats.cub.model import CellChoice
 from retro3d.formats.cub.project import project_folders, project_root
 from retro3d.formats.cub.values import Value, parse_cell
 from retro3d.formats.source import UnreadableError, read_lines
@@ -34,7 +34,7 @@ def find_sidecar(map_path: str | PathLike[str]) -> Path | None:
     return min(found, key=distance, default=None)
 
 
-def read_sidecar(path: Path) -> dict[str, Choice]:
+def read_sidecar(path: Path) -> dict[str, CellChoice]:
     """Its choices, with whole paths. Raises FileError at the first line that is not one."""
     choices = {}
     for number, line in enumerate(read_lines(path, _MOST_BYTES), 1):
@@ -48,11 +48,11 @@ def read_sidecar(path: Path) -> dict[str, Choice]:
         except ValueError as error:
             raise FileError(printable(f"{path}:{number}: {error}")) from None
         picture = os.path.normpath(path.parent / meaning.path.text) if meaning.path else ""
-        choices[char.text] = Choice(meaning.kind.name, picture, meaning.frames)
+        choices[char.text] = CellChoice(meaning.kind.name, picture, meaning.frames)
     return choices
 
 
-def save_choices(map_path: str | PathLike[str], choices: Mapping[str, Choice]) -> Path:
+def save_choices(map_path: str | PathLike[str], choices: Mapping[str, CellChoice]) -> Path:
     """Add to the file that serves the map, or make one beside it. Returns its path."""
     if Path(os.path.realpath(map_path)).parent == MAPS.resolve():
         raise FileError("The bundled levels keep their meanings.")
@@ -73,7 +73,7 @@ def save_choices(map_path: str | PathLike[str], choices: Mapping[str, Choice]) -
     return path
 
 
-def _as_line(char: str, choice: Choice, folder: Path) -> str:
+def _as_line(char: str, choice: CellChoice, folder: Path) -> str:
     cells.check_meaning(char, choice.kind, may_be_start=True)
     if not choice.picture:
         return f"CELL {char} {choice.kind}"

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.errors import shorten
-from retro3d.formats.models.gltf_materials import Json, Paint, from_linear, paint_of
+from retro3d.formats.models.gltf_materials import GltfPaint, Json, from_linear, paint_of
 from retro3d.formats.models.parts import Part, RefusedError, check_size, checked, shares
 from retro3d.formats.models.references import References
 from retro3d.formats.source import read_bytes
@@ -31,7 +31,7 @@ def read_gltf(path: Path, references: References) -> list[Part]:
     if not tree.get("meshes"):
         return []
     tree["buffers"] = _buffers(tree, chunk, references)
-    paints: dict[int | None, Paint] = {}
+    paints: dict[int | None, GltfPaint] = {}
     primitives = _primitives(tree, references)
     for number in dict.fromkeys(primitive.get("material") for primitive in primitives):
         paints[number] = paint_of(tree, number, references)
@@ -98,7 +98,7 @@ def _primitives(tree: Json, references: References) -> list[Json]:
     return kept
 
 
-def _geometry(tree: Json, paints: dict[int | None, Paint]) -> Json:
+def _geometry(tree: Json, paints: dict[int | None, GltfPaint]) -> Json:
     """What trimesh makes of a tree with nothing in it but the triangles and their nodes."""
     from trimesh.exchange.gltf import load_gltf
 
@@ -148,7 +148,7 @@ def _hierarchy(tree: Json) -> Json:
     return {"nodes": nodes, "scenes": [{"nodes": sorted(roots, reverse=True)}]}
 
 
-def _part(tree: Json, mesh: Json, primitive: Json, paint: Paint) -> Part:
+def _part(tree: Json, mesh: Json, primitive: Json, paint: GltfPaint) -> Part:
     def values(name: str, raw: NDArray[Any]) -> NDArray[np.floating]:
         is_share = tree["accessors"][primitive["attributes"][name]].get("normalized")
         return shares(raw) if is_share else raw.astype(np.float32, copy=False)

@@ -20,7 +20,7 @@ _LAST_PLACE = 1 - 2**-15  # 1 itself would wrap round to the first texel
 _CLEAREST_GLASS = 0.7  # with no reflections, clearer glass would vanish
 
 
-class Paint(NamedTuple):
+class GltfPaint(NamedTuple):
     material: ModelMaterial
     untextured: ModelMaterial  # for faces with no places in the picture
     under_colors: ModelMaterial  # the same, where the vertices have colors
@@ -46,10 +46,10 @@ def from_linear(light: ArrayLike) -> NDArray[np.uint32]:
     return packed(np.where(levels < 0.0031308, 12.92 * levels, 1.055 * levels ** (1 / 2.4) - 0.055))
 
 
-def paint_of(tree: Json, number: int | None, references: References) -> Paint:
+def paint_of(tree: Json, number: int | None, references: References) -> GltfPaint:
     if number is None:
         plain = ModelMaterial(UNPAINTED, is_two_sided=False)
-        return Paint(plain, plain, replace(plain, color=0xFFFFFF))
+        return GltfPaint(plain, plain, replace(plain, color=0xFFFFFF))
     given = tree["materials"][number]
     base = given.get("pbrMetallicRoughness", {})
     older = given.get("extensions", {}).get("KHR_materials_pbrSpecularGlossiness", {})
@@ -65,14 +65,14 @@ def paint_of(tree: Json, number: int | None, references: References) -> Paint:
     plain = ModelMaterial(int(from_linear(light)), opacity, None, bool(given.get("doubleSided")))
     texture = tree["textures"][use["index"]] if use else {}
     if (picture := _picture(tree, texture, references) if use else None) is None:
-        return Paint(plain, plain, plain)
+        return GltfPaint(plain, plain, plain)
     sampler = tree["samplers"][texture["sampler"]] if "sampler" in texture else {}
     wraps = sampler.get("wrapS", 0), sampler.get("wrapT", 0)
     least_alpha = {"OPAQUE": 0, "MASK": given.get("alphaCutoff", 0.5) / (alpha or 1e-9)}.get(mode)
     picture = references.variant(picture, _as_sampled, least_alpha, *wraps)
     transform = use.get("extensions", {}).get("KHR_texture_transform", {})
     uv_set = f"TEXCOORD_{transform.get('texCoord', use.get('texCoord', 0))}"
-    return Paint(replace(plain, picture=picture), plain, plain, uv_set, transform, wraps)
+    return GltfPaint(replace(plain, picture=picture), plain, plain, uv_set, transform, wraps)
 
 
 def _picture(tree: Json, texture: Json, references: References) -> Picture | None:

@@ -17,7 +17,7 @@ from retro3d.formats import radar
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.dressing import dress_with_stand_ins
 from retro3d.formats.cub.lenient import load_cub, reread_plan
-from retro3d.formats.cub.model import CellLight, Choice, CubMap, Plan
+from retro3d.formats.cub.model import CellChoice, CellLight, CubMap, Plan
 from retro3d.formats.cub.reader import parse_plan
 from retro3d.formats.cub.values import MOST_FRAMES
 from retro3d.formats.image import read_gray
@@ -41,7 +41,7 @@ class MapReader:
     meanings: Mapping[str, str] | None
     other_levels: Sequence[CubMap]
     strict: bool = False
-    choices: Mapping[str, Choice] | None = None
+    choices: Mapping[str, CellChoice] | None = None
 
     def read(self, path: FilePath) -> tuple[CubMap, list[str]]:
         return load_cub(path, self.meanings, self.other_levels, self.strict, self.choices)

@@ -26,7 +26,7 @@ class LanesError(TypeError):
     """Lanes were given something that they would misread."""
 
 
-class Kind(NamedTuple):
+class ValueKind(NamedTuple):
     """A value's type, in words that both forms can supply."""
 
     form: str  # lanes, scalar, array or other
@@ -52,7 +52,7 @@ class Kind(NamedTuple):
 
 class Rule(NamedTuple):
     wanted: str
-    allows: Callable[[Kind], bool]
+    allows: Callable[[ValueKind], bool]
 
 
 def _lanes(wanted: str, *holds: str) -> Rule:
@@ -60,8 +60,8 @@ def _lanes(wanted: str, *holds: str) -> Rule:
 
 
 def _lanes_or_scalar(wanted: str, *holds: str) -> Rule:
-    def allows(kind: Kind) -> bool:
-        return kind.holds in holds or kind == Kind("scalar", "bool")
+    def allows(kind: ValueKind) -> bool:
+        return kind.holds in holds or kind == ValueKind("scalar", "bool")
 
     return Rule(wanted, allows)
 
@@ -69,7 +69,7 @@ def _lanes_or_scalar(wanted: str, *holds: str) -> Rule:
 def _array(*more_items: str, to_write: bool = False, dimensions: int = 1) -> Rule:
     items = (*more_items, "int32", "uint32", "float32")
 
-    def allows(kind: Kind) -> bool:
+    def allows(kind: ValueKind) -> bool:
         is_readable = kind.form == "array" and kind.item in items and kind.is_contiguous
         return is_readable and kind.dimensions >= dimensions and (kind.is_writable or not to_write)
 
@@ -78,7 +78,7 @@ def _array(*more_items: str, to_write: bool = False, dimensions: int = 1) -> Rul
     return Rule(f"a {'writable ' * to_write}C-contiguous {shape}array of {listed}", allows)
 
 
-def _is_index(kind: Kind) -> bool:
+def _is_index(kind: ValueKind) -> bool:
     return kind.form == "scalar" and kind.holds == "int"
 
 
@@ -99,7 +99,7 @@ Target = Annotated[Any, _array(to_write=True)]
 SourceRows = Annotated[Any, _array(dimensions=2)]
 TargetRows = Annotated[Any, _array(to_write=True, dimensions=2)]
 
-_MASK = Kind("lanes", "bool")
+_MASK = ValueKind("lanes", "bool")
 _rules: dict[str, dict[str, Rule]] = {}
 
 
@@ -111,7 +111,7 @@ def declare(operation: Callable[..., Any]) -> None:
 
 
 @cache
-def check_call(name: str, kinds: tuple[Kind, ...]) -> None:
+def check_call(name: str, kinds: tuple[ValueKind, ...]) -> None:
     for (parameter, rule), kind in zip(_rules[name].items(), kinds, strict=False):
         if not rule.allows(kind):
             raise LanesError(f"{name}(): `{parameter}` must be {rule.wanted}, not {kind}")
@@ -123,7 +123,7 @@ def check_call(name: str, kinds: tuple[Kind, ...]) -> None:
 
 
 @cache
-def check_operator(symbol: str, kinds: tuple[Kind, Kind]) -> None:
+def check_operator(symbol: str, kinds: tuple[ValueKind, ValueKind]) -> None:
     if symbol in _INSTEAD:
         raise LanesError(f"lanes have no {symbol}: {_INSTEAD[symbol]}")
     left, right = kinds

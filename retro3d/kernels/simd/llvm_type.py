@@ -14,7 +14,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from retro3d.kernels.compiler.inline import intrinsic
 from retro3d.kernels.simd import checks
-from retro3d.kernels.simd.checks import LANES, Kind, LanesError
+from retro3d.kernels.simd.checks import LANES, LanesError, ValueKind
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
 
@@ -141,15 +141,15 @@ def operation(result: Any, kinds: tuple[Any, ...], emit: Callable[[Emitter], Any
     return result(*kinds), lambda *state: emit(Emitter(*state))
 
 
-def _kind_of(given: Any) -> Kind:
+def _kind_of(given: Any) -> ValueKind:
     given = types.unliteral(given) if isinstance(given, types.Type) else types.none
     if isinstance(given, LanesType):
-        return Kind("lanes", str(given.item))
+        return ValueKind("lanes", str(given.item))
     if isinstance(given, types.Array):
-        return Kind("array", str(given.dtype), given.layout == "C", given.mutable, given.ndim)
+        return ValueKind("array", str(given.dtype), given.layout == "C", given.mutable, given.ndim)
     if isinstance(given, types.Integer | types.Float | types.Boolean):
-        return Kind("scalar", str(given))
-    return Kind(
+        return ValueKind("scalar", str(given))
+    return ValueKind(
         "other", "None" if isinstance(given, types.NoneType | types.Omitted) else str(given)
     )
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.kernels.simd import checks
-from retro3d.kernels.simd.checks import LANES, Kind
+from retro3d.kernels.simd.checks import LANES, ValueKind
 
 INT, FLOAT, BOOL = np.dtype(np.int32), np.dtype(np.float32), np.dtype(np.bool_)
-_LANES_KINDS = {item: Kind("lanes", item.name) for item in (INT, FLOAT, BOOL)}
+_LANES_KINDS = {item: ValueKind("lanes", item.name) for item in (INT, FLOAT, BOOL)}
 _silently = np.errstate(all="ignore")  # a vector instruction overflows without a word
 
 
@@ -40,12 +40,12 @@ class NumpyLanes:
 
 
 @cache
-def _kind_of_type(given: type) -> Kind:
+def _kind_of_type(given: type) -> ValueKind:
     if issubclass(given, int | float | np.integer | np.floating | np.bool_):
-        return Kind(
+        return ValueKind(
             "scalar", np.dtype(given if issubclass(given, np.generic) else _base(given)).name
         )
-    return Kind("other", "None" if given is type(None) else f"a {given.__name__}")
+    return ValueKind("other", "None" if given is type(None) else f"a {given.__name__}")
 
 
 def _base(given: type) -> type:
@@ -53,11 +53,11 @@ def _base(given: type) -> type:
 
 
 @cache
-def _kind_of_array(item: np.dtype[Any], *traits: Any) -> Kind:
-    return Kind("array", str(item), *traits)
+def _kind_of_array(item: np.dtype[Any], *traits: Any) -> ValueKind:
+    return ValueKind("array", str(item), *traits)
 
 
-def kind_of(value: Any) -> Kind:
+def kind_of(value: Any) -> ValueKind:
     if type(value) is NumpyLanes:
         return _LANES_KINDS[value.items.dtype]
     if isinstance(value, np.ndarray):
@@ -82,7 +82,7 @@ def eight_of(value: Any, item: np.dtype[Any]) -> NDArray[Any]:
     return items
 
 
-def common(*kinds: Kind) -> np.dtype[Any]:
+def common(*kinds: ValueKind) -> np.dtype[Any]:
     """The item that mixed operands are brought to."""
     if any(kind.holds == "float" for kind in kinds):
         return FLOAT
@@ -104,7 +104,7 @@ def as_function(form: Callable[..., Any]) -> Any:
 
 
 @cache
-def _operand_item(symbol: str, left: Kind, right: Kind) -> np.dtype[Any]:
+def _operand_item(symbol: str, left: ValueKind, right: ValueKind) -> np.dtype[Any]:
     checks.check_operator(symbol, (left, right))
     return common(left, right)
 

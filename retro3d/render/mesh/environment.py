@@ -11,7 +11,7 @@ from retro3d.geometry.camera import Camera
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import Vector
 from retro3d.render.color import WHITE, Color, Rgb, color_of
-from retro3d.render.mesh.light import LAMP, Lighting
+from retro3d.render.mesh.light import LAMP, MeshLighting
 
 MOST_POINT_LIGHTS = 16
 _OVER_THE_SHOULDER = Vector(-0.45, 0.6, 0.66)
@@ -36,7 +36,7 @@ class Light:
     ambient: Color = 0x666666
     points: Sequence[PointLight] = ()
 
-    def _seen_from(self, eye: Vector) -> Lighting:
+    def _seen_from(self, eye: Vector) -> MeshLighting:
         if len(self.points) > MOST_POINT_LIGHTS:
             raise ValueError(f"the limit is {MOST_POINT_LIGHTS} point lights")
         lamps = []
@@ -46,7 +46,7 @@ class Light:
             lamps.append((Vector(*lamp.position), _levels(lamp.color, strength), radius))
         if self.sun is not None:
             lamps.append((Vector(*self.sun).unit(), _levels(self.sun_color), 0.0))
-        return Lighting(_levels(self.ambient), np.array(lamps, LAMP), eye)
+        return MeshLighting(_levels(self.ambient), np.array(lamps, LAMP), eye)
 
 
 def shoulder_light(camera: Camera) -> Light:

@@ -16,7 +16,7 @@ from retro3d.render.mesh.copies import transform
 LAMP = np.dtype([("place", "f8", 3), ("color", "f4", 3), ("reach", "f4")])
 
 
-class Lighting(NamedTuple):
+class MeshLighting(NamedTuple):
     ambient: Rgb
     lamps: NDArray[np.void]
     eye: Vector
@@ -53,7 +53,7 @@ def _falling_on(lamp: np.void, eye: Vector, point: Vector, normal: Vector) -> La
 
 
 @helper
-def _light_at(lighting: Lighting, point: Vector, normal: Vector, side: float) -> Rgb:
+def _light_at(lighting: MeshLighting, point: Vector, normal: Vector, side: float) -> Rgb:
     ambient, per_length = lighting.ambient, side / square_root(_dot(normal, normal))
     red, green, blue = floats(ambient.red), floats(ambient.green), floats(ambient.blue)
     for n in range(len(lighting.lamps)):
@@ -69,7 +69,7 @@ def _light_at(lighting: Lighting, point: Vector, normal: Vector, side: float) ->
 def illuminate(
     surfels: Surfels,
     placements: NDArray[np.void],
-    lighting: Lighting,
+    lighting: MeshLighting,
     lit: NDArray[np.uint32],
     first_block: int,
     stop_block: int,

@@ -17,7 +17,7 @@ from retro3d.render.mesh.assembly import Faces, Triangles, assemble, extent_of
 from retro3d.render.mesh.bands import WORKSPACE, Target, draw_bands
 from retro3d.render.mesh.copies import PLACEMENT, Lens, Sphere, Viewport, place_copies
 from retro3d.render.mesh.effects import Effects
-from retro3d.render.mesh.light import Lighting, Surfels, illuminate
+from retro3d.render.mesh.light import MeshLighting, Surfels, illuminate
 from retro3d.render.mesh.lines import Edges, stroke_edges
 from retro3d.render.mesh.sampling import Sampler
 from retro3d.render.mesh.vertices import Attributes, project
@@ -48,7 +48,7 @@ class Geometry(NamedTuple):
 
 
 class Lit(NamedTuple):
-    lighting: Lighting
+    lighting: MeshLighting
     surfels: Surfels
     at_vertices: bool  # or else at the faces
 

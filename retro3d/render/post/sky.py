@@ -111,8 +111,9 @@ def _air(rays: Rays, sky: Sky, x: int, y: float) -> _Air:
     ray_y = columns * rays.across.y + (rays.corner.y + y * rays.down.y)
     ray_z = columns * rays.across.z + (rays.corner.z + y * rays.down.z)
     length = square_root(ray_x * ray_x + ray_y * ray_y + ray_z * ray_z)
-    shade = ints(clamp((ray_y / length + 1.0) * (SHADES / 2), 0, SHADES - 1))
-    sun_cosine = (ray_x * sky.sun.x + ray_y * sky.sun.y + ray_z * sky.sun.z) / length
+    per_length = 1.0 / length
+    shade = ints(clamp((ray_y * per_length + 1.0) * (SHADES / 2), 0, SHADES - 1))
+    sun_cosine = (ray_x * sky.sun.x + ray_y * sky.sun.y + ray_z * sky.sun.z) * per_length
     color = gather(sky.shades, shade)
     if bits(sun_cosine > _HALO_EDGE):
         color = add_colors(color, _halo(sky, sun_cosine))

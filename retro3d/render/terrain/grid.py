@@ -56,7 +56,7 @@ class Focus(NamedTuple):
     stop: int  # the level that the last one eases into
 
 
-class Point(NamedTuple):
+class GridPoint(NamedTuple):
     """x and z are measured from the eye, so float32 is as good 1,000 km out as at home."""
 
     x: Lanes
@@ -97,7 +97,7 @@ def stored_at(grids: Grids, level: int, column: Lanes, row: Lanes) -> tuple[Lane
 
 
 @helper
-def point_at(grids: Grids, focus: Focus, level: int, column: Lanes, row: Lanes) -> Point:
+def point_at(grids: Grids, focus: Focus, level: int, column: Lanes, row: Lanes) -> GridPoint:
     """Towards its rim a level eases into the next, so that nothing jumps when a square moves on."""
     first_column, first_row = first_point(grids, focus, level)
     x = floats((column << level) + first_column) * grids.cell - focus.x
@@ -112,4 +112,4 @@ def point_at(grids: Grids, focus: Focus, level: int, column: Lanes, row: Lanes) 
     after = stored_at(grids, level + 1, (column + 1 >> 1) + left, (row + 1 >> 1) + top)
     own, kept, half = stored_at(grids, level, column, row), 1.0 - ease, ease * 0.5
     y = own[HEIGHT] * kept + (before[HEIGHT] + after[HEIGHT]) * half
-    return Point(x, y, z, own[SUNLIGHT] * kept + (before[SUNLIGHT] + after[SUNLIGHT]) * half)
+    return GridPoint(x, y, z, own[SUNLIGHT] * kept + (before[SUNLIGHT] + after[SUNLIGHT]) * half)

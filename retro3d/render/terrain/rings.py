@@ -33,7 +33,7 @@ VERTICES_A_TILE, FACES_A_TILE = -(-_ROW * _ROW // LANES) * LANES, 2 * TILE * TIL
 _ROWS, _COLUMNS = np.divmod(np.arange(VERTICES_A_TILE, dtype=np.int32).clip(0, _ROW**2 - 1), _ROW)
 
 
-class Tile(NamedTuple):
+class LandTile(NamedTuple):
     level: int
     column: int  # of its first cell
     row: int
@@ -43,7 +43,7 @@ class Rings(NamedTuple):
     grids: Grids
     focus: Focus
     sun: Vector
-    tiles: NDArray[np.int64]  # a Tile in each row
+    tiles: NDArray[np.int64]  # a LandTile in each row
     sunlight: NDArray[np.float32]  # room for that of each vertex
 
 
@@ -80,7 +80,7 @@ def choose_tiles(rings: Rings, frustum: Frustum, lowest: float) -> int:
 
 
 @helper
-def _place_vertices(rings: Rings, tile: Tile, out: Geometry, first: int) -> None:
+def _place_vertices(rings: Rings, tile: LandTile, out: Geometry, first: int) -> None:
     for n in range(0, VERTICES_A_TILE, LANES):
         column, row = load(_COLUMNS, n) + tile.column, load(_ROWS, n) + tile.row
         point = point_at(rings.grids, rings.focus, tile.level, column, row)
@@ -91,7 +91,7 @@ def _place_vertices(rings: Rings, tile: Tile, out: Geometry, first: int) -> None
 
 
 @helper
-def _stitched(side: int, tile: Tile, column: Lanes, row: int) -> Lanes:
+def _stitched(side: int, tile: LandTile, column: Lanes, row: int) -> Lanes:
     """The number of a tile's vertex. On a level's rim an odd point joins its even neighbor.
 
     One that lay on the coarser level's edge without being a corner there would let pixels drop
@@ -121,7 +121,7 @@ def _facet(rings: Rings, cell: float, heights: NDArray[np.float32], near: int, h
 
 
 @helper
-def _join_faces(rings: Rings, tile: Tile, out: Geometry, first: int, face: int) -> None:
+def _join_faces(rings: Rings, tile: LandTile, out: Geometry, first: int, face: int) -> None:
     """Both halves of a cell run counter-clockwise from above. Those in the hole have no area."""
     side, cell = rings.grids.side, rings.grids.cell * (1 << tile.level)
     left, top = _hole(rings, tile.level)
@@ -142,6 +142,8 @@ def _join_faces(rings: Rings, tile: Tile, out: Geometry, first: int, face: int) 
 @parallel_job
 def add_tiles(rings: Rings, out: Geometry, start: int, stop: int) -> None:
     for n in range(start, stop):
-        tile = Tile(signed(rings.tiles[n, 0]), signed(rings.tiles[n, 1]), signed(rings.tiles[n, 2]))
+        tile = LandTile(
+            signed(rings.tiles[n, 0]), signed(rings.tiles[n, 1]), signed(rings.tiles[n, 2])
+        )
         _place_vertices(rings, tile, out, n * VERTICES_A_TILE)
         _join_faces(rings, tile, out, n * VERTICES_A_TILE, n * FACES_A_TILE)

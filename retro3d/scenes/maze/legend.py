@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from retro3d.controls import Action, Controls
 from retro3d.errors import FileError
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.model import Choice, CubMap
+from retro3d.formats.cub.model import CellChoice, CubMap
 from retro3d.formats.cub.project import project_pictures
 from retro3d.formats.cub.sidecar import save_choices
 
@@ -36,7 +36,7 @@ Button = tuple[tuple[float, float, float, float], str, int]
 
 
 class Legend:
-    def __init__(self, maze: "Maze", path: Path, choices: dict[str, Choice], may_save: bool):
+    def __init__(self, maze: "Maze", path: Path, choices: dict[str, CellChoice], may_save: bool):
         """`choices` is changed in place."""
         self.path, self._choices, self.is_replay = path, choices, not may_save
         self.chars = sorted(maze.cub.guesses)
@@ -57,9 +57,9 @@ class Legend:
         """The first keeps whatever picture the map itself gives."""
         return ["", *map(str, project_pictures(self.path))]
 
-    def choice(self, char: str) -> Choice:
+    def choice(self, char: str) -> CellChoice:
         kind = self.preview.cub.plan.kinds[char].name.removeprefix("open ")
-        return self._choices.get(char) or self.preview.cub.choices.get(char) or Choice(kind)
+        return self._choices.get(char) or self.preview.cub.choices.get(char) or CellChoice(kind)
 
     def update(self, controls: Controls, dt: float) -> None:
         if not self.chars:
@@ -136,7 +136,7 @@ class Legend:
 
     def change_picture(self, step: int) -> None:
         picture = self.pictures[(self.picture_number + step) % len(self.pictures)]
-        self._choose(Choice(self.choice(self.char).kind, picture))
+        self._choose(CellChoice(self.choice(self.char).kind, picture))
 
     def change_folder(self, step: int) -> None:
         """Go to the nearest picture that is in another folder."""
@@ -146,7 +146,7 @@ class Legend:
             next((n for n in steps if folders[(now + n) % len(folders)] != folders[now]), 0)
         )
 
-    def _choose(self, choice: Choice) -> None:
+    def _choose(self, choice: CellChoice) -> None:
         """A choice that breaks the map stays, so that the next step gets past it."""
         self._choices[self.char] = choice
         try:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from retro3d import limits
 from retro3d.errors import printable
-from retro3d.formats.cub.model import Choice, CubMap
+from retro3d.formats.cub.model import CellChoice, CubMap
 from retro3d.formats.recording.contents import MapReader
 from retro3d.formats.recording.files import FilePath, Files
 from retro3d.scenes.maze.fight.fight import has_enemies, is_overcrowded
@@ -25,7 +25,7 @@ class MapFiles:
         self._names = source.choose(paths)
         self.paths = [Path(name) for name in self._names]
         self.maps: list[CubMap] = []
-        self.choices: dict[int, dict[str, Choice]] = {}  # made in the legend, by level
+        self.choices: dict[int, dict[str, CellChoice]] = {}  # made in the legend, by level
         self._warnings = []
         for name in self._names:
             cub, warnings = source.open(MapReader(meanings, self.maps, strict), name)
@@ -41,7 +41,7 @@ class MapFiles:
                 )
                 yield printable(f"{name}: {cause}")
 
-    def reread(self, number: int, choices: Mapping[str, Choice]) -> CubMap:
+    def reread(self, number: int, choices: Mapping[str, CellChoice]) -> CubMap:
         """The map as it would be with these choices. Raises FileError."""
         reader = MapReader(self._meanings, self.maps, self._strict, choices)
         return reader.read(self.paths[number])[0]

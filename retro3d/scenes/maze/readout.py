@@ -22,7 +22,7 @@ _CROSSHAIR = ((-5, 0, -2, 0), (2, 0, 5, 0), (0, -5, 0, -2), (0, 2, 0, 5))
 _VALUES_AT = 46  # dots from the names
 
 
-class Column(NamedTuple):
+class ColumnReading(NamedTuple):
     cell: tuple[int, int]
     char: str
     side: str  # the element of its face: NO when looking north
@@ -31,7 +31,7 @@ class Column(NamedTuple):
     texture_width: int
 
 
-def column_of(maze: "Maze", hit: Hit) -> Column:
+def column_of(maze: "Maze", hit: Hit) -> ColumnReading:
     cub, board = maze.cub, maze.level.board
     x, y, angle = maze.player.pose
     turn, number = math.radians(angle), board.tiles[hit.y, hit.x]
@@ -46,7 +46,9 @@ def column_of(maze: "Maze", hit: Hit) -> Column:
     width = (tile.frames[0] if tile.frames else cub.faces[hit.face]).shape[1]
     column = min(max(int(along * width), 0), width - 1)
     cell = hit.x - RING, hit.y - RING
-    return Column(cell, list(cub.plan.kinds)[number], FACES[hit.face], hit.depth, column, width)
+    return ColumnReading(
+        cell, list(cub.plan.kinds)[number], FACES[hit.face], hit.depth, column, width
+    )
 
 
 def draw_readout(frame: Framebuffer, maze: "Maze", viewpoint: Viewpoint, hit: Hit) -> None:

@@ -10,7 +10,7 @@ from retro3d.bundled import MAPS
 from retro3d.controls import Controls
 from retro3d.errors import FileError
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.model import Choice, CubMap
+from retro3d.formats.cub.model import CellChoice, CubMap
 from retro3d.formats.recording.contents import pack_plan
 from retro3d.formats.recording.files import RELOADING, Files
 from retro3d.render.framebuffer import Framebuffer
@@ -175,7 +175,7 @@ class Maze(ViewedScene[MazeView]):
     def _name(self) -> str:
         return self._files.paths[self._number].stem.capitalize()
 
-    def reread(self, choices: Mapping[str, Choice]) -> CubMap:
+    def reread(self, choices: Mapping[str, CellChoice]) -> CubMap:
         """The map as it would be with these choices. Raises FileError."""
         return self._files.reread(self._number, choices)
 

@@ -28,7 +28,7 @@ _AROUND = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1),
 _LINK = record_type(column=np.int32, row=np.int32, next=np.int32, fast=bool)
 
 
-class Grid(NamedTuple):
+class HashedGrid(NamedTuple):
     start: float
     end: float
     entries: NDArray[np.void]
@@ -45,12 +45,14 @@ def crash_by_grid(
     latest_first = exposed[np.argsort(entries["exposed"][exposed])[::-1]]
     filing_order = np.concatenate([np.flatnonzero(~is_exposed), latest_first])
     heads = np.full(1 + (1 << min(len(entries), 2**15).bit_length()), NOBODY, np.int32)
-    grid = Grid(start, end, entries, np.empty(len(entries), _LINK), heads)
+    grid = HashedGrid(start, end, entries, np.empty(len(entries), _LINK), heads)
     return _find_crashes(sky, grid, filing_order, float(budget))
 
 
 @kernel
-def _find_crashes(sky: Airspace, grid: Grid, filing_order: NDArray[np.intp], budget: float) -> int:
+def _find_crashes(
+    sky: Airspace, grid: HashedGrid, filing_order: NDArray[np.intp], budget: float
+) -> int:
     for n in filing_order:
         _file(sky, grid, n)
     work = 0
@@ -65,12 +67,12 @@ def _find_crashes(sky: Airspace, grid: Grid, filing_order: NDArray[np.intp], bud
 
 
 @helper
-def _list_of(grid: Grid, column: int, row: int) -> int:
+def _list_of(grid: HashedGrid, column: int, row: int) -> int:
     return 1 + ((int(column) + int(row) * 181) & (len(grid.heads) - 2))
 
 
 @helper
-def _file(sky: Airspace, grid: Grid, n: int) -> None:
+def _file(sky: Airspace, grid: HashedGrid, n: int) -> None:
     """Put an entry at the head of its cell's list."""
     entry, link = grid.entries[n], grid.links[n]
     track, seconds = sky.tracks[entry.track], entry.last - entry.first
@@ -83,7 +85,7 @@ def _file(sky: Airspace, grid: Grid, n: int) -> None:
 
 
 @helper
-def _search(sky: Airspace, grid: Grid, n: int) -> int:
+def _search(sky: Airspace, grid: HashedGrid, n: int) -> int:
     """Find an entry's soonest collision with one that is not known to have crashed before it."""
     entry, link, work = grid.entries[n], grid.links[n], 0
     entry.soonest, entry.partner = grid.end, NOBODY

@@ -13,7 +13,7 @@ _FILLED = 0.88  # of the picture's height or width
 _Z_UP_TO_Y_UP = np.array([(1, 0, 0), (0, 0, -1), (0, 1, 0)])
 
 
-class Outline(NamedTuple):
+class ModelOutline(NamedTuple):
     """What a model sweeps as it turns about the vertical."""
 
     width: float  # its greatest distance from the axis
@@ -38,7 +38,7 @@ def normalized(parts: list[Part], up: str) -> list[Part]:
     ]
 
 
-def outline_of(parts: list[Part]) -> Outline:
+def outline_of(parts: list[Part]) -> ModelOutline:
     x, y, z = np.concatenate([part.vertices for part in parts]).T
     across, pitch = np.hypot(x, z), math.radians(RESTING_PITCH)
     half_height = math.tan(math.radians(VERTICAL_FOV / 2)) * _FILLED
@@ -47,4 +47,4 @@ def outline_of(parts: list[Part]) -> Outline:
         rise = y * math.cos(pitch) - toward * math.sin(pitch)
         nearer = y * math.sin(pitch) + toward * math.cos(pitch)
         distance = max(distance, (nearer + np.abs(rise) / half_height).max())
-    return Outline(float(across.max()), float(y.min()), float(distance))
+    return ModelOutline(float(across.max()), float(y.min()), float(distance))

@@ -17,7 +17,7 @@ from retro3d.render.mesh.draw import draw_lines_3d, draw_model, draw_wireframe
 from retro3d.render.mesh.environment import Light
 from retro3d.render.mesh.mesh import Mesh
 from retro3d.render.mesh.model import Model, meshes_of
-from retro3d.scenes.viewer.framing import VERTICAL_FOV, Outline, normalized, outline_of
+from retro3d.scenes.viewer.framing import VERTICAL_FOV, ModelOutline, normalized, outline_of
 from retro3d.scenes.viewer.orbit import Orbit
 from retro3d.ui.layout import BOTTOM, FOOT_LINE, LEFT, MARGIN, RIGHT, TOP, anchor
 
@@ -31,7 +31,7 @@ _SUN = Vector(-0.5, 0.65, 0.57)  # as the camera sees it
 
 class _Prepared(NamedTuple):
     model: Model
-    outline: Outline
+    outline: ModelOutline
     turntable: NDArray[np.float64]
 
 
@@ -96,7 +96,7 @@ def _channels(colors: NDArray[np.uint32]) -> NDArray[np.float32]:
     return (colors[:, None] >> np.array([0, 8, 16], np.uint32) & 255).astype(np.float32)
 
 
-def _turntable(outline: Outline) -> NDArray[np.float64]:
+def _turntable(outline: ModelOutline) -> NDArray[np.float64]:
     """Rings and spokes under the model, as (n, 2, 3) lines."""
     angles = np.linspace(0, 2 * np.pi, 49)
     rim = np.stack([np.cos(angles), 0 * angles, np.sin(angles)], axis=1)

@@ -14,7 +14,7 @@ _RIGHTWARD = np.array([1, -1, -1, 1])  # the sign of x or y along each face
 _MOST_STEPS = 1000  # a wall beyond these is under a pixel high
 
 
-class Panorama:
+class WallPanorama:
     """The wall in every direction from one place, cast once for all cameras that stand there."""
 
     def __init__(self, cub: CubMap, x: float, y: float) -> None:
@@ -38,17 +38,17 @@ class Panorama:
         self.is_plain = is_plain[grid[cell[:, 1] + 1, cell[:, 0] + 1]]
 
 
-class Pose(NamedTuple):
+class TrialPose(NamedTuple):
     """What is tried in turn about a camera."""
 
-    panorama: Panorama
+    panorama: WallPanorama
     angle: float  # degrees
     is_mirrored: bool = False
     is_fisheye: bool = False
     has_even_angles: bool = False  # rays a fixed angle apart, in place of a camera plane
 
 
-class Lens(NamedTuple):
+class FittedLens(NamedTuple):
     """What is fitted about a camera."""
 
     plane: float  # the tangent of half the field of view
@@ -71,7 +71,7 @@ class Hits(NamedTuple):
     dy: Floats
 
 
-def cast(pose: Pose, plane: Floats | float, across: Floats, turn: float = 0.0) -> Hits:
+def cast(pose: TrialPose, plane: Floats | float, across: Floats, turn: float = 0.0) -> Hits:
     """What shows at each place from -1 to 1 across the picture."""
     panorama = pose.panorama
     offset = across * np.arctan(plane) if pose.has_even_angles else np.arctan(across * plane)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retro3d.app.student.picture import framing
-from retro3d.app.student.picture.camera import Floats, Lens, Panorama, Pose
+from retro3d.app.student.picture.camera import FittedLens, Floats, TrialPose, WallPanorama
 from retro3d.app.student.picture.explanations import (
     PRICE,
     Explanation,
@@ -56,7 +56,7 @@ _FAIR_SHARE, _LEAST_SHARE = 0.6, 0.45  # of the walls, explained
 _LEAST_OUTLINE = 0.1  # of the columns
 _SMALL_WALL = 120  # rows
 _NEAR_CORNER = 1e-4
-_TUTORIAL_LENS = Lens(plane=0.66, height=1.0)
+_TUTORIAL_LENS = FittedLens(plane=0.66, height=1.0)
 
 
 class Diagnosis(NamedTuple):
@@ -64,8 +64,8 @@ class Diagnosis(NamedTuple):
     notes: list[str]  # what the view can't tell, and what is odd but allowed
     shot: Shot
     best: Explanation
-    right_pose: Pose
-    lens: Lens
+    right_pose: TrialPose
+    lens: FittedLens
     is_fitted: bool = True  # otherwise the lens is only a usual one
 
 
@@ -73,9 +73,9 @@ def diagnose(
     cub: CubMap, screenshot: framing.Pixels, at: tuple[float, float, float] | None
 ) -> Diagnosis:
     x, y, heading = at or cub.start
-    panoramas = [Panorama(cub, x, y)]
+    panoramas = [WallPanorama(cub, x, y)]
     if not at:
-        panoramas.append(Panorama(cub, x - 0.5 + _NEAR_CORNER, y - 0.5 + _NEAR_CORNER))
+        panoramas.append(WallPanorama(cub, x - 0.5 + _NEAR_CORNER, y - 0.5 + _NEAR_CORNER))
     colors = np.array([framing.mean_color(flat) for flat in (cub.ceiling, cub.floor)])
     shot, explanations = _investigate(cub, screenshot, colors, panoramas, heading)
     best = explanations[0]
@@ -85,7 +85,7 @@ def diagnose(
         if _has_textured_flats(cub):
             faults, notes = {}, [_TOO_RICH]
         return Diagnosis(
-            faults, notes, shot, best, Pose(panoramas[0], heading), _TUTORIAL_LENS, False
+            faults, notes, shot, best, TrialPose(panoramas[0], heading), _TUTORIAL_LENS, False
         )
     if is_lost := _is_lost(shot, best):
         faults = {name: seen for name, seen in best.faults.items() if name != "mirrored"}
@@ -106,7 +106,7 @@ def _investigate(
     cub: CubMap,
     screenshot: framing.Pixels,
     colors: Floats,
-    panoramas: list[Panorama],
+    panoramas: list[WallPanorama],
     heading: float,
 ) -> tuple[Shot, list[Explanation]]:
     """The likeliest crop, and its explanations from best to worst."""
@@ -126,7 +126,7 @@ def _investigate(
     shot, search, fits = min(trials, key=lambda trial: trial[2][0].cost)
     fits = _polish(shot, textures, fits, heading)
     if _ranked(shot, fits, colors, heading)[0].explained < _FAIR_SHARE:
-        turned = [Pose(panoramas[0], heading + turn) for turn in range(3, 358, 2)]
+        turned = [TrialPose(panoramas[0], heading + turn) for turn in range(3, 358, 2)]
         turned.sort(key=lambda pose: search.best_lens(pose)[0])
         near = product(turned[:3], (-0.7, 0, 0.7))
         poses = [pose for at, turn in near for pose in _poses_at(at.panorama, at.angle + turn)]
@@ -137,7 +137,9 @@ def _investigate(
     # A wrong pose must not win just because its lens was found and the right pose's was not.
     best = min(fits, key=lambda fit: fit.cost)
     if not _is_right(best.pose, heading):
-        right = [Pose(p, heading, has_even_angles=best.pose.has_even_angles) for p in panoramas]
+        right = [
+            TrialPose(p, heading, has_even_angles=best.pose.has_even_angles) for p in panoramas
+        ]
         fits += [borrow_lens(shot, textures, best, pose) for pose in right]
     return shot, _ranked(shot, fits, colors, heading)
 
@@ -146,8 +148,8 @@ def _has_textured_flats(cub: CubMap) -> bool:
     return not (isinstance(cub.floor, int) and isinstance(cub.ceiling, int))
 
 
-def _poses_at(panorama: Panorama, angle: float) -> list[Pose]:
-    return [Pose(panorama, angle, *switches) for switches in product((False, True), repeat=3)]
+def _poses_at(panorama: WallPanorama, angle: float) -> list[TrialPose]:
+    return [TrialPose(panorama, angle, *switches) for switches in product((False, True), repeat=3)]
 
 
 def _is_match(shot: Shot, best: Explanation) -> bool:
@@ -169,12 +171,12 @@ def _is_lost(shot: Shot, best: Explanation) -> bool:
     )
 
 
-def _is_right(pose: Pose, heading: float) -> bool:
+def _is_right(pose: TrialPose, heading: float) -> bool:
     return pose.angle == heading and not (pose.is_mirrored or pose.is_fisheye)
 
 
 def _shortlist(
-    shot: Shot, textures: Textures, search: Search, poses: list[Pose], heading: float
+    shot: Shot, textures: Textures, search: Search, poses: list[TrialPose], heading: float
 ) -> list[Fit]:
     """The most promising poses, the best first. Those with no fault are always among them."""
 

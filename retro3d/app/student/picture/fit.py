@@ -5,7 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from retro3d.app.student.picture import strips
-from retro3d.app.student.picture.camera import Floats, Hits, Lens, Pose, cast, column_centers
+from retro3d.app.student.picture.camera import (
+    FittedLens,
+    Floats,
+    Hits,
+    TrialPose,
+    cast,
+    column_centers,
+)
 from retro3d.app.student.picture.search import oddness
 from retro3d.app.student.picture.strips import BLURS, COLUMNS, PLACES, Shot, Textures
 
@@ -19,8 +26,8 @@ _MOVES = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [1, -1, 0, 0], [0, 0, 0.2, 0], [0
 
 
 class Fit(NamedTuple):
-    pose: Pose
-    lens: Lens
+    pose: TrialPose
+    lens: FittedLens
     hits: Hits
     #: Squared, by column, texture, mirrored, upside down, and red for blue.
     errors: Floats
@@ -41,7 +48,7 @@ class Fit(NamedTuple):
         return float(self.other_cost + self.face_costs.min((1, 2)).sum(0).min())
 
 
-def measure(shot: Shot, textures: Textures, pose: Pose, lens: Lens) -> Fit:
+def measure(shot: Shot, textures: Textures, pose: TrialPose, lens: FittedLens) -> Fit:
     hits = cast(pose, lens.plane, _ACROSS, lens.turn)
     edges = shot.edges(lens.height / hits.depth, lens.drop)
     colors, is_seen = shot.cut(_ALL, edges)
@@ -97,7 +104,7 @@ def rescan(shot: Shot, textures: Textures, fit: Fit) -> Fit:
     return min(tried, key=lambda other: other.cost)
 
 
-def borrow_lens(shot: Shot, textures: Textures, fit: Fit, pose: Pose) -> Fit:
+def borrow_lens(shot: Shot, textures: Textures, fit: Fit, pose: TrialPose) -> Fit:
     """Another pose, zoomed so that its walls are as large as this fit's."""
     zoom = float(
         np.median(cast(pose, fit.lens.plane, _ACROSS).depth / fit.hits.depth).clip(0.1, 10)
@@ -114,7 +121,7 @@ def tells_fov(shot: Shot, textures: Textures, fit: Fit) -> bool:
     return min(other.cost for other in others) > fit.cost + 0.1 * float(fit.areas.sum())
 
 
-def _moved(lens: Lens, move: Floats) -> Lens:
+def _moved(lens: FittedLens, move: Floats) -> FittedLens:
     plane, height = np.exp(move[:2]) * lens[:2]
     turn = np.clip(lens.turn + move[3], -_MOST_TURN, _MOST_TURN)
-    return Lens(float(plane), float(height), float(lens.drop + move[2]), float(turn))
+    return FittedLens(float(plane), float(height), float(lens.drop + move[2]), float(turn))

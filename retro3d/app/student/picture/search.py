@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from retro3d.app.student.picture import strips
-from retro3d.app.student.picture.camera import Floats, Lens, Pose, cast, column_centers
+from retro3d.app.student.picture.camera import FittedLens, Floats, TrialPose, cast, column_centers
 from retro3d.app.student.picture.strips import COLUMNS, PLACES, Shot, Textures
 
 _STEP = 0.03  # between logarithms of heights
@@ -40,14 +40,16 @@ class Search:
         self._costs = sliding_window_view(padded, count, axis=-1)
         self._bias = 0.05 * oddness(_PLANES, _LENS_HEIGHTS, shot.aspect)
 
-    def best_lens(self, pose: Pose) -> tuple[float, Lens]:
+    def best_lens(self, pose: TrialPose) -> tuple[float, FittedLens]:
         hits = cast(pose, _PLANES, column_centers(COLUMNS)[_SAMPLED])
         first = np.log(_LENS_HEIGHTS[0] / hits.depth / _DRAWN_HEIGHTS[0]) / _STEP
         first = (first.round().astype(int) + len(_LENS_HEIGHTS)).clip(0, self._costs.shape[2] - 1)
         places = np.floor(hits.along * _PLACES).astype(int) % _PLACES
         costs = self._costs[np.arange(len(_SAMPLED)), places, first].mean(1) + self._bias
         plane, height = np.unravel_index(costs.argmin(), costs.shape)
-        return float(costs.min()), Lens(float(_PLANES[plane, 0]), float(_LENS_HEIGHTS[height]))
+        return float(costs.min()), FittedLens(
+            float(_PLANES[plane, 0]), float(_LENS_HEIGHTS[height])
+        )
 
 
 def _least_errors(colors: Floats, is_seen: Floats, textures: Textures) -> Floats:
