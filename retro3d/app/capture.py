@@ -16,6 +16,7 @@ from retro3d.formats.output import unfinished, whole_file
 from retro3d.geometry.placement import Size
 from retro3d.render.framebuffer import Framebuffer
 
+CAPTURE_PREFIX = "retro3d-"
 GIF_SECONDS, _GIF_RATE = 5, 20
 _MOST_KEPT_PIXELS = 650 * 400  # a frame; larger ones are thinned, which bounds the memory
 _GIF_ROWS = 720
@@ -76,7 +77,7 @@ def _log(message: str) -> None:
 
 def _claim_name(suffix: str) -> Path:
     """Create an empty file with a name of its own, so that no other capture can take it."""
-    stem = time.strftime("retro3d-%Y%m%d-%H%M%S")
+    stem = CAPTURE_PREFIX + time.strftime("%Y%m%d-%H%M%S")
     for number in count(1):
         path = Path(f"{stem}-{number}{suffix}" if number > 1 else stem + suffix)
         try:

@@ -88,4 +88,7 @@ if __name__ == "__main__":
     gc.disable()
     threading.Thread(target=_leave_with_the_parent, daemon=True).start()
     compile_last_kernels(sys.argv[1])
+    from retro3d.app.warm_up import warm_up_looks
+
+    warm_up_looks(dither=False)  # which a window needs soon after
     os._exit(0)

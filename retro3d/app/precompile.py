@@ -23,8 +23,9 @@ def share_first_run(words: list[str]) -> None:
     for name in words[:2] or ["fly"]:  # which is the launcher's backdrop
         if name in SCENES_WITH_A_PARTNER:
             on_first_miss[:] = [partial(_start_partner, name)]
-    if on_first_miss and not ({"-h", "--help"} & {*words} or any(cache_root().glob("kernels-*"))):
-        report_miss()  # at once, so that both processes import Numba side by side
+    with suppress(OSError):
+        if not ({"-h", "--help"} & {*words} or any(cache_root().glob("kernels-*"))):
+            report_miss()  # at once, so that both processes import Numba side by side
 
 
 def _start_partner(scene_name: str) -> None:

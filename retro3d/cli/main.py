@@ -12,6 +12,7 @@ import click
 from retro3d.app import background
 from retro3d.app.precompile import share_first_run
 from retro3d.cli import options
+from retro3d.cli.advice import advice_on
 from retro3d.cli.bench import bench
 from retro3d.cli.compare import compare_command
 from retro3d.cli.diff import diff
@@ -87,10 +88,10 @@ def run_command(arguments: list[str] | None = None) -> int:
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f"\nTry '{context.command_path} --help'." if context else ""
-        announce("Error", printable(error.format_message()[:500]) + hint)
+        announce("Error", printable(error.format_message()[:500]) + (advice_on(words) or hint))
         return own_code or error.exit_code
     except (FileError, ProgramError) as error:
-        announce("Error", str(error))
+        announce("Error", str(error) + advice_on(words))
         return own_code or 1
     except (DisplayError, OSError, MemoryError) as error:
         announce(

@@ -8,6 +8,7 @@ import platformdirs
 
 #: Each is called once, when a kernel is first found missing from the cache.
 on_first_miss: list[Callable[[], None]] = []
+count = 0  # of kernels that this process has had to compile
 
 
 def cache_root() -> Path:
@@ -15,5 +16,7 @@ def cache_root() -> Path:
 
 
 def report_miss() -> None:
+    global count
+    count += 1
     while on_first_miss:
         on_first_miss.pop()()

@@ -195,6 +195,9 @@ class Task:
         if not _IS_INTERPRETED:
             job.pack(self._packed, arguments)
 
+    def __reduce__(self) -> Any:
+        raise TypeError("a task points into its arguments, so it can't be copied")
+
     def run(self, extent: int, microseconds: float, finely: bool = False) -> None:
         """See `parallel_for`."""
         if _IS_INTERPRETED:

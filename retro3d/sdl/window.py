@@ -16,7 +16,10 @@ from retro3d.sdl.keyboard import key_name
 from retro3d.sdl.library import checked, sdl2
 
 _UNSEEN_DRIVERS = (b"offscreen", b"dummy", b"evdev")
-_NO_DISPLAY = "there is no display to open a window on; --save FILE draws a picture without one"
+_NO_DISPLAY = (
+    "there is no display to open a window on; "
+    "--save FILE, or retro3d.render in Python, draws a picture without one"
+)
 _REPEATING_KEYS = ("Up", "Down", "Left", "Right")
 _REAL_RATES, _USUAL_RATE = range(23, 1001), 60
 

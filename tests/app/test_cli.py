@@ -60,6 +60,9 @@ def test_a_gif_lasts_as_long_as_the_run(cli, frames):
     ("line", "code", "cause"),
     [
         ("play gone.cub", 1, "No such file"),
+        ("play kep", 1, "Did you mean 'keep'?"),
+        ("play duck.glb", 1, "retro3d view duck.glb"),
+        ("fly N44W072.hgt", 2, "retro3d fly --heightmap N44W072.hgt"),
         ("play .", 1, "is a folder"),
         ("play --headless", 2, "--frames"),
         ("play --fov nan", 2, "not a number"),

@@ -4,6 +4,7 @@ import ctypes
 import os
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -117,6 +118,21 @@ def test_function_keys_change_the_picture_and_keep_the_game(window):
         screen.show(1)
     assert screen.mode == VideoMode("256x144", palette="gameboy", scale="integer")
     assert (screen.run.scene.player.pose, screen.is_paused) == (pose, True)
+
+
+def test_a_reload_and_a_new_look_wait_for_the_warm_up_while_the_game_goes_on(window, monkeypatch):
+    warm_up, taken = SimpleNamespace(is_compiling=True), []
+    monkeypatch.setattr("retro3d.app.screens.single_view.WarmUp", lambda *_: warm_up)
+    screen = SingleView(window, run := Run(retro3d.Maze()), VideoMode("320x180"))
+    monkeypatch.setattr(run, "step", lambda controls: taken.append(controls.pressed))
+    screen.show(1)
+    screen.handle(Event("key", "F4"))
+    for warm_up.is_compiling, pressed in (True, {"reload", "use"}), (True, ()), (False, ()):
+        screen.step(retro3d.Controls(pressed=frozenset(pressed)))
+        screen.show(1)
+        assert (screen._video.mode == screen.mode) != warm_up.is_compiling
+    screen.step(retro3d.Controls())
+    assert taken == [{"use"}, set(), {"reload"}, set()]
 
 
 def test_captures_are_upscaled_and_get_fresh_names(window, capsys):

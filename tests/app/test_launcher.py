@@ -6,6 +6,7 @@ from PIL import Image
 
 from retro3d import Controls, Framebuffer
 from retro3d.app.screens.launcher import Launcher
+from retro3d.app.screens.launcher_files import files_in
 from retro3d.app.video_mode import VideoMode
 from retro3d.events import Event
 from retro3d.ui.menu import Item, Menu
@@ -83,3 +84,9 @@ def test_a_long_name_stays_inside_the_menu():
     frame = Framebuffer(320, 200)
     Menu([Item("W" * 200, print)]).draw(frame)
     assert not (frame.pixels[:, 140:] & 0xFFFFFF).any()
+
+
+def test_screenshots_are_not_offered_as_terrain():
+    for name in "hills.png", "retro3d-20270101-120000.png":
+        Path(name).touch()
+    assert files_in(Path()) == [Path("hills.png")]

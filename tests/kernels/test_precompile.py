@@ -61,3 +61,13 @@ def test_a_bundled_file_is_read_again_only_when_it_changes(monkeypatch):
         path.write_text(text)
         assert cache.read_once(reader, path) == text
     assert reads == ["one", "two"]
+
+
+def test_a_cache_that_cannot_be_reached_stops_nothing(monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "glob", refuse)
+    monkeypatch.setattr(precompile, "on_first_miss", waiting := [])
+    precompile.share_first_run(["play"])
+    assert len(waiting) == 1

@@ -1,5 +1,6 @@
 """The raycaster by itself, with no map file and no game."""
 
+import copy
 import math
 
 import numpy as np
@@ -164,3 +165,12 @@ def test_each_pixel_of_a_tiled_floor_shows_its_own_cell(seed):
     )
     naive = grid.tiles[places.imag.astype(int), places.real.astype(int)] + 1
     assert (frame.pixels[54:] == naive)[off_the_edges].all()
+
+
+def test_a_copy_draws_its_own_view_after_the_first_is_gone():
+    first, frame = Raycaster(room(PROP), MATERIALS), Framebuffer(61, 40)
+    first.draw(frame, MIDDLE._replace(angle=50))
+    second = copy.deepcopy(first)
+    del first
+    second.draw(frame, MIDDLE)
+    assert np.array_equal(frame.pixels, drawn(room(PROP)))

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from statistics import median
 
@@ -26,6 +27,7 @@ from retro3d.sdl.window import Window
 from retro3d.ui.overlay import ACCENT, draw_help
 
 _TIMES_KEPT, _TIMES_SHOWN = 3600, 30
+_DIGITS = tuple("123456789")  # they choose settings, so the scene does without them
 _HINT = "1-9 choose   Enter keep   F7 wipe   F8 magnify   H help"
 
 
@@ -39,6 +41,11 @@ class Comparison(SceneScreen):
 
     def __init__(self, window: Window, run: Run, modes: Sequence[VideoMode]) -> None:
         super().__init__(window, run)
+        self.bindings = tuple(
+            replace(each, label=each.label.removesuffix(" (or the mouse)"))
+            for each in self.bindings
+            if not {*each.keys} & {*_DIGITS}
+        )
         self._modes, self._turns = modes, count()
         self.times = [deque[float](maxlen=_TIMES_KEPT) for _ in modes]
         self.kept: VideoMode | None = None
@@ -72,7 +79,7 @@ class Comparison(SceneScreen):
         super().press(key)
         if key in ("F2", "F3"):
             self._choose((self.chosen + (1 if key == "F3" else -1)) % len(self.videos))
-        elif key in tuple("123456789")[: len(self.videos)]:
+        elif key in _DIGITS[: len(self.videos)]:
             self._choose(int(key) - 1)
         elif key == "F7":
             self.is_wipe = not self.is_wipe

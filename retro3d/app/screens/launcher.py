@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from retro3d.app import background
 from retro3d.app.audio import Audio
 from retro3d.app.measure.modes import usual_modes
 from retro3d.app.run import Run
@@ -14,9 +13,10 @@ from retro3d.app.screens.comparison import Comparison
 from retro3d.app.screens.launcher_files import files_in, folders_in
 from retro3d.app.screens.loop import Screen, prepare, run_screen
 from retro3d.app.screens.menus import cycle, look_items, mode_item, volume_item, work_menu
-from retro3d.app.screens.single_view import first_lines, load_run, play, warm_up
+from retro3d.app.screens.single_view import first_lines, load_run, play
 from retro3d.app.video_mode import PRESETS, USUAL_SIZE, VideoMode, size_name
 from retro3d.app.video_output import VideoOutput
+from retro3d.app.warm_up import WarmUp
 from retro3d.bundled import ASSETS, MAPS
 from retro3d.controls import Axis, Controls
 from retro3d.errors import FileError
@@ -220,5 +220,5 @@ class Launcher(Screen):
 def launch(window: Window, mode: VideoMode, audio: Audio) -> None:
     launcher = Launcher(window, mode, audio)
     prepare(window, launcher.begin)
-    background.start(partial(warm_up, launcher.backdrop.scene, mode.dither))
+    WarmUp(launcher.backdrop.scene, mode.dither)
     run_screen(window, launcher)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from retro3d.app.capture import CAPTURE_PREFIX
 from retro3d.scenes.registry import OPENERS
 
 _MOST_LISTED = 500
@@ -16,6 +17,7 @@ def _visible(folder: Path) -> list[Path]:
 def files_in(folder: Path) -> list[Path]:
     """Those that a scene opens, kind by kind, so that maps are not lost among their textures."""
     paths = [path for path in _visible(folder) if path.suffix.lower() in _SUFFIXES]
+    paths = [path for path in paths if not path.match(f"{CAPTURE_PREFIX}*.png")]  # no heightmaps
     paths.sort(key=lambda path: _SUFFIXES.index(path.suffix.lower()))
     return [path for path in paths if path.is_file()][:_MOST_LISTED]
 

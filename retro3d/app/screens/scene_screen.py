@@ -94,7 +94,7 @@ class SceneScreen(Screen):
         if self.is_paused and not self._wants_screenshot:
             self.draw_pause(frame)
         if self._message and not self._wants_screenshot:
-            overlay.draw_note(frame, self._message, 0.2)
+            overlay.draw_note(frame, self._message, 0.36)  # under a scene's own notices
 
     def draw_pause(self, frame: Framebuffer) -> None:
         overlay.draw_note(frame, "Paused", 0.5, overlay.ACCENT)

@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import median
 from typing import TypeVar
 
-from retro3d.app import background
 from retro3d.app.audio import Audio
 from retro3d.app.run import Run
 from retro3d.app.screens.loop import opened_window, prepare, run_screen, show_waiting
@@ -18,13 +17,14 @@ from retro3d.app.screens.menus import PauseMenu, cycle, look_items, volume_item,
 from retro3d.app.screens.scene_screen import SceneScreen
 from retro3d.app.video_mode import VideoMode, for_window, size_name
 from retro3d.app.video_output import VideoOutput
+from retro3d.app.warm_up import WarmUp
 from retro3d.controls import Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
 from retro3d.formats.palette import PALETTE_NAMES
+from retro3d.formats.recording.files import RELOADING
 from retro3d.geometry.placement import SCALE_MODES, Size
 from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.post.downsample import downsample
 from retro3d.scenes.base import Scene
 from retro3d.scenes.registry import open_file
 from retro3d.sdl.window import Window
@@ -33,10 +33,12 @@ from retro3d.ui.layout import (
     LEFT,
     MARGIN,
     anchor,
+    shade,
 )
 from retro3d.ui.menu import Item, setting
 
 Result = TypeVar("Result")
+_COMPILING = "One moment: still compiling"
 _ROW_COUNTS = (90, 120, 144, 180, 240, 270, 360, 480, 540, 720, 1080, 1440, 2160)
 
 
@@ -60,7 +62,9 @@ class SingleView(SceneScreen):
 
     def start(self, run: Run) -> None:
         super().start(run)
-        self._is_warmed = self._wants_restart = False
+        self._warm_up: WarmUp | None = None
+        self._put_off: frozenset[str] = frozenset()  # actions that wait for the warm-up
+        self._wants_restart = False
         self._audio.forget()
 
     def begin(self) -> None:
@@ -69,6 +73,7 @@ class SingleView(SceneScreen):
             self.step(Controls())
         self._video.draw(self.run.scene)
         self._video.finish()
+        shade(Framebuffer(8, 8), 0, 0.5)  # for the help and the menu, which should never wait
 
     def handle(self, event: Event) -> None:
         if self._menu and not self.shows_help:
@@ -198,27 +203,43 @@ class SingleView(SceneScreen):
         if self._wants_restart:
             self._wants_restart = False
             controls = replace(controls, pressed=controls.pressed | self.run.scene.restart_actions)
-        super().step(controls)
+        super().step(self._when_ready(controls))
         self._audio.listen(self.run.scene)
         self._times["update"].append(time.perf_counter() - start)
 
+    def _when_ready(self, controls: Controls) -> Controls:
+        """A reload may bring enemies, so on a first run it waits for their kernels."""
+        pressed = controls.pressed | self._put_off
+        if self._is_compiling and pressed & RELOADING:
+            self._put_off = pressed & RELOADING
+            self.say(_COMPILING, 0.2)
+            return replace(controls, pressed=pressed - RELOADING)
+        was_put_off, self._put_off = self._put_off, frozenset()
+        return replace(controls, pressed=pressed) if was_put_off else controls
+
     def show(self, blend: float) -> None:
         canvas, start = self.window.canvas, time.perf_counter()
-        video = self._video = self._video.refitted(self.mode, canvas.size)
+        mode = self.mode
+        if self._is_compiling and replace(mode, res=self._video.mode.res) != self._video.mode:
+            mode = self._video.mode  # a new look may need kernels that are yet to come
+            self.say(_COMPILING, 0.2)
+        video = self._video = self._video.refitted(mode, canvas.size)
         video.draw(self.run.scene, blend)
         if self._shows_times:
             self._draw_times(video.frame)
         self.draw_overlay(video.frame)
         shown = video.finish()
         drawn = time.perf_counter()
-        canvas.draw(shown, self.mode.scale)
+        canvas.draw(shown, mode.scale)
         canvas.flip()
         self._times["draw"].append(drawn - start)
         self._times["present"].append(time.perf_counter() - drawn)
         self.keep(video.frame, shown)
-        if not self._is_warmed:
-            self._is_warmed = True
-            background.start(lambda: warm_up(self.run.scene, self.mode.dither))
+        self._warm_up = self._warm_up or WarmUp(self.run.scene, self.mode.dither)
+
+    @property
+    def _is_compiling(self) -> bool:
+        return self._warm_up is not None and self._warm_up.is_compiling
 
     def enlarged(self, shown: Framebuffer) -> Framebuffer:
         return self._video.enlarged(shown)
@@ -239,16 +260,6 @@ def load_run(window: Window, build: Callable[[], Scene]) -> Run:
 def first_lines(error: Exception) -> str:
     """As much of an error as fits in the window."""
     return "\n".join(line[-200:] for line in str(error).split("\n")[:2])
-
-
-def warm_up(scene: Scene, dither: bool) -> None:
-    """Compile what the engine's keys and the scene's need, and build the palettes' tables."""
-    scene.warm_up()
-    downsample(Framebuffer(64, 64), Framebuffer(32, 32))
-    for name in PALETTE_NAMES:
-        video = VideoOutput(VideoMode("32x32", None, name, "scale2x", dither, crt=True), (64, 64))
-        overlay.draw_help(video.frame, [("F1", "help")], 0)
-        video.enlarged(video.finish())
 
 
 def play(window: Window, run: Run, mode: VideoMode, audio: Audio) -> None:

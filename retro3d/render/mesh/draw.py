@@ -169,7 +169,7 @@ def draw_placed(
         lit = Lit(chosen.light._seen_from(lens.position), mesh._surfels, mesh._normals is not None)
     if effects and effects.blend == SEE_THROUGH:
         geometry, copies, lit = _far_to_near(mesh, copies, lit, lens.position)
-    pipeline.fill(frame, geometry, lens, copies, effects, lit, mesh)
+    pipeline.fill(frame, geometry, lens, copies, effects, lit, mesh._owner)
 
 
 def _effects(mesh: Mesh, blend: Blend, options: _Options) -> Effects | None:

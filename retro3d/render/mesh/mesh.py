@@ -12,7 +12,7 @@ from retro3d.kernels.simd import LANES
 from retro3d.render.color import WHITE, colors_for
 from retro3d.render.mesh.copies import Sphere
 from retro3d.render.mesh.light import Surfels
-from retro3d.render.mesh.pipeline import UNBOUNDED, Geometry
+from retro3d.render.mesh.pipeline import UNBOUNDED, Geometry, Owner
 from retro3d.render.mesh.texture import Texture
 from retro3d.render.mesh.vertices import Attributes
 
@@ -46,7 +46,7 @@ class Mesh:
             raise TypeError(f"texture must be a retro3d.Texture, not {type(texture).__name__}")
         if texture is not None and uvs is None:
             raise ValueError("a mesh with a texture needs uvs, a place in it for each vertex")
-        self._triangles, self._texture = len(corners), texture
+        self._triangles, self._texture, self._owner = len(corners), texture, Owner()
         self._opacity = check_range("opacity", opacity, 0, 1)
         attributes = None
         if not (texture is None and vertex_colors is None and normals is None):

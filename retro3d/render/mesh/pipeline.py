@@ -53,13 +53,26 @@ class Lit(NamedTuple):
     at_vertices: bool  # or else at the faces
 
 
+class Owner:
+    """Stands for geometry that will be drawn again. Its stages are kept for as long as this is."""
+
+
+class _Purpose(NamedTuple):
+    """What stages are bound for, besides a frame and some geometry."""
+
+    copies: int
+    viewport: Viewport
+    effects: Effects | None
+    is_lit: bool
+
+
 class _Memory(threading.local):
     """Kept between calls, since fresh memory costs a page fault for every 4 kB that is touched."""
 
     def __init__(self) -> None:
         self._arrays: dict[str, NDArray[np.generic]] = {}
         #: For each frame, the stages that last drew each mesh into it.
-        self.stages: WeakKeyDictionary[Framebuffer, WeakKeyDictionary[object, _Stages]]
+        self.stages: WeakKeyDictionary[Framebuffer, WeakKeyDictionary[Owner, _Stages]]
         self.stages = WeakKeyDictionary()
 
     def rows(self, name: str, count: int, dtype: DTypeLike, *shape: int) -> NDArray:
@@ -82,9 +95,8 @@ def fill(
     copies: NDArray[np.float64],
     effects: Effects | None,
     lit: Lit | None = None,
-    owner: object = None,
+    owner: Owner | None = None,
 ) -> None:
-    """If the geometry has an `owner` that will draw it again, its stages are kept for as long."""
     if not len(geometry.colors):
         return
     batch = _MOST_AT_ONCE // max(len(geometry.colors), geometry.vertices.shape[1]) or 1
@@ -92,7 +104,7 @@ def fill(
         placements = _placements(copies[first : first + batch], lens, geometry.bounds)
         if not len(placements):
             continue
-        purpose = len(placements), lens.viewport, effects, lit is None
+        purpose = _Purpose(len(placements), lens.viewport, effects, lit is not None)
         kept = _memory.stages.get(frame)
         stages = kept.get(owner) if kept and owner else None
         if not (stages and stages.purpose == purpose and stages.geometry is geometry):
@@ -133,7 +145,7 @@ class _Stages:
         frame: Framebuffer,
         geometry: Geometry,
         placements: NDArray[np.void],
-        purpose: tuple[int, Viewport, Effects | None, bool],
+        purpose: _Purpose,
         lit: Lit | None,
     ) -> None:
         self.geometry, self.purpose, self._placements = geometry, purpose, placements

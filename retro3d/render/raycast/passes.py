@@ -57,7 +57,7 @@ def cast(
 def _paint_flat(
     canvas: Canvas, y: int, band: Record, tables: PaintTables, floor_tiles: NDArray[np.uint8]
 ) -> None:
-    """One row of floor, ceiling or sky, where walls leave it bare."""
+    """One row of floor, ceiling or sky, before the walls go over it."""
     shot, lightmap = canvas.shots[0], tables.lightmaps[0]
     eye = eye_of(shot)
     kind = tables.floor_kind if y + 0.5 >= eye.horizon else tables.ceiling_kind

@@ -1,7 +1,7 @@
 """The class that runs the kernels. It checks what they are given, and owns their buffers."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -80,6 +80,10 @@ class Raycaster:
         misses_cache = not materials.gloom and materials.atlas.texels.size > 2**19
         is_slow = materials.has_textured_flats or misses_cache
         self._speed = _SLOW_PIXELS_A_MICROSECOND if is_slow else _QUICK_PIXELS_A_MICROSECOND
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy binds the kernels to its own arrays."""
+        return vars(self) | {"_passes": WeakKeyDictionary()}
 
     def draw(
         self,

@@ -8,6 +8,7 @@ import numpy as np
 from retro3d.render.color import WHITE, gradient
 from retro3d.render.flat.shapes import draw_lines, fill_rect
 from retro3d.render.flat.sprites import draw_sprites, sized_sprite
+from retro3d.render.flat.text import text_width
 from retro3d.render.framebuffer import Framebuffer
 from retro3d.ui.layout import (
     anchor_at,
@@ -115,21 +116,25 @@ def _draw_clouds(frame: Framebuffer, camera: SideCamera, highest: float) -> None
 def draw_marks(frame: Framebuffer, camera: SideCamera) -> None:
     """Distances along the ground or the frame's foot, and heights at the right."""
     ticks = []
-    y = min(camera.ground, frame.height - to_pixels(frame, 16))
+    foot = min(camera.ground, frame.height - to_pixels(frame, 16))
     step = round_step(to_pixels(frame, 50) / camera.zoom_x)
     first = math.floor(-camera.left / camera.zoom_x / step)
     for mark in range(first, first + int(frame.width / camera.zoom_x / step) + 3):
         x, _ = camera.pixels(mark * step, 0)
-        place = anchor_at(frame, x, y, "center")
+        place = anchor_at(frame, x, foot, "center")
         ticks.append((*place.pixel(0, -3), *place.pixel(0, 3)))
-        place.text(0, 6, _meters(mark * step))
+        label = _meters(mark * step)
+        reach = to_pixels(frame, text_width(label)) / 2
+        if reach <= x <= frame.width - reach:  # cut short, it would read as another number
+            place.text(0, 6, label)
     step = round_step(to_pixels(frame, 40) / camera.zoom_y)
     last = math.floor(camera.ground / camera.zoom_y / step)
     for mark in range(max(last - int(frame.height / camera.zoom_y / step), 1), last + 1):
         _, y = camera.pixels(0, mark * step)
         place = anchor_at(frame, frame.width, y, "right")
         ticks.append((*place.pixel(-4, 0), *place.pixel(0, 0)))
-        place.text(-6, -3, _meters(mark * step))
+        if to_pixels(frame, 3) <= y < foot - to_pixels(frame, 4):
+            place.text(-6, -3, _meters(mark * step))
     draw_lines(frame, ticks, WHITE, frame.ui_scale)
 
 

@@ -59,9 +59,13 @@ def _draw_notice(frame: Framebuffer, notice: str, is_armed: bool) -> None:
     """At the foot, or in a fight at the top, clear of the weapon, the enemies and the minimap."""
     width = dots_across(frame) - 2 * MARGIN
     if is_armed:
-        beside_minimap = (2 * minimap_box(frame).x - frame.width) // frame.ui_scale - MARGIN
-        notice = wrap(notice, min(max(beside_minimap, _NARROWEST_NOTICE), width))
-        anchor(frame, CENTER, TOP).text(0, _NOTICE_TOP, notice)
+        minimap, top = minimap_box(frame), _NOTICE_TOP
+        beside_minimap = (2 * minimap.x - frame.width) // frame.ui_scale - MARGIN
+        if beside_minimap >= _NARROWEST_NOTICE:
+            width = min(beside_minimap, width)
+        else:
+            top = max(top, (minimap.y + minimap.height) // frame.ui_scale + MARGIN)
+        anchor(frame, CENTER, TOP).text(0, top, wrap(notice, width))
     else:
         notice = wrap(notice, width)
         top = _NOTICE_FOOT - LINE_HEIGHT * (notice.count("\n") + 1)

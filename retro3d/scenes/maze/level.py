@@ -51,8 +51,8 @@ Stance = tuple[float, ...]
 
 def stance_between(now: Stance, earlier: Stance, share: float) -> Stance:
     """Part of the way back, turning the short way round."""
-    ways = [then - value for value, then in zip(now, earlier, strict=True)]
-    ways[2] = (ways[2] + 180) % 360 - 180
+    x, y, angle, *rest = (then - value for value, then in zip(now, earlier, strict=True))
+    ways = x, y, (angle + 180) % 360 - 180, *rest
     return tuple(value + way * share for value, way in zip(now, ways, strict=True))
 
 
