@@ -25,7 +25,7 @@ from retro3d.render.mesh.vertices import Attributes, project
 UNBOUNDED = Sphere(ORIGIN, math.inf)
 _MOST_AT_ONCE = 2**18  # faces or vertices; copies go in batches, which bounds the memory
 _BAND_PIXELS = 2**16
-_BANDS_A_THREAD = 2
+_FLAT_BANDS_A_THREAD, _TEXTURED_BANDS_A_THREAD = 3, 2
 _COST_A_THREAD = 250.0  # microseconds
 #: Rough costs in microseconds: of a vertex in any stage, of a chunk of faces, and of a step of
 #: eight pixels.
@@ -167,7 +167,7 @@ class _Stages:
         self._assemble = Task(assemble, faces, placements, viewport, triangles)
         self._chunks, self._layout = triangles.chunks, np.zeros(2, np.int64)
         self._tallest = min(max(_BAND_PIXELS // frame.width, LANES), spans.TALLEST_BAND)
-        most_bands = max(-(-frame.height // self._tallest), THREAD_LIMIT * _BANDS_A_THREAD)
+        most_bands = max(-(-frame.height // self._tallest), THREAD_LIMIT * _FLAT_BANDS_A_THREAD)
         self._step_cost = _SMOOTH_COST if attributes else _FLAT_COST
         self._draw_bands = Task(
             draw_bands,
@@ -192,8 +192,11 @@ class _Stages:
             return
         # A triangle is set up again in each band that it reaches, so there are only as many as pay.
         cost, rows = work * self._step_cost, bottom - top
-        threads = threads_for(cost) if self.geometry.sampler is None else _nominal_threads(cost)
-        count = max(-(-rows // self._tallest), threads * _BANDS_A_THREAD if threads > 1 else 1)
+        if self.geometry.sampler is None:
+            threads, bands_a_thread = threads_for(cost), _FLAT_BANDS_A_THREAD
+        else:
+            threads, bands_a_thread = _nominal_threads(cost), _TEXTURED_BANDS_A_THREAD
+        count = max(-(-rows // self._tallest), threads * bands_a_thread if threads > 1 else 1)
         rows_a_band = -(-rows // count)
         self._layout[0], self._layout[1] = top, rows_a_band
         self._draw_bands.run(-(-rows // rows_a_band), cost, True)
