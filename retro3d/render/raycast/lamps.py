@@ -5,6 +5,7 @@ that the direction gives, and a wall passes none on. That is a few steps a sampl
 kept between frames, and shadows have soft edges.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -128,7 +129,7 @@ def add_lamp(grid: Grid, lamp: Lamp, lightmap: Record, rows: Rows) -> int:
         way = _Quadrant(corner_x - west, corner_y - north, 1 - 2 * west, 1 - 2 * north)
         length, lit = _steps_within(way.x, way.step_x, lightmap.left, lightmap.columns, reach), 0
         for down in range(_steps_within(way.y, way.step_y, lightmap.top, lightmap.rows, reach)):
-            in_disc = min(length, int((lamp.radius**2 - down**2) ** 0.5) + 1)
+            in_disc = min(length, int(math.sqrt(lamp.radius**2 - down**2)) + 1)
             count, lit = _sweep(grid, lamp, way, down, in_disc, lit, rows)
             _add_row(lightmap, lamp, way, way.y + down * way.step_y, count, rows)
             work += count

@@ -26,8 +26,9 @@ from retro3d.render.raycast.sky import aim_at_sky
 _LEAST_ROOM = 64  # for sprites, and for billboards
 # Rough costs, which decide how many threads paint.
 _QUICK_PIXELS_A_MICROSECOND, _SLOW_PIXELS_A_MICROSECOND = 4000, 1400
+_SHADED_PIXELS_A_MICROSECOND = 700
 _MICROSECONDS_A_BILLBOARD = 0.2
-_WORTH_BALANCING = 100  # microseconds; below, equal shares keep each core's rows in its cache
+_WORTH_BALANCING = 200  # microseconds; below, equal shares keep each core's rows in its cache
 _CROWD = 1000  # each part of a frame looks through all billboards, so this many get fewer parts
 
 
@@ -80,6 +81,8 @@ class Raycaster:
         misses_cache = not materials.gloom and materials.atlas.texels.size > 2**19
         is_slow = materials.has_textured_flats or misses_cache
         self._speed = _SLOW_PIXELS_A_MICROSECOND if is_slow else _QUICK_PIXELS_A_MICROSECOND
+        if materials.has_textured_flats and materials.gloom:
+            self._speed = _SHADED_PIXELS_A_MICROSECOND
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy binds the kernels to its own arrays."""
