@@ -15,6 +15,7 @@ import retro3d
 from retro3d.bundled import MAPS
 from retro3d.geometry.camera import Camera
 from retro3d.geometry.vector import Vector
+from retro3d.kernels import misses
 from retro3d.kernels.threads import Task
 from retro3d.render.framebuffer import Framebuffer
 from retro3d.render.mesh.assembly import CHUNK, Triangles
@@ -43,8 +44,8 @@ def _flight(frame: Framebuffer) -> None:
     retro3d.draw_mesh(frame, retro3d.Mesh(_CORNERS, [(0, 1, 2)]), _CAMERA, sun=Vector(0, 0, 1))
     _textured_bands(frame, None)
     draw_puffs(frame, _CAMERA, cels(), wreck(Vector(0.0, 0.0, -90.0), 1.0, False))
-    retro3d.draw_line(frame, 0, 0, 9, 9, 0)
     retro3d.draw_text(frame, 0, 0, "A")
+    retro3d.draw_line(frame, 0, 0, 9, 9, 0)
 
 
 def _space(frame: Framebuffer) -> None:
@@ -67,10 +68,9 @@ def _maze(frame: Framebuffer) -> None:
     canvas, cells = canvas_for(frame, 1), np.zeros((1, 1), np.uint8)
     Task(paint, canvas, Materials([], [frame.pixels] * 4, 0, 0).tables_at(0)[1], cells)
     Lighting(0, [], cells).bound_to(Grid(cells, cells, cells), canvas)
-    retro3d.draw_text(frame, 0, 0, "A")
+    retro3d.draw_sprites(frame, retro3d.Sprite(np.full((1, 1, 4), 255, np.uint8)), [0], [0])
     retro3d.draw_line(frame, 0, 0, 9, 9, 0)
     retro3d.Maze(MAPS / "keep.cub", difficulty="none").draw_hud(frame)
-    retro3d.draw_sprites(frame, retro3d.Sprite(np.full((1, 1, 4), 255, np.uint8)), [0], [0])
 
 
 def compile_last_kernels(scene_name: str) -> None:
@@ -86,6 +86,7 @@ def _leave_with_the_parent() -> None:
 
 if __name__ == "__main__":
     gc.disable()
+    misses.promised_to = int(sys.argv[2])
     threading.Thread(target=_leave_with_the_parent, daemon=True).start()
     compile_last_kernels(sys.argv[1])
     from retro3d.app.warm_up import warm_up_looks

@@ -12,10 +12,9 @@ from functools import partial
 from pathlib import Path
 
 import retro3d
-from retro3d.kernels.misses import cache_root, on_first_miss, report_miss
+from retro3d.kernels.misses import cache_root, on_first_miss, partners, report_miss
 
 SCENES_WITH_A_PARTNER = "fly", "space", "view", "play"
-_partners: list["subprocess.Popen[bytes]"] = []
 
 
 def share_first_run(words: list[str]) -> None:
@@ -34,14 +33,14 @@ def _start_partner(scene_name: str) -> None:
         cache.mkdir(parents=True, exist_ok=True)
         if _has_two_cores() and os.access(cache, os.W_OK):
             partner = subprocess.Popen(
-                [sys.executable, "-m", "retro3d.app.last_kernels", scene_name],
+                [sys.executable, "-m", "retro3d.app.last_kernels", scene_name, str(os.getpid())],
                 cwd=Path(retro3d.__file__).parents[1],  # so that it imports this very package
                 env=os.environ | {"NUMBA_CACHE_DIR": str(cache)},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
             )
-            _partners.append(partner)
+            partners.append(partner)
 
 
 def _has_two_cores() -> bool:

@@ -23,7 +23,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from retro3d.kernels.misses import cache_root, report_miss
+from retro3d.kernels.misses import cache_root, promise, report_miss, wait_if_promised
 
 Value = TypeVar("Value")
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -116,9 +116,11 @@ class KernelCache(NullCache):
         return cache_folder() / f"{self._name}-{source_digest(self._source)}-{variant}.nbc"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if stored := _read(self._path(signature, context.codegen())):
+        wait_if_promised(path := self._path(signature, context.codegen()))
+        if stored := _read(path):
             context.refresh()
             return CompileResult._rebuild(context, *stored)
+        promise(path)
         report_miss()
         return None
 

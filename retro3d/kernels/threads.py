@@ -144,7 +144,7 @@ class _Pool:
         self._make_alarm(0)
 
     def get_ready(self) -> None:
-        """Before workers are woken."""
+        """Before workers are first woken in a stretch of work, and whenever they fail to come."""
         while len(self._workers) + 1 < MOST_THREADS:
             number = len(self._workers) + 1
             self._make_alarm(number)
@@ -210,8 +210,9 @@ class Task:
             pool.post(pool.board, self._packed, extent, 1, 1, 0)
             return
         try:
-            burst = microseconds + (pool.burst if now < pool.burst_end else 0.0)
-            if is_waking := burst >= WORTH_WAKING:
+            so_far = pool.burst if now < pool.burst_end else 0.0
+            is_waking = (burst := so_far + microseconds) >= WORTH_WAKING
+            if is_waking and (so_far < WORTH_WAKING or pool.neglect):
                 pool.get_ready()
             most = MOST_THREADS * _PARTS_A_THREAD if finely else MOST_THREADS
             helped = pool.post(pool.board, self._packed, extent, parts, most, burst / WORTH_WAKING)

@@ -40,6 +40,8 @@ class Scene(ABC):
     closes_when_finished = True
     #: Whether the first step may run on another thread, which keeps the window alive meanwhile.
     starts_on_any_thread = False
+    #: The actions that need what `warm_up` compiles. A first run's window puts them off until then.
+    late_actions: frozenset[str] = frozenset()
     #: The window that the scene asks for, where the desktop has room.
     window_size: tuple[int, int] | None = None
     #: After how many steps, with no input, it looks as it began: the length of a seamless GIF.
@@ -124,5 +126,6 @@ class Scene(ABC):
     def warm_up(self) -> None:  # noqa: B027
         """Compile the kernels that only a later event needs, without touching this run's state.
 
-        A window calls it on another thread after the first frame, so that no key stalls the game.
+        A window calls it on another thread: after the first frame if the scene has `late_actions`,
+        and otherwise before.
         """

@@ -135,6 +135,14 @@ def test_a_reload_and_a_new_look_wait_for_the_warm_up_while_the_game_goes_on(win
     assert taken == [{"use"}, set(), {"reload"}, set()]
 
 
+@pytest.mark.parametrize(("scene", "calls"), [(retro3d.Radar, 1), (retro3d.Viewer, 0)])
+def test_a_scene_with_no_late_actions_warms_up_before_it_shows(window, monkeypatch, scene, calls):
+    made = []
+    monkeypatch.setattr(scene, "warm_up", lambda self: made.append(self))
+    SingleView(window, Run(scene()), VideoMode("64x36")).begin()
+    assert len(made) == calls
+
+
 def test_captures_are_upscaled_and_get_fresh_names(window, capsys):
     screen = SingleView(window, Run(retro3d.Space()), VideoMode("100x60"))
     for step in range(420):

@@ -1,6 +1,8 @@
 """A first run's second process."""
 
+import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -34,7 +36,7 @@ def test_it_compiles_only_what_the_first_frame_needs(name):
 @pytest.mark.parametrize("is_empty", [False, True])
 def test_it_starts_at_the_first_miss_and_leaves_with_its_parent(is_empty, monkeypatch):
     monkeypatch.setattr(precompile, "_has_two_cores", lambda: True)
-    monkeypatch.setattr(precompile, "_partners", partners := [])
+    monkeypatch.setattr(precompile, "partners", partners := [])
     monkeypatch.setenv("NUMBA_CACHE_DIR", "cold")
     if not is_empty:
         Path("cold/kernels-0").mkdir(parents=True)
@@ -46,6 +48,37 @@ def test_it_starts_at_the_first_miss_and_leaves_with_its_parent(is_empty, monkey
     partner.stdin.close()
     assert partner.wait(60) == 0
     assert not list(Path("cold").rglob("*draw_bands*"))
+
+
+@pytest.mark.parametrize("ending", ["delivers", "dies"])
+def test_a_promised_kernel_is_waited_for_while_the_partner_lives(ending, monkeypatch):
+    path, partner, naps = Path("kernel"), SimpleNamespace(poll=lambda: None), []
+
+    def nap(seconds):
+        naps.append(seconds)
+        if len(naps) == 3 and ending == "delivers":
+            path.write_bytes(b"code")
+        elif len(naps) == 3:
+            partner.poll = lambda: 1
+
+    monkeypatch.setattr(misses, "time", SimpleNamespace(sleep=nap))
+    monkeypatch.setattr(misses, "partners", [partner])
+    monkeypatch.setattr(misses, "promised_to", os.getpid())
+    misses.promise(path)
+    misses.wait_if_promised(path)
+    assert len(naps) == 3
+
+
+def test_a_promise_spares_a_finished_kernel_and_binds_no_other_process(monkeypatch):
+    monkeypatch.setattr(misses, "time", SimpleNamespace(sleep=pytest.fail))
+    monkeypatch.setattr(misses, "partners", [SimpleNamespace(poll=lambda: None)])
+    monkeypatch.setattr(misses, "promised_to", os.getpid() + 1)
+    Path("done").write_bytes(b"code")
+    for path in Path("done"), Path("begun"):
+        misses.promise(path)
+        misses.wait_if_promised(path)
+    assert Path("done").read_bytes() == b"code"
+    assert cache._read(Path("begun")) is None
 
 
 def test_a_bundled_file_is_read_again_only_when_it_changes(monkeypatch):

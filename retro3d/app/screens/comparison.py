@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import count
 from statistics import median
 
-from retro3d.app import background
 from retro3d.app.measure import panes
 from retro3d.app.measure.modes import labels
 from retro3d.app.run import Run
@@ -179,10 +178,10 @@ class Comparison(SceneScreen):
     def watch(self) -> None:
         """Run in the window until the user leaves."""
         prepare(self.window, self._compile)
-        background.start(self.run.scene.warm_up)
         run_screen(self.window, self)
 
     def _compile(self) -> None:
+        self.run.scene.warm_up()
         self.step(Controls())
         self.compose()
         draw_help(self.canvas, self.own_keys, 0)

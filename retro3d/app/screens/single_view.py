@@ -22,7 +22,6 @@ from retro3d.controls import Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
 from retro3d.formats.palette import PALETTE_NAMES
-from retro3d.formats.recording.files import RELOADING
 from retro3d.geometry.placement import SCALE_MODES, Size
 from retro3d.render.framebuffer import Framebuffer
 from retro3d.scenes.base import Scene
@@ -74,6 +73,8 @@ class SingleView(SceneScreen):
         self._video.draw(self.run.scene)
         self._video.finish()
         shade(Framebuffer(8, 8), 0, 0.5)  # for the help and the menu, which should never wait
+        if not self.run.scene.late_actions:
+            self.run.scene.warm_up()
 
     def handle(self, event: Event) -> None:
         if self._menu and not self.shows_help:
@@ -208,12 +209,11 @@ class SingleView(SceneScreen):
         self._times["update"].append(time.perf_counter() - start)
 
     def _when_ready(self, controls: Controls) -> Controls:
-        """A reload may bring enemies, so on a first run it waits for their kernels."""
-        pressed = controls.pressed | self._put_off
-        if self._is_compiling and pressed & RELOADING:
-            self._put_off = pressed & RELOADING
+        pressed, late = controls.pressed | self._put_off, self.run.scene.late_actions
+        if self._is_compiling and pressed & late:
+            self._put_off = pressed & late
             self.say(_COMPILING, 0.2)
-            return replace(controls, pressed=pressed - RELOADING)
+            return replace(controls, pressed=pressed - late)
         was_put_off, self._put_off = self._put_off, frozenset()
         return replace(controls, pressed=pressed) if was_put_off else controls
 

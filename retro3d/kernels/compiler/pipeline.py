@@ -14,6 +14,14 @@ from retro3d.kernels.compiler.lowering import KernelLower
 class _OptimizedOnce(JITCodeLibrary):
     """Numba optimizes three times over, to prune reference counts that kernels don't have."""
 
+    def add_ir_module(self, module: Any) -> None:
+        if module.name == "wrapper":  # it only unpacks Python's arguments, but it is long
+            for function in module.functions:
+                if not function.is_declaration:
+                    function.attributes.add("noinline")
+                    function.attributes.add("optnone")
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 

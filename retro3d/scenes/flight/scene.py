@@ -67,6 +67,7 @@ class Flight(ViewedScene[FlightView]):
     )
     uses_mouse = True
     starts_on_any_thread = True
+    late_actions = frozenset({"style"})
 
     def __init__(
         self,

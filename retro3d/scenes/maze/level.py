@@ -84,9 +84,10 @@ class Level:
 
     @property
     def stance(self) -> Stance:
-        (x, y, angle), (phase, pace) = self.player.pose, self.gait
+        x, y, angle = self.player.pose
+        bob = self._pace and 0.012 * self._pace * math.sin(self.gait[0])
         fall = self.seconds_dead and _FALL * min(self.seconds_dead / _FALL_SECONDS, 1) ** 2
-        return x, y, angle, self.player.look, 0.012 * pace * math.sin(phase) - fall, self.seconds
+        return x, y, angle, self.player.look, bob - fall, self.seconds
 
     @property
     def gait(self) -> tuple[float, float]:

@@ -41,6 +41,7 @@ class Maze(ViewedScene[MazeView]):
     bindings = BINDINGS
     uses_mouse = True
     starts_on_any_thread = True
+    late_actions = RELOADING
 
     def __init__(
         self,

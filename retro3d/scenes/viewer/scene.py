@@ -19,6 +19,7 @@ _SHOWPIECE = "lighthouse"
 
 class Viewer(ViewedScene[ViewerView]):
     starts_on_any_thread = True
+    late_actions = frozenset({"style"})
     loop_steps = round(_SECONDS_A_TURN / STEP)
     bindings = (
         Action("orbit", ("Mouse Left",), "drag to orbit; the wheel zooms"),
