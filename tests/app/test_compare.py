@@ -298,3 +298,13 @@ def test_the_magnifier_shows_one_place_in_pictures_of_different_shapes():
                 lens, video, panes.spot_at(pointed_at, pane, x, y), Rect(0, 0, 20, 20), 1
             )
             assert lens.pixels[10, 10] & 0xFFFFFF == 0xFF0000
+
+
+@pytest.mark.parametrize(("largest", "gap"), [("480x270", 20), ("640x360", 0)])
+def test_labels_stand_above_the_panes_unless_that_would_cost_a_picture_pixels(largest, gap):
+    sizes = "gameboy", "dos", "320x180", largest
+    videos = [VideoOutput(VideoMode(size), (1280, 720)) for size in sizes]
+    found = panes.grid(Rect(0, 0, 1280, 720), videos, 20)
+    corners = [(x, y + gap) for y in (0, 360) for x in (0, 640)]
+    assert [pane.cell for pane in found] == [(*at, 640, 360 - gap) for at in corners]
+    assert [pane.label.y for pane in found] == [0, 0, 360, 360]

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
 
 from retro3d.app.video_output import VideoOutput
 from retro3d.geometry.placement import Rect, place
@@ -20,18 +22,37 @@ _LABEL_HEIGHT = LINE_HEIGHT + 3  # dots
 Spot = tuple[float, float]  # a place on the screen, as shares of its width and height
 
 
-def grid(area: Rect, count: int, shape: float) -> list[Rect]:
-    """Equal cells, in the number of columns that shows pictures of this shape largest."""
+class Pane(NamedTuple):
+    cell: Rect  # that the picture is fitted to
+    label: Rect
 
-    def cell_size(columns: int) -> tuple[int, int]:
-        return max(area.width // columns, 1), max(area.height // math.ceil(count / columns), 1)
 
-    columns = max(range(count, 0, -1), key=lambda n: min(cell_size(n)[0] / shape, cell_size(n)[1]))
-    width, height = cell_size(columns)
-    return [
-        Rect(area.x + n % columns * width, area.y + n // columns * height, width, height)
-        for n in range(count)
-    ]
+def grid(area: Rect, videos: Sequence[VideoOutput], label_rows: int) -> list[Pane]:
+    """Equal cells, in the number of columns that shows the most picture.
+
+    Labels stand clear of the scenes' HUDs, unless the room for them would cost a picture pixels.
+    """
+    count, frames = len(videos), [video.frame for video in videos]
+
+    def cell_size(columns: int, gap: int) -> tuple[int, int]:
+        rows = math.ceil(count / columns)
+        return max(area.width // columns, 1), max(area.height // rows - gap, 1)
+
+    def merit(layout: tuple[int, int]) -> tuple[float, ...]:
+        width, height = cell_size(*layout)
+        heights = [(min(width / frame.aspect, height), frame) for frame in frames]
+        whole = sum(round(rows) >= frame.height for rows, frame in heights)
+        return whole, layout[1], sum(rows**2 * frame.aspect for rows, frame in heights)
+
+    columns, gap = max(product(range(count, 0, -1), (label_rows, 0)), key=merit)
+    (width, height), found = cell_size(columns, gap), []
+    for number, video in enumerate(videos):
+        row, column = divmod(number, columns)
+        indent = max(columns * (row + 1) - count, 0) * width // 2  # a short last row is centered
+        top = area.y + row * (gap + height)
+        cell = Rect(area.x + indent + column * width, top + gap, width, height)
+        found.append(Pane(cell, cell._replace(y=max(pane_rect(video, cell).y - label_rows, top))))
+    return found
 
 
 def pane_rect(video: VideoOutput, cell: Rect) -> Rect:
@@ -78,7 +99,7 @@ def label_height(canvas: Framebuffer) -> int:
 
 
 def draw_label(canvas: Framebuffer, cell: Rect, text: str, is_chosen: bool = False) -> None:
-    """On a plate at the cell's top center, which the scenes' own HUDs leave mostly free."""
+    """On a plate at the cell's top center."""
     width = text_width(text) + 2 * MARGIN
     scale = max(1, min(canvas.height // 360, cell.width // width))
     top = Anchor(canvas, cell.x + cell.width // 2, cell.y, scale, "center")
@@ -86,12 +107,9 @@ def draw_label(canvas: Framebuffer, cell: Rect, text: str, is_chosen: bool = Fal
     top.text(0, 3, text, ACCENT if is_chosen else WHITE)
 
 
-def draw_grid(
-    canvas: Framebuffer, videos: Sequence[VideoOutput], names: Sequence[str]
-) -> list[Rect]:
-    """Every picture, once drawn, in a labelled pane. Returns the cells."""
-    cells = grid(Rect(0, 0, canvas.width, canvas.height), len(videos), videos[0].frame.aspect)
-    for video, name, cell in zip(videos, names, cells, strict=True):
+def draw_grid(canvas: Framebuffer, videos: Sequence[VideoOutput], names: Sequence[str]) -> None:
+    """Every picture, once drawn, in a labelled pane."""
+    found = grid(Rect(0, 0, canvas.width, canvas.height), videos, label_height(canvas))
+    for video, name, (cell, label) in zip(videos, names, found, strict=True):
         draw_pane(canvas, video, video.finish(pane_rect(video, cell).height), cell)
-        draw_label(canvas, cell, name)
-    return cells
+        draw_label(canvas, label, name)
