@@ -40,8 +40,8 @@ class Capture:
     def forget(self) -> None:
         self._recent.clear()
 
-    def screenshot(self, enlarged: Framebuffer) -> None:
-        self._save(".png", enlarged.save)
+    def screenshot(self, picture: Callable[[], Framebuffer]) -> None:
+        self._save(".png", lambda path: picture().save(path))
 
     def gif(self) -> None:
         if self._recent:

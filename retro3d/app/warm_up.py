@@ -26,9 +26,9 @@ class WarmUp:
             scene.warm_up()
             warm_up_looks(dither)
 
-        self._misses, self._job = misses.count, background.start(work)
+        self._job = background.start(work)
 
     @property
     def is_compiling(self) -> bool:
         """If so, a frame that needed a new kernel would have to wait for it."""
-        return misses.count > self._misses and not self._job.done()
+        return misses.count > 0 and not self._job.done()

@@ -13,7 +13,10 @@ import numba
 
 def entry_for(kernel: Any, *examples: Any) -> Callable[..., Any]:
     """The compiled code for arguments of just these types. It checks no array that it is given."""
-    return kernel.compile(tuple(map(numba.typeof, examples)))
+    kinds = tuple(map(numba.typeof, examples))
+    if compiled := kernel.overloads.get(kinds):  # `compile` would wait for another thread's work
+        return compiled.entry_point
+    return kernel.compile(kinds)
 
 
 def bind(kernel: Any, *fixed: Any, then: tuple[Any, ...] = ()) -> Callable[..., Any]:

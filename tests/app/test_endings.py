@@ -55,7 +55,8 @@ class Doomed:
         signal.raise_signal(signal.SIGINT)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 handle_early_endings()
-Capture().screenshot(types.SimpleNamespace(save=lambda p: (time.sleep(0.2), p.write_text("all"))))
+slow = types.SimpleNamespace(save=lambda p: (time.sleep(0.2), p.write_text("all")))
+Capture().screenshot(lambda: slow)
 Doomed()
 """
     assert python("-c", script).returncode == 130

@@ -2,13 +2,16 @@
 
 import itertools
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
 import pytest
 from numba.core.caching import NullCache
+from numba.core.compiler_lock import global_compiler_lock
 
 from retro3d.kernels import jit
+from retro3d.kernels.binding import bind
 
 NUMBERS = [-3, 0, 7, np.int32(-5), np.uint8(200), np.float32(1.5), -2.75, math.nan]
 
@@ -78,3 +81,14 @@ def test_an_error_in_an_inner_helper_stops_the_kernel():
     with pytest.raises(ValueError, match="below zero"):
         jit.kernel(twice)(marks, -1)
     assert not marks.any()
+
+
+def test_binding_a_compiled_kernel_waits_for_no_other_compile():
+    @jit.kernel
+    def first_plus(numbers, more):
+        return numbers[0] + more
+
+    numbers = np.array([2.0])
+    first_plus(numbers, 1)
+    with ThreadPoolExecutor(1) as other, global_compiler_lock:
+        assert other.submit(bind, first_plus, numbers, then=(0,)).result(20)(3) == 5

@@ -28,6 +28,7 @@ from retro3d.ui.overlay import ACCENT, draw_help
 _TIMES_KEPT, _TIMES_SHOWN = 3600, 30
 _DIGITS = tuple("123456789")  # they choose settings, so the scene does without them
 _HINT = "1-9 choose   Enter keep   F7 wipe   F8 magnify   H help"
+_HINT_STEPS = 900  # then it goes, since it covers part of the panes
 
 
 class Comparison(SceneScreen):
@@ -58,7 +59,7 @@ class Comparison(SceneScreen):
         self._size = size = within_limits(self.window.canvas.size)
         self.videos = [VideoOutput(mode, size) for mode in self._modes]
         self.canvas, self._whole = Framebuffer(*size), Rect(0, 0, *size)
-        self._cells = panes.grid(self._whole, len(self.videos), self.videos[0].frame.aspect)
+        self._grid = panes.grid(self._whole, self.videos, panes.label_height(self.canvas))
         self._names = labels(self._modes, size)
 
     def handle(self, event: Event) -> None:
@@ -99,7 +100,7 @@ class Comparison(SceneScreen):
     def _panes(self) -> list[tuple[int, Rect, Rect]]:
         """Each setting in view, the cell that its picture is fitted to, and the part that shows."""
         if not self.is_wipe:
-            return [(number, cell, cell) for number, cell in enumerate(self._cells)]
+            return [(number, cell, cell) for number, (cell, _) in enumerate(self._grid)]
         whole, split = self._whole, round(self.divider * self._whole.width)
         left, right = (
             whole._replace(width=split),
@@ -143,8 +144,9 @@ class Comparison(SceneScreen):
                 )
                 panes.draw_crop(canvas, video, self.spot, box, zoom=2)
             if number == self.chosen and not self.is_wipe:
-                outline_rect(canvas, *cell, ACCENT, 2)
-            panes.draw_label(canvas, clip, self._label(number), number == self.chosen)
+                outline_rect(canvas, *panes.pane_rect(video, cell), ACCENT, 2)
+            place = clip if self.is_wipe else self._grid[number].label
+            panes.draw_label(canvas, place, self._label(number), number == self.chosen)
         if self.is_wipe:
             x = round(self.divider * canvas.width)
             fill_rect(canvas, x - 1, 0, 2, canvas.height, WHITE)
@@ -162,18 +164,14 @@ class Comparison(SceneScreen):
         if pixels is not None and pixels.shape == canvas.pixels.shape:
             canvas = Framebuffer.over(pixels)
         self.compose(blend, canvas)
-        foot = canvas.height - panes.label_height(canvas)
-        panes.draw_label(canvas, self._whole._replace(y=foot), _HINT)
+        if self.run.steps < _HINT_STEPS:
+            foot = canvas.height - panes.label_height(canvas)
+            panes.draw_label(canvas, self._whole._replace(y=foot), _HINT)
         self.draw_overlay(canvas)
         self.keep(canvas, canvas)
         if canvas is self.canvas:
             self.window.canvas.draw(canvas, "nearest")
         self.window.canvas.flip()
-
-    def enlarged(self, shown: Framebuffer) -> Framebuffer:
-        copy = Framebuffer(shown.width, shown.height)
-        copy.pixels = shown.pixels
-        return copy
 
     def watch(self) -> None:
         """Run in the window until the user leaves."""

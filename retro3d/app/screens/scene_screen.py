@@ -2,7 +2,7 @@
 
 import math
 import time
-from abc import abstractmethod
+from collections.abc import Callable
 
 from retro3d.app.capture import Capture
 from retro3d.app.run import Run
@@ -99,13 +99,19 @@ class SceneScreen(Screen):
     def draw_pause(self, frame: Framebuffer) -> None:
         overlay.draw_note(frame, "Paused", 0.5, overlay.ACCENT)
 
-    def keep(self, frame: Framebuffer, shown: Framebuffer) -> None:
-        """Offer the finished frame, and the same with its CRT look, to the captures."""
+    def keep(
+        self,
+        frame: Framebuffer,
+        shown: Framebuffer,
+        enlarge: Callable[[Framebuffer], Framebuffer] = lambda picture: picture,
+    ) -> None:
+        """Offer the finished frame, and the same with its CRT look, to the captures.
+
+        A screenshot is enlarged on another thread, since that may have to compile.
+        """
         self.capture.remember(frame, self.run.steps * STEP)
         if self._wants_screenshot:
             self._wants_screenshot = False
-            self.capture.screenshot(self.enlarged(shown))
-
-    @abstractmethod
-    def enlarged(self, shown: Framebuffer) -> Framebuffer:
-        """A copy of what the window shows."""
+            copy = Framebuffer(shown.width, shown.height)
+            copy.pixels = shown.pixels
+            self.capture.screenshot(lambda: enlarge(copy))

@@ -234,15 +234,12 @@ class SingleView(SceneScreen):
         canvas.flip()
         self._times["draw"].append(drawn - start)
         self._times["present"].append(time.perf_counter() - drawn)
-        self.keep(video.frame, shown)
+        self.keep(video.frame, shown, video.enlarged)
         self._warm_up = self._warm_up or WarmUp(self.run.scene, self.mode.dither)
 
     @property
     def _is_compiling(self) -> bool:
         return self._warm_up is not None and self._warm_up.is_compiling
-
-    def enlarged(self, shown: Framebuffer) -> Framebuffer:
-        return self._video.enlarged(shown)
 
     def _draw_times(self, frame: Framebuffer) -> None:
         lines = [f"{name} {1000 * median(laps):.2f} ms" for name, laps in self._times.items()]

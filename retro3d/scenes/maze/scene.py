@@ -41,7 +41,7 @@ class Maze(ViewedScene[MazeView]):
     bindings = BINDINGS
     uses_mouse = True
     starts_on_any_thread = True
-    late_actions = RELOADING
+    late_actions = RELOADING | {"inspect"}
 
     def __init__(
         self,
