@@ -308,3 +308,8 @@ def test_labels_stand_above_the_panes_unless_that_would_cost_a_picture_pixels(la
     corners = [(x, y + gap) for y in (0, 360) for x in (0, 640)]
     assert [pane.cell for pane in found] == [(*at, 640, 360 - gap) for at in corners]
     assert [pane.label.y for pane in found] == [0, 0, 360, 360]
+
+
+def test_a_grid_of_whole_enlargements_keeps_them():
+    videos = [VideoOutput(VideoMode(size), (1280, 720)) for size in ["160x90", "320x180"] * 2]
+    assert {pane.cell[2:] for pane in panes.grid(Rect(0, 0, 1280, 720), videos, 20)} == {(640, 360)}

@@ -30,7 +30,8 @@ class Pane(NamedTuple):
 def grid(area: Rect, videos: Sequence[VideoOutput], label_rows: int) -> list[Pane]:
     """Equal cells, in the number of columns that shows the most picture.
 
-    Labels stand clear of the scenes' HUDs, unless the room for them would cost a picture pixels.
+    Labels stand clear of the scenes' HUDs, unless the room for them would cost a picture pixels,
+    or spoil a grid that enlarges every picture a whole number of times.
     """
     count, frames = len(videos), [video.frame for video in videos]
 
@@ -40,9 +41,10 @@ def grid(area: Rect, videos: Sequence[VideoOutput], label_rows: int) -> list[Pan
 
     def merit(layout: tuple[int, int]) -> tuple[float, ...]:
         width, height = cell_size(*layout)
-        heights = [(min(width / frame.aspect, height), frame) for frame in frames]
-        whole = sum(round(rows) >= frame.height for rows, frame in heights)
-        return whole, layout[1], sum(rows**2 * frame.aspect for rows, frame in heights)
+        fits = [(round(min(width / frame.aspect, height)), frame) for frame in frames]
+        unshrunk = sum(rows >= frame.height for rows, frame in fits)
+        is_exact = all(rows == height and rows % frame.height == 0 for rows, frame in fits)
+        return unshrunk, is_exact, layout[1], sum(rows**2 * frame.aspect for rows, frame in fits)
 
     columns, gap = max(product(range(count, 0, -1), (label_rows, 0)), key=merit)
     (width, height), found = cell_size(columns, gap), []
