@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NoReturn
 
 import click
@@ -24,6 +25,7 @@ from retro3d.cli.scene_command import example, scene_command
 from retro3d.cli.streams import flush_streams, prepare_streams
 from retro3d.cli.terminal import announce
 from retro3d.errors import DisplayError, FileError, printable
+from retro3d.kernels.misses import on_first_miss
 from retro3d.scenes.own.program import ProgramError, own_traceback
 from retro3d.scenes.registry import COMMANDS, SCENES
 
@@ -111,6 +113,7 @@ def main() -> NoReturn:
     # Importing and compiling make millions of objects that all live on. Looking through them for
     # garbage again and again takes a fifth of the start-up.
     gc.set_threshold(200_000, 50, 100)
+    on_first_miss.append(partial(gc.set_threshold, 1_000_000))
     share_first_run(sys.argv[1:])
     try:
         code = run_command()
