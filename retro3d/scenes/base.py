@@ -126,6 +126,6 @@ class Scene(ABC):
     def warm_up(self) -> None:  # noqa: B027
         """Compile the kernels that only a later event needs, without touching this run's state.
 
-        A window calls it on another thread: after the first frame if the scene has `late_actions`,
-        and otherwise before.
+        A window calls it on another thread: after the first frame, and before it too if the scene
+        `starts_on_any_thread` and has no `late_actions`.
         """
