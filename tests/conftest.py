@@ -60,6 +60,8 @@ def window(monkeypatch):
     from retro3d.sdl.window import Window
 
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    # Or keys would be put off whenever an earlier test has had to compile.
+    monkeypatch.setattr("retro3d.app.warm_up.misses", SimpleNamespace(count=0))
     monkeypatch.setenv("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1")
     with Window() as opened:
         opened.show((500, 300))

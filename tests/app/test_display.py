@@ -21,6 +21,7 @@ from retro3d.app.screens.loop import window_size
 from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
+from retro3d.app.warm_up import WarmUp
 from retro3d.events import Event
 from retro3d.geometry.placement import SCALE_MODES, Rect, place
 from retro3d.sdl.library import sdl2
@@ -133,6 +134,17 @@ def test_a_reload_and_a_new_look_wait_for_the_warm_up_while_the_game_goes_on(win
         assert (screen._video.mode == screen.mode) != warm_up.is_compiling
     screen.step(retro3d.Controls())
     assert taken == [{"use"}, set(), {"reload"}, set()]
+
+
+@pytest.mark.parametrize("misses", [0, 1])
+def test_a_warm_up_counts_as_compiling_from_its_start_on_a_first_run_only(misses, monkeypatch):
+    monkeypatch.setattr("retro3d.app.warm_up.misses", SimpleNamespace(count=misses))
+    may_end = threading.Event()
+    warm_up = WarmUp(SimpleNamespace(warm_up=lambda: may_end.wait(60)), dither=False)
+    at_first = warm_up.is_compiling
+    may_end.set()
+    background.finish(everything=True)
+    assert (at_first, warm_up.is_compiling) == (bool(misses), False)
 
 
 @pytest.mark.parametrize(("scene", "calls"), [(retro3d.Radar, 1), (retro3d.Viewer, 0)])
