@@ -61,7 +61,7 @@ def window(monkeypatch):
 
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     # Or keys would be put off whenever an earlier test has had to compile.
-    monkeypatch.setattr("retro3d.app.warm_up.misses", SimpleNamespace(count=0))
+    monkeypatch.setattr("retro3d.app.warm_up.misses", SimpleNamespace(has_missed=False))
     monkeypatch.setenv("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1")
     with Window() as opened:
         opened.show((500, 300))

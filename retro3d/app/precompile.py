@@ -19,9 +19,11 @@ SCENES_WITH_A_PARTNER = "fly", "space", "view", "play"
 
 def share_first_run(words: list[str]) -> None:
     """If this command line turns out to need compiling, have a second process help."""
+    # With no words, the flight is the launcher's backdrop.
     named = [name for name in words[:2] or ["fly"] if name in SCENES_WITH_A_PARTNER]
-    if named:  # with no words, the flight is the launcher's backdrop
-        on_first_miss.append(partial(_start_partner, named[0]))
+    if not named:
+        return
+    on_first_miss.append(partial(_start_partner, named[0]))
     with suppress(OSError):
         if not ({"-h", "--help"} & {*words} or any(cache_root().glob("kernels-*"))):
             report_miss()  # at once, so that both processes import Numba side by side

@@ -31,4 +31,4 @@ class WarmUp:
     @property
     def is_compiling(self) -> bool:
         """If so, a frame that needed a new kernel would have to wait for it."""
-        return misses.count > 0 and not self._job.done()
+        return misses.has_missed and not self._job.done()

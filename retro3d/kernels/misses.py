@@ -11,7 +11,7 @@ import platformdirs
 
 #: Each is called once, when a kernel is first found missing from the cache.
 on_first_miss: list[Callable[[], None]] = []
-count = 0  # of kernels that this process has had to compile
+has_missed = False  # whether this process has found the cache lacking
 #: The process that this one compiles for, and those that compile for this one.
 promised_to: int | None = None
 partners: list["Popen[bytes]"] = []
@@ -22,8 +22,8 @@ def cache_root() -> Path:
 
 
 def report_miss() -> None:
-    global count
-    count += 1
+    global has_missed
+    has_missed = True
     while on_first_miss:
         on_first_miss.pop()()
 

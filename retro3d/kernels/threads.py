@@ -149,7 +149,7 @@ class _Pool:
             number = len(self._workers) + 1
             self._make_alarm(number)
             worker = threading.Thread(
-                None, self._serve, "retro3d-draw", (self.board, number), daemon=True
+                target=self._serve, args=(self.board, number), name="retro3d-draw", daemon=True
             )
             worker.start()
             self._workers.append(worker)

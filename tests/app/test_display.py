@@ -136,15 +136,15 @@ def test_a_reload_and_a_new_look_wait_for_the_warm_up_while_the_game_goes_on(win
     assert taken == [{"use"}, set(), {"reload"}, set()]
 
 
-@pytest.mark.parametrize("misses", [0, 1])
-def test_a_warm_up_counts_as_compiling_from_its_start_on_a_first_run_only(misses, monkeypatch):
-    monkeypatch.setattr("retro3d.app.warm_up.misses", SimpleNamespace(count=misses))
+@pytest.mark.parametrize("missed", [False, True])
+def test_a_warm_up_counts_as_compiling_from_its_start_on_a_first_run_only(missed, monkeypatch):
+    monkeypatch.setattr("retro3d.app.warm_up.misses", SimpleNamespace(has_missed=missed))
     may_end = threading.Event()
     warm_up = WarmUp(SimpleNamespace(warm_up=lambda: may_end.wait(60)), dither=False)
     at_first = warm_up.is_compiling
     may_end.set()
     background.finish(everything=True)
-    assert (at_first, warm_up.is_compiling) == (bool(misses), False)
+    assert (at_first, warm_up.is_compiling) == (missed, False)
 
 
 @pytest.mark.parametrize(("scene", "calls"), [(retro3d.Radar, 1), (retro3d.Viewer, 0)])

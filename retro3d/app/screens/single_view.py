@@ -209,13 +209,12 @@ class SingleView(SceneScreen):
         self._times["update"].append(time.perf_counter() - start)
 
     def _when_ready(self, controls: Controls) -> Controls:
-        pressed, late = controls.pressed | self._put_off, self.run.scene.late_actions
-        if self._is_compiling and pressed & late:
-            self._put_off = pressed & late
+        pressed = controls.pressed | self._put_off
+        self._put_off = pressed & self.run.scene.late_actions if self._is_compiling else frozenset()
+        if self._put_off:
             self.say(_COMPILING, 0.2)
-            return replace(controls, pressed=pressed - late)
-        was_put_off, self._put_off = self._put_off, frozenset()
-        return replace(controls, pressed=pressed) if was_put_off else controls
+        pressed -= self._put_off
+        return controls if pressed == controls.pressed else replace(controls, pressed=pressed)
 
     def show(self, blend: float) -> None:
         canvas, start = self.window.canvas, time.perf_counter()

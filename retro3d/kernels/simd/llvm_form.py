@@ -207,8 +207,7 @@ def gather_pairs(array: Any, indices: Any) -> Any:
             pairs = zip(joined[::2], joined[1::2], strict=True)
             joined = [_shuffle(builder, first, second, both) for first, second in pairs]
         (items,) = joined
-        picks = [VECTORS[INTS](list(range(first, 2 * LANES, 2))) for first in range(2)]
-        halves = [builder.shuffle_vector(items, items, pick) for pick in picks]
+        halves = [_shuffle(builder, items, items, range(n, 2 * LANES, 2)) for n in range(2)]
         return code.context.make_tuple(builder, code.result, halves)
 
     return operation(types.UniTuple(lanes_of(array), 2), (array, indices), emit)

@@ -167,7 +167,9 @@ class _Stages:
         self._assemble = Task(assemble, faces, placements, viewport, triangles)
         self._chunks, self._layout = triangles.chunks, np.zeros(2, np.int64)
         self._tallest = min(max(_BAND_PIXELS // frame.width, LANES), spans.TALLEST_BAND)
-        most_bands = max(-(-frame.height // self._tallest), THREAD_LIMIT * _FLAT_BANDS_A_THREAD)
+        is_flat = geometry.sampler is None
+        self._bands_a_thread = _FLAT_BANDS_A_THREAD if is_flat else _TEXTURED_BANDS_A_THREAD
+        most_bands = max(-(-frame.height // self._tallest), THREAD_LIMIT * self._bands_a_thread)
         self._step_cost = _SMOOTH_COST if attributes else _FLAT_COST
         self._draw_bands = Task(
             draw_bands,
@@ -192,11 +194,8 @@ class _Stages:
             return
         # A triangle is set up again in each band that it reaches, so there are only as many as pay.
         cost, rows = work * self._step_cost, bottom - top
-        if self.geometry.sampler is None:
-            threads, bands_a_thread = threads_for(cost), _FLAT_BANDS_A_THREAD
-        else:
-            threads, bands_a_thread = _nominal_threads(cost), _TEXTURED_BANDS_A_THREAD
-        count = max(-(-rows // self._tallest), threads * bands_a_thread if threads > 1 else 1)
+        threads = threads_for(cost) if self.geometry.sampler is None else _nominal_threads(cost)
+        count = max(-(-rows // self._tallest), threads * self._bands_a_thread if threads > 1 else 1)
         rows_a_band = -(-rows // count)
         self._layout[0], self._layout[1] = top, rows_a_band
         self._draw_bands.run(-(-rows // rows_a_band), cost, True)
@@ -204,10 +203,8 @@ class _Stages:
 
 def _room_for(vertices: int, faces: int, has_paints: bool) -> Triangles:
     chunks = -(-faces // (LANES * assembly.BLOCKS_A_CHUNK))
-    vertices, room = (
-        vertices + chunks * assembly.VERTICES_A_CHUNK,
-        chunks * assembly.TRIANGLES_A_CHUNK,
-    )
+    vertices += chunks * assembly.VERTICES_A_CHUNK
+    room = chunks * assembly.TRIANGLES_A_CHUNK
     return Triangles(
         _memory.rows("places", vertices, np.float32, 4),
         _memory.rows("paints", vertices, np.float32, 4) if has_paints else _NO_PAINTS,
