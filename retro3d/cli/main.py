@@ -5,13 +5,11 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, NoReturn
 
 import click
 
 from retro3d.app import background
-from retro3d.app.precompile import share_first_run
 from retro3d.cli import options
 from retro3d.cli.advice import advice_on
 from retro3d.cli.bench import bench
@@ -25,7 +23,6 @@ from retro3d.cli.scene_command import example, scene_command
 from retro3d.cli.streams import flush_streams, prepare_streams
 from retro3d.cli.terminal import announce
 from retro3d.errors import DisplayError, FileError, printable
-from retro3d.kernels.misses import on_first_miss
 from retro3d.scenes.own.program import ProgramError, own_traceback
 from retro3d.scenes.registry import COMMANDS, SCENES
 
@@ -113,8 +110,6 @@ def main() -> NoReturn:
     # Importing and compiling make millions of objects that all live on. Looking through them for
     # garbage again and again takes a fifth of the start-up.
     gc.set_threshold(200_000, 50, 100)
-    on_first_miss.append(partial(gc.set_threshold, 1_000_000))
-    share_first_run(sys.argv[1:])
     try:
         code = run_command()
     except SystemExit as ending:  # how click and rich leave a broken pipe

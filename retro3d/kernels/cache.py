@@ -19,11 +19,12 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from retro3d.kernels.misses import cache_root, promise, report_miss, wait_if_promised
+from retro3d.kernels import misses
 
 Value = TypeVar("Value")
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -58,7 +59,7 @@ def source_digest(path: Path, package: Path = _PACKAGE) -> str:
 @cache
 def cache_folder() -> Path:
     """One for each installation. Those that have gone out of use are deleted."""
-    root = cache_root()
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("retro3d", False))
     installation = (_PACKAGE, sys.version, numba.__version__, numba.config.BOUNDSCHECK)
     folder = root / f"kernels-{_digest(ascii(installation).encode())}"
     with suppress(OSError):
@@ -116,12 +117,10 @@ class KernelCache(NullCache):
         return cache_folder() / f"{self._name}-{source_digest(self._source)}-{variant}.nbc"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        wait_if_promised(path := self._path(signature, context.codegen()))
-        if stored := _read(path):
+        if stored := _read(self._path(signature, context.codegen())):
             context.refresh()
             return CompileResult._rebuild(context, *stored)
-        promise(path)
-        report_miss()
+        misses.has_missed = True
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
