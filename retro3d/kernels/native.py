@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.core.callconv import RETCODE_USEREXC
 
 from retro3d.kernels.compiler.inline import intrinsic
 
+IS_X86 = binding.get_process_triple().startswith("x86_64")
 TASK_BYTES = 4096
 _PART_ARGUMENTS = (types.intp,) * 3  # a task's address, and a part's start and stop
 
@@ -47,6 +48,20 @@ def atomic_add(array: Any, index: Any, amount: Any) -> Any:
 def atomic_swap(array: Any, index: Any, value: Any) -> Any:
     """Returns the value from before."""
     return _atomic_change("xchg", array)
+
+
+@intrinsic
+def spin_pause() -> Any:
+    """Tell an x86 core that this loop only waits, so that its other hardware thread can work."""
+
+    def emit(context: Any, builder: Any, *_: Any) -> Any:
+        if IS_X86:
+            shape = ir.FunctionType(ir.VoidType(), [])
+            pause = cgutils.get_or_insert_function(builder.module, shape, "llvm.x86.sse2.pause")
+            builder.call(pause, [])
+        return context.get_dummy_value()
+
+    return types.none(), emit
 
 
 @intrinsic

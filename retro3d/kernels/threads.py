@@ -21,8 +21,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.kernels.binding import entry_for
+from retro3d.kernels.cpu_quota import cpu_quota
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.native import (
+    IS_X86,
     TASK_BYTES,
     acquire_lock,
     address_of,
@@ -33,20 +35,24 @@ from retro3d.kernels.native import (
     pack_task,
     raise_if_any,
     release_lock,
+    spin_pause,
 )
 from retro3d.kernels.records import aligned_zeros
 
 THREAD_LIMIT = 8  # on any machine
-MOST_THREADS = min(numba.config.NUMBA_NUM_THREADS, THREAD_LIMIT)
+# A quota is rounded down, since a process that uses it up is stopped for the rest of its period.
+MOST_THREADS = max(int(min(numba.config.NUMBA_NUM_THREADS, cpu_quota(), THREAD_LIMIT)), 1)
 #: In microseconds: the least work that is worth a part of its own, and that is worth a waking.
 SMALLEST_PART, WORTH_WAKING = 4.0, 120.0
 _IS_INTERPRETED = numba.config.DISABLE_JIT
 _PARTS_A_THREAD = 6
-_WATCH = 400_000  # looks at the board before a thread gives up its core: about 0.2 ms
+# How often a thread looks at the board before it sleeps: about 0.2 ms. On x86 each look has a
+# `spin_pause`, which takes some tens of nanoseconds.
+_WATCH = 8_000 if IS_X86 else 400_000
 _BURST_GAP = 200e-6  # seconds between jobs that count as one stretch of work
 #: After so many more microseconds of work done alone than with help, workers rest for some seconds.
 _MOST_NEGLECT, _REST = 10_000.0, 0.25
-_FOREVER, _NAP = -1, 50  # microseconds
+_FOREVER = -1  # as the timeout of a lock
 
 # The board, which all threads read. Each worker has a flag for sleep, and a lock to wake it.
 _TASK, _EXTENT, _PARTS, _UNCLAIMED, _LAST_UNCLAIMED, _DONE, _EXCEPTION = range(7)
@@ -83,10 +89,28 @@ def _serve(board: Board, worker: int) -> None:
             looks += 1
             if _claim(board):
                 _do_part(board, atomic_add(board, _LAST_UNCLAIMED, -1))
-                atomic_add(board, _DONE, 1)
+                if atomic_add(board, _DONE, 1) == -1:  # see `_wait_for_workers`
+                    release_lock(board[_ALARM])
                 looks = 0
+            else:
+                spin_pause()
         atomic_swap(board, _IS_ASLEEP + worker, True)
         acquire_lock(board[_ALARM + worker], _FOREVER, 0)
+
+
+@helper
+def _wait_for_workers(board: Board, parts: int) -> None:
+    """Return once workers have done this many parts."""
+    looks = 0
+    while looks < _WATCH:
+        if atomic_read(board, _DONE) == parts:
+            return
+        looks += 1
+        spin_pause()
+    # A worker may be waiting for this very core, so sleep. The count goes below zero, and the
+    # worker that brings it back wakes us. A timed nap would last a millisecond or more on Windows.
+    if atomic_add(board, _DONE, -parts) < parts:
+        acquire_lock(board[_ALARM], _FOREVER, 0)
 
 
 @kernel
@@ -107,14 +131,11 @@ def _post(
     for worker in range(1, min(waking + 1, parts, THREAD_LIMIT)):
         if atomic_swap(board, _IS_ASLEEP + worker, False):
             release_lock(board[_ALARM + worker])
-    part = looks = 0
+    part = 0
     while part == 0 or _claim(board):
         _do_part(board, part)
         part += 1
-    while atomic_read(board, _DONE) < parts - part:
-        looks += 1
-        if looks > _WATCH:  # the worker may be waiting for this very core
-            acquire_lock(board[_ALARM], _NAP, 0)
+    _wait_for_workers(board, parts - part)
     raise_if_any(board[_EXCEPTION])
     return part < parts
 

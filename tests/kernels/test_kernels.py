@@ -1,6 +1,7 @@
 """What all kernels rest on: lanes and threads."""
 
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -10,7 +11,7 @@ from numba.core.caching import NullCache
 
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
-from retro3d.kernels import jit, threads
+from retro3d.kernels import jit, native, threads
 from retro3d.kernels.simd import (
     add_colors,
     clamp,
@@ -61,6 +62,7 @@ numba.njit(lambda row: store(row, 1, 0))(numpy.zeros(8, "u4"))
     assert "IndexError" in python("-c", script, NUMBA_BOUNDSCHECK="1").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCENES)
 def test_the_picture_is_the_same_on_any_number_of_threads(name, monkeypatch):
     scene, pictures = build_default(name), []
@@ -115,6 +117,36 @@ def test_workers_that_never_come_are_left_to_rest_for_a_while(job, monkeypatch):
         threads.parallel_for(job, 8, 3000, visits)
     assert calls == [1.0] * 4 + [2.0]
     assert set(visits) == {21}
+
+
+def hold_the_worker(flags, start, stop):
+    """The caller's part ends once a worker has begun the other, which ends when it is told to."""
+    native.atomic_add(flags, start, 1)
+    while not native.atomic_read(flags, start + 1):
+        pass
+    native.atomic_add(flags, 3, start)
+
+
+def test_a_caller_sleeps_until_its_last_worker_wakes_it(monkeypatch):
+    monkeypatch.setattr(jit, "KernelCache", lambda function: NullCache())
+    monkeypatch.setattr(threads, "MOST_THREADS", 2)
+    pool, flags = threads._Pool(), np.zeros(4, np.int64)
+    monkeypatch.setattr(threads, "_pool", lambda: pool)
+    task = threads.Task(threads.parallel_job(hold_the_worker), flags)
+    caller = threading.Thread(target=task.run, args=(2, 1e6), daemon=True)
+    caller.start()
+    while pool.board[threads._DONE] != -1:
+        caller.join(0.01)
+        assert caller.is_alive()
+    flags[2] = 1
+    caller.join(60)
+    assert (caller.is_alive(), flags[3]) == (False, 1)
+
+
+def test_only_x86_spins_with_a_pause():
+    spin = numba.njit(lambda: native.spin_pause())
+    spin()
+    assert ("\tpause" in spin.inspect_asm(())) == native.IS_X86
 
 
 def test_an_error_in_a_part_reaches_the_caller(job):
