@@ -2,12 +2,18 @@
 
 from typing import TypeVar
 
-import sdl2dll  # noqa: F401  # first, or PySDL2 warns about where it found the library
-
-# isort: split
-import sdl2
-
 from retro3d.errors import DisplayError
+
+try:
+    # This comes first, or PySDL2 warns about where it found the library.
+    import sdl2dll  # noqa: F401  # isort: skip
+    import sdl2
+except ImportError as error:  # pysdl2-dll has no SDL for some systems, such as Windows on Arm
+    raise DisplayError(
+        f"a window needs the SDL2 library, which could not be loaded: {error}\n"
+        "Install SDL2, and set PYSDL2_DLL_PATH to its folder if it is still not found. "
+        "--save FILE, or retro3d.render in Python, draws a picture without it."
+    ) from error
 
 __all__ = ["checked", "sdl2"]
 Result = TypeVar("Result")

@@ -1,6 +1,7 @@
 """What other systems' drivers do, played by stand-ins for SDL's calls."""
 
 import locale
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from retro3d import DisplayError, Framebuffer
 from retro3d.app.video_mode import VideoMode, command_line
 from retro3d.sdl.library import sdl2
 from retro3d.sdl.window import Window
+from tests.support import python
 
 
 def test_a_title_needs_no_locale_on_windows(window, monkeypatch):
@@ -86,6 +88,29 @@ def test_software_gl_is_kept_where_sdl_has_no_blitter(monkeypatch, driver, rende
     monkeypatch.setattr(sdl2, "SDL_CreateRenderer", lambda *a: made.append(a) or create(*a))
     with Window():
         assert len(made) == renderers
+
+
+def test_with_no_sdl_only_windows_fail_and_they_say_why():
+    Path("sdl2.py").write_text("raise ImportError('could not find any library for SDL2')")
+    Path("game.py").write_text(
+        "import retro3d\n"
+        "class Game(retro3d.Scene):\n"
+        "    def update(self, controls, dt): pass\n"
+        "    def draw(self, frame, blend=1.0): frame.pixels[:] = 1\n"
+    )
+    script = """
+import retro3d, game
+from retro3d.cli.main import run_command
+for line in "", "space", "run game.py", "compare space", "run game.py --save a.png":
+    print(run_command(line.split()))
+retro3d.render(game.Game, "a.wav", frames=2)
+retro3d.run(game.Game)
+"""
+    result = python("-c", script)
+    assert result.stdout.split()[:4] == ["1"] * 4
+    assert result.stderr.count("Error\na window needs the SDL2 library") == 4
+    assert "DisplayError: a window needs the SDL2 library" in result.stderr
+    assert Path("a.png").exists() and Path("a.wav").exists()
 
 
 def test_commands_are_quoted_for_the_systems_shell(monkeypatch):
