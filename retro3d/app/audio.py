@@ -1,5 +1,6 @@
 """A run's sound, on its way to the speakers."""
 
+import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from retro3d.sdl.speaker import Speaker
 
 _BLIP = effect(0.4, lambda: struck("triangle", 660, 0.15))
+# Looking for a missing device holds up a frame, so we wait between tries: this many seconds, or
+# this many times as long as the last try took if that is longer.
+_RETRY_SECONDS, _RETRY_FACTOR = 2.0, 100
 
 
 class Audio:
@@ -24,30 +28,37 @@ class Audio:
     def __init__(self, volume: int | None = None) -> None:
         """`volume` is from 0 to 100, or None for the one that the user has kept."""
         self._mixer = Mixer(background.start)
+        self._menu_mixer = Mixer()  # it goes on while the scene's is paused
         self._speaker: Speaker | None = None
+        self._retry_time = 0.0
         kept = USUAL_VOLUME
         with suppress(FileError):  # reading the picture setting reports it
             kept = load_saved_volume()
         self.volume = kept if volume is None else volume
         self._unmuted = self.volume or kept or USUAL_VOLUME
-        self._mixer.gain = gain_of(self.volume)
+        self._set_gain(gain_of(self.volume))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         if self._speaker:
-            self._mixer.gain = 0  # to stop in mid-wave would click
+            self._set_gain(0)  # to stop in mid-wave would click
             self._speaker.close()
 
     @property
     def _is_heard(self) -> bool:
         return self.volume > 0 and (self._speaker is None or self._speaker.is_open)
 
+    def _set_gain(self, gain: float) -> None:
+        self._mixer.gain = self._menu_mixer.gain = gain
+
     def set_volume(self, volume: int) -> None:
-        self.volume, self._mixer.gain = volume, gain_of(volume)
+        self.volume = volume
+        self._set_gain(gain_of(volume))
         if self._is_heard:
-            self._mixer.play(_BLIP)
+            self._menu_mixer.play(_BLIP)
+            self._menu_mixer.end_step()
         self._unmuted = volume or self._unmuted
 
     def toggle_mute(self) -> None:
@@ -59,16 +70,42 @@ class Audio:
             scene.play_sounds(self._mixer)
             self._mixer.end_step()
         else:
-            self._mixer.forget()
+            self.reset()
 
-    def forget(self) -> None:
+    def stop(self) -> None:
+        """End the scene's sounds."""
+        self._mixer.stop()
+
+    def reset(self) -> None:
+        """End the scene's sounds, and forget the values that it was following."""
+        self._mixer.stop()
         self._mixer.forget()
 
     def tick(self, is_paused: bool) -> None:
         """Call it on the main thread, on each pass of the loop."""
-        if is_paused or not self._is_heard:
+        if is_paused:
             self._mixer.pause()
-        if self._speaker is None and self._mixer.is_in_use:
-            from retro3d.sdl.speaker import Speaker
+        if self._needs_speaker:
+            self._open_speaker()
 
-            self._speaker = Speaker(lambda count: to_16_bits(self._mixer.mix(count)), RATE)
+    @property
+    def _needs_speaker(self) -> bool:
+        if self._speaker is None:
+            return self._mixer.is_in_use or self._menu_mixer.is_in_use
+        is_missed = self.volume > 0 and not self._speaker.is_open
+        return is_missed and time.monotonic() >= self._retry_time
+
+    def _open_speaker(self) -> None:
+        from retro3d.sdl.speaker import Speaker
+
+        if lost := self._speaker:
+            self._speaker = None
+            lost.close()
+        start = time.monotonic()
+        self._speaker = Speaker(self._take_samples, RATE)
+        end = time.monotonic()
+        slow_try = 0 if self._speaker.is_open else _RETRY_FACTOR * (end - start)
+        self._retry_time = end + max(_RETRY_SECONDS, slow_try)
+
+    def _take_samples(self, count: int) -> bytes:
+        return to_16_bits((self._mixer.mix(count) + self._menu_mixer.mix(count)).clip(-1, 1))

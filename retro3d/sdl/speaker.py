@@ -45,7 +45,9 @@ class Speaker:
 
     @property
     def is_open(self) -> bool:
-        return bool(self._device)
+        """False if there was no device, and from the moment that it is unplugged."""
+        status = self._device and sdl2.SDL_GetAudioDeviceStatus(self._device)
+        return status in (sdl2.SDL_AUDIO_PLAYING, sdl2.SDL_AUDIO_PAUSED)
 
     def _feed(self) -> None:
         ahead = float(_FIRST_AHEAD)
@@ -72,7 +74,7 @@ class Speaker:
             self._thread.join()
             self._queue(_LAST_BLOCKS)
             deadline = time.monotonic() + _DRAIN_PATIENCE
-            while self._queued() and time.monotonic() < deadline:
+            while self.is_open and self._queued() and time.monotonic() < deadline:
                 time.sleep(self._nap)
             sdl2.SDL_CloseAudioDevice(self._device)
         if self._has_driver:

@@ -1,6 +1,7 @@
 """From what a scene plays at each step to stereo samples."""
 
 import math
+import numbers
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -8,11 +9,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from retro3d.errors import check_range
+from retro3d.errors import check_range, check_whole
 from retro3d.sound.sound import Sound
 from retro3d.sound.synth import RATE, Samples, read_between
 
 MOST_VOICES = 24
+_LONGEST_BLOCK = 3600 * RATE  # samples
 _INAUDIBLE = 0.002
 _GLIDE = 0.04  # seconds for a loop to go most of the way to a new volume or pitch
 _KNEE, _LOUDEST, _CEILING = 0.7, 0.85, 0.98
@@ -33,10 +35,19 @@ def placed(right: float, ahead: float, reach: float) -> tuple[float, float]:
     return volume, 0.8 * right / max(distance, reach / 16)
 
 
+def _clamped(name: str, value: float, low: float = -math.inf, high: float = math.inf) -> float:
+    """Scenes compute these numbers, so one past an end is no slip. NaN and other types are."""
+    if not isinstance(value, numbers.Real | np.bool_):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    if math.isnan(value):
+        raise ValueError(f"{name} must be a number, not NaN")
+    return min(max(float(value), low), high)
+
+
 def _gains(volume: float, pan: float) -> Samples:
     """For the left and right. The power is the same at any pan."""
-    turn = (check_range("pan", min(max(pan, -1), 1), -1, 1) + 1) * math.pi / 4
-    volume = check_range("volume", min(max(volume, 0), 4), 0, 4)
+    turn = (_clamped("pan", pan, -1, 1) + 1) * math.pi / 4
+    volume = _clamped("volume", volume, 0, 4)
     return np.array([volume * math.cos(turn), volume * math.sin(turn)], np.float32)
 
 
@@ -92,16 +103,28 @@ class Mixer:
         self, start_job: Callable[[Callable[[], Samples]], Future[Samples]] | None = None
     ) -> None:
         """With `start_job`, a sound is synthesized through it and joins in when it is ready."""
+        if not (start_job is None or callable(start_job)):
+            raise TypeError(f"start_job must be a function, not {type(start_job).__name__}")
         self._start_job, self._lock = start_job, threading.Lock()
         self._voices: list[_Voice] = []
         self._loops: dict[Sound, _Voice] = {}
         self._asked: dict[tuple[Sound, bool], _Voice] = {}  # in this step
         self._being_made: dict[Sound, Future[Samples]] = {}
-        self._memory: dict[str, float] = {}
+        self._last_values: dict[str, float] = {}
+        self._totals: dict[str, float] = {}
+        self._is_paused = False
         self._limit = 1.0
-        self._level: float | None = None
-        #: The gain of the whole mix, from 0 to 1.
+        self._level: float | None = None  # the gain at the end of the last block
         self.gain = 1.0
+
+    @property
+    def gain(self) -> float:
+        """The gain of the whole mix, from 0 to 1."""
+        return self._gain
+
+    @gain.setter
+    def gain(self, gain: float) -> None:
+        self._gain = check_range("gain", _clamped("gain", gain), 0, 1)
 
     def play(self, sound: Sound, volume: float = 1, pan: float = 0, pitch: float = 1) -> None:
         """Play once. `pan` runs from -1 at the left to 1, and a `pitch` of 2 is an octave up."""
@@ -113,18 +136,21 @@ class Mixer:
 
     def change(self, name: str, value: float) -> float:
         """How much a value has grown since the last call with this name; at first, 0."""
-        before, self._memory[name] = self._memory.get(name, float(value)), float(value)
-        return float(value) - before
+        value = _clamped("value", value)
+        before, self._last_values[name] = self._last_values.get(name, value), value
+        return 0.0 if value == before else value - before  # infinity less itself would be NaN
 
     def count(self, name: str, amount: float) -> bool:
         """Add to a total, and say whether it has passed a whole number: a beat or a footstep."""
-        passed, self._memory[name] = divmod(self._memory.get(name, 0.5) + amount, 1)
+        if math.isinf(amount := _clamped("amount", amount)):
+            raise ValueError(f"amount must be finite, not {amount}")
+        passed, self._totals[name] = divmod(self._totals.get(name, 0.5) + amount, 1)
         return passed > 0
 
     def _ask(self, sound: Sound, loops: bool, volume: float, pan: float, pitch: float) -> None:
         if not isinstance(sound, Sound):
             raise TypeError(f"sound must be a retro3d.Sound, not {type(sound).__name__}")
-        pitch = check_range("pitch", min(max(pitch, 1 / 16), 16), 1 / 16, 16)
+        pitch = _clamped("pitch", pitch, 1 / 16, 16)
         voice = _Voice(sound, loops, _gains(volume, pan), pitch)
         # Copies of a sound that start together only add up to one loud one.
         rival = self._asked.get((sound, loops))
@@ -139,6 +165,7 @@ class Mixer:
             self._being_made.pop(sound).result()  # raises what its recipe raised
         asked, self._asked = self._asked, {}
         with self._lock:
+            self._is_paused = False
             for sound, voice in list(self._loops.items()):
                 if new := asked.pop((sound, True), None):
                     voice.wanted_gains, voice.wanted_pitch = new.wanted_gains, new.wanted_pitch
@@ -155,16 +182,21 @@ class Mixer:
                     voice.wanted_gains = _gains(0, 0)
 
     def pause(self) -> None:
-        """Fade the loops, which keep their places until the next step. The rest ring out."""
-        asked, self._asked = self._asked, {}
+        """Fade out. Every sound keeps its place, and goes on from there after the next step."""
+        self._is_paused = True
+
+    def stop(self) -> None:
+        """End every sound. They fade if they are being heard, since a sudden end would click."""
         with self._lock:
-            self._voices += [voice for voice in asked.values() if not voice.loops]
-            for voice in self._loops.values():
+            self._voices = [*self._voices, *self._loops.values()] if self._level else []
+            self._loops = {}
+            for voice in self._voices:
                 voice.wanted_gains = _gains(0, 0)
 
     def forget(self) -> None:
-        """Another run begins."""
-        self._memory.clear()
+        """Drop what `change` and `count` remember."""
+        self._last_values.clear()
+        self._totals.clear()
 
     @property
     def is_in_use(self) -> bool:
@@ -172,16 +204,20 @@ class Mixer:
 
     def mix(self, count: int) -> Samples:
         """The next (count, 2) samples, left and right. They never reach -1 or 1."""
+        count = check_whole("count", count, 1, _LONGEST_BLOCK)
         block = np.zeros((2, count), np.float32)
         ramp = np.linspace(1 / count, 1, count, dtype=np.float32)
         with self._lock:
+            level = 0.0 if self._is_paused else self.gain
+            before, self._level = level if self._level is None else self._level, level
+            if self._is_paused and not before:
+                return block.T
             for voice in (*self._voices, *self._loops.values()):
                 if (voice.sound.is_ready or not self._start_job) and not voice.is_silent:
                     voice.add_to(block, ramp)
             self._voices = [voice for voice in self._voices if not voice.is_silent]
         self._limit_peaks(block, ramp)
-        before, self._level = self.gain if self._level is None else self._level, self.gain
-        block *= before + (self._level - before) * ramp
+        block *= before + (level - before) * ramp
         return block.T
 
     def _limit_peaks(self, block: Samples, ramp: Samples) -> None:

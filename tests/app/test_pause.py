@@ -1,4 +1,4 @@
-"""The pause menu, and the volume that it keeps."""
+"""What pauses a scene, the pause menu, and the volume that it keeps."""
 
 import pytest
 
@@ -7,11 +7,14 @@ from retro3d import Action, Controls
 from retro3d.app.audio import Audio
 from retro3d.app.run import Run
 from retro3d.app.saved_mode import load_saved_mode, save_mode, saved_mode_path
+from retro3d.app.screens.comparison import Comparison
+from retro3d.app.screens.loop import run_screen
 from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
 from retro3d.events import Event
 from retro3d.formats.recording.model import Recording
-from tests.app.test_display import key
+from retro3d.sdl.library import sdl2
+from tests.app.test_display import key, push
 from tests.support import write_cub
 
 
@@ -46,6 +49,82 @@ def press(screen, names, kind="key"):
 
 def labels(screen):
     return [item.label for item in screen._menu.page.items]
+
+
+def set_focus(window, has_focus):
+    change = sdl2.SDL_WINDOWEVENT_FOCUS_GAINED if has_focus else sdl2.SDL_WINDOWEVENT_FOCUS_LOST
+    push(window, sdl2.SDL_WINDOWEVENT, "window", event=change)
+
+
+def takes_steps(screen):
+    """Whether the scene moves in five passes of the real loop, which last over a step."""
+    before, passes, tick = screen.run.steps, iter(range(5)), screen.tick
+
+    def count_passes():
+        tick()
+        screen.is_done = next(passes, None) is None
+
+    screen.tick, screen.is_done = count_passes, False
+    run_screen(screen.window, screen)
+    screen.tick = tick
+    return screen.run.steps > before
+
+
+@pytest.fixture(params=["single", "comparison"])
+def screen(request, window):
+    if request.param == "single":
+        return opened(window, Tally())
+    return Comparison(window, Run(Tally()), [VideoMode("32x18"), VideoMode("64x36")])
+
+
+def test_help_pauses(screen):
+    press(screen, "H")
+    assert not takes_steps(screen)
+    while screen.shows_help:
+        press(screen, "H")
+    assert takes_steps(screen)
+
+
+def test_closing_the_help_leaves_a_paused_scene_paused(window):
+    assert press(screen := opened(window, Tally()), "P H H")[0]
+    assert (screen.shows_help, takes_steps(screen)) == (False, False)
+
+
+def test_a_scene_waits_while_another_window_has_the_focus(window, screen):
+    assert takes_steps(screen)  # nothing has given it the focus yet, as under a bare X server
+    set_focus(window, False)
+    assert not takes_steps(screen)
+    set_focus(window, True)
+    assert takes_steps(screen)
+
+
+def test_a_player_with_progress_comes_back_to_the_pause_menu(window):
+    screen = opened(window, Tally())
+    screen.run.scene.has_progress = True
+    for has_focus in (False, True):
+        set_focus(window, has_focus)
+        assert not takes_steps(screen)
+    press(screen, "Return")
+    assert takes_steps(screen)
+
+
+class Unattended(Tally):
+    ends_unattended = True
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        (Tally, {"frames": 999}),
+        (Tally, {"replay": Recording("run", 0, {}, spans=[(999, Controls())])}),
+        (Unattended, {}),
+    ],
+)
+def test_a_run_that_ends_by_itself_needs_no_focus(window, kind, options):
+    screen = opened(window, kind(), **options)
+    screen.run.scene.has_progress = True
+    set_focus(window, False)
+    assert takes_steps(screen)
 
 
 def test_esc_opens_the_menu_first_only_where_there_is_progress(window):

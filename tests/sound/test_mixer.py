@@ -80,6 +80,23 @@ def test_a_din_is_limited_in_loudness_and_in_voices():
     assert len(mixer._voices) == MOST_VOICES
 
 
+@pytest.mark.parametrize("loud_step", [0, 12, MOST_VOICES])
+def test_the_faintest_voice_gives_way(loud_step):
+    """Each voice has a pitch of its own, so the spectrum shows which are left."""
+    pitches = 200 + 100 * np.arange(MOST_VOICES + 1)
+    volumes = np.full(len(pitches), 0.02)
+    volumes[loud_step], volumes[5] = 0.2, 0.01
+    sounds = [Sound.tone(pitch, 9, "sine", fade=False) for pitch in pitches]
+
+    def play(mixer, step):
+        if step < len(sounds):
+            mixer.play(sounds[step], volumes[step], pan=-1)
+
+    levels = abs(np.fft.rfft(mixed(play, 120)[-RATE:, 0]))[pitches] * 4 / RATE
+    volumes[5] = 0
+    assert levels == pytest.approx(volumes, abs=0.001)
+
+
 def test_a_loop_fades_when_it_is_left_and_keeps_its_place_in_a_pause():
     ramp, mixer = Sound(np.linspace(0, 0.5, 10 * RATE)), Mixer()
     before = mixed(lambda mixer, _: mixer.loop(ramp, pan=-1), 300, mixer)[-1, 0]
@@ -108,6 +125,7 @@ def test_change_and_count():
     mixer = Mixer()
     assert [mixer.change("score", score) for score in (5, 5, 8, 1)] == [0, 0, 3, -7]
     assert sum(mixer.count("steps", 0.25) for _ in range(40)) == 10
+    assert [mixer.change("steps", won) for won in (np.False_, np.True_)] == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -127,6 +145,28 @@ def test_change_and_count():
 def test_bad_arguments_are_refused(bad):
     with pytest.raises(ValueError, match=r"must be|is not a wave|a sound is"):
         bad()
+
+
+@pytest.mark.parametrize(
+    ("error", "cause", "slip"),
+    [
+        (TypeError, "sound must be", lambda mixer: mixer.play("boom.wav")),
+        (TypeError, "volume must be", lambda mixer: mixer.play(HUM, "loud")),
+        (TypeError, "pan must be", lambda mixer: mixer.loop(HUM, pan=(0, 1))),
+        (TypeError, "pitch must be", lambda mixer: mixer.loop(HUM, pitch=None)),
+        (TypeError, "value must be", lambda mixer: mixer.change(3, "score")),
+        (TypeError, "value must be", lambda mixer: mixer.change("score", "3")),
+        (ValueError, "value must be", lambda mixer: mixer.change("score", np.nan)),
+        (TypeError, "amount must be", lambda mixer: mixer.count("steps", [1])),
+        (ValueError, "amount must be", lambda mixer: mixer.count("steps", np.inf)),
+        (ValueError, "count must be", lambda mixer: mixer.mix(0)),
+        (ValueError, "gain must be", lambda mixer: setattr(mixer, "gain", 80)),
+        (TypeError, "start_job must be", lambda _: Mixer(44100)),
+    ],
+)
+def test_a_slip_in_a_mixers_call_is_named(error, cause, slip):
+    with pytest.raises(error, match=cause):
+        slip(Mixer())
 
 
 def test_a_tune_plays_its_notes_over_its_chords():

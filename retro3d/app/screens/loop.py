@@ -34,9 +34,14 @@ class Screen(ABC):
     """What fills the window: a scene, a comparison or the launcher."""
 
     bindings: tuple[Binding, ...] = ()
-    is_done = is_paused = wants_mouse = False
+    is_done = wants_mouse = False
     #: Set when a paused screen has something new to show.
     is_stale = True
+
+    @property
+    def is_running(self) -> bool:
+        """Whether time passes for it. If not, it takes no steps and the mouse is free."""
+        return True
 
     @abstractmethod
     def handle(self, event: Event) -> None: ...
@@ -65,7 +70,7 @@ def run_screen(window: Window, screen: Screen) -> None:
             screen.is_stale = True
             screen.handle(event)
         screen.tick()
-        is_idle = screen.is_paused or window.is_minimized
+        is_idle = window.is_minimized or not screen.is_running
         window.capture_mouse(screen.wants_mouse and not is_idle)
         now = time.perf_counter()
         if is_idle:

@@ -29,6 +29,7 @@ class SceneScreen(Screen):
 
     def __init__(self, window: Window, run: Run) -> None:
         self.window, self.capture = window, Capture()
+        self.is_paused = False
         self._help_page: int | None = None
         self._help_length = 1
         self._message, self._message_until = "", math.inf
@@ -46,6 +47,16 @@ class SceneScreen(Screen):
     @property
     def shows_help(self) -> bool:
         return self._help_page is not None
+
+    @property
+    def waits_for_focus(self) -> bool:
+        """A run that ends by itself needs no player, so it goes on behind other windows."""
+        ends_by_itself = self.run.length is not None or self.run.scene.ends_unattended
+        return not (self.window.devices.has_focus or ends_by_itself)
+
+    @property
+    def is_running(self) -> bool:
+        return not (self.is_paused or self.shows_help or self.waits_for_focus)
 
     def close_help(self) -> None:
         self._help_page = None

@@ -64,7 +64,7 @@ class SingleView(SceneScreen):
         self._warm_up: WarmUp | None = None
         self._put_off: frozenset[str] = frozenset()  # actions that wait for the warm-up
         self._wants_restart = False
-        self._audio.forget()
+        self._audio.reset()
 
     def begin(self) -> None:
         """Take the first step and draw it, which compiles all that every frame needs."""
@@ -197,14 +197,20 @@ class SingleView(SceneScreen):
     def tick(self) -> None:
         super().tick()
         self.wants_mouse = self.run.scene.uses_mouse
-        self._audio.tick(self.is_paused or self.window.is_minimized)
+        is_covered = self.is_paused or self.shows_help
+        if self.waits_for_focus and self.run.scene.has_progress and not is_covered:
+            self._set_paused(True)  # so that the player can get ready before it goes on
+        self._audio.tick(self.window.is_minimized or not self.is_running)
 
     def step(self, controls: Controls) -> None:
         start = time.perf_counter()
         if self._wants_restart:
             self._wants_restart = False
             controls = replace(controls, pressed=controls.pressed | self.run.scene.restart_actions)
-        super().step(self._when_ready(controls))
+        controls = self._when_ready(controls)
+        super().step(controls)
+        if "restart" in controls.pressed and self._restarts_itself:
+            self._audio.stop()
         self._audio.listen(self.run.scene)
         self._times["update"].append(time.perf_counter() - start)
 
@@ -264,8 +270,10 @@ def play(window: Window, run: Run, mode: VideoMode, audio: Audio) -> None:
         prepare(window, screen.begin)
     else:
         show_waiting(window)
-    run_screen(window, screen)
-    audio.tick(is_paused=True)
+    try:
+        run_screen(window, screen)
+    finally:
+        audio.stop()
 
 
 def play_in_window(
