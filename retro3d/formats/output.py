@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 IMAGE_FORMATS = {".png": "PNG", ".bmp": "BMP", ".gif": "GIF", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 _unfinished: set[Path] = set()
+_open_drafts: set[io.FileIO] = set()
 
 
 @contextmanager
@@ -26,13 +27,19 @@ def unfinished(path: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        path.unlink(missing_ok=True)
+        with suppress(OSError):  # the first failure is the one to report
+            path.unlink()
         raise
     finally:
         _unfinished.discard(path)
 
 
 def remove_unfinished() -> None:
+    """For a process that is about to end, perhaps in the middle of a write."""
+    # Windows can't delete an open file. The buffer above it may be locked, so it is left alone.
+    for raw in _open_drafts.copy():
+        with suppress(OSError):
+            raw.close()
     for path in _unfinished.copy():
         with suppress(OSError):
             path.unlink()
@@ -58,10 +65,22 @@ def _draft_of(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
 
 
 @contextmanager
+def _created(draft: Path) -> Iterator[IO[bytes]]:
+    """A new file, open for writing, that `remove_unfinished` can close."""
+    raw = io.FileIO(draft, "x")
+    _open_drafts.add(raw)
+    try:
+        with io.BufferedWriter(raw) as file:
+            yield file
+    finally:
+        _open_drafts.discard(raw)
+
+
+@contextmanager
 def whole_file(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
     """Open a file for writing. It takes the place of `path` only if the block succeeds."""
     with _draft_of(path) as (draft, target):
-        with draft.open("xb") as file:
+        with _created(draft) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the new name with no content
