@@ -3,7 +3,6 @@
 import json
 import re
 import tomllib
-from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,13 @@ from typing import Any
 import platformdirs
 
 from retro3d.app.video_mode import VideoMode
-from retro3d.errors import FileError
+from retro3d.errors import FileError, shorten
 from retro3d.formats.output import whole_file
 from retro3d.formats.palette import PALETTE_NAMES, load_palette
 from retro3d.formats.source import UnreadableError, read_lines
 
 _KINDS = {"dither": bool, "crt": bool, "supersample": int}
+_TOML_VALUE = r""""(?:\\.|[^"\\])*"|'[^']*'|[^\s#]+"""
 USUAL_VOLUME = 80
 
 
@@ -47,16 +47,19 @@ def load_saved_volume() -> int:
 
 
 def save_volume(volume: int) -> None:
-    """The other lines stay as the user wrote them, and a damaged file is left alone."""
-    others = [line for line in _read()[0] if not re.match(r"""\s*["']?volume["']?\s*=""", line)]
-    _write("".join(f"{line}\n" for line in [f"volume = {volume}", *others]))
+    _save({"volume": volume})
 
 
 def load_saved_mode() -> VideoMode:
-    values = _read()[1]
-    values.pop("volume", None)
+    return _mode_of(_read()[1])
+
+
+def _mode_of(settings: dict[str, Any]) -> VideoMode:
+    values = {name: value for name, value in settings.items() if name != "volume"}
     try:
         for name, value in values.items():
+            if name not in asdict(VideoMode()):
+                raise ValueError(f"'{shorten(name)}' is not a setting")
             if type(value) is not _KINDS.get(name, str):
                 raise ValueError(f"{name} has the wrong kind of value")
         mode = VideoMode(**values)
@@ -70,21 +73,56 @@ def load_saved_mode() -> VideoMode:
 def save_mode(mode: VideoMode) -> Path:
     if mode.palette not in (None, "none", *PALETTE_NAMES):
         mode = replace(mode, palette=str(Path(mode.palette or "").resolve()))
-    # JSON spells strings and booleans as TOML does.
-    values = {name: value for name, value in asdict(mode).items() if value is not None}
-    with suppress(FileError, KeyError):
-        values["volume"] = _read()[1]["volume"]
-    return _write(
-        "".join(f"{n} = {json.dumps(v, ensure_ascii=False)}\n" for n, v in values.items())
-    )
+    changes = asdict(mode)
+    _mode_of(_merged(_read()[1], changes))  # a file that would still be ignored is not written
+    return _save(changes)
 
 
-def _write(text: str) -> Path:
-    path = saved_mode_path()
+def _merged(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in (values | changes).items() if value is not None}
+
+
+def _save(changes: dict[str, Any]) -> Path:
+    """Set these values, or remove those that are None. The rest stays as the user wrote it.
+
+    A damaged file raises FileError and is left alone.
+    """
+    path, (lines, values) = saved_mode_path(), _read()
+    for name, value in reversed(changes.items()):
+        if name in values:
+            lines = _with_value(lines, name, value)
+        elif value is not None:  # at the top, where no [table] can claim it
+            lines = [f"{name} = {_as_toml(value)}", *lines]
+    text = "".join(f"{line}\n" for line in lines)
+    if not _holds(text, _merged(values, changes)):
+        raise UnreadableError(path, "can't be changed: put each setting on a line of its own")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(f"{path}: can't be written: {error.strerror}") from None
     with whole_file(path) as file:
-        file.write(text.encode(errors="replace"))
+        file.write(text.encode(errors="surrogateescape"))  # a comment may be in any encoding
     return path
+
+
+def _with_value(lines: list[str], name: str, value: object) -> list[str]:
+    """Change the first line that sets `name`, and keep its comment."""
+    setting = re.compile(rf"""(\s*["']?{name}["']?\s*=\s*)(?:{_TOML_VALUE})(\s*(?:#.*)?)""")
+    for number, line in enumerate(lines):
+        if match := setting.fullmatch(line):
+            start, comment = match.groups()
+            changed = comment.strip() if value is None else start + _as_toml(value) + comment
+            return [*lines[:number], *filter(None, [changed]), *lines[number + 1 :]]
+    return lines
+
+
+def _as_toml(value: object) -> str:
+    """JSON spells strings, numbers and booleans as TOML does."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _holds(text: str, values: dict[str, Any]) -> bool:
+    try:
+        return tomllib.loads(text) == values
+    except ValueError:
+        return False

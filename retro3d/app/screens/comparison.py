@@ -91,7 +91,7 @@ class Comparison(SceneScreen):
                 self.kept = self._modes[self.chosen]
                 self.say(f"Windows now open with {self.kept.options()}\n{path}", 4)
             except FileError as error:
-                self.say(str(error), 8)
+                self.say(f"The setting is not kept.\n{error}", 8)
 
     def _choose(self, number: int) -> None:
         if number != self.chosen:
