@@ -33,7 +33,10 @@ def verdict(rows: Sequence[Row], budget_ms: float | None) -> list[str]:
     """A line for the recommendation and one for its reason, and then the runner-up's."""
     by_rank = {row["rank"]: row for row in rows}
     if 1 not in by_rank:
-        fastest = min(rows, key=lambda row: row["p99_ms"])
+        settings: dict[str, list[Row]] = {}
+        for row in rows:
+            settings.setdefault(row["options"], []).append(row)
+        fastest = min(settings.values(), key=slowest)[0]
         return [
             f"No setting fits a budget of {budget_ms:g} ms.",
             f"The fastest is {fastest['label']}. {fastest['reason']}",
