@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.errors import FileError, shorten
+from retro3d.formats.numbers import NUMBER
 from retro3d.formats.source import Fault, format_fault, read_lines
 
 _PLACE, _AMOUNT = (-1e6, 1e6), (0.0, 1e9)
@@ -21,9 +22,8 @@ _FIELDS = {
 }
 _MOST = {"A": (limits.AIRCRAFT, "aircraft"), "T": (limits.TOWERS, "towers")}
 _MOST_FAULTS, _MOST_WORDS = 20, 100
-_NUMBER = r"[-+]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
 _GOOD_LINE = re.compile(
-    rf"\s*+(?:A((?:\s++{_NUMBER}){{6}})|T((?:\s++{_NUMBER}){{3}}))?\s*+(?:#.*|//.*)?"
+    rf"\s*+(?:A((?:\s++{NUMBER}){{6}})|T((?:\s++{NUMBER}){{3}}))?\s*+(?:#.*|//.*)?"
 )
 
 
@@ -108,7 +108,7 @@ def _explain(number: int, line: str) -> Fault:
     fields = _FIELDS[kind[0]]
     for (name, (low, high)), word in zip(fields.items(), words, strict=False):
         text, cause = word[0], ""
-        if not re.fullmatch(_NUMBER, text):
+        if not re.fullmatch(NUMBER, text):
             cause = "is not a finite number" + (
                 "; decimals take a point, and fields a blank" if "," in text else ""
             )

@@ -1,7 +1,7 @@
 """ESRI's ASCII grid: a header of names and values, and then every height from the north-west."""
 
+import math
 import re
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +17,12 @@ from retro3d.formats.elevation.model import (
     spacing_of_degrees,
 )
 from retro3d.formats.elevation.voids import is_marked
+from retro3d.formats.numbers import NUMBER, naming_bad_numbers, with_plain_nans
 from retro3d.formats.source import read_bytes
 
 _NAMES = rb"ncols|nrows|[xy]llcorner|[xy]llcenter|cellsize|d[xy]|nodata_value|nodata"
 HEADER_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(%b)[ \t]+(\S+)" % _NAMES, re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r",(?![0-9]{3}\b)")  # one that can't mark thousands
 
 
 def read_ascii_grid(data: bytes, path: Path) -> Raster:
@@ -34,9 +36,12 @@ def read_ascii_grid(data: bytes, path: Path) -> Raster:
         raise ValueError("it does not begin with the header of an ESRI grid, such as 'ncols 240'")
     rows, columns = int(_number(header, "nrows")), int(_number(header, "ncols"))
     check_shape(rows, columns)
-    samples = _read_heights(data[place:], rows, columns)
+    text = data[place:].decode("latin-1")
+    samples = _read_heights(text, rows, columns)
     voids = is_marked(samples, header.get("nodata_value") or header.get("nodata", ""))
     raster = Raster(samples, "ESRI ASCII grid", "meters", voids)
+    if "," in text and not _DECIMAL_COMMA.search(text):
+        raster.notes.append("commas taken for decimal points (remove them if they mark thousands)")
     if header.keys() & {"cellsize", "dx", "dy"}:
         _place(raster, header, _projection_beside(path))
     return raster
@@ -47,21 +52,16 @@ def _number(header: dict[str, str], *names: str) -> float:
     name = next((name for name in names if name in header), None)
     if name is None:
         raise ValueError(f"its header lacks {names[0]}")
-    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", header[name]):
+    if not (re.fullmatch(NUMBER, header[name]) and math.isfinite(float(header[name]))):
         raise ValueError(f"its {name} is '{shorten(header[name])}', not a number")
     return float(header[name])
 
 
-def _read_heights(text: bytes, rows: int, columns: int) -> np.ndarray:
+def _read_heights(text: str, rows: int, columns: int) -> np.ndarray:
     # ArcGIS writes decimal commas where Windows is set to them, and old files end in Ctrl-Z.
-    text = text.replace(b",", b".").rstrip(b"\x1a \t\r\n")
-    try:
-        with warnings.catch_warnings(action="error"):  # NumPy before 2.3 only warns of junk
-            heights = np.fromstring(text, np.float32, sep=" ")
-    except (ValueError, DeprecationWarning):
-        junk = re.search(rb"(?<!\S)(?!(?:[-+]?\d+\.?\d*(?:e[-+]?\d+)?|nan)(?!\S))\S+", text, re.I)
-        word = shorten(junk[0].decode("latin-1"), 30) if junk else ""
-        raise ValueError(f"it has '{word}' where a height belongs") from None
+    text = with_plain_nans(text.replace(",", ".").rstrip("\x1a \t\r\n"))
+    with naming_bad_numbers([text], "a height"):
+        heights = np.fromstring(text, np.float32, sep=" ")
     if len(heights) != rows * columns:
         raise ValueError(f"its header says {columns}x{rows}, but it has {len(heights):,} heights")
     return heights.reshape(rows, columns)
@@ -88,7 +88,7 @@ def _place(raster: Raster, header: dict[str, str], projection: str) -> None:
         if "GEOG" not in projection:
             raster.notes.append("cells taken for degrees (--cell-size)")
         return
-    units = re.findall(r'UNIT\["[^"]*",\s*(\d+\.?\d*)', projection.split("VERT")[0])
+    units = re.findall(rf'UNIT\["[^"]*",\s*({NUMBER})', projection.split("VERT")[0])
     unit = float(units[-1]) if units else FOOT if re.search(r"\bUNITS\s+FEET", projection) else 1
     raster.spacing = Spacing(east * unit, south * unit)
     if re.search(r'ZUNITS\s+FEET|VERT.*UNIT\["[^"]*FOOT', projection, re.DOTALL):

@@ -16,7 +16,7 @@ from retro3d.errors import shorten
 from retro3d.formats.models.gltf_materials import GltfPaint, Json, from_linear, paint_of
 from retro3d.formats.models.parts import Part, RefusedError, check_size, checked, shares
 from retro3d.formats.models.references import References
-from retro3d.formats.source import read_bytes
+from retro3d.formats.source import UnreadableError, read_bytes
 
 _TRIANGLES, _STRIP = 4, 5
 _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
@@ -72,11 +72,14 @@ def _buffers(tree: Json, chunk: bytes, references: References) -> list[bytes]:
             buffers.append(chunk)
         elif uri.startswith("data:"):
             buffers.append(base64.b64decode(uri.partition(",")[2]))
-        elif path := references.find(unquote(uri)):
+        else:
+            try:
+                path = references.find(unquote(uri))
+            except UnreadableError as error:
+                cause = f"needs the file '{shorten(uri)}', which {error.cause}"
+                raise RefusedError(cause) from None
             buffers.append(read_bytes(path, room))
             room -= len(buffers[-1])
-        else:
-            raise RefusedError(f"needs the file '{shorten(uri)}' beside it")
     return buffers
 
 

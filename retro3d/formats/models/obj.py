@@ -17,17 +17,16 @@ from retro3d.formats.models.parts import (
     UNPAINTED,
     ModelMaterial,
     Part,
-    RefusedError,
     check_size,
     checked,
     packed,
 )
 from retro3d.formats.models.polygons import MOST_CORNERS, recut_concave
 from retro3d.formats.models.references import References
+from retro3d.formats.numbers import NUMBER, naming_bad_numbers, with_plain_nans
 from retro3d.formats.source import UnreadableError, read_lines
 
-_NUMBER = r"[-+]?[\d.]+(?:e[-+]?\d+)?"
-_MAP_OPTION = re.compile(rf"-([a-z]+)((?:\s+{_NUMBER}(?=\s))+|\s+\w+)\s+", re.IGNORECASE)
+_MAP_OPTION = re.compile(r"-([a-z]+)((?:\s+[-+]?[\d.][-+\d.,de]*(?=\s))+|\s+\w+)\s+", re.IGNORECASE)
 _LISTS = "v", "vt", "vn"  # in the order of a corner's indices
 _NOT_THERE = "a face names a vertex that is not there"
 
@@ -48,7 +47,8 @@ def read_obj(path: Path, references: References) -> list[Part]:
     # trimesh gets the groups' numbers for materials, and hands them back with the faces.
     numbered = "".join(f"newmtl {number}\n" for number in range(len(groups)))
     try:
-        loaded = load_obj(file, {"numbered": numbered})
+        with naming_bad_numbers(_number_rows(file)):
+            loaded = load_obj(file, {"numbered": numbered})
     except IndexError:
         raise ValueError(_NOT_THERE) from None
     parts = []
@@ -59,6 +59,12 @@ def read_obj(path: Path, references: References) -> list[Part]:
             references.warn(f"a concave face of over {MOST_CORNERS:,} corners is drawn wrongly")
         parts.append(part)
     return parts
+
+
+def _number_rows(file: io.BytesIO) -> Iterator[str]:
+    """Each line of the tidied file but the first, without its keyword and slashes."""
+    for line in file.getvalue().splitlines()[1:]:
+        yield line.decode().partition(" ")[2].replace("/", " ")
 
 
 def _tidied(lines: list[str]) -> tuple[io.BytesIO, list[_Group], list[str]]:
@@ -72,6 +78,8 @@ def _tidied(lines: list[str]) -> tuple[io.BytesIO, list[_Group], list[str]]:
         elif key == "mtllib":
             libraries.append(" ".join(words))
         elif key in lists:
+            if key == "v" and len(words) < 3:  # trimesh would borrow from the next line
+                raise ValueError(f"a vertex has under three numbers: '{shorten(' '.join(words))}'")
             lists[key].append(" ".join(words))
             check_size(0, len(lists[key]))
         elif key == "f":
@@ -94,10 +102,16 @@ def _statements(lines: list[str]) -> Iterator[list[str]]:
             begun += line[:-1] + " "
             continue
         words, begun = (begun + line).split(), ""
+        if words:
+            words[0] = words[0].lower()
         if "#" in line and words[0] not in ("usemtl", "mtllib"):  # as in "Material #1"
-            words = " ".join(words).partition("#")[0].split()
+            words = _without_comment(" ".join(words)).split()
         if words:
             yield words
+
+
+def _without_comment(text: str) -> str:
+    return with_plain_nans(text).partition("#")[0]
 
 
 def _fan(corners: list[str], lists: dict[str, list[str]]) -> str:
@@ -118,8 +132,6 @@ def _written(lists: dict[str, list[str]], groups: list[_Group]) -> io.BytesIO:
     pieces = ["mtllib numbered"]
     for key, rows in lists.items():
         pieces += [f"{key} " + f"\n{key} ".join(rows)] if rows else []
-        if "," in pieces[-1]:
-            raise RefusedError("has commas in its numbers; export it with decimal points")
     for number, group in enumerate(groups):
         pieces += [f"usemtl {number}", "\n".join(group.fans)]
         group.fans.clear()
@@ -157,31 +169,37 @@ def _described(libraries: list[str], references: References) -> dict[str, dict[s
         # A space may be part of one name, or lie between two.
         for name in re.split(r"(?<=\.mtl) ", words.replace('"', ""), flags=re.IGNORECASE):
             try:
-                if not (path := references.find(name)):
-                    raise UnreadableError(name, "is missing")
-                lines = read_lines(path)
+                lines = read_lines(references.find(name))
             except UnreadableError as error:
                 references.warn(f"the material file '{shorten(name)}' {error.cause}")
                 continue
             fields: dict[str, str] = {}
             for line in lines:
                 key, rest, *_ = [*line.strip().split(None, 1), "", ""]
-                if key == "newmtl":
+                if key.lower() == "newmtl":
                     fields = materials[" ".join(rest.split())] = {}
                 fields[key.lower()] = rest
     return materials
 
 
-def _numbers(text: str) -> list[float]:
-    return [float(word) for word in re.findall(_NUMBER, text.partition("#")[0].replace(",", "."))]
+def _numbers(key: str, text: str, counts: tuple[int, ...], references: References) -> list[float]:
+    """The numbers after `key` in a material file. If they are not sound, it warns and has none."""
+    # A comma ends a number or, where the exporter's language has it so, is its decimal point.
+    words = [word.rstrip(",").replace(",", ".") for word in _without_comment(text).split()]
+    if len(words) in counts and all(re.fullmatch(NUMBER, word) for word in words):
+        return [float(word) for word in words]
+    if words:
+        line = shorten(f"{key} {text.strip()}")
+        references.warn(f"the numbers of '{line}' in its material file can't be read")
+    return []
 
 
 def _part(mesh: dict[str, Any], fields: dict[str, str], references: References) -> Part:
     uvs, colors, picture = mesh["visual"].uv, mesh.get("vertex_colors"), None
     name, options = fields.get("map_kd", "").partition(" # ")[0], {"s": [1.0, 1.0], "o": [0.0, 0.0]}
     while option := _MAP_OPTION.match(name):
-        if (key := option[1]) in options:
-            given = _numbers(option[2])[:2]
+        if (key := option[1].lower()) in options:
+            given = _numbers(f"-{key}", option[2], (1, 2, 3), references)[:2]
             options[key][: len(given)] = given
         name = name[option.end() :]
     if name and uvs is None:
@@ -195,10 +213,11 @@ def _part(mesh: dict[str, Any], fields: dict[str, str], references: References) 
     if colors is not None:  # white all over is how an exporter says that there are none
         colors = None if (colors == 1).all() else _rgb(colors)
     # Exporters write any Kd beside a texture, black too, and mean it to be ignored.
-    diffuse = _numbers(fields.get("kd", ""))
+    diffuse = _numbers("Kd", fields.get("kd", ""), (1, 3, 4), references)
     color = int(_rgb(np.resize(diffuse, 3))) if diffuse else UNPAINTED
     is_painted = picture is not None or colors is not None
-    material = ModelMaterial(0xFFFFFF if is_painted else color, _opacity(fields), picture)
+    opacity = _opacity(fields, references)
+    material = ModelMaterial(0xFFFFFF if is_painted else color, opacity, picture)
     normals = mesh.get("vertex_normals")
     return Part(
         material, mesh["vertices"], mesh["faces"], normals, None if picture is None else uvs, colors
@@ -215,7 +234,8 @@ def _rgb(levels: NDArray[np.floating]) -> NDArray[np.uint32]:
     return packed(levels / 255 if levels.max() > 2 else levels)
 
 
-def _opacity(fields: dict[str, str]) -> float:
+def _opacity(fields: dict[str, str], references: References) -> float:
     """Some exporters mean Tr the other way round, so a wholly clear material is a solid one."""
-    given = _numbers(fields.get("d", "")) or [1 - tr for tr in _numbers(fields.get("tr", ""))]
+    given = _numbers("d", fields.get("d", "").removeprefix("-halo"), (1, 3), references)
+    given = given or [1 - tr for tr in _numbers("Tr", fields.get("tr", ""), (1, 3), references)]
     return given[0] if given and 0 < given[0] < 1 else 1.0

@@ -14,6 +14,8 @@ from retro3d.formats.source import UnreadableError
 
 _TEXTURE_FOLDERS = ((), ("textures",), ("..", "textures"))
 _MOST_FOLDERS_KEPT = 3
+# The models of a kit often share folders with these names, a level or two above their own.
+_SHARED_FOLDERS, _MOST_LEVELS_UP = ("textures", "texture", "tex", "maps", "materials"), 2
 
 
 class References:
@@ -28,24 +30,33 @@ class References:
         if text not in self.warnings:
             self.warnings.append(text)
 
-    def find(self, name: str) -> Path | None:
-        """Names come from other people's disks, with their drives, slashes and letter case."""
+    def find(self, name: str) -> Path:
+        """Names come from other people's disks, with their drives, slashes and letter case.
+
+        Raises UnreadableError.
+        """
+        cause = "is missing"
         for parts in _guesses(name):
             path: Path | None = self._home
             for part in parts:
                 path = path and self._inside(path, part)
-            if path and os.path.isfile(path):  # noqa: PTH113 (which never raises)
-                if path != self._home / name.replace("\\", "/"):
-                    found = os.path.relpath(path, self._home)
-                    self.warn(f"took '{shorten(found)}' for '{shorten(name)}'")
-                return path
-        return None
+            if not (path and os.path.isfile(path)):  # noqa: PTH113 (which never raises)
+                continue
+            if not _is_near(path, self._home):
+                cause = "is outside the model's folder (copy it there)"
+                continue
+            if path != self._home / name.replace("\\", "/"):
+                found = os.path.relpath(path, self._home)
+                self.warn(f"took '{shorten(found)}' for '{shorten(name)}'")
+            return path
+        raise UnreadableError(name, cause)
 
     def picture(self, name: str, data: bytes | None = None) -> Picture | None:
         """From `data`, or else from the file of that name. If there is none, it warns."""
-        source = self.find(name) if data is None else data
-        if source is None:
-            self.warn(f"the texture '{shorten(name)}' is missing, so its faces are plain")
+        try:
+            source = self.find(name) if data is None else data
+        except UnreadableError as error:
+            self.warn(f"the texture '{shorten(name)}' {error.cause}, so its faces are plain")
             return None
         if source not in self._pictures:
             self._pictures[source] = None
@@ -70,6 +81,18 @@ class References:
         if os.path.exists(folder / name):  # noqa: PTH110
             return folder / name
         return self._listing(folder).get(name.lower())
+
+
+def _is_near(file: Path, home: Path) -> bool:
+    """Whether a model in `home` may read the file. A downloaded one must not show private files.
+
+    The file's real place decides, so neither `..` nor a symbolic link leads further.
+    """
+    file, home = file.resolve(), home.resolve()
+    return file.is_relative_to(home) or any(
+        file.is_relative_to(above) and file.relative_to(above).parts[0].lower() in _SHARED_FOLDERS
+        for above in home.parents[:_MOST_LEVELS_UP]
+    )
 
 
 def _listing(folder: Path) -> dict[str, Path]:

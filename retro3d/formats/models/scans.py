@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.formats.models.parts import (
@@ -17,10 +18,12 @@ from retro3d.formats.models.parts import (
     shares,
 )
 from retro3d.formats.models.references import References
+from retro3d.formats.numbers import naming_bad_numbers, with_plain_nans
 from retro3d.formats.source import read_bytes
 
 _STL_HEAD, _STL_FACE = 84, 50  # bytes
 _PLAIN = ModelMaterial()
+_BYTE_CHANNEL = re.compile(r"\b(?:uchar|uint8)(?=\s+(?:red|green|blue|alpha)\b)")
 
 
 def read_stl(path: Path, references: References) -> list[Part]:
@@ -37,7 +40,8 @@ def read_stl(path: Path, references: References) -> list[Part]:
     elif _last_line(data).lstrip().lower().startswith(b"endsolid"):
         # Its names may be in any encoding. Its normals, which we don't use, may read -1.#IND.
         text = data.lower().replace(b"normal", b"").replace(b"\r", b"\n").decode("latin-1")
-        loaded = load_stl_ascii(io.BytesIO(text.encode()))
+        with naming_bad_numbers(row[1] for row in re.finditer(r"\svertex\s(.*)", text)):
+            loaded = load_stl_ascii(io.BytesIO(text.encode()))
     else:
         raise ValueError("it ends before its last triangle")
     solids = loaded.get("geometry", {"": loaded}).values()
@@ -63,15 +67,24 @@ def read_ply(path: Path, references: References) -> list[Part]:
         references.warn("it has several textures, which are left out; export it as OBJ")
     picture = references.picture(names[0]) if len(names) == 1 else None
     # Some scanners say diffuse_red. A comment may be in any encoding.
-    tidy = re.sub(r"(?m)^comment.*\n|\bdiffuse_", "", header).encode("utf-8", "replace")
+    tidy = re.sub(r"(?m)^comment.*\n|\bdiffuse_", "", header)
+    text, byte_channels = "", 0
+    if "format ascii" in tidy:
+        text = with_plain_nans(body.decode("latin-1"))
+        body = text.encode("latin-1")
+        # Read as bytes, a level of 0.5 would become 0 and one of 300 would become 44.
+        tidy, byte_channels = _BYTE_CHANNEL.subn("double", tidy)
     try:
-        file = io.BytesIO(tidy + mark + body)
-        mesh = load_ply(file, fix_texture=picture is not None, skip_materials=True)
+        file = io.BytesIO(tidy.encode("utf-8", "replace") + mark + body)
+        with naming_bad_numbers([text]):
+            mesh = load_ply(file, fix_texture=picture is not None, skip_materials=True)
     except ValueError as error:
         if "unexpected length" not in str(error):
             raise
         cause = "is cut off, or mixes triangles with other polygons; export it as triangles"
         raise RefusedError(cause) from None
+    for key in mesh.keys() & {"vertex_colors", "face_colors"} if byte_channels else ():
+        mesh[key] = _as_bytes(mesh[key])
     vertices, faces = mesh["vertices"], triangulate_quads(mesh["faces"])
     if picture is not None and "visual" in mesh:
         uvs = mesh["visual"].uv * (1, -1) + (0, 1)  # PLY counts v upwards
@@ -88,6 +101,14 @@ def _check_counts(header: str, body: bytes) -> None:
         raise ValueError("it ends before its last face")
     if "format ascii" in header and counts.get("face") == 1 and re.search("list.*texcoord", header):
         raise RefusedError("has only one textured face, which is not read from text; export an OBJ")
+
+
+def _as_bytes(levels: NDArray[np.floating] | None) -> NDArray[np.uint8] | None:
+    if levels is None:
+        return None
+    if len(wrong := levels[levels != levels.astype(np.uint8)]):
+        raise RefusedError(f"has a color of {wrong[0]:g}, where its header says 0 to 255 (uchar)")
+    return levels.astype(np.uint8)
 
 
 def _colored(part: Part, mesh: dict[str, Any]) -> Part:
