@@ -14,7 +14,8 @@ import pytest
 from retro3d.formats.recording.storage import load_recording
 from tests.support import ROOT, python
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses signals and file size limits")
+sends_signals = pytest.mark.skipif(os.name == "nt", reason="Windows can only kill another process")
+limits_files = pytest.mark.skipif(os.name == "nt", reason="Windows has no limit on a file's size")
 
 
 @contextmanager
@@ -32,6 +33,7 @@ def names():
     return sorted(path.name for path in Path().iterdir())
 
 
+@sends_signals
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_keeps_the_recording_and_leaves_no_half_file(name):
     number = getattr(signal, name)
@@ -86,6 +88,7 @@ main()
     assert len(load_recording("a.json")) >= 5
 
 
+@limits_files
 def test_a_full_disk_is_an_error_that_keeps_the_older_file():
     older = ["a.bmp", "a.gif", "a.jpg", "a.png"]
     for name in older:
@@ -106,6 +109,7 @@ for name in sys.argv[1:]:
     assert {Path(name).read_text() for name in older} == {"older"}
 
 
+@limits_files
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_results_that_do_not_fit_are_an_error(unbuffered):
     import resource
@@ -123,10 +127,14 @@ def test_results_that_do_not_fit_are_an_error(unbuffered):
         assert run.wait() == 1
 
 
-def test_a_closed_or_broken_stdout_gives_no_traceback():
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no preexec_fn to close it with")
+def test_a_closed_stdout_gives_no_traceback():
     with started("-m", "retro3d", "--help", preexec_fn=lambda: os.close(1)) as run:
         assert run.stderr.read().startswith("Error\nstandard output can't be written")
         assert run.wait() == 1
+
+
+def test_a_broken_pipe_gives_no_traceback():
     reader, writer = os.pipe()
     os.close(reader)
     with started("-m", "retro3d", "--help", stdout=writer) as run:
