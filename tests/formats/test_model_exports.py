@@ -105,6 +105,7 @@ def ply(faces, of_face=(), of_vertex=(), values="", comment="by hand"):
         lambda: ply(["4 0 1 2 3"], (), [c.replace(" ", " diffuse_") for c in RGB], "255 0 0"),
         lambda: ply(["3 0 1 2", "3 0 2 3"], (), ["float s", "float t", *RGB], "0 0 255 0 0"),
         lambda: ply(["4 0 1 2 3 255 0 0"], RGB),
+        lambda: ply(["4 0 1 2 3"], (), [channel.title() for channel in RGB], "255 0 0"),
     ],
 )
 def test_a_plys_colors(write):
@@ -185,3 +186,13 @@ def test_a_mask_is_said_to_be_left_out_unless_it_is_the_texture():
     mtl = "newmtl paint\nmap_Kd a.png\nmap_d "
     assert not read_model(obj(mtl=mtl + "a.png")).warnings
     assert "'alpha.png' is left out" in read_model(obj(mtl=mtl + "alpha.png")).warnings[0]
+
+
+def test_a_text_ply_may_have_blank_lines():
+    path = Path(ply(["3 0 1 2", "", "3 0 2 3"]))
+    path.write_text(path.read_text().replace("face 3", "face 2").replace("header\n", "header\n \n"))
+    assert read_model(path).parts[0].faces.tolist() == [[0, 1, 2], [0, 2, 3]]
+
+
+def test_an_empty_material_file_is_named():
+    assert "'a.mtl' is empty" in read_model(obj(mtl="")).warnings[0]

@@ -34,8 +34,8 @@ def verdict(rows: Sequence[Row], budget_ms: float | None) -> list[str]:
     by_rank = {row["rank"]: row for row in rows}
     if 1 not in by_rank:
         settings: dict[str, list[Row]] = {}
-        for row in rows:
-            settings.setdefault(row["options"], []).append(row)
+        for each in rows:
+            settings.setdefault(each["options"], []).append(each)
         fastest = min(settings.values(), key=slowest)[0]
         return [
             f"No setting fits a budget of {budget_ms:g} ms.",

@@ -173,6 +173,8 @@ def _described(libraries: list[str], references: References) -> dict[str, dict[s
             except UnreadableError as error:
                 references.warn(f"the material file '{shorten(name)}' {error.cause}")
                 continue
+            if not any(map(str.strip, lines)):
+                references.warn(f"the material file '{shorten(name)}' is empty")
             fields: dict[str, str] = {}
             for line in lines:
                 key, rest, *_ = [*line.strip().split(None, 1), "", ""]

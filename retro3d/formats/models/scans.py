@@ -61,16 +61,16 @@ def read_ply(path: Path, references: References) -> list[Part]:
         ends = -1 if b"format ascii" in head else 1
         head, body = head.replace(b"\r", b"\n"), body.replace(b"\r", b"\n", ends)
     header = head.decode("utf-8", "surrogateescape")
-    _check_counts(header, body)
+    # Some scanners say diffuse_red. A comment may be in any encoding.
+    tidy = re.sub(r"(?m)^comment.*\n|\bdiffuse_", "", header.lower())
+    _check_counts(tidy, body)
     names = re.findall(r"(?im)^comment TextureFile +(.*\S)", header)
     if len(names) > 1:
         references.warn("it has several textures, which are left out; export it as OBJ")
     picture = references.picture(names[0]) if len(names) == 1 else None
-    # Some scanners say diffuse_red. A comment may be in any encoding.
-    tidy = re.sub(r"(?m)^comment.*\n|\bdiffuse_", "", header)
     text, byte_channels = "", 0
     if "format ascii" in tidy:
-        text = with_plain_nans(body.decode("latin-1"))
+        text = with_plain_nans(re.sub(r"\n\s+", "\n", body.decode("latin-1")))  # no blank rows
         body = text.encode("latin-1")
         # Read as bytes, a level of 0.5 would become 0 and one of 300 would become 44.
         tidy, byte_channels = _BYTE_CHANNEL.subn("double", tidy)
