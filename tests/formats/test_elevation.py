@@ -254,3 +254,26 @@ def test_low_land_is_read_in_either_byte_order(order):
     z, x = np.ogrid[:121, :121]
     (12 + 15 * np.sin(x / 9) * np.cos(z / 7)).round().astype(f"{order}i2").tofile("N52E004.hgt")
     assert ("little-endian" in read_elevation("N52E004.hgt").format) == (order == "<")
+
+
+@pytest.mark.parametrize(("ends", "is_gray"), [((0, 1), True), ((0, 2), False), ((-1, 1), False)])
+def test_the_lowest_and_highest_fraction_decide_between_gray_and_meters(ends, is_gray):
+    assert elevation_of_array([ends, (0.5, 0.5)]).is_gray == is_gray
+
+
+@pytest.mark.parametrize(
+    ("ends", "is_gray"), [((-450, 9000), False), ((9, 9001), True), ((-451, 9000), True)]
+)
+def test_the_lowest_and_highest_level_of_a_deep_png_decide_it_too(ends, is_gray):
+    path = write_deep_png(np.array([ends, (50, 50)]) % 65536, 0)
+    assert read_elevation(path).is_gray == is_gray
+
+
+@pytest.mark.parametrize("sides", ["ncols 2\nnrows 99999", "ncols 99999\nnrows 2"])
+def test_the_longer_side_is_held_to_the_limit(sides):
+    with pytest.raises(FileError, match="larger than the limit"):
+        read("a.asc", f"{sides}\n1 2 3 4")
+
+
+def test_a_grids_dx_and_dy_come_before_its_cellsize():
+    assert read("a.asc", ascii_grid(HILLS, "cellsize 25\ndx 10\ndy 20\n")).spacing == (10, 20)
