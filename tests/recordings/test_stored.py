@@ -12,6 +12,7 @@ from retro3d import Controls
 from retro3d.app.run import Run
 from retro3d.bundled import MAPS
 from retro3d.formats.cub import cells
+from retro3d.formats.recording.migration import RULE_CHANGES
 from retro3d.formats.recording.storage import checksum, load_recording
 from retro3d.scenes.boids.entry import SPEED
 from retro3d.scenes.maze import scene as maze_scene
@@ -69,6 +70,12 @@ def test_a_version_2_recording_passes_its_own_checks(path, cli, rewritten_maps):
     program = [path.with_suffix(".py")] if scene == "run" else []
     result = cli(scene, *program, "--replay", path, *QUICKLY)
     assert (result.code, "has changed" in result.err) == (0, False), result.err
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/play-rules1-*.json")), ids=lambda p: p.stem)
+def test_a_recording_of_an_old_rule_depends_on_it(path, cli, monkeypatch):
+    monkeypatch.setitem(RULE_CHANGES["play"][0], "old_rules", False)
+    assert "departs" in cli("play", "--replay", path, *QUICKLY).err
 
 
 def test_every_scene_has_a_stored_recording():

@@ -89,6 +89,29 @@ def test_walls_and_shut_doors_block_light_and_an_opening_door_lets_it_through():
     assert 0 == amounts[0] < amounts[1] < amounts[2]
 
 
+@pytest.mark.parametrize("kind", ["floor", "wall"])
+@pytest.mark.parametrize("turns", range(4))
+def test_no_light_shows_through_a_diagonal_corner(turns, kind):
+    rooms = np.array(
+        [list(row) for row in ["111111", "1E0111", "100111", "111L01", "111001", "111111"]]
+    )
+    rows = " ".join(map("".join, np.rot90(rooms, turns)))
+    scene = maze(rows, f"{RED_LAMP}\nCELL L {kind}")
+    x, y, _ = scene.player.pose
+    for aside in -30, 0, 30:
+        scene.place(x, y, 315 + 90 * turns + aside)
+        assert not redness(scene).any()
+    scene.place(6 - x, 6 - y, 135 + 90 * turns)
+    assert kind == "wall" or redness(scene)[32, 44:52].min() > 30  # the lamp's side stays lit
+
+
+def test_no_flash_shows_through_a_diagonal_corner():
+    walls = np.zeros((5, 5))
+    walls[range(4), range(3, -1, -1)] = 1
+    light, xs, ys = lightmap_of(walls, [], [(3.25, 3.25, 0xFF0000, 4)])
+    assert light.any() and not light[(xs < 3.2) & (ys < 3.2)].any()
+
+
 def test_a_wall_can_be_a_lamp_and_a_lamp_behind_the_eye_counts():
     assert redness(maze("111111 LE0001 111111", RED_LAMP + "\nCELL L wall")).max() > 30
 

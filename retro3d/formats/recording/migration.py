@@ -7,7 +7,7 @@ from retro3d.formats.recording.model import Recording
 #: For each scene, an item for each change to its rules, oldest first: the options that bring back
 #: the earlier behavior, such as {"difficulty": "none"}. Adding one raises the rules' version.
 RULE_CHANGES: dict[str, list[dict[str, Any]]] = {
-    "play": [],
+    "play": [{"old_rules": True}],
     "fly": [{"encoding": "tiled"}],
     "space": [{"no_mouse": True}],
     "radar": [],

@@ -179,6 +179,38 @@ def _add_lamps(grid: Grid, eye: Eye, lamps: _Lamps, lightmap: Record, rows: Rows
 
 
 @helper
+def _is_pinched(grid: Grid, lamps: _Lamps, y: int, upper_x: int, lower_x: int) -> bool:
+    """Whether walls part the cell (upper_x, y - 1) from (lower_x, y), and both can hold light."""
+    if grid.shapes[y - 1, lower_x] != BLOCK or grid.shapes[y, upper_x] != BLOCK:
+        return False
+    upper_holds_light = grid.shapes[y - 1, upper_x] != BLOCK or lamps.cells[y - 1, upper_x] != 0
+    lower_holds_light = grid.shapes[y, lower_x] != BLOCK or lamps.cells[y, lower_x] != 0
+    return bool(upper_holds_light and lower_holds_light)
+
+
+@helper
+def _seal_corners(grid: Grid, eye: Eye, lamps: _Lamps, lightmap: Record, ambient: int) -> None:
+    """Keep light from showing through the point where two walls touch diagonally.
+
+    Both sides read the four samples around that point. These become what they would be in a solid
+    corner: the walls take the light of the eye's side, and the far sample has only the ambient.
+    """
+    left, top, samples = lightmap.left // DETAIL, lightmap.top // DETAIL, lightmap.samples
+    for y in range(top + 1, top + lightmap.rows // DETAIL):
+        for x in range(left + 1, left + lightmap.columns // DETAIL):
+            # These are the samples just east of the cell's north-west corner.
+            below = ((y - top) * lightmap.columns + x - left) * DETAIL
+            above = below - lightmap.columns
+            for diagonal in range(2):
+                if _is_pinched(grid, lamps, y, x - 1 + diagonal, x - diagonal):
+                    sees_upper = (eye.x - x) * (2 * diagonal - 1) > eye.y - y
+                    upper, lower = above - 1 + diagonal, below - diagonal
+                    near, far = (upper, lower) if sees_upper else (lower, upper)
+                    samples[above - diagonal] = samples[below - 1 + diagonal] = samples[near]
+                    samples[far] = ambient
+
+
+@helper
 def _light_walls(lightmap: Record, eye: Eye, hits: Record, strips: Records) -> None:
     """By the samples just in front of each face."""
     eye_x, eye_y = place_in(lightmap, eye.x, eye.y)
@@ -200,6 +232,7 @@ def _shine(
     eye = eye_of(shot)
     _frame_the_view(lightmap, grid, eye, canvas.strips, ambient)
     _add_lamps(grid, eye, lamps, lightmap, rows)
+    _seal_corners(grid, eye, lamps, lightmap, ambient)
     _light_walls(lightmap, eye, canvas.hits[0], canvas.strips)
     for number in range(shot.billboards):
         board = canvas.billboards[number]

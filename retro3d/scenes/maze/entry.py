@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from retro3d.bundled import own_or_bundled
+from retro3d.errors import shorten
 from retro3d.formats.cub.cells import KINDS, check_meaning
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
@@ -34,9 +35,13 @@ class _CellMeanings(click.ParamType):
     def check(self, name: str, value: Any) -> tuple[tuple[str, str], ...]:
         meanings = tuple((char, kind) for char, kind in value)
         for char, kind in meanings:
-            if not isinstance(char, str):
-                raise TypeError("a cell is one printable character")
-            check_meaning(char, kind)
+            entry = f"{name} has {shorten(repr({char: kind}))}"
+            if not (isinstance(char, str) and isinstance(kind, str)):
+                raise TypeError(f"{entry}, but a character and its kind must be strings")
+            try:
+                check_meaning(char, kind)
+            except ValueError as error:
+                raise ValueError(f"{entry}, but {error}") from None
         return meanings
 
 
@@ -75,6 +80,9 @@ DIFFICULTY = Option(
     "normal",
     "How much enemies hurt, and how soon; none leaves them out. {default} by default.",
 )
+OLD_RULES = Option(
+    "old_rules", Flag(), False, "Pickups, barrels and corners as older recordings need them."
+)
 
 
 def _build(
@@ -98,6 +106,9 @@ ENTRY = SceneEntry(
     summary="Walk .cub maps; the bundled levels by default.",
     example="retro3d play garden --res 320x200 --aspect 4:3",
     build=_build,
-    options=(FILES, FOV, PLANE, PLAIN, STRICT, AT, CELL, DIFFICULTY, SENSITIVITY, INVERT_Y),
+    options=(
+        *(FILES, FOV, PLANE, PLAIN, STRICT, AT, CELL),
+        *(DIFFICULTY, OLD_RULES, SENSITIVITY, INVERT_Y),
+    ),
     suffixes=(".cub",),
 )

@@ -47,7 +47,7 @@ def draw_status(frame: Framebuffer, layers: Layers, level: Level, score: int) ->
     else:
         labels += [(f"Score {score}", WHITE)] if total else []
         layers.draw(frame, bottom_rows(frame, _STATUS_DOTS), draw_labels, tuple(labels))
-    if notice := level.notice if level.seconds < level.notice_until else _door_hint(level):
+    if notice := level.notice if level.seconds < level.notice_until else _use_hint(level):
         _draw_notice(frame, notice, bool(level.fight))
 
 
@@ -72,13 +72,18 @@ def _draw_notice(frame: Framebuffer, notice: str, is_armed: bool) -> None:
         anchor(frame, CENTER, BOTTOM).text(0, top, notice)
 
 
-def _door_hint(level: Level) -> str:
-    door = level.door_ahead()
-    if door is None or level.doors.is_opening(*door):
+def _use_hint(level: Level) -> str:
+    cell = level.cell_ahead()
+    if cell is None:
         return ""
-    if level.kind_at(*door) == cells.LOCKED:
+    kind = level.kind_at(*cell)
+    if kind == cells.BARREL:
+        return "E: dismantle"
+    if kind == cells.LOCKED:
         return "E: unlock" if level.keys else "Locked"
-    return "E: open"
+    return (
+        "E: open" if kind.shape == cells.Shape.PANEL and not level.doors.is_opening(*cell) else ""
+    )
 
 
 def draw_results(frame: Framebuffer, results: list[Result], is_last: bool) -> None:

@@ -1,6 +1,7 @@
 """One map as a game: walking, doors, keys, pickups, the fight and the exit."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,14 +18,15 @@ from retro3d.scenes.maze.fight.fight import Fight, has_enemies
 from retro3d.scenes.maze.fight.stats import LAUNCHER, PISTOL
 from retro3d.scenes.maze.happenings import Happening
 from retro3d.scenes.maze.player import RADIUS, Player
-from retro3d.scenes.maze.sight import Explored
+from retro3d.scenes.maze.sight import Explored, cells_ahead
 
 WALK_SPEED, RUN_SPEED = 3.0, 5.0  # cells a second
 TURN_SPEED = 140.0  # degrees a second
 LOOK_SPEED, LOOK_REACH = 1.2, 0.45
 POINTS_A_PICKUP = 100
 _PROP_HALF_SIDE = 0.2
-_USE_REACH = (0.4, 0.8, 1.2, 1.6)
+_USE_REACH = 1.6  # cells
+_OLD_USE_REACHES = (0.4, 0.8, 1.2, 1.6)
 _LONGEST_STEP = 0.8 * RADIUS / RUN_SPEED  # seconds; a longer one could jump a wall's edge
 _STRIDE = 1.5  # cells for each bob of the head
 _FALL, _FALL_SECONDS = 0.36, 0.6  # of a dead player's head
@@ -56,8 +58,16 @@ def stance_between(now: Stance, earlier: Stance, share: float) -> Stance:
     return tuple(value + way * share for value, way in zip(now, ways, strict=True))
 
 
+def _old_cells_ahead(player: Player) -> Iterator[tuple[int, int]]:
+    """The old rules try four points, and so can skip the walls of a corner."""
+    x, y, turn = player.x, player.y, math.radians(player.angle)
+    for reach in _OLD_USE_REACHES:
+        yield math.floor(x + reach * math.cos(turn)), math.floor(y - reach * math.sin(turn))
+
+
 class Level:
-    def __init__(self, cub: CubMap, difficulty: str, arsenal: Arsenal) -> None:
+    def __init__(self, cub: CubMap, difficulty: str, arsenal: Arsenal, old_rules: bool) -> None:
+        self.arsenal, self._old_rules = arsenal, old_rules
         self.board = build_board(cub)
         self.player = Player(cub.start, *cub.grid.shape)
         self.doors = Doors(self.board)
@@ -70,9 +80,10 @@ class Level:
         }
         self.fight: Fight | None = None
         if has_enemies(cub, difficulty):
-            self.fight = Fight(cub, self.board, difficulty, arsenal)
-            if not self.totals[cells.GUN] and PISTOL not in arsenal.ammo:
-                arsenal.start_with(PISTOL)
+            self.fight = Fight(cub, self.board, difficulty, arsenal, old_rules)
+        self._discards_supplies = old_rules and not self.fight
+        if not (self.totals[cells.GUN] or PISTOL in arsenal.ammo or self._discards_supplies):
+            arsenal.start_with(PISTOL)
         self.happenings: list[Happening] = []
         self.seconds = 0.0
         self.pickups = self.keys = self.secrets = 0
@@ -109,18 +120,27 @@ class Level:
 
     def door_ahead(self) -> tuple[int, int] | None:
         """The door that the use key would work."""
-        cell = self._cell_ahead()
+        cell = self.cell_ahead()
         return cell if cell and self.kind_at(*cell).shape == Shape.PANEL else None
 
-    def _cell_ahead(self) -> tuple[int, int] | None:
-        """The first wall or door within reach."""
-        x, y, angle = self.player.pose
-        for reach in _USE_REACH:
-            turn = math.radians(angle)
-            cell = math.floor(x + reach * math.cos(turn)), math.floor(y - reach * math.sin(turn))
-            shape = self.kind_at(*cell).shape
-            if shape == Shape.BLOCK or (shape == Shape.PANEL and not self.player.overlaps(*cell)):
-                return cell
+    def cell_ahead(self) -> tuple[int, int] | None:
+        """The first wall, door or barrel within reach of the use key."""
+        player = self.player
+        for x, y in (
+            _old_cells_ahead(player) if self._old_rules else cells_ahead(player, _USE_REACH)
+        ):
+            kind = self.kind_at(x, y)
+            if kind.shape == Shape.BLOCK or (
+                kind.shape == Shape.PANEL and not player.overlaps(x, y)
+            ):
+                return x, y
+            # A barrel in the player's own cell may be behind them.
+            if (
+                kind == cells.BARREL
+                and abs(player.turn_to(x + 0.5, y + 0.5)) < 90
+                and not self._old_rules
+            ):
+                return x, y
         return None
 
     def say(self, notice: str, seconds: float = 2.5) -> None:
@@ -130,9 +150,9 @@ class Level:
         """`mouse` is how far it turned the view: right and up, in degrees."""
         if not self.is_lost:
             self._turn(*mouse)
-            if "use" in controls.pressed and (cell := self._cell_ahead()):
+            if "use" in controls.pressed and (cell := self.cell_ahead()):
                 self._use(cell)
-            if self.fight and (name := self.fight.arsenal.choose(controls)):
+            if self.fight and (name := self.arsenal.choose(controls)):
                 self._report(name)
         steps = math.ceil(dt / _LONGEST_STEP)
         for step in range(steps):
@@ -164,6 +184,15 @@ class Level:
             if kind == cells.LOCKED:
                 self._unlock(cell)
             self._work_door(cell)
+        elif kind == cells.BARREL:
+            self._dismantle(cell)
+
+    def _dismantle(self, barrel: tuple[int, int]) -> None:
+        """This needs no weapon and does no harm, so a barrel never closes a way for good."""
+        self.board.shapes[barrel[1] + RING, barrel[0] + RING] = EMPTY
+        if self.fight:
+            self.fight.defuse(*barrel)
+        self._report("impact", barrel)
 
     def _unlock(self, door: tuple[int, int]) -> None:
         self.keys -= 1
@@ -225,7 +254,6 @@ class Level:
 
     def _collect(self, kind: Kind) -> str:
         """The name of the happening. What the player can't use yet stays where it is."""
-        fight = self.fight
         if kind == cells.KEY:
             self.keys += 1
             self.say("You found a key.")
@@ -235,14 +263,16 @@ class Level:
             if self.pickups == self.totals[cells.PICKUP]:
                 self.say("You found every treasure!")
             return "treasure"
+        if self._discards_supplies:
+            return "weapon" if kind in _GUNS else kind.name
         if kind == cells.HEALTH:
-            return "health" if not fight or fight.heal(_HEALING) else ""
+            return "health" if self.fight and self.fight.heal(_HEALING) else ""
         if kind == cells.AMMO:
-            return "ammo" if not fight or fight.arsenal.add_box() else ""
-        if fight:
-            gun, notice = _GUNS[kind]
-            fight.arsenal.add_gun(gun)
-            self.say(notice)
+            return "ammo" if self.arsenal.add_box() else ""
+        gun, notice = _GUNS[kind]
+        if not (self.arsenal.add_gun(gun) or self._old_rules):
+            return ""
+        self.say(notice)
         return "weapon"
 
     def result(self, name: str) -> Result:

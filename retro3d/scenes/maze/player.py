@@ -17,6 +17,8 @@ Obstacle = Callable[[int, int], float]
 class Player:
     """x grows east and y south, in cells. The angle is in degrees: east 0, north 90."""
 
+    __slots__ = ("_angle", "_limits", "_look", "_x", "_y")  # so that a misspelled name is an error
+
     def __init__(self, pose: tuple[float, float, float], rows: int, columns: int) -> None:
         self._limits = (columns - 1e-9, rows - 1e-9)
         self.x, self.y, self.angle = pose

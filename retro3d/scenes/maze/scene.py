@@ -8,7 +8,7 @@ from os import PathLike
 
 from retro3d.bundled import MAPS
 from retro3d.controls import Controls
-from retro3d.errors import FileError
+from retro3d.errors import FileError, shorten
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import CellChoice, CubMap
 from retro3d.formats.recording.contents import pack_plan
@@ -17,7 +17,17 @@ from retro3d.render.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP, check_dt
 from retro3d.scenes.maze.bindings import BINDINGS
 from retro3d.scenes.maze.demo import stroll
-from retro3d.scenes.maze.entry import DIFFICULTY, FOV, INVERT_Y, PLAIN, PLANE, SENSITIVITY, STRICT
+from retro3d.scenes.maze.entry import (
+    CELL,
+    DIFFICULTY,
+    FOV,
+    INVERT_Y,
+    OLD_RULES,
+    PLAIN,
+    PLANE,
+    SENSITIVITY,
+    STRICT,
+)
 from retro3d.scenes.maze.fight.arsenal import Arsenal
 from retro3d.scenes.maze.fight.hud import draw_death
 from retro3d.scenes.maze.fight.stats import FULL_HEALTH
@@ -37,6 +47,16 @@ _DEGREES_A_COUNT = 0.12
 _MOURNING_SECONDS = 1.0  # before "fire" restarts a lost level, since the player was firing
 
 
+def _check_maps(paths: tuple[object, ...], meanings: object) -> None:
+    for path in paths:
+        if not isinstance(path, str | PathLike):
+            raise TypeError(f"each of paths must be one file's name, not {shorten(repr(path))}")
+    if isinstance(meanings, Mapping):
+        CELL.type.check("cells", meanings.items())
+    elif meanings is not None:
+        raise TypeError(f"cells must be a dict like {{'X': 'exit'}}, not {shorten(repr(meanings))}")
+
+
 class Maze(ViewedScene[MazeView]):
     bindings = BINDINGS
     uses_mouse = True
@@ -54,6 +74,7 @@ class Maze(ViewedScene[MazeView]):
         sensitivity: float = SENSITIVITY.default,
         invert_y: bool = INVERT_Y.default,
         difficulty: str = DIFFICULTY.default,
+        old_rules: bool = OLD_RULES.default,
         source: Files | None = None,
     ) -> None:
         """Open maps as levels, or the bundled ones if none is named. Raises FileError.
@@ -68,7 +89,8 @@ class Maze(ViewedScene[MazeView]):
         self.shows_readout = False
         self._degrees_a_count = _DEGREES_A_COUNT * SENSITIVITY.check(sensitivity)
         self._mouse_up = 1 if INVERT_Y.check(invert_y) else -1
-        self.difficulty = DIFFICULTY.check(difficulty)
+        self.difficulty, self._old_rules = DIFFICULTY.check(difficulty), OLD_RULES.check(old_rules)
+        _check_maps(paths, cells)
         paths = paths or tuple(MAPS / name for name in LEVELS)
         self._files = MapFiles(paths, source or Files(), cells, strict)
         self.warnings = list(self._files.warnings(self.difficulty))
@@ -148,7 +170,7 @@ class Maze(ViewedScene[MazeView]):
     def _enter(self, number: int) -> None:
         self._number, self.shows_map = number, False
         del self.results[number:]
-        self.level = Level(self.cub, self.difficulty, self._brought.carried_on())
+        self.level = Level(self.cub, self.difficulty, self._brought.carried_on(), self._old_rules)
         self._view = None
         self.earlier = self.level.stance
         self.title = f"retro3d: {self._files.paths[number].name}"
@@ -163,10 +185,7 @@ class Maze(ViewedScene[MazeView]):
 
     def _go_on(self) -> None:
         number = (self._number + 1) % len(self._files.maps)
-        if not number:
-            self._brought = Arsenal()
-        elif self.level.fight:
-            self._brought = self.level.fight.arsenal
+        self._brought = self.level.arsenal if number else Arsenal()
         self._enter(number)
 
     def _wants_another_try(self, pressed: frozenset[str]) -> bool:

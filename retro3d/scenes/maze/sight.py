@@ -1,6 +1,7 @@
 """What the player can see, as a rule of the game: it depends on no frame and no renderer."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +18,12 @@ SURVEY_REACH, _SURVEY_STEP = 24.0, 0.5  # cells ahead
 
 
 @helper
-def line_of_sight(board: Grid, x: float, y: float, dx: float, dy: float, enough: float) -> float:
-    """How many times (dx, dy) fits between a place on the board and the first wall or door.
+def _first_hit(
+    board: Grid, x: float, y: float, dx: float, dy: float, enough: float
+) -> tuple[float, int, int]:
+    """The distance that `line_of_sight` gives, and the column and row where the ray ends.
 
-    The search ends early, at some answer that is `enough` or more.
+    Each step moves along one axis only, so a ray can't slip between two walls that touch corners.
     """
     # A ray along an axis leans a hair, so that the other axis's lines are far, not undefined.
     dx, dy = dx if dx else 1e-30, dy if dy else 1e-30
@@ -30,11 +33,11 @@ def line_of_sight(board: Grid, x: float, y: float, dx: float, dy: float, enough:
         if shape == PANEL_ALONG_X:
             to_panel = (row + 0.5 - y) / dy
             if to_panel > 0.0 and gap <= x + to_panel * dx - column < 1.0:
-                return to_panel
+                return to_panel, column, row
         if shape == PANEL_ALONG_Y:
             to_panel = (column + 0.5 - x) / dx
             if to_panel > 0.0 and gap <= y + to_panel * dy - row < 1.0:
-                return to_panel
+                return to_panel, column, row
         to_next_column = (column + (dx > 0.0) - x) / dx
         to_next_row = (row + (dy > 0.0) - y) / dy
         if to_next_row <= to_next_column:
@@ -42,7 +45,30 @@ def line_of_sight(board: Grid, x: float, y: float, dx: float, dy: float, enough:
         else:
             column, distance = column + (1 if dx > 0.0 else -1), to_next_column
         if board.shapes[row, column] == BLOCK or distance >= enough:
-            return distance
+            return distance, column, row
+
+
+@helper
+def line_of_sight(board: Grid, x: float, y: float, dx: float, dy: float, enough: float) -> float:
+    """How many times (dx, dy) fits between a place on the board and the first wall or door.
+
+    The search ends early, at some answer that is `enough` or more.
+    """
+    return _first_hit(board, x, y, dx, dy, enough)[0]
+
+
+def cells_ahead(player: Player, reach: float) -> Iterator[tuple[int, int]]:
+    """The map's cells along the player's gaze. Each shares a side with the one before it."""
+    x, y, angle = player.pose
+    dx, dy = math.cos(math.radians(angle)), -math.sin(math.radians(angle)) or 1e-30
+    column, row, distance = int(x), int(y), 0.0
+    while distance <= reach:
+        yield column, row
+        to_next_column, to_next_row = (column + (dx > 0) - x) / dx, (row + (dy > 0) - y) / dy
+        if to_next_row <= to_next_column:
+            row, distance = row + (1 if dy > 0 else -1), to_next_row
+        else:
+            column, distance = column + (1 if dx > 0 else -1), to_next_column
 
 
 @kernel
@@ -86,6 +112,14 @@ def look_around(board: Grid, player: Player, half_width: float, count: int) -> N
     return rays
 
 
+@helper
+def _mark(seen: NDArray[np.bool_], corners: NDArray[np.float64], x: int, y: int) -> None:
+    if not seen[y, x]:
+        seen[y, x] = True
+        corners[0, 0], corners[0, 1] = min(corners[0, 0], x), min(corners[0, 1], y)
+        corners[1, 0], corners[1, 1] = max(corners[1, 0], x + 1), max(corners[1, 1], y + 1)
+
+
 @kernel
 def _mark_seen(
     layers: tuple[NDArray[np.uint8], ...],
@@ -96,15 +130,11 @@ def _mark_seen(
     board, fan = Grid(*layers), Fan(*fields)
     for number in range(_SURVEY_RAYS):
         dx, dy = fan_ray(fan, number, _SURVEY_RAYS)
-        # A little further, to get into the wall.
-        reach = min(line_of_sight(board, fan.x, fan.y, dx, dy, SURVEY_REACH) + 0.01, SURVEY_REACH)
-        for step in range(int(reach / _SURVEY_STEP) + 2):
-            distance = min(step * _SURVEY_STEP, reach)
-            x, y = int(fan.x + dx * distance), int(fan.y + dy * distance)
-            if not seen[y, x]:
-                seen[y, x] = True
-                corners[0, 0], corners[0, 1] = min(corners[0, 0], x), min(corners[0, 1], y)
-                corners[1, 0], corners[1, 1] = max(corners[1, 0], x + 1), max(corners[1, 1], y + 1)
+        reach, column, row = _first_hit(board, fan.x, fan.y, dx, dy, SURVEY_REACH)
+        _mark(seen, corners, column, row)
+        for step in range(math.ceil(reach / _SURVEY_STEP)):
+            distance = step * _SURVEY_STEP
+            _mark(seen, corners, int(fan.x + dx * distance), int(fan.y + dy * distance))
 
 
 class Explored:

@@ -58,6 +58,8 @@ HERO = record_type(
     *_fields("f8", "push_x push_y"),  # out of the bodies that the player has walked into
     *_fields("i8", "health kills loot"),
     ("fires", "i8"),  # the weapon that is used in this step
+    ("room", "i8"),  # how many bullets the player can take as loot in this step
+    ("old_rules", "?"),
 )
 #: The lists that a step fills, and the distance field.
 BOOKS = record_type(

@@ -31,17 +31,22 @@ class Arsenal:
     def start_with(self, gun: int) -> None:
         self.ammo[gun], self.weapon = _LOADED[gun], gun
 
-    def add_gun(self, gun: int) -> None:
+    def add_gun(self, gun: int) -> bool:
+        """Returns whether the player gained the gun or any of its rounds."""
         if gun not in self.ammo:
             self.ammo[gun] = 0
             self._raise(gun)
-        self.add_rounds(gun, _LOADED[gun])
+        return self.add_rounds(gun, _LOADED[gun])
+
+    def room_for(self, gun: int) -> int:
+        """How many more rounds the player can carry: none without the gun."""
+        return _MOST[gun] - self.ammo.get(gun, _MOST[gun])
 
     def add_rounds(self, gun: int, rounds: int) -> bool:
         """Returns whether the player could carry any."""
-        before = self.ammo.get(gun, _MOST[gun])
-        if before == _MOST[gun]:
+        if not self.room_for(gun):
             return False
+        before = self.ammo[gun]
         if gun == PISTOL and not before and self.weapon == BLADE:
             self._raise(gun)
         self.ammo[gun] = min(before + rounds, _MOST[gun])

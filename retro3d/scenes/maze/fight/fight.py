@@ -33,7 +33,9 @@ def is_overcrowded(cub: CubMap) -> bool:
 
 
 class Fight:
-    def __init__(self, cub: CubMap, board: Grid, difficulty: str, arsenal: Arsenal) -> None:
+    def __init__(
+        self, cub: CubMap, board: Grid, difficulty: str, arsenal: Arsenal, old_rules: bool
+    ) -> None:
         self.arsenal = arsenal
         self.actors = _muster(cub)
         self.enemy_count = int(np.count_nonzero(self.actors["breed"] != stats.BARREL))
@@ -46,6 +48,7 @@ class Fight:
         hero = self.hero
         hero.harm, hero.patience = stats.DIFFICULTIES[difficulty]
         hero.health, hero.since_hurt, hero.since_hit = stats.FULL_HEALTH, np.inf, np.inf
+        hero.old_rules = old_rules
         self._books["field_age"] = np.inf
 
     @property
@@ -84,6 +87,12 @@ class Fight:
     def unlock(self, x: int, y: int) -> None:
         self._passages[y + RING, x + RING] = arena.DOOR
 
+    def defuse(self, x: int, y: int) -> None:
+        """Take the barrel of a cell out of the fight."""
+        actors = self.actors
+        is_here = (actors["x"] == x + 0.5) & (actors["y"] == y + 0.5)
+        actors["state"][is_here & (actors["breed"] == stats.BARREL)] = arena.DEAD
+
     def step(
         self,
         player: Player,
@@ -95,10 +104,11 @@ class Fight:
         """Returns what happened, the doors that enemies want open, and the push on the player."""
         x, y, angle = player.pose
         fires = self.arsenal.step(dt, is_firing)
+        room = self.arsenal.room_for(stats.PISTOL)
         motion = (x, y, *velocity, math.cos(math.radians(angle)), -math.sin(math.radians(angle)))
         things = self._passages, self.actors, self._motes, self._buckets, self._heroes, self._books
         reports, knocks, loot, push_x, push_y = advance(
-            (tuple(self._board), *things), motion, fires, float(dt), is_first
+            (tuple(self._board), *things), motion, fires, room, float(dt), is_first
         )
         happenings = []
         if fires != arena.NO_WEAPON:

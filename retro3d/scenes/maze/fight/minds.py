@@ -177,7 +177,7 @@ def _move(arena: Arena, number: int, bearing: Bearing, dt: float) -> None:
 
 @helper
 def _lie(arena: Arena, actor: Record, distance: float) -> None:
-    """A barrel waits until there is room for its explosion."""
+    """A barrel waits until there is room for its explosion, and loot until it can be carried."""
     if actor.state == DYING and actor.timer <= 0.0:
         if actor.breed != BARREL:
             actor.state = DEAD
@@ -185,8 +185,9 @@ def _lie(arena: Arena, actor: Record, distance: float) -> None:
             actor.state = DEAD
             arena.board.shapes[int(actor.y) + RING, int(actor.x) + RING] = EMPTY
     if distance < _LOOT_REACH:
-        arena.hero.loot += actor.loot
-        actor.loot = 0
+        hero = arena.hero
+        taken = actor.loot if hero.old_rules else min(actor.loot, hero.room - hero.loot)
+        hero.loot, actor.loot = hero.loot + taken, actor.loot - taken
 
 
 @helper

@@ -1,7 +1,7 @@
 """The player's attacks, and everything that flies."""
 
 from retro3d.kernels.jit import helper
-from retro3d.kernels.records import Record, Records
+from retro3d.kernels.records import Record
 from retro3d.scenes.maze.board import RING
 from retro3d.scenes.maze.fight.arena import (
     BOLT,
@@ -18,6 +18,7 @@ from retro3d.scenes.maze.fight.arena import (
     Arena,
     add_effect,
     add_mote,
+    is_in_sight,
     length,
     report,
 )
@@ -32,16 +33,20 @@ _AMBUSH = 3.0  # multiplies the blade's damage to one that has noticed nothing
 
 @helper
 def _first_body(
-    actors: Records, start: Record, aim: tuple[float, float], farthest: float, slack: float
+    arena: Arena, start: Record, aim: tuple[float, float], farthest: float, slack: float
 ) -> tuple[int, float]:
     """The nearest of the living along a line and the distance to it, or NOBODY and `farthest`."""
     found = NOBODY
-    for number in range(len(actors)):
-        actor = actors[number]
+    for number in range(len(arena.actors)):
+        actor = arena.actors[number]
         dx, dy, radius = actor.x - start.x, actor.y - start.y, BREEDS[actor.breed].radius
         ahead, beside = dx * aim[0] + dy * aim[1], dy * aim[0] - dx * aim[1]
         if actor.state < DYING and 0.0 < ahead < farthest + radius and abs(beside) < radius + slack:
-            found, farthest = number, max(ahead - radius, 0.0)
+            # A wide swing must not reach a body on the other side of a wall or a corner.
+            distance = max(ahead - radius, 0.0)
+            x, y = start.x + aim[0] * distance, start.y + aim[1] * distance
+            if arena.hero.old_rules or is_in_sight(arena.board, x, y, actor.x, actor.y):
+                found, farthest = number, distance
     return found, farthest
 
 
@@ -57,7 +62,7 @@ def use_weapon(arena: Arena) -> None:
     aim = hero.aim_x, hero.aim_y
     wall = line_of_sight(arena.board, hero.x + RING, hero.y + RING, aim[0], aim[1], weapon.reach)
     farthest = max(min(wall - _STANDOFF, weapon.reach), 0.0)
-    victim, distance = _first_body(arena.actors, hero, aim, farthest, weapon.slack)
+    victim, distance = _first_body(arena, hero, aim, farthest, weapon.slack)
     if victim == NOBODY and wall >= weapon.reach:
         return
     x, y = hero.x + aim[0] * distance, hero.y + aim[1] * distance
@@ -77,7 +82,7 @@ def _fly(arena: Arena, mote: Record, dt: float) -> None:
     wall = line_of_sight(arena.board, mote.x + RING, mote.y + RING, aim[0], aim[1], 1.0)
     distance = min(max(wall - _STANDOFF, 0.0), stride)
     if mote.kind == ROCKET:
-        distance = _first_body(arena.actors, mote, aim, distance, WEAPONS[LAUNCHER].slack)[1]
+        distance = _first_body(arena, mote, aim, distance, WEAPONS[LAUNCHER].slack)[1]
     mote.x, mote.y = mote.x + aim[0] * distance, mote.y + aim[1] * distance
     if mote.kind == BOLT and length(hero.x - mote.x, hero.y - mote.y) < _BOLT_REACH:
         hurt_hero(hero, arena.books, mote.damage, hero.x - 8.0 * aim[0], hero.y - 8.0 * aim[1])

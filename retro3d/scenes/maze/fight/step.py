@@ -24,19 +24,24 @@ def _remember_places(things: Records, count: int) -> None:
 
 @kernel
 def advance(
-    arrays: tuple[Any, ...], motion: tuple[float, ...], fires: int, dt: float, is_first: bool
+    arrays: tuple[Any, ...],
+    motion: tuple[float, ...],
+    fires: int,
+    room: int,
+    dt: float,
+    is_first: bool,
 ) -> tuple[int, int, int, float, float]:
     """One step of more than no time; `is_first` if it begins an update.
 
     `arrays` are those of an Arena, in plain tuples, which are quicker to pass. `motion` is the
-    player's place, velocity and aim. Returns the numbers of reports and knocks, the loot that was
-    taken, and how far bodies push the player.
+    player's place, velocity and aim, and `room` how many more bullets they can carry. Returns the
+    numbers of reports and knocks, the loot that was taken, and how far bodies push the player.
     """
     board, passages, actors, motes, buckets, heroes, shelf = arrays
     hero, books = heroes[0], shelf[0]
     arena = Arena(Grid(*board), passages, actors, motes, buckets, hero, books)
     hero.x, hero.y, hero.vx, hero.vy, hero.aim_x, hero.aim_y = motion
-    hero.fires, hero.loot, hero.push_x, hero.push_y = fires, 0, 0.0, 0.0
+    hero.fires, hero.room, hero.loot, hero.push_x, hero.push_y = fires, room, 0, 0.0, 0.0
     hero.since_hurt, hero.since_hit = hero.since_hurt + dt, hero.since_hit + dt
     books.reports, books.knocks, books.field_age = 0, 0, books.field_age + dt
     if is_first:
