@@ -175,7 +175,7 @@ def test_assumptions_fit_in_a_few_lines():
     ("rows", "extra", "cause"),
     [
         ("1111 1N00 1Z00 1111", "", "not closed"),
-        ("1111 10Z1 1111", "", "no start"),
+        ("1111 1021 1111", "", "no start"),
         ("aaaa aN_a aaaa", "Fa a.png\nCa a.png", "private format"),
         ("11111 1N\xa001 11111", "", "NO-BREAK SPACE"),
         ("1N1 " + "1" * 16_383, "", "limit"),

@@ -1,6 +1,7 @@
 """What `play` assumed about a file, in a few lines however much that is."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from enum import Enum
 
 from retro3d.errors import printable, shorten
@@ -18,6 +19,7 @@ class Topic(Enum):
     READ = "read loosely", "elements read loosely"
     DEFAULT = "defaults for what is missing", "{count} default{s} used"
     FOUND = "found under another name", "{count} texture{s} found elsewhere"
+    SHEET = "cut into frames", "{count} sheet{s} cut"
     STAND_IN = "stand-ins for missing or unusable textures", "{count} texture{s} missing"
 
     def __init__(self, start: str, brief: str) -> None:
@@ -29,6 +31,7 @@ class Assumptions:
         self._items: dict[Topic, dict[str, None]] = {topic: {} for topic in Topic}
         self.guesses: Mapping[str, Guess] = {}
         self.legend_file = ""
+        self.outside: Sequence[str] = ()  # the pictures from outside the map's project
 
     def add(self, topic: Topic, item: str) -> None:
         self._items[topic][shorten(item, _LONGEST_ITEM)] = None
@@ -40,6 +43,8 @@ class Assumptions:
             lines.insert(0, f"characters as {self.legend_file} says")
         if self.guesses:
             lines.insert(0, f"guessed {self._guessed()}; L in the window or --cell changes that")
+        if self.outside:
+            lines.append(_name_outside(self.outside))
         if not lines:
             return []
         head = f"{path}: played with these assumptions"
@@ -51,6 +56,9 @@ class Assumptions:
         sentences = [f"{', '.join(parts).capitalize()}."] if parts else []
         if self.guesses:
             sentences.insert(0, f"Guessed {shorten(' '.join(self.guesses), 30)} (L: legend).")
+        if self.outside:
+            names = shorten(", ".join(map(os.path.basename, self.outside)), 60)
+            sentences.insert(0, printable(f"From outside the project: {names}."))
         return " ".join(sentences)
 
     def _guessed(self) -> str:
@@ -58,6 +66,16 @@ class Assumptions:
         for char, guess in self.guesses.items():
             by_kind.setdefault(guess.kind, []).append(f"'{char}'")
         return ", ".join(f"{' '.join(chars)} as {kind}" for kind, chars in by_kind.items())
+
+
+def outside_warnings(path: str, pictures: Sequence[str]) -> list[str]:
+    """For a map about which nothing else is assumed."""
+    return [printable(f"{path}: {_name_outside(pictures)}")] if pictures else []
+
+
+def _name_outside(pictures: Sequence[str]) -> str:
+    """None is left out, since any may be private and end up in a saved picture."""
+    return f"pictures from outside the map's project: {', '.join(pictures)}"
 
 
 def _counted(text: str, count: int) -> str:

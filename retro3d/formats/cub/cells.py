@@ -59,6 +59,8 @@ OPEN_DOOR = Kind("open door", Shape.PANEL, True, DOOR.map_color, DOOR.texture)
 EVERY_KIND = KINDS | {kind.name: kind for kind in (OUTSIDE, OPEN_DOOR, *BREEDS.values())}
 
 HEADINGS = {"E": 0.0, "N": 90.0, "W": 180.0, "S": 270.0}
+#: For a map that `play` starts on another character. Any that is not here faces north.
+OTHER_HEADINGS = dict(zip("enws>^<v", [*HEADINGS.values()] * 2, strict=True))
 MANDATORY_CELLS = {" ": OUTSIDE, "1": WALL, "0": FLOOR} | dict.fromkeys(HEADINGS, FLOOR)
 BONUS_CELLS = (
     dict.fromkeys("23456789", SPRITE) | dict.fromkeys("DdCc", DOOR) | dict.fromkeys("Oo", OPEN_DOOR)

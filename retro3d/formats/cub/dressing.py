@@ -10,10 +10,11 @@ from retro3d import limits
 from retro3d.bundled import MAPS
 from retro3d.errors import printable, shorten
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.assumptions import Assumptions
+from retro3d.formats.cub.assumptions import Assumptions, outside_warnings
 from retro3d.formats.cub.budget import drawn_texels
 from retro3d.formats.cub.elements import MANDATORY
 from retro3d.formats.cub.model import FACES, CubMap, FileVersion, Plan, Report, Tile
+from retro3d.formats.cub.project import outside_project
 from retro3d.formats.cub.search import LooseFinder
 from retro3d.formats.cub.textures import bundled_frames
 from retro3d.formats.cub.values import Value
@@ -51,8 +52,11 @@ def dress(
         return picture(named[0]) if named else plan.colors.get(color, 0)
 
     def tile(char: str, kind: cells.Kind) -> Tile:
+        is_guessed = char in (plan.guessed or "")
         frames = pictures.get(char) or pictures.get(_ELEMENT_TEXTURES.get(kind, ""))
-        if not frames and char in (plan.guessed or "") and kind in (cells.SPRITE, cells.SOLID):
+        if frames and kind.shape == cells.Shape.PANEL and (is_guessed or char not in plan.textures):
+            frames = frames[:1]  # the others show it opening
+        if not frames and is_guessed and kind in (cells.SPRITE, cells.SOLID):
             return Tile(kind, mark=char)
         if not frames and kind.texture:
             frames = bundled_frames(kind.texture)
@@ -86,8 +90,13 @@ def dress_with_stand_ins(
         pictures = {}
         cub = dress(plan, pictures, {})
     lost = {name for subject, (name, _) in plan.textures.items() if not pictures.get(subject)}
+    warnings = outside_warnings(os.fspath(path), pictures_from_outside(cub, path))
     if not lost:
-        return cub, []
+        return cub, warnings
     names = shorten(", ".join(sorted(lost)), 200)
     cause = f"stand-ins are drawn for textures that are missing or unusable: {names}"
-    return cub, [printable(f"{os.fspath(path)}: {cause}")]
+    return cub, [*warnings, printable(f"{os.fspath(path)}: {cause}")]
+
+
+def pictures_from_outside(cub: CubMap, path: str | PathLike[str]) -> list[str]:
+    return outside_project(path, (real_path for real_path, _, _ in cub.files))

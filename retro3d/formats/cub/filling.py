@@ -10,6 +10,7 @@ from retro3d.formats.cub.elements import MANDATORY, Elements
 from retro3d.formats.cub.hints import Hints
 from retro3d.formats.cub.model import FACES, CellChoice
 from retro3d.formats.cub.plans import textures_of
+from retro3d.formats.cub.project import find_door_picture
 from retro3d.formats.cub.values import Value, image_names
 
 _DEFAULT_COLORS = {"floor color": 0x564E3E, "ceiling color": 0x70A0D8}
@@ -43,6 +44,14 @@ def take_spare_pictures(
         if offered and subject not in elements.paths and subject not in elements.colors:
             name_picture(elements, subject, hints.use(offered[0]).picture, is_still=True)
             notes.add(Topic.READ, f"{offered[0].word} as the {subject}")
+
+
+def take_projects_door(elements: Elements, map_path: str, notes: Assumptions) -> None:
+    """Many programs name the door's picture in their source, and not in the map."""
+    wall = elements.paths.get(MANDATORY["NO"])
+    if door := find_door_picture(map_path, wall.text if wall else ""):
+        name_chosen_picture(elements, "door texture", CellChoice("door", str(door)), map_path)
+        notes.add(Topic.READ, f"the project's {door.parent.name}/{door.name} as the door texture")
 
 
 def take_defaults(elements: Elements, notes: Assumptions) -> None:

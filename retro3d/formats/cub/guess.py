@@ -26,15 +26,19 @@ def guess_chars(
     start: str,
     hints: Hints,
     lights: Collection[str],
+    expects_door: bool,
 ) -> dict[str, Guess]:
-    """A guess for each of `chars`. The player stands on the first `start`."""
+    """A guess for each of `chars`. The player stands on the first `start`.
+
+    `expects_door` says that the file gives a door's picture.
+    """
     guesser = _Guesser(layout, known, chars, start, hints)
     for rule in (
         guesser.follow_the_file,
         guesser.find_outer_walls,
         lambda: guesser.find_lights(lights),
         guesser.find_lines,
-        guesser.find_doors,
+        lambda: guesser.find_doors(expects_door),
         guesser.find_other_walls,
     ):
         if guesser.undecided:
@@ -48,6 +52,12 @@ def guess_chars(
 def is_usual(char: str, guess: Guess) -> bool:
     """Whether a guess is only what the format says anyway, and so needs no warning."""
     return (char in "Dd" and guess.kind == "door") or guess == _LIGHT
+
+
+def mostly_between_posts(layout: Layout, char: str) -> bool:
+    """By the plain walls alone, before anything is guessed."""
+    is_wall = np.isin(layout.chars, [ord("1"), ord(" ")])
+    return survey(layout.chars, [char], is_wall, np.zeros_like(is_wall))[char].posts >= 0.7
 
 
 class _Guesser:
@@ -158,7 +168,7 @@ class _Guesser:
             elif stands.crowd >= 0.5 and char.isdigit():
                 self.guesses[char] = Guess("floor", "it fills the rooms")
 
-    def find_doors(self) -> None:
+    def find_doors(self, expects_door: bool) -> None:
         """In a maze anything may stand between posts by chance, so there that alone says little."""
         self._survey()
         narrow = narrow_share(self._walls())
@@ -171,6 +181,10 @@ class _Guesser:
             for char in filter(self._is_between_posts, self.undecided):
                 if not self._is_named(char):
                     self._take_as_door(char)
+        if expects_door and not self._has_door():
+            posts = {c: self._surveys[c].span for c in self.undecided if not self._is_named(c)}
+            if max(posts.values(), default=0) >= 0.3:
+                self._take_as_door(max(posts, key=posts.__getitem__))
 
     def _has_door(self) -> bool:
         stated = (kind.shape == cells.Shape.PANEL for kind in self._known.values())
@@ -219,7 +233,8 @@ def with_pictures(guesses: dict[str, Guess], hints: Hints) -> dict[str, Guess]:
         return [c for c, guess in guesses.items() if guess.kind in kinds and not guess.picture]
 
     for char, hint in hints.named.items():
-        take(char, hint)
+        if char in guesses:
+            take(char, hint)
     for char in lacking("sprite", "enemy"):
         if match := hints.by_initial(char):
             take(char, match)
@@ -229,4 +244,7 @@ def with_pictures(guesses: dict[str, Guess], hints: Hints) -> dict[str, Guess]:
     spare = [*hints.of_kind("enemy")[: not has_enemy], *hints.of_kind("sprite")]
     if len(lacking("sprite")) == len(spare) == 1:
         take(lacking("sprite")[0], spare[0])
+    for char in lacking("sprite"):
+        if match := hints.by_unknown_word(char):
+            take(char, match)
     return guesses

@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 from retro3d.errors import FileError
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.assumptions import Assumptions, Topic
-from retro3d.formats.cub.dressing import dress
+from retro3d.formats.cub.assumptions import Assumptions, Topic, outside_warnings
+from retro3d.formats.cub.dressing import dress, pictures_from_outside
 from retro3d.formats.cub.filling import (
     name_chosen_picture,
     name_picture,
     take_defaults,
+    take_projects_door,
     take_spare_pictures,
 )
-from retro3d.formats.cub.guess import guess_chars, is_usual, with_pictures
+from retro3d.formats.cub.guess import guess_chars, is_usual, mostly_between_posts, with_pictures
 from retro3d.formats.cub.hints import Hints
 from retro3d.formats.cub.layout import Layout, is_spaced
 from retro3d.formats.cub.loose_elements import read_loosely
@@ -24,8 +25,11 @@ from retro3d.formats.cub.model import CellChoice, CubMap, Guess, Plan, Report
 from retro3d.formats.cub.plans import check_texels, kinds_in_use, lay_out, make_plan, textures_of
 from retro3d.formats.cub.pockets import blanks_are_floor, fill_pockets
 from retro3d.formats.cub.reader import check_overrides, read_cub, read_text
-from retro3d.formats.cub.search import LooseFinder
+from retro3d.formats.cub.search import LooseFinder, split_numbers
+from retro3d.formats.cub.sheets import WHOLE, evident_grid
 from retro3d.formats.cub.sidecar import find_sidecar, read_sidecar
+from retro3d.formats.cub.starts import choose_start
+from retro3d.formats.image import Picture
 
 _PRIVATE = "this seems to be a private format of its author's, not a map of 1 (wall) and 0 (floor)"
 _ALPHABET = 24  # so many made-up characters, with little plain floor, are a private format
@@ -66,7 +70,7 @@ def load_cub(
         judged, report = read_cub(path, meanings, True, other_levels)
         if judged is None:
             raise _refusal(report)
-        return judged, []
+        return judged, outside_warnings(os.fspath(path), pictures_from_outside(judged, path))
     reading = _read(path, meanings, lambda reading: reading.guess(choices or {}))
     return reading.dress(other_levels), reading.notes.warnings(os.fspath(path))
 
@@ -75,11 +79,11 @@ def reread_plan(
     path: str | PathLike[str],
     meanings: Mapping[str, str] | None,
     legend: Mapping[str, str],
-    heading: float,
+    start: str,
     guessed: str,
 ) -> Plan:
     """A map as an earlier run read it: by `legend`, with nothing guessed and no texture opened."""
-    return _read(path, meanings, lambda reading: reading.follow(legend, heading, guessed)).plan
+    return _read(path, meanings, lambda reading: reading.follow(legend, start, guessed)).plan
 
 
 def _read(
@@ -158,25 +162,26 @@ class _Reading:
 
     def _stated(self, start: str) -> dict[str, cells.Kind]:
         """The characters that need no guess."""
-        known = {char: cells.MANDATORY_CELLS[char] for char in " 10" + start}
+        known = {char: cells.MANDATORY_CELLS[char] for char in " 10"} | {start: cells.FLOOR}
         if "sprite texture" in self._elements.paths:
             known["2"] = cells.SPRITE
         return known | {char: meaning.kind for char, meaning in self._elements.meanings.items()}
 
-    def follow(self, legend: Mapping[str, str], heading: float, guessed: str) -> None:
+    def follow(self, legend: Mapping[str, str], start: str, guessed: str) -> None:
         if " " in guessed:
             fill_pockets(self._layout)
-        start = next((c for c, angle in cells.HEADINGS.items() if angle == heading), "N")
         stated = self._stated(start)
         kinds = {char: cells.EVERY_KIND[name] for char, name in legend.items()}
         declared = {char: meaning.kind for char, meaning in self._elements.meanings.items()}
         self._finish(stated | kinds | declared, start, guessed)
 
     def guess(self, choices: Mapping[str, CellChoice]) -> None:
-        # Where there are several, the player is the one that is there once; E may be an enemy.
-        starts = [char for char in "NSWE" if char in self._counts]
-        start = min(starts, key=lambda char: self._counts[char] > 1, default="N")
+        about_all = Hints(self._extras, self._counts.keys() - set(" 10"))
+        start = choose_start(self._layout, self._elements.meanings, about_all)
+        expects_door = "door texture" in self._elements.paths or bool(about_all.of_kind("door"))
         stated = self._stated(start)
+        if self._doubts_2(about_all, expects_door):
+            stated.pop("2", None)
         chars = [char for char in self._counts if char not in stated and char.isprintable()]
         if self._is_private(chars, len(stated)):
             self._refuse_as_private(self._layout.row_lines[0])
@@ -186,21 +191,32 @@ class _Reading:
             fill_pockets(self._layout)
             self.notes.add(Topic.MAP, "blanks inside the walls are floor")
         hints = Hints(self._extras, [*chars, *self._pictureless()])
-        if chars and starts:
+        if chars and start in self._counts:
             self.guesses = guess_chars(
-                self._layout, stated, chars, start, hints, self._elements.lights
+                self._layout, stated, chars, start, hints, self._elements.lights, expects_door
             )
         self._find_pictures(hints)
         if self.guesses:
             self._take_guesses(choices)
         kinds = dict.fromkeys(chars, cells.WALL) | {c: self._kind(c) for c in self.guesses}
         take_spare_pictures(self._elements, hints, (stated | kinds).values(), self.notes)
+        pictured = textures_of(self._elements)
+        doors = {char for char, kind in kinds.items() if kind in (cells.DOOR, cells.OPEN_DOOR)}
+        if doors - pictured.keys() and "door texture" not in pictured:
+            take_projects_door(self._elements, self.report.path, self.notes)
         take_defaults(self._elements, self.notes)
         for word in hints.unused():
             self.notes.add(Topic.UNKNOWN, word)
         self._finish(stated | kinds, start, [*" " * has_blank_floor, *chars])
         if self.report.errors and "0" not in self._counts and len(self._extras) > 2:
             self._refuse_as_private(self._layout.row_lines[0])
+
+    def _doubts_2(self, hints: Hints, expects_door: bool) -> bool:
+        """`2` is the sprite of an `S` line, unless a line names it or it must be the door."""
+        if "2" not in self._counts or "2" in self._elements.meanings:
+            return False
+        lacks_door = expects_door and "D" not in self._counts
+        return "2" in hints.named or (lacks_door and mostly_between_posts(self._layout, "2"))
 
     def _is_private(self, made_up: Sequence[str], stated: int) -> bool:
         floor, others = self._counts.get("0", 0), sum(self._counts[char] for char in made_up)
@@ -261,12 +277,16 @@ class _Reading:
         kinds = kinds_in_use(self._layout, known)
         if self._counts.get(start, 0) > 1:
             self.notes.add(Topic.MAP, f"the first of {self._counts[start]} '{start}' is the start")
+        other_start = "" if start in cells.HEADINGS else start
+        if other_start:
+            self.notes.add(Topic.MAP, f"'{start}' is taken as the start")
         plan = make_plan(self._layout, self._elements, kinds, start, guessed)
         for fault in self.report.warnings:
             if fault.code in _REPAIRS:
                 self.notes.add(Topic.MAP, _REPAIRS[fault.code])
         if plan:
-            self.plan = replace(plan, guessed="".join(char for char in kinds if char in guessed))
+            in_use = "".join(char for char in kinds if char in guessed)
+            self.plan = replace(plan, guessed=in_use, other_start=other_start)
 
     def dress(self, other_levels: Sequence[CubMap]) -> CubMap:
         finder = LooseFinder(self.report, other_levels, self.notes)
@@ -274,9 +294,27 @@ class _Reading:
             subject: finder.frames(path, frames, may_be_list=len(subject) == 1)
             for subject, (path, frames) in textures_of(self._elements).items()
         }
+        self._cut_evident_sheets(pictures, finder)
         cub = dress(self.plan, pictures, finder.files)
+        self.notes.outside = pictures_from_outside(cub, self.report.path)
         if not self.report.errors:
             check_texels(self.report, self._elements, cub)
         if self.report.errors:
             raise _refusal(self.report, shown=3)  # each is a picture past a limit
         return replace(cub, guesses=self.guesses, choices=self.choices, brief=self.notes.brief())
+
+    def _cut_evident_sheets(
+        self, pictures: dict[str, tuple[Picture, ...]], finder: LooseFinder
+    ) -> None:
+        """Each grid goes into the plan as if its line stated it, so a replay looks the same."""
+        kinds = self.plan.kinds | {"sprite texture": cells.SPRITE, "door texture": cells.DOOR}
+        stated = {char for char, meaning in self._elements.meanings.items() if meaning.path}
+        for subject, frames in pictures.items():
+            shape = kinds.get(subject, cells.FLOOR).shape
+            if len(frames) != 1 or subject in stated or shape == cells.Shape.FLAT:
+                continue
+            name, numbers = split_numbers(self.plan.textures[subject][0])
+            grid = evident_grid(frames[0], shape == cells.Shape.BILLBOARD)
+            if grid != WHOLE and numbers != [1, 1]:
+                pictures[subject] = finder.cut(name, frames[0], grid)
+                self.plan.textures[subject] = f"{name} {grid.columns} {grid.rows}", 1

@@ -7,9 +7,10 @@ from retro3d.errors import shorten
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.assumptions import Assumptions, Topic
 from retro3d.formats.cub.elements import ELEMENTS, ElementReader, Elements
+from retro3d.formats.cub.keywords import kind_in
 from retro3d.formats.cub.model import FACES, Report
 from retro3d.formats.cub.rows import find_rows
-from retro3d.formats.cub.values import Value, names_file
+from retro3d.formats.cub.values import Value, image_names, names_file, whole_number
 
 _SPELLINGS = dict(zip(("NORTH", "SOUTH", "WEST", "EAST"), FACES, strict=True)) | {
     face: face for face in FACES
@@ -18,6 +19,7 @@ _SPELLINGS = dict(zip(("NORTH", "SOUTH", "WEST", "EAST"), FACES, strict=True)) |
 _RUN_ON = re.compile(
     rf"({'|'.join(_SPELLINGS)})(?:[\s:=]+|(?=[./]))|([FC])[\s:=]*(?=\w+ *,|#|0x)", re.IGNORECASE
 )
+_PICTURE_WORDS = ("SP", "DO", "DR", "FT", "CT")  # read in any letter case, and before a colon
 _COLOR_OF = {
     "floor texture": "floor color",
     "ceiling texture": "ceiling color",
@@ -39,6 +41,7 @@ def read_loosely(
     stated = {*overrides, *(line.split()[1] for line in report.lines if _states_a_cell(line))}
     rows = find_rows(report.lines, stated, hashes_are_cells or "#" in stated)
     reader.found.row_lines = rows
+    reader.chars = set().union(*(report.lines[number - 1] for number in rows))
     is_row = set(rows)
     for number, line in enumerate(report.lines, 1):
         if number not in is_row and line.strip() and not line.lstrip().startswith(("#", "//")):
@@ -55,6 +58,7 @@ class _LooseReader(ElementReader):
         super().__init__(report, overrides)
         self.notes = notes
         self.extras: list[tuple[str, Value]] = []
+        self.chars: set[str] = set()  # that the map's rows hold
 
     def error(self, code: str, place: Value, message: str) -> None:
         self.notes.add(Topic.FAULTY, f"line {place.line}, where {message.split(';')[0]}")
@@ -67,15 +71,38 @@ class _LooseReader(ElementReader):
             name = _SPELLINGS[match[1].upper()] if match[1] else match[2].upper()
             self.notes.add(Topic.READ, f"'{shorten(line.text, 12)}' as {name}")
             word, value = word._replace(text=name), line._replace(text=line.text[match.end() :])
+        elif (
+            word.text not in ELEMENTS and (name := word.text.upper().rstrip(":=")) in _PICTURE_WORDS
+        ):
+            self.notes.add(Topic.READ, f"'{shorten(line.text, 12)}' as {name}")
+            word = word._replace(text=name)
         # `R rat.xpm`, or `C coin.xpm` beside the ceiling's color, is about a character.
         is_taken = word.text in ("R", "LIGHT", "AMBIENT") or word.text in self.first_lines
         is_about_char = is_taken and word.text not in FACES and names_file(value.text)
-        if word.text not in ELEMENTS or is_about_char:
+        if word.text not in ELEMENTS or is_about_char or self._names_char(word, value):
             self.extras.append((word.text, value))
             return
         if self.found.row_lines and line.line > self.found.row_lines[0]:
             self.notes.add(Topic.READ, "elements after the map")
         self.read_element(word, value)
+
+    def _names_char(self, word: Value, value: Value) -> bool:
+        """Whether it is about one character: `SP M a.xpm`, `DO a.xpm X` or `C coin`."""
+        parts = value.text.split()
+        if len(word.text) == len(parts) == 1 and value.text.isalpha() and kind_in(value.text):
+            return word.text in self.chars
+        if ELEMENTS[word.text] not in ("sprite texture", "door texture") or len(parts) < 2:
+            return False
+        is_first = len(parts[0]) == 1 and (parts[0] in self.chars or "/" in parts[1])
+        is_last = parts[-1] in self.chars and not parts[-1].isdigit()
+        return (is_first or is_last) and bool(image_names(value.text))
+
+    def read_color(self, value: Value) -> int:
+        """A lamp's color. One that can't be read is white, since a black lamp gives no light."""
+        color = loose_color(value.text)
+        color = 0xFFFFFF if color is None else color
+        self._note_color("LIGHT", value, color, may_be_plain=True)
+        return color
 
     def read_element(self, word: Value, value: Value) -> None:
         subject = ELEMENTS[word.text]
@@ -94,10 +121,13 @@ class _LooseReader(ElementReader):
         if not (self.is_first(word, word.text) and self.is_first(word, f"the {subject}")):
             return
         self.found.colors[subject] = color
+        self._note_color(word.text, value, color, ELEMENTS[word.text].endswith("color"))
+
+    def _note_color(self, word: str, value: Value, color: int, may_be_plain: bool) -> None:
         channels = list(color.to_bytes(3))
-        is_plain = _PLAIN_COLOR.fullmatch(value.text) and ELEMENTS[word.text].endswith("color")
-        if not (is_plain and [int(n[-20:]) for n in value.text.split(",")] == channels):
-            written = f"{word.text} {shorten(value.text, 24)}"
+        is_plain = may_be_plain and _PLAIN_COLOR.fullmatch(value.text)
+        if not (is_plain and [whole_number(n.strip()) for n in value.text.split(",")] == channels):
+            written = f"{word} {shorten(value.text, 24)}"
             self.notes.add(Topic.READ, f"{written} as the color {','.join(map(str, channels))}")
 
 

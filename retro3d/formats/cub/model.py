@@ -63,6 +63,7 @@ class Plan:
     #: The characters whose meaning the map does not state, with the blank if it stands for floor
     #: inside the walls. None if the map was read as `check` reads it.
     guessed: str | None = None
+    other_start: str = ""  # the character that the player starts on, unless it is N, S, E or W
 
 
 @dataclass(frozen=True)

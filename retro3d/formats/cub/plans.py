@@ -125,4 +125,5 @@ def _find_start(layout: Layout, is_start: NDArray[np.bool_]) -> tuple[float, flo
     for place in places[1:]:
         cause = f"there is a start on line {layout.row_lines[y - 1]} already; keep only one"
         layout.report.add(layout.fault("many-players", place, cause))
-    return x - 0.5, y - 0.5, cells.HEADINGS[chr(layout.chars[y, x])]
+    headings = cells.HEADINGS | cells.OTHER_HEADINGS
+    return x - 0.5, y - 0.5, headings.get(chr(layout.chars[y, x]), headings["N"])

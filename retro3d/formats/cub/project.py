@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from os import PathLike
 from pathlib import Path
 
+from retro3d.bundled import ASSETS, MAPS
+from retro3d.formats.cub.keywords import PASSING_STATES, SCREEN_WORDS, kind_in, words_in
 from retro3d.formats.cub.values import IMAGE_NAME
 
 PARENTS_SEARCHED = 4
@@ -72,3 +74,42 @@ def project_pictures(map_path: str | PathLike[str]) -> list[Path]:
         if IMAGE_NAME.search(name)
     )
     return sorted(islice(pictures, _MOST_PICTURES))
+
+
+def find_door_picture(map_path: str | PathLike[str], wall: str) -> Path | None:
+    """The project's picture of a shut door that goes best with the path of a `wall` texture."""
+    if folders_above(map_path)[0] == MAPS.resolve():
+        return None
+    root, wall_path = project_root(map_path), Path(wall)
+
+    def is_door(path: Path) -> bool:
+        """Frames are often only numbered, in a folder that has the name."""
+        name = path.relative_to(root)
+        kind = kind_in(name.stem) or kind_in(name.parent.name)
+        return kind == "door" and not words_in(f"{name.parent.name} {name.stem}") & SCREEN_WORDS
+
+    def unlikeness(path: Path) -> tuple[bool, bool, int, bool, int]:
+        return (
+            bool(words_in(path.stem) & PASSING_STATES),
+            not kind_in(path.stem),
+            -len({*path.relative_to(root).parts[:-1]} & {*wall_path.parts}),
+            path.suffix != wall_path.suffix,
+            len(path.stem),
+        )
+
+    return min(filter(is_door, project_pictures(map_path)), key=unlikeness, default=None)
+
+
+def outside_project(map_path: str | PathLike[str], real_paths: Iterable[str]) -> list[str]:
+    """The files that are neither the project's nor bundled.
+
+    A map that lies loose in a shared folder owns only the files beside it and the picture folders.
+    """
+    root = project_root(map_path)
+    own = [root / name for name in _PICTURE_FOLDERS] if is_shared(root) else [root]
+    own.append(ASSETS.resolve())
+    return sorted(
+        os.fspath(path)
+        for path in map(Path, real_paths)
+        if path.parent != root and not any(map(path.is_relative_to, own))
+    )

@@ -1,6 +1,7 @@
 """Finding a texture that is not quite where, or what, its line says."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -9,11 +10,16 @@ from retro3d.errors import shorten
 from retro3d.formats.cub.assumptions import Assumptions, Topic
 from retro3d.formats.cub.model import CubMap, Report
 from retro3d.formats.cub.project import project_pictures
+from retro3d.formats.cub.sheets import WHOLE, Grid, cut, stated_grid
 from retro3d.formats.cub.textures import TextureFinder
 from retro3d.formats.cub.values import IMAGE_NAME, MOST_FRAMES, Value, image_names
 from retro3d.formats.image import Picture
 
 _LONGEST_PATH = 1024
+# As in `a.png 4`, `a.png 4x2` and `a.png frames=4`. Any further numbers are not about frames.
+_FRAME_NUMBERS = re.compile(
+    r"[\s,;:]+(?:frames?[\s=:]+)?(\d{1,4})(?:[\s,x]+(\d{1,4}))?(?:\s+[-\d.]+)*$", re.I | re.A
+)
 
 
 class LooseFinder(TextureFinder):
@@ -26,17 +32,27 @@ class LooseFinder(TextureFinder):
 
     def frames(self, path: Value, count: int = 1, may_be_list: bool = True) -> tuple[Picture, ...]:
         """With `may_be_list`, each file that it names is a frame; otherwise the first counts."""
-        name = path.text.replace("\\", "/")
+        name, numbers = split_numbers(path.text.replace("\\", "/"))
         files = self._files(name)
         if not files and name.strip():
             names = image_names(name) or name.split()[:1]
             files = [file for part in names[:MOST_FRAMES] for file in self._files(part)]
-            if files and not may_be_list:
-                self._notes.add(Topic.READ, f"'{shorten(name, 60)}' as {files[0].name}")
+            if files and (not may_be_list or len(names) < len(name.split())):
+                shown = files[0].name + " and others" * (may_be_list and len(files) > 1)
+                self._notes.add(Topic.READ, f"'{shorten(name, 60)}' as {shown}")
         if not files:
             return self._fail("missing-texture", path, "")
         files = files[: MOST_FRAMES if may_be_list else 1]
-        return tuple(frame for file in files for frame in self._frames_in(file, path, count))
+        frames = tuple(frame for file in files for frame in self._frames_in(file, path, count))
+        if numbers and len(frames) == 1 and (grid := stated_grid(frames[0], numbers)) != WHOLE:
+            return self.cut(name, frames[0], grid)
+        if numbers and numbers[0] > 1:
+            self._notes.add(Topic.READ, f"'{shorten(path.text, 60)}' without its numbers")
+        return frames
+
+    def cut(self, name: str, sheet: Picture, grid: Grid) -> tuple[Picture, ...]:
+        self._notes.add(Topic.SHEET, f"{shorten(name, 80)} as {grid.columns}x{grid.rows}")
+        return cut(sheet, grid)
 
     def _fail(self, code: str, path: Value, cause: str) -> tuple[()]:
         if "the limit of" in cause:
@@ -95,6 +111,14 @@ class LooseFinder(TextureFinder):
             except (OSError, ValueError):
                 self._listings[folder] = []
         return self._listings[folder]
+
+
+def split_numbers(text: str) -> tuple[str, list[int]]:
+    """An image's path, and the one or two numbers that may follow it."""
+    match = _FRAME_NUMBERS.search(text) if len(text) <= _LONGEST_PATH else None
+    if not match or not IMAGE_NAME.search(text[: match.start()]):
+        return text, []
+    return text[: match.start()], [int(number) for number in match.groups() if number]
 
 
 def _stem(name: str) -> str:

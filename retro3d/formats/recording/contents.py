@@ -56,7 +56,9 @@ class MapReader:
         legend = dict(details["legend"])
         if "guessed" in details:
             heading, guessed = details["start"][2], str(details["guessed"])
-            content = pack_plan(reread_plan(path, self.meanings, legend, heading, guessed))
+            usual = next((c for c, angle in cells.HEADINGS.items() if angle == heading), "N")
+            start = str(details.get("other_start", usual))
+            content = pack_plan(reread_plan(path, self.meanings, legend, start, guessed))
             assumed = details.keys() & {"textures", "colors", "notice"}
             content.details.update({name: details[name] for name in assumed})
             return content
@@ -78,6 +80,8 @@ def pack_plan(plan: Plan) -> Content:
     }
     if plan.guessed is not None:
         details["guessed"] = plan.guessed
+    if plan.other_start:
+        details["other_start"] = plan.other_start
     if plan.lights:
         details["lights"] = plan.lights
     # By each cell's kind, so that neither its character nor its picture counts.
@@ -127,7 +131,8 @@ def _unpack_plan(content: Content) -> Plan:
         if char in kinds
     }
     guessed = str(details["guessed"]) if "guessed" in details else None
-    return Plan(grid, kinds, start, textures, colors, window_size, lights, guessed)
+    other_start = str(details.get("other_start", ""))
+    return Plan(grid, kinds, start, textures, colors, window_size, lights, guessed, other_start)
 
 
 class ScriptReader:
