@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from retro3d.errors import check_range
 from retro3d.keys import BUTTONS, PLACES, PRINTS, STICKS, TRIGGERS, check_key, check_name
+from retro3d.slips import check_type, public
 
 AXES = ("forward", "strafe", "rise", "turn", "pitch", "roll")
 MOUSE_REACH = 10_000.0
@@ -14,6 +15,7 @@ _RANGES = {
 }
 
 
+@public
 @dataclass(frozen=True, slots=True)
 class Controls:
     """The input for one step.
@@ -45,11 +47,13 @@ class Controls:
             object.__setattr__(self, name, check_range(name, clamped, low, high))
         for name in ("pressed", "held"):
             actions = getattr(self, name)
-            object.__setattr__(
-                self, name, frozenset([actions] if isinstance(actions, str) else actions)
-            )
+            actions = frozenset([actions] if isinstance(actions, str) else actions)
+            if actions and not all(isinstance(action, str) for action in actions):
+                raise TypeError(f"{name} must hold the names of actions, not {set(actions)}")
+            object.__setattr__(self, name, actions)
 
 
+@public
 @dataclass(frozen=True)
 class Axis:
     """Drives one axis of `Controls`. Several may drive the same one.
@@ -70,6 +74,7 @@ class Axis:
     def __post_init__(self) -> None:
         if isinstance(self.keys, str) or len(self.keys) != 2:
             raise TypeError(f"an Axis takes a positive and a negative key, not {self.keys!r}")
+        check_type("label", self.label, str)
         keys = tuple(check_key(key, PLACES, "a key of a US keyboard") for key in self.keys)
         object.__setattr__(self, "name", check_name(self.name, AXES, "an axis"))
         object.__setattr__(self, "keys", keys)
@@ -88,6 +93,7 @@ class Axis:
         return controls
 
 
+@public
 @dataclass(frozen=True)
 class Action:
     """Puts `name` in `Controls.pressed` and `Controls.held`.
@@ -104,6 +110,7 @@ class Action:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
             raise TypeError(f"an Action is named by a string, not by {self.name!r}")
+        check_type("label", self.label, str)
         keys = [self.keys] if isinstance(self.keys, str) else self.keys
         object.__setattr__(self, "keys", tuple(check_key(key, PRINTS, "a key") for key in keys))
         if self.pad:

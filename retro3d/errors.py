@@ -1,7 +1,5 @@
 """The errors that reach users, and the checks that raise them."""
 
-import operator
-
 
 class FileError(ValueError):
     """A file is invalid or can't be read or written. The message is ready to print."""
@@ -13,14 +11,27 @@ class DisplayError(RuntimeError):
 
 def check_range(name: str, value: float, low: float, high: float) -> float:
     """Return `value` as a float, or raise ValueError if it is NaN or outside low..high."""
-    if not low <= value <= high:
+    try:
+        is_inside = bool(low <= value <= high)
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be a number, not {shorten(repr(value))}") from None
+    if not is_inside:
         raise ValueError(f"{name} must be between {low:.10g} and {high:.10g}, not {value}")
     return float(value)
 
 
 def check_whole(name: str, value: int, low: int, high: int) -> int:
     """The same for a whole number. Any other raises TypeError."""
-    return int(check_range(name, operator.index(value), low, high))
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be a whole number, not {shorten(repr(value))}")
+    return int(check_range(name, value, low, high))
+
+
+def check_flag(name: str, value: object) -> bool:
+    """Refuse text and lists, since "off" would count as true."""
+    if hasattr(value, "__len__"):
+        raise TypeError(f"{name} must be True or False, not {shorten(repr(value))}")
+    return bool(value)
 
 
 def printable(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
+from pathlib import Path
 from typing import Any
 
 from retro3d.app import background
@@ -13,16 +13,20 @@ from retro3d.controls import Controls
 from retro3d.errors import check_whole
 from retro3d.formats.output import check_writable, image_format, is_sound_file
 from retro3d.formats.recording.model import MOST_STEPS
+from retro3d.formats.source import watching_reads
 from retro3d.geometry.placement import Size
 from retro3d.render.framebuffer import Framebuffer
-from retro3d.scenes.own.adapter import as_scene
+from retro3d.scenes.base import Scene
+from retro3d.scenes.own.adapter import as_scene, isolated
 from retro3d.scenes.own.program import hand_over
+from retro3d.slips import check_type, public
 
 _USUAL_CLIP = 120  # steps
 
 
 def _mode(res: str | Size | None, look: dict[str, Any]) -> VideoMode:
     if look.get("palette") is not None:
+        check_type("palette", look["palette"], str | os.PathLike)
         look["palette"] = os.fspath(look["palette"])
     return VideoMode(res if res is None or isinstance(res, str) else size_name(res), **look)
 
@@ -31,6 +35,7 @@ def _size(window: Size | None) -> Size | None:
     return parse_size(size_name(window)) if window else None
 
 
+@public
 def run(
     scene: Any,
     res: str | Size | None = None,
@@ -49,13 +54,17 @@ def run(
 
     from retro3d.app.screens.single_view import play_in_window
 
-    rebuild = partial(as_scene, scene) if isinstance(scene, type) else None
-    run = Run(as_scene(scene), frames, rebuild=rebuild)
+    def build() -> Scene:
+        return isolated(as_scene(scene))
+
+    frames = None if frames is None else check_whole("frames", frames, 0, MOST_STEPS)
+    run = Run(build(), frames, rebuild=build if isinstance(scene, type) else None)
     volume = None if volume is None else check_whole("volume", volume, 0, 100)
     play_in_window(run, _mode(res, look), _size(window), fullscreen, volume)
     background.finish(everything=True)
 
 
+@public
 def render(
     scene: Any,
     path: str | os.PathLike[str] | None = None,
@@ -71,19 +80,34 @@ def render(
     no step and a run two seconds. A `window` enlarges it as a window of that size would.
     `controls` is the input of every step, or a function from a step's number to its input.
     """
+    with watching_reads([path] if path is not None and Path(path).exists() else []):
+        return _render(isolated(as_scene(scene)), path, frames, _mode(res, look), window, controls)
+
+
+def _render(
+    scene: Scene,
+    path: str | os.PathLike[str] | None,
+    frames: int | None,
+    mode: VideoMode,
+    window: Size | None,
+    controls: Controls | Callable[[int], Controls] | None,
+) -> Framebuffer:
     name = "" if path is None else os.fspath(path)
     is_clip = path is not None and (is_sound_file(name) or image_format(name) == "GIF")
-    scene = as_scene(scene)
     steps = ((scene.loop_steps or _USUAL_CLIP) if is_clip else 0) if frames is None else frames
     run = Run(scene, check_whole("frames", steps, 0, MOST_STEPS))
+    run.defers_exit = True
     asked = run.scene.window_size
-    mode, room = for_window(_mode(res, look), asked), _size(window) or asked or HEADLESS_WINDOW
+    mode, room = for_window(mode, asked), _size(window) or asked or HEADLESS_WINDOW
     picture = renderer(run.scene, mode, room, enlarge=bool(window))
     if path is not None:
         check_writable(path)
 
     def step() -> None:
-        run.step(controls(run.steps) if callable(controls) else controls or Controls())
+        given = controls(run.steps) if callable(controls) else controls
+        if not isinstance(given, Controls | None):
+            raise TypeError(f"controls must be or give a Controls, not {type(given).__name__}")
+        run.step(given or Controls())
 
     if is_sound_file(name):
         save_sound(run, step, name)
@@ -94,4 +118,6 @@ def render(
     frame = picture()
     if path is not None and not is_clip:
         frame.save(path)
+    if run.exit:
+        raise run.exit
     return frame

@@ -20,7 +20,7 @@ def start(job: Callable[[], Result], must_finish: bool = False) -> Future[Result
     def work() -> None:
         try:
             future.set_result(job())
-        except Exception as error:
+        except BaseException as error:  # even sys.exit, or whoever waits would wait for good
             future.set_exception(error)
         finally:
             del _running[future]

@@ -9,7 +9,7 @@ from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.app.video_output import VideoOutput
 from retro3d.controls import Controls
 from retro3d.errors import FileError, printable
-from retro3d.formats.output import image_format, whole_file
+from retro3d.formats.output import check_writable, image_format, whole_file
 from retro3d.formats.wav import write_wav
 from retro3d.geometry.placement import Size
 from retro3d.render.framebuffer import Framebuffer
@@ -76,6 +76,7 @@ def save_gif(
         if not run.steps:
             gif.add(render().to_image(), STEP)
         gif.finish()
+        check_writable(path)  # the scene may have read it meanwhile
 
 
 def save_sound(run: Run, step: Callable[[], None], path: str, volume: int | None = None) -> None:
@@ -96,6 +97,7 @@ def save_sound(run: Run, step: Callable[[], None], path: str, volume: int | None
             if run.is_over(watched=False):
                 mixer.gain = 0  # so that the file does not end on a click
             yield mixer.mix(sample_count(STEP))
+        check_writable(path)  # the scene may have read it meanwhile
 
     if not run.scene.ends_unattended:
         check_length(run.length or 0)

@@ -36,6 +36,10 @@ class Run:
         self.rebuild = rebuild if record is None else None
         #: The number of steps to stop after, if any.
         self.length = len(replay) if frames is None and replay is not None else frames
+        #: With `defers_exit`, a step that calls `sys.exit` only cuts the run off, and `exit` keeps
+        #: the exception, to be raised once the outputs are written.
+        self.defers_exit = False
+        self.exit: SystemExit | None = None
         self.begin(scene)
 
     def begin(self, scene: Scene) -> None:
@@ -48,7 +52,7 @@ class Run:
 
     @property
     def is_cut_off(self) -> bool:
-        return self.length is not None and self.steps >= self.length
+        return self.exit is not None or (self.length is not None and self.steps >= self.length)
 
     def is_over(self, watched: bool) -> bool:
         """A scene that stays open when it is finished may be started again, in a replay too."""
@@ -59,7 +63,7 @@ class Run:
         """Advance with these controls, or with the recorded ones while they last."""
         if self._spans_left:
             controls = self._spans_left[0][1]
-        with self._stepping():
+        with self._stepping(controls):
             self.scene.update(controls, STEP)
             self._count(controls, 1)
 
@@ -72,7 +76,7 @@ class Run:
             most = min(most, self._checks_left[0][0] - self.steps)
         if self.record is not None:
             most = min(most, max(_STEPS_A_CHECK, self.steps // _LEAP_DIVISOR))
-        with self._stepping():
+        with self._stepping(controls):
             self._count(controls, self.scene.update_many(controls, most))
 
     def scripted_controls(self) -> Controls:
@@ -86,12 +90,17 @@ class Run:
             self._last_noted = self.steps
 
     @contextmanager
-    def _stepping(self) -> Iterator[None]:
+    def _stepping(self, controls: Controls) -> Iterator[None]:
         self._is_stepping = True
         try:
             yield
         except ReplayError as error:
             raise self._departure(self.steps + 1, str(error)) from None
+        except SystemExit as ending:
+            self._count(controls, 1)  # so that a replay gets as far, and ends the same way
+            if not self.defers_exit:
+                raise
+            self.exit = ending
         self._is_stepping = False
         self._check_state()
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from retro3d import limits
 from retro3d.errors import check_whole, shorten
 from retro3d.geometry.placement import SCALE_MODES, Size
+from retro3d.slips import public
 
 USUAL_SIZE = (640, 360)
 HEADLESS_WINDOW = (1920, 1080)
@@ -45,7 +46,8 @@ PRESETS = {
 
 
 def size_name(size: Size) -> str:
-    return f"{size[0]}x{size[1]}"
+    width, height = size
+    return f"{width}x{height}"
 
 
 def parse_size(text: str) -> Size:
@@ -86,6 +88,7 @@ def within_limits(size: Size) -> Size:
     return min(size[0], LARGEST[0]), min(size[1], LARGEST[1])
 
 
+@public
 @dataclass(frozen=True)
 class VideoMode:
     """None leaves it to a preset or the scene. The palette `none` overrides a preset's."""

@@ -84,6 +84,11 @@ def run_command(arguments: list[str] | None = None) -> int:
     try:
         with _blaming_the_users_file():
             return int(retro3d.main(arguments, "retro3d", standalone_mode=False) or 0)
+    except SystemExit as ending:  # from a user's scene, or from click or rich at a broken pipe
+        if isinstance(ending.code, int | None):
+            return int(ending.code or 0)
+        click.echo(str(ending.code), err=True)
+        return 1
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f"\nTry '{context.command_path} --help'." if context else ""
@@ -107,17 +112,18 @@ def run_command(arguments: list[str] | None = None) -> int:
 def main() -> NoReturn:
     handle_early_endings()
     prepare_streams()
-    # Importing and compiling make millions of objects that all live on. Looking through them for
-    # garbage again and again takes a fifth of the start-up.
-    gc.set_threshold(200_000, 50, 100)
-    try:
-        code = run_command()
-    except SystemExit as ending:  # how click and rich leave a broken pipe
-        code = 1 if ending.code else 0
+    # A user's program keeps Python's own ways of collecting garbage and of ending.
+    is_all_ours = "run" not in sys.argv[1:]
+    if is_all_ours:
+        # Importing and compiling make millions of objects that all live on. Looking through them
+        # for garbage again and again takes a fifth of the start-up.
+        gc.set_threshold(200_000, 50, 100)
+    code = run_command()
     is_compiling = background.finish()  # a kernel that nobody needs any more
     if not flush_streams():
         os._exit(code or 1)  # Python would try again on its way out, and complain
-    if is_compiling:
-        os._exit(code)
-    gc.freeze()  # and nobody needs them taken apart at exit either
+    if is_all_ours:
+        if is_compiling:
+            os._exit(code)
+        gc.freeze()  # nobody needs those objects taken apart at exit either
     sys.exit(code)

@@ -22,7 +22,7 @@ from retro3d.formats.recording.files import Files, GhostFiles, ReplayedFiles, lo
 from retro3d.formats.recording.migration import rules_version
 from retro3d.formats.recording.model import Recording
 from retro3d.formats.recording.storage import is_recording, load_recording, save_recording
-from retro3d.formats.source import protecting_inputs
+from retro3d.formats.source import protecting_inputs, watching_reads
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import ExtraFileName, FileName, FileNames, Option
@@ -54,7 +54,9 @@ class Request:
             self._check_outputs()
         if (record := values["record"]) and Path(record).exists() and not is_recording(record):
             raise FileError(printable(f"{record}: exists and is not a recording, so it is kept"))
-        self._has_warned = False
+        self._has_warned = self._has_exited = False
+        if entry.name not in SCENES:  # the user's own
+            click.get_current_context().with_resource(watching_reads(self._outputs))
 
     def _file_names(self) -> list[str]:
         names = []
@@ -128,7 +130,7 @@ class Request:
         elif self._lender is not None:
             source = GhostFiles(self._lender, record)
         try:
-            with protecting_inputs():
+            with protecting_inputs(), self._explaining_exit():
                 scene = self._entry.build(seed=self._seed, source=source, **self.options)
                 self._check_outputs()  # only now is it known which textures a map names
         except FileError:
@@ -145,6 +147,20 @@ class Request:
         return scene
 
     @contextmanager
+    def _explaining_exit(self, run: Run | None = None) -> Iterator[None]:
+        """Say what `sys.exit` has cut short. The exit code is 0 only if no output is missing."""
+        try:
+            yield
+        except SystemExit as ending:
+            recorded = self._values["record"] if run and run.steps else None
+            missing = ", ".join(path for path in self._outputs if path != recorded)
+            if not self._has_exited and (missing or not ending.code):
+                loss = f", so it did not write {missing}" if missing else ""
+                announce("Warning", printable(f"the scene ended the command with sys.exit{loss}"))
+            self._has_exited = True
+            raise SystemExit(ending.code or bool(missing)) from None
+
+    @contextmanager
     def recorded(self, run: Run) -> Iterator[None]:
         """Keep the run's recording, if it has one, however the run ends.
 
@@ -157,7 +173,7 @@ class Request:
                 run.note_state()
                 save_recording(run.record, self._values["record"])
 
-        with rescued_by(save):
+        with rescued_by(save), self._explaining_exit(run):
             try:
                 yield
                 is_whole = run.is_over(watched=False)

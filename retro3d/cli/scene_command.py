@@ -53,6 +53,7 @@ def _run(entry: SceneEntry, **values: Any) -> None:
     wants_results = any(reports.values())
     is_headless = bool(values["headless"] or save or wants_results)
     run = request.start(frames, is_recorded=True)
+    run.defers_exit = True
     scene = run.scene  # until a restart
     if save and run.length is None and not (wants_results or saves_sound):
         run.length = (image_format(save) == "GIF" and scene.loop_steps) or 1  # or just the start
@@ -75,3 +76,5 @@ def _run(entry: SceneEntry, **values: Any) -> None:
             play_in_window(run, mode, values["window"], values["fullscreen"], volume)
     if entry.report:
         entry.report(run.scene, **reports)
+    if run.exit:
+        raise run.exit

@@ -2,11 +2,14 @@
 
 import os
 import stat
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from retro3d import limits
 from retro3d.errors import FileError, printable
@@ -14,6 +17,8 @@ from retro3d.errors import FileError, printable
 _EXCERPT_WIDTH = 100
 
 _protected: list[set[Path]] = []  # a set for each open `protecting_inputs` block
+# For each open `watching_reads` block: its outputs, and the files that have been opened to read.
+_watches: list[tuple[list[Path], set[str]]] = []
 
 
 class UnreadableError(FileError):
@@ -45,8 +50,42 @@ def protecting_inputs(known: Iterable[str | PathLike[str]] = ()) -> Iterator[Non
         _protected.pop()
 
 
+@contextmanager
+def watching_reads(outputs: Iterable[str | PathLike[str] | None]) -> Iterator[None]:
+    """Within the block, these outputs may not replace a file that any Python code has read in it.
+
+    This is for users' scenes, which read their files in their own ways.
+    """
+    if paths := [Path(output) for output in outputs if output is not None]:
+        _start_watching()
+    _watches.append((paths, set()))
+    try:
+        yield
+    finally:
+        _watches.pop()
+
+
+@cache
+def _start_watching() -> None:
+    """Only once, since an audit hook can't be removed."""
+    sys.addaudithook(_note_read)
+
+
+def _note_read(event: str, details: tuple[Any, ...]) -> None:
+    if event == "open" and _watches:
+        path, _, flags = details
+        if not flags & (os.O_WRONLY | os.O_TRUNC):
+            with suppress(TypeError, ValueError, OSError):  # a descriptor has no name
+                for _, opened in _watches:
+                    opened.add(os.path.realpath(os.fsdecode(path)))
+
+
 def is_protected(path: Path) -> bool:
-    return any(_is_same_file(path, other) for inputs in _protected for other in inputs)
+    def is_among(files: Iterable[str | Path]) -> bool:
+        return any(_is_same_file(path, other) for other in list(files))
+
+    is_read = any(is_among(outputs) and is_among(opened) for outputs, opened in _watches)
+    return is_read or any(map(is_among, _protected))
 
 
 def _is_same_file(first: str | PathLike[str], second: str | PathLike[str]) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from retro3d.errors import check_range
 from retro3d.geometry.quaternion import NO_TURN, Quaternion
 from retro3d.geometry.vector import ORIGIN, UP, Vector
+from retro3d.slips import public
 
 
 class Pose(NamedTuple):
@@ -24,6 +25,7 @@ class Pose(NamedTuple):
         return self.position + self.orientation.rotate(local)
 
 
+@public
 @dataclass
 class Camera:
     """At the origin, looking along -Z with +Y up, until moved. `fov` is horizontal degrees."""
@@ -45,7 +47,11 @@ class Camera:
 
     def fit(self, bounds: Iterable[Iterable[float]], aspect: float = 16 / 9) -> None:
         """Without turning, move to where the box between two corners is wholly in view."""
-        low, high = (Vector(*map(float, corner)) for corner in bounds)
+        try:
+            low, high = (Vector(*map(float, corner)) for corner in bounds)
+        except (TypeError, ValueError):
+            raise TypeError("bounds must be two corners of three numbers each") from None
+        aspect = check_range("aspect", aspect, 1e-12, 1e12)
         radius = (high - low).length() / 2 or 1.0
         narrowest = math.atan(self.half_width() / max(aspect, 1))
         way_back = Quaternion(*self.orientation).forward * (-radius / math.sin(narrowest))

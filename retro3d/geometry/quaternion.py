@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from retro3d.geometry.vector import FORWARD, RIGHT, UP, Vector
+from retro3d.slips import public
 
 
 class Quaternion(NamedTuple):
@@ -15,12 +16,14 @@ class Quaternion(NamedTuple):
     z: float = 0.0
 
     @classmethod
+    @public
     def about(cls, axis: Vector, degrees: float) -> "Quaternion":
         """Counter-clockwise, seen from the tip of the axis."""
         half = math.radians(degrees) / 2
         return cls(math.cos(half), *(Vector(*axis).unit() * math.sin(half)))
 
     @classmethod
+    @public
     def facing(cls, forward: Vector, up: Vector = UP) -> "Quaternion":
         """Look along `forward`, with the top as near to `up` as it can be."""
         x, y, z = Vector(*forward)

@@ -1,7 +1,6 @@
 """The picture that everything is drawn into."""
 
 import io
-import operator
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -9,12 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retro3d import limits
-from retro3d.errors import check_range
+from retro3d.errors import check_range, check_whole
 from retro3d.formats.output import save_image
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import aligned_zeros
 from retro3d.kernels.threads import parallel_for, parallel_job
 from retro3d.render.color import Color, color_of
+from retro3d.slips import public
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -40,6 +40,7 @@ def _clear(
         _fill(pixels[start:stop], 0)  # a constant 0 becomes memset, which is faster
 
 
+@public
 class Framebuffer:
     """A grid of 0xRRGGBB pixels and their depths.
 
@@ -51,9 +52,8 @@ class Framebuffer:
     is_one_hue = False
 
     def __init__(self, width: int, height: int, pixel_aspect: float = 1.0) -> None:
-        check_range("a frame's width", operator.index(width), 1, limits.FRAME_WIDTH)
-        check_range("a frame's height", operator.index(height), 1, limits.FRAME_HEIGHT)
-        self._width, self._height = int(width), int(height)
+        self._width = check_whole("a frame's width", width, 1, limits.FRAME_WIDTH)
+        self._height = check_whole("a frame's height", height, 1, limits.FRAME_HEIGHT)
         self._pixel_aspect = check_range("pixel_aspect", pixel_aspect, 1e-5, 1e5)
         self._pixels = self._layer(np.uint32)
         self._depth: NDArray[np.float32] | None = None
@@ -99,7 +99,12 @@ class Framebuffer:
 
     @pixels.setter
     def pixels(self, values: ArrayLike) -> None:
-        self._pixels[...] = values
+        try:
+            self._pixels[...] = values
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError(
+                f"pixels takes one 0xRRGGBB, or {self._pixels.shape} of them"
+            ) from None
 
     @property
     def depth(self) -> NDArray[np.float32]:

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 import click
 
-from retro3d.errors import check_range, check_whole, shorten
+from retro3d.errors import check_flag, check_range, check_whole, shorten
 
 
 class ValueType(Protocol):
@@ -24,7 +24,7 @@ class Option:
     name: str
     type: ValueType
     default: Any
-    help: str = ""  # may show the `{default}`
+    help: str = ""  # may show the `{default}`; a flag with none is not listed
     metavar: str | None = None
     #: Whether a replay may change it: it alters only the picture, or says where a file is.
     is_free: bool = False
@@ -45,7 +45,9 @@ class Option:
             return click.Argument([self.name], nargs=-1, metavar=self.metavar)
         text = self.help.format(default=self.default)
         if isinstance(self.type, Flag):
-            return click.Option([self.flag], is_flag=True, default=self.default, help=text)
+            return click.Option(
+                [self.flag], is_flag=True, default=self.default, help=text, hidden=not text
+            )
         return click.Option(
             [self.flag],
             type=self.type,
@@ -58,7 +60,7 @@ class Option:
 
 class Flag:
     def check(self, name: str, value: Any) -> bool:
-        return bool(value)
+        return check_flag(name, value)
 
 
 class ExtraFileName(click.types.StringParamType):

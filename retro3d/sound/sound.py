@@ -11,10 +11,12 @@ from retro3d import limits
 from retro3d.errors import check_range
 from retro3d.formats.wav import read_wav
 from retro3d.keys import check_name
+from retro3d.slips import public
 from retro3d.sound import synth
 from retro3d.sound.synth import RATE, Contour, Samples
 
 
+@public
 class Sound:
     """One channel of samples, which a `Mixer` plays once or in a loop."""
 
@@ -26,6 +28,8 @@ class Sound:
         It may also be a function that gives them, which is called when they are first needed.
         """
         if isinstance(source, str | PathLike):
+            if rate != RATE:
+                raise ValueError("rate is only for samples; a file has its own")
             source, rate = read_wav(source)
         self.rate = check_range("rate", rate, *limits.SAMPLE_RATES)
         self._recipe = source if callable(source) else None
@@ -71,6 +75,14 @@ def _checked(given: ArrayLike) -> Samples:
     if not (abs(samples) <= 16).all():  # a little over is common, and the limiter copes
         raise ValueError("a sound's samples must be from about -1 to 1")
     return samples.astype(np.float32)
+
+
+def made_if_users(sound: Sound) -> Sound:
+    """Call a sound's function now, unless it is ours, which uses no global random numbers."""
+    module = getattr(getattr(sound, "_recipe", None), "__module__", None) or ""
+    if isinstance(sound, Sound) and not module.startswith("retro3d."):
+        _ = sound.samples
+    return sound
 
 
 def effect(peak: float, recipe: Callable[[], Samples]) -> Sound:

@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,20 +13,25 @@ from retro3d.app.video_mode import VideoMode
 from retro3d.errors import FileError, check_whole, printable
 from retro3d.formats.output import IMAGE_FORMATS, check_writable
 from retro3d.formats.recording.model import MOST_STEPS
-from retro3d.formats.source import protecting_inputs
-from retro3d.scenes.own.adapter import as_scene
+from retro3d.formats.source import protecting_inputs, watching_reads
+from retro3d.geometry.placement import Size
+from retro3d.scenes.own.adapter import as_scene, isolated
+from retro3d.slips import check_type, public
 
 if TYPE_CHECKING:
     from retro3d.app.measure.results import Results
 
+_Sizes = str | Size | Sequence[str | Size] | None
+_Palette = str | os.PathLike[str] | None
 _ENDINGS = (".html", ".htm", *IMAGE_FORMATS)
 _OPTIONS = ("palette", "scale", "dither", "crt", "supersample", "aspect", "rows", "distance")
 
 
+@public
 def compare(
     scene: Any,
-    res: Any = None,
-    window: Any = None,
+    res: _Sizes = None,
+    window: _Sizes = None,
     frames: int = USUAL_FRAMES,
     budget: float | None = None,
     save: str | os.PathLike[str] | None = None,
@@ -38,9 +44,12 @@ def compare(
     `dither`, `crt` and `supersample`; the others are `aspect`, `rows` and `distance`.
     """
     from retro3d.app.measure.results import Subject, measure
+    from retro3d.scenes.own.chance import random_restorer
 
     if unknown := options.keys() - _OPTIONS:
         raise TypeError(f"compare has no option {min(unknown)!r}; it takes {', '.join(_OPTIONS)}")
+    check_type("aspect", options.get("aspect"), str | None)
+    check_type("palette", options.get("palette"), _Palette | Sequence[_Palette])
     plan = make_plan(window, res, budget=budget, **options)
     check_whole("frames", frames, 1, MOST_STEPS)
     if save is not None:
@@ -51,8 +60,11 @@ def compare(
     if not name.isidentifier():  # a scene, a lambda or a partial: only its caller can name it
         name = "make_scene" if is_maker else "scene"
 
+    restore_random = random_restorer()
+
     def start(steps: int | None) -> Run:
-        return Run(as_scene(scene() if is_maker else copy.deepcopy(scene)), steps)
+        restore_random()  # so that every setting is measured on the same run
+        return Run(isolated(as_scene(scene() if is_maker else copy.deepcopy(scene))), steps)
 
     def command_for(mode: VideoMode) -> str:
         look = {key: value for key, value in vars(mode).items() if value != getattr(VideoMode, key)}
@@ -60,9 +72,10 @@ def compare(
 
     given = {"res": res, "window": window, "frames": frames, "budget": budget, **options}
     subject = Subject(start, command_for, _call("compare", name, given))
-    results = measure(subject, plan, start(frames))
-    if save is not None:
-        save_results(results, os.fspath(save))
+    with watching_reads([save]):
+        results = measure(subject, plan, start(frames))
+        if save is not None:
+            save_results(results, os.fspath(save))
     return results.rows
 
 

@@ -12,6 +12,7 @@ RULE_CHANGES: dict[str, list[dict[str, Any]]] = {
     "space": [{"no_mouse": True}],
     "radar": [],
     "boids": [],
+    "run": [{"shared_random": True}],
 }
 
 

@@ -14,14 +14,22 @@ from retro3d.kernels.simd import LANES, load, store
 from retro3d.render.color import Color, color_of, colors_for, mix
 from retro3d.render.framebuffer import Framebuffer
 from retro3d.render.lines import End, Pen, stroke_thin, stroke_wide
+from retro3d.slips import public
 
 _TURN = np.linspace(0, 2 * np.pi, 49)
 _UNIT_CIRCLE = np.stack([np.cos(_TURN), np.sin(_TURN)], axis=1)
 _CIRCLE_SEGMENTS = np.hstack([_UNIT_CIRCLE[:-1], _UNIT_CIRCLE[1:]])
 
 
+@public
 def fill_rect(
-    frame: Framebuffer, x: int, y: int, width: int, height: int, color: Color, opacity: float = 1.0
+    frame: Framebuffer,
+    x: float,
+    y: float,
+    width: float,
+    height: float,
+    color: Color,
+    opacity: float = 1.0,
 ) -> None:
     """Fill a rectangle, given its top-left corner."""
     if not all(map(math.isfinite, (x, y, width, height))):
@@ -45,6 +53,7 @@ def outline_rect(
         fill_rect(frame, left, y, thickness, height, color)
 
 
+@public
 def draw_lines(
     frame: Framebuffer, segments: ArrayLike, colors: ArrayLike, thickness: int = 1
 ) -> None:
@@ -58,11 +67,13 @@ def draw_lines(
     _draw_lines(frame.pixels, ends, inks, int(check_range("thickness", thickness, 1, 256)))
 
 
+@public
 def draw_line(
     frame: Framebuffer, x0: float, y0: float, x1: float, y1: float, color: Color, thickness: int = 1
 ) -> None:
     """Draw one line from the pixel that holds one end to the pixel that holds the other."""
-    draw_lines(frame, [(x0, y0, x1, y1)], color, thickness)
+    ends = [(float(x0), float(y0), float(x1), float(y1))]
+    draw_lines(frame, ends, color_of(color), thickness)
 
 
 def path_segments(points: ArrayLike) -> NDArray[np.float64]:

@@ -16,12 +16,14 @@ from retro3d.render.color import colors_for
 from retro3d.render.flat.blit import Batch, Sheet, blit
 from retro3d.render.flat.sheets import TURNS, cel_shape, make_sheet, premultiplied
 from retro3d.render.framebuffer import Framebuffer
+from retro3d.slips import public
 
 # A small sprite is turned every way at once, so that no later frame has to wait for a turn.
 _MOST_PREPARED_PIXELS = 2**23
 _NO_TINTS = np.zeros(0, np.uint32)
 
 
+@public
 class Sprite:
     """A picture of (height, width, 4) bytes, or (frames, height, width, 4) for an animation.
 
@@ -90,6 +92,17 @@ def sized_sprite(name: str, height: int, pixel_aspect: float) -> Sprite:
     return Sprite(frames, square_size(height, pixel_aspect))
 
 
+def one_or_each(name: str, values: ArrayLike, count: int) -> NDArray[np.float64]:
+    """Numbers that are safe to turn into integers."""
+    numbers = np.asarray(values, np.float64)
+    if numbers.shape not in ((), (1,), (count,)):
+        raise ValueError(f"{name} must be one number or {count}, not {numbers.shape}")
+    if not np.abs(numbers).max(initial=0) < 1e15:
+        raise ValueError(f"{name} must be finite, and below 1e15")
+    return numbers
+
+
+@public
 def draw_sprites(
     frame: Framebuffer,
     sprite: Sprite,
@@ -104,6 +117,8 @@ def draw_sprites(
     The options are one value, or one for each place: a 0xRRGGBB to multiply by, degrees
     counter-clockwise about the sprite's center, and the frame of an animation.
     """
+    if xs is None or ys is None:  # which NumPy would take for NaN
+        raise TypeError(f"{'xs' if xs is None else 'ys'} must be numbers, not None")
     lefts, tops = np.array(xs, np.float64, ndmin=1), np.array(ys, np.float64, ndmin=1)
     if lefts.ndim != 1 or lefts.shape != tops.shape:
         raise ValueError(
@@ -114,12 +129,11 @@ def draw_sprites(
     is_varied = angles is not None or frames is not None
     cels = np.zeros(len(lefts) if is_varied else 1, np.intp)
     if angles is not None:
-        turns = np.rint(np.asarray(angles) * (TURNS / 360))
-        if not np.abs(turns).max() < 2**31:
-            raise ValueError("angles must be finite, and below ten billion degrees")
-        cels += turns.astype(np.int32) % TURNS
+        turns = np.rint(one_or_each("angles", angles, len(lefts)) * (TURNS / 360))
+        cels += turns.astype(np.intp) % TURNS
     if frames is not None:
-        cels += np.asarray(frames, np.intp) % len(sprite._frames) * TURNS
+        numbers = one_or_each("frames", frames, len(lefts)).astype(np.intp)
+        cels += numbers % len(sprite._frames) * TURNS
     sheet, places = sprite._sheet_for(cels, turning=angles is not None)
     batch = Batch(
         lefts, tops, places, _NO_TINTS if tints is None else colors_for(tints, len(lefts))

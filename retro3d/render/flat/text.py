@@ -12,6 +12,7 @@ from retro3d.errors import check_range
 from retro3d.kernels.jit import kernel
 from retro3d.render.color import BLACK, WHITE, Color, color_of
 from retro3d.render.framebuffer import Framebuffer
+from retro3d.slips import public
 
 GLYPH_HEIGHT = 9  # capitals take seven rows and descenders two
 LINE_HEIGHT = 10
@@ -19,6 +20,7 @@ _NO_INK = -1
 _ALIGNMENTS = {"left": 0, "center": 1, "right": 2}  # in halves of the width
 
 
+@public
 def draw_text(
     frame: Framebuffer,
     x: float,

@@ -11,16 +11,19 @@ from retro3d.geometry.camera import Camera
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import UP, Vector
 from retro3d.render.color import WHITE, colors_for
+from retro3d.render.flat.sprites import one_or_each
 from retro3d.render.framebuffer import Framebuffer
 from retro3d.render.mesh.draw import Blend, Options, draw_mesh
 from retro3d.render.mesh.mesh import Mesh, rows_of
 from retro3d.render.mesh.texture import Texture
+from retro3d.slips import public
 
 _CORNERS = np.array([(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)])  # right and down
 _FACES = np.array([(0, 1, 2), (0, 2, 3)])
 _INSET = 0.9995  # or rounding would show a line of the next frame
 
 
+@public
 def draw_billboards(
     frame: Framebuffer,
     texture: Texture,
@@ -59,7 +62,8 @@ def draw_billboards(
     with np.errstate(invalid="ignore", over="ignore"):
         vertices = centers[:, None] + np.reshape(heights, (-1, 1, 1)) * offsets
 
-    numbers = np.broadcast_to(np.asarray(frames, np.intp), count) % (columns * rows)
+    numbers = one_or_each("frames", frames, count).astype(np.intp)
+    numbers = np.broadcast_to(numbers, count) % (columns * rows)
     cells = np.stack([numbers % columns, numbers // columns], axis=1)
     uvs = (cells[:, None] + 0.5 + _INSET * _CORNERS) / (columns, rows)
     faces = 4 * np.arange(count)[:, None, None] + _FACES

@@ -28,6 +28,7 @@ from retro3d.render.mesh.lines import Edges
 from retro3d.render.mesh.mesh import Mesh, columns_of, rows_of
 from retro3d.render.mesh.model import Model
 from retro3d.render.mesh.pipeline import Geometry, Lit
+from retro3d.slips import public
 
 Blend = Literal["opaque", "add", "multiply"]
 _BLENDS = {"opaque": OPAQUE, "add": ADDED, "multiply": MULTIPLIED}
@@ -58,6 +59,7 @@ class _Options(NamedTuple):
 _NO_OPTIONS = _Options()
 
 
+@public
 def draw_mesh(
     frame: Framebuffer,
     mesh: Mesh | Model,
@@ -78,6 +80,7 @@ def draw_mesh(
     draw_placed(frame, mesh, camera, one_copy(position, orientation, scale, tint), blend, options)
 
 
+@public
 def draw_model(
     frame: Framebuffer,
     model: Model,
@@ -93,6 +96,7 @@ def draw_model(
     draw_mesh(frame, model, camera, position, orientation, sun, **how)
 
 
+@public
 def draw_copies(
     frame: Framebuffer,
     mesh: Mesh | Model,
@@ -112,7 +116,7 @@ def draw_copies(
 def one_copy(
     position: Vector, orientation: Quaternion, scale: float | Vector = 1.0, tint: Color = WHITE
 ) -> NDArray[np.float64]:
-    sides: Any = scale if hasattr(scale, "__len__") else (scale, scale, scale)
+    sides: Any = scale if hasattr(scale, "__len__") else (float(scale),) * 3
     if (len(position), len(orientation), len(sides)) != (3, 4, 3):
         raise ValueError("a position has 3 numbers, an orientation 4, and a scale 1 or 3")
     return np.array([(*position, *orientation, *sides, color_of(tint))], np.float64)
@@ -123,7 +127,7 @@ def many_copies(
 ) -> NDArray[np.float64]:
     places = rows_of("positions", positions, 3)
     copies, count = np.empty((len(places), COPY_LENGTH)), len(places)
-    turns, sizes = np.asarray(orientations, float), np.asarray(scales, float)
+    turns, sizes = np.asarray(orientations, float), np.asarray(scales) * 1.0
     if count and turns.shape not in ((4,), (count, 4)):
         raise ValueError(f"orientations must be one Quaternion or {count}, not {turns.shape}")
     if count and sizes.shape not in ((), (count,), (1, 3), (count, 3)):
@@ -238,6 +242,7 @@ def draw_wireframe(
         outline(frame, mesh._geometry._replace(colors=colors), camera, pose, is_closed=False)
 
 
+@public
 def draw_lines_3d(
     frame: Framebuffer,
     segments: ArrayLike,

@@ -12,11 +12,13 @@ from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import Vector
 from retro3d.render.color import WHITE, Color, Rgb, color_of
 from retro3d.render.mesh.light import LAMP, MeshLighting
+from retro3d.slips import public
 
 MOST_POINT_LIGHTS = 16
 _OVER_THE_SHOULDER = Vector(-0.45, 0.6, 0.66)
 
 
+@public
 @dataclass
 class PointLight:
     """Its light falls smoothly to nothing at `radius`."""
@@ -27,6 +29,7 @@ class PointLight:
     strength: float = 1.0
 
 
+@public
 @dataclass
 class Light:
     """`sun` is the direction towards it. The lights add up, and white shows a color as it is."""
@@ -54,6 +57,7 @@ def shoulder_light(camera: Camera) -> Light:
     return Light(Quaternion(*camera.orientation).rotate(_OVER_THE_SHOULDER), 0xA0A0A0, 0x707070)
 
 
+@public
 @dataclass
 class Fog:
     """From none at the depth `start` to nothing but `color` at `end`."""

@@ -15,8 +15,10 @@ from retro3d.render.mesh.light import Surfels
 from retro3d.render.mesh.pipeline import UNBOUNDED, Geometry, Owner
 from retro3d.render.mesh.texture import Texture
 from retro3d.render.mesh.vertices import Attributes
+from retro3d.slips import public
 
 
+@public
 class Mesh:
     """Triangles. The front of a face is the side from which its corners run counter-clockwise.
 

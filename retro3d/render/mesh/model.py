@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 from retro3d.formats.models.parts import Part, bounds_of
 from retro3d.render.mesh.mesh import Mesh
 from retro3d.render.mesh.texture import Texture
+from retro3d.slips import public
 
 
+@public
 class Model:
     #: The lowest and the highest corner of the box around a loaded model, in the file's units.
     bounds: NDArray[np.float64]
     warnings: Sequence[str] = ()
+    _read_only = ("triangles", "bounds")
 
     def __init__(self, meshes: Iterable[Mesh]) -> None:
         if isinstance(meshes, str | PathLike):
@@ -33,7 +36,7 @@ class Model:
         model = model_of(parts, bilinear)
         model.warnings = notes
         for note in notes:
-            warnings.warn(note, stacklevel=2)
+            warnings.warn(note, stacklevel=3)
         return model
 
 

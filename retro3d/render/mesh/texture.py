@@ -9,10 +9,12 @@ from retro3d import limits
 from retro3d.formats.image import Picture, read_picture
 from retro3d.render.mesh.sampling import Sampler
 from retro3d.render.texture import AtlasBuilder, Form
+from retro3d.slips import public
 
 _CLEAR_BELOW, _OPAQUE_FROM = 16, 240  # alpha
 
 
+@public
 class Texture:
     """An image file, a Pillow image, or (height, width, 3 or 4) bytes, of any size.
 

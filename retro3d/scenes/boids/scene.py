@@ -19,6 +19,7 @@ from retro3d.scenes.boids.view import BoidsView
 from retro3d.scenes.summary import weighted_sum
 from retro3d.scenes.viewed import ViewedScene
 from retro3d.scenes.warp import WARP_KEYS, Warp
+from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 _SPANS = (10.0, 60_000.0)  # meters from the top of the view to its foot
@@ -34,6 +35,7 @@ class Moment(NamedTuple):
     camera_height: float
 
 
+@public
 class Boids(ViewedScene[BoidsView]):
     title = "retro3d: boids"
     bindings = (
@@ -47,6 +49,7 @@ class Boids(ViewedScene[BoidsView]):
         Action("charts", ("C",), "charts and legend", "dpup"),
         Action("restart", ("R",), "restart", "y"),
     )
+    _read_only = ("leader",)
     closes_when_finished = False
     starts_on_any_thread = True
 

@@ -34,6 +34,7 @@ from retro3d.scenes.flight.view import FlightView, LandStyle
 from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY
 from retro3d.scenes.summary import named
 from retro3d.scenes.viewed import ViewedScene
+from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 _LANDS = {"noise": NoiseLand, "random": RandomLand}
@@ -52,6 +53,7 @@ class Moment(NamedTuple):
     seconds: float  # since the start
 
 
+@public
 class Flight(ViewedScene[FlightView]):
     title = "retro3d: flight"
     bindings = (

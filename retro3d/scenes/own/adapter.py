@@ -1,14 +1,16 @@
 """From whatever a user hands over to a `Scene`, with the usual slips named."""
 
 import inspect
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 from retro3d.controls import Action, Axis, Binding, Controls
 from retro3d.scenes.base import Scene
+from retro3d.scenes.viewed import ViewedScene
+from retro3d.slips import check_type
 
 if TYPE_CHECKING:
     from retro3d.render.framebuffer import Framebuffer
-    from retro3d.sound.mixer import Mixer
 
 _USUAL_BINDINGS = (
     Axis("forward", ("W", "S"), "forward", "-lefty"),
@@ -18,6 +20,13 @@ _USUAL_BINDINGS = (
     Axis("roll", ("E", "Q"), "roll", "rightshoulder leftshoulder"),
     Action("use", ("Space",), "use", "a"),
 )
+_SETTINGS = {
+    "title": str,
+    "window_size": tuple[int, int] | None,
+    "loop_steps": int | None,
+    "notes": Sequence[str],
+    "warnings": Sequence[str],
+}
 _METHODS = {"update": "update(self, controls, dt)", "draw": "draw(self, frame, blend=1.0)"}
 
 
@@ -27,6 +36,9 @@ class _PlainScene(Scene):
     def __init__(self, inner: Any) -> None:
         self._inner = inner
         self.bindings = getattr(inner, "bindings", _USUAL_BINDINGS)
+        for name in ("draw_hud", "play_sounds"):
+            if hasattr(inner, name):
+                setattr(self, name, getattr(inner, name))
 
     def update(self, controls: Controls, dt: float) -> None:
         self._inner.update(controls, dt)
@@ -34,13 +46,13 @@ class _PlainScene(Scene):
     def draw(self, frame: "Framebuffer", blend: float = 1.0) -> None:
         self._inner.draw(frame, blend)
 
-    def draw_hud(self, frame: "Framebuffer") -> None:
-        if hasattr(self._inner, "draw_hud"):
-            self._inner.draw_hud(frame)
 
-    def play_sounds(self, mixer: "Mixer") -> None:
-        if hasattr(self._inner, "play_sounds"):
-            self._inner.play_sounds(mixer)
+def isolated(scene: Scene) -> Scene:
+    """The scene, with a run that is the same however often it is drawn or heard."""
+    from retro3d.scenes.own.chance import IsolatedScene
+
+    is_bundled = isinstance(scene, ViewedScene) and type(scene).__module__.startswith("retro3d.")
+    return scene if is_bundled else cast(Scene, IsolatedScene(scene))
 
 
 def as_scene(given: Any) -> Scene:
@@ -54,6 +66,10 @@ def as_scene(given: Any) -> Scene:
             raise TypeError(f"{name} needs a method {form}") from None
     scene = thing if isinstance(thing, Scene) else _PlainScene(thing)
     bindings = scene.bindings
-    if isinstance(bindings, Binding) or not all(isinstance(each, Binding) for each in bindings):
+    if not (isinstance(bindings, Iterable) and all(isinstance(b, Binding) for b in bindings)):
         raise TypeError(f"{name}.bindings must be a tuple of Axis and Action; one needs a comma")
+    for setting, annotation in _SETTINGS.items():
+        check_type(f"{name}.{setting}", getattr(scene, setting), annotation)
+    if callable(scene.finished):
+        raise TypeError(f"{name}.finished must be a value or a property, not a method")
     return scene

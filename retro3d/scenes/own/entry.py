@@ -5,7 +5,10 @@ import click
 from retro3d.formats.recording.files import Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
-from retro3d.scenes.options import FileNames, Option
+from retro3d.scenes.options import FileNames, Flag, Option
+
+# For recordings from when drawing took its random numbers from the simulation's.
+_SHARED_RANDOM = Option("shared_random", Flag(), False)
 
 
 class _ProgramName(Option):
@@ -15,12 +18,12 @@ class _ProgramName(Option):
         return click.Argument([self.name], nargs=-1, required=True, metavar=self.metavar)
 
 
-def _build(seed: int, source: Files, files: Any) -> Scene:
+def _build(seed: int, source: Files, files: Any, shared_random: bool = False) -> Scene:
     from retro3d.scenes.own.program import load_program
 
     if len(files) != 1:
         raise ValueError(f"name one Python file, not {len(files)}")
-    return load_program(files[0], seed, source)
+    return load_program(files[0], seed, source, shared_random)
 
 
 ENTRY = SceneEntry(
@@ -29,5 +32,8 @@ ENTRY = SceneEntry(
     summary="Run the Scene subclass that a Python file defines.",
     example="retro3d run game.py --res psx --record run.json",
     build=_build,
-    options=[_ProgramName("files", FileNames(), (), metavar="SCENE.py", is_free=True)],
+    options=[
+        _ProgramName("files", FileNames(), (), metavar="SCENE.py", is_free=True),
+        _SHARED_RANDOM,
+    ],
 )

@@ -3,7 +3,6 @@
 import hashlib
 import inspect
 import os
-import random
 import sys
 import traceback
 from contextvars import ContextVar
@@ -16,7 +15,7 @@ from retro3d.errors import printable
 from retro3d.formats.recording.files import Content, FilePath, Files
 from retro3d.formats.source import read_bytes
 from retro3d.scenes.base import Scene
-from retro3d.scenes.own.adapter import as_scene
+from retro3d.scenes.own.adapter import as_scene, isolated
 
 # Not the file's own name, which may be that of a real module, nor __main__.
 _MODULE = "__scene__"
@@ -59,13 +58,13 @@ def hand_over(scene: Any) -> None:
         raise _HandedOver(scene)
 
 
-def load_program(path: str, seed: int, source: Files) -> Scene:
-    import numpy as np
+def load_program(path: str, seed: int, source: Files, shared_random: bool) -> Scene:
+    from retro3d.scenes.own.chance import seed_random
 
     source.choose([path])  # refuses a damaged recording; the path that it offers is not trusted
     program = source.open(_ProgramReader(), path)
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002  # the user's code may draw from it
+    _keep_numba_caches_apart()
+    seed_random(seed)
     try:
         module, handed = _execute(program.code, path)
         scene = as_scene(_make_scene(module, handed, seed))
@@ -79,7 +78,19 @@ def load_program(path: str, seed: int, source: Files) -> Scene:
     if program.has_changed:
         warning = printable(f"{path}: has changed since the recording, so the run may differ")
         scene.warnings = [*scene.warnings, warning]
-    return scene
+    if shared_random and b"random" in program.code:
+        warning = "this is an older recording: if the scene draws with `random`, the run may differ"
+        scene.warnings = [*scene.warnings, warning]
+    return scene if shared_random else isolated(scene)
+
+
+def _keep_numba_caches_apart() -> None:
+    """Numba's cache names a function's module, and `python FILE` knows the file by another name."""
+    import numba
+
+    from retro3d.kernels.cache import cache_folder
+
+    numba.config.CACHE_DIR = os.fspath(cache_folder() / "programs")  # type: ignore[attr-defined]
 
 
 def _execute(code: bytes, path: str) -> tuple[ModuleType, Any]:

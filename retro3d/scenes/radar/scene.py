@@ -22,6 +22,7 @@ from retro3d.scenes.radar.view import RadarView
 from retro3d.scenes.summary import hash_of, weighted_sum
 from retro3d.scenes.viewed import ViewedScene
 from retro3d.scenes.warp import Warp
+from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 _SPEED_UNITS = {"second": 1, "frame": 60}
@@ -29,6 +30,7 @@ _LAYERS = {"hitboxes", "sprites", "grid", "chronometer"}
 _LONG_FLIGHT = 120  # seconds
 
 
+@public
 class Radar(ViewedScene[RadarView]):
     title = "My Airline Trafic Simulator"  # spelled as the school's subject has it
     bindings: tuple[Action, ...] = KEYS

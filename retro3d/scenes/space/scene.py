@@ -25,6 +25,7 @@ from retro3d.scenes.space.trail import Trail
 from retro3d.scenes.space.view import SpaceView
 from retro3d.scenes.summary import named
 from retro3d.scenes.viewed import ViewedScene
+from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 _FULL_TURN = 1400.0  # mouse counts a second
@@ -38,6 +39,7 @@ class Moment(NamedTuple):
     seconds: float
 
 
+@public
 class Space(ViewedScene[SpaceView]):
     title = "retro3d: space"
     starts_on_any_thread = True

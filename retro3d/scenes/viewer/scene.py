@@ -12,12 +12,15 @@ from retro3d.scenes.viewed import ViewedScene
 from retro3d.scenes.viewer.entry import BILINEAR, STYLE, STYLES, SUFFIXES, UP
 from retro3d.scenes.viewer.orbit import Orbit
 from retro3d.scenes.viewer.view import ViewerView
+from retro3d.slips import public
 
 _SECONDS_A_TURN = 8
 _SHOWPIECE = "lighthouse"
 
 
+@public
 class Viewer(ViewedScene[ViewerView]):
+    _read_only = ("triangles", "bilinear")
     starts_on_any_thread = True
     late_actions = frozenset({"style"})
     loop_steps = round(_SECONDS_A_TURN / STEP)

@@ -1,0 +1,204 @@
+"""Naming the slips that users make in calls and assignments.
+
+Checking every argument beforehand would slow each draw call. So a call is simply tried, and only
+if it fails are its arguments compared with their annotations, to find the one to blame.
+"""
+
+import dataclasses
+import inspect
+import re
+import reprlib
+import sys
+from collections.abc import Callable, Iterator, Sequence, Set
+from difflib import get_close_matches
+from functools import wraps
+from numbers import Integral, Real
+from types import FunctionType, NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, Unpack, cast, get_args, get_origin
+
+from retro3d.errors import FileError, check_flag
+
+Target = TypeVar("Target", bound=Callable[..., Any])
+_WORDS = {int: "a whole number", float: "a number", str: "a string", NoneType: "None"}
+
+
+class AssignmentError(TypeError, AttributeError):
+    """An attribute is misspelt, or can't be changed."""
+
+
+def public(target: Target) -> Target:
+    """Make a function, or a class with its methods and attributes, name its users' slips.
+
+    A class may list in `_read_only` the attributes that it would be no use to assign.
+    """
+    if not isinstance(target, type):
+        return cast(Target, _naming_slips(target))
+    for name, member in list(vars(target).items()):
+        if name == "__init__" or not name.startswith("_"):
+            if isinstance(member, classmethod):
+                setattr(target, name, classmethod(_naming_slips(member.__func__)))
+            elif isinstance(member, FunctionType):
+                setattr(target, name, _naming_slips(member))
+    _guard_attributes(target)
+    return cast(Target, target)
+
+
+def check_type(name: str, value: Any, annotation: Any) -> None:
+    """Raise TypeError if a value, or a field of it, is not what an annotation asks for."""
+    if not _fits(value, annotation):
+        message = f"{name} must be {_describe(annotation)}, not {reprlib.repr(value)}"
+        raise TypeError(message) from None
+    if dataclasses.is_dataclass(value):
+        for field in dataclasses.fields(value):
+            if field.init and hasattr(value, field.name):
+                check_type(f"{name}.{field.name}", getattr(value, field.name), field.type)
+    elif get_origin(annotation) is Sequence:
+        for number, item in enumerate(value):
+            check_type(f"{name}[{number}]", item, get_args(annotation)[0])
+
+
+def _naming_slips(function: Callable[..., Any]) -> Callable[..., Any]:
+    signature = inspect.signature(function)
+    # Any value passes for true or false, so a wrong flag would never make the call fail.
+    flags = [
+        (place, parameter.name)
+        for place, parameter in enumerate(signature.parameters.values())
+        if parameter.annotation is bool
+    ]
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        for place, name in flags:
+            is_by_position = place < len(arguments) and name in by_position
+            check_flag(name, arguments[place] if is_by_position else keywords.get(name))
+        try:
+            return function(*arguments, **keywords)
+        except Exception as error:
+            given = list(_annotated(signature, arguments, keywords))
+            if not _is_clear(error, {name for name, _, _ in given}):
+                for name, value, annotation in given:
+                    check_type(name, value, annotation)
+            raise
+
+    by_position = function.__code__.co_varnames[: function.__code__.co_argcount]
+    return call
+
+
+def _is_clear(error: Exception, names: set[str]) -> bool:
+    """Whether the error is already about a file, or begins with an argument's name."""
+    first_word = re.split(r"\W", str(error))[0]
+    is_named = type(error) in (TypeError, ValueError) and first_word in names
+    return is_named or isinstance(error, FileError)
+
+
+def _annotated(
+    signature: inspect.Signature, arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> Iterator[tuple[str, Any, Any]]:
+    """Each argument's name, value and annotation. There are none if Python refused the call."""
+    try:
+        bound = signature.bind(*arguments, **keywords)
+    except TypeError:
+        return
+    for name, value in bound.arguments.items():
+        parameter = signature.parameters[name]
+        annotation = parameter.annotation
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            yield from ((name, item, annotation) for item in value)
+        elif get_origin(annotation) is Unpack:
+            known = get_args(annotation)[0].__annotations__
+            yield from ((key, item, known.get(key, Any)) for key, item in value.items())
+        elif parameter.kind is parameter.VAR_KEYWORD:
+            yield from ((key, item, annotation) for key, item in value.items())
+        elif annotation is not parameter.empty:
+            yield name, value, annotation
+
+
+def _choices(annotation: Any) -> list[Any]:
+    """The members of a union, where `ndarray` stands for all those of NumPy's `ArrayLike`."""
+    import numpy as np
+    from numpy.typing import ArrayLike
+
+    if annotation is ArrayLike:
+        return [np.ndarray]
+    if get_origin(annotation) not in (Union, UnionType):
+        return [annotation]
+    members, of_arrays = get_args(annotation), get_args(ArrayLike)
+    if of_arrays and all(each in members for each in of_arrays):
+        return [np.ndarray, *(each for each in members if each not in of_arrays)]
+    return [choice for member in members for choice in _choices(member)]
+
+
+def _items(annotation: Any) -> Sequence[Any]:
+    """The annotations of the items of a tuple of fixed length, named or not."""
+    if hasattr(annotation, "_fields"):
+        return list(annotation.__annotations__.values())
+    items = get_args(annotation) if get_origin(annotation) is tuple else ()
+    return () if ... in items else items
+
+
+def _fits(value: Any, annotation: Any) -> bool:
+    if type(value) is annotation is str:  # bindings are checked at start-up, before NumPy is needed
+        return True
+    return any(_is_a(value, choice) for choice in _choices(annotation))
+
+
+def _is_a(value: Any, annotation: Any) -> bool:
+    """As lenient as the calls are: a list or an array serves as a tuple."""
+    import numpy as np
+
+    kind = get_origin(annotation) or annotation
+    is_list = isinstance(value, Sequence | Set | np.ndarray) and not isinstance(value, str)
+    is_list = is_list and np.iterable(value)
+    if items := _items(annotation):
+        return is_list and len(value) == len(items) and all(map(_fits, value, items))
+    if kind in (tuple, frozenset, Sequence):
+        return is_list and all(_fits(item, get_args(annotation)[0]) for item in value)
+    if kind is np.ndarray:
+        try:
+            return np.asarray(value).dtype.kind in "biuf"
+        except ValueError:  # rows of different lengths
+            return False
+    if kind is Literal:
+        return isinstance(value, str)
+    if kind in (int, float):
+        is_number = isinstance(value, Integral if kind is int else Real)
+        return is_number and not abs(value) > (sys.maxsize if isinstance(value, int) else np.inf)
+    return kind in (Any, bool) or not isinstance(kind, type) or isinstance(value, kind)
+
+
+def _describe(annotation: Any) -> str:
+    return " or ".join(map(_describe_one, _choices(annotation)))
+
+
+def _describe_one(annotation: Any) -> str:
+    kind = get_origin(annotation) or annotation
+    if items := _items(annotation):
+        return f"{len(items)} {_describe(items[0]).removeprefix('a ')}s"
+    if kind in (tuple, frozenset, Sequence):
+        return f"a list in which each is {_describe(get_args(annotation)[0])}"
+    if kind is Literal:
+        return " or ".join(map(repr, get_args(annotation)))
+    name = {"ndarray": "regular array of numbers", "PathLike": "path", "Callable": "function"}
+    return _WORDS.get(kind) or f"a {name.get(kind.__name__, kind.__name__)}"
+
+
+def _guard_attributes(owner: Any) -> None:
+    """Only our own code may add an attribute. A user's subclass is free to."""
+    assign, read_only = owner.__setattr__, getattr(owner, "_read_only", ())
+
+    def guarded(self: Any, name: str, value: Any) -> None:
+        caller = sys._getframe(1).f_globals.get("__package__") or ""
+        if type(self) is not owner or caller.partition(".")[0] == "retro3d":
+            return assign(self, name, value)  # type: ignore[no-any-return]
+        cause = "is read-only"
+        if not (name in getattr(self, "__dict__", ()) or hasattr(owner, name)):
+            nearest = get_close_matches(name, [n for n in dir(self) if n[0] != "_"], n=1)
+            cause = "can't be assigned" + "".join(f"; did you mean {n}?" for n in nearest)
+        elif name not in read_only:
+            try:
+                return assign(self, name, value)  # type: ignore[no-any-return]
+            except AttributeError:
+                pass
+        raise AssignmentError(f"{owner.__name__}.{name} {cause}")
+
+    owner.__setattr__ = guarded
