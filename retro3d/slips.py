@@ -76,12 +76,22 @@ def _naming_slips(function: Callable[..., Any]) -> Callable[..., Any]:
         except Exception as error:
             given = list(_annotated(signature, arguments, keywords))
             if not _is_clear(error, {name for name, _, _ in given}):
-                for name, value, annotation in given:
-                    check_type(name, value, annotation)
+                _blame(error, given)
             raise
 
     by_position = function.__code__.co_varnames[: function.__code__.co_argcount]
     return call
+
+
+def _blame(error: Exception, given: list[tuple[str, Any, Any]]) -> None:
+    """Raise for the first argument that does not fit. A ValueError keeps its kind and its cause."""
+    try:
+        for name, value, annotation in given:
+            check_type(name, value, annotation)
+    except TypeError as slip:
+        if isinstance(error, ValueError):
+            raise ValueError(f"{slip} ({error})") from None
+        raise
 
 
 def _is_clear(error: Exception, names: set[str]) -> bool:
@@ -186,17 +196,17 @@ def _guard_attributes(owner: Any) -> None:
     """Only our own code may add an attribute. A user's subclass is free to."""
     assign, read_only = owner.__setattr__, getattr(owner, "_read_only", ())
 
-    def guarded(self: Any, name: str, value: Any) -> None:
+    def guarded(self: Any, name: str, value: Any) -> Any:
         caller = sys._getframe(1).f_globals.get("__package__") or ""
         if type(self) is not owner or caller.partition(".")[0] == "retro3d":
-            return assign(self, name, value)  # type: ignore[no-any-return]
+            return assign(self, name, value)
         cause = "is read-only"
         if not (name in getattr(self, "__dict__", ()) or hasattr(owner, name)):
             nearest = get_close_matches(name, [n for n in dir(self) if n[0] != "_"], n=1)
             cause = "can't be assigned" + "".join(f"; did you mean {n}?" for n in nearest)
         elif name not in read_only:
             try:
-                return assign(self, name, value)  # type: ignore[no-any-return]
+                return assign(self, name, value)
             except AttributeError:
                 pass
         raise AssignmentError(f"{owner.__name__}.{name} {cause}")

@@ -101,10 +101,8 @@ class Framebuffer:
     def pixels(self, values: ArrayLike) -> None:
         try:
             self._pixels[...] = values
-        except (TypeError, ValueError, OverflowError):
-            raise ValueError(
-                f"pixels takes one 0xRRGGBB, or {self._pixels.shape} of them"
-            ) from None
+        except (TypeError, ValueError, OverflowError) as error:
+            raise ValueError(f"pixels takes 0xRRGGBB numbers: {error}") from None
 
     @property
     def depth(self) -> NDArray[np.float32]:

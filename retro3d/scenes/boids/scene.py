@@ -1,7 +1,7 @@
 """The boids scene: a race of gliding, flapping birds."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +61,7 @@ class Boids(ViewedScene[BoidsView]):
         flap: str = FLAP.default,
         seed: int = 0,
         bird: int | None = BIRD.default,
-        **constants: float,
+        **constants: Any,
     ) -> None:
         """`constants` are those of `Constants`. Nothing is random, so `seed` has no effect."""
         slowest, fastest = SPEED.check(speed)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
 from retro3d.controls import Controls
 from retro3d.scenes.base import Scene
@@ -38,14 +39,14 @@ def seed_random(seed: int) -> None:
 @contextmanager
 def _other_random_numbers(moment: tuple[int, ...]) -> Iterator[None]:
     of_python, of_numpy = random.getstate(), np.random.get_state(legacy=False)  # noqa: NPY002
-    generator = np.random.get_bit_generator()
-    np.random.set_bit_generator(_SPARE_GENERATOR)  # which is quicker to undo than a new state
+    generator = get_bit_generator()
+    set_bit_generator(_SPARE_GENERATOR)  # which is quicker to undo than a new state
     seed_random(hash((random.random(), *moment)) % 2**32)
     try:
         yield
     finally:
         random.setstate(of_python)
-        np.random.set_bit_generator(generator)
+        set_bit_generator(generator)
         if of_numpy["has_gauss"]:  # normal numbers come in pairs, and the swap drops the second
             np.random.set_state(of_numpy)  # noqa: NPY002
 

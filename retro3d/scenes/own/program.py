@@ -90,7 +90,7 @@ def _keep_numba_caches_apart() -> None:
 
     from retro3d.kernels.cache import cache_folder
 
-    numba.config.CACHE_DIR = os.fspath(cache_folder() / "programs")  # type: ignore[attr-defined]
+    numba.config.CACHE_DIR = os.fspath(cache_folder() / "programs")
 
 
 def _execute(code: bytes, path: str) -> tuple[ModuleType, Any]:
