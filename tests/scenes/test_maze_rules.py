@@ -116,6 +116,10 @@ def test_nothing_is_picked_up_or_mapped_through_a_corner():
         (lambda maze: Maze.load(cells={"X": None}), "cells"),
         (lambda maze: Maze.load(cells={"X": "wal"}), "cells"),
         (lambda maze: Maze.load(cells={"exit": "X"}), "cells"),
+        (lambda maze: Maze.load(fov="60"), "fov"),
+        (lambda maze: Maze.load(plain="no"), "plain"),
+        (lambda maze: setattr(maze, "fov", 500), "fov"),
+        (lambda maze: maze.place("a", 1.5, 0), "player's x"),
         (lambda maze: maze.place(1.5, np.nan, 0), "player's y"),
         (lambda maze: maze.place(1.5, 1.5, np.inf), "player's angle"),
     ],
@@ -123,6 +127,12 @@ def test_nothing_is_picked_up_or_mapped_through_a_corner():
 def test_a_slip_names_its_argument(slip, name):
     with pytest.raises((TypeError, ValueError), match=name):
         slip(fight_in("E0"))
+
+
+@pytest.mark.parametrize("name", ["difficulty", "plain", "plane"])
+def test_an_option_that_is_fixed_at_loading_refuses_a_new_value(name):
+    with pytest.raises(AttributeError):
+        setattr(fight_in("E0"), name, None)
 
 
 def test_a_misspelled_attribute_of_the_player_is_an_error():

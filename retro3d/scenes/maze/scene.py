@@ -81,15 +81,15 @@ class Maze(ViewedScene[MazeView]):
 
         `fov` is horizontal, in degrees. `cells` maps characters to kinds, as `CELL` lines do.
         """
-        self.fov, self.plain = FOV.check(fov), PLAIN.check(plain)
-        self.plane, strict = PLANE.check(plane), STRICT.check(strict)
-        if fov is not None and plane is not None:
-            raise ValueError("fov and plane both set the view; give only one")
+        self._plane: float | None = PLANE.check(plane)
+        self._plain: bool = PLAIN.check(plain)
+        self.fov, strict = fov, STRICT.check(strict)
         self.legend_screen: Legend | None = None
         self.shows_readout = False
         self._degrees_a_count = _DEGREES_A_COUNT * SENSITIVITY.check(sensitivity)
         self._mouse_up = 1 if INVERT_Y.check(invert_y) else -1
-        self.difficulty, self._old_rules = DIFFICULTY.check(difficulty), OLD_RULES.check(old_rules)
+        self._difficulty: str = DIFFICULTY.check(difficulty)
+        self._old_rules = OLD_RULES.check(old_rules)
         _check_maps(paths, cells)
         paths = paths or tuple(MAPS / name for name in LEVELS)
         self._files = MapFiles(paths, source or Files(), cells, strict)
@@ -103,6 +103,29 @@ class Maze(ViewedScene[MazeView]):
     def load(cls, *paths: str | PathLike[str], **options: object) -> "Maze":
         """The same as calling the class."""
         return cls(*paths, **options)  # type: ignore[arg-type]
+
+    @property
+    def fov(self) -> float | None:
+        """The only option that may be changed later. The others are read-only."""
+        return self._fov
+
+    @fov.setter
+    def fov(self, degrees: float | None) -> None:
+        if degrees is not None and self._plane is not None:
+            raise ValueError("fov and plane both set the view; give only one")
+        self._fov: float | None = FOV.check(degrees)
+
+    @property
+    def plane(self) -> float | None:
+        return self._plane
+
+    @property
+    def plain(self) -> bool:
+        return self._plain
+
+    @property
+    def difficulty(self) -> str:
+        return self._difficulty
 
     @property
     def cub(self) -> CubMap:
