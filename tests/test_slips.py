@@ -15,6 +15,7 @@ RGBA = np.zeros((2, 2, 4), np.uint8)
 TRIANGLE = {"vertices": [(-1, -1, 0), (1, -1, 0), (0, 1, 0)], "faces": [(0, 1, 2)]}
 MESH, TEXTURE, SPRITE = r.Mesh(**TRIANGLE), r.Texture(RGBA), r.Sprite(RGBA)
 SOUND = r.Sound.tone(440, 0.01)
+MAZE = r.Maze()
 IN_3D = {"frame": FRAME, "camera": CAMERA}
 OPTIONS = {"light": None, "fog": None, "opacity": 1}
 LOOK = {"aspect": None, "palette": None, "scale": "sharp", "supersample": 1}
@@ -86,6 +87,13 @@ CALLS = {
         partial(r.compare, Still),
         {"frames": 1, "rows": None, "distance": None, **dict.fromkeys(LOOK)},
     ),
+    "Mixer": (r.Mixer().play, {"sound": SOUND}),
+    "loop": (r.Mixer().loop, {"sound": SOUND}),
+    "change": (r.Mixer().change, {"name": "a", "value": 1}),
+    "count": (r.Mixer().count, {"name": "a", "amount": 1}),
+    "Maze": (r.Maze, {}),
+    "place": (MAZE.place, {"x": 6.5, "y": 13.5, "angle": 0}),
+    "ground_height": (r.Flight().ground_height, {"x": 0, "z": 0}),
     "Flight": (r.Flight, {}),
     "Space": (r.Space, {}),
     "Radar": (r.Radar.load, {}),
@@ -94,10 +102,18 @@ CALLS = {
 }
 #: The arguments that take any text.
 TEXTS = {"text", "label", "name", "pressed", "held"}
-NOT_FOR_USERS = {("Flight", "source"), ("Space", "source"), ("Boids", "seed")}
+#: Those that only the command passes, and those that rightly take any value.
+SKIPPED = {
+    "Maze": ["source"],
+    "Flight": ["source"],
+    "Space": ["source"],
+    "Boids": ["seed"],
+    "change": ["name"],
+    "count": ["name"],
+}
 
 
-def faults_of(call, good, skipped=()):
+def faults_of(call, good, skipped):
     parameters = inspect.signature(call).parameters.values()
     named = {p.name: p.annotation for p in parameters if "VAR" not in p.kind.name}
     may_be_none = {
@@ -125,12 +141,11 @@ def faults_of(call, good, skipped=()):
 @pytest.mark.parametrize("name", CALLS)
 def test_a_wrong_argument_is_named(name, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    skipped = [argument for owner, argument in NOT_FOR_USERS if owner == name]
-    if faults := list(faults_of(*CALLS[name], skipped)):
+    if faults := list(faults_of(*CALLS[name], SKIPPED.get(name, ()))):
         pytest.fail("\n".join(faults))
 
 
-@pytest.mark.parametrize("name", ["Flight", "Space", "Radar", "Boids", "Viewer"])
+@pytest.mark.parametrize("name", ["Maze", "Flight", "Space", "Radar", "Boids", "Viewer"])
 def test_a_wrong_argument_of_a_scenes_method_is_named(name):
     scene = getattr(r, name)()
     for dt in "off", None:
@@ -146,7 +161,7 @@ def test_a_wrong_argument_of_a_scenes_method_is_named(name):
 
 
 def test_the_table_has_every_public_name():
-    others = {"DisplayError", "FileError", "Scene", "Quaternion", "Maze", "Mixer"}
+    others = {"DisplayError", "FileError", "Scene", "Quaternion"}
     assert set(r.__all__) - set(CALLS) <= others
 
 
@@ -189,6 +204,9 @@ def test_a_likely_slip_gets_its_message(name, wrong, message):
         (SOUND, "volume"),
         (CAMERA, "postion"),
         (FRAME, "width"),
+        (MAZE, "health"),
+        (MAZE.player, "angel"),
+        (r.Mixer(), "volume"),
         (r.Light(), "color"),
         (r.PointLight((0, 0, 0)), "intensity"),
         (r.Fog(0, 1, 2), "far"),

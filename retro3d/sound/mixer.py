@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from retro3d.errors import check_range, check_whole
+from retro3d.slips import public
 from retro3d.sound.sound import Sound
 from retro3d.sound.synth import RATE, Samples, read_between
 
@@ -96,6 +97,7 @@ class _Voice:
         self.gains = self.gains + change
 
 
+@public
 class Mixer:
     """A scene plays on one thread, while another may take the samples."""
 

@@ -119,7 +119,7 @@ def test_nothing_is_picked_up_or_mapped_through_a_corner():
         (lambda maze: Maze.load(fov="60"), "fov"),
         (lambda maze: Maze.load(plain="no"), "plain"),
         (lambda maze: setattr(maze, "fov", 500), "fov"),
-        (lambda maze: maze.place("a", 1.5, 0), "player's x"),
+        (lambda maze: maze.place("a", 1.5, 0), "x must be a number"),
         (lambda maze: maze.place(1.5, np.nan, 0), "player's y"),
         (lambda maze: maze.place(1.5, 1.5, np.inf), "player's angle"),
     ],

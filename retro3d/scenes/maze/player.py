@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from retro3d.errors import check_range
+from retro3d.slips import public
 
 RADIUS = 0.22
 #: Half the side of the square that a cell blocks: 0.5 for a wall, less for a prop, 0 for nothing.
 Obstacle = Callable[[int, int], float]
 
 
+@public
 class Player:
     """x grows east and y south, in cells. The angle is in degrees: east 0, north 90."""
 

@@ -40,6 +40,7 @@ from retro3d.scenes.maze.player import Player
 from retro3d.scenes.maze.sounds import play_sounds
 from retro3d.scenes.maze.view import MazeView
 from retro3d.scenes.viewed import ViewedScene
+from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 LEVELS = ("keep.cub", "garden.cub", "temple.cub", "station.cub", "forge.cub")
@@ -57,6 +58,7 @@ def _check_maps(paths: tuple[object, ...], meanings: object) -> None:
         raise TypeError(f"cells must be a dict like {{'X': 'exit'}}, not {shorten(repr(meanings))}")
 
 
+@public
 class Maze(ViewedScene[MazeView]):
     bindings = BINDINGS
     uses_mouse = True
