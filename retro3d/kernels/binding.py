@@ -11,16 +11,8 @@ from typing import Any
 import numba
 
 
-def entry_for(kernel: Any, *examples: Any) -> Callable[..., Any]:
-    """The compiled code for arguments of just these types. It checks no array that it is given."""
-    kinds = tuple(map(numba.typeof, examples))
-    if compiled := kernel.overloads.get(kinds):  # `compile` would wait for another thread's work
-        return compiled.entry_point
-    return kernel.compile(kinds)
-
-
 def bind(kernel: Any, *fixed: Any, then: tuple[Any, ...] = ()) -> Callable[..., Any]:
     """As `partial(kernel, *fixed)`. `then` has examples of the numbers that each call passes."""
     if numba.config.DISABLE_JIT:
         return partial(kernel, *fixed)
-    return partial(entry_for(kernel, *fixed, *then), *fixed)
+    return partial(kernel.entry_for(*fixed, *then), *fixed)

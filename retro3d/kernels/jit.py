@@ -8,16 +8,18 @@ With NUMBA_DISABLE_JIT=1 nothing is compiled, and a debugger can step through a 
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.registry import CPUDispatcher
 
 from retro3d.kernels.cache import KernelCache
 from retro3d.kernels.compiler.inline import Inline
 from retro3d.kernels.compiler.lowering import define_helper
 from retro3d.kernels.compiler.pipeline import KernelCompiler
+from retro3d.kernels.signatures import Signature, accepts, signatures_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,16 +28,50 @@ _FLAGS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 signed = cast(Callable[[Any], int], np.int64)
 
 
+#: Every kernel of the modules that have been imported so far.
+KERNELS: list["Kernel"] = []
+
+
+class Kernel(CPUDispatcher):
+    """A function that is compiled only for the argument types that it declares."""
+
+    def __init__(self, function: Callable[..., Any], declare: Callable[[], list[Signature]]):
+        options = {"nopython": True, "nogil": True, "boundscheck": None, **_FLAGS}
+        super().__init__(function, {}, options, KernelCompiler)
+        self._cache, self.declared = KernelCache(function), cache(declare)
+        KERNELS.append(self)
+
+    def entry_for(self, *examples: Any) -> Callable[..., Any]:
+        """Return the compiled code for arguments like these. It does not check their types."""
+        given = tuple(map(numba.typeof, examples))
+        try:
+            declared = self.declared()
+        except TypeError:  # TRANSITIONAL: until every kernel declares its types
+            declared = [given]
+        for signature in declared:
+            if len(signature) == len(given) and all(map(accepts, signature, given)):
+                if compiled := self.overloads.get(signature):  # `compile` would take a lock
+                    return compiled.entry_point
+                return self.compile(signature)
+        raise TypeError(f"{self.__name__} takes {' or '.join(map(str, declared))}, not {given}")
+
+    _compile_for_args = entry_for  # Numba calls this for types that it has not met
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached, and releases the GIL while it runs."""
     if numba.config.DISABLE_JIT:  # compiled arithmetic overflows without a warning
         return np.errstate(all="ignore")(function)
-    dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_FLAGS)(function)
-    dispatcher._cache = KernelCache(function)
-    return cast(Function, dispatcher)
+    return cast(Function, Kernel(function, partial(signatures_of, function)))
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It is inlined into them."""
     vars(function)["_numba_type_"] = Inline(function, partial(define_helper, function))
     return function
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a long helper once, and call it. Inlining it everywhere would slow compiling."""
+    vars(function)["is_subroutine"] = True
+    return helper(function)

@@ -91,14 +91,6 @@ def pack_task(task: Any, job: Any, arguments: Any) -> Any:
 
 
 @intrinsic
-def address_of(array: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.ptrtoint(_data(context, builder, array, values[0]), cgutils.intp_t)
-
-    return types.intp(array), emit
-
-
-@intrinsic
 def call_task(address: Any, start: Any, stop: Any) -> Any:
     """Returns the address of the exception that it raised, or 0."""
 

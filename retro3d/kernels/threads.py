@@ -18,16 +18,15 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
+from numba import types
 
-from retro3d.kernels.binding import entry_for
+from retro3d.kernels.binding import bind
 from retro3d.kernels.cpu_quota import cpu_quota
-from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.jit import Kernel, helper, kernel
 from retro3d.kernels.native import (
     IS_X86,
     TASK_BYTES,
     acquire_lock,
-    address_of,
     atomic_add,
     atomic_read,
     atomic_swap,
@@ -37,7 +36,9 @@ from retro3d.kernels.native import (
     release_lock,
     spin_pause,
 )
+from retro3d.kernels.pointers import address_of
 from retro3d.kernels.records import aligned_zeros
+from retro3d.kernels.signatures import Array1D, Signature, signatures_of
 
 THREAD_LIMIT = 8  # on any machine
 # A quota is rounded down, since a process that uses it up is stopped for the rest of its period.
@@ -58,7 +59,7 @@ _FOREVER = -1  # as the timeout of a lock
 _TASK, _EXTENT, _PARTS, _UNCLAIMED, _LAST_UNCLAIMED, _DONE, _EXCEPTION = range(7)
 _IS_ASLEEP, _ALARM, _BOARD_LENGTH = 8, 16, 24
 _libc = ctypes.pythonapi  # which on Linux reaches the C library too, and keeps the GIL
-Board = NDArray[np.int64]
+Board = Array1D[np.int64]
 
 
 class Job(NamedTuple):
@@ -115,7 +116,7 @@ def _wait_for_workers(board: Board, parts: int) -> None:
 
 @kernel
 def _post(
-    board: Board, task: NDArray[np.int64], extent: int, worth: int, most: int, waking: int
+    board: Board, task: Array1D[np.int64], extent: int, worth: int, most: int, waking: int
 ) -> bool:
     """Do a task with whoever helps, in as many parts as it is `worth`, up to the `most`.
 
@@ -144,21 +145,24 @@ def parallel_job(function: Callable[..., None]) -> Job:
     """Compile a function for `parallel_for`. Its last two arguments are a part's start and stop."""
     inlined = helper(function)
 
-    def pack(task: NDArray[np.int64], arguments: tuple[Any, ...]) -> None:
+    def pack(task: Array1D[np.int64], arguments: tuple[Any, ...]) -> None:
         pack_task(task, inlined, arguments)
+
+    def declare() -> list[Signature]:
+        return [(types.int64[::1], types.Tuple(each[:-2])) for each in signatures_of(function)]
 
     # The cache, and LLVM's symbols, go by these.
     pack.__module__, pack.__name__ = function.__module__, f"{function.__name__}_in_parts"
     pack.__qualname__ = pack.__name__
-    return Job(function, kernel(pack))
+    return Job(function, Kernel(pack, declare))
 
 
 class _Pool:
     def __init__(self) -> None:
         self.board = aligned_zeros(_BOARD_LENGTH, np.int64)
-        self.post = entry_for(_post, self.board, self.board, 0, 0, 0, 0)
+        self.post = bind(_post, self.board, then=(self.board, 0, 0, 0, 0))
         self.in_use = threading.Lock()
-        self._serve = entry_for(_serve, self.board, 0)
+        self._serve = bind(_serve, self.board, then=(0,))
         self._workers: list[threading.Thread] = []
         self.burst = self.burst_end = self.neglect = self.rest_end = 0.0
         self._callers_core = -1
@@ -170,7 +174,7 @@ class _Pool:
             number = len(self._workers) + 1
             self._make_alarm(number)
             worker = threading.Thread(
-                target=self._serve, args=(self.board, number), name="retro3d-draw", daemon=True
+                target=self._serve, args=(number,), name="retro3d-draw", daemon=True
             )
             worker.start()
             self._workers.append(worker)
@@ -228,7 +232,7 @@ class Task:
         pool, parts = _pool(), microseconds / SMALLEST_PART
         is_alone = parts < 2 or MOST_THREADS < 2 or (now := perf_counter()) < pool.rest_end
         if is_alone or not pool.in_use.acquire(False):
-            pool.post(pool.board, self._packed, extent, 1, 1, 0)
+            pool.post(self._packed, extent, 1, 1, 0)
             return
         try:
             so_far = pool.burst if now < pool.burst_end else 0.0
@@ -236,7 +240,7 @@ class Task:
             if is_waking and (so_far < WORTH_WAKING or pool.neglect):
                 pool.get_ready()
             most = MOST_THREADS * _PARTS_A_THREAD if finely else MOST_THREADS
-            helped = pool.post(pool.board, self._packed, extent, parts, most, burst / WORTH_WAKING)
+            helped = pool.post(self._packed, extent, parts, most, burst / WORTH_WAKING)
             pool.burst, pool.burst_end = burst, perf_counter() + _BURST_GAP
             if is_waking and (not helped or pool.neglect):
                 pool.note_help(helped, microseconds)

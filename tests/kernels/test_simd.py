@@ -30,13 +30,17 @@ CASES = {
     + [f"where(m, {a}, {b})" for a, b in [*PAIRS, ("k", "f")]]
     + ["bits(where(m, n, x > y))", "bits(within(i, j))", "bits(within(i, k))"],
     "functions": [f"{name}({a}, {b})" for name in ("minimum", "maximum") for a, b in PAIRS]
-    + [f"{name}(x)" for name in ("round_down", "float_bits", "square_root")]
+    + [f"{name}(x)" for name in ("absolute", "round_down", "float_bits", "square_root")]
     + [f"{name}(clamp(x, -1e9, 1e9))" for name in ("ints", "ceiling")]
     + [f"{name}(i) >> 1" for name in ("least", "greatest", "total")]
     + ["ramp()", "ints(k)", "ints(-2.7)", "floats(i)", "floats(k)", "floats(f)"]
     + ["clamp(x, y, z)", "clamp(x, 0, f)", "clamp(i, -5, j)", "lane(i, k & 7)", "lane(x, 7)"]
     + ["multiply_add(x, y, z)", "multiply_add(i, f, k)", "multiply_add(x, y, 0 - x * y)"]
     + ["multiply_add(1 + 2.0**-12, 1 + 2.0**-12, 2.0**-80)"],  # a tie, if it is rounded twice
+    "shorts": [f"ints(shorts(i) {sign} {b})" for sign in "+-*&|^" for b in ("shorts(j)", "k")]
+    + ["ints(shorts(i) >> (k & 15))", "ints(k - (shorts(j) << 3))", "lane(shorts(i), 5) + 0"]
+    + ["pack_colors(shorts(i), shorts(j), shorts(i * j), shorts(k))"]
+    + ["store(u.view(np.uint16), 3, shorts(i)) or ints(load(u.view(np.uint16), 5, k % 12 - 2))"],
     "colors": [f"{name}_colors({a}, {b})" for name in ("add", "multiply") for a, b in INT_PAIRS]
     + [
         "join_channels(i, j, i * j)",
@@ -46,7 +50,8 @@ CASES = {
     ],
     "memory": ["load(u, 3)", "load(v, 16, k % 12 - 2)", "load(u, 21, count=3)"]
     + [f"gather({array}, i & 15)" for array in ("u", "v", "u.view(np.uint8)")]
-    + ["gather(u, i & 7, k & 15)"]
+    + ["gather(u, i & 7, k & 15)", "gather_pairs(v, i & 7, k & 15)[1]"]
+    + [f"store_transposed(rows, 2, x, y, z, i, j, f, k, 0) or load(rows, {n})" for n in (1, 33, 59)]
     + [f"gather_pairs({array}, i & 15)[{n}]" for array in "uv" for n in range(2)]
     + [f"gather_rows(rows, i & 7)[{n}]" for n in range(4)]
     + ["store(u, 2, i, k % 12 - 2) or load(u, 3)", "store(v, 1, i) or load(v, 0)"]
@@ -76,7 +81,7 @@ def inputs(seed):
     v = random.normal(size=24) * 10.0 ** random.integers(-3, 10, 24)
     v = np.where(is_edge, random.choice(EDGE_FLOATS, 24), v)
     k = int(u[23] if seed % 2 else random.integers(-(2**40), 2**40))
-    return u.astype("u4"), v.astype("f4"), random.random((9, 4), "f4"), k, float(v[23])
+    return u.astype("u4"), v.astype("f4"), random.random((17, 4), "f4"), k, float(v[23])
 
 
 def assert_forms_agree(lines, labels):
@@ -144,6 +149,9 @@ def read_only(array):
         ("where(m, n, y)", None, "can't choose between a mask and float lanes"),
         ("add_colors(i, f)", None, "`light` must be int lanes or an int"),
         ("i / 2", None, "ints don't divide"),
+        ("shorts(i) + j", None, "widen them with ints"),
+        ("shorts(i) * f", None, "widen them with ints"),
+        ("store(u, 0, shorts(i))", None, "go only with each other"),
         ("i // 2", None, "no //"),
         ("-x", None, "write 0 - x"),
         ("x >> 1", None, "floats have no bits"),
@@ -177,8 +185,8 @@ def test_a_refusal_in_a_helper_is_short_and_names_the_line():
         "gather(u, ramp() - 1)",
         "gather(u, ramp(), 17)",
         "gather_pairs(u, ints(23))",
-        "gather_rows(rows, ints(9))",
-        "store_rows(rows, 2, x, x, x, x)",
+        "gather_rows(rows, ints(17))",
+        "store_rows(rows, 10, x, x, x, x)",
         "lane(i, 8)",
     ],
 )

@@ -68,7 +68,6 @@ class _HelperLower(KernelLower):
             self.module, llvm.FunctionType(shape.return_type, whole), name
         )
         self.function.linkage = "internal"
-        self.function.attributes.add("alwaysinline")
         self.builder = llvm.IRBuilder(self.function.append_basic_block())
 
     def extract_function_arguments(self) -> None:
@@ -85,6 +84,8 @@ def _lower_helper(context: Any, module: Any, function: Callable[..., Any], kinds
         lower = _HelperLower(context, context.active_code_library, description, typed.func_ir)
         lower.module = module
         lower.lower_normal_function(description)
+        is_subroutine = hasattr(function, "is_subroutine")
+        lower.function.attributes.add("noinline" if is_subroutine else "alwaysinline")
         lowered[function, kinds] = lower.function
     return lowered[function, kinds]
 

@@ -1,8 +1,9 @@
 """Eight pixels at a time: a portable SIMD type for kernels.
 
 Numba vectorizes long, simple loops by itself. A rasterizer's loops are short and read textures,
-so it spells the vectors out. A `Lanes` value is eight int32, eight float32 or a mask of eight
-bools. A scalar operand stands for eight of itself, and ints that meet floats become floats.
+so it spells the vectors out. A `Lanes` value is eight int32, float32 or uint16 ("shorts", which
+fill half as many registers), or a mask of eight bools.
+A scalar operand stands for eight of itself, and ints that meet floats become floats.
 
     + - *              ints wrap around
     /                  floats only
@@ -24,7 +25,11 @@ from numba import config
 
 from retro3d.kernels.simd import checks, llvm_form, llvm_type, numpy_form, numpy_type
 from retro3d.kernels.simd.checks import (
+    AnyInts,
     AnyLanes,
+    AnyNumbers,
+    AnySource,
+    AnyTarget,
     Count,
     FloatLanes,
     Index,
@@ -33,6 +38,7 @@ from retro3d.kernels.simd.checks import (
     Mask,
     NumberLanes,
     Numbers,
+    ShortLanes,
     Source,
     SourceRows,
     Table,
@@ -69,7 +75,7 @@ def ramp() -> IntLanes:
 
 
 @_operation
-def ints(value: Numbers) -> IntLanes:
+def ints(value: AnyNumbers) -> IntLanes:
     """Eight of a scalar, or floats cut towards zero. Clamp them to the range of int32 first."""
 
 
@@ -78,7 +84,17 @@ def floats(value: Numbers) -> FloatLanes:
     """Eight of a scalar, or ints as floats."""
 
 
+@_operation
+def shorts(value: AnyInts) -> ShortLanes:
+    """The low 16 bits of each int, or of one int eight times."""
+
+
 # Arithmetic
+
+
+@_operation
+def absolute(values: FloatLanes) -> FloatLanes:
+    """Floats without their signs."""
 
 
 @_operation
@@ -166,12 +182,12 @@ def total(values: IntLanes) -> Scalar:
 
 
 @_operation
-def load(array: Source, index: Index, count: Count = None) -> NumberLanes:
+def load(array: AnySource, index: Index, count: Count = None) -> NumberLanes:
     """Read eight items from `index` on. With a `count` below eight the other lanes are zero."""
 
 
 @_operation
-def store(array: Target, index: Index, values: Numbers, count: Count = None) -> None:
+def store(array: AnyTarget, index: Index, values: AnyNumbers, count: Count = None) -> None:
     """Write the lanes from `index` on, or only the first `count` of them."""
 
 
@@ -181,7 +197,7 @@ def gather(array: Table, indices: IntLanes, start: Count = None) -> NumberLanes:
 
 
 @_operation
-def gather_pairs(array: Source, indices: IntLanes) -> Several:
+def gather_pairs(array: Source, indices: IntLanes, start: Count = None) -> Several:
     """Read the item at each lane's index and the one after it, for the price of one `gather`."""
 
 
@@ -197,12 +213,35 @@ def store_rows(
     """Write eight rows of an (n, 4) array from `row` on, given their four columns."""
 
 
+@_operation
+def store_transposed(
+    array: Target,
+    index: Index,
+    a: Numbers,
+    b: Numbers,
+    c: Numbers,
+    d: Numbers,
+    e: Numbers,
+    f: Numbers,
+    g: Numbers,
+    h: Numbers,
+) -> None:
+    """Write 64 items from `index` on: the first lane of each value, then the second, and so on."""
+
+
 # Colors: each lane is four channels of a byte
 
 
 @_operation
 def join_channels(red: IntLanes, green: IntLanes, blue: IntLanes) -> IntLanes:
     """0xRRGGBB from levels in 8.8 fixed point: bits 8 to 15 of each become its channel."""
+
+
+@_operation
+def pack_colors(
+    alpha: ShortLanes, red: ShortLanes, green: ShortLanes, blue: ShortLanes
+) -> IntLanes:
+    """0xAARRGGBB from levels in 8.8 fixed point: the high byte of each becomes its channel."""
 
 
 @_operation

@@ -37,7 +37,9 @@ class ValueKind(NamedTuple):
 
     @property
     def holds(self) -> str:
-        """int, float or bool for lanes and scalars, and nothing for the rest."""
+        """int, short, float or bool for lanes and scalars, and nothing for the rest."""
+        if (self.form, self.item) == ("lanes", "uint16"):
+            return "short"
         is_value = self.form in ("lanes", "scalar")
         return self.item.strip("u0123456789") if is_value else ""
 
@@ -85,17 +87,22 @@ def _is_index(kind: ValueKind) -> bool:
 # The API annotates each parameter with one of these.
 IntLanes = Annotated[Any, _lanes("int lanes", "int")]
 FloatLanes = Annotated[Any, _lanes("float lanes", "float")]
+ShortLanes = Annotated[Any, _lanes("short lanes", "short")]
 NumberLanes = Annotated[Any, _lanes("int or float lanes", "int", "float")]
-AnyLanes = Annotated[Any, _lanes("lanes", "int", "float", "bool")]
+AnyLanes = Annotated[Any, _lanes("lanes", "int", "short", "float", "bool")]
 Mask = Annotated[Any, _lanes("a mask, which a comparison of lanes gives", "bool")]
 Ints = Annotated[Any, _lanes_or_scalar("int lanes or an int", "int")]
 Numbers = Annotated[Any, _lanes_or_scalar("int or float lanes, or a number", "int", "float")]
+AnyInts = Annotated[Any, _lanes_or_scalar("int or short lanes, or an int", "int", "short")]
+AnyNumbers = Annotated[Any, _lanes_or_scalar("numbers", "int", "short", "float")]
 Values = Annotated[Any, _lanes_or_scalar("lanes or a scalar", "int", "float", "bool")]
 Index = Annotated[Any, Rule("one int", _is_index)]
 Count = Annotated[Any, Rule("one int", lambda kind: _is_index(kind) or kind.item == "None")]
 Source = Annotated[Any, _array()]
+AnySource = Annotated[Any, _array("uint16")]
 Table = Annotated[Any, _array("uint8")]
 Target = Annotated[Any, _array(to_write=True)]
+AnyTarget = Annotated[Any, _array("uint16", to_write=True)]
 SourceRows = Annotated[Any, _array(dimensions=2)]
 TargetRows = Annotated[Any, _array(to_write=True, dimensions=2)]
 
@@ -116,10 +123,17 @@ def check_call(name: str, kinds: tuple[ValueKind, ...]) -> None:
         if not rule.allows(kind):
             raise LanesError(f"{name}(): `{parameter}` must be {rule.wanted}, not {kind}")
     has_floats = any(kind.holds == "float" for kind in kinds[1:])
-    if name in ("store", "store_rows", "clamp") and has_floats and kinds[0].item != "float32":
+    if name.startswith(("store", "clamp")) and has_floats and kinds[0].item != "float32":
         raise LanesError(f"{name}(): floats don't go with {kinds[0]}; convert them with ints()")
+    is_short = [kind.item == "uint16" for kind in kinds if kind.form != "scalar"]
+    if name == "store" and len(set(is_short[:2])) > 1:
+        raise LanesError("store(): short lanes and arrays of uint16 go only with each other")
     if name == "where" and _MASK in kinds[1:] and kinds[1].holds != kinds[2].holds:
         raise LanesError(f"where() can't choose between {kinds[1]} and {kinds[2]}")
+
+
+def _is_wider_than_short(kind: ValueKind) -> bool:
+    return kind.holds != "short" and not _is_index(kind)
 
 
 @cache
@@ -132,6 +146,10 @@ def check_operator(symbol: str, kinds: tuple[ValueKind, ValueKind]) -> None:
         fault = "the other operand must be lanes or a number"
     elif _MASK in kinds and (holds != {"bool"} or symbol not in ("&", "|", "^", "==", "!=")):
         fault = "masks only combine with masks, by & | ^ == !=; where(mask, 1, 0) gives numbers"
+    elif "short" in holds and (
+        symbol in COMPARISONS.values() or any(map(_is_wider_than_short, kinds))
+    ):
+        fault = "shorts only calculate with shorts or one int; widen them with ints()"
     elif symbol == "/" and "float" not in holds:
         fault = "ints don't divide; convert them with floats(), or shift with >>"
     elif symbol in ("&", "|", "^", "<<", ">>") and "float" in holds:

@@ -1,6 +1,7 @@
 """The operations as LLVM instructions. Each takes Numba types, and returns how to emit it."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 from llvmlite import ir
@@ -16,6 +17,7 @@ from retro3d.kernels.simd.llvm_type import (
     MASK,
     NAMES,
     RAMP,
+    SHORTS,
     VECTORS,
     Emitter,
     common,
@@ -34,6 +36,16 @@ def ints(value: Any) -> Any:
 
 def floats(value: Any) -> Any:
     return operation(FLOATS, (value,), lambda code: code.lanes(0, FLOATS))
+
+
+def shorts(value: Any) -> Any:
+    return operation(SHORTS, (value,), lambda code: code.lanes(0, SHORTS))
+
+
+def absolute(values: Any) -> Any:
+    return operation(
+        FLOATS, (values,), lambda code: code.call("llvm.fabs.v8f32", VECTORS[FLOATS], *code.values)
+    )
 
 
 def ceiling(values: Any) -> Any:
@@ -162,7 +174,9 @@ def load(array: Any, index: Any, count: Any = None) -> Any:
         )
         code.access(
             2,
-            lambda address: builder.store(builder.load(address, align=4), slot),
+            lambda address: builder.store(
+                builder.load(address, align=array.dtype.bitwidth // 8), slot
+            ),
             lambda *place: builder.store(code.call(masked, zeros.type, *place, zeros), slot),
         )
         return builder.load(slot)
@@ -176,7 +190,7 @@ def store(array: Any, index: Any, values: Any, count: Any = None) -> Any:
         masked = f"llvm.masked.store.{NAMES[lanes_of(array)]}.p0"
         code.access(
             3,
-            lambda address: builder.store(lanes, address, align=4),
+            lambda address: builder.store(lanes, address, align=array.dtype.bitwidth // 8),
             lambda *place: code.call(masked, ir.VoidType(), lanes, *place),
         )
         return code.context.get_dummy_value()
@@ -196,10 +210,11 @@ def gather(array: Any, indices: Any, start: Any = None) -> Any:
     return operation(kind, (array, indices, start), emit)
 
 
-def gather_pairs(array: Any, indices: Any) -> Any:
+def gather_pairs(array: Any, indices: Any, start: Any = None) -> Any:
     def emit(code: Emitter) -> Any:
         builder, item = code.builder, VECTORS[lanes_of(array)].element
-        addresses = [code.address(index, I64(2)) for index in code.indices()]
+        offset = None if code.kinds[2] == types.none else code.scalar(2, types.intp)
+        addresses = [code.address(index, I64(2), offset) for index in code.indices()]
         two = ir.VectorType(item, 2).as_pointer()
         joined = [builder.load(builder.bitcast(a, two), align=4) for a in addresses]
         while len(joined) > 1:  # as vectors all along, which keeps them out of integer registers
@@ -210,11 +225,20 @@ def gather_pairs(array: Any, indices: Any) -> Any:
         halves = [_shuffle(builder, items, items, range(n, 2 * LANES, 2)) for n in range(2)]
         return code.context.make_tuple(builder, code.result, halves)
 
-    return operation(types.UniTuple(lanes_of(array), 2), (array, indices), emit)
+    return operation(types.UniTuple(lanes_of(array), 2), (array, indices, start), emit)
 
 
 def _shuffle(builder: Any, first: Any, second: Any, picks: Any) -> Any:
     return builder.shuffle_vector(first, second, ir.VectorType(I32, len(picks))(list(picks)))
+
+
+def _transposed(builder: Any, a: Any, b: Any, c: Any, d: Any) -> list[Any]:
+    """The columns of a 4x4 matrix, given its rows."""
+    columns = []
+    for picks in (0, 4, 1, 5), (2, 6, 3, 7):
+        upper, lower = _shuffle(builder, a, b, picks), _shuffle(builder, c, d, picks)
+        columns += [_shuffle(builder, upper, lower, p) for p in ((0, 1, 4, 5), (2, 3, 6, 7))]
+    return columns
 
 
 def gather_rows(array: Any, rows: Any) -> Any:
@@ -225,15 +249,7 @@ def gather_rows(array: Any, rows: Any) -> Any:
         code.require_rows_of_four()
         addresses = [code.address(builder.shl(row, I64(2)), I64(4)) for row in code.indices()]
         read = [builder.load(builder.bitcast(a, row_type.as_pointer()), align=4) for a in addresses]
-        halves = []
-        for a, b, c, d in read[:4], read[4:]:  # two transposes of 4x4
-            columns = []
-            for picks in (0, 4, 1, 5), (2, 6, 3, 7):
-                upper, lower = _shuffle(builder, a, b, picks), _shuffle(builder, c, d, picks)
-                columns += [
-                    _shuffle(builder, upper, lower, p) for p in ((0, 1, 4, 5), (2, 3, 6, 7))
-                ]
-            halves.append(columns)
+        halves = _transposed(builder, *read[:4]), _transposed(builder, *read[4:])
         joined = [
             _shuffle(builder, low, high, range(LANES)) for low, high in zip(*halves, strict=True)
         ]
@@ -255,6 +271,23 @@ def store_rows(array: Any, row: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
         return code.context.get_dummy_value()
 
     return operation(types.none, (array, row, a, b, c, d), emit)
+
+
+def store_transposed(
+    array: Any, index: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any, g: Any, h: Any
+) -> Any:
+    def emit(code: Emitter) -> Any:
+        builder, columns = code.builder, [code.lanes(2 + n, lanes_of(array)) for n in range(LANES)]
+        first = code.address(code.scalar(1, types.intp), I64(LANES * LANES))
+        for top, left in product((0, 4), (0, 4)):
+            rows = range(top, top + 4)
+            block = [_shuffle(builder, each, each, rows) for each in columns[left : left + 4]]
+            for row, items in zip(rows, _transposed(builder, *block), strict=True):
+                address = builder.gep(first, [I64(row * LANES + left)], inbounds=True)
+                builder.store(items, builder.bitcast(address, items.type.as_pointer()), align=4)
+        return code.context.get_dummy_value()
+
+    return operation(types.none, (array, index, a, b, c, d, e, f, g, h), emit)
 
 
 _BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
@@ -288,6 +321,21 @@ def join_channels(red: Any, green: Any, blue: Any) -> Any:
         return odd_items(builder, low, high, 1)
 
     return _per_channel((red, green, blue), combine)
+
+
+def pack_colors(alpha: Any, red: Any, green: Any, blue: Any) -> Any:
+    def emit(code: Emitter) -> Any:
+        builder, byte_pairs = code.builder, ir.VectorType(ir.IntType(8), 2 * LANES)
+        a, r, g, b = (builder.bitcast(levels, byte_pairs) for levels in code.values)
+        high_bytes = [start + n for n in range(1, 2 * LANES, 2) for start in (0, 2 * LANES)]
+        low, high = (
+            builder.bitcast(_shuffle(builder, *pair, high_bytes), VECTORS[SHORTS])
+            for pair in ((b, g), (r, a))
+        )
+        in_turn = [start + n for n in range(LANES) for start in (0, LANES)]
+        return builder.bitcast(_shuffle(builder, low, high, in_turn), VECTORS[INTS])
+
+    return operation(INTS, (alpha, red, green, blue), emit)
 
 
 def multiply_colors(colors: Any, tints: Any) -> Any:

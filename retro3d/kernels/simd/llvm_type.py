@@ -26,12 +26,14 @@ class LanesType(types.Type):
 
 
 INTS, FLOATS, MASK = (LanesType(item) for item in (types.int32, types.float32, types.boolean))
+SHORTS = LanesType(types.uint16)
 VECTORS = {
+    SHORTS: ir.VectorType(ir.IntType(16), LANES),
     INTS: ir.VectorType(I32, LANES),
     FLOATS: ir.VectorType(ir.FloatType(), LANES),
     MASK: ir.VectorType(ir.IntType(1), LANES),
 }
-NAMES = {INTS: "v8i32", FLOATS: "v8f32"}
+NAMES = {SHORTS: "v8i16", INTS: "v8i32", FLOATS: "v8f32"}
 RAMP = ir.Constant(VECTORS[INTS], list(range(LANES)))
 
 
@@ -56,6 +58,10 @@ class Emitter:
         given, value, vector = self.kinds[position], self.values[position], VECTORS[kind]
         if given == kind:
             return value
+        if given == SHORTS:
+            return self.builder.zext(value, vector)
+        if isinstance(given, LanesType) and kind == SHORTS:
+            return self.builder.trunc(value, vector)
         if isinstance(given, LanesType):
             convert = self.builder.sitofp if kind == FLOATS else self.builder.fptosi
             return convert(value, vector)
@@ -121,18 +127,18 @@ class Emitter:
                 whole(builder.bitcast(self.address(index, I64(LANES)), vector))
             with fewer:
                 mask = builder.icmp_signed("<", RAMP, self.lanes(count_position, INTS))
-                part(builder.bitcast(self.address(index, count), vector), I32(4), mask)
+                part(builder.bitcast(self.address(index, count), vector), I32(2), mask)
 
 
 def lanes_of(array: Any) -> LanesType:
-    return FLOATS if array.dtype == types.float32 else INTS
+    return {types.float32: FLOATS, types.uint16: SHORTS}.get(array.dtype, INTS)
 
 
 def common(*kinds: Any) -> LanesType:
     """The lanes that mixed operands are brought to."""
     if any(kind == FLOATS or isinstance(kind, types.Float) for kind in kinds):
         return FLOATS
-    return MASK if MASK in kinds else INTS
+    return next((kind for kind in (MASK, SHORTS) if kind in kinds), INTS)
 
 
 def operation(result: Any, kinds: tuple[Any, ...], emit: Callable[[Emitter], Any]) -> Any:

@@ -9,6 +9,7 @@ from retro3d.kernels.simd.checks import LANES, NOT_FOUR_WIDE, LanesError
 from retro3d.kernels.simd.numpy_type import (
     FLOAT,
     INT,
+    SHORT,
     NumpyLanes,
     common,
     eight_of,
@@ -29,6 +30,14 @@ def ints(value: Any) -> NumpyLanes:
 
 def floats(value: Any) -> NumpyLanes:
     return NumpyLanes(eight_of(value, FLOAT))
+
+
+def shorts(value: Any) -> NumpyLanes:
+    return NumpyLanes(eight_of(value, SHORT))
+
+
+def absolute(values: NumpyLanes) -> NumpyLanes:
+    return NumpyLanes(np.abs(values.items))
 
 
 def ceiling(values: NumpyLanes) -> NumpyLanes:
@@ -88,7 +97,7 @@ def within(values: NumpyLanes, stop: Any) -> NumpyLanes:
 
 def lane(values: NumpyLanes, position: int) -> Any:
     value = _span(values.items, position, 1)[0]
-    return np.int64(value) if values.items.dtype == INT else value
+    return np.int64(value) if values.items.dtype in (INT, SHORT) else value
 
 
 def bits(mask: NumpyLanes) -> np.int64:
@@ -154,8 +163,8 @@ def gather(array: Array, indices: NumpyLanes, start: int | None = None) -> Numpy
     return NumpyLanes(items.astype(INT) if items.dtype == np.uint8 else items)
 
 
-def gather_pairs(array: Array, indices: NumpyLanes) -> tuple[NumpyLanes, NumpyLanes]:
-    return gather(array, indices), gather(array, NumpyLanes(indices.items + 1))
+def gather_pairs(array: Array, indices: NumpyLanes, start: int | None = None) -> Any:
+    return gather(array, indices, start), gather(array, NumpyLanes(indices.items + 1), start)
 
 
 def gather_rows(array: Array, rows: NumpyLanes) -> tuple[NumpyLanes, ...]:
@@ -166,6 +175,11 @@ def store_rows(array: Array, row: int, a: Any, b: Any, c: Any, d: Any) -> None:
     rows = _span(_rows(array), 4 * int(row), 4 * LANES).reshape(LANES, 4)
     for column, values in enumerate((a, b, c, d)):
         rows[:, column] = items_of(values, rows.dtype)
+
+
+def store_transposed(array: Array, index: int, *columns: Any) -> None:
+    rows = _span(array, index, LANES * LANES).reshape(LANES, LANES)
+    rows.T[:] = [eight_of(values, rows.dtype) for values in columns]
 
 
 def _channels(colors: Any) -> Array:
@@ -179,6 +193,10 @@ def _colors(channels: Array) -> NumpyLanes:
 
 def join_channels(red: NumpyLanes, green: NumpyLanes, blue: NumpyLanes) -> NumpyLanes:
     return NumpyLanes(red.items << 8 & 0xFF0000 | green.items & 0xFF00 | blue.items >> 8 & 0xFF)
+
+
+def pack_colors(*levels: NumpyLanes) -> NumpyLanes:
+    return _colors(np.stack([each.items >> 8 for each in levels[::-1]], axis=1).ravel())
 
 
 def multiply_colors(colors: Any, tints: Any) -> NumpyLanes:

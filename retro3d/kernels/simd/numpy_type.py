@@ -12,7 +12,8 @@ from retro3d.kernels.simd import checks
 from retro3d.kernels.simd.checks import LANES, ValueKind
 
 INT, FLOAT, BOOL = np.dtype(np.int32), np.dtype(np.float32), np.dtype(np.bool_)
-_LANES_KINDS = {item: ValueKind("lanes", item.name) for item in (INT, FLOAT, BOOL)}
+SHORT = np.dtype(np.uint16)
+_LANES_KINDS = {item: ValueKind("lanes", item.name) for item in (INT, SHORT, FLOAT, BOOL)}
 _silently = np.errstate(all="ignore")  # a vector instruction overflows without a word
 
 
@@ -28,14 +29,18 @@ class NumpyLanes:
     def __repr__(self) -> str:
         if self.items.dtype == BOOL:
             return f"mask({' '.join('1' if is_set else '0' for is_set in self.items)})"
-        name = "ints" if self.items.dtype == INT else "floats"
+        name = f"{kind_of(self).holds}s"
         return f"{name}({', '.join(map(str, self.items))})"
 
     def __format__(self, spec: str) -> str:
         """f"{colors:06x}" shows colors."""
         if not spec:
             return repr(self)
-        items = self.items.view(np.uint32) if spec[-1] in "xXb" else self.items
+        items = (
+            self.items.view(np.uint32)
+            if spec[-1] in "xXb" and self.items.dtype == INT
+            else self.items
+        )
         return " ".join(format(item, spec) for item in items.tolist())
 
 
@@ -73,7 +78,7 @@ def items_of(value: Any, item: np.dtype[Any]) -> Any:
         return value.items.astype(item, copy=False)
     if item is INT:
         return np.int32((int(value) + 2**31) % 2**32 - 2**31)  # the low 32 bits
-    return item.type(value)
+    return item.type(int(value) % 2**16 if item == SHORT else value)
 
 
 def eight_of(value: Any, item: np.dtype[Any]) -> NDArray[Any]:
@@ -86,7 +91,7 @@ def common(*kinds: ValueKind) -> np.dtype[Any]:
     """The item that mixed operands are brought to."""
     if any(kind.holds == "float" for kind in kinds):
         return FLOAT
-    return BOOL if _LANES_KINDS[BOOL] in kinds else INT
+    return next((item for item in (BOOL, SHORT) if _LANES_KINDS[item] in kinds), INT)
 
 
 def as_function(form: Callable[..., Any]) -> Any:
@@ -110,7 +115,8 @@ def _operand_item(symbol: str, left: ValueKind, right: ValueKind) -> np.dtype[An
 
 
 def _shift_zeros_in(values: Any, places: Any) -> Any:
-    return (values.view(np.uint32) >> places.view(np.uint32)).view(INT)
+    unsigned = f"u{values.itemsize}"
+    return (values.view(unsigned) >> places.view(unsigned)).view(values.dtype)
 
 
 def _differs(left: Any, right: Any) -> Any:

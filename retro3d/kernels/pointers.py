@@ -1,0 +1,66 @@
+"""Pointers, which let one kernel call reach the arrays of any number of meshes and textures.
+
+Whoever stores an array's address must keep the array alive for as long as the address is used.
+"""
+
+import ctypes
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.np.arrayobj import populate_array
+from numpy.typing import NDArray
+
+from retro3d.kernels.compiler.inline import intrinsic
+
+
+def address_of(array: NDArray[Any]) -> int:
+    """Return the address of an array's first item."""
+    return int(array.__array_interface__["data"][0])
+
+
+def array_at(address: int, length: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Return the 1D array that starts at an address."""
+    memory = (ctypes.c_char * int(length * dtype.itemsize)).from_address(int(address))
+    return np.frombuffer(memory, dtype)
+
+
+@intrinsic
+def _compiled_address_of(array: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.data_model_manager[array].get(builder, values[0], "data")
+        return builder.ptrtoint(data, cgutils.intp_t)
+
+    return types.intp(array), emit
+
+
+@intrinsic
+def _compiled_array_at(address: Any, length: Any, dtype: Any) -> Any:
+    kind = types.Array(dtype.dtype, 1, "C")
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(kind)(context, builder)
+        size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+        data = builder.inttoptr(values[0], array.data.type)
+        return populate_array(array, data, [values[1]], [size], size, None)._getvalue()
+
+    return kind(types.intp, types.intp, dtype), emit
+
+
+# Python calls the plain functions, and kernels the compiled ones that these attributes name.
+vars(address_of)["_numba_type_"] = numba.typeof(_compiled_address_of)
+vars(array_at)["_numba_type_"] = numba.typeof(_compiled_array_at)
+
+
+class Pinned:
+    """An array with its address, which is slow to look up. A copy has an address of its own."""
+
+    __slots__ = ("address", "array")
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self.array, self.address = array, address_of(array)
+
+    def __reduce__(self) -> Any:
+        return Pinned, (self.array,)
