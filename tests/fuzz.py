@@ -28,8 +28,8 @@ from retro3d.bundled import MAPS
 from retro3d.cli.main import run_command
 from retro3d.formats.image import read_picture
 from retro3d.formats.palette import load_palette
-from retro3d.formats.recording.storage import checksum
 from retro3d.formats.xpm import encode_xpm
+from retro3d.replay.storage import checksum
 from retro3d.scenes.registry import SCENES, build_default
 from tests import fuzzing
 from tests.fuzzing import damaged, drive, read
@@ -78,7 +78,7 @@ def fuzz_palette(rng):
     read(
         "a.gpl",
         sample,
-        lambda name: retro3d.render.post.palette.Palette(load_palette(name), True),
+        lambda name: retro3d.gfx.post.palette.Palette(load_palette(name), True),
         rng,
     )
 

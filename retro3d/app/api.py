@@ -12,10 +12,10 @@ from retro3d.app.video_mode import HEADLESS_WINDOW, VideoMode, for_window, parse
 from retro3d.controls import Controls
 from retro3d.errors import check_whole
 from retro3d.formats.output import check_writable, image_format, is_sound_file
-from retro3d.formats.recording.model import MOST_STEPS
 from retro3d.formats.source import watching_reads
 from retro3d.geometry.placement import Size
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.replay.model import MAX_STEPS
 from retro3d.scenes.base import Scene
 from retro3d.scenes.own.adapter import as_scene, isolated
 from retro3d.scenes.own.program import hand_over
@@ -57,7 +57,7 @@ def run(
     def build() -> Scene:
         return isolated(as_scene(scene))
 
-    frames = None if frames is None else check_whole("frames", frames, 0, MOST_STEPS)
+    frames = None if frames is None else check_whole("frames", frames, 0, MAX_STEPS)
     run = Run(build(), frames, rebuild=build if isinstance(scene, type) else None)
     volume = None if volume is None else check_whole("volume", volume, 0, 100)
     play_in_window(run, _mode(res, look), _size(window), fullscreen, volume)
@@ -95,7 +95,7 @@ def _render(
     name = "" if path is None else os.fspath(path)
     is_clip = path is not None and (is_sound_file(name) or image_format(name) == "GIF")
     steps = ((scene.loop_steps or _USUAL_CLIP) if is_clip else 0) if frames is None else frames
-    run = Run(scene, check_whole("frames", steps, 0, MOST_STEPS))
+    run = Run(scene, check_whole("frames", steps, 0, MAX_STEPS))
     run.defers_exit = True
     asked = run.scene.window_size
     mode, room = for_window(mode, asked), _size(window) or asked or HEADLESS_WINDOW

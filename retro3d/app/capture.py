@@ -14,11 +14,11 @@ from retro3d.app import background
 from retro3d.errors import FileError
 from retro3d.formats.output import unfinished, whole_file
 from retro3d.geometry.placement import Size
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
 
 CAPTURE_PREFIX = "retro3d-"
 GIF_SECONDS, _GIF_RATE = 5, 20
-_MOST_KEPT_PIXELS = 650 * 400  # a frame; larger ones are thinned, which bounds the memory
+_MAX_KEPT_PIXELS = 650 * 400  # a frame; larger ones are thinned, which bounds the memory
 _GIF_ROWS = 720
 
 
@@ -31,7 +31,7 @@ class Capture:
         """Offer a frame for the next GIF. `seconds` is the run's clock, which stops in a pause."""
         if self._recent and int(seconds * _GIF_RATE) == int(self._recent[-1][0] * _GIF_RATE):
             return
-        stride = math.ceil(math.sqrt(frame.pixels.size / _MOST_KEPT_PIXELS))
+        stride = math.ceil(math.sqrt(frame.pixels.size / _MAX_KEPT_PIXELS))
         pixels = frame.pixels[::stride, ::stride]
         kept = Framebuffer(pixels.shape[1], pixels.shape[0], frame.pixel_aspect)
         kept.pixels = pixels

@@ -3,7 +3,7 @@
 import math
 
 from retro3d.errors import shorten
-from retro3d.formats.recording.model import State
+from retro3d.replay.model import State
 from retro3d.scenes.base import Scene
 
 # Math libraries differ in the last digit. A hash of rounded numbers would still differ whenever

@@ -12,12 +12,12 @@ from retro3d.errors import FileError, printable
 from retro3d.formats.output import check_writable, image_format, whole_file
 from retro3d.formats.wav import write_wav
 from retro3d.geometry.placement import Size
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP, Scene
 from retro3d.sound.mixer import Mixer, gain_of
 from retro3d.sound.synth import RATE, Samples, sample_count
 
-_STEPS_A_GIF_FRAME = 2  # 30 frames a second: evenly spaced, and under a GIF's limit of 50
+_STEPS_PER_GIF_FRAME = 2  # 30 frames a second: evenly spaced, and under a GIF's limit of 50
 
 
 def renderer(
@@ -71,7 +71,7 @@ def save_gif(
 
     with whole_file(path) as file:
         gif = GifWriter(file)
-        for steps in _steps(run, step, _STEPS_A_GIF_FRAME):
+        for steps in _steps(run, step, _STEPS_PER_GIF_FRAME):
             gif.add(render().to_image(), steps * STEP)
         if not run.steps:
             gif.add(render().to_image(), STEP)

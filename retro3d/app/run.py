@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from retro3d.app.checks import difference, state_of
 from retro3d.controls import Controls
 from retro3d.errors import FileError, printable
-from retro3d.formats.recording.files import ReplayError
-from retro3d.formats.recording.model import Recording
+from retro3d.replay.files import ReplayError
+from retro3d.replay.model import Recording
 from retro3d.scenes.base import STEP, Scene
 
-_STEPS_A_CHECK = 60
+_STEPS_PER_CHECK = 60
 # A leap over idle time may add an eighth to the run so far, so years take few checks.
 _LEAP_DIVISOR = 8
 
@@ -75,7 +75,7 @@ class Run:
         if self._checks_left:
             most = min(most, self._checks_left[0][0] - self.steps)
         if self.record is not None:
-            most = min(most, max(_STEPS_A_CHECK, self.steps // _LEAP_DIVISOR))
+            most = min(most, max(_STEPS_PER_CHECK, self.steps // _LEAP_DIVISOR))
         with self._stepping(controls):
             self._count(controls, self.scene.update_many(controls, most))
 
@@ -119,7 +119,7 @@ class Run:
         # A replay stops where its scene closes, so that step always has a check.
         closes = self.scene.closes_when_finished and self.scene.finished and not self._has_closed
         self._has_closed |= closes
-        if closes or not self.steps or self.steps >= self._last_noted + _STEPS_A_CHECK:
+        if closes or not self.steps or self.steps >= self._last_noted + _STEPS_PER_CHECK:
             self.note_state()
         if self._checks_left and self._checks_left[0][0] == self.steps:
             if cause := difference(self._checks_left.popleft()[1], state_of(self.scene)):

@@ -16,7 +16,7 @@ from retro3d.slips import public
 USUAL_SIZE = (640, 360)
 HEADLESS_WINDOW = (1920, 1080)
 LARGEST = (limits.FRAME_WIDTH, limits.FRAME_HEIGHT)
-MOST_SUPERSAMPLING = 4
+MAX_SUPERSAMPLING = 4
 _PLAIN_WORD = re.compile(r"[\w.:/\\+-]+")
 
 
@@ -108,7 +108,7 @@ class VideoMode:
             parse_aspect(self.aspect)
         if self.scale not in SCALE_MODES:
             raise ValueError(f"the scale must be one of {', '.join(SCALE_MODES)}")
-        check_whole("supersample", self.supersample, 1, MOST_SUPERSAMPLING)
+        check_whole("supersample", self.supersample, 1, MAX_SUPERSAMPLING)
 
     @property
     def _preset(self) -> Preset:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from retro3d.app.video_mode import LARGEST, VideoMode
 from retro3d.formats.palette import HIGH_COLOR, load_palette
 from retro3d.geometry.placement import Rect, Size, place
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.post.crt import draw_crt
-from retro3d.render.post.downsample import downsample
-from retro3d.render.post.palette import HighColor, Palette
-from retro3d.render.post.scale2x import pixel_art_factor, scale_pixel_art
-from retro3d.render.post.upscale import upscale
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.post.crt import draw_crt
+from retro3d.gfx.post.downsample import downsample
+from retro3d.gfx.post.palette import HighColor, Palette
+from retro3d.gfx.post.scale2x import pixel_art_factor, scale_pixel_art
+from retro3d.gfx.post.upscale import upscale
 
 if TYPE_CHECKING:
     from retro3d.scenes.base import Scene

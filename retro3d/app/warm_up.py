@@ -4,9 +4,9 @@ from retro3d.app import background
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.formats.palette import PALETTE_NAMES
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.post.downsample import downsample
 from retro3d.kernels import misses
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.post.downsample import downsample
 from retro3d.scenes.base import Scene
 
 

@@ -33,8 +33,8 @@ from retro3d.formats.palette import PALETTE_NAMES
 )
 def bench(res: list[str], palette: str, frames: int, headless: bool, as_json: bool) -> None:
     """Time every scene on this machine."""
-    from retro3d.app.measure.bench import STAGES
-    from retro3d.app.measure.bench import bench as measure
+    from retro3d.comparison.bench import STAGES
+    from retro3d.comparison.bench import bench as measure
 
     rows = measure(
         [VideoMode(size, palette=palette, dither=True) for size in res], frames, headless

@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from retro3d import limits
-from retro3d.app.measure.advice import slowest
-from retro3d.app.measure.api import check_ending, save_results
-from retro3d.app.measure.columns import COLUMNS, Column, conditions, summary
-from retro3d.app.measure.displays import DISPLAYS, display_name, parse_display
-from retro3d.app.measure.plan import (
+from retro3d.app.video_mode import VideoMode, command_line, within_limits
+from retro3d.cli import options
+from retro3d.cli.request import Request
+from retro3d.cli.scene_command import example
+from retro3d.cli.terminal import print_table
+from retro3d.comparison.advice import slowest
+from retro3d.comparison.api import check_ending, save_results
+from retro3d.comparison.columns import COLUMNS, Column, conditions, summary
+from retro3d.comparison.displays import DISPLAYS, display_name, parse_display
+from retro3d.comparison.plan import (
     DISTANCES,
     USUAL_DISTANCE,
     USUAL_FRAMES,
     ComparisonPlan,
     make_plan,
 )
-from retro3d.app.video_mode import VideoMode, command_line, within_limits
-from retro3d.cli import options
-from retro3d.cli.request import Request
-from retro3d.cli.scene_command import example
-from retro3d.cli.terminal import print_table
 from retro3d.errors import printable
 from retro3d.geometry.placement import Size
 from retro3d.scenes.entry import SceneEntry
@@ -33,7 +33,7 @@ from retro3d.scenes.options import Number
 from retro3d.scenes.registry import COMMANDS
 
 if TYPE_CHECKING:
-    from retro3d.app.measure.results import Results, Subject
+    from retro3d.comparison.results import Results, Subject
 
 _EXAMPLE = "retro3d compare {} --rows 240 --window 1080p,deck --budget 4 --save report.html"
 _SAVE_HELP = "Headless: write a report (.html), a contact sheet (.png) or the moving grid (.gif)."
@@ -167,7 +167,7 @@ def _compare(entry: SceneEntry, **values: Any) -> None:
     if request.replay is not None and not (request.replay or values["frames"]):
         raise click.UsageError("the recording has no steps to measure.")
 
-    from retro3d.app.measure.results import Subject, measure
+    from retro3d.comparison.results import Subject, measure
 
     start = command_line(["retro3d", entry.name, *_scene_words(entry)])
     typed = click.get_current_context().meta[_TYPED]
@@ -195,10 +195,10 @@ def _compare(entry: SceneEntry, **values: Any) -> None:
 def _watch(request: Request, subject: "Subject", values: dict[str, Any]) -> "Results | None":
     run = request.start(values["frames"], is_recorded=True)
 
-    from retro3d.app.measure.results import measure
-    from retro3d.app.measure.timing import Timing
     from retro3d.app.screens.comparison import Comparison
     from retro3d.app.screens.loop import opened_window
+    from retro3d.comparison.results import measure
+    from retro3d.comparison.timing import Timing
 
     screen, asked = None, values["window"] and values["window"][0]
     with request.recorded(run), opened_window(VideoMode(), asked, values["fullscreen"]) as window:

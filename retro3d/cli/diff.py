@@ -16,8 +16,8 @@ from retro3d.scenes.entry import OutputFile
 from retro3d.scenes.maze.entry import AT, CELL
 
 if TYPE_CHECKING:
-    from retro3d.app.student.picture.diagnosis import Diagnosis
     from retro3d.formats.cub.model import CubMap
+    from retro3d.grader.picture.diagnosis import Diagnosis
 
 
 @click.command(
@@ -47,11 +47,11 @@ def diff(
     as_json: bool,
 ) -> None:
     """Name the faults in a screenshot of your own cub3D."""
-    from retro3d.app.student.picture.diagnosis import diagnose
-    from retro3d.app.student.picture.drawing import compare
-    from retro3d.app.student.picture.framing import read_screenshot
     from retro3d.formats.cub.lenient import load_cub
     from retro3d.formats.output import check_writable, save_image
+    from retro3d.grader.picture.diagnosis import diagnose
+    from retro3d.grader.picture.drawing import compare
+    from retro3d.grader.picture.framing import read_screenshot
 
     with protecting_inputs():
         try:
@@ -95,7 +95,7 @@ def _is_floor(cub: "CubMap", x: float, y: float) -> bool:
 
 
 def _print(diagnosis: "Diagnosis", match: float) -> None:
-    from retro3d.app.student.picture.diagnosis import CAUSES
+    from retro3d.grader.picture.diagnosis import CAUSES
 
     for name, seen in diagnosis.faults.items():
         click.secho(name, fg="red", bold=True, nl=False)

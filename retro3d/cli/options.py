@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from retro3d import limits
-from retro3d.app.video_mode import MOST_SUPERSAMPLING, PRESETS, parse_aspect, parse_res, parse_size
+from retro3d.app.video_mode import MAX_SUPERSAMPLING, PRESETS, parse_aspect, parse_res, parse_size
 from retro3d.errors import shorten
 from retro3d.formats.palette import FILE_KINDS, PALETTE_NAMES
 from retro3d.geometry.placement import SCALE_MODES
@@ -54,8 +54,8 @@ def _scale(text: str) -> str:
 
 
 def _supersample(text: str) -> int:
-    if text not in map(str, range(1, MOST_SUPERSAMPLING + 1)):
-        raise ValueError(f"'{shorten(text)}' is not a number from 1 to {MOST_SUPERSAMPLING}")
+    if text not in map(str, range(1, MAX_SUPERSAMPLING + 1)):
+        raise ValueError(f"'{shorten(text)}' is not a number from 1 to {MAX_SUPERSAMPLING}")
     return int(text)
 
 
@@ -109,7 +109,7 @@ def look_options(many: bool = False) -> list[click.Parameter]:
         click.Option(
             ["--supersample"],
             type=Parsed("N", _supersample, many),
-            help=f"Smooth the edges with N by N samples a pixel, up to {MOST_SUPERSAMPLING}.",
+            help=f"Smooth the edges with N by N samples a pixel, up to {MAX_SUPERSAMPLING}.",
         ),
         _switch("dither", "Dither the palette.", many),
         _switch("crt", "Scanlines and a soft beam.", many),
@@ -157,13 +157,13 @@ SEED = click.Option(
 
 
 def run_options(
-    save_help: str, least_frames: int = 0, save_type: click.ParamType | None = None
+    save_help: str, min_frames: int = 0, save_type: click.ParamType | None = None
 ) -> list[click.Parameter]:
     return [
         HEADLESS,
         click.Option(
             ["--frames"],
-            type=click.IntRange(least_frames, 10**9),
+            type=click.IntRange(min_frames, 10**9),
             metavar="N",
             help="Stop after N steps of 1/60 s.",
         ),

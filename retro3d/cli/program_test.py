@@ -20,7 +20,7 @@ from retro3d.errors import DisplayError, FileError, printable, shorten
 from retro3d.scenes.options import Number
 
 if TYPE_CHECKING:
-    from retro3d.app.student.trial import CaseResult, Trial
+    from retro3d.grader.trial import CaseResult, Trial
 
 
 @click.command("test", params=[options.JSON], epilog=example("retro3d test ./cub3D"))
@@ -40,7 +40,7 @@ def test_program(
     """Try your own cub3D on good and bad maps."""
     if os.name != "posix":
         raise click.UsageError("this needs Linux or macOS, as cub3D does; WSL will do.")
-    from retro3d.app.student.trial import Trial, usual_jobs
+    from retro3d.grader.trial import Trial, usual_jobs
 
     trial = Trial(_find(program), wait, jobs or usual_jobs(), keep)
     with closing(trial), rescued_by(trial.close), progress_bar("Testing") as report:

@@ -18,11 +18,11 @@ from retro3d.cli.ending import rescued_by
 from retro3d.cli.terminal import announce
 from retro3d.errors import FileError, printable, shorten
 from retro3d.formats.output import check_writable
-from retro3d.formats.recording.files import Files, GhostFiles, ReplayedFiles, locate
-from retro3d.formats.recording.migration import rules_version
-from retro3d.formats.recording.model import Recording
-from retro3d.formats.recording.storage import is_recording, load_recording, save_recording
 from retro3d.formats.source import protecting_inputs, watching_reads
+from retro3d.replay.files import Files, GhostFiles, ReplayedFiles, locate
+from retro3d.replay.migration import rules_version
+from retro3d.replay.model import Recording
+from retro3d.replay.storage import is_recording, load_recording, save_recording
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import ExtraFileName, FileName, FileNames, Option

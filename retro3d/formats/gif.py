@@ -12,7 +12,7 @@ from PIL import GifImagePlugin, Image
 
 _SHORTEST_DELAY = 2  # hundredths of a second; browsers play anything shorter much slower
 _KEEP = 1  # the disposal method that leaves a frame in place under the next
-_MOST_SAMPLES = 15_000  # pixels that a frame's palette is chosen from
+_MAX_SAMPLES = 15_000  # pixels that a frame's palette is chosen from
 
 
 class GifWriter:
@@ -79,7 +79,7 @@ def _indexed(strip: Image.Image, most: int) -> tuple[NDArray[np.uint8], bytes]:
     """Each pixel's index, and a palette of at most `most` colors."""
     counted = strip.getcolors(most)
     if counted is None:
-        sample = strip.resize((min(strip.width, _MOST_SAMPLES), 1), Image.Resampling.NEAREST)
+        sample = strip.resize((min(strip.width, _MAX_SAMPLES), 1), Image.Resampling.NEAREST)
         # Median cut alone slights small, vivid things. K-means runs until few colors move.
         palette = sample.quantize(most, kmeans=300)
         indexed = strip.quantize(palette=palette, dither=Image.Dither.NONE)

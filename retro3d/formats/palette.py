@@ -9,7 +9,7 @@ from retro3d.errors import FileError, shorten
 from retro3d.formats import swatches
 from retro3d.formats.source import Fault, UnreadableError, format_fault, read_bytes, read_lines
 
-MOST_COLORS = 256
+MAX_COLORS = 256
 FILE_KINDS = ".hex, GIMP .gpl, JASC .pal, Paint.NET .txt, Adobe .ase or image"
 _WRONG_KIND = f"A palette is a {FILE_KINDS} file"
 _TEXT_ENDINGS = (".hex", ".gpl", ".pal", ".psppalette", ".txt")
@@ -58,8 +58,8 @@ def load_palette(name: str) -> tuple[int, ...]:
     if name in PALETTES:
         return PALETTES[name]
     colors = tuple(dict.fromkeys(_read_file(name)))
-    if not 2 <= len(colors) <= MOST_COLORS:
-        raise UnreadableError(name, f"a palette has 2 to {MOST_COLORS} colors, not {len(colors)}")
+    if not 2 <= len(colors) <= MAX_COLORS:
+        raise UnreadableError(name, f"a palette has 2 to {MAX_COLORS} colors, not {len(colors)}")
     return colors
 
 

@@ -21,7 +21,7 @@ _FIELDS = {
     "T": {"x": _PLACE, "y": _PLACE, "radius": _AMOUNT},
 }
 _MOST = {"A": (limits.AIRCRAFT, "aircraft"), "T": (limits.TOWERS, "towers")}
-_MOST_FAULTS, _MOST_WORDS = 20, 100
+_MAX_FAULTS, _MAX_WORDS = 20, 100
 _GOOD_LINE = re.compile(
     rf"\s*+(?:A((?:\s++{NUMBER}){{6}})|T((?:\s++{NUMBER}){{3}}))?\s*+(?:#.*|//.*)?"
 )
@@ -46,7 +46,7 @@ def parse_script(path: str | PathLike[str], lines: list[str]) -> Script:
         match = _GOOD_LINE.fullmatch(line)
         if not match:
             bad_lines.append(number)
-            if len(bad_lines) == _MOST_FAULTS:
+            if len(bad_lines) == _MAX_FAULTS:
                 break
         elif match.lastindex:
             kind = "A" if match[1] else "T"
@@ -60,11 +60,9 @@ def parse_script(path: str | PathLike[str], lines: list[str]) -> Script:
             raise FileError(format_fault(path, lines, fault))
         tables[kind] = _table(values[kind], fields)
         wrong = np.flatnonzero(_out_of_range(tables[kind], fields))
-        bad_lines += [numbers[kind][row] for row in wrong[:_MOST_FAULTS]]
+        bad_lines += [numbers[kind][row] for row in wrong[:_MAX_FAULTS]]
     if bad_lines:
-        faults = (
-            _explain(number, lines[number - 1]) for number in sorted(bad_lines)[:_MOST_FAULTS]
-        )
+        faults = (_explain(number, lines[number - 1]) for number in sorted(bad_lines)[:_MAX_FAULTS])
         raise FileError("\n".join(format_fault(path, lines, fault) for fault in faults))
     return Script(tables["A"], tables["T"], numbers["A"])
 
@@ -101,7 +99,7 @@ def _out_of_range(
 
 def _explain(number: int, line: str) -> Fault:
     content = re.split("#|//", line, maxsplit=1)[0]
-    kind, *words = islice(re.finditer(r"\S+", content), _MOST_WORDS)
+    kind, *words = islice(re.finditer(r"\S+", content), _MAX_WORDS)
     if kind[0] not in _FIELDS:
         cause = f"'{shorten(kind[0], 20)}' starts no known line; A is an aircraft and T a tower"
         return Fault("unknown-line", number, kind.start() + 1, cause)

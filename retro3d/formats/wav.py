@@ -15,7 +15,7 @@ from retro3d.formats.source import UnreadableError, read_bytes
 _WHOLE, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
 _WIDTHS = {_WHOLE: (1, 2, 3, 4), _FLOAT: (4, 8)}  # of a sample, in bytes
 _UNKNOWN_SIZES = 0x7FFFF000  # from here up, as a program leaves it that wrote to a pipe
-_MOST_CHUNKS = 1000
+_MAX_CHUNKS = 1000
 
 
 def read_wav(path: str | PathLike[str]) -> tuple[NDArray[np.float32], int]:
@@ -48,7 +48,7 @@ def _chunks(file: memoryview) -> tuple[memoryview, memoryview]:
     if file[:4] not in (b"RIFF", b"RF64", b"BW64") or file[8:12] != b"WAVE":
         raise EOFError
     header, start, long_size = file[:0], 12, None
-    for _ in range(_MOST_CHUNKS):
+    for _ in range(_MAX_CHUNKS):
         name, size = struct.unpack_from("<4sI", file, start)
         if name == b"ds64":  # where RF64 keeps the size of the samples
             (long_size,) = struct.unpack_from("<Q", file, start + 16)

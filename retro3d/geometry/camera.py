@@ -58,6 +58,11 @@ class Camera:
         self.position, self.near = low.lerp(high, 0.5) + way_back, min(max(radius / 100, 1e-9), 1e9)
 
 
+def focal_length(camera: Camera, columns: int) -> float:
+    """Return how many pixels wide one unit is at depth 1, in a picture of so many columns."""
+    return columns / 2 / camera.half_width()
+
+
 def horizontal_fov(vertical_fov: float, aspect: float) -> float:
     half_width = math.tan(math.radians(vertical_fov) / 2) * aspect
     return min(max(2 * math.degrees(math.atan(half_width)), 1), 160)

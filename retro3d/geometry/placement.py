@@ -35,7 +35,7 @@ def place(size: Size, aspect: float, area: Rect, scaling: str) -> Rect:
 def _whole_factors(size: Size, aspect: float, room: Size) -> Size:
     """The factors across and down that best keep the picture's shape, and fill the room."""
     pixel_aspect = aspect * size[1] / size[0]
-    most_across, most_down = room[0] // size[0], room[1] // size[1]
+    max_across, max_down = room[0] // size[0], room[1] // size[1]
 
     def merit(factors: Size) -> float:
         across, down = factors
@@ -43,8 +43,8 @@ def _whole_factors(size: Size, aspect: float, room: Size) -> Size:
         return math.log(across * down) - _COST_OF_DISTORTION * distortion
 
     pairs = [
-        (min(max(rounded(down * pixel_aspect), 1), most_across), down)
-        for down in range(1, most_down + 1)
+        (min(max(rounded(down * pixel_aspect), 1), max_across), down)
+        for down in range(1, max_down + 1)
         for rounded in (math.floor, math.ceil)
     ]
     return max(pairs, key=merit)

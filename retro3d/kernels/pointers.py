@@ -24,7 +24,7 @@ def address_of(array: NDArray[Any]) -> int:
 def array_at(address: int, length: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     """Return the 1D array that starts at an address."""
     memory = (ctypes.c_char * int(length * dtype.itemsize)).from_address(int(address))
-    return np.frombuffer(memory, dtype)
+    return np.frombuffer(memoryview(memory), dtype)
 
 
 @intrinsic

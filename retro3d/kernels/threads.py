@@ -42,17 +42,17 @@ from retro3d.kernels.signatures import Array1D, Signature, signatures_of
 
 THREAD_LIMIT = 8  # on any machine
 # A quota is rounded down, since a process that uses it up is stopped for the rest of its period.
-MOST_THREADS = max(int(min(numba.config.NUMBA_NUM_THREADS, cpu_quota(), THREAD_LIMIT)), 1)
+MAX_THREADS = max(int(min(numba.config.NUMBA_NUM_THREADS, cpu_quota(), THREAD_LIMIT)), 1)
 #: In microseconds: the least work that is worth a part of its own, and that is worth a waking.
 SMALLEST_PART, WORTH_WAKING = 4.0, 120.0
 _IS_INTERPRETED = numba.config.DISABLE_JIT
-_PARTS_A_THREAD = 6
+_PARTS_PER_THREAD = 6
 # How often a thread looks at the board before it sleeps: about 0.2 ms. On x86 each look has a
 # `spin_pause`, which takes some tens of nanoseconds.
 _WATCH = 8_000 if IS_X86 else 400_000
 _BURST_GAP = 200e-6  # seconds between jobs that count as one stretch of work
 #: After so many more microseconds of work done alone than with help, workers rest for some seconds.
-_MOST_NEGLECT, _REST = 10_000.0, 0.25
+_MAX_NEGLECT, _REST = 10_000.0, 0.25
 _FOREVER = -1  # as the timeout of a lock
 
 # The board, which all threads read. Each worker has a flag for sleep, and a lock to wake it.
@@ -170,7 +170,7 @@ class _Pool:
 
     def get_ready(self) -> None:
         """Before workers are first woken in a stretch of work, and whenever they fail to come."""
-        while len(self._workers) + 1 < MOST_THREADS:
+        while len(self._workers) + 1 < MAX_THREADS:
             number = len(self._workers) + 1
             self._make_alarm(number)
             worker = threading.Thread(
@@ -189,7 +189,7 @@ class _Pool:
     def note_help(self, helped: bool, microseconds: float) -> None:
         """Workers that keep not coming have no core of their own, and only slow the caller."""
         self.neglect = max(self.neglect + (-microseconds if helped else microseconds), 0.0)
-        if self.neglect > _MOST_NEGLECT:
+        if self.neglect > _MAX_NEGLECT:
             self.neglect, self.rest_end = 0.0, perf_counter() + _REST
 
     def _make_alarm(self, worker: int) -> None:
@@ -206,7 +206,7 @@ if hasattr(os, "register_at_fork"):
 
 def threads_for(microseconds: float) -> int:
     """How many threads a job of this cost would be shared between."""
-    return max(min(int(microseconds / SMALLEST_PART), MOST_THREADS), 1)
+    return max(min(int(microseconds / SMALLEST_PART), MAX_THREADS), 1)
 
 
 class Task:
@@ -230,7 +230,7 @@ class Task:
                 self._job.function(*self._arguments, 0, extent)
             return
         pool, parts = _pool(), microseconds / SMALLEST_PART
-        is_alone = parts < 2 or MOST_THREADS < 2 or (now := perf_counter()) < pool.rest_end
+        is_alone = parts < 2 or MAX_THREADS < 2 or (now := perf_counter()) < pool.rest_end
         if is_alone or not pool.in_use.acquire(False):
             pool.post(self._packed, extent, 1, 1, 0)
             return
@@ -239,7 +239,7 @@ class Task:
             is_waking = (burst := so_far + microseconds) >= WORTH_WAKING
             if is_waking and (so_far < WORTH_WAKING or pool.neglect):
                 pool.get_ready()
-            most = MOST_THREADS * _PARTS_A_THREAD if finely else MOST_THREADS
+            most = MAX_THREADS * _PARTS_PER_THREAD if finely else MAX_THREADS
             helped = pool.post(self._packed, extent, parts, most, burst / WORTH_WAKING)
             pool.burst, pool.burst_end = burst, perf_counter() + _BURST_GAP
             if is_waking and (not helped or pool.neglect):

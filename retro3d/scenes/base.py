@@ -9,7 +9,7 @@ from retro3d.controls import Binding, Controls
 from retro3d.errors import check_range, check_whole
 
 if TYPE_CHECKING:
-    from retro3d.render.framebuffer import Framebuffer
+    from retro3d.gfx.framebuffer import Framebuffer
     from retro3d.sound.mixer import Mixer
 
 STEP = 1 / 60

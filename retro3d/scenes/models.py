@@ -4,8 +4,8 @@ from functools import cache
 
 from retro3d.bundled import ASSETS
 from retro3d.formats.models.reader import ModelFile, read_model
+from retro3d.gfx.mesh.model import Model, model_of
 from retro3d.kernels.cache import read_once
-from retro3d.render.mesh.model import Model, model_of
 
 
 def bundled_file(name: str) -> ModelFile:

@@ -85,7 +85,7 @@ class FileNames:
 
 class Choice(click.Choice[str]):
     def check(self, name: str, value: Any) -> str:
-        if value not in set(self.choices):
+        if value not in self.choices:
             choices = " or ".join(self.choices)
             raise ValueError(f"{name} must be {choices}, not {shorten(repr(value))}")
         return str(value)

@@ -12,7 +12,7 @@ from retro3d.geometry.placement import Rect, Size, place, prescale
 from retro3d.sdl.library import checked, sdl2
 
 if TYPE_CHECKING:
-    from retro3d.render.framebuffer import Framebuffer
+    from retro3d.gfx.framebuffer import Framebuffer
 
 # A packed format: 0x00RRGGBB in the machine's own byte order, as NumPy holds it.
 _FORMAT = sdl2.SDL_PIXELFORMAT_RGB888

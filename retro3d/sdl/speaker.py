@@ -12,7 +12,7 @@ _BLOCK = 512  # samples of each channel
 _BLOCK_BYTES = 4 * _BLOCK
 # Blocks in the queue. More are safer but are heard later, so it is long only at the start, when
 # kernels may be compiling, and after it has run dry. It shrinks again while all goes well.
-_LEAST_AHEAD, _FIRST_AHEAD, _MOST_AHEAD = 3, 10, 24
+_MIN_AHEAD, _FIRST_AHEAD, _MAX_AHEAD = 3, 10, 24
 _SHRINKING = 1.0  # blocks a second
 _LAST_BLOCKS, _DRAIN_PATIENCE = 3, 1.0  # seconds
 
@@ -55,9 +55,9 @@ class Speaker:
         sdl2.SDL_PauseAudioDevice(self._device, 0)
         while not self._closing.wait(self._nap):
             if queued := self._queued():
-                ahead = max(ahead - _SHRINKING * self._nap, _LEAST_AHEAD)
+                ahead = max(ahead - _SHRINKING * self._nap, _MIN_AHEAD)
             else:
-                ahead = min(2 * ahead + _LEAST_AHEAD, _MOST_AHEAD)
+                ahead = min(2 * ahead + _MIN_AHEAD, _MAX_AHEAD)
             self._queue(round(ahead) - queued)
 
     def _queued(self) -> int:

@@ -14,7 +14,7 @@ from retro3d.slips import public
 from retro3d.sound.sound import Sound
 from retro3d.sound.synth import RATE, Samples, read_between
 
-MOST_VOICES = 24
+MAX_VOICES = 24
 _LONGEST_BLOCK = 3600 * RATE  # samples
 _INAUDIBLE = 0.002
 _GLIDE = 0.04  # seconds for a loop to go most of the way to a new volume or pitch
@@ -177,10 +177,10 @@ class Mixer:
                     voice.wanted_gains = _gains(0, 0)
             self._loops |= {voice.sound: voice for voice in asked.values() if voice.loops}
             self._voices += [v for v in asked.values() if not (v.loops or v.is_silent)]
-            if len(self._voices) > MOST_VOICES:
+            if len(self._voices) > MAX_VOICES:
                 self._voices.sort(key=lambda voice: voice.importance, reverse=True)
-                self._voices[MOST_VOICES:] = [v for v in self._voices[MOST_VOICES:] if v.place]
-                for voice in self._voices[MOST_VOICES:]:
+                self._voices[MAX_VOICES:] = [v for v in self._voices[MAX_VOICES:] if v.place]
+                for voice in self._voices[MAX_VOICES:]:
                     voice.wanted_gains = _gains(0, 0)
 
     def pause(self) -> None:

@@ -10,7 +10,7 @@ from retro3d.sound import synth
 from retro3d.sound.synth import Samples
 
 _NOTE = re.compile(r"([0-9a-f])-*")
-_STEPS_A_BAR = 8
+_STEPS_PER_BAR = 8
 _ECHO_STEPS, _ECHO_LEVEL = 3, 0.3
 
 
@@ -39,7 +39,7 @@ class Tune(NamedTuple):
     def samples(self) -> Samples:
         """One time round. What rings past the end is heard at the start, so there is no seam."""
         roots = [int(root) for root in self.chords.replace(" ", "")]
-        step, steps = synth.sample_count(30 / self.tempo), _STEPS_A_BAR * len(roots)
+        step, steps = synth.sample_count(30 / self.tempo), _STEPS_PER_BAR * len(roots)
 
         @cache
         def note(part: TunePart, degree: int, length: int) -> Samples:
@@ -52,7 +52,7 @@ class Tune(NamedTuple):
         track = np.zeros((steps + 1) * step, np.float32)
         for part in self.parts:
             for found in _NOTE.finditer((part.notes.replace(" ", "") * steps)[:steps]):
-                root = roots[found.start() // _STEPS_A_BAR] * part.follows_chords
+                root = roots[found.start() // _STEPS_PER_BAR] * part.follows_chords
                 wave = note(part, root + int(found[1], 16), len(found[0]))
                 track[found.start() * step :][: len(wave)] += wave
         loop = track[:-step]

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
 
 _UNTOUCHED = 0xFF000000  # nothing draws a top byte
-_MOST_LAYERS = 256  # there is one for each part at each size of frame
+_MAX_LAYERS = 256  # there is one for each part at each size of frame
 
 
 class _Layer(NamedTuple):
@@ -32,7 +32,7 @@ class Layers:
         pixels, key = frame.pixels[rows].reshape(-1), (paint, frame.width, frame.height)
         layer = self._layers.get(key)
         if layer is None or layer.values != values:
-            if len(self._layers) >= _MOST_LAYERS:
+            if len(self._layers) >= _MAX_LAYERS:
                 self._layers.clear()
             behind = pixels.copy()
             pixels[:] = _UNTOUCHED

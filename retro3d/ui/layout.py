@@ -18,10 +18,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from retro3d.geometry.placement import Rect
-from retro3d.render.color import BLACK, WHITE
-from retro3d.render.flat.shapes import draw_lines, fill_rect, outline_rect
-from retro3d.render.flat.text import LINE_HEIGHT, draw_text, text_width
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import BLACK, WHITE
+from retro3d.gfx.draw2d.shapes import draw_lines, fill_rect, outline_rect
+from retro3d.gfx.draw2d.text import LINE_HEIGHT, draw_text, text_width
+from retro3d.gfx.framebuffer import Framebuffer
 
 Align = Literal["left", "center", "right"]
 Label = tuple[str, int]  # a text and its color

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from retro3d.events import Event
 from retro3d.geometry.placement import Rect
-from retro3d.render.color import BLACK, WHITE
-from retro3d.render.flat.shapes import fill_rect
-from retro3d.render.flat.text import LINE_HEIGHT, text_width, wrap
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import BLACK, WHITE
+from retro3d.gfx.draw2d.shapes import fill_rect
+from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width, wrap
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.ui.layout import (
     BOTTOM,
     LEFT,

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from retro3d.render.color import BLACK, WHITE
-from retro3d.render.flat.text import LINE_HEIGHT, text_width, wrap
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import BLACK, WHITE
+from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width, wrap
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.ui.layout import (
     MARGIN,
     anchor_at,
@@ -21,8 +21,8 @@ Rows = Sequence[tuple[str, str]]
 
 def help_pages(frame: Framebuffer, rows: Rows) -> list[Rows]:
     """As many rows to a page as fit."""
-    lines_a_row = 1 if _is_wide_enough(frame, rows) else 2
-    fitting = max((dots_down(frame) - 22) // LINE_HEIGHT // lines_a_row, 1)
+    lines_per_row = 1 if _is_wide_enough(frame, rows) else 2
+    fitting = max((dots_down(frame) - 22) // LINE_HEIGHT // lines_per_row, 1)
     return [rows[first : first + fitting] for first in range(0, len(rows), fitting)]
 
 

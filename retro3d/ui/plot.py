@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retro3d.geometry.placement import Rect
-from retro3d.render.flat.shapes import draw_line, draw_lines, fill_rect, path_segments
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.draw2d.shapes import draw_line, draw_lines, fill_rect, path_segments
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.ui.layout import (
     Align,
     Anchor,

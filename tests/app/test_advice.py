@@ -8,11 +8,11 @@ import pytest
 
 import retro3d
 from retro3d import compare
-from retro3d.app.measure.advice import advise, verdict
-from retro3d.app.measure.displays import even_sizes
-from retro3d.app.measure.fit import measure_fit
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
+from retro3d.comparison.advice import advise, verdict
+from retro3d.comparison.displays import even_sizes
+from retro3d.comparison.fit import measure_fit
 from retro3d.scenes.registry import build_default
 
 # The screens are a quarter as wide as 1080p and the Deck, and so are the sizes. Each winner has a
@@ -46,7 +46,7 @@ OBVIOUS = {
 @pytest.mark.parametrize("case", OBVIOUS)
 @pytest.mark.parametrize("scene", ["play", "fly", "space", "view"])
 def test_obvious_cases(scene, case, monkeypatch):
-    monkeypatch.setattr("retro3d.app.measure.results.USUAL_FRAMES", 1)
+    monkeypatch.setattr("retro3d.comparison.results.USUAL_FRAMES", 1)
     Path("reds.hex").write_text("000000\n550000\nAA0000\nFF0000")
     options, leaders = OBVIOUS[case]
     rows = compare(partial(build_default, scene), frames=1, **options)
@@ -82,7 +82,7 @@ def test_a_busy_machine_breaks_no_budget_but_slow_frames_do(monkeypatch, frames,
             clock[0] += 0.05 * (is_held_up + is_slow)
             frame.pixels = [0x10101 * (200 * x // frame.width) for x in range(frame.width)]
 
-    monkeypatch.setattr("retro3d.app.measure.timing.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("retro3d.comparison.timing.perf_counter", lambda: clock[0])
     rows = compare(Costly, "8x4,32x16,64x32", "64x32", frames, budget=5)
     assert [row["rank"] for row in rows] == ([1, None, None] if has_slow_frames else [2, 1, None])
     assert rows[0]["p99_ms"] == 1

@@ -12,7 +12,7 @@ from retro3d.app.saved_mode import save_mode
 from retro3d.app.video_mode import PRESETS, VideoMode
 from retro3d.cli.main import retro3d
 from retro3d.cli.request import chosen_mode
-from retro3d.formats.recording.storage import load_recording
+from retro3d.replay.storage import load_recording
 from retro3d.scenes.registry import SCENES
 from tests.support import CEILING, HEADER, python, write_cub
 

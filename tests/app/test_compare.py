@@ -10,15 +10,15 @@ from PIL import Image
 
 import retro3d
 from retro3d import Controls, Framebuffer, Space, compare
-from retro3d.app.measure import panes, sheet
-from retro3d.app.measure.displays import DISPLAYS, even_sizes, usual_sizes
-from retro3d.app.measure.fit import measure_fit
-from retro3d.app.measure.flip import flip_error, perceive
-from retro3d.app.measure.timing import Timing
 from retro3d.app.run import Run
 from retro3d.app.screens.comparison import Comparison
 from retro3d.app.video_mode import VideoMode, command_line
 from retro3d.app.video_output import VideoOutput, palette_named
+from retro3d.comparison import panes, sheet
+from retro3d.comparison.displays import DISPLAYS, even_sizes, usual_sizes
+from retro3d.comparison.fit import measure_fit
+from retro3d.comparison.flip import flip_error, perceive
+from retro3d.comparison.timing import Timing
 from retro3d.geometry.placement import Rect
 from retro3d.scenes.registry import SCENES
 from tests.support import ROOT
@@ -46,7 +46,7 @@ Waves = names["Waves"]
 
 @pytest.fixture(autouse=True)
 def short_script(monkeypatch):
-    monkeypatch.setattr("retro3d.app.measure.results.USUAL_FRAMES", 3)
+    monkeypatch.setattr("retro3d.comparison.results.USUAL_FRAMES", 3)
 
 
 def column(rows, key):

@@ -12,7 +12,6 @@ from PIL import Image
 
 import retro3d
 from retro3d.app import background
-from retro3d.app.measure import sheet
 from retro3d.app.run import Run
 from retro3d.app.saved_mode import load_saved_mode
 from retro3d.app.screens.comparison import Comparison
@@ -22,6 +21,7 @@ from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.app.warm_up import WarmUp
+from retro3d.comparison import sheet
 from retro3d.events import Event
 from retro3d.geometry.placement import SCALE_MODES, Rect, place
 from retro3d.sdl.library import sdl2

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from retro3d.formats.recording.storage import load_recording
+from retro3d.replay.storage import load_recording
 from tests.support import ROOT, python
 
 sends_signals = pytest.mark.skipif(os.name == "nt", reason="Windows can only kill another process")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from retro3d import Framebuffer
-from retro3d.app.measure.flip import flip_error, perceive
+from retro3d.comparison.flip import flip_error, perceive
 
 Y, X = np.indices((40, 61))
 RAMP = X * 4 << 16 | Y * 6 << 8 | 90

@@ -15,8 +15,8 @@ from retro3d.app.screens.comparison import Comparison
 from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
 from retro3d.events import Event
-from retro3d.formats.recording.model import Recording
-from retro3d.formats.recording.storage import load_recording, save_recording
+from retro3d.replay.model import Recording
+from retro3d.replay.storage import load_recording, save_recording
 from retro3d.sdl.library import sdl2
 from retro3d.sdl.mouse import Mouse
 from tests.app.test_display import key, push

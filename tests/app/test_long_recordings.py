@@ -5,7 +5,7 @@ from pathlib import Path
 
 from retro3d import Controls, Radar
 from retro3d.app.run import Run
-from retro3d.formats.recording.model import Recording
+from retro3d.replay.model import Recording
 
 
 def test_a_run_with_years_of_idle_time_is_recorded_and_replayed(cli):

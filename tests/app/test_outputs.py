@@ -10,8 +10,8 @@ from PIL import Image
 
 from retro3d import Controls
 from retro3d.bundled import ASSETS, MAPS
-from retro3d.formats.recording.model import Recording
-from retro3d.formats.recording.storage import load_recording, save_recording
+from retro3d.replay.model import Recording
+from retro3d.replay.storage import load_recording, save_recording
 from tests.support import HEADER, save_picture, write_cub
 
 SHORT_RACE = ("boids", "--count", 3, "--height", 20)

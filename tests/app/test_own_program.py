@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import retro3d
-from retro3d.formats.recording.storage import load_recording
+from retro3d.replay.storage import load_recording
 from tests.support import ROOT, python
 
 GAME = """\

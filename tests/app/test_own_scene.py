@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 import retro3d
-from retro3d.formats.recording.storage import load_recording, save_recording
-from retro3d.render.color import colors_for
+from retro3d.gfx.color import colors_for
+from retro3d.replay.storage import load_recording, save_recording
 
 GAME = """\
 import random

@@ -12,7 +12,7 @@ from retro3d.app.screens.loop import run_screen
 from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
 from retro3d.events import Event
-from retro3d.formats.recording.model import Recording
+from retro3d.replay.model import Recording
 from retro3d.sdl.library import sdl2
 from tests.app.test_display import key, push
 from tests.support import write_cub

@@ -12,7 +12,7 @@ import pytest
 from PIL import ImageGrab
 
 from retro3d.events import Event
-from retro3d.formats.recording.storage import load_recording
+from retro3d.replay.storage import load_recording
 from retro3d.scenes.warp import WARP_KEYS
 from retro3d.sdl.window import Window
 from tests.support import FACE_COLORS, ROOT, write_cub

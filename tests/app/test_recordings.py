@@ -10,9 +10,9 @@ from PIL import Image
 
 from retro3d import Controls, limits
 from retro3d.app.run import Run
-from retro3d.formats.recording import migration
-from retro3d.formats.recording.model import Recording
-from retro3d.formats.recording.storage import checksum, load_recording, save_recording
+from retro3d.replay import migration
+from retro3d.replay.model import Recording
+from retro3d.replay.storage import checksum, load_recording, save_recording
 from tests.support import ROOT, render, save_picture, write_cub
 
 STORED = ROOT / "tests" / "recordings" / "version1"

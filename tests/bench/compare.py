@@ -6,10 +6,10 @@ The window needs a display of its size: xvfb-run -a -s "-screen 0 3840x2160x24" 
 import statistics
 import time
 
-from retro3d.app.measure.modes import usual_modes
 from retro3d.app.run import Run
 from retro3d.app.screens.comparison import Comparison
 from retro3d.app.video_mode import VideoMode
+from retro3d.comparison.modes import usual_modes
 from retro3d.errors import DisplayError
 from retro3d.scenes.registry import build_default
 from retro3d.sdl.window import Window

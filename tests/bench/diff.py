@@ -9,7 +9,7 @@ from PIL import Image
 from retro3d.formats.cub.generate import write_lettered_room
 from retro3d.formats.cub.reader import read_cub
 from tests.bench.timing import heading, race, row
-from tests.student.screenshots import Program, screenshot
+from tests.grader.screenshots import Program, screenshot
 
 
 def run(folder):

@@ -5,10 +5,10 @@ import time
 import numpy as np
 
 import retro3d
-from retro3d.app.measure.timing import time_run, total
 from retro3d.app.run import Run
 from retro3d.app.video_mode import HEADLESS_WINDOW, VideoMode
 from retro3d.app.video_output import VideoOutput
+from retro3d.comparison.timing import time_run, total
 from tests.bench.timing import heading, row
 
 

@@ -8,7 +8,7 @@ import time
 import numpy as np
 
 from retro3d import Mixer, Sound
-from retro3d.sound.mixer import MOST_VOICES
+from retro3d.sound.mixer import MAX_VOICES
 from retro3d.sound.synth import RATE
 
 
@@ -35,7 +35,7 @@ def gaps(scene, folder):
 
 
 def run(folder):
-    for voices in (4, MOST_VOICES):
+    for voices in (4, MAX_VOICES):
         print(f"mixing {voices} sounds: {mixing_share(voices):.1%} of a core")
     for scene in ("play", "fly"):
         print(f"{scene}, 13 s in a window: {gaps(scene, folder)} gaps")

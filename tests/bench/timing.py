@@ -23,7 +23,7 @@ def race(*runners, rounds=9):
 
 
 def with_one_thread(runner):
-    with patch.object(threads, "MOST_THREADS", 1):
+    with patch.object(threads, "MAX_THREADS", 1):
         runner()
 
 
@@ -31,7 +31,7 @@ def threads_used(runner):
     board = threads._pool().board
     board[threads._PARTS] = 1
     runner()
-    return min(int(board[threads._PARTS]), threads.MOST_THREADS)
+    return min(int(board[threads._PARTS]), threads.MAX_THREADS)
 
 
 class Results:

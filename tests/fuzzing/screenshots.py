@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from retro3d.app.student.picture.diagnosis import diagnose
-from retro3d.app.student.picture.drawing import compare
-from retro3d.app.student.picture.framing import likely_views, read_screenshot
 from retro3d.formats.cub.generate import write_lettered_room
 from retro3d.formats.cub.reader import read_cub
+from retro3d.grader.picture.diagnosis import diagnose
+from retro3d.grader.picture.drawing import compare
+from retro3d.grader.picture.framing import likely_views, read_screenshot
 from tests.fuzzing import read
 
 

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 import retro3d
-from retro3d.app.measure.flip import flip_error, perceive
 from retro3d.cli.main import run_command
+from retro3d.comparison.flip import flip_error, perceive
 from retro3d.geometry.placement import Rect
-from retro3d.render.mesh.texture import Texture
-from retro3d.render.post.upscale import upscale
+from retro3d.gfx.mesh.texture import Texture
+from retro3d.gfx.post.upscale import upscale
 from tests.scenes.fight_support import fight_in
 from tests.support import hold, press
 

@@ -46,7 +46,7 @@ def test_the_pool_keeps_within_the_quota(quota, threads):
     script = f"""
 import retro3d.kernels.cpu_quota as module
 module.cpu_quota = lambda: float("{quota}")
-from retro3d.kernels.threads import MOST_THREADS
-print(MOST_THREADS)
+from retro3d.kernels.threads import MAX_THREADS
+print(MAX_THREADS)
 """
     assert python("-c", script, NUMBA_NUM_THREADS="6").stdout.strip() == str(threads)

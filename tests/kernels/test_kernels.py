@@ -71,7 +71,7 @@ def test_the_picture_is_the_same_on_any_number_of_threads(name, monkeypatch):
     monkeypatch.setattr(threads, "SMALLEST_PART", 0.001)
     monkeypatch.setattr(threads, "WORTH_WAKING", 0.001)
     for count in (1, 2, 7):
-        monkeypatch.setattr(threads, "MOST_THREADS", count)
+        monkeypatch.setattr(threads, "MAX_THREADS", count)
         picture = VideoOutput(
             VideoMode("333x190", palette="vga", dither=True, crt=True), (900, 600)
         )
@@ -101,7 +101,7 @@ def test_every_item_is_visited_once_whoever_calls(job, monkeypatch):
             threads.parallel_for(job, extent, n % 400, visits, finely=n % 2)
         return set(visits)
 
-    monkeypatch.setattr(threads, "MOST_THREADS", 4)
+    monkeypatch.setattr(threads, "MAX_THREADS", 4)
     with ThreadPoolExecutor(3) as callers:
         assert list(callers.map(visit, (1, 7, 1000))) == [{2000}] * 3
 
@@ -110,7 +110,7 @@ def test_workers_that_never_come_are_left_to_rest_for_a_while(job, monkeypatch):
     pool, clock, visits = threads._Pool(), [1.0], np.zeros(8, int)
     monkeypatch.setattr(threads, "_pool", lambda: pool)
     monkeypatch.setattr(threads, "perf_counter", lambda: clock[0])
-    monkeypatch.setattr(threads, "MOST_THREADS", 2)
+    monkeypatch.setattr(threads, "MAX_THREADS", 2)
     monkeypatch.setattr(pool, "get_ready", lambda: calls.append(clock[0]))
     calls = []
     for clock[0] in [1.0] * 20 + [2.0]:
@@ -129,7 +129,7 @@ def hold_the_worker(flags, start, stop):
 
 def test_a_caller_sleeps_until_its_last_worker_wakes_it(monkeypatch):
     monkeypatch.setattr(jit, "KernelCache", lambda function: NullCache())
-    monkeypatch.setattr(threads, "MOST_THREADS", 2)
+    monkeypatch.setattr(threads, "MAX_THREADS", 2)
     pool, flags = threads._Pool(), np.zeros(4, np.int64)
     monkeypatch.setattr(threads, "_pool", lambda: pool)
     task = threads.Task(threads.parallel_job(hold_the_worker), flags)

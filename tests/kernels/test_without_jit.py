@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from retro3d.render.post import palette_search
-from retro3d.render.post.palette_tables import by_brightness, dither_patterns, nearest_colors
+from retro3d.gfx.post import palette_search
+from retro3d.gfx.post.palette_tables import by_brightness, dither_patterns, nearest_colors
 from tests.kernels.small_frames import NAMES, save
 from tests.support import python
 

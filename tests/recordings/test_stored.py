@@ -12,8 +12,8 @@ from retro3d import Controls
 from retro3d.app.run import Run
 from retro3d.bundled import MAPS
 from retro3d.formats.cub import cells
-from retro3d.formats.recording.migration import RULE_CHANGES
-from retro3d.formats.recording.storage import checksum, load_recording
+from retro3d.replay.migration import RULE_CHANGES
+from retro3d.replay.storage import checksum, load_recording
 from retro3d.scenes.boids.entry import SPEED
 from retro3d.scenes.maze import scene as maze_scene
 from retro3d.scenes.registry import SCENES
@@ -38,7 +38,7 @@ def rewritten_maps(monkeypatch, tmp_path):
     shutil.copy(maps / "courtyard.cub", maps / "keep.cub")
     (maps / "garden.cub").unlink()
     (maps / "world.rdr").write_text("A 0 0 9 9 1 0")
-    importlib.import_module("retro3d.formats.recording.version1")
+    importlib.import_module("retro3d.replay.version1")
     importlib.import_module("retro3d.scenes.radar.scene")
     for name, module in list(sys.modules.items()):
         if name.startswith("retro3d.") and hasattr(module, "MAPS"):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from retro3d import Framebuffer
-from retro3d.render.flat.text import draw_text
-from retro3d.render.raycast.eye import Viewpoint
+from retro3d.gfx.draw2d.text import draw_text
+from retro3d.gfx.raycast.eye import Viewpoint
 from retro3d.scenes.maze.fight import arena
 from retro3d.scenes.maze.fight.figures import Figures
 from retro3d.scenes.maze.fight.sprites import FightSprites

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import retro3d
 from retro3d import Camera, Flight, Framebuffer, Quaternion
 from retro3d.geometry.vector import RIGHT, Vector
-from retro3d.render.terrain.facets import MATERIAL_SHIFT
-from retro3d.render.terrain.terrain import Outlook, Terrain, fill_facets
+from retro3d.gfx.terrain.facets import MATERIAL_SHIFT
+from retro3d.gfx.terrain.terrain import Outlook, Terrain, fill_facets
 from retro3d.scenes.flight import instruments, species
 from retro3d.scenes.flight.daylight import daylight
 from retro3d.scenes.flight.ground import Ground

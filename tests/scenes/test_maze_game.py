@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retro3d import Controls, Framebuffer, Maze
-from retro3d.render.raycast.eye import Eye, Viewpoint
-from retro3d.render.raycast.grid import BLOCK
-from retro3d.render.raycast.raycaster import Raycaster
+from retro3d.gfx.raycast.eye import Eye, Viewpoint
+from retro3d.gfx.raycast.grid import BLOCK
+from retro3d.gfx.raycast.raycaster import Raycaster
 from retro3d.scenes.maze.materials import materials_of
 from retro3d.scenes.maze.player import RADIUS
 from retro3d.scenes.maze.sight import look_around

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retro3d import Framebuffer, Maze
-from retro3d.render.raycast.eye import Viewpoint
-from retro3d.render.raycast.grid import BLOCK, Grid
-from retro3d.render.raycast.lighting import Fixture, Lighting
-from retro3d.render.raycast.lightmap import DETAIL
-from retro3d.render.raycast.materials import Materials
-from retro3d.render.raycast.raycaster import Raycaster
+from retro3d.gfx.raycast.eye import Viewpoint
+from retro3d.gfx.raycast.grid import BLOCK, Grid
+from retro3d.gfx.raycast.lighting import Fixture, Lighting
+from retro3d.gfx.raycast.lightmap import DETAIL
+from retro3d.gfx.raycast.materials import Materials
+from retro3d.gfx.raycast.raycaster import Raycaster
 from tests.support import HEADER, hold, press, render, write_cub
 
 GRAY = dict.fromkeys(("NO", "SO", "WE", "EA"), 0x808080)

@@ -67,7 +67,7 @@ def test_partners_in_a_crowd_are_the_nearest_by_x_from_the_left():
     for rank, n in enumerate(by_x):
         others = np.concatenate([by_x[:rank][::-1], by_x[rank + 1 :]])
         touching = others[np.linalg.norm(places[others] - places[n], axis=1) <= 21]
-        assert fates[n]["partners"] == sorted(touching[: partners.MOST_PARTNERS])
+        assert fates[n]["partners"] == sorted(touching[: partners.MAX_PARTNERS])
 
 
 @pytest.mark.parametrize(

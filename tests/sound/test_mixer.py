@@ -13,7 +13,7 @@ from retro3d.scenes.maze.scene import LEVELS
 from retro3d.scenes.maze.sounds import EFFECTS
 from retro3d.scenes.maze.tunes import ANY_MAP, TUNES
 from retro3d.sound import synth
-from retro3d.sound.mixer import MOST_VOICES
+from retro3d.sound.mixer import MAX_VOICES
 from retro3d.sound.synth import RATE
 from retro3d.sound.tune import Tune, TunePart
 from tests.fuzzing.sounds import wav_bytes
@@ -77,13 +77,13 @@ def test_a_din_is_limited_in_loudness_and_in_voices():
     assert np.mean(abs(heard) > 0.95) < 0.01
     assert not clicks(heard[RATE // 4 :, 0])
     mixed(lambda *_: None, 30, mixer)
-    assert len(mixer._voices) == MOST_VOICES
+    assert len(mixer._voices) == MAX_VOICES
 
 
-@pytest.mark.parametrize("loud_step", [0, 12, MOST_VOICES])
+@pytest.mark.parametrize("loud_step", [0, 12, MAX_VOICES])
 def test_the_faintest_voice_gives_way(loud_step):
     """Each voice has a pitch of its own, so the spectrum shows which are left."""
-    pitches = 200 + 100 * np.arange(MOST_VOICES + 1)
+    pitches = 200 + 100 * np.arange(MAX_VOICES + 1)
     volumes = np.full(len(pitches), 0.02)
     volumes[loud_step], volumes[5] = 0.2, 0.01
     sounds = [Sound.tone(pitch, 9, "sine", fade=False) for pitch in pitches]

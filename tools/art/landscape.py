@@ -1,4 +1,4 @@
-"""The flight's pictures. Their channels are data: render/terrain/cover.py and post/puffs.py."""
+"""The flight's pictures. Their channels are data: gfx/terrain/cover.py and post/puffs.py."""
 
 import numpy as np
 

@@ -3,11 +3,11 @@
 import tempfile
 from pathlib import Path
 
-from retro3d.app.student.picture.drawing import compare
 from retro3d.formats.cub.generate import write_lettered_room
 from retro3d.formats.cub.reader import read_cub
-from tests.student.matrix import diagnosed
-from tests.student.screenshots import Program, screenshot
+from retro3d.grader.picture.drawing import compare
+from tests.grader.matrix import diagnosed
+from tests.grader.screenshots import Program, screenshot
 
 with tempfile.TemporaryDirectory() as folder:
     cub, _ = read_cub(write_lettered_room(Path(folder, "room.cub"), force=False)[-1])

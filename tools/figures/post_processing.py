@@ -8,11 +8,11 @@ from retro3d import Camera, Flight, Framebuffer, Mesh, draw_mesh, draw_text
 from retro3d.formats.palette import load_palette
 from retro3d.geometry.placement import Rect
 from retro3d.geometry.vector import Vector
-from retro3d.render.color import gradient
-from retro3d.render.post.crt import draw_crt
-from retro3d.render.post.palette import Palette
-from retro3d.render.post.sky import SHADES, Sky, draw_sky
-from retro3d.render.post.upscale import upscale
+from retro3d.gfx.color import gradient
+from retro3d.gfx.post.crt import draw_crt
+from retro3d.gfx.post.palette import Palette
+from retro3d.gfx.post.upscale import upscale
+from retro3d.gfx.sky import SHADES, Sky, draw_sky
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 WIDTH, HEIGHT, MARGIN, CAPTION = 288, 192, 12, 34

@@ -6,10 +6,10 @@ import numpy as np
 
 from retro3d import Framebuffer, draw_sprites, draw_text
 from retro3d.geometry.placement import Rect
+from retro3d.gfx.draw2d.shapes import outline_rect
+from retro3d.gfx.draw2d.sprites import sized_sprite
+from retro3d.gfx.post.upscale import upscale
 from retro3d.kernels.simd import LANES
-from retro3d.render.flat.shapes import outline_rect
-from retro3d.render.flat.sprites import sized_sprite
-from retro3d.render.post.upscale import upscale
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 SIDE, ZOOM, MARGIN, CAPTION = 36, 8, 12, 34

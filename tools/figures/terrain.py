@@ -8,9 +8,9 @@ from PIL import Image
 from retro3d import Camera, Flight, Framebuffer, Quaternion
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.vector import RIGHT, Vector
-from retro3d.render.color import dimmed
-from retro3d.render.mesh.draw import outline
-from retro3d.render.terrain.terrain import Outlook, Terrain, fill_facets
+from retro3d.gfx.color import dimmed
+from retro3d.gfx.mesh.draw import outline
+from retro3d.gfx.terrain.terrain import Outlook, Terrain, fill_facets
 from retro3d.scenes.flight.daylight import daylight
 from retro3d.scenes.flight.land import CELL, NoiseLand
 from retro3d.scenes.flight.scenery import Scenery

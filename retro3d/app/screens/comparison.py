@@ -7,21 +7,21 @@ from dataclasses import replace
 from itertools import count
 from statistics import median
 
-from retro3d.app.measure import panes
-from retro3d.app.measure.modes import labels
 from retro3d.app.run import Run
 from retro3d.app.saved_mode import save_mode
 from retro3d.app.screens.loop import prepare, run_screen
 from retro3d.app.screens.scene_screen import SceneScreen
 from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.app.video_output import VideoOutput
+from retro3d.comparison import panes
+from retro3d.comparison.modes import labels
 from retro3d.controls import Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
 from retro3d.geometry.placement import Rect
-from retro3d.render.color import WHITE
-from retro3d.render.flat.shapes import fill_rect, outline_rect
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import WHITE
+from retro3d.gfx.draw2d.shapes import fill_rect, outline_rect
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.sdl.window import Window
 from retro3d.ui.overlay import ACCENT, draw_help
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from retro3d.app.audio import Audio
-from retro3d.app.measure.modes import usual_modes
 from retro3d.app.run import Run
 from retro3d.app.screens.comparison import Comparison
 from retro3d.app.screens.launcher_files import files_in, folders_in
@@ -18,6 +17,7 @@ from retro3d.app.video_mode import PRESETS, USUAL_SIZE, VideoMode, size_name
 from retro3d.app.video_output import VideoOutput
 from retro3d.app.warm_up import WarmUp
 from retro3d.bundled import ASSETS, MAPS
+from retro3d.comparison.modes import usual_modes
 from retro3d.controls import Axis, Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
@@ -32,7 +32,7 @@ from retro3d.ui.menu import Item, Menu
 _RESOLUTIONS = (None, "160x90", "320x180", "480x270", "960x540", *PRESETS, "native")
 _BACKDROP = "fly"
 _MAIN_WIDTH, _FILES_WIDTH = 156, 190  # in dots
-_STICK_TILT, _STEPS_BEFORE_REPEAT, _STEPS_A_REPEAT = 0.5, 24, 6
+_STICK_TILT, _STEPS_BEFORE_REPEAT, _STEPS_PER_REPEAT = 0.5, 24, 6
 _OPEN_HINT = "One level, a model, an elevation file or a radar script: ours or your own."
 _PICTURE_HINTS = {
     "Dithering": "Mixes a palette's colors to suggest more.",
@@ -194,7 +194,7 @@ class Launcher(Screen):
         """A tilted stick is an arrow key, which repeats after a while."""
         tilt, key = max((up, "Up"), (-up, "Down"), (right, "Right"), (-right, "Left"))
         steps = self._steps_tilted = self._steps_tilted + 1 if tilt > _STICK_TILT else 0
-        if steps == 1 or (steps >= _STEPS_BEFORE_REPEAT and steps % _STEPS_A_REPEAT == 0):
+        if steps == 1 or (steps >= _STEPS_BEFORE_REPEAT and steps % _STEPS_PER_REPEAT == 0):
             self.handle(Event("key", key))
 
     def begin(self) -> None:

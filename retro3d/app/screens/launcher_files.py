@@ -5,7 +5,7 @@ from pathlib import Path
 from retro3d.app.capture import CAPTURE_PREFIX
 from retro3d.scenes.registry import OPENERS
 
-_MOST_LISTED = 500
+_MAX_LISTED = 500
 _SUFFIXES = list(OPENERS)
 
 
@@ -19,8 +19,8 @@ def files_in(folder: Path) -> list[Path]:
     paths = [path for path in _visible(folder) if path.suffix.lower() in _SUFFIXES]
     paths = [path for path in paths if not path.match(f"{CAPTURE_PREFIX}*.png")]  # no heightmaps
     paths.sort(key=lambda path: _SUFFIXES.index(path.suffix.lower()))
-    return [path for path in paths if path.is_file()][:_MOST_LISTED]
+    return [path for path in paths if path.is_file()][:_MAX_LISTED]
 
 
 def folders_in(folder: Path) -> list[Path]:
-    return [path for path in _visible(folder) if path.is_dir()][:_MOST_LISTED]
+    return [path for path in _visible(folder) if path.is_dir()][:_MAX_LISTED]

@@ -14,14 +14,14 @@ from retro3d.app.video_mode import VideoMode
 from retro3d.controls import Binding, Controls
 from retro3d.events import Event
 from retro3d.geometry.placement import Size
-from retro3d.render.flat.text import stencil_of
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.draw2d.text import stencil_of
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP
 from retro3d.sdl.window import Window
 
 Result = TypeVar("Result")
 # A slower machine plays in slow motion instead of falling ever further behind.
-_MOST_STEPS_A_FRAME = 8
+_MAX_STEPS_PER_FRAME = 8
 _IDLE_SLEEP = 0.03
 _TITLE_BAR = 40
 
@@ -76,7 +76,7 @@ def run_screen(window: Window, screen: Screen) -> None:
         if is_idle:
             window.devices.forget()
         else:
-            passed = min(now - last, _MOST_STEPS_A_FRAME * STEP - lag)
+            passed = min(now - last, _MAX_STEPS_PER_FRAME * STEP - lag)
             window.devices.mouse.spread(passed)
             lag += passed
         last = now

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from retro3d.app.audio import Audio
 from retro3d.app.saved_mode import save_volume
-from retro3d.app.video_mode import MOST_SUPERSAMPLING, VideoMode
+from retro3d.app.video_mode import MAX_SUPERSAMPLING, VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.errors import FileError
 from retro3d.events import Event
@@ -46,9 +46,7 @@ def look_items(screen: HasMode) -> list[Item]:
         mode_item(screen, "Dithering", "dither", (False, True)),
         mode_item(screen, "Scaling", "scale", SCALE_MODES),
         mode_item(screen, "CRT", "crt", (False, True)),
-        mode_item(
-            screen, "Supersampling", "supersample", range(1, MOST_SUPERSAMPLING + 1)
-        )._replace(
+        mode_item(screen, "Supersampling", "supersample", range(1, MAX_SUPERSAMPLING + 1))._replace(
             value=lambda: f"{screen.mode.supersample}x" if screen.mode.supersample > 1 else "off"
         ),
     ]

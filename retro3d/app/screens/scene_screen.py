@@ -9,7 +9,7 @@ from retro3d.app.run import Run
 from retro3d.app.screens.loop import Screen
 from retro3d.controls import Controls, describe
 from retro3d.events import Event
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP
 from retro3d.sdl.window import Window
 from retro3d.ui import overlay

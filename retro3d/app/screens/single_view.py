@@ -23,7 +23,7 @@ from retro3d.errors import FileError
 from retro3d.events import Event
 from retro3d.formats.palette import PALETTE_NAMES
 from retro3d.geometry.placement import SCALE_MODES, Size
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import Scene
 from retro3d.scenes.registry import open_file
 from retro3d.sdl.window import Window

@@ -7,7 +7,7 @@ from enum import Enum
 from retro3d.errors import printable, shorten
 from retro3d.formats.cub.model import Guess
 
-_MOST_ITEMS, _LONGEST_ITEM, _LINE_WIDTH = 6, 110, 150
+_MAX_ITEMS, _LONGEST_ITEM, _LINE_WIDTH = 6, 110, 150
 
 
 class Topic(Enum):
@@ -83,7 +83,7 @@ def _counted(text: str, count: int) -> str:
 
 
 def _line(topic: Topic, items: list[str]) -> str:
-    shown = items[:_MOST_ITEMS]
+    shown = items[:_MAX_ITEMS]
     while len(shown) > 1 and sum(map(len, shown)) > _LINE_WIDTH:
         shown.pop()
     more = f" and {len(items) - len(shown)} more" if len(items) > len(shown) else ""

@@ -65,7 +65,7 @@ MANDATORY_CELLS = {" ": OUTSIDE, "1": WALL, "0": FLOOR} | dict.fromkeys(HEADINGS
 BONUS_CELLS = (
     dict.fromkeys("23456789", SPRITE) | dict.fromkeys("DdCc", DOOR) | dict.fromkeys("Oo", OPEN_DOOR)
 )
-MOST_CUSTOM_CELLS = 200  # a cell is stored in one byte
+MAX_CUSTOM_CELLS = 200  # a cell is stored in one byte
 
 
 def is_sealed(kind: Kind) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from retro3d import limits
 from retro3d.errors import shorten
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.model import FACES, MOST_OF_ONE_FAULT, CellLight, Report
+from retro3d.formats.cub.model import FACES, MAX_OF_ONE_FAULT, CellLight, Report
 from retro3d.formats.cub.values import (
     IMAGE_NAME,
     CellMeaning,
@@ -38,7 +38,7 @@ ELEMENTS = (
 )
 _STAND_INS = {"F": ("the floor texture",), "C": ("the ceiling texture", "the sky texture")}
 _SMALLEST_WINDOW = (320, 200)
-_MOST_LIGHTS = 32
+_MAX_LIGHTS = 32
 
 
 @dataclass
@@ -84,7 +84,7 @@ class ElementReader:
 
     def is_hopeless(self) -> bool:
         """Whether this is some other kind of file, which may be huge."""
-        return len(self.report.errors) > MOST_OF_ONE_FAULT
+        return len(self.report.errors) > MAX_OF_ONE_FAULT
 
     def read_line(self, line: Value) -> None:
         word, rest = line.split()
@@ -190,8 +190,8 @@ class ElementReader:
     def read_cell(self, value: Value) -> None:
         try:
             char, meaning = parse_cell(value)
-            if len(self.found.meanings) >= cells.MOST_CUSTOM_CELLS:
-                raise ValueError(f"the limit is {cells.MOST_CUSTOM_CELLS} kinds of cell")
+            if len(self.found.meanings) >= cells.MAX_CUSTOM_CELLS:
+                raise ValueError(f"the limit is {cells.MAX_CUSTOM_CELLS} kinds of cell")
         except ValueError as error:
             self.error("bad-cell", value, f"{error}; the form is CELL char kind [path [frames]]")
             return
@@ -208,8 +208,8 @@ class ElementReader:
         elif len(radius) > 20 or not 0 < float(radius) <= limits.LIGHT_RADIUS:
             cause = f"the radius is in cells, above 0 and at most {limits.LIGHT_RADIUS}"
             self.error("bad-light", value, cause)
-        elif len(self.found.lights) >= _MOST_LIGHTS:
-            self.error("bad-light", value, f"the limit is {_MOST_LIGHTS} LIGHT lines")
+        elif len(self.found.lights) >= _MAX_LIGHTS:
+            self.error("bad-light", value, f"the limit is {_MAX_LIGHTS} LIGHT lines")
         elif self.is_first(char, f"light '{char.text}'"):
             shade = self.read_color(rest._replace(text=color[0]))
             self.found.lights[char.text] = CellLight(shade, float(radius), text != rest.text)

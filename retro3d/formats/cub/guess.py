@@ -16,7 +16,7 @@ _DOORS_BESIDE_D = "dOo"  # as its other states
 _USUAL_DOORS = _DOORS_BESIDE_D + "2Cc|-"
 _USUAL_COINS = "Cc$*"  # these lie in lines too
 _LIGHT = Guess("floor", "only a LIGHT line names it")
-_MOST_FLOODED_CELLS = 2**26  # in all the flood fills that try one character at a time
+_MAX_FLOODED_CELLS = 2**26  # in all the flood fills that try one character at a time
 
 
 def guess_chars(
@@ -159,7 +159,7 @@ class _Guesser:
         whole = before = np.count_nonzero(self._reached() & is_floor)
         for number, char in enumerate(lines):
             stands, left = self._surveys[char], before
-            if number * self._codes.size < _MOST_FLOODED_CELLS:
+            if number * self._codes.size < _MAX_FLOODED_CELLS:
                 left = np.count_nonzero(self._reached(char) & is_floor)
             if left < before and stands.span >= 0.75:
                 self.guesses[char] = Guess("door", "it is the way through a wall")

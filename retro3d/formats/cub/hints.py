@@ -23,7 +23,7 @@ _CHAR_AFTER_PICTURE = re.compile(r"(.*\S)\s+([^\s\d])")
 _QUOTED_CHAR = re.compile(r"""['"\[(](\S)['"\])](?![\w./])""")
 # As in `X: a.xpm`, `X=door` and `X -> a.xpm`. A sign that starts a line or follows `_` is a cell.
 _SEPARATOR = re.compile(r"(?<=[^_])\s*(?:[-=]>|:(?!\\)|=)\s*")
-_MOST_LABEL_WORDS = 4
+_MAX_LABEL_WORDS = 4
 _DOOR_LABELS, _SPRITE_LABELS = ("D", "DO", "DR"), ("SP", "SPR")
 
 
@@ -129,7 +129,7 @@ def _parse(word: str, rest: str) -> _Line:
     """Part a line where its picture starts. Its character is still in the label."""
     text = f"{word} {rest}"
     head = _SEPARATOR.sub(" ", _QUOTED_CHAR.sub(r"\1", text[:40]), count=1)
-    parts = (head + text[40:]).split(maxsplit=_MOST_LABEL_WORDS)
+    parts = (head + text[40:]).split(maxsplit=_MAX_LABEL_WORDS)
     # The first word is a label even where it looks like a path, as `C_/` does.
     start = next((n for n, part in enumerate(parts) if n and _starts_picture(parts[n:])), None)
     if start is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.formats.cub.model import MOST_OF_ONE_FAULT, Report
+from retro3d.formats.cub.model import MAX_OF_ONE_FAULT, Report
 from retro3d.formats.source import Fault
 
 TAB_STOP = 4
@@ -33,7 +33,7 @@ class Layout:
         return {chr(code): int(counts[code]) for code in np.flatnonzero(counts)}
 
     def places(
-        self, mask: NDArray[np.bool_], most: int = MOST_OF_ONE_FAULT + 1
+        self, mask: NDArray[np.bool_], most: int = MAX_OF_ONE_FAULT + 1
     ) -> Iterator[tuple[int, int]]:
         """The first few set cells as (y, x) in `chars`, in reading order."""
         for index in np.flatnonzero(mask)[:most]:

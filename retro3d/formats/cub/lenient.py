@@ -34,7 +34,7 @@ from retro3d.formats.image import Picture
 _PRIVATE = "this seems to be a private format of its author's, not a map of 1 (wall) and 0 (floor)"
 _ALPHABET = 24  # so many made-up characters, with little plain floor, are a private format
 _SCRIPT = 100  # and so are so many unknown lines, with no plain floor
-_MOST_LINES = 100_000  # that are not empty
+_MAX_LINES = 100_000  # that are not empty
 _REPAIRS = {
     "tab-in-map": "tabs are stops every four cells",
     "blank-in-map": "blanks inside the walls are solid",
@@ -95,8 +95,8 @@ def _read(
     read_text(file)
     if not file.path.lower().endswith(".cub"):
         file.error("bad-extension", 1, 1, "the file's name must end in .cub")
-    if len(file.lines) - file.lines.count("") > _MOST_LINES:
-        file.error("too-large", 1, 1, f"there are more lines than the limit of {_MOST_LINES:,}")
+    if len(file.lines) - file.lines.count("") > _MAX_LINES:
+        file.error("too-large", 1, 1, f"there are more lines than the limit of {_MAX_LINES:,}")
     del file.errors[1:]
     if file.errors:
         raise _refusal(file)
@@ -223,7 +223,7 @@ class _Reading:
         return (
             (len(made_up) >= _ALPHABET and others > 2 * floor)
             or (not floor and len(self._extras) > _SCRIPT)
-            or len(made_up) + stated > cells.MOST_CUSTOM_CELLS + len(cells.MANDATORY_CELLS)
+            or len(made_up) + stated > cells.MAX_CUSTOM_CELLS + len(cells.MANDATORY_CELLS)
         )
 
     def _refuse_as_private(self, line: int) -> None:

@@ -38,7 +38,7 @@ def read_loosely(
 ) -> tuple[Elements, list[tuple[str, Value]]]:
     """The elements, and the first word and the rest of each line that is none."""
     reader = _LooseReader(report, overrides, notes)
-    stated = {*overrides, *(line.split()[1] for line in report.lines if _states_a_cell(line))}
+    stated = {*overrides, *(line.split()[1] for line in report.lines if _states_per_cell(line))}
     rows = find_rows(report.lines, stated, hashes_are_cells or "#" in stated)
     reader.found.row_lines = rows
     reader.chars = set().union(*(report.lines[number - 1] for number in rows))
@@ -49,7 +49,7 @@ def read_loosely(
     return reader.found, reader.extras
 
 
-def _states_a_cell(line: str) -> bool:
+def _states_per_cell(line: str) -> bool:
     return "CELL" in line and re.match(r"\s*CELL\s+\S\s", line) is not None
 
 

@@ -12,7 +12,7 @@ from retro3d.formats.image import Picture
 from retro3d.formats.source import Fault, format_fault
 
 FACES = ("NO", "SO", "WE", "EA")
-MOST_OF_ONE_FAULT = 50
+MAX_OF_ONE_FAULT = 50
 FileVersion = tuple[str, int, int]  # the real path, the size and the time of the last change
 
 
@@ -120,9 +120,9 @@ class Report:
         warning = warning and not self.strict
         self._counts[fault.code, warning] += 1
         count = self._counts[fault.code, warning]
-        if count == MOST_OF_ONE_FAULT + 1:
+        if count == MAX_OF_ONE_FAULT + 1:
             fault = Fault(fault.code, fault.line, fault.column, "more faults of this kind follow")
-        if count <= MOST_OF_ONE_FAULT + 1:
+        if count <= MAX_OF_ONE_FAULT + 1:
             (self.warnings if warning else self.errors).append(fault)
 
     def error(self, code: str, line: int, column: int, message: str) -> None:

@@ -16,7 +16,7 @@ _ROOT_MARKS = ("Makefile", "CMakeLists.txt", ".git")
 _PICTURE_FOLDERS = ("textures", "texture", "assets", "resources", "sprites", "images", "img", "xpm")
 _MAP_FOLDER = re.compile(r"map|maps([-_].*)?|.*[-_]maps", re.IGNORECASE)
 _LIBRARY_FOLDERS = (".", "minilibx", "mlx", "libft")
-_MOST_FOLDERS, _MOST_PICTURES = 2000, 2000
+_MAX_FOLDERS, _MAX_PICTURES = 2000, 2000
 
 
 def folders_above(map_path: str | PathLike[str]) -> list[Path]:
@@ -56,7 +56,7 @@ def is_shared(folder: Path) -> bool:
 
 def project_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
     """Each folder and its files' names, leaving out libraries and other projects."""
-    for folder, inner, names in islice(os.walk(root), 1 if is_shared(root) else _MOST_FOLDERS):
+    for folder, inner, names in islice(os.walk(root), 1 if is_shared(root) else _MAX_FOLDERS):
         inner[:] = sorted(
             name
             for name in inner
@@ -73,7 +73,7 @@ def project_pictures(map_path: str | PathLike[str]) -> list[Path]:
         for name in names
         if IMAGE_NAME.search(name)
     )
-    return sorted(islice(pictures, _MOST_PICTURES))
+    return sorted(islice(pictures, _MAX_PICTURES))
 
 
 def find_door_picture(map_path: str | PathLike[str], wall: str) -> Path | None:

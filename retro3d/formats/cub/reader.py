@@ -59,8 +59,8 @@ def parse_plan(
 
 def check_overrides(meanings: Mapping[str, str] | None) -> dict[str, cells.Kind]:
     overrides = {char: cells.check_meaning(char, kind) for char, kind in (meanings or {}).items()}
-    if len(overrides) > cells.MOST_CUSTOM_CELLS:
-        raise ValueError(f"the limit is {cells.MOST_CUSTOM_CELLS} kinds of cell")
+    if len(overrides) > cells.MAX_CUSTOM_CELLS:
+        raise ValueError(f"the limit is {cells.MAX_CUSTOM_CELLS} kinds of cell")
     return overrides
 
 

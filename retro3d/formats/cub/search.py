@@ -12,7 +12,7 @@ from retro3d.formats.cub.model import CubMap, Report
 from retro3d.formats.cub.project import project_pictures
 from retro3d.formats.cub.sheets import WHOLE, Grid, cut, stated_grid
 from retro3d.formats.cub.textures import TextureFinder
-from retro3d.formats.cub.values import IMAGE_NAME, MOST_FRAMES, Value, image_names
+from retro3d.formats.cub.values import IMAGE_NAME, MAX_FRAMES, Value, image_names
 from retro3d.formats.image import Picture
 
 _LONGEST_PATH = 1024
@@ -36,13 +36,13 @@ class LooseFinder(TextureFinder):
         files = self._files(name)
         if not files and name.strip():
             names = image_names(name) or name.split()[:1]
-            files = [file for part in names[:MOST_FRAMES] for file in self._files(part)]
+            files = [file for part in names[:MAX_FRAMES] for file in self._files(part)]
             if files and (not may_be_list or len(names) < len(name.split())):
                 shown = files[0].name + " and others" * (may_be_list and len(files) > 1)
                 self._notes.add(Topic.READ, f"'{shorten(name, 60)}' as {shown}")
         if not files:
             return self._fail("missing-texture", path, "")
-        files = files[: MOST_FRAMES if may_be_list else 1]
+        files = files[: MAX_FRAMES if may_be_list else 1]
         frames = tuple(frame for file in files for frame in self._frames_in(file, path, count))
         if numbers and len(frames) == 1 and (grid := stated_grid(frames[0], numbers)) != WHOLE:
             return self.cut(name, frames[0], grid)

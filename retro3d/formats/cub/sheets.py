@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.formats.cub.values import MOST_FRAMES
+from retro3d.formats.cub.values import MAX_FRAMES
 from retro3d.formats.image import Picture
 
-_MOST_ACROSS = 32
+_MAX_ACROSS = 32
 _SMALLEST_FRAME = 8  # pixels on a side, where no line states the frames
 _SMALLEST_STATED_SIZE = 16  # smaller numbers count frames
-_MOST_STRETCH = 4  # a frame's longer side over its shorter one
-_MOST_COVER = 0.85  # of a sheet, by its figures
-_LEAST_OVERLAP = 0.4  # between the figures of two frames
+_MAX_STRETCH = 4  # a frame's longer side over its shorter one
+_MAX_COVER = 0.85  # of a sheet, by its figures
+_MIN_OVERLAP = 0.4  # between the figures of two frames
 
 
 class Grid(NamedTuple):
@@ -40,8 +40,8 @@ def stated_grid(sheet: Picture, numbers: Sequence[int]) -> Grid:
     fitting = [
         grid
         for grid in grids
-        if grid.columns <= min(width, MOST_FRAMES) and grid.rows <= min(height, MOST_FRAMES)
-        if _stretch(sheet, grid) <= _MOST_STRETCH
+        if grid.columns <= min(width, MAX_FRAMES) and grid.rows <= min(height, MAX_FRAMES)
+        if _stretch(sheet, grid) <= _MAX_STRETCH
     ]
     return min(fitting, key=lambda grid: _stretch(sheet, grid), default=WHOLE)
 
@@ -49,14 +49,14 @@ def stated_grid(sheet: Picture, numbers: Sequence[int]) -> Grid:
 def evident_grid(sheet: Picture, is_billboard: bool) -> Grid:
     """Similar figures at even steps with gaps between them, or else a long strip of squares."""
     height, width = sheet.shape
-    if is_billboard and (is_figure := _figure(sheet)).mean() <= _MOST_COVER:
+    if is_billboard and (is_figure := _figure(sheet)).mean() <= _MAX_COVER:
         rows = _count_frames(is_figure.T)
         grid = Grid(_count_frames(is_figure[: height // rows]), rows)
-        if grid != WHOLE and _stretch(sheet, grid) <= _MOST_STRETCH:
+        if grid != WHOLE and _stretch(sheet, grid) <= _MAX_STRETCH:
             return grid
     # A lamp post is tall too, so a billboard's column of frames needs gaps.
     grid = Grid(width // height, 1) if width > height else Grid(1, height // width)
-    is_strip = 3 <= max(grid) <= MOST_FRAMES and _stretch(sheet, grid) == 1
+    is_strip = 3 <= max(grid) <= MAX_FRAMES and _stretch(sheet, grid) == 1
     is_strip &= min(width, height) >= _SMALLEST_FRAME and not (is_billboard and grid.rows > 1)
     return grid if is_strip else WHOLE
 
@@ -86,13 +86,13 @@ def _count_frames(is_figure: NDArray[np.bool_]) -> int:
     """The most frames side by side such that no cut goes through a figure, and all are alike."""
     width = is_figure.shape[1]
     is_filled = np.count_nonzero(is_figure, axis=0) > 0
-    for count in range(min(_MOST_ACROSS, width // _SMALLEST_FRAME), 1, -1):
+    for count in range(min(_MAX_ACROSS, width // _SMALLEST_FRAME), 1, -1):
         cuts = np.arange(1, count) * width // count
         if (is_filled[cuts - 1] & is_filled[cuts]).any():
             continue
         first, *others = (is_figure[:, x : x + width // count] for x in (0, *cuts))
         overlaps = [_overlap(first, other) for other in others]
-        if min(overlaps) > 0 and np.mean(overlaps) >= _LEAST_OVERLAP:
+        if min(overlaps) > 0 and np.mean(overlaps) >= _MIN_OVERLAP:
             return count
     return 1
 

@@ -15,7 +15,7 @@ from retro3d.formats.source import UnreadableError, read_lines
 
 NAME = "legend.cells"
 _HEADER = "# What this project's map characters mean to retro3d: CELL char kind [path [frames]]"
-_MOST_BYTES = 2**20
+_MAX_BYTES = 2**20
 
 
 def find_sidecar(map_path: str | PathLike[str]) -> Path | None:
@@ -37,7 +37,7 @@ def find_sidecar(map_path: str | PathLike[str]) -> Path | None:
 def read_sidecar(path: Path) -> dict[str, CellChoice]:
     """Its choices, with whole paths. Raises FileError at the first line that is not one."""
     choices = {}
-    for number, line in enumerate(read_lines(path, _MOST_BYTES), 1):
+    for number, line in enumerate(read_lines(path, _MAX_BYTES), 1):
         word, rest = Value(line.rstrip(), number, 1).split()
         if not word.text or word.text.startswith("#"):
             continue

@@ -11,7 +11,7 @@ Mask = NDArray[np.bool_]
 Step = int | NDArray[np.intp]
 _WIDEST_DOOR = 3
 _SHORTEST_LINE, _SHORTEST_MIXED_LINE = 3, 5
-_MOST_CELLS = 200_000  # a sample of a larger crowd says the same
+_MAX_CELLS = 200_000  # a sample of a larger crowd says the same
 
 
 class MapSurvey(NamedTuple):
@@ -36,9 +36,9 @@ def survey(
     made_up = numbers[codes]
     places = np.flatnonzero(made_up)
     counts = np.bincount(made_up.flat[places], minlength=len(chars) + 1)
-    if len(places) > _MOST_CELLS:
-        is_rare = counts[made_up.flat[places]] < _MOST_CELLS // len(chars)
-        places = places[is_rare | (np.arange(len(places)) % (len(places) // _MOST_CELLS | 1) == 0)]
+    if len(places) > _MAX_CELLS:
+        is_rare = counts[made_up.flat[places]] < _MAX_CELLS // len(chars)
+        places = places[is_rare | (np.arange(len(places)) % (len(places) // _MAX_CELLS | 1) == 0)]
     own = made_up.flat[places]
     traits = [is_edge.flat[places], *_Cells(codes, made_up, is_wall, places).traits()]
     sampled = np.maximum(np.bincount(own, minlength=len(counts)), 1)

@@ -14,7 +14,7 @@ from retro3d.bundled import ASSETS
 from retro3d.errors import shorten
 from retro3d.formats.cub.model import CubMap, FileVersion, Report
 from retro3d.formats.cub.project import folders_above
-from retro3d.formats.cub.values import IMAGE_NAME, MOST_FRAMES, Value
+from retro3d.formats.cub.values import IMAGE_NAME, MAX_FRAMES, Value
 from retro3d.formats.image import Picture, TooManyTexelsError, read_picture
 from retro3d.formats.source import UnreadableError
 
@@ -34,8 +34,8 @@ class TextureFinder:
         """The frames side by side in a texture, or in each of a list. None after a fault."""
         name = path.text.replace("\\", "/")
         found = self._find(name)
-        names = name.split(maxsplit=MOST_FRAMES) if may_be_list and found is None else []
-        if 1 < len(names) <= MOST_FRAMES // count and all(map(IMAGE_NAME.search, names)):
+        names = name.split(maxsplit=MAX_FRAMES) if may_be_list and found is None else []
+        if 1 < len(names) <= MAX_FRAMES // count and all(map(IMAGE_NAME.search, names)):
             parts = (path._replace(text=part) for part in names)
             return tuple(frame for part in parts for frame in self.frames(part, count))
         if found is None:

@@ -9,7 +9,7 @@ from retro3d.formats.cub import cells
 IMAGE_NAME = re.compile(r"\.(xpm|xpm42|png|bmp|jpe?g|gif|tga|tiff?|webp|ppm)$", re.IGNORECASE)
 _BETWEEN_NAMES = re.compile(r"""[\s,;:="']+""")
 _WORD = re.compile(r"\s*(\S*)\s*")
-MOST_FRAMES = 256
+MAX_FRAMES = 256
 
 
 class Value(NamedTuple):
@@ -54,8 +54,8 @@ def parse_cell(value: Value, may_be_start: bool = False) -> tuple[Value, CellMea
     if len(words := path.text.rsplit(maxsplit=1)) == 2 and re.fullmatch(r"[-+\d.]+", words[1]):
         path, frames = path._replace(text=words[0]), whole_number(words[1])
     kind = cells.check_meaning(char.text, kind_name.text, may_be_start)
-    if not 1 <= frames <= MOST_FRAMES:
-        raise ValueError(f"the number of frames must be from 1 to {MOST_FRAMES}")
+    if not 1 <= frames <= MAX_FRAMES:
+        raise ValueError(f"the number of frames must be from 1 to {MAX_FRAMES}")
     return char, CellMeaning(kind, path if path.text else None, frames)
 
 

@@ -12,7 +12,7 @@ COLOR_CODES = {"terrain-rgb": (0.1, -10_000.0), "terrarium": (1 / 256, -32_768.0
 _DEEPEST_SEA, LOWEST_LAND, _HIGHEST_LAND = -11_500, -450, 9000
 _SAMPLED_ROWS = 256
 _OVERSHOOT = 0.5  # past black or white, as a filter or erosion may leave
-_LEAST_PAINT_RED = 3  # a single flat color with more is taken for paint
+_MIN_PAINT_RED = 3  # a single flat color with more is taken for paint
 _TINT = 12  # of 255: how far apart a gray pixel's channels may be after lossy compression
 #: What programs write for a void, whether or not the file says so.
 _VOID_MARKS = (-99_999, -32_768, -32_767, -9999, 32_767, 65_535)
@@ -88,7 +88,7 @@ def _counts_up(
             return False
     # With no carry to go by: level land, whole meters with no blue, or steep land.
     reds, _, blues = pixels[known].T
-    is_level = highest - lowest < 26 and (highest > lowest or reds[0] < _LEAST_PAINT_RED)
+    is_level = highest - lowest < 26 and (highest > lowest or reds[0] < _MIN_PAINT_RED)
     return bool(lowest >= LOWEST_LAND and (is_level or not blues.any() or _is_noise(steps[:, 2])))
 
 

@@ -22,8 +22,8 @@ _PLAIN = 1
 _COMPRESSIONS = {5: "LZW", 8: "Deflate", 32946: "Deflate", 32773: "PackBits", 34925: "LZMA"}
 _COMPRESSIONS |= {50000: "Zstandard", _PLAIN: "none"}
 _DIFFERENCES, _FLOAT_DIFFERENCES = 2, 3  # predictors
-_BATCH_BYTES, _MOST_BYTES = 2**24, 5 * 2**27
-_MOST_PAGES, _MOST_BLOCKS = 32, 2**18
+_BATCH_BYTES, _MAX_BYTES = 2**24, 5 * 2**27
+_MAX_PAGES, _MAX_BLOCKS = 32, 2**18
 
 
 class Tag(IntEnum):
@@ -75,9 +75,9 @@ class Page:
         down, across, depth = -(-rows // height), -(-columns // width), bands // planes
         count = planes * down * across
         size = count * height * width * depth * self.sample_type.itemsize
-        if size > _MOST_BYTES or count > _MOST_BLOCKS:
+        if size > _MAX_BYTES or count > _MAX_BLOCKS:
             raise ValueError(
-                f"it is past the limit of {_MOST_BYTES >> 20} MB or {_MOST_BLOCKS} tiles"
+                f"it is past the limit of {_MAX_BYTES >> 20} MB or {_MAX_BLOCKS} tiles"
             )
         blocks = self._blocks(is_tiled, count)
         heights = [height if is_tiled else min(height, rows - n * height) for n in range(down)]
@@ -93,7 +93,7 @@ class Page:
         """The stored bytes of each strip or tile."""
         starts = self.numbers(Tag.TILE_OFFSETS if is_tiled else Tag.STRIP_OFFSETS)
         sizes = self.numbers(Tag.TILE_BYTES if is_tiled else Tag.STRIP_BYTES)
-        if not count == len(starts) == len(sizes) or sum(sizes) > _MOST_BYTES:
+        if not count == len(starts) == len(sizes) or sum(sizes) > _MAX_BYTES:
             raise ValueError("it is damaged: its strips or tiles do not cover it")
         spans = [(start, start + size) for start, size in zip(starts, sizes, strict=True)]
         if any(end > len(self._data) for _, end in spans):
@@ -190,7 +190,7 @@ def read_pages(data: bytes) -> list[Page]:
     pages: list[Page] = []
     try:
         (place,) = offset.unpack_from(data, offset.size)
-        while not pages or (place and len(pages) < _MOST_PAGES):
+        while not pages or (place and len(pages) < _MAX_PAGES):
             tags, count = {}, min(counter.unpack_from(data, place)[0], 2**12)
             place += counter.size
             for _ in range(count):

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from retro3d.errors import shorten
 
-_MOST_PASSES, _FEWEST_PASSES, _CELLS_A_LEVEL = 40, 2, 4_000_000
-_FEWEST_SHADES, _MOST_MARGIN = 100, 0.4
+_MAX_PASSES, _FEWEST_PASSES, _CELLS_PER_LEVEL = 40, 2, 4_000_000
+_FEWEST_SHADES, _MAX_MARGIN = 100, 0.4
 
 
 def is_marked(samples: NDArray[Any], mark: str) -> NDArray[np.bool_] | None:
@@ -37,7 +37,7 @@ def white_margins(gray: NDArray[np.float32]) -> NDArray[np.bool_] | None:
     margins: NDArray[np.bool_] = rows[:, None] | columns
     inside = gray[~margins]
     is_map = len(np.unique(inside[:: len(inside) // 10_000 + 1])) > _FEWEST_SHADES
-    return margins if is_map and margins.mean() < _MOST_MARGIN else None
+    return margins if is_map and margins.mean() < _MAX_MARGIN else None
 
 
 def _white_rows(gray: NDArray[np.float32]) -> NDArray[np.bool_]:
@@ -66,7 +66,7 @@ def fill_voids(heights: NDArray[np.float32]) -> NDArray[np.float32]:
     places = (rows + 1) * width + columns + 1
     cells[places] = coarse[rows // 2, columns // 2]
     del rows, columns
-    for _ in range(min(max(_CELLS_A_LEVEL // len(places), _FEWEST_PASSES), _MOST_PASSES)):
+    for _ in range(min(max(_CELLS_PER_LEVEL // len(places), _FEWEST_PASSES), _MAX_PASSES)):
         filled[0], filled[-1] = filled[1], filled[-2]
         filled[:, 0], filled[:, -1] = filled[:, 1], filled[:, -2]
         around = cells[places - 1] + cells[places + 1]

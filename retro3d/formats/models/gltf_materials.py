@@ -68,8 +68,8 @@ def paint_of(tree: Json, number: int | None, references: References) -> GltfPain
         return GltfPaint(plain, plain, plain)
     sampler = tree["samplers"][texture["sampler"]] if "sampler" in texture else {}
     wraps = sampler.get("wrapS", 0), sampler.get("wrapT", 0)
-    least_alpha = {"OPAQUE": 0, "MASK": given.get("alphaCutoff", 0.5) / (alpha or 1e-9)}.get(mode)
-    picture = references.variant(picture, _as_sampled, least_alpha, *wraps)
+    min_alpha = {"OPAQUE": 0, "MASK": given.get("alphaCutoff", 0.5) / (alpha or 1e-9)}.get(mode)
+    picture = references.variant(picture, _as_sampled, min_alpha, *wraps)
     transform = use.get("extensions", {}).get("KHR_texture_transform", {})
     uv_set = f"TEXCOORD_{transform.get('texCoord', use.get('texCoord', 0))}"
     return GltfPaint(replace(plain, picture=picture), plain, plain, uv_set, transform, wraps)
@@ -94,10 +94,10 @@ def _picture(tree: Json, texture: Json, references: References) -> Picture | Non
     return references.picture(unquote(uri))
 
 
-def _as_sampled(picture: Picture, least_alpha: float | None, *wraps: int) -> Picture:
+def _as_sampled(picture: Picture, min_alpha: float | None, *wraps: int) -> Picture:
     """Its alpha is all or nothing unless it blends, and one that mirrors is doubled."""
-    if least_alpha is not None:
-        shows = picture >> 24 >= 255 * least_alpha
+    if min_alpha is not None:
+        shows = picture >> 24 >= 255 * min_alpha
         picture = np.where(shows, picture | 0xFF000000, picture & 0xFFFFFF)
     for axis, wrap in zip((1, 0), wraps, strict=True):
         if wrap == _MIRRORED:

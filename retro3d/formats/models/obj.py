@@ -21,7 +21,7 @@ from retro3d.formats.models.parts import (
     checked,
     packed,
 )
-from retro3d.formats.models.polygons import MOST_CORNERS, recut_concave
+from retro3d.formats.models.polygons import MAX_CORNERS, recut_concave
 from retro3d.formats.models.references import References
 from retro3d.formats.numbers import NUMBER, naming_bad_numbers, with_plain_nans
 from retro3d.formats.source import UnreadableError, read_lines
@@ -56,7 +56,7 @@ def read_obj(path: Path, references: References) -> list[Part]:
         group = groups[int(mesh["visual"].material.name)]
         part = checked(_part(mesh, materials.get(group.material, {}), references))
         if not recut_concave(part.vertices, part.faces, np.array(group.sizes)):
-            references.warn(f"a concave face of over {MOST_CORNERS:,} corners is drawn wrongly")
+            references.warn(f"a concave face of over {MAX_CORNERS:,} corners is drawn wrongly")
         parts.append(part)
     return parts
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 #: Each ear is tested against every corner, so the cost grows with the square.
-MOST_CORNERS = 1024
+MAX_CORNERS = 1024
 
 
 def recut_concave(
@@ -23,7 +23,7 @@ def recut_concave(
     (a, b, c), d = faces[quads].T, faces[quads + 1, 2]
     faces[quads], faces[quads + 1] = np.stack([a, b, d], axis=1), np.stack([b, c, d], axis=1)
 
-    fits = sizes + 2 <= MOST_CORNERS
+    fits = sizes + 2 <= MAX_CORNERS
     for number in np.flatnonzero(spills & (sizes > 2) & fits):
         fan = faces[starts[number] : starts[number] + sizes[number]]
         corners = np.concatenate([fan[0, :2], fan[:, 2]])

@@ -17,7 +17,7 @@ from retro3d.formats.models.references import References
 from retro3d.formats.models.scans import read_ply, read_stl
 from retro3d.formats.source import UnreadableError, read_bytes
 
-_MOST_WARNINGS = 6
+_MAX_WARNINGS = 6
 
 
 class ModelFile(NamedTuple):
@@ -48,8 +48,8 @@ def read_model(path: str | PathLike[str]) -> ModelFile:
     if not parts:
         raise UnreadableError(path, "holds no triangles")
     notes = references.warnings
-    if len(notes) > _MOST_WARNINGS:
-        notes[_MOST_WARNINGS - 1 :] = [f"and {len(notes) - _MOST_WARNINGS + 1} more like these"]
+    if len(notes) > _MAX_WARNINGS:
+        notes[_MAX_WARNINGS - 1 :] = [f"and {len(notes) - _MAX_WARNINGS + 1} more like these"]
     return ModelFile(merged(parts), [printable(f"{os.fspath(path)}: {note}") for note in notes])
 
 

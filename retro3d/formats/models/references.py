@@ -13,9 +13,9 @@ from retro3d.formats.models.parts import RefusedError
 from retro3d.formats.source import UnreadableError
 
 _TEXTURE_FOLDERS = ((), ("textures",), ("..", "textures"))
-_MOST_FOLDERS_KEPT = 3
+_MAX_FOLDERS_KEPT = 3
 # The models of a kit often share folders with these names, a level or two above their own.
-_SHARED_FOLDERS, _MOST_LEVELS_UP = ("textures", "texture", "tex", "maps", "materials"), 2
+_SHARED_FOLDERS, _MAX_LEVELS_UP = ("textures", "texture", "tex", "maps", "materials"), 2
 
 
 class References:
@@ -91,7 +91,7 @@ def _is_near(file: Path, home: Path) -> bool:
     file, home = file.resolve(), home.resolve()
     return file.is_relative_to(home) or any(
         file.is_relative_to(above) and file.relative_to(above).parts[0].lower() in _SHARED_FOLDERS
-        for above in home.parents[:_MOST_LEVELS_UP]
+        for above in home.parents[:_MAX_LEVELS_UP]
     )
 
 
@@ -106,7 +106,7 @@ def _guesses(name: str) -> Iterator[tuple[str, ...]]:
     parts = path.parts[1:] if path.anchor else path.parts
     if not path.anchor:  # a whole path may lead to a network share
         yield parts
-    for kept in range(min(len(parts), _MOST_FOLDERS_KEPT), 1, -1):
+    for kept in range(min(len(parts), _MAX_FOLDERS_KEPT), 1, -1):
         yield parts[-kept:]
     for folder in _TEXTURE_FOLDERS:
         yield (*folder, path.name)

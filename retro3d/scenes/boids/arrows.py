@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from retro3d.render.color import BLACK, WHITE
-from retro3d.render.flat.shapes import draw_lines
-from retro3d.render.flat.text import LINE_HEIGHT
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import BLACK, WHITE
+from retro3d.gfx.draw2d.shapes import draw_lines
+from retro3d.gfx.draw2d.text import LINE_HEIGHT
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.boids.flock import AIRBORNE, VX, VY, Flock, Y, drag_at
 from retro3d.ui.layout import MARGIN, RIGHT, TOP, anchor
 

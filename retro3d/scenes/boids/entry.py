@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from retro3d import limits
-from retro3d.formats.recording.files import Files
+from retro3d.replay.files import Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.boids.constants import CONSTANT_OPTIONS
 from retro3d.scenes.entry import OutputFile, SceneEntry

@@ -11,7 +11,7 @@ from retro3d.kernels.threads import parallel_for, parallel_job
 from retro3d.scenes.boids.constants import Constants
 
 X, Y, VX, VY, TIME, MAX_HEIGHT, FLAPS, AIRBORNE = range(8)
-_TURN_A_STEP = 0.2  # radians; what a step may cover of the fastest thing that the path does
+_TURN_PER_STEP = 0.2  # radians; what a step may cover of the fastest thing that the path does
 _LONGEST_STEP, _TOUCHDOWN = 0.25, 1e-5  # seconds
 _FASTEST_RESPONSE = 40.0  # radians a second
 
@@ -116,10 +116,10 @@ def _flap(bird: NDArray[np.float64], speed: float, kick: float) -> float:
 
 @helper
 def _safe_step(speed: float, physics: Physics) -> float:
-    """Seconds in which the path turns by at most _TURN_A_STEP."""
+    """Seconds in which the path turns by at most _TURN_PER_STEP."""
     bend = physics.ground_drag * (1 + physics.lift_ratio)  # the path's curvature at its tightest
-    swoop = math.sqrt(2 * physics.gravity * bend) + _TURN_A_STEP / _LONGEST_STEP / 2
-    return _TURN_A_STEP / (bend * speed + swoop)
+    swoop = math.sqrt(2 * physics.gravity * bend) + _TURN_PER_STEP / _LONGEST_STEP / 2
+    return _TURN_PER_STEP / (bend * speed + swoop)
 
 
 @helper

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from retro3d.scenes.boids.flock import TIME, VX, VY, Flock, X, Y
 
-_SAMPLES, _MOST_BIRDS = 2048, 600
+_SAMPLES, _MAX_BIRDS = 2048, 600
 
 
 class Series(NamedTuple):
@@ -32,7 +32,7 @@ class History:
     def __init__(self, flock: Flock, wanted: int) -> None:
         """The bird `wanted` is among the sample, however large the flock."""
         self._flock, count = flock, len(flock.start_speeds)
-        evenly = np.linspace(0, count - 1, min(count, _MOST_BIRDS)).round().astype(int)
+        evenly = np.linspace(0, count - 1, min(count, _MAX_BIRDS)).round().astype(int)
         self.birds = np.union1d(evenly, [wanted])
         self._times = np.empty(_SAMPLES)
         self._samples = np.empty((_SAMPLES, 3, len(self.birds)), np.float32)

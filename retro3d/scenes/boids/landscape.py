@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from retro3d.render.color import WHITE, gradient
-from retro3d.render.flat.shapes import draw_lines, fill_rect
-from retro3d.render.flat.sprites import draw_sprites, sized_sprite
-from retro3d.render.flat.text import text_width
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import WHITE, gradient
+from retro3d.gfx.draw2d.shapes import draw_lines, fill_rect
+from retro3d.gfx.draw2d.sprites import draw_sprites, sized_sprite
+from retro3d.gfx.draw2d.text import text_width
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.ui.layout import (
     anchor_at,
     to_pixels,

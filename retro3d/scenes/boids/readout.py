@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.render.color import BLACK, WHITE
-from retro3d.render.flat.shapes import path_segments
-from retro3d.render.flat.text import LINE_HEIGHT, text_width
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import BLACK, WHITE
+from retro3d.gfx.draw2d.shapes import path_segments
+from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.boids.arrows import draw_legend
 from retro3d.scenes.boids.flock import AIRBORNE, FLAPS, X, Y
 from retro3d.ui.layout import LEFT, MARGIN, TOP, Anchor, anchor, dots_across, dots_down

@@ -6,10 +6,10 @@ import numpy as np
 
 from retro3d.formats.output import whole_file
 from retro3d.geometry.placement import Rect
-from retro3d.render.color import gradient
-from retro3d.render.flat.shapes import fill_rect
-from retro3d.render.flat.text import draw_text
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import gradient
+from retro3d.gfx.draw2d.shapes import fill_rect
+from retro3d.gfx.draw2d.text import draw_text
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.boids.flock import FLAPS, MAX_HEIGHT, TIME, Flock, X, Y
 from retro3d.scenes.boids.history import History, Series
 from retro3d.scenes.boids.readout import GOLD, HEIGHT_COLOR, SPEED_COLOR

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from retro3d.controls import Action, Axis, Controls
 from retro3d.geometry.smoothing import smooth_damp
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import check_blend, check_dt
 from retro3d.scenes.boids.constants import Constants
 from retro3d.scenes.boids.entry import BIRD, COUNT, FLAP, HEIGHT, SPEED

@@ -11,7 +11,7 @@ from retro3d.sound.synth import after, jingle, swelling, together, tone, trembli
 if TYPE_CHECKING:
     from retro3d.scenes.boids.scene import Boids
 
-_SECONDS_A_CHIRP = 3.3
+_SECONDS_PER_CHIRP = 3.3
 _WIND = effect(0.07, lambda: trembling(tone("noise", 900, 8), 0.25, 0.6))
 _FLAP = effect(0.12, lambda: swelling("noise", (700, 2200, 500), 0.16))
 _CHIRP = effect(
@@ -33,6 +33,6 @@ def play_sounds(boids: "Boids", mixer: Mixer) -> None:
     # Warped time would make a buzz of the wings.
     if has_flapped and mixer.count("flaps", 1 / min(max(boids.warp.factor, 1), 10)):
         mixer.play(_FLAP)
-    if mixer.count("chirps", STEP / _SECONDS_A_CHIRP):
+    if mixer.count("chirps", STEP / _SECONDS_PER_CHIRP):
         wander = math.sin(7 * boids.seconds)
         mixer.play(_CHIRP, pan=0.6 * wander, pitch=1 + 0.12 * math.cos(3 * boids.seconds))

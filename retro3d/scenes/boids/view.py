@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.render.color import gradient
-from retro3d.render.flat.shapes import draw_lines, path_segments
-from retro3d.render.flat.sprites import draw_sprites, sized_sprite
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import gradient
+from retro3d.gfx.draw2d.shapes import draw_lines, path_segments
+from retro3d.gfx.draw2d.sprites import draw_sprites, sized_sprite
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.boids.arrows import draw_arrows
 from retro3d.scenes.boids.flock import AIRBORNE, VX, VY, X, Y
 from retro3d.scenes.boids.landscape import SideCamera, aim_camera, draw_landscape, draw_marks

@@ -8,11 +8,11 @@ from typing import Any, Generic, TypeVar, cast
 
 from retro3d.controls import Controls
 from retro3d.errors import FileError, shorten
-from retro3d.formats.recording.files import FilePath, Files, ReplayedFiles
-from retro3d.formats.recording.model import Recording
-from retro3d.formats.recording.storage import load_recording
 from retro3d.formats.source import UnreadableError
 from retro3d.geometry.smoothing import Ticker
+from retro3d.replay.files import FilePath, Files, ReplayedFiles
+from retro3d.replay.model import Recording
+from retro3d.replay.storage import load_recording
 from retro3d.scenes.base import STEP, Scene
 from retro3d.scenes.course.options import GHOST
 from retro3d.scenes.entry import SceneEntry

@@ -6,9 +6,9 @@ import numpy as np
 
 from retro3d.geometry.camera import Camera
 from retro3d.geometry.vector import Vector
-from retro3d.render.color import BLACK, WHITE
-from retro3d.render.flat.shapes import draw_lines
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import BLACK, WHITE
+from retro3d.gfx.draw2d.shapes import draw_lines
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.course.ghost import Attempt
 from retro3d.scenes.course.race import PENALTY, Race, clock_text
 from retro3d.scenes.course.rings import GHOST_COLOR, ring_thickness

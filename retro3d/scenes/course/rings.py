@@ -8,10 +8,10 @@ import numpy as np
 from retro3d.geometry.camera import Camera, Pose
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import UP
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.mesh.draw import draw_mesh
-from retro3d.render.mesh.environment import Light
-from retro3d.render.mesh.mesh import Mesh
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.draw import draw_mesh
+from retro3d.gfx.mesh.environment import Light
+from retro3d.gfx.mesh.mesh import Mesh
 from retro3d.scenes.course.race import Race
 from retro3d.scenes.models import bundled_model
 
@@ -21,7 +21,7 @@ _SEGMENTS, _SHOWN_AHEAD = 16, 3
 #: Round the tube: the distance out from the hole and along the axis, in thicknesses.
 _TUBE = np.array([(0.0, 0.0), (0.55, 0.45), (1.0, 0.0), (0.55, -0.45)])
 _HOLE, _THINNEST, _THICKEST, _THICKNESS_STEP = 1.02, 0.18, 0.6, 0.02  # radii
-_LEAST_PIXELS = 2.5
+_MIN_PIXELS = 2.5
 #: Two stripes, each with a dark rim, so that a ring stands out from sky and land in any palette.
 _NEXT = ((0xFFF060, 0x604000), (0xF03818, 0x500800))
 _LATER = ((0xE8F0FF, 0x506078), (0x3060D0, 0x102050))
@@ -31,7 +31,7 @@ facing_along = lru_cache(64)(Quaternion.facing)
 
 def ring_thickness(radius_in_pixels: float) -> float:
     """In radii. A ring that is small on the screen is made stouter, or it would break into dots."""
-    wanted = min(max(_LEAST_PIXELS / radius_in_pixels, _THINNEST), _THICKEST)
+    wanted = min(max(_MIN_PIXELS / radius_in_pixels, _THINNEST), _THICKEST)
     return round(wanted / _THICKNESS_STEP) * _THICKNESS_STEP  # few meshes serve
 
 

@@ -17,7 +17,7 @@ TOUCHDOWN = 200.0  # past the threshold: the place to aim for
 APPROACH, GLIDE = 2600.0, 0.06  # the straight way in, and its slope
 GEAR = 2.0  # the aircraft's center is this high when it stands
 FASTEST_LANDING, HARDEST_LANDING = 100.0, 9.0  # meters a second: along, and down
-MOST_BANK, MOST_CRAB = 15.0, 20.0  # degrees
+MAX_BANK, MAX_CRAB = 15.0, 20.0  # degrees
 _SHOULDER, _BANK_WIDTH = 60.0, 350.0
 
 
@@ -49,9 +49,9 @@ class Airstrip(NamedTuple):
             return "Too fast"
         if -turn.forward.y * aircraft.speed > HARDEST_LANDING:
             return "Too steep"
-        if abs(turn.bank) > MOST_BANK:
+        if abs(turn.bank) > MAX_BANK:
             return "Wings not level"
-        if abs(turn.forward.dot(self.forward)) < math.cos(math.radians(MOST_CRAB)):
+        if abs(turn.forward.dot(self.forward)) < math.cos(math.radians(MAX_CRAB)):
             return "Not lined up"
         return ""
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.render.color import dimmed, gradient
-from retro3d.render.flat.shapes import draw_lines
-from retro3d.render.flat.text import draw_text
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import dimmed, gradient
+from retro3d.gfx.draw2d.shapes import draw_lines
+from retro3d.gfx.draw2d.text import draw_text
+from retro3d.gfx.framebuffer import Framebuffer
 
 CLEAR = 0x000001  # where the world shows
 MARKS, AMBER, GREEN = 0xE8ECE0, 0xFFD850, 0xB0FFB8

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from retro3d.geometry.camera import Camera
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.mesh.draw import draw_mesh
-from retro3d.render.mesh.mesh import Mesh
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.draw import draw_mesh
+from retro3d.gfx.mesh.mesh import Mesh
 from retro3d.scenes.course.hud import draw_ghost_mark, draw_pointer, draw_race
 from retro3d.scenes.course.rings import draw_ghost, draw_rings, facing_along
 from retro3d.scenes.flight.airstrip import (

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
-from retro3d.render.color import BLACK, WHITE, gradient, mix
-from retro3d.render.mesh.environment import Light
-from retro3d.render.post.sky import SHADES, Sky
-from retro3d.render.terrain.facets import BRIGHTEST_SHADE, LIGHT_LEVELS
-from retro3d.render.terrain.water import DEEPEST, DEPTHS
+from retro3d.gfx.color import BLACK, WHITE, gradient, mix
+from retro3d.gfx.mesh.environment import Light
+from retro3d.gfx.sky import SHADES, Sky
+from retro3d.gfx.terrain.facets import BRIGHTEST_SHADE, LIGHT_LEVELS
+from retro3d.gfx.terrain.water import DEEPEST, DEPTHS
 
 _LATITUDE, _DECLINATION = math.radians(52), math.radians(20)
 _MOON_DECLINATION = math.radians(-12)  # full, and so opposite the sun

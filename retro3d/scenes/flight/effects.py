@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.smoothing import TICK
 from retro3d.geometry.vector import Vector
-from retro3d.render.color import gradient
-from retro3d.render.post.puffs import PUFF
+from retro3d.gfx.color import gradient
+from retro3d.gfx.particles import PARTICLE
 from retro3d.scenes.flight.aircraft import SLOWEST, Aircraft
 from retro3d.scenes.flight.daylight import Daylight
 from retro3d.scenes.flight.heavens import GLOW, SMOKE
@@ -109,7 +109,7 @@ def _burst(burst: _Burst, place: Vector, seconds: float) -> NDArray[np.void]:
     up, turn, spent = 0.15 + 0.85 * climb, 2 * np.pi * bearing, ages / burst.life
     ways = np.stack([np.cos(turn), up / np.sqrt(1.001 - up * up), np.sin(turn)], axis=1)
     thrown = burst.speed * (0.3 + 0.7 * vigor) * (1 - np.exp(-burst.drag * ages)) / burst.drag
-    puffs = np.zeros(burst.puffs, PUFF)
+    puffs = np.zeros(burst.puffs, PARTICLE)
     puffs["place"] = (
         ways * (thrown * np.sqrt(1.001 - up * up))[:, None] + ages[:, None] * _WIND + place
     )
@@ -125,4 +125,4 @@ def _burst(burst: _Burst, place: Vector, seconds: float) -> NDArray[np.void]:
 def wreck(place: Vector, seconds: float, is_on_water: bool) -> NDArray[np.void]:
     """So long after the crash."""
     bursts = [b for b in (_SPLASH if is_on_water else _FIRE) if b.repeats or seconds < 2 * b.life]
-    return np.concatenate([_burst(burst, place, seconds) for burst in bursts], dtype=PUFF)
+    return np.concatenate([_burst(burst, place, seconds) for burst in bursts], dtype=PARTICLE)

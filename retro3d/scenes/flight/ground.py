@@ -7,7 +7,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.scenes.flight.land import Land, grid_points
 
 _TILE = 8  # cells
-_MOST_TILES = 64
+_MAX_TILES = 64
 
 
 class Ground:
@@ -22,7 +22,7 @@ class Ground:
     def _tile(self, x: int, z: int) -> list[list[float]]:
         tile = self._tiles.get((x, z))
         if tile is None:
-            if len(self._tiles) >= _MOST_TILES:
+            if len(self._tiles) >= _MAX_TILES:
                 self._tiles.clear()
             heights = self._land.heights(grid_points(x * _TILE, z * _TILE, _TILE + 1))
             heights = heights.clip(min=self._land.sea_level)

@@ -10,22 +10,22 @@ from retro3d.bundled import ASSETS
 from retro3d.formats.image import read_picture
 from retro3d.geometry.camera import Camera
 from retro3d.geometry.vector import ORIGIN
-from retro3d.render.color import gradient, mix
-from retro3d.render.flat.shapes import fill_rect
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.post.puffs import PUFF, Cels, Haze, cels_of, draw_puffs
+from retro3d.gfx.color import gradient, mix
+from retro3d.gfx.draw2d.shapes import fill_rect
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.particles import PARTICLE, Haze, ParticleAtlas, draw_particles, particle_atlas
 from retro3d.scenes.flight.daylight import Daylight
 from retro3d.scenes.flight.land import Land
 
 CLOUD_CELS, SMOKE, GLOW, MOON = 4, 4, 5, 6
 _PERIOD = 100_000.0  # meters, after which the clouds repeat
-_CLOUDS, _PUFFS_A_CLOUD = 850, 4
+_CLOUDS, _PUFFS_PER_CLOUD = 850, 4
 _STARS, _FAR = 900, 1e7
 
 
 @cache
-def cels() -> Cels:
-    return cels_of(read_picture(ASSETS / "flight" / "puffs.png") >> np.uint32(16))
+def cels() -> ParticleAtlas:
+    return particle_atlas(read_picture(ASSETS / "flight" / "puffs.png") >> np.uint32(16))
 
 
 def cloud_base(land: Land) -> float:
@@ -46,12 +46,12 @@ def _hides_first_view(land: Land, centers: NDArray, sizes: NDArray) -> NDArray[n
 class Clouds:
     def __init__(self, land: Land, room: int = 0) -> None:
         """`others` has room for so many more puffs, which are sorted and drawn with the clouds."""
-        random, shape = np.random.default_rng(2), (_CLOUDS, _PUFFS_A_CLOUD)
+        random, shape = np.random.default_rng(2), (_CLOUDS, _PUFFS_PER_CLOUD)
         sizes = 260 + 750 * random.random((_CLOUDS, 1)) ** 2.5
         offsets = random.uniform(-1, 1, (*shape, 2))
         radii = sizes * (1.15 - 0.5 * np.linalg.norm(offsets, axis=2))
         self._offsets = offsets.reshape(-1, 2)
-        self._all = np.zeros(radii.size + room, PUFF)
+        self._all = np.zeros(radii.size + room, PARTICLE)
         self.puffs, self.others = self._all[: radii.size], self._all[radii.size :]
         centers = random.random((_CLOUDS, 1, 2)) * _PERIOD
         places, heights = self.puffs["place"], radii * random.uniform(0.35, 0.6, shape)
@@ -69,7 +69,7 @@ class Clouds:
             self.puffs["bright"] = gradient(facing, {-3.3: dark, 0.3: bright})
             self.puffs["dark"], self._lit_by = dark, day
         haze = Haze(min(1.4 * distance, _PERIOD / 2), _PERIOD)
-        inside = draw_puffs(frame, camera, cels(), self._all, haze)
+        inside = draw_particles(frame, camera, cels(), self._all, haze)
         if inside > 0.25:
             veil = mix(dark, bright, 170)
             fill_rect(frame, 0, 0, frame.width, frame.height, veil, min(2 * inside - 0.5, 0.8))
@@ -78,7 +78,7 @@ class Clouds:
 @cache
 def _stars() -> NDArray[np.void]:
     """The last is for the moon."""
-    random, stars = np.random.default_rng(3), np.zeros(_STARS + 1, PUFF)
+    random, stars = np.random.default_rng(3), np.zeros(_STARS + 1, PARTICLE)
     ways = random.normal(size=(len(stars), 3))
     ways[::3, 0] = 0.6 * np.abs(ways[::3, 1]) + 0.15 * ways[::3, 0]  # the Milky Way
     ways[:, 1] = np.abs(ways[:, 1])
@@ -102,4 +102,4 @@ def _night_sky(darkness: float, moon: tuple[float, float, float]) -> NDArray[np.
 def draw_night_sky(frame: Framebuffer, camera: Camera, day: Daylight) -> None:
     if day.darkness or day.moon.y > 0:
         at_origin = Camera(camera.fov, ORIGIN, camera.orientation)
-        draw_puffs(frame, at_origin, cels(), _night_sky(day.darkness, day.moon))
+        draw_particles(frame, at_origin, cels(), _night_sky(day.darkness, day.moon))

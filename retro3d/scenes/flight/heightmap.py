@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from retro3d.errors import printable
 from retro3d.formats.elevation.reader import elevation_of_array
 from retro3d.formats.image import read_picture
-from retro3d.formats.recording.contents import HeightmapReader
-from retro3d.formats.recording.elevation import ElevationReader
-from retro3d.formats.recording.files import Files
 from retro3d.formats.source import UnreadableError
+from retro3d.replay.contents import HeightmapReader
+from retro3d.replay.elevation import ElevationReader
+from retro3d.replay.files import Files
 from retro3d.scenes.flight.land import Land, TiledLand
 from retro3d.scenes.flight.survey import Overrides, survey
 from retro3d.scenes.flight.surveyed_land import SurveyedLand

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.flight.aircraft import SLOWEST, Aircraft
 from retro3d.scenes.flight.cockpit import AMBER, GREEN
 from retro3d.scenes.flight.instruments import SMALLEST
@@ -75,10 +75,10 @@ def _draw_readouts(frame: Framebuffer, aircraft: Aircraft, clearance: float, in_
 def _draw_heading(frame: Framebuffer, heading: float) -> None:
     """A tape with a mark every 15 degrees, of which every third is a point of the compass."""
     top, dot = anchor(frame, CENTER, TOP), frame.ui_scale
-    pixels_a_degree = min(frame.width / 5, to_pixels(frame, 70)) / _TAPE_REACH
+    pixels_per_degree = min(frame.width / 5, to_pixels(frame, 70)) / _TAPE_REACH
     first, last = math.ceil((heading - _TAPE_REACH) / 15), int((heading + _TAPE_REACH) // 15)
     for mark in range(first, last + 1):
-        x = round(top.x + (15 * mark - heading) * pixels_a_degree)
+        x = round(top.x + (15 * mark - heading) * pixels_per_degree)
         if mark % 3:
             frame.pixels[5 * dot : 8 * dot, max(x, 0) : x + dot] = GREEN
         else:

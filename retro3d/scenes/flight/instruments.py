@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.geometry.placement import Rect
-from retro3d.render.color import WHITE, gradient
-from retro3d.render.flat.shapes import draw_lines
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import WHITE, gradient
+from retro3d.gfx.draw2d.shapes import draw_lines
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.flight import cockpit
 from retro3d.scenes.flight.aircraft import Aircraft
 from retro3d.scenes.flight.cockpit import AMBER, CLEAR, CLIMB, GREEN, HEIGHT, SPEED, Dial, Overlay
@@ -18,7 +18,7 @@ from retro3d.ui.layout import BOTTOM, LEFT, MARGIN, anchor, dots_across
 
 SMALLEST = 48  # pixels of width and of height; a smaller frame has no dials
 _SKY, _EARTH, _MARKER = 0x4890E8, 0x885020, 0xFF3828
-_DEGREES_A_RADIUS, _BANDS_A_RADIUS = 60, 80
+_DEGREES_PER_RADIUS, _BANDS_PER_RADIUS = 60, 80
 _BALL_REACH = 3  # radii above and below the horizon, which is as far as any pitch can show
 
 
@@ -38,16 +38,16 @@ class _Horizon:
     def __init__(self, painted: Framebuffer, dial: Dial) -> None:
         cockpit.paint_wings(painted, dial)
         self._pixels, places = _open_glass(painted, dial)
-        self._places = np.insert(places, 2, 1, axis=0) * np.float32(_BANDS_A_RADIUS)
+        self._places = np.insert(places, 2, 1, axis=0) * np.float32(_BANDS_PER_RADIUS)
         line = 0.5 * (dial.radius // 24 + 1) / dial.radius
         stops = {-1.6: 0x2058B0, -0.6: _SKY, -line - 0.01: _SKY, -line: WHITE, line: WHITE}
         stops |= {line + 0.01: _EARTH, 0.6: _EARTH, 1.6: 0x503018}
-        bands = np.linspace(-_BALL_REACH, _BALL_REACH, 2 * _BALL_REACH * _BANDS_A_RADIUS)
+        bands = np.linspace(-_BALL_REACH, _BALL_REACH, 2 * _BALL_REACH * _BANDS_PER_RADIUS)
         self._colors = gradient(bands, stops)
 
     def draw(self, frame: Framebuffer, aircraft: Aircraft) -> None:
         bank = math.radians(aircraft.pose.orientation.bank)
-        tilt = math.sin(bank), math.cos(bank), _BALL_REACH - aircraft.pitch / _DEGREES_A_RADIUS
+        tilt = math.sin(bank), math.cos(bank), _BALL_REACH - aircraft.pitch / _DEGREES_PER_RADIUS
         bands = np.array(tilt, np.float32).dot(self._places).astype(np.intp)
         frame.pixels.ravel()[self._pixels] = self._colors.take(bands, mode="clip")
 

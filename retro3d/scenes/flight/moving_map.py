@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
-from retro3d.render.color import dimmed, gradient
-from retro3d.render.terrain.clipmap import Patch
+from retro3d.gfx.color import dimmed, gradient
+from retro3d.gfx.terrain.clipmap import Patch
 from retro3d.scenes.flight.land import Land
 from retro3d.scenes.flight.scenery import climate_of, open_ground
 
-_SPAN, _MOST_POINTS = 9000.0, 73  # meters across, roughly
+_SPAN, _MAX_POINTS = 9000.0, 73  # meters across, roughly
 _TONES, _SHADES, _SEA_TONES = 64, 16, 2
 _LIGHTS = np.linspace(0.4, 1, _SHADES)
 _SEA = {0.0: 0x1C5C9C, 1.0: 0x3890C0}
@@ -20,7 +20,7 @@ _SEA = {0.0: 0x1C5C9C, 1.0: 0x3890C0}
 class MovingMap:
     def __init__(self, land: Land, places: NDArray[np.float32], diameter: int) -> None:
         """It has a pixel at each of (2, n) places, from -1 to 1 across so many pixels."""
-        points = min(diameter, _MOST_POINTS) | 1
+        points = min(diameter, _MAX_POINTS) | 1
         level = max(round(math.log2(_SPAN / points / land.cell)), 0)
         self._patch, self._cell = Patch(land, level, points + 1), land.cell * 2**level
         columns, rows = ((places + 1) * (points / 2)).astype(np.intp)

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from retro3d.controls import Action, Axis, Controls
 from retro3d.errors import check_range
-from retro3d.formats.recording.files import Files
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.smoothing import TICK, Ticker, smooth_damp
 from retro3d.geometry.vector import Vector
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.replay.files import Files
 from retro3d.scenes.base import check_blend, check_dt, check_seed
 from retro3d.scenes.course.ghost import Ghost, open_ghost
 from retro3d.scenes.course.options import COURSE, GHOST
@@ -40,7 +40,7 @@ from retro3d.sound.mixer import Mixer
 _LANDS = {"noise": NoiseLand, "random": RandomLand}
 _FULL_STICK = 600.0  # mouse counts a second
 _CHASE_RESPONSE = 5.0
-_HOURS_A_SECOND = 2.0
+_HOURS_PER_SECOND = 2.0
 _PROBES = (0, 0), (310, -170), (-2300, 1100), (5000, 7000)  # their heights tell lands apart
 _TRAIL_TICKS = 161
 
@@ -117,7 +117,7 @@ class Flight(ViewedScene[FlightView]):
         self._land_identity = sum(self.ground.height(x, z) for x, z in _PROBES)
         self._set_start(at)
         self.time_of_day = entry.TIME_OF_DAY.check(time_of_day)
-        self._stick_a_count = SENSITIVITY.check(sensitivity) / _FULL_STICK
+        self._stick_per_count = SENSITIVITY.check(sensitivity) / _FULL_STICK
         self._nose_up = -1 if INVERT_Y.check(invert_y) else 1
         self.style, self.in_cockpit = LandStyle.SOLID, False
         self.ghost: Ghost[Flight] | None = None
@@ -181,7 +181,7 @@ class Flight(ViewedScene[FlightView]):
         self._press(controls, dt)
         aircraft = self.aircraft
         self.before = self.now
-        stick = self._stick_a_count / (dt or math.inf)
+        stick = self._stick_per_count / (dt or math.inf)
         pitch = min(max(controls.pitch + controls.mouse_y * stick, -1), 1) * self._nose_up
         roll = min(max(controls.roll + controls.mouse_x * stick, -1), 1)
         for _ in range(self._ticker.take(dt)):
@@ -224,7 +224,7 @@ class Flight(ViewedScene[FlightView]):
             styles = list(LandStyle)
             self.style = styles[(styles.index(self.style) + 1) % len(styles)]
         self.in_cockpit ^= "view" in controls.pressed
-        hours = (("later" in controls.held) - ("earlier" in controls.held)) * _HOURS_A_SECOND * dt
+        hours = (("later" in controls.held) - ("earlier" in controls.held)) * _HOURS_PER_SECOND * dt
         self.time_of_day = (self.time_of_day + hours) % 24
 
     def _make_view(self) -> FlightView:

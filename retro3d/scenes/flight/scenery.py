@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from retro3d.bundled import ASSETS
 from retro3d.formats.image import read_picture
 from retro3d.geometry.vector import Vector
-from retro3d.render.color import gradient, mix
-from retro3d.render.terrain.cover import ELEVATIONS, Cover, Mipmaps, mipmaps_of
-from retro3d.render.terrain.facets import STEEPNESSES
-from retro3d.render.terrain.ground import Drape, GroundLook, ZoneColors
-from retro3d.render.terrain.terrain import Props
+from retro3d.gfx.color import gradient, mix
+from retro3d.gfx.terrain.cover import ELEVATIONS, Cover, Mipmaps, mipmaps_of
+from retro3d.gfx.terrain.facets import STEEPNESSES
+from retro3d.gfx.terrain.ground import Drape, GroundLook, ZoneColors
+from retro3d.gfx.terrain.terrain import Props
 from retro3d.scenes.flight.daylight import Daylight
 from retro3d.scenes.flight.land import Colormap, Land
 from retro3d.scenes.flight.species import Habitat, material_colors, species_of
@@ -64,12 +64,12 @@ def _zones(climate: NDArray[np.float64]) -> tuple[NDArray[np.uint32], Habitat]:
     steepness = np.linspace(0, 1, STEEPNESSES)[:, None]
     farmed = (1 - _ramp(steepness, 0.07, 0.3)) * (1 - _ramp(climate, 0.4, 0.7))
     barren = np.maximum(_ramp(steepness, 0.45, 0.7), _ramp(climate, 0.85, 1.2))
-    least_woods = 112 + 38 * farmed + 143 * barren
+    min_woods = 112 + 38 * farmed + 143 * barren
     first = open_ground(climate, steepness) | (255 * farmed).astype(np.int64) << 24
-    second = gradient(climate, _WOODS) | least_woods.clip(0, 255).astype(np.int64) << 24
+    second = gradient(climate, _WOODS) | min_woods.clip(0, 255).astype(np.int64) << 24
     zones = np.stack([first.ravel(), second.ravel()], axis=1)
     colors = np.concatenate([zones, material_colors()]).astype(np.uint32)
-    return colors, Habitat(climate + 0 * steepness, least_woods, farmed)
+    return colors, Habitat(climate + 0 * steepness, min_woods, farmed)
 
 
 def _drape_picture(colormap: Colormap) -> Mipmaps:

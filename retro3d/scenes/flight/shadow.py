@@ -6,8 +6,8 @@ import numpy as np
 
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.vector import Vector
-from retro3d.render.mesh.pipeline import Geometry
-from retro3d.render.terrain.facets import BRIGHTEST_SHADE, plain_facet
+from retro3d.gfx.mesh.pipeline import Geometry
+from retro3d.gfx.terrain.facets import BRIGHTEST_SHADE, plain_facet
 from retro3d.scenes.flight.ground import Ground
 from retro3d.scenes.flight.land import Land
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.render.terrain.cover import RELIEF, TOWN, WOODS
-from retro3d.render.terrain.ground import FIRST_LAMP, MATERIALS
-from retro3d.render.terrain.props import SPECIES, VARIANTS
+from retro3d.gfx.terrain.cover import RELIEF, TOWN, WOODS
+from retro3d.gfx.terrain.ground import FIRST_LAMP, MATERIALS
+from retro3d.gfx.terrain.props import SPECIES, VARIANTS
 
 NEEDLES, LEAVES, BARK, STONE, WALL, ROOF = range(VARIANTS, 7 * VARIANTS, VARIANTS)
 WINDOW = FIRST_LAMP
@@ -29,7 +29,7 @@ class Habitat(NamedTuple):
     """Tables of steepness by elevation."""
 
     climate: NDArray[np.float64]
-    least_woods: NDArray[np.float64]
+    min_woods: NDArray[np.float64]
     farmed: NDArray[np.float64]
 
 

@@ -15,7 +15,7 @@ from retro3d.scenes.flight.land import CELL, GRAY_LINES, GRAY_SEA, gray_relief
 _LATITUDES, _USUAL_LATITUDE = (25, 40, 46, 60, 70, 80), 44.0
 _TREE_LINES, _SNOW_LINES = (3900, 2900, 2000, 900, 250, 0), (5200, 3700, 2800, 1600, 900, 300)
 _FLAT_SEA_SHARE, _DRY_MARGIN = 0.02, 50.0
-_LEAST_RELIEF = 3.0  # meters. Noise from -1 to 1 has less
+_MIN_RELIEF = 3.0  # meters. Noise from -1 to 1 has less
 
 
 class Overrides(NamedTuple):
@@ -67,7 +67,7 @@ def survey(elevation: Elevation, overrides: Overrides) -> Survey:
         sea_level = _guess_sea_level(heights, lowest, elevation, notes)
     if highest <= sea_level:
         notes.append("all of it is under water (--sea-level)")
-    elif (highest - lowest) * stretch < _LEAST_RELIEF:
+    elif (highest - lowest) * stretch < _MIN_RELIEF:
         notes.append("it is all but flat (--height-range)")
     latitude = abs(_USUAL_LATITUDE if elevation.latitude is None else elevation.latitude)
     lines = [float(np.interp(latitude, _LATITUDES, line)) for line in (_TREE_LINES, _SNOW_LINES)]

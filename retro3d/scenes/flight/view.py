@@ -10,13 +10,13 @@ from retro3d.errors import check_range
 from retro3d.geometry.camera import Camera, Pose, horizontal_fov
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import RIGHT, UP, Vector
-from retro3d.render.color import BLACK, WHITE
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.mesh.draw import draw_mesh, draw_wireframe, outline
-from retro3d.render.post.puffs import draw_puffs
-from retro3d.render.post.sky import draw_sky
-from retro3d.render.terrain.terrain import Outlook, Terrain, fill_facets
-from retro3d.render.terrain.water import Water
+from retro3d.gfx.color import BLACK, WHITE
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.draw import draw_mesh, draw_wireframe, outline
+from retro3d.gfx.particles import draw_particles
+from retro3d.gfx.sky import draw_sky
+from retro3d.gfx.terrain.terrain import Outlook, Terrain, fill_facets
+from retro3d.gfx.terrain.water import Water
 from retro3d.scenes.flight.course_view import draw_course
 from retro3d.scenes.flight.daylight import BLACK_SKY, Daylight, daylight
 from retro3d.scenes.flight.effects import Wake, wreck
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 VERTICAL_FOV = 52.0
 _CHASE_OFFSET, _CHASE_TILT = Vector(0.0, 8.0, 25.0), Quaternion.about(RIGHT, -7)
 _WRECK_OFFSET, _WRECK_ORBIT = Vector(0.0, 45.0, 125.0), 9.0  # and degrees a second
-_MOST_PANELS = 16
+_MAX_PANELS = 16
 _RIPPLE_SPEED = 3.0  # meters a second
 
 
@@ -54,7 +54,7 @@ class FlightView:
         is_dark = flight.in_cockpit and daylight(flight.time_of_day).darkness > 0.2
         key = frame.width, frame.height, frame.pixel_aspect, flight.in_cockpit, is_dark
         if key not in self._instruments:
-            if len(self._instruments) >= _MOST_PANELS:
+            if len(self._instruments) >= _MAX_PANELS:
                 self._instruments.clear()
             light = 0.45 if is_dark else 1.0
             self._instruments[key] = Instruments(frame, self._land, flight.in_cockpit, light)
@@ -117,7 +117,7 @@ class FlightView:
         hulk = place - UP * (0.8 * min(seconds, 20) * is_on_water), turn.turned(-14, 20, 24)
         tint = WHITE if is_on_water else 0x504848
         draw_mesh(frame, bundled_model("aircraft"), camera, *hulk, tint=tint, light=day.on_aircraft)
-        draw_puffs(frame, camera, cels(), wreck(place, seconds, is_on_water))
+        draw_particles(frame, camera, cels(), wreck(place, seconds, is_on_water))
 
     def _draw_land(
         self, frame: Framebuffer, outlook: Outlook, day: Daylight, pose: Pose | None, seconds: float

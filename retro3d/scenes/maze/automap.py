@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from retro3d.formats.cub import cells
 from retro3d.geometry.placement import Rect
+from retro3d.gfx.color import BLACK, WHITE
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.lines import LineEnd, LineStyle, stroke_thin
+from retro3d.gfx.raycast.grid import EMPTY, MAX_TILES, Grid
 from retro3d.kernels.jit import helper, kernel
-from retro3d.render.color import BLACK, WHITE
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.lines import End, Pen, stroke_thin
-from retro3d.render.raycast.grid import EMPTY, MOST_TILES, Grid
 from retro3d.scenes.maze.board import RING
 from retro3d.scenes.maze.level import Level
 from retro3d.scenes.maze.sight import SURVEY_REACH, Fan, fan_of, fan_ray, line_of_sight
@@ -22,7 +22,7 @@ _WHOLE_MARGIN, _LARGEST_CELL = 16, 12  # dots
 _UNSEEN, _FLOOR, _BORDER = cells.OUTSIDE.map_color, cells.FLOOR.map_color, cells.WALL.map_color
 _MARKED = (cells.DOOR, cells.LOCKED, cells.KEY, cells.PICKUP, cells.EXIT)
 _LEGEND = [("M: close", WHITE), *((kind.name, kind.map_color) for kind in _MARKED)]
-_UNLOCKED = MOST_TILES - 1  # a tile that no map has
+_UNLOCKED = MAX_TILES - 1  # a tile that no map has
 
 
 class _Coloring(NamedTuple):
@@ -74,8 +74,8 @@ def _paint_player(inset: NDArray[np.uint32], board: Grid, fan: Fan, window: _Win
     for number in range(_FAN_RAYS):
         dx, dy = fan_ray(fan, number, _FAN_RAYS)
         reach = zoom * min(line_of_sight(board, fan.x, fan.y, dx, dy, SURVEY_REACH), SURVEY_REACH)
-        end = End(x + dx * reach, y + dy * reach, 0.0)
-        stroke_thin(inset, None, End(x, y, 0.0), end, Pen(_FAN_COLOR, False, 1.0))
+        end = LineEnd(x + dx * reach, y + dy * reach, 0.0)
+        stroke_thin(inset, None, LineEnd(x, y, 0.0), end, LineStyle(_FAN_COLOR, False, 1.0))
     for side, color in (zoom // 2 + 3, BLACK), (zoom // 2 + 1, WHITE):
         _fill(inset, round(x - side / 2), round(y - side / 2), side, color)
 
@@ -105,7 +105,7 @@ def minimap_box(frame: Framebuffer) -> Rect:
 class Automap:
     def __init__(self, level: Level) -> None:
         self._level = level
-        self._colors = np.full(MOST_TILES, cells.DOOR.map_color, np.uint32)
+        self._colors = np.full(MAX_TILES, cells.DOOR.map_color, np.uint32)
         self._colors[: len(level.kinds)] = [kind.map_color for kind in level.kinds]
         self._tiles, self._unlocked = level.board.tiles.copy(), 0
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.model import CubMap
-from retro3d.render.raycast.grid import (
+from retro3d.gfx.raycast.grid import (
     BLOCK,
     EMPTY,
     PANEL_ALONG_X,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.render.raycast.grid import BLOCK, EMPTY, PANEL_ALONG_X, PANEL_ALONG_Y, WIDE_OPEN, Grid
+from retro3d.gfx.raycast.grid import BLOCK, EMPTY, PANEL_ALONG_X, PANEL_ALONG_Y, WIDE_OPEN, Grid
 from retro3d.scenes.maze.board import RING, lone_doors
 from retro3d.scenes.maze.player import Player
 

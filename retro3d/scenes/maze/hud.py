@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from retro3d.formats.cub import cells
-from retro3d.render.color import BLACK, WHITE
-from retro3d.render.flat.text import LINE_HEIGHT, wrap
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import BLACK, WHITE
+from retro3d.gfx.draw2d.text import LINE_HEIGHT, wrap
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.maze.automap import minimap_box
-from retro3d.scenes.maze.level import POINTS_A_PICKUP, Level, Result
+from retro3d.scenes.maze.level import POINTS_PER_PICKUP, Level, Result
 from retro3d.ui.layers import Layers, bottom_rows, top_rows
 from retro3d.ui.layout import (
     BOTTOM,
@@ -99,7 +99,7 @@ def draw_results(frame: Framebuffer, results: list[Result], is_last: bool) -> No
         x = (2 * number + 1 - len(columns)) * _RESULT_COLUMN // 2
         page.stack(x, 2 * line, [(heading, _GRAY), *((row, WHITE) for row in rows)], line)
 
-    score = POINTS_A_PICKUP * sum(result.pickups for result in results)
+    score = POINTS_PER_PICKUP * sum(result.pickups for result in results)
     total = f"Time {clock(sum(result.seconds for result in results))}   Score {score}"
     prompt = "E: play again" if is_last else "E: next level"
     page.stack(0, (len(shown) + 4) * line, [(total, _GOLD), (prompt, WHITE)], line)

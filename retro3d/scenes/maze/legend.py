@@ -30,7 +30,7 @@ BINDINGS = (
 KINDS = (*cells.KINDS, *(kind.name for kind in cells.BREEDS.values() if kind != cells.ENEMY))
 _REPEAT_DELAY, _REPEAT_PERIOD = 0.35, 0.09  # seconds
 _FARTHEST_VIEW = 3  # cells
-_MOST_PLACES_TRIED = 200
+_MAX_PLACES_TRIED = 200
 #: A box in shares of the picture (left, top, right, bottom), and what a click in it does.
 Button = tuple[tuple[float, float, float, float], str, int]
 
@@ -114,7 +114,7 @@ class Legend:
 
     def visit(self, step: int) -> None:
         """Look at the next cell of this character that has floor beside it."""
-        for _ in range(min(len(self.places), _MOST_PLACES_TRIED)):
+        for _ in range(min(len(self.places), _MAX_PLACES_TRIED)):
             self.place = (self.place + step) % len(self.places)
             if self._look():
                 return

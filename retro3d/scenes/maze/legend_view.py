@@ -6,10 +6,10 @@ import numpy as np
 
 from retro3d.formats.cub import cells
 from retro3d.geometry.placement import Rect
-from retro3d.render.color import BLACK, WHITE
-from retro3d.render.flat.shapes import draw_line, outline_rect
-from retro3d.render.flat.text import LINE_HEIGHT, text_width
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import BLACK, WHITE
+from retro3d.gfx.draw2d.shapes import draw_line, outline_rect
+from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.maze.legend import Legend
 from retro3d.ui.layout import (
     BOTTOM,

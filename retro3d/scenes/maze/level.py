@@ -10,7 +10,7 @@ from retro3d.controls import Controls
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Kind, Shape
 from retro3d.formats.cub.model import CubMap
-from retro3d.render.raycast.grid import EMPTY
+from retro3d.gfx.raycast.grid import EMPTY
 from retro3d.scenes.maze.board import RING, build_board
 from retro3d.scenes.maze.doors import Doors
 from retro3d.scenes.maze.fight.arsenal import Arsenal
@@ -23,7 +23,7 @@ from retro3d.scenes.maze.sight import Explored, cells_ahead
 WALK_SPEED, RUN_SPEED = 3.0, 5.0  # cells a second
 TURN_SPEED = 140.0  # degrees a second
 LOOK_SPEED, LOOK_REACH = 1.2, 0.45
-POINTS_A_PICKUP = 100
+POINTS_PER_PICKUP = 100
 _PROP_HALF_SIDE = 0.2
 _USE_REACH = 1.6  # cells
 _OLD_USE_REACHES = (0.4, 0.8, 1.2, 1.6)

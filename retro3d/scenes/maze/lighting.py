@@ -4,7 +4,7 @@ import numpy as np
 
 from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.model import CubMap
-from retro3d.render.raycast.lighting import Fixture, Lighting
+from retro3d.gfx.raycast.lighting import Fixture, Lighting
 from retro3d.scenes.maze.board import RING
 
 _USUAL_AMBIENT = 0x606068  # where a map has lamps and says no more

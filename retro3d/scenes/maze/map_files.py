@@ -7,8 +7,8 @@ from pathlib import Path
 from retro3d import limits
 from retro3d.errors import printable
 from retro3d.formats.cub.model import CellChoice, CubMap
-from retro3d.formats.recording.contents import MapReader
-from retro3d.formats.recording.files import FilePath, Files
+from retro3d.replay.contents import MapReader
+from retro3d.replay.files import FilePath, Files
 from retro3d.scenes.maze.fight.fight import has_enemies, is_overcrowded
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from retro3d.formats.image import Picture
-from retro3d.render.flat.text import stencil_of
+from retro3d.gfx.draw2d.text import stencil_of
 
 _SIDE, _MAGNIFIED = 64, 3
 _CENTER_Y, _RADIUS = 32, 17

@@ -7,7 +7,7 @@ from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.model import CubMap, Tile
 from retro3d.formats.cub.textures import bundled_frames
 from retro3d.formats.image import Picture
-from retro3d.render.raycast.materials import Material, Materials
+from retro3d.gfx.raycast.materials import Material, Materials
 from retro3d.scenes.maze.lighting import is_lit
 from retro3d.scenes.maze.markers import marker
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.model import FACES
-from retro3d.render.color import BLACK
-from retro3d.render.flat.text import LINE_HEIGHT, text_width
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.raycast.eye import Viewpoint
-from retro3d.render.raycast.grid import SOUTH, WEST, WIDE_OPEN
-from retro3d.render.raycast.raycaster import Hit
+from retro3d.gfx.color import BLACK
+from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.raycast.eye import Viewpoint
+from retro3d.gfx.raycast.grid import SOUTH, WEST, WIDE_OPEN
+from retro3d.gfx.raycast.raycaster import Hit
 from retro3d.scenes.maze.board import RING
 from retro3d.ui.layout import CENTER, LEFT, MARGIN, MIDDLE, TOP, anchor
 from retro3d.ui.overlay import ACCENT

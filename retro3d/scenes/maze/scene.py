@@ -11,9 +11,9 @@ from retro3d.controls import Controls
 from retro3d.errors import FileError, shorten
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import CellChoice, CubMap
-from retro3d.formats.recording.contents import pack_plan
-from retro3d.formats.recording.files import RELOADING, Files
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.replay.contents import pack_plan
+from retro3d.replay.files import RELOADING, Files
 from retro3d.scenes.base import STEP, check_dt
 from retro3d.scenes.maze.bindings import BINDINGS
 from retro3d.scenes.maze.demo import stroll
@@ -34,7 +34,7 @@ from retro3d.scenes.maze.fight.stats import FULL_HEALTH
 from retro3d.scenes.maze.happenings import Happening
 from retro3d.scenes.maze.legend import Legend
 from retro3d.scenes.maze.legend_view import draw_legend
-from retro3d.scenes.maze.level import POINTS_A_PICKUP, Level, Result
+from retro3d.scenes.maze.level import POINTS_PER_PICKUP, Level, Result
 from retro3d.scenes.maze.map_files import MapFiles
 from retro3d.scenes.maze.player import Player
 from retro3d.scenes.maze.sounds import play_sounds
@@ -44,7 +44,7 @@ from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 LEVELS = ("keep.cub", "garden.cub", "temple.cub", "station.cub", "forge.cub")
-_DEGREES_A_COUNT = 0.12
+_DEGREES_PER_COUNT = 0.12
 _MOURNING_SECONDS = 1.0  # before "fire" restarts a lost level, since the player was firing
 
 
@@ -88,7 +88,7 @@ class Maze(ViewedScene[MazeView]):
         self.fov, strict = fov, STRICT.check(strict)
         self.legend_screen: Legend | None = None
         self.shows_readout = False
-        self._degrees_a_count = _DEGREES_A_COUNT * SENSITIVITY.check(sensitivity)
+        self._degrees_per_count = _DEGREES_PER_COUNT * SENSITIVITY.check(sensitivity)
         self._mouse_up = 1 if INVERT_Y.check(invert_y) else -1
         self._difficulty: str = DIFFICULTY.check(difficulty)
         self._old_rules = OLD_RULES.check(old_rules)
@@ -146,7 +146,7 @@ class Maze(ViewedScene[MazeView]):
     @property
     def score(self) -> int:
         earlier = sum(result.pickups for result in self.results[: self._number])
-        return POINTS_A_PICKUP * (earlier + self.level.pickups)
+        return POINTS_PER_PICKUP * (earlier + self.level.pickups)
 
     @property
     def won(self) -> bool:
@@ -276,7 +276,9 @@ class Maze(ViewedScene[MazeView]):
         else:
             self.shows_map ^= "map" in controls.pressed
             right, up = controls.mouse_x, controls.mouse_y * self._mouse_up
-            level.update(controls, dt, (right * self._degrees_a_count, up * self._degrees_a_count))
+            level.update(
+                controls, dt, (right * self._degrees_per_count, up * self._degrees_per_count)
+            )
             if self.shows_map and any(each.name == "hurt" for each in level.happenings):
                 self.shows_map = False  # it would hide the attacker
             if level.is_won:

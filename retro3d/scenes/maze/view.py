@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.formats.cub.floors import floor_tiles
-from retro3d.render.color import WHITE, mix
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.raycast.eye import Viewpoint
-from retro3d.render.raycast.lighting import NO_FLASHES
-from retro3d.render.raycast.raycaster import Raycaster
+from retro3d.gfx.color import WHITE, mix
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.raycast.eye import Viewpoint
+from retro3d.gfx.raycast.lighting import NO_FLASHES
+from retro3d.gfx.raycast.raycaster import Raycaster
 from retro3d.scenes.base import check_blend
 from retro3d.scenes.maze import hud
 from retro3d.scenes.maze.automap import Automap
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 _USUAL_HALF_WIDTH = math.tan(math.radians(30))  # 60 degrees, at 4:3
 _ONTO_THE_BOARD = np.array([RING, RING, 0, 0])
-_TICKS_A_SECOND = 8  # of animated textures
+_TICKS_PER_SECOND = 8  # of animated textures
 
 
 class MazeView:
@@ -55,7 +55,7 @@ class MazeView:
         if blend != 1:
             stance = stance_between(stance, maze.earlier, 1 - check_blend(blend))
         x, y, angle, look, bob, seconds = stance
-        height, tick = 0.5 if maze.plain else 0.5 + bob, int(level.seconds * _TICKS_A_SECOND)
+        height, tick = 0.5 if maze.plain else 0.5 + bob, int(level.seconds * _TICKS_PER_SECOND)
         stretch = 1.0 if maze.plane is None else _tutorial_stretch(maze.plane, frame)
         viewpoint = x + RING, y + RING, angle, _half_width(maze, frame), look, height, stretch
         if lighting:

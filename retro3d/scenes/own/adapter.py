@@ -10,7 +10,7 @@ from retro3d.scenes.viewed import ViewedScene
 from retro3d.slips import check_type
 
 if TYPE_CHECKING:
-    from retro3d.render.framebuffer import Framebuffer
+    from retro3d.gfx.framebuffer import Framebuffer
 
 _USUAL_BINDINGS = (
     Axis("forward", ("W", "S"), "forward", "-lefty"),

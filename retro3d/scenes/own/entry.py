@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from retro3d.formats.recording.files import Files
+from retro3d.replay.files import Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import FileNames, Flag, Option

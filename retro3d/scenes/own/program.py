@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from retro3d import limits
 from retro3d.errors import printable
-from retro3d.formats.recording.files import Content, FilePath, Files
 from retro3d.formats.source import read_bytes
+from retro3d.replay.files import Content, FilePath, Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.own.adapter import as_scene, isolated
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from retro3d.bundled import ASSETS
 from retro3d.formats.image import read_gray
 from retro3d.geometry.placement import Rect, place
-from retro3d.render.color import gradient
-from retro3d.render.flat.shapes import draw_lines
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import gradient
+from retro3d.gfx.draw2d.shapes import draw_lines
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.radar.grid import CELL
 
 _SEA, _COAST, _LAND, _GRID, _BEYOND = 0x0A1C38, 0x4C9070, 0x245C48, 0x385878, 0x060E1C

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from retro3d.render.color import WHITE
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import WHITE
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.radar.view import GREEN, RED
 from retro3d.ui.layout import (
     LEFT,

@@ -1,7 +1,7 @@
 """Who crashed with whom.
 
 The crashed are numbered by instant and then by x. An aircraft's partners are taken from those
-numbered below it, nearest first, and then from those above, up to MOST_PARTNERS.
+numbered below it, nearest first, and then from those above, up to MAX_PARTNERS.
 """
 
 import numpy as np
@@ -16,8 +16,8 @@ from retro3d.scenes.radar.motion import INSTANT
 from retro3d.scenes.radar.rules import CONTACT
 from retro3d.scenes.radar.traffic import Traffic
 
-MOST_PARTNERS = 32  # a crowd that starts at one point would otherwise fill gigabytes
-_LONGEST_SCAN, _MOST_TESTS = 2048, 96  # beyond either, a tree is quicker
+MAX_PARTNERS = 32  # a crowd that starts at one point would otherwise fill gigabytes
+_LONGEST_SCAN, _MAX_TESTS = 2048, 96  # beyond either, a tree is quicker
 _NEAR = CONTACT + 1
 _MOMENT = 1e-6  # seconds around a crash that are sure to hold its collisions
 _WRECK = record_type(x=float, y=float, instant=np.int64, needs_tree=bool)
@@ -35,7 +35,7 @@ def find_partners(
     wrecks["x"], wrecks["y"], wrecks["instant"] = xs[crashed], ys[crashed], instants
     sky = traffic.sky._replace(tracks=traffic.sky.tracks[crashed])
     sky.tracks["shelter_changes"] = -np.inf  # what was noted holds for a later time
-    found = np.full((len(crashed), MOST_PARTNERS), NOBODY, np.int32)
+    found = np.full((len(crashed), MAX_PARTNERS), NOBODY, np.int32)
     traffic.work += _scan_neighbors(sky, wrecks, found)
     if wrecks["needs_tree"].any():
         crowded = np.flatnonzero(np.isin(instants, instants[wrecks["needs_tree"]]))
@@ -56,7 +56,7 @@ def _collided(sky: Airspace, n: int, other: int) -> bool:
 
 
 @helper
-def _share_a_column(wrecks: NDArray[np.void], n: int, other: int) -> bool:
+def _share_per_column(wrecks: NDArray[np.void], n: int, other: int) -> bool:
     a, b = wrecks[n], wrecks[other]
     return bool(a.instant == b.instant and abs(a.x - b.x) <= _NEAR)
 
@@ -70,10 +70,10 @@ def _scan_neighbors(sky: Airspace, wrecks: NDArray[np.void], found: NDArray[np.i
         count = scanned = tests = 0
         for step in (-1, 1):
             other = n + step
-            while 0 <= other < len(wrecks) and _share_a_column(wrecks, n, other):
-                if count == MOST_PARTNERS:
+            while 0 <= other < len(wrecks) and _share_per_column(wrecks, n, other):
+                if count == MAX_PARTNERS:
                     break
-                if scanned == _LONGEST_SCAN or tests == _MOST_TESTS:
+                if scanned == _LONGEST_SCAN or tests == _MAX_TESTS:
                     wreck.needs_tree = True
                     break
                 if abs(wrecks[other].y - wreck.y) <= _NEAR:
@@ -111,7 +111,7 @@ def _search_tree(
                 continue
             for rival in bvh.leaves[node - len(bvh.leaves)]:
                 other = int(bvh.entries[rival].track)
-                if other != n and _share_a_column(wrecks, n, other) and _collided(sky, n, other):
+                if other != n and _share_per_column(wrecks, n, other) and _collided(sky, n, other):
                     _insert(partners, other, n)
     return work
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from retro3d.bundled import MAPS
 from retro3d.controls import Action, Controls
-from retro3d.formats.recording.contents import ScriptReader
-from retro3d.formats.recording.files import Files
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.replay.contents import ScriptReader
+from retro3d.replay.files import Files
 from retro3d.scenes.base import STEP, check_blend, check_dt
 from retro3d.scenes.clock import count_up
 from retro3d.scenes.radar import hud

@@ -10,7 +10,7 @@ from retro3d.sound.synth import jingle, struck, together
 if TYPE_CHECKING:
     from retro3d.scenes.radar.scene import Radar
 
-_LOOKS_A_SECOND = 2  # so that a rush hour is no louder, and no costlier, than a few aircraft
+_LOOKS_PER_SECOND = 2  # so that a rush hour is no louder, and no costlier, than a few aircraft
 _TAKEOFF = effect(0.03, lambda: struck("sine", (880, 1175), 0.12))
 _LANDING = effect(0.05, lambda: jingle("sine", (84, 79), 0.07, 0.25))
 _CRASH = effect(
@@ -19,7 +19,7 @@ _CRASH = effect(
 
 
 def play_sounds(radar: "Radar", mixer: Mixer) -> None:
-    if not mixer.count("looks", _LOOKS_A_SECOND * STEP):
+    if not mixer.count("looks", _LOOKS_PER_SECOND * STEP):
         return
     traffic, now = radar.traffic, radar.time
     since, tracks = now - mixer.change("time", now), traffic.sky.tracks

@@ -16,7 +16,7 @@ from retro3d.scenes.radar.grid import TRAVEL, crash_by_grid
 from retro3d.scenes.radar.motion import INSTANT, plan_tracks
 from retro3d.scenes.radar.towers import build_tower_tree
 
-_MOST_FAST = 8  # so a few fast aircraft, or a near-empty sky, don't make the spans short
+_MAX_FAST = 8  # so a few fast aircraft, or a near-empty sky, don't make the spans short
 _FEWEST_JOINING = 256
 _GRID_BUDGET = 128  # comparisons for each aircraft in a span, beyond which the BVH is quicker
 _PATIENCE = 256  # the work that an aircraft's take-off, or its leaving, is worth
@@ -73,11 +73,11 @@ class Traffic:
         most = starting + max(len(self._airborne), _FEWEST_JOINING)
         end = latest = float(self._waiting_until[most]) if most < len(self._waiting) else math.inf
         members = np.concatenate([self._airborne, self._waiting[:most]])
-        if len(members) > _MOST_FAST:
-            speed = np.partition(self._speeds[members], -_MOST_FAST - 1)[-_MOST_FAST - 1]
+        if len(members) > _MAX_FAST:
+            speed = np.partition(self._speeds[members], -_MAX_FAST - 1)[-_MAX_FAST - 1]
             # Aircraft that start later can't shorten the span to before their own take-off.
-            is_crowded = len(self._airborne) > _MOST_FAST
-            crowded = start if is_crowded else self.takeoffs[members[_MOST_FAST]]
+            is_crowded = len(self._airborne) > _MAX_FAST
+            crowded = start if is_crowded else self.takeoffs[members[_MAX_FAST]]
             end = min(end, max(start + TRAVEL / speed, crowded))
         return max(float(end), math.nextafter(start, math.inf)), latest
 

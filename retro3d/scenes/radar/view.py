@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from retro3d.render.color import gradient
-from retro3d.render.flat.shapes import draw_lines, ellipse_segments
-from retro3d.render.flat.sprites import Sprite, draw_sprites, sized_sprite
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.color import gradient
+from retro3d.gfx.draw2d.shapes import draw_lines, ellipse_segments
+from retro3d.gfx.draw2d.sprites import Sprite, draw_sprites, sized_sprite
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.radar.backdrop import airspace_rect, world_map
 from retro3d.scenes.radar.rules import BOX_SIDE, CONTACT, Rules
 from retro3d.scenes.radar.traffic import Traffic

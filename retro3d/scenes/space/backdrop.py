@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from retro3d.geometry.camera import Camera, Pose
 from retro3d.geometry.vector import Vector
-from retro3d.render.color import dimmed
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.mesh.draw import draw_lines_3d
-from retro3d.render.mesh.line_set import LineSet
+from retro3d.gfx.color import dimmed
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.draw import draw_lines_3d
+from retro3d.gfx.mesh.line_set import LineSet
 
 DUST_POINTS, DUST_CUBE, STREAK_SECONDS = 255, 25.0, 0.02
 _STARS, _STAR_DISTANCE, _FULL_STRENGTH_ROWS = 3500, 1e5, 240

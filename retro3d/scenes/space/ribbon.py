@@ -3,11 +3,11 @@
 import numpy as np
 
 from retro3d.geometry.camera import Camera, Pose
-from retro3d.render.color import dimmed
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.mesh.draw import fill
-from retro3d.render.mesh.mesh import columns_of
-from retro3d.render.mesh.pipeline import Geometry
+from retro3d.gfx.color import dimmed
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.draw import fill
+from retro3d.gfx.mesh.mesh import columns_of
+from retro3d.gfx.mesh.pipeline import Geometry
 from retro3d.scenes.space.trail import LIFETIME, RUNGS, Trail
 
 # Two triangles from each rung to the next, and their backs, since a ribbon has two sides.

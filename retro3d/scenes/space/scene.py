@@ -6,11 +6,11 @@ from os import PathLike
 from typing import NamedTuple
 
 from retro3d.controls import Action, Axis, Controls
-from retro3d.formats.recording.files import Files
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.smoothing import TICK, Ticker
 from retro3d.geometry.vector import Vector
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.replay.files import Files
 from retro3d.scenes.base import check_blend, check_dt, check_seed
 from retro3d.scenes.course.ghost import Ghost, open_ghost
 from retro3d.scenes.course.options import COURSE, GHOST
@@ -73,7 +73,7 @@ class Space(ViewedScene[SpaceView]):
         }
         self._feel = Feel(**feel | known)
         self.uses_mouse = not NO_MOUSE.check(no_mouse)
-        self._turn_a_count = SENSITIVITY.check(sensitivity) / _FULL_TURN
+        self._turn_per_count = SENSITIVITY.check(sensitivity) / _FULL_TURN
         self._nose_up = -1 if INVERT_Y.check(invert_y) else 1
         self.race = (
             Race(lay_rings(self._seed), ends_at_last_ring=True) if COURSE.check(course) else None
@@ -116,8 +116,8 @@ class Space(ViewedScene[SpaceView]):
         """The nose follows the mouse, as fast as the ship can turn."""
         if not (self.uses_mouse and dt and (controls.mouse_x or controls.mouse_y)):
             return controls
-        turn = controls.turn + controls.mouse_x * self._turn_a_count / dt
-        pitch = controls.pitch - controls.mouse_y * self._nose_up * self._turn_a_count / dt
+        turn = controls.turn + controls.mouse_x * self._turn_per_count / dt
+        pitch = controls.pitch - controls.mouse_y * self._nose_up * self._turn_per_count / dt
         return replace(controls, turn=turn, pitch=pitch)
 
     def _make_view(self) -> SpaceView:

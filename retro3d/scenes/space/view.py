@@ -7,11 +7,11 @@ import numpy as np
 
 from retro3d.geometry.camera import Camera, Pose, horizontal_fov
 from retro3d.geometry.vector import Vector
-from retro3d.render.color import gradient
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.mesh.draw import draw_copies, draw_lines_3d, draw_model
-from retro3d.render.mesh.environment import Light
-from retro3d.render.post.sky import SHADES, Sky, draw_sky
+from retro3d.gfx.color import gradient
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.draw import draw_copies, draw_lines_3d, draw_model
+from retro3d.gfx.mesh.environment import Light
+from retro3d.gfx.sky import SHADES, Sky, draw_sky
 from retro3d.scenes.course.hud import draw_pointer, draw_race
 from retro3d.scenes.course.rings import draw_ghost, draw_rings
 from retro3d.scenes.models import bundled_model
@@ -43,7 +43,7 @@ _SKY = Sky(
     0x786050,
 )
 #: On a frame with fewer, ribbons and flames are thinner than a pixel, and lines would fill it.
-_LEAST_ROWS_FOR_LINES = 24
+_MIN_ROWS_FOR_LINES = 24
 _FOG_DISTANCE = 3000.0
 _NOZZLES = Vector(0.0, 0.0, 0.42), Vector(-0.27, 0.0, 0.38), Vector(0.27, 0.0, 0.38)
 _RIVAL_NOZZLE = Vector(0.0, 0.0, 1.03)
@@ -77,7 +77,7 @@ class SpaceView:
         draw_sky(frame, camera, _SKY, _FOG_DISTANCE)
         # The rest is light: it adds to the picture, and only solid things hide it.
         self._backdrop.draw_stars(frame, camera)
-        if frame.height < _LEAST_ROWS_FOR_LINES:
+        if frame.height < _MIN_ROWS_FOR_LINES:
             return
         draw_grid(frame, camera)
         draw_ribbon(frame, camera, space.trail, _TRAIL, ship, seconds)

@@ -1,4 +1,4 @@
-from retro3d.formats.recording.files import Files
+from retro3d.replay.files import Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import Choice, FileNames, Flag, Option

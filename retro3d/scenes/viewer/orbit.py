@@ -5,10 +5,10 @@ from typing import NamedTuple
 from retro3d.controls import Controls
 
 RESTING_PITCH = 20.0
-_DEGREES_A_SECOND, _DEGREES_A_COUNT = 120.0, 0.35
-_DOUBLINGS_A_SECOND, _DOUBLINGS_A_NOTCH = 1.5, 0.2
+_DEGREES_PER_SECOND, _DEGREES_PER_COUNT = 120.0, 0.35
+_DOUBLINGS_PER_SECOND, _DOUBLINGS_PER_NOTCH = 1.5, 0.2
 _NEAREST, _FARTHEST = -7.0, 3.0
-_RADII_A_COUNT = 0.003
+_RADII_PER_COUNT = 0.003
 
 
 class Orbit(NamedTuple):
@@ -20,12 +20,14 @@ class Orbit(NamedTuple):
 
     def moved(self, controls: Controls, dt: float) -> "Orbit":
         """The model follows the mouse, as if it were held."""
-        drag = _DEGREES_A_COUNT if "orbit" in controls.held else 0.0
-        slide = _RADII_A_COUNT * 2**self.zoom if "pan" in controls.held else 0.0
-        pitch = self.pitch + controls.pitch * _DEGREES_A_SECOND * dt + controls.mouse_y * drag
-        closer = controls.forward * _DOUBLINGS_A_SECOND * dt + controls.wheel * _DOUBLINGS_A_NOTCH
+        drag = _DEGREES_PER_COUNT if "orbit" in controls.held else 0.0
+        slide = _RADII_PER_COUNT * 2**self.zoom if "pan" in controls.held else 0.0
+        pitch = self.pitch + controls.pitch * _DEGREES_PER_SECOND * dt + controls.mouse_y * drag
+        closer = (
+            controls.forward * _DOUBLINGS_PER_SECOND * dt + controls.wheel * _DOUBLINGS_PER_NOTCH
+        )
         return Orbit(
-            self.yaw - controls.turn * _DEGREES_A_SECOND * dt - controls.mouse_x * drag,
+            self.yaw - controls.turn * _DEGREES_PER_SECOND * dt - controls.mouse_x * drag,
             _within(pitch, -90, 90),
             _within(self.zoom - closer, _NEAREST, _FARTHEST),
             _within(self.pan_x - controls.mouse_x * slide + controls.strafe * 2**self.zoom * dt),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from retro3d.controls import Action, Axis, Controls
 from retro3d.formats.models.reader import read_model
-from retro3d.render.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP, check_blend, check_dt
 from retro3d.scenes.models import bundled_file
 from retro3d.scenes.viewed import ViewedScene
@@ -14,7 +14,7 @@ from retro3d.scenes.viewer.orbit import Orbit
 from retro3d.scenes.viewer.view import ViewerView
 from retro3d.slips import public
 
-_SECONDS_A_TURN = 8
+_SECONDS_PER_TURN = 8
 _SHOWPIECE = "lighthouse"
 
 
@@ -23,7 +23,7 @@ class Viewer(ViewedScene[ViewerView]):
     _read_only = ("triangles", "bilinear")
     starts_on_any_thread = True
     late_actions = frozenset({"style"})
-    loop_steps = round(_SECONDS_A_TURN / STEP)
+    loop_steps = round(_SECONDS_PER_TURN / STEP)
     bindings = (
         Action("orbit", ("Mouse Left",), "drag to orbit; the wheel zooms"),
         Action("pan", ("Mouse Right", "Mouse Middle"), "drag to pan"),
@@ -77,7 +77,7 @@ class Viewer(ViewedScene[ViewerView]):
         is_left_alone = self.orbit.yaw == self.orbit_before.yaw and "orbit" not in controls.held
         self.is_spinning = (self.is_spinning != ("spin" in controls.pressed)) and is_left_alone
         if self.is_spinning:
-            self.orbit = self.orbit._replace(yaw=self.orbit.yaw - 360 / _SECONDS_A_TURN * dt)
+            self.orbit = self.orbit._replace(yaw=self.orbit.yaw - 360 / _SECONDS_PER_TURN * dt)
 
     def _make_view(self) -> ViewerView:
         return ViewerView()

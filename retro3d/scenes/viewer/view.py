@@ -11,12 +11,12 @@ from retro3d.geometry.camera import Camera, Pose, horizontal_fov
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import RIGHT as X_AXIS
 from retro3d.geometry.vector import UP, Vector
-from retro3d.render.color import gradient
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.mesh.draw import draw_lines_3d, draw_model, draw_wireframe
-from retro3d.render.mesh.environment import Light
-from retro3d.render.mesh.mesh import Mesh
-from retro3d.render.mesh.model import Model, meshes_of
+from retro3d.gfx.color import gradient
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.draw import draw_lines_3d, draw_model, draw_wireframe
+from retro3d.gfx.mesh.environment import Light
+from retro3d.gfx.mesh.mesh import Mesh
+from retro3d.gfx.mesh.model import Model, meshes_of
 from retro3d.scenes.viewer.framing import VERTICAL_FOV, ModelOutline, normalized, outline_of
 from retro3d.scenes.viewer.orbit import Orbit
 from retro3d.ui.layout import BOTTOM, FOOT_LINE, LEFT, MARGIN, RIGHT, TOP, anchor

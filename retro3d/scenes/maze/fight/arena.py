@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from retro3d.gfx.raycast.grid import EMPTY, Grid
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Record, Records, record_type
-from retro3d.render.raycast.grid import EMPTY, Grid
 from retro3d.scenes.maze.board import RING
 from retro3d.scenes.maze.happenings import DEEDS, FIGHT_NAMES
 from retro3d.scenes.maze.sight import line_of_sight
@@ -18,15 +18,15 @@ PATROLLING, CHASING, WARNING, STRIKING, FLINCHING, DYING, DEAD = range(7)
 #: What a cell is to an enemy's feet.
 FREE, DOOR, SHUT = range(3)
 #: Kinds of mote. The first two fly, and a flash is only a light.
-BOLT, ROCKET, PUFF, EXPLOSION, FLASH = range(5)
+BOLT, ROCKET, PARTICLE, EXPLOSION, FLASH = range(5)
 MOTE_SECONDS = (12.0, 8.0, 0.24, 0.56, 0.09)
 DYING_SECONDS = 0.7
 
 ALERT, WARN, STRIKE, PAIN, DEATH = range(len(DEEDS))
-DEEDS_A_BREED = len(DEEDS)
+DEEDS_PER_BREED = len(DEEDS)
 HIT, IMPACT, BOOM, HERO_HURT, HERO_DEATH = range(FIGHT_NAMES.index("hit"), len(FIGHT_NAMES))
 
-MOST_MOTES, MOST_REPORTS, MOST_KNOCKS = 512, 32, 32
+MAX_MOTES, MAX_REPORTS, MAX_KNOCKS = 512, 32, 32
 FIELD_REACH = 40  # from the player to the distance field's edge
 FIELD_SIDE = 2 * FIELD_REACH + 1
 NOBODY = NO_WEAPON = -1
@@ -65,8 +65,8 @@ HERO = record_type(
 BOOKS = record_type(
     *_fields("i8", "motes reports knocks field_x field_y"),
     ("field_age", "f8"),
-    ("reported", "f8", (MOST_REPORTS, 3)),  # a position in FIGHT_NAMES, x and y
-    ("knocked", "i8", (MOST_KNOCKS, 2)),  # the doors that enemies want open
+    ("reported", "f8", (MAX_REPORTS, 3)),  # a position in FIGHT_NAMES, x and y
+    ("knocked", "i8", (MAX_KNOCKS, 2)),  # the doors that enemies want open
     ("steps", "i4", FIELD_SIDE**2),  # from each cell to the player
     ("queue", "i4", FIELD_SIDE**2),
 )
@@ -104,7 +104,7 @@ def is_in_sight(board: Grid, x: float, y: float, other_x: float, other_y: float)
 @helper
 def report(books: Record, what: int, x: float, y: float) -> None:
     """More than the list holds could not be told apart by ear."""
-    if books.reports < MOST_REPORTS:
+    if books.reports < MAX_REPORTS:
         row = books.reported[books.reports]
         row[0], row[1], row[2] = what, x, y
         books.reports += 1
@@ -112,7 +112,7 @@ def report(books: Record, what: int, x: float, y: float) -> None:
 
 @helper
 def report_deed(books: Record, actor: Record, deed: int) -> None:
-    report(books, actor.breed * DEEDS_A_BREED + deed, actor.x, actor.y)
+    report(books, actor.breed * DEEDS_PER_BREED + deed, actor.x, actor.y)
 
 
 @helper
@@ -120,7 +120,7 @@ def add_mote(
     arena: Arena, kind: int, x: float, y: float, velocity: tuple[float, float], damage: float
 ) -> bool:
     """Returns whether there was room for it."""
-    if arena.books.motes >= MOST_MOTES - (0 if kind == ROCKET else _SPARE_MOTES):
+    if arena.books.motes >= MAX_MOTES - (0 if kind == ROCKET else _SPARE_MOTES):
         return False
     mote = arena.motes[arena.books.motes]
     mote.kind, mote.age, mote.damage = kind, 0.0, damage

@@ -9,8 +9,8 @@ from retro3d import limits
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Kind, Shape
 from retro3d.formats.cub.model import CubMap
+from retro3d.gfx.raycast.grid import Grid
 from retro3d.kernels.records import Record, Records
-from retro3d.render.raycast.grid import Grid
 from retro3d.scenes.maze.board import RING
 from retro3d.scenes.maze.fight import arena, stats
 from retro3d.scenes.maze.fight.arsenal import Arsenal
@@ -42,7 +42,7 @@ class Fight:
         self._bosses = np.flatnonzero(self.actors["breed"] == stats.BOSS)
         self._board = board
         self._passages = np.array([_passage(t.kind) for t in cub.tiles], np.uint8)[board.tiles]
-        self._motes = np.zeros(arena.MOST_MOTES, arena.MOTE)
+        self._motes = np.zeros(arena.MAX_MOTES, arena.MOTE)
         self._buckets = np.zeros(1 << (4 * len(self.actors) + 63).bit_length(), np.int32)
         self._heroes, self._books = np.zeros(1, arena.HERO), np.zeros(1, arena.BOOKS)
         hero = self.hero

@@ -10,9 +10,9 @@ from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import CubMap
 from retro3d.formats.cub.textures import bundled_frames
 from retro3d.formats.image import Picture, read_picture
-from retro3d.render.color import WHITE, mix
-from retro3d.render.raycast.grid import MOST_TILES
-from retro3d.render.texture import resized
+from retro3d.gfx.color import WHITE, mix
+from retro3d.gfx.raycast.grid import MAX_TILES
+from retro3d.gfx.texture import resized
 from retro3d.scenes.maze.materials import without_backdrop
 
 #: A sheet has so many rows and columns. A column is a side, but in the last row a moment.
@@ -29,7 +29,7 @@ class Figures:
         self.pictures: list[Picture] = []
         self._numbers: dict[int, int] = {}
         #: These hold positions in `pictures`: by tile, row and column; by kind and moment.
-        self.enemies = np.zeros((MOST_TILES, SHEET_SIDE, SHEET_SIDE), np.int32)
+        self.enemies = np.zeros((MAX_TILES, SHEET_SIDE, SHEET_SIDE), np.int32)
         self.motes = self._add([_stretched(bundled_frames(name)) for name in _MOTE_FILES])
         self.loot = int(self._add([[bundled_frames(cells.AMMO.texture)[0]]])[0, 0])
         for number, tile in enumerate(cub.tiles):

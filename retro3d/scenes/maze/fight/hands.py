@@ -4,9 +4,9 @@ import math
 from functools import lru_cache
 
 from retro3d.formats.cub.textures import bundled_frames
-from retro3d.render.flat.sprites import Sprite, draw_sprites, rgba_of, square_size
-from retro3d.render.framebuffer import Framebuffer
-from retro3d.render.texture import resized
+from retro3d.gfx.draw2d.sprites import Sprite, draw_sprites, rgba_of, square_size
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.texture import resized
 from retro3d.scenes.maze.fight.arsenal import RAISE_SECONDS, Arsenal
 from retro3d.scenes.maze.fight.stats import WEAPON_NAMES
 

@@ -6,11 +6,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from retro3d.gfx.color import BLACK, WHITE, mix
+from retro3d.gfx.draw2d.shapes import draw_lines
+from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.simd import LANES, floats, ints, load, ramp, store
-from retro3d.render.color import BLACK, WHITE, mix
-from retro3d.render.flat.shapes import draw_lines
-from retro3d.render.framebuffer import Framebuffer
 from retro3d.scenes.maze.fight.fight import Fight
 from retro3d.scenes.maze.fight.stats import FULL_HEALTH, WEAPON_NAMES
 from retro3d.scenes.maze.player import Player

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from retro3d.gfx.color import BLACK, mix
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.records import Records
-from retro3d.render.color import BLACK, mix
 from retro3d.scenes.maze.fight.arena import EXPLOSION, FLASH, MOTE_SECONDS
 
 

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from retro3d.geometry.noise import scramble
+from retro3d.gfx.raycast.grid import EMPTY
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
-from retro3d.render.raycast.grid import EMPTY
 from retro3d.scenes.maze.board import RING
 from retro3d.scenes.maze.fight.arena import (
     BOLT,

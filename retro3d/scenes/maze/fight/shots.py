@@ -12,8 +12,8 @@ from retro3d.scenes.maze.fight.arena import (
     IMPACT,
     MOTE_SECONDS,
     NOBODY,
+    PARTICLE,
     PATROLLING,
-    PUFF,
     ROCKET,
     Arena,
     add_effect,
@@ -66,7 +66,7 @@ def use_weapon(arena: Arena) -> None:
     if victim == NOBODY and wall >= weapon.reach:
         return
     x, y = hero.x + aim[0] * distance, hero.y + aim[1] * distance
-    add_effect(arena, PUFF, x, y)
+    add_effect(arena, PARTICLE, x, y)
     report(arena.books, IMPACT if victim == NOBODY else HIT, x, y)
     if victim != NOBODY:
         actor = arena.actors[victim]
@@ -88,8 +88,8 @@ def _fly(arena: Arena, mote: Record, dt: float) -> None:
         hurt_hero(hero, arena.books, mote.damage, hero.x - 8.0 * aim[0], hero.y - 8.0 * aim[1])
         mote.age = MOTE_SECONDS[BOLT]
     elif distance < stride:
-        mote.kind, mote.age = (PUFF if mote.kind == BOLT else EXPLOSION), 0.0
-        if mote.kind == PUFF:
+        mote.kind, mote.age = (PARTICLE if mote.kind == BOLT else EXPLOSION), 0.0
+        if mote.kind == PARTICLE:
             report(arena.books, IMPACT, mote.x, mote.y)
 
 

@@ -6,19 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.formats.cub.model import CubMap
+from retro3d.gfx.raycast.billboards import SPRITE
+from retro3d.gfx.raycast.eye import Viewpoint
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Record, Records
-from retro3d.render.raycast.billboards import SPRITE
-from retro3d.render.raycast.eye import Viewpoint
 from retro3d.scenes.maze.board import RING
 from retro3d.scenes.maze.fight.arena import (
     DYING,
     DYING_SECONDS,
     FLASH,
     FLINCHING,
-    MOST_MOTES,
+    MAX_MOTES,
     MOTE_SECONDS,
-    PUFF,
+    PARTICLE,
     ROCKET,
     STRIKING,
     WARNING,
@@ -122,7 +122,7 @@ def _list_sprites(
             if mote.kind <= ROCKET:
                 moment = int(mote.age * _FLICKER) % SHEET_SIDE
             size = _MOTE_SIZES[mote.kind]
-            if mote.kind == PUFF:  # or it would hide whom it is on
+            if mote.kind == PARTICLE:  # or it would hide whom it is on
                 size *= min(length(x - eye[0], y - eye[1]) / _PUFF_WHOLE_FROM, 1.0)
             lift = _MOTE_HEIGHTS[mote.kind] - size / 2
             _put(sprites[count], x, y, lift, size, mote_pictures[mote.kind, moment])
@@ -137,7 +137,7 @@ class FightSprites:
         #: For the `sprites` of the raycaster's materials.
         self.pictures = figures.pictures
         self._figures = figures.enemies, figures.motes, figures.loot, boss_size
-        self._sprites = np.zeros(2 * len(fight.actors) + MOST_MOTES, SPRITE)
+        self._sprites = np.zeros(2 * len(fight.actors) + MAX_MOTES, SPRITE)
 
     def at(self, fight: Fight, viewpoint: Viewpoint, blend: float) -> Records:
         eye, sprites = (float(viewpoint.x), float(viewpoint.y)), self._sprites

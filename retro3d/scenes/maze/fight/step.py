@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from retro3d.gfx.raycast.grid import Grid
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Records
-from retro3d.render.raycast.grid import Grid
 from retro3d.scenes.maze.fight.arena import NO_WEAPON, Arena
 from retro3d.scenes.maze.fight.minds import think
 from retro3d.scenes.maze.fight.paths import flood

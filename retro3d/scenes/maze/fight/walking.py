@@ -2,15 +2,15 @@
 
 import math
 
+from retro3d.gfx.raycast.grid import WIDE_OPEN
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
-from retro3d.render.raycast.grid import WIDE_OPEN
 from retro3d.scenes.maze.board import RING
 from retro3d.scenes.maze.doors import PASSABLE
 from retro3d.scenes.maze.fight.arena import (
     DOOR,
     DYING,
-    MOST_KNOCKS,
+    MAX_KNOCKS,
     NOBODY,
     PATROLLING,
     SHUT,
@@ -24,7 +24,7 @@ from retro3d.scenes.maze.player import RADIUS
 _CLEARANCE = 0.3  # half the side of the square that keeps out of walls
 _SPACING, _ARMS_LENGTH = 0.62, 0.85  # from another enemy, and from the player
 _PUSH_SPEED = 2.5  # with which two at one place part
-_MOST_NEIGHBORS = 12  # that are looked at in one cell, so that no pile-up is quadratic
+_MAX_NEIGHBORS = 12  # that are looked at in one cell, so that no pile-up is quadratic
 
 
 @helper
@@ -50,7 +50,7 @@ def _around_others(arena: Arena, number: int, vx: float, vy: float) -> tuple[flo
     for cell in range(9):
         x, y = int(actor.x) + cell % 3 - 1, int(actor.y) + cell // 3 - 1
         neighbor, met = signed(arena.buckets[_bucket(arena, x, y)]), 0
-        while neighbor != NOBODY and met < _MOST_NEIGHBORS:
+        while neighbor != NOBODY and met < _MAX_NEIGHBORS:
             other = arena.actors[neighbor]
             away_x, away_y = actor.x - other.x, actor.y - other.y
             if neighbor != number and away_x * away_x + away_y * away_y < _SPACING**2:
@@ -75,7 +75,7 @@ def _short_of_hero(hero: Record, actor: Record, vx: float, vy: float) -> tuple[f
 
 @helper
 def _knock(books: Record, x: int, y: int) -> None:
-    if books.knocks < MOST_KNOCKS:
+    if books.knocks < MAX_KNOCKS:
         books.knocked[books.knocks, 0], books.knocked[books.knocks, 1] = x, y
         books.knocks += 1
 

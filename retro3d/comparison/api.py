@@ -1,0 +1,103 @@
+"""`retro3d.compare`, and the saving that it shares with the command."""
+
+import copy
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from retro3d.app.run import Run
+from retro3d.app.video_mode import VideoMode
+from retro3d.comparison.advice import Row
+from retro3d.comparison.plan import USUAL_FRAMES, make_plan
+from retro3d.errors import FileError, check_whole, printable
+from retro3d.formats.output import IMAGE_FORMATS, check_writable
+from retro3d.formats.source import protecting_inputs, watching_reads
+from retro3d.geometry.placement import Size
+from retro3d.replay.model import MAX_STEPS
+from retro3d.scenes.own.adapter import as_scene, isolated
+from retro3d.slips import check_type, public
+
+if TYPE_CHECKING:
+    from retro3d.comparison.results import Results
+
+_Sizes = str | Size | Sequence[str | Size] | None
+_Palette = str | os.PathLike[str] | None
+_ENDINGS = (".html", ".htm", *IMAGE_FORMATS)
+_OPTIONS = ("palette", "scale", "dither", "crt", "supersample", "aspect", "rows", "distance")
+
+
+@public
+def compare(
+    scene: Any,
+    res: _Sizes = None,
+    window: _Sizes = None,
+    frames: int = USUAL_FRAMES,
+    budget: float | None = None,
+    save: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> list[Row]:
+    """Measure a scene at several settings with no display, and return the rows of `--json`.
+
+    `scene` is a class, a function that makes a scene, or a scene, which is copied and left as it
+    is. `res` and `window` take one size or name, or a list. So do the `options` `palette`, `scale`,
+    `dither`, `crt` and `supersample`; the others are `aspect`, `rows` and `distance`.
+    """
+    from retro3d.comparison.results import Subject, measure
+    from retro3d.scenes.own.chance import random_restorer
+
+    if unknown := options.keys() - _OPTIONS:
+        raise TypeError(f"compare has no option {min(unknown)!r}; it takes {', '.join(_OPTIONS)}")
+    check_type("aspect", options.get("aspect"), str | None)
+    check_type("palette", options.get("palette"), _Palette | Sequence[_Palette])
+    plan = make_plan(window, res, budget=budget, **options)
+    check_whole("frames", frames, 1, MAX_STEPS)
+    if save is not None:
+        with protecting_inputs(mode.palette for mode in plan.modes if mode.palette):
+            check_writable(check_ending(os.fspath(save)))
+    is_maker = isinstance(scene, type) or (callable(scene) and not hasattr(scene, "draw"))
+    name = getattr(scene, "__name__", "")
+    if not name.isidentifier():  # a scene, a lambda or a partial: only its caller can name it
+        name = "make_scene" if is_maker else "scene"
+
+    restore_random = random_restorer()
+
+    def start(steps: int | None) -> Run:
+        restore_random()  # so that every setting is measured on the same run
+        return Run(isolated(as_scene(scene() if is_maker else copy.deepcopy(scene))), steps)
+
+    def command_for(mode: VideoMode) -> str:
+        look = {key: value for key, value in vars(mode).items() if value != getattr(VideoMode, key)}
+        return _call("run", f"{name}()" if is_maker else name, look)
+
+    given = {"res": res, "window": window, "frames": frames, "budget": budget, **options}
+    subject = Subject(start, command_for, _call("compare", name, given))
+    with watching_reads([save]):
+        results = measure(subject, plan, start(frames))
+        if save is not None:
+            save_results(results, os.fspath(save))
+    return results.rows
+
+
+def _call(function: str, scene: str, arguments: dict[str, Any]) -> str:
+    named = [f"{name}={value!r}" for name, value in arguments.items() if value is not None]
+    return f"retro3d.{function}({', '.join([scene, *named])})"
+
+
+def check_ending(path: str) -> str:
+    if Path(path).suffix.lower() not in _ENDINGS:
+        raise FileError(printable(f"{path}: the name must end in one of {', '.join(_ENDINGS)}"))
+    return path
+
+
+def save_results(results: "Results", path: str) -> None:
+    """As a page, a moving grid or a contact sheet, by the name's ending."""
+    from retro3d.comparison import report, sheet
+
+    ending = Path(path).suffix.lower()
+    if ending not in IMAGE_FORMATS:
+        report.save_report(results, path)
+    elif ending == ".gif":
+        sheet.save_moving_grid(results, path)
+    else:
+        sheet.draw_sheet(results).save(path)

@@ -1,0 +1,78 @@
+"""The screens that a game is meant for, and the sizes that suit them all."""
+
+import math
+from collections.abc import Sequence
+
+from retro3d.app.video_mode import parse_size, size_name
+from retro3d.errors import shorten
+from retro3d.geometry.placement import Rect, Size, place
+
+DISPLAYS = {
+    "720p": (1280, 720),
+    "1080p": (1920, 1080),
+    "1440p": (2560, 1440),
+    "4k": (3840, 2160),
+    "deck": (1280, 800),
+}
+_USUAL_ROWS = (1 / 12, 1 / 6, 1 / 3, 1 / 2)  # as shares of the window's, or of 1080 at most
+_MAX_PROPOSALS = 4
+
+
+def parse_display(text: str) -> Size:
+    name = text.strip().lower()
+    if name in DISPLAYS:
+        return DISPLAYS[name]
+    if "x" not in name and "×" not in name:
+        raise ValueError(f"'{shorten(text)}' is not a size or one of {', '.join(DISPLAYS)}")
+    return parse_size(name)
+
+
+def display_name(size: Size) -> str:
+    return next((name for name, known in DISPLAYS.items() if known == size), size_name(size))
+
+
+def usual_sizes(window: Size) -> list[str]:
+    """Four sizes of the window's shape, whole divisions of it where it has enough."""
+    common, excess = math.gcd(*window), max(window[1] / 1080, 1)
+    wanted = [excess / share for share in _USUAL_ROWS]
+    divisors = [n for n in range(2, round(16 * excess) + 1) if common % n == 0]
+    if len(divisors) < len(wanted):
+        divisors = [round(divisor) for divisor in wanted]
+    chosen = []
+    for divisor in wanted:
+        chosen.append(min(divisors, key=lambda n: abs(math.log(n / divisor))))
+        divisors.remove(chosen[-1])
+    sizes = [(max(window[0] // n, 1), max(window[1] // n, 1)) for n in sorted(chosen, reverse=True)]
+    return list(map(size_name, sizes))
+
+
+def even_sizes(
+    displays: Sequence[Size], rows: int, aspect: float | None = None
+) -> tuple[list[str], bool]:
+    """Sizes from half to twice `rows` that every display enlarges by a whole factor, if any.
+
+    Otherwise, those that lose least to `integer` scaling. The second value says that it is so.
+    """
+    shapes = [aspect] if aspect else [width / height for width, height in displays]
+    heights = range(math.ceil(rows / 2), 2 * rows + 1)
+    sizes = {(max(round(height * shape), 1), height) for height in heights for shape in shapes}
+
+    def coverage(size: Size, display: Size, scaling: str) -> float:
+        rect = place(size, aspect or size[0] / size[1], Rect(0, 0, *display), scaling)
+        is_whole = rect.width % size[0] == 0 and rect.height % size[1] == 0
+        return is_whole * rect.width * rect.height / math.prod(display)
+
+    def min_coverage(size: Size, scaling: str) -> float:
+        return min(coverage(size, display, scaling) for display in displays)
+
+    def distance(size: Size) -> tuple[float, Size]:
+        return abs(math.log(size[1] / rows)), size
+
+    chosen = sorted((size for size in sizes if min_coverage(size, "sharp")), key=distance)
+    needs_integer = not chosen
+    if needs_integer:
+        covered = {size: round(min_coverage(size, "integer"), 2) for size in sizes}
+        chosen = sorted(
+            filter(covered.__getitem__, sizes), key=lambda s: (-covered[s], distance(s))
+        )
+    return [size_name(size) for size in sorted(chosen[:_MAX_PROPOSALS])], needs_integer

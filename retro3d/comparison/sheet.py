@@ -1,0 +1,133 @@
+"""A comparison as a picture: a contact sheet, or a GIF of the moving grid."""
+
+import math
+from collections.abc import Sequence
+
+from retro3d import limits
+from retro3d.app.headless import save_gif
+from retro3d.app.video_output import VideoOutput
+from retro3d.comparison import panes
+from retro3d.comparison.advice import Setting, mean_fidelity, slowest
+from retro3d.comparison.columns import conditions, summary
+from retro3d.comparison.displays import display_name
+from retro3d.comparison.results import Results
+from retro3d.errors import shorten
+from retro3d.geometry.placement import Rect, place
+from retro3d.gfx.draw2d.shapes import fill_rect
+from retro3d.gfx.draw2d.text import LINE_HEIGHT, draw_text, wrap
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.scenes.base import Scene
+from retro3d.ui.overlay import ACCENT
+from retro3d.ui.plot import INK, PAPER, Plot
+
+PANE_WIDTH, _TALLEST_PANE = 640, 400
+_CROP_HEIGHT, _GAP, _CHART_HEIGHT = 180, 12, 380
+_MAX_ROWS = 5  # of panes, so that 48 of them keep within the largest frame
+_TEXT_SCALE = 2
+_LINE = _TEXT_SCALE * LINE_HEIGHT + 2
+_FAINT, _BEST = 0x9098B0, 0x80E890
+_GIF_WINDOW = (1280, 720)
+Lines = list[tuple[str, int]]  # a text and its color
+
+
+def draw_sheet(results: Results) -> Framebuffer:
+    """The panes are the first screen, made small."""
+    settings, videos = results.settings, results.videos[:: len(results.plan.displays)]
+    count = len(videos)
+    columns = (
+        count if count <= 3 else max(math.ceil(math.sqrt(count)), math.ceil(count / _MAX_ROWS))
+    )
+    width = columns * (PANE_WIDTH + _GAP) + _GAP
+    heading = _wrapped(_heading(results), width - 2 * _GAP)
+    captions = [_wrapped(_caption(results, setting), PANE_WIDTH) for setting in settings]
+    top = 2 * _GAP + len(heading) * _LINE
+    screen = results.plan.displays[0]
+    pane = place(screen, screen[0] / screen[1], Rect(0, 0, PANE_WIDTH, _TALLEST_PANE), "sharp")
+    rows, pictures = math.ceil(count / columns), _LINE + pane.height + _CROP_HEIGHT + 3 * _GAP
+    room = (limits.FRAME_HEIGHT - top - _CHART_HEIGHT) // rows - pictures
+    captions = [caption[: max(room // _LINE, 0)] for caption in captions]
+    block = pictures + max(map(len, captions)) * _LINE
+    chart_top = top + rows * block
+    sheet = Framebuffer(width, chart_top + _CHART_HEIGHT)
+    sheet.clear(PAPER)
+    _write(sheet, _GAP, _GAP, heading)
+    for n, (video, setting, caption) in enumerate(zip(videos, settings, captions, strict=True)):
+        x, y = _GAP + n % columns * (PANE_WIDTH + _GAP), top + n // columns * block
+        title = f"{n + 1}   {setting[0]['label']}" + "   (best)" * setting[0]["best"]
+        _write(sheet, x, y, _wrapped([(title, _color(setting))], PANE_WIDTH)[:1])
+        cell = pane._replace(x=x, y=y + _LINE)
+        _write(sheet, x, draw_pictures(sheet, results.run.scene, video, cell) + _GAP, caption)
+    _draw_chart(sheet, Rect(0, chart_top, width, _CHART_HEIGHT), settings)
+    return sheet
+
+
+def draw_pictures(sheet: Framebuffer, scene: Scene, video: VideoOutput, cell: Rect) -> int:
+    """A pane in `cell`, and an enlarged crop under it. Returns where they end."""
+    video.draw(scene)
+    fill_rect(sheet, *cell, 0)
+    panes.draw_pane(sheet, video, video.finish(panes.pane_rect(video, cell).height), cell)
+    video.draw_world(scene)  # the crop has no HUD
+    video.apply_palette()
+    crop = Rect(cell.x, cell.y + cell.height + _GAP // 2, cell.width, _CROP_HEIGHT)
+    panes.draw_crop(sheet, video, (0.5, 0.55), crop, math.ceil(3 * PANE_WIDTH / video.window[0]))
+    return crop.y + crop.height
+
+
+def _heading(results: Results) -> Lines:
+    colors = _BEST, INK, ACCENT, INK
+    return [
+        (results.subject.command, _FAINT),
+        (conditions(results.plan), _FAINT),
+        *zip(results.verdict, colors, strict=False),
+    ]
+
+
+def _caption(results: Results, setting: Setting) -> Lines:
+    first = setting[0]
+    cost = f"{first['median_ms']:.2f} ms, p99 {first['p99_ms']:.2f}, shimmer {first['shimmer']:.1f}"
+    screens = zip(map(display_name, results.plan.displays), setting, strict=True)
+    return [
+        (first["options"], _FAINT),
+        (cost, INK),
+        *((f"{name}: fidelity {summary(row)}", INK) for name, row in screens),
+    ]
+
+
+def _wrapped(lines: Lines, width: int) -> Lines:
+    return [
+        (part, color)
+        for text, color in lines
+        for part in wrap(shorten(text, 600), width // _TEXT_SCALE).split("\n")
+    ]
+
+
+def _write(sheet: Framebuffer, x: int, y: int, lines: Lines) -> None:
+    for number, (text, color) in enumerate(lines):
+        draw_text(sheet, x, y + number * _LINE, text, color, _TEXT_SCALE)
+
+
+def _color(setting: Setting) -> int:
+    return _BEST if setting[0]["best"] else ACCENT if setting[0]["rank"] else _FAINT
+
+
+def _draw_chart(sheet: Framebuffer, area: Rect, settings: Sequence[Setting]) -> None:
+    times, heights = list(map(slowest, settings)), list(map(mean_fidelity, settings))
+    bounds = (0, max(times), min(heights) - 0.01, min(max(heights) + 0.01, 1))
+    plot = Plot(sheet, area, bounds, ("draw time, 99th percentile, ms", "fidelity"))
+    for n, setting in enumerate(settings):
+        plot.mark(times[n], heights[n], str(n + 1), _color(setting))
+
+
+def save_moving_grid(results: Results, path: str) -> None:
+    videos = results.videos[:: len(results.plan.displays)]
+    names = [setting[0]["label"] for setting in results.settings]
+    run = results.subject.start(results.run.length)
+    canvas = Framebuffer(*map(min, videos[0].window, _GIF_WINDOW))
+
+    def render() -> Framebuffer:
+        for video in videos:
+            video.draw(run.scene)
+        panes.draw_grid(canvas, videos, names)
+        return canvas
+
+    save_gif(run, lambda: run.step(run.scripted_controls()), render, path)

@@ -1,0 +1,117 @@
+"""Text in the bundled pixel font."""
+
+import unicodedata
+from functools import cache, lru_cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.bundled import ASSETS
+from retro3d.errors import check_range
+from retro3d.gfx.color import BLACK, WHITE, Color, color_of
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.kernels.jit import kernel
+from retro3d.slips import public
+
+GLYPH_HEIGHT = 9  # capitals take seven rows and descenders two
+LINE_HEIGHT = 10
+_NO_INK = -1
+_ALIGNMENTS = {"left": 0, "center": 1, "right": 2}  # in halves of the width
+
+
+@public
+def draw_text(
+    frame: Framebuffer,
+    x: float,
+    y: float,
+    text: str,
+    color: Color = WHITE,
+    scale: int = 1,
+    align: Literal["left", "center", "right"] = "left",
+    outline: Color | None = BLACK,
+) -> None:
+    """Draw lines of text downwards from `y`. The outline keeps them readable on any picture."""
+    scale = int(check_range("scale", scale, 1, 256))
+    if align not in _ALIGNMENTS:
+        raise ValueError(f"align must be one of {', '.join(_ALIGNMENTS)}, not {align!r}")
+    outline_ink = _NO_INK if outline is None else color_of(outline)
+    inks = (_NO_INK, outline_ink, color_of(color))  # for a stencil's 0, 1 and 2
+    for number, line in enumerate(text.split("\n")):
+        stencil = stencil_of(line)
+        width = (stencil.shape[1] - 2) * scale
+        left = x - width * _ALIGNMENTS[align] // 2 - scale
+        top = y + (number * LINE_HEIGHT - 1) * scale
+        if -width - 2 * scale < left < frame.width and -len(stencil) * scale < top < frame.height:
+            _stamp(frame.pixels, stencil, (int(left // 1), int(top // 1)), scale, inks)
+
+
+def text_width(text: str, scale: int = 1) -> int:
+    """The width of the longest line, in pixels."""
+    return max(stencil_of(line).shape[1] - 2 for line in text.split("\n")) * scale
+
+
+@lru_cache(maxsize=64)
+def wrap(text: str, width: int) -> str:
+    """Break lines between words so that they fit in `width` dots."""
+    lines = []
+    for paragraph in text.split("\n"):
+        first, *others = paragraph.split(" ")
+        lines.append(first)
+        for word in others:
+            if text_width(f"{lines[-1]} {word}") <= width:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(word)
+    return "\n".join(lines)
+
+
+@cache
+def _font() -> dict[str, str]:
+    lines = (ASSETS / "font.txt").read_text("utf-8").splitlines()
+    return {line[0]: line[2:] for line in lines}
+
+
+@cache
+def _glyph(char: str) -> NDArray[np.bool_]:
+    """A character's dots, and the empty column after it. An accented letter loses its accent."""
+    font = _font()
+    rows = (font.get(char) or font.get(unicodedata.normalize("NFD", char)[0], font["?"])).split()
+    dots = np.zeros((GLYPH_HEIGHT, len(rows[0]) + 1), bool)
+    dots[: len(rows), :-1] = [[dot == "#" for dot in row] for row in rows]
+    return dots
+
+
+@lru_cache(maxsize=512)
+def stencil_of(line: str) -> NDArray[np.uint8]:
+    """A line as 2 for ink, 1 for outline and 0 for neither, with a margin of one dot."""
+    dots = np.concatenate([_glyph(char) for char in line or " "], axis=1)
+    ink = np.zeros((GLYPH_HEIGHT + 2, dots.shape[1] + 1), np.uint8)
+    ink[1:-1, 1:] = dots
+    tall = ink.copy()
+    tall[1:] |= ink[:-1]
+    tall[:-1] |= ink[1:]
+    spread = tall.copy()
+    spread[:, 1:] |= tall[:, :-1]
+    spread[:, :-1] |= tall[:, 1:]
+    return spread + ink
+
+
+@kernel
+def _stamp(
+    pixels: NDArray[np.uint32],
+    stencil: NDArray[np.uint8],
+    corner: tuple[int, int],
+    scale: int,
+    inks: tuple[int, int, int],
+) -> None:
+    height, width = pixels.shape
+    left, top = corner
+    for y in range(max(top, 0), min(top + stencil.shape[0] * scale, height)):
+        row = (y - top) // scale
+        for column in range(stencil.shape[1]):
+            ink = inks[stencil[row, column]]
+            if ink != _NO_INK:
+                start = left + column * scale
+                for x in range(max(start, 0), min(start + scale, width)):
+                    pixels[y, x] = ink

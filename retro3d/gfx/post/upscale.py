@@ -1,0 +1,91 @@
+"""Scaling one frame into another as the window does it, for captures and comparisons."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.geometry.placement import Rect, prescale
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.kernels.jit import helper
+from retro3d.kernels.simd import LANES, Lanes, gather, load, mix_colors, store
+from retro3d.kernels.threads import parallel_for, parallel_job
+
+
+class Taps(NamedTuple):
+    """For each target pixel along one axis, the two source pixels that it lies between."""
+
+    before: NDArray[np.int32]
+    after: NDArray[np.int32]
+    weights: NDArray[np.int32]  # of the one after, as `mix_colors` takes them
+
+    def between(self, start: int, stop: int) -> "Taps":
+        return Taps(self.before[start:stop], self.after[start:stop], self.weights[start:stop])
+
+
+def upscale(
+    source: Framebuffer, target: Framebuffer, rect: Rect, scaling: str, clip: Rect | None = None
+) -> None:
+    """Stretch `source` over `rect` of `target`, touching only what lies inside `clip`."""
+    bounds = (rect, clip or rect, Rect(0, 0, target.width, target.height))
+    left, right = max(b.x for b in bounds), min(b.x + b.width for b in bounds)
+    top, bottom = max(b.y for b in bounds), min(b.y + b.height for b in bounds)
+    if left >= right or top >= bottom:
+        return
+    factor_x, factor_y = prescale((source.width, source.height), rect, scaling) or (0, 0)
+    columns = taps(source.width, rect.width, factor_x).between(left - rect.x, right - rect.x)
+    rows = taps(source.height, rect.height, factor_y).between(top - rect.y, bottom - rect.y)
+    corner, cost = top * target.width + left, (right - left) * (bottom - top) / 1500
+    parallel_for(_resample, bottom - top, cost, source.pixels, target.pixels, corner, columns, rows)
+
+
+@lru_cache(maxsize=128)
+def taps(source: int, target: int, factor: int) -> Taps:
+    """Repeat each pixel `factor` times, then filter linearly. A factor of 0 takes the nearest."""
+    centers = (np.arange(target) + 0.5) * source / target
+    if not factor:
+        return Taps(*np.array([centers, centers, 0 * centers], np.int32))
+    whole, part = np.divmod(centers * factor - 0.5, 1)
+    before, after = np.clip(np.array([whole, whole + 1]) // factor, 0, source - 1)
+    weights = np.round(255 * part) * (before != after) * 0x010101
+    return Taps(*np.array([before, after, weights], np.int32))
+
+
+@parallel_job
+def _resample(
+    source: NDArray[np.uint32],
+    target: NDArray[np.uint32],
+    corner: int,
+    columns: Taps,
+    rows: Taps,
+    first_row: int,
+    stop_row: int,
+) -> None:
+    """`corner` is the flat index of the first pixel to write."""
+    width, stride = len(columns.before), target.shape[1]
+    for y in range(first_row, stop_row):
+        start = corner + y * stride
+        if y > first_row and _repeats_row_above(rows, y):
+            for x in range(0, width, LANES):
+                store(target, start + x, load(target, start + x - stride, width - x), width - x)
+            continue
+        upper, lower, weight = source[rows.before[y]], source[rows.after[y]], rows.weights[y]
+        for x in range(0, width, LANES):
+            colors = _stretched(upper, columns, x)
+            if weight:
+                colors = mix_colors(colors, _stretched(lower, columns, x), weight)
+            store(target, start + x, colors, width - x)
+
+
+@helper
+def _repeats_row_above(rows: Taps, y: int) -> bool:
+    return bool(rows.before[y] == rows.before[y - 1] and rows.weights[y] == rows.weights[y - 1])
+
+
+@helper
+def _stretched(row: NDArray[np.uint32], columns: Taps, x: int) -> Lanes:
+    count = len(columns.before) - x
+    before = gather(row, load(columns.before, x, count))
+    after = gather(row, load(columns.after, x, count))
+    return mix_colors(before, after, load(columns.weights, x, count))

@@ -1,0 +1,258 @@
+"""From a map and a screenshot to the faults that the screenshot shows."""
+
+import math
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from retro3d.formats.cub.model import FACES, CubMap
+from retro3d.grader.picture import framing
+from retro3d.grader.picture.camera import FittedLens, Floats, TrialPose, WallPanorama
+from retro3d.grader.picture.explanations import (
+    PRICE,
+    Explanation,
+    camera_faults,
+    explain,
+    flat_pixels,
+    outline_share,
+)
+from retro3d.grader.picture.fit import Fit, borrow_lens, measure, refine, rescan, tells_fov
+from retro3d.grader.picture.search import Search
+from retro3d.grader.picture.strips import Shot, Textures
+
+CAUSES = {
+    "mirrored": "tex_x is not flipped for two of the four sides, or is flipped for the wrong two. "
+    "If the whole view is mirrored, the camera plane or the step between rays has the wrong sign.",
+    "upside-down": "tex_y counts up from the wall's foot, and a texture's first row is its top. "
+    "If floor and ceiling are swapped too, the screen's rows are counted from the bottom.",
+    "swapped-faces": "the sign of the ray picks the wrong texture, or they are stored in another "
+    "order. Here NO is what you see looking north. Some read the subject the other way round.",
+    "swapped-floor-ceiling": "F and C are stored in each other's place, or y is taken to grow up.",
+    "swapped-red-blue": "a pixel's bytes are in the wrong order. MiniLibX takes 0xRRGGBB.",
+    "wrong-heading": "the start's letter sets the wrong direction: y grows south, so north is "
+    "(0, -1). An odd angle is often degrees given to cos and sin.",
+    "fisheye": "the height comes from the ray's length. Use the distance from the camera plane, "
+    "which is that length times the cosine of the ray's angle to the heading.",
+    "wrong-colors": "the three numbers are packed with wrong shifts. MLX42 takes 0xRRGGBBAA.",
+    "no-match": "the screenshot is of another map or place (see --at), holds more than the window, "
+    "or has a fault that is not known here, such as a wrong stride in a texture.",
+}
+_UNTOLD = {
+    "mirrored": "what is in view would look much the same in a mirror",
+    "upside-down": "the textures in view look much the same either way up",
+    "swapped-faces": "the textures in view can't be told from the others",
+    "swapped-floor-ceiling": "they are alike, hidden or not in the map's colors",
+    "swapped-red-blue": "what is in view has as much red as blue",
+    "wrong-heading": "another heading has the same view",
+    "fisheye": "too little of the walls' shape shows",
+}
+_TOO_RICH = (
+    "Can't tell anything: no view was found, which a textured floor or sky can cause. "
+    "Try the map that `retro3d generate room.cub --lettered` writes."
+)
+_SHORTLIST, _FINALISTS = 8, 4
+_FAIR_SHARE, _MIN_SHARE = 0.6, 0.45  # of the walls, explained
+_MIN_OUTLINE = 0.1  # of the columns
+_SMALL_WALL = 120  # rows
+_NEAR_CORNER = 1e-4
+_TUTORIAL_LENS = FittedLens(plane=0.66, height=1.0)
+
+
+class Diagnosis(NamedTuple):
+    faults: dict[str, str]  # what is seen of each
+    notes: list[str]  # what the view can't tell, and what is odd but allowed
+    shot: Shot
+    best: Explanation
+    right_pose: TrialPose
+    lens: FittedLens
+    is_fitted: bool = True  # otherwise the lens is only a usual one
+
+
+def diagnose(
+    cub: CubMap, screenshot: framing.Pixels, at: tuple[float, float, float] | None
+) -> Diagnosis:
+    x, y, heading = at or cub.start
+    panoramas = [WallPanorama(cub, x, y)]
+    if not at:
+        panoramas.append(WallPanorama(cub, x - 0.5 + _NEAR_CORNER, y - 0.5 + _NEAR_CORNER))
+    colors = np.array([framing.mean_color(flat) for flat in (cub.ceiling, cub.floor)])
+    shot, explanations = _investigate(cub, screenshot, colors, panoramas, heading)
+    best = explanations[0]
+    right_pose = best.fit.pose._replace(angle=heading, is_mirrored=False, is_fisheye=False)
+    if not _is_match(shot, best):
+        faults, notes = {"no-match": "no view from this place looks like the screenshot"}, []
+        if _has_textured_flats(cub):
+            faults, notes = {}, [_TOO_RICH]
+        return Diagnosis(
+            faults, notes, shot, best, TrialPose(panoramas[0], heading), _TUTORIAL_LENS, False
+        )
+    if is_lost := _is_lost(shot, best):
+        faults = {name: seen for name, seen in best.faults.items() if name != "mirrored"}
+        if "wrong-heading" in faults:
+            faults["wrong-heading"] = f"it does not look toward {heading % 360:.0f}°"
+        best = explanations[0] = best._replace(faults=faults)
+    faults = best.faults | _wrong_colors(cub, shot, best.fit, colors)
+    notes = _doubts(explanations)
+    if not tells_fov(shot, Textures(cub.faces), best.fit):
+        notes.append("Can't tell the field of view: others would draw much the same picture.")
+    if best.fit.pose.panorama is not panoramas[0] and not is_lost:
+        notes.append("The player starts at the cell's corner. Adding 0.5 puts it in the middle.")
+    faults = {name: faults[name] for name in CAUSES if name in faults}
+    return Diagnosis(faults, notes, shot, best, right_pose, best.fit.lens)
+
+
+def _investigate(
+    cub: CubMap,
+    screenshot: framing.Pixels,
+    colors: Floats,
+    panoramas: list[WallPanorama],
+    heading: float,
+) -> tuple[Shot, list[Explanation]]:
+    """The likeliest crop, and its explanations from best to worst."""
+    textures, flat_colors = Textures(cub.faces), np.concatenate([colors, colors[:, ::-1]])
+    slips = [heading + 90, heading + 180, heading + 270, -heading, math.degrees(heading)]
+    angles = {angle % 360: angle for angle in [*slips, heading]}.values()
+    poses = [pose for place in product(panoramas, angles) for pose in _poses_at(*place)]
+
+    trials = []
+    for view in framing.likely_views(screenshot, flat_colors):
+        shot = Shot(view, flat_colors, _has_textured_flats(cub))
+        search = Search(shot, textures)
+        trials.append((shot, search, _shortlist(shot, textures, search, poses, heading)))
+        first = _ranked(shot, trials[-1][2][:1], colors, heading)[0]
+        if min(first.explained, outline_share(shot, first.fit)) > _FAIR_SHARE:
+            break
+    shot, search, fits = min(trials, key=lambda trial: trial[2][0].cost)
+    fits = _polish(shot, textures, fits, heading)
+    if _ranked(shot, fits, colors, heading)[0].explained < _FAIR_SHARE:
+        turned = [TrialPose(panoramas[0], heading + turn) for turn in range(3, 358, 2)]
+        turned.sort(key=lambda pose: search.best_lens(pose)[0])
+        near = product(turned[:3], (-0.7, 0, 0.7))
+        poses = [pose for at, turn in near for pose in _poses_at(at.panorama, at.angle + turn)]
+        found = _polish(shot, textures, _shortlist(shot, textures, search, poses, heading), heading)
+        # Among so many, one fits a little better by chance.
+        limit = 0.85 * min(fit.cost for fit in fits)
+        fits += [fit for fit in found if fit.cost < limit]
+    # A wrong pose must not win just because its lens was found and the right pose's was not.
+    best = min(fits, key=lambda fit: fit.cost)
+    if not _is_right(best.pose, heading):
+        right = [
+            TrialPose(p, heading, has_even_angles=best.pose.has_even_angles) for p in panoramas
+        ]
+        fits += [borrow_lens(shot, textures, best, pose) for pose in right]
+    return shot, _ranked(shot, fits, colors, heading)
+
+
+def _has_textured_flats(cub: CubMap) -> bool:
+    return not (isinstance(cub.floor, int) and isinstance(cub.ceiling, int))
+
+
+def _poses_at(panorama: WallPanorama, angle: float) -> list[TrialPose]:
+    return [TrialPose(panorama, angle, *switches) for switches in product((False, True), repeat=3)]
+
+
+def _is_match(shot: Shot, best: Explanation) -> bool:
+    """Small walls need only stand in the right places, since their textures are mostly aliasing."""
+    if best.explained >= _MIN_SHARE:
+        return True
+    is_small = np.median(best.fit.lens.height / best.fit.hits.depth) * shot.rows < _SMALL_WALL
+    has_doors = not best.fit.hits.is_plain.all()
+    is_excused = is_small or has_doors or best.explained > _MIN_SHARE / 2
+    return bool(is_excused) and outline_share(shot, best.fit) > _FAIR_SHARE
+
+
+def _is_lost(shot: Shot, best: Explanation) -> bool:
+    """A dull wall that fills the view fits many wrong poses, and one of them best by chance."""
+    return (
+        ("wrong-heading" in best.faults or best.fit.pose.is_mirrored)
+        and not any(face.tells_mirror for face in best.faces)
+        and outline_share(shot, best.fit) < _MIN_OUTLINE
+    )
+
+
+def _is_right(pose: TrialPose, heading: float) -> bool:
+    return pose.angle == heading and not (pose.is_mirrored or pose.is_fisheye)
+
+
+def _shortlist(
+    shot: Shot, textures: Textures, search: Search, poses: list[TrialPose], heading: float
+) -> list[Fit]:
+    """The most promising poses, the best first. Those with no fault are always among them."""
+
+    def priced(fit: Fit) -> float:
+        """Or the many faulty poses that draw the same picture would crowd out the simplest."""
+        faults = len(camera_faults(fit, heading))
+        return fit.cost + 0.5 * PRICE * faults * float(fit.areas.sum())
+
+    rough = sorted(((*search.best_lens(pose), pose) for pose in poses), key=lambda found: found[0])
+    fits = [
+        measure(shot, textures, pose, lens)
+        for rank, (_, lens, pose) in enumerate(rough)
+        if rank < 3 * _SHORTLIST or _is_right(pose, heading)
+    ]
+    # A rough lens can miss a sharp texture by enough to hide a good fit.
+    fits[:_FINALISTS] = [refine(shot, textures, fit, (0.008,)) for fit in fits[:_FINALISTS]]
+    fits.sort(key=priced)
+    count = _count_within(fits[:_SHORTLIST], 0.8)
+    fits[:count] = [refine(shot, textures, fit, (0.012,)) for fit in fits[:count]]
+    return sorted(fits, key=priced)
+
+
+def _polish(shot: Shot, textures: Textures, fits: list[Fit], heading: float) -> list[Fit]:
+    count = _count_within(fits[:_FINALISTS], 0.6)
+    chosen = fits[:count]
+    if not any(_is_right(fit.pose, heading) for fit in chosen):
+        chosen += [fit for fit in fits if _is_right(fit.pose, heading)][:1]
+    return [refine(shot, textures, rescan(shot, textures, f), (0.005, 0.0015)) for f in chosen]
+
+
+def _count_within(fits: list[Fit], margin: float) -> int:
+    """How many of these, the best first, could still overtake it."""
+    limit = fits[0].cost + margin * max(float(fits[0].areas.sum()), 0.1)
+    return sum(fit.cost <= limit for fit in fits)
+
+
+def _ranked(shot: Shot, fits: list[Fit], colors: Floats, heading: float) -> list[Explanation]:
+    area = max(float(min(fits, key=lambda fit: fit.cost).areas.sum()), 0.02)
+    found = [each for fit in fits for each in explain(shot, fit, colors, heading, area)]
+    return sorted(found, key=lambda each: each.cost + each.price)
+
+
+def _doubts(explanations: list[Explanation]) -> list[str]:
+    best = explanations[0]
+    rivals = [each for each in explanations if each.cost < best.cost + PRICE]
+    untold = {
+        name for each in rivals if best.faults.keys() <= each.faults.keys() for name in each.faults
+    }
+    if not any(face.tells_mirror for face in best.faces):
+        untold.add("mirrored")
+    if not any(face.tells_texture for face in best.faces):
+        untold.add("swapped-faces")
+    is_blind = not any(face.is_judged for face in best.faces)
+    untold |= {"upside-down"} if is_blind else set()
+    names = [name for name in _UNTOLD if name in untold and name not in best.faults]
+    if is_blind:
+        notes = [f"Can't tell {', '.join(names)}: no wall shows its texture clearly."]
+    else:
+        notes = [f"Can't tell {name}: {_UNTOLD[name]}." for name in names]
+    for each in rivals:
+        if len(each.faults) == len(best.faults) and each.faults.keys() != best.faults.keys():
+            notes.append(f"The same picture would come from {' with '.join(each.faults)}.")
+            break
+    if unseen := [FACES[n] for n, face in enumerate(best.faces) if not face.is_judged]:
+        notes.append(f"Not judged, being out of view or unclear: {', '.join(unseen)}.")
+    return notes
+
+
+def _wrong_colors(cub: CubMap, shot: Shot, fit: Fit, colors: Floats) -> dict[str, str]:
+    """An even color that no swap, shading or monitor's profile makes of the map's."""
+    shades = np.linspace(0.35, 1, 14)[:, None, None] * np.concatenate([colors, colors[:, ::-1]])
+    flats = zip(("ceiling", "floor"), (cub.ceiling, cub.floor), flat_pixels(shot, fit), strict=True)
+    for name, flat, pixels in flats:
+        if isinstance(flat, int) and len(pixels) > 0.05 * shot.pixels[::2, ::2, 0].size:
+            seen = np.median(pixels, axis=0)
+            is_even = (abs(pixels - seen).max(1) < 8).mean() > 0.7
+            if is_even and abs(shades - seen).mean(-1).min() > 16 + 0.12 * np.ptp(seen):
+                return {"wrong-colors": "the {} is {:.0f},{:.0f},{:.0f}".format(name, *seen)}
+    return {}

@@ -1,0 +1,179 @@
+"""Maps, scripts and heightmaps as a recording holds them, and the checks on their way back.
+
+Stored recordings depend on each hash and on the layout of each array, so neither can change.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d import limits
+from retro3d.errors import check_range, check_whole, printable
+from retro3d.formats import radar
+from retro3d.formats.cub import cells
+from retro3d.formats.cub.dressing import dress_with_stand_ins
+from retro3d.formats.cub.lenient import load_cub, reread_plan
+from retro3d.formats.cub.model import CellChoice, CellLight, CubMap, Plan
+from retro3d.formats.cub.reader import parse_plan
+from retro3d.formats.cub.values import MAX_FRAMES
+from retro3d.formats.image import read_gray
+from retro3d.formats.source import read_lines
+from retro3d.replay.files import Content, FilePath
+
+
+def content_hash(data: bytes, *facts: object) -> str:
+    return hashlib.sha256(data + " ".join(map(str, facts)).encode()).hexdigest()[:32]
+
+
+def stored_shape(details: dict[str, Any], most: int) -> tuple[int, int]:
+    rows, columns = (check_whole("a side", side, 1, most) for side in details["shape"])
+    return rows, columns
+
+
+@dataclass
+class MapReader:
+    """Gives a map and the warnings about it."""
+
+    meanings: Mapping[str, str] | None
+    other_levels: Sequence[CubMap]
+    strict: bool = False
+    choices: Mapping[str, CellChoice] | None = None
+
+    def read(self, path: FilePath) -> tuple[CubMap, list[str]]:
+        return load_cub(path, self.meanings, self.other_levels, self.strict, self.choices)
+
+    def pack(self, parsed: tuple[CubMap, list[str]]) -> Content:
+        content = pack_plan(parsed[0].plan)
+        if parsed[0].brief:
+            content.details["notice"] = parsed[0].brief
+        return content
+
+    def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
+        legend = dict(details["legend"])
+        if "guessed" in details:
+            heading, guessed = details["start"][2], str(details["guessed"])
+            usual = next((c for c, angle in cells.HEADINGS.items() if angle == heading), "N")
+            start = str(details.get("other_start", usual))
+            content = pack_plan(reread_plan(path, self.meanings, legend, start, guessed))
+            assumed = details.keys() & {"textures", "colors", "notice"}
+            content.details.update({name: details[name] for name in assumed})
+            return content
+        return pack_plan(parse_plan(path, read_lines(path), self.meanings, lambda _: legend))
+
+    def unpack(self, content: Content, path: FilePath) -> tuple[CubMap, list[str]]:
+        cub, warnings = dress_with_stand_ins(_unpack_plan(content), path, self.other_levels)
+        return replace(cub, brief=printable(str(content.details.get("notice", ""))[:300])), warnings
+
+
+def pack_plan(plan: Plan) -> Content:
+    details: dict[str, Any] = {
+        "shape": plan.grid.shape,
+        "legend": [[char, kind.name] for char, kind in plan.kinds.items()],
+        "start": plan.start,
+        "textures": plan.textures,
+        "colors": plan.colors,
+        "window_size": plan.window_size,
+    }
+    if plan.guessed is not None:
+        details["guessed"] = plan.guessed
+    if plan.other_start:
+        details["other_start"] = plan.other_start
+    if plan.lights:
+        details["lights"] = plan.lights
+    # By each cell's kind, so that neither its character nor its picture counts.
+    names = [kind.name for kind in plan.kinds.values()]
+    ordered = sorted(set(names))
+    kinds = np.array([ordered.index(name) for name in names], np.uint8)[plan.grid]
+    digest = content_hash(kinds.tobytes(), *ordered, *plan.grid.shape, *plan.start)
+    return Content(digest, details, plan.grid.tobytes())
+
+
+def _unpack_plan(content: Content) -> Plan:
+    details = content.details
+    rows, columns = stored_shape(details, limits.LONGEST_MAP_SIDE)
+    grid = np.frombuffer(content.data, np.uint8).reshape(rows, columns).copy()
+    kinds = {str(char): cells.EVERY_KIND[name] for char, name in details["legend"]}
+    check_whole("the number of kinds", len(kinds), int(grid.max()) + 1, 256)
+    if next(iter(kinds.values())) != cells.OUTSIDE:
+        raise ValueError("its first kind of cell is not the outside")
+    x, y, angle = details["start"]
+    start = (
+        check_range("the start", x, 0, columns - 1e-6),
+        check_range("the start", y, 0, rows - 1e-6),
+        check_range("the heading", angle, 0, 360),
+    )
+    textures = {
+        subject: (str(name), check_whole("a number of frames", frames, 1, MAX_FRAMES))
+        for subject, (name, frames) in dict(details["textures"]).items()
+    }
+    check_whole("the number of textures", len(textures), 0, 256)
+    colors = {
+        subject: check_whole("a color", color, 0, 0xFFFFFF)
+        for subject, color in dict(details["colors"]).items()
+    }
+    window_size = None
+    if details["window_size"] is not None:
+        width, height = (
+            check_whole("a window's side", n, 1, 10**9) for n in details["window_size"]
+        )
+        window_size = width, height
+    lights = {
+        char: CellLight(
+            check_whole("a color", color, 0, 0xFFFFFF),
+            check_range("a light's radius", radius, 1e-20, limits.LIGHT_RADIUS),
+            bool(flickers),
+        )
+        for char, (color, radius, flickers) in dict(details.get("lights", {})).items()
+        if char in kinds
+    }
+    guessed = str(details["guessed"]) if "guessed" in details else None
+    other_start = str(details.get("other_start", ""))
+    return Plan(grid, kinds, start, textures, colors, window_size, lights, guessed, other_start)
+
+
+class ScriptReader:
+    def read(self, path: FilePath) -> radar.Script:
+        return radar.read_script(path)
+
+    def pack(self, parsed: radar.Script) -> Content:
+        counts = {"aircraft": len(parsed.aircraft), "towers": len(parsed.towers)}
+        tables = parsed.aircraft.tobytes() + parsed.towers.tobytes()
+        lines = np.array(parsed.lines, np.uint32).tobytes()
+        return Content(content_hash(tables, *counts.values()), counts, tables + lines)
+
+    def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
+        return self.pack(self.read(path))
+
+    def unpack(self, content: Content, path: FilePath) -> radar.Script:
+        count = check_whole("aircraft", content.details["aircraft"], 0, limits.AIRCRAFT)
+        tower_count = check_whole("towers", content.details["towers"], 0, limits.TOWERS)
+        aircraft = radar.table_from_bytes("A", content.data, count)
+        rest = content.data[aircraft.nbytes :]
+        towers = radar.table_from_bytes("T", rest, tower_count)
+        lines = np.frombuffer(rest[towers.nbytes :], np.uint32).reshape(count)
+        return radar.Script(aircraft, towers, lines.tolist())
+
+
+class HeightmapReader:
+    """Gives a picture's brightness, from 0 to 1."""
+
+    def read(self, path: FilePath) -> NDArray[np.float32]:
+        return read_gray(path)
+
+    def pack(self, parsed: NDArray[np.float32]) -> Content:
+        data = parsed.tobytes()
+        return Content(content_hash(data, *parsed.shape), {"shape": parsed.shape}, data)
+
+    def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
+        return self.pack(self.read(path))
+
+    def unpack(self, content: Content, path: FilePath) -> NDArray[np.float32]:
+        shape = stored_shape(content.details, limits.IMAGE_SIDE)
+        gray = np.frombuffer(content.data, np.float32).reshape(shape)
+        if not ((gray >= 0) & (gray <= 1)).all():
+            raise ValueError("a height is out of range")
+        return gray

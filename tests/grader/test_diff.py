@@ -1,0 +1,107 @@
+import json
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from retro3d.formats.cub.generate import write_lettered_room, write_maze
+from retro3d.formats.cub.reader import read_cub
+from tests.grader.matrix import diagnosed
+from tests.grader.screenshots import FAULTS, Program, rgb, screenshot
+from tests.support import ROOT, write_cub
+
+
+@pytest.fixture
+def room():
+    write_lettered_room(Path("room.cub"), force=False)
+    return read_cub("room.cub")[0]
+
+
+def diff(cli, *words):
+    result = cli("diff", *words, "--json")
+    answer = json.loads(result.out)
+    assert [*answer] == ["faults", "fov", "match"]
+    assert result.code == bool(answer["faults"])
+    return answer
+
+
+@pytest.mark.parametrize("faults", [FAULTS[0:2], FAULTS[2:4], FAULTS[4:6], FAULTS[6:]], ids=str)
+def test_each_fault_is_named_with_its_cause(faults, room, cli):
+    screenshot(room, Program(faults, 2, (320, 240), title_bar=22, minimap=True)).save("shot.png")
+    result = cli("diff", "room.cub", "shot.png")
+    assert [name for name in FAULTS if f"\n{name}: " in f"\n{result.out}"] == [*faults]
+    assert (result.code, result.out.count("Usual cause")) == (1, len(faults))
+
+
+def test_a_right_picture_in_any_dress_has_no_fault(room):
+    dress = {"side_shade": 0.5, "title_bar": 28, "border": 4, "minimap": True, "gun": True}
+    program = Program(fov=90, height=0.8, even_angles=True, corner=True, zoom=2, jpeg=70, **dress)
+    found = diagnosed(room, screenshot(room, program))
+    assert found.faults == {}
+    assert (found.lens.fov, found.lens.height) == pytest.approx((90, 0.8), rel=0.02)
+    assert "corner" in found.notes[-1]
+
+
+def test_the_naive_raycaster_is_right_at_any_place(room, cli):
+    render = runpy.run_path(ROOT / "examples" / "naive_raycaster.py")["render"]
+    textures = dict(zip(("north", "south", "west", "east"), room.faces, strict=True))
+    textures |= {"floor": np.array([[room.floor]]), "ceiling": np.array([[room.ceiling]])}
+    pixels = render(room.grid == 1, textures, (3.7, 6.2), 35, (160, 120), 75)
+    Image.fromarray(rgb(pixels)).save("shot.png")
+    answer = diff(cli, "room.cub", "shot.png", "--at", "3.7,6.2,35", "--save")
+    assert (answer["faults"], round(answer["fov"]), answer["match"] > 0.9) == ([], 75, True)
+    yours, right, difference = np.hsplit(np.asarray(Image.open("diff.png"), int)[30:, 8:], 3)
+    assert abs(yours - right).mean() < 8 < abs(yours - difference).mean()
+
+
+def test_ordinary_textures_in_a_maze(cli):
+    write_maze(Path("maze.cub"), (9, 9), 1, strict=True, force=False)
+    cub, _ = read_cub("maze.cub")
+    screenshot(cub, Program(("upside-down",), size=(320, 200), side_shade=0.7)).save("shot.png")
+    answer = diff(cli, "maze.cub", "shot.png")
+    assert (answer["faults"], answer["match"] < 0.9) == (["upside-down"], True)
+
+
+def test_what_the_view_cannot_tell_is_said_and_not_guessed():
+    cub, _ = read_cub(write_cub("1111111\n" + "1000001\n" * 4 + "100N001\n1111111"))
+    found = diagnosed(cub, screenshot(cub, Program(("mirrored", "upside-down"), 1, (320, 200))))
+    assert found.faults == {}
+    assert all(f"Can't tell {name}" in " ".join(found.notes) for name in FAULTS[:2])
+
+
+def test_a_color_that_is_not_the_maps(room):
+    pixels = np.array(screenshot(room, Program(size=(320, 200))))
+    pixels[(pixels == (150, 100, 50)).all(-1)] = (0, 150, 100)
+    assert diagnosed(room, Image.fromarray(pixels)).faults == {
+        "wrong-colors": "the floor is 0,150,100"
+    }
+
+
+def test_another_picture_is_no_match(room, cli):
+    assert diff(cli, "room.cub", ROOT / "maps" / "textures" / "mosaic.png")["faults"] == [
+        "no-match"
+    ]
+
+
+def test_bad_input_is_refused_and_nothing_is_lost(room, cli):
+    Image.new("RGB", (20, 20)).save("tiny.png")
+    assert "too small" in cli("diff", "room.cub", "tiny.png").err
+    assert "not a usable image" in cli("diff", "room.cub", "room.cub").err
+    for place in "0.5,0.5,0", "-3,2,0", "5,99,0":
+        assert "in a wall or outside" in cli("diff", "room.cub", "tiny.png", "--at", place).err
+    screenshot(room, Program(size=(96, 64))).save("shot.png")
+    assert "this run reads it" in cli("diff", "room.cub", "shot.png", "--save", "shot.png").err
+
+
+def test_a_dull_wall_that_fills_the_view_is_not_called_mirrored():
+    cub, _ = read_cub(write_cub("11111\n10001\n10111\n10111\n1N111\n11111"))
+    spots = Image.fromarray(np.random.default_rng(3).integers(0, 2, (6, 6), np.uint8) * 255)
+    blots = np.asarray(spots.resize((64, 64), Image.Resampling.BICUBIC), np.uint32) // 12
+    cub = replace(cub, faces=(0xFF909820 + blots * 0x010100,) * 4, floor=0xA4A914, ceiling=0x99CCFF)
+    program = Program(("wrong-heading",), 0, (320, 200), side_shade=0.5, minimap=True, title_bar=12)
+    found = diagnosed(cub, screenshot(cub, program))
+    assert found.faults.keys() <= {"wrong-heading"}
+    assert "Can't tell mirrored" in " ".join(found.notes)
