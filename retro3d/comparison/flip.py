@@ -13,14 +13,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.post.palette_tables import linear_light
+from retro3d.gfx.post.palette_tables import srgb_to_linear
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array1D, Array2D, Array3D
 from retro3d.kernels.simd import LANES, gather, load, multiply_add, store
 from retro3d.kernels.threads import parallel_for, parallel_job
 
 Floats = NDArray[np.float32]
 
-_LIGHT_OF_LEVEL = linear_light(np.linspace(0, 1, 256, dtype=np.float32))
+_LIGHT_OF_LEVEL = srgb_to_linear(np.linspace(0, 1, 256, dtype=np.float32))
 _SRGB_TO_XYZ = np.array(
     [
         [0.4124564, 0.3575761, 0.1804375],
@@ -52,17 +53,17 @@ class Percept(NamedTuple):
 class _Filters(NamedTuple):
     """Separable filters: the four of `_SENSITIVITY`, then edges and points, across and down."""
 
-    channels: NDArray[np.int64]
-    down: Floats  # (filters, taps)
-    across: Floats
+    channels: Array1D[np.int64]
+    down: Array2D[np.float32]  # (filters, taps)
+    across: Array2D[np.float32]
 
 
 class _Buffers(NamedTuple):
     """The first axis is the row asked for. All but the result have a margin at both ends."""
 
-    opponent: Floats  # (rows, 3, width): one row of the picture
-    columns: Floats  # (rows, filters, width): filtered downwards
-    result: Floats  # (rows, filters, width)
+    opponent: Array3D[np.float32]  # (rows, 3, width): one row of the picture
+    columns: Array3D[np.float32]  # (rows, filters, width): filtered downwards
+    result: Array3D[np.float32]  # (rows, filters, width)
 
 
 def perceive(frame: Framebuffer, pixels_per_degree: float, rows: ArrayLike) -> Percept:
@@ -169,8 +170,8 @@ def _accumulate(sums: Floats, values: Floats, first: int, weight: float) -> None
 
 @parallel_job
 def _convolve(
-    pixels: NDArray[np.uint32],
-    rows: NDArray[np.int64],
+    pixels: Array2D[np.uint32],
+    rows: Array1D[np.int64],
     filters: _Filters,
     buffers: _Buffers,
     start: int,

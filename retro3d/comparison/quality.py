@@ -16,13 +16,14 @@ from retro3d.comparison.sharing import by_reference, by_world, draw_worlds, grou
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post.downsample import downsample
 from retro3d.kernels.jit import kernel, signed
+from retro3d.kernels.signatures import Array2D
 from retro3d.scenes.base import Scene
 
 _MOMENTS = 8  # spread over a run
 _JUDGED_ROWS = 64  # of the screen at each moment; they give the whole picture's mean to about 0.003
 _MAX_SMOOTHED_ROWS = 1440  # a finer screen's own pixels are too small for the eye to see steps
 _MIN_PIXELS_PER_DEGREE = 8.0  # below it FLIP's filters are narrower than a pixel
-Pixels = NDArray[np.uint32]
+Pixels = Array2D[np.uint32]
 Report = Callable[[float], None]
 
 

@@ -10,6 +10,7 @@ from retro3d.geometry.placement import Rect, prescale
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post.upscale import Taps, taps
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, Lanes, add_colors, load, mix_colors, multiply_colors, store
 from retro3d.kernels.threads import parallel_for, parallel_job
 
@@ -21,8 +22,8 @@ _BEAM, _TRAIL = 0xE0F0F0, 0x584848
 class _Tints(NamedTuple):
     """A pixel is multiplied by its column's gray and by its row's."""
 
-    columns: NDArray[np.int32]  # the vignette
-    rows: NDArray[np.int32]  # the vignette and the scanlines
+    columns: Array1D[np.int32]  # the vignette
+    rows: Array1D[np.int32]  # the vignette and the scanlines
 
 
 def draw_crt(source: Framebuffer, target: Framebuffer, mode: str) -> None:
@@ -72,8 +73,8 @@ def _glow(line: NDArray[np.uint32], x: int) -> Lanes:
 
 @parallel_job
 def _scan(
-    source: NDArray[np.uint32],
-    target: NDArray[np.uint32],
+    source: Array2D[np.uint32],
+    target: Array2D[np.uint32],
     rows: Taps,
     tints: _Tints,
     first_row: int,

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from retro3d.gfx.color import Rgb, pack_rgb, unpack_rgb
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES, floats, gather, load, square_root, store
 from retro3d.kernels.threads import parallel_for, parallel_job
 
@@ -29,10 +30,10 @@ def _samples(source: int, target: int) -> NDArray[np.int32]:
 
 @parallel_job
 def _average(
-    source: NDArray[np.uint32],
-    target: NDArray[np.uint32],
-    columns: NDArray[np.int32],
-    rows: NDArray[np.int32],
+    source: Array2D[np.uint32],
+    target: Array2D[np.uint32],
+    columns: Array2D[np.int32],
+    rows: Array2D[np.int32],
     first_row: int,
     stop_row: int,
 ) -> None:

@@ -13,6 +13,7 @@ from retro3d.gfx.post.palette_tables import (
     nearest_colors,
 )
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, Lanes, gather, load, store, where
 from retro3d.kernels.threads import parallel_for, parallel_job
 
@@ -64,7 +65,7 @@ class HighColor:
 class OwnColors(NamedTuple):
     """A perfect hash table of the palette's colors."""
 
-    slots: NDArray[np.uint32]
+    slots: Array1D[np.uint32]
     multiplier: int
 
 
@@ -110,7 +111,7 @@ def _rounded(rgb: Lanes, rounding: Lanes) -> Lanes:
 
 @parallel_job
 def _cut_to_five_bits(
-    pixels: NDArray[np.uint32], roundings: NDArray[np.int32], first_row: int, stop_row: int
+    pixels: Array2D[np.uint32], roundings: Array2D[np.int32], first_row: int, stop_row: int
 ) -> None:
     width = pixels.shape[1]
     for y in range(first_row, stop_row):
@@ -122,8 +123,8 @@ def _cut_to_five_bits(
 
 @parallel_job
 def _match(
-    pixels: NDArray[np.uint32],
-    nearest: NDArray[np.uint32],
+    pixels: Array2D[np.uint32],
+    nearest: Array1D[np.uint32],
     own: OwnColors,
     first_row: int,
     stop_row: int,
@@ -137,8 +138,8 @@ def _match(
 
 @parallel_job
 def _dither(
-    pixels: NDArray[np.uint32],
-    patterns: NDArray[np.uint32],
+    pixels: Array2D[np.uint32],
+    patterns: Array2D[np.uint32],
     own: OwnColors,
     first_row: int,
     stop_row: int,

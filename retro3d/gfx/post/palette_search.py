@@ -1,181 +1,183 @@
-"""Searching a palette for every color of a table: `have` is the palette, and `want` the table.
+"""Searching a palette for the best match to every color of a lookup table.
 
-Each search is here twice, with the same result. The plain one, on whole arrays, is the one to read
-first. It also serves when the compiler is off, where a hundred million steps in lanes would take
-minutes.
+Each search is here twice, with the same result. Read the NumPy version first. It also serves when
+the compiler is off, where a hundred million SIMD steps would take minutes.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import config
-from numpy.typing import NDArray
 
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array1D, Array2D, Array3D
 from retro3d.kernels.simd import LANES, Lanes, clamp, floats, gather, ints, lane, load, store, where
 from retro3d.kernels.threads import parallel_for, parallel_job
 
-_MAX_HUE_OWED = 0.4  # a hue that the palette lacks is given up, and not made up for with specks
-# A color that looks far from the wanted one would show as a speck, so it costs extra. Differences
-# in light are small among dark colors, and that cost shrinks with them.
-_SPECK_COST, _MIN_SPECK_COST, _MAX_SPECK_COST = 8.0, 0.01, 2.0
-_BLOCK = 1024  # wanted colors that are searched for together
+# Chroma error is carried only this far, so a hue that the palette lacks is dropped, not speckled.
+_MAX_CHROMA_ERROR = 0.4
+# A color that looks far from the target would show as a speck, so it gets a penalty. Differences
+# in light are small among dark colors, so the penalty shrinks with the target's brightness.
+_PENALTY, _MIN_PENALTY, _MAX_PENALTY = 8.0, 0.01, 2.0
+_BLOCK = 1024  # target colors in one part of the job
+
+Planes = Array2D[np.float32]  # (3, count): the luma, blue and red components of many colors
 
 
-class Ycc(NamedTuple):
-    """Brightness and two color differences: of one color, of eight in lanes, or in arrays."""
+class Colors(NamedTuple):
+    """A list of colors, measured in two spaces."""
+
+    perceived: Planes  # from sRGB levels, to judge how far apart colors look
+    linear: Planes  # from linear light, to add colors up
+
+
+class _Ycc(NamedTuple):
+    """Luma and two chroma components. Each is a number, SIMD lanes or an array."""
 
     luma: Any
     blue: Any
     red: Any
 
 
-class Colors(NamedTuple):
-    perceived: Ycc  # from sRGB levels: for how far apart colors look
-    light: Ycc  # from linear light: for adding colors up
-
-
-def find_nearest(have: Ycc, want: Ycc, colors: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """The nearest of `colors`, which `have` measures, to each wanted color."""
-    table = np.empty(len(want.luma), np.uint32)
-    blocks = len(table) // _BLOCK
+def find_nearest(
+    palette: Planes, targets: Planes, packed: Array1D[np.uint32]
+) -> Array1D[np.uint32]:
+    """Return the nearest palette color to each target. `packed` is the palette as 0xRRGGBB."""
+    table = np.empty(targets.shape[1], np.uint32)
     if config.DISABLE_JIT:
-        for at in range(0, len(table), _BLOCK):
-            table[at : at + _BLOCK] = colors[_plain_nearest(have, _block(want, at))]
+        for start in range(0, len(table), _BLOCK):
+            distances = _squared_distance(_block(targets, start), _Ycc(*palette))
+            table[start : start + _BLOCK] = packed[distances.argmin(axis=1)]
     else:
-        parallel_for(_nearest_in_lanes, blocks, 40 * len(colors), have, want, colors, table)
+        blocks = len(table) // _BLOCK
+        parallel_for(_nearest_simd, blocks, 40 * len(packed), palette, targets, packed, table)
     return table
 
 
-def find_patterns(have: Colors, want: Colors, length: int) -> NDArray[np.int32]:
-    """For each wanted color, `length` places in the palette whose light averages to it."""
-    picks = np.empty((len(want.light.luma), length), np.int32)
-    blocks, count = len(picks) // _BLOCK, len(have.light.luma)
+def find_patterns(palette: Colors, targets: Colors, length: int) -> Array2D[np.int32]:
+    """Return, for each target, `length` palette indices whose colors average to it."""
+    picks = np.empty((targets.linear.shape[1], length), np.int32)
     if config.DISABLE_JIT:
-        for at in range(0, len(picks), _BLOCK):
-            wanted = Colors(_block(want.perceived, at), _block(want.light, at))
-            _plain_patterns(have, wanted, picks[at : at + _BLOCK])
+        for start in range(0, len(picks), _BLOCK):
+            _patterns_numpy(palette, targets, picks, start)
     else:
-        scratch = np.empty((blocks, count, LANES), np.float32)  # each part needs its own
-        parallel_for(_patterns_in_lanes, blocks, 10 * length * count, have, want, scratch, picks)
+        blocks, count = len(picks) // _BLOCK, palette.linear.shape[1]
+        scratch = np.empty((blocks, count, LANES), np.float32)  # threads must not share it
+        parallel_for(_patterns_simd, blocks, 10 * length * count, palette, targets, scratch, picks)
     return picks
 
 
 @helper
-def _sum(a: Ycc, b: Ycc) -> Ycc:
-    return Ycc(a.luma + b.luma, a.blue + b.blue, a.red + b.red)
+def _add(a: _Ycc, b: _Ycc) -> _Ycc:
+    return _Ycc(a.luma + b.luma, a.blue + b.blue, a.red + b.red)
 
 
 @helper
-def _difference(a: Ycc, b: Ycc) -> Ycc:
-    return Ycc(a.luma - b.luma, a.blue - b.blue, a.red - b.red)
+def _subtract(a: _Ycc, b: _Ycc) -> _Ycc:
+    return _Ycc(a.luma - b.luma, a.blue - b.blue, a.red - b.red)
 
 
 @helper
-def _squared_distance(a: Ycc, b: Ycc) -> Any:
-    luma, blue, red = _difference(a, b)
+def _squared_distance(a: _Ycc, b: _Ycc) -> Any:
+    luma, blue, red = _subtract(a, b)
     return luma * luma + blue * blue + red * red
 
 
-@helper
-def _at(colors: Ycc, index: Any) -> Ycc:
-    return Ycc(colors.luma[index], colors.blue[index], colors.red[index])
+def _block(colors: Planes, start: int) -> _Ycc:
+    """Return a block of colors as columns, which broadcast against the palette's rows."""
+    return _Ycc(*colors[:, start : start + _BLOCK, None])
 
 
-# The plain searches
-
-
-def _block(colors: Ycc, at: int) -> Ycc:
-    """As a column, so that distances to the palette come out as (wanted, palette)."""
-    return _at(colors, np.s_[at : at + _BLOCK, None])
-
-
-def _plain_nearest(have: Ycc, want: Ycc) -> Any:
-    return _squared_distance(want, have).argmin(axis=1)
-
-
-def _plain_patterns(have: Colors, want: Colors, picks: NDArray[np.int32]) -> None:
-    """Pick one color after another, each making up for the light that the others still owe."""
-    weight = np.clip(_SPECK_COST * want.light.luma, _MIN_SPECK_COST, _MAX_SPECK_COST)
-    speck_costs = weight * _squared_distance(want.perceived, have.perceived)
-    owed = Ycc(0, 0, 0)
+def _patterns_numpy(palette: Colors, targets: Colors, picks: Array2D[np.int32], start: int) -> None:
+    """Thomas Knoll's pattern dithering: each pick makes up for the error of those before it."""
+    target = _block(targets.linear, start)
+    weight = np.clip(_PENALTY * target.luma, _MIN_PENALTY, _MAX_PENALTY)
+    distances = _squared_distance(_block(targets.perceived, start), _Ycc(*palette.perceived))
+    penalties = weight * distances
+    error = _Ycc(0, 0, 0)
     for pick in range(picks.shape[1]):
-        owed = _sum(owed, want.light)
-        picks[:, pick] = (_squared_distance(owed, have.light) + speck_costs).argmin(axis=1)
-        luma, blue, red = _difference(owed, _at(have.light, picks[:, pick, None]))
-        owed = Ycc(luma, *np.clip([blue, red], -_MAX_HUE_OWED, _MAX_HUE_OWED))
-
-
-# The same, for eight wanted colors at a time
+        goal = _add(error, target)
+        best = (_squared_distance(goal, _Ycc(*palette.linear)) + penalties).argmin(axis=1)
+        picks[start : start + _BLOCK, pick] = best
+        luma, blue, red = _subtract(goal, _Ycc(*palette.linear[:, best, None]))
+        error = _Ycc(luma, *np.clip([blue, red], -_MAX_CHROMA_ERROR, _MAX_CHROMA_ERROR))
 
 
 @helper
-def _load_eight(colors: Ycc, at: int) -> Ycc:
-    return Ycc(load(colors.luma, at), load(colors.blue, at), load(colors.red, at))
+def _color_at(colors: Planes, index: int) -> _Ycc:
+    return _Ycc(colors[0, index], colors[1, index], colors[2, index])
+
+
+@helper
+def _load_colors(colors: Planes, start: int) -> _Ycc:
+    return _Ycc(load(colors[0], start), load(colors[1], start), load(colors[2], start))
 
 
 @parallel_job
-def _nearest_in_lanes(
-    have: Ycc,
-    want: Ycc,
-    colors: NDArray[np.uint32],
-    table: NDArray[np.uint32],
+def _nearest_simd(
+    palette: Planes,
+    targets: Planes,
+    packed: Array1D[np.uint32],
+    table: Array1D[np.uint32],
     first_block: int,
     stop_block: int,
 ) -> None:
-    for at in range(first_block * _BLOCK, stop_block * _BLOCK, LANES):
-        wanted = _load_eight(want, at)
-        best, lowest = ints(0), floats(np.inf)
-        for index in range(len(colors)):
-            distance = _squared_distance(wanted, _at(have, index))
-            best = where(distance < lowest, index, best)
-            lowest = where(distance < lowest, distance, lowest)
-        store(table, at, gather(colors, best))
+    """Try every palette color against eight targets at a time."""
+    for start in range(first_block * _BLOCK, stop_block * _BLOCK, LANES):
+        target = _load_colors(targets, start)
+        best = ints(0)
+        min_distance = floats(np.inf)
+        for index in range(len(packed)):
+            distance = _squared_distance(target, _color_at(palette, index))
+            best = where(distance < min_distance, index, best)
+            min_distance = where(distance < min_distance, distance, min_distance)
+        store(table, start, gather(packed, best))
 
 
 @parallel_job
-def _patterns_in_lanes(
-    have: Colors,
-    want: Colors,
-    scratch: NDArray[np.float32],
-    picks: NDArray[np.int32],
+def _patterns_simd(
+    palette: Colors,
+    targets: Colors,
+    scratch: Array3D[np.float32],
+    picks: Array2D[np.int32],
     first_block: int,
     stop_block: int,
 ) -> None:
-    speck_costs = scratch[first_block]
-    for at in range(first_block * _BLOCK, stop_block * _BLOCK, LANES):
-        wanted = Colors(_load_eight(want.perceived, at), _load_eight(want.light, at))
-        _price_specks(have, wanted, speck_costs)
-        owed = Ycc(floats(0.0), floats(0.0), floats(0.0))
+    """Do what `_patterns_numpy` does, for eight targets at a time."""
+    penalties = scratch[first_block]
+    for start in range(first_block * _BLOCK, stop_block * _BLOCK, LANES):
+        # Give each palette color a penalty for looking unlike the target.
+        target = _load_colors(targets.linear, start)
+        perceived = _load_colors(targets.perceived, start)
+        weight = clamp(_PENALTY * target.luma, _MIN_PENALTY, _MAX_PENALTY)
+        for index in range(len(penalties)):
+            distance = _squared_distance(perceived, _color_at(palette.perceived, index))
+            store(penalties, index * LANES, weight * distance)
+        # Pick colors one by one, and carry each pick's error into the next.
+        error = _Ycc(floats(0.0), floats(0.0), floats(0.0))
         for pick in range(picks.shape[1]):
-            owed = _sum(owed, wanted.light)
-            best = _cheapest(owed, have.light, speck_costs)
-            for position in range(LANES):
-                picks[at + position, pick] = lane(best, position)
-            owed = _still_owed(owed, have.light, best)
+            goal = _add(error, target)
+            best = _cheapest(goal, palette.linear, penalties)
+            for offset in range(LANES):
+                picks[start + offset, pick] = lane(best, offset)
+            error = _remaining_error(goal, palette.linear, best)
 
 
 @helper
-def _price_specks(have: Colors, wanted: Colors, speck_costs: NDArray[np.float32]) -> None:
-    weight = clamp(_SPECK_COST * wanted.light.luma, _MIN_SPECK_COST, _MAX_SPECK_COST)
-    for index in range(len(speck_costs)):
-        distance = _squared_distance(wanted.perceived, _at(have.perceived, index))
-        store(speck_costs, index * LANES, weight * distance)
-
-
-@helper
-def _cheapest(owed: Ycc, lights: Ycc, speck_costs: NDArray[np.float32]) -> Lanes:
-    best, lowest = ints(0), floats(np.inf)
-    for index in range(len(speck_costs)):
-        cost = _squared_distance(owed, _at(lights, index)) + load(speck_costs, index * LANES)
-        best = where(cost < lowest, index, best)
-        lowest = where(cost < lowest, cost, lowest)
+def _cheapest(goal: _Ycc, palette: Planes, penalties: Array2D[np.float32]) -> Lanes:
+    """Return the index of the color with the least distance plus penalty."""
+    best = ints(0)
+    min_cost = floats(np.inf)
+    for index in range(len(penalties)):
+        cost = _squared_distance(goal, _color_at(palette, index)) + load(penalties, index * LANES)
+        best = where(cost < min_cost, index, best)
+        min_cost = where(cost < min_cost, cost, min_cost)
     return best
 
 
 @helper
-def _still_owed(owed: Ycc, lights: Ycc, picked: Lanes) -> Ycc:
-    paid = Ycc(gather(lights.luma, picked), gather(lights.blue, picked), gather(lights.red, picked))
-    luma, blue, red = _difference(owed, paid)
-    most = _MAX_HUE_OWED
-    return Ycc(luma, clamp(blue, -most, most), clamp(red, -most, most))
+def _remaining_error(goal: _Ycc, palette: Planes, index: Lanes) -> _Ycc:
+    picked = _Ycc(gather(palette[0], index), gather(palette[1], index), gather(palette[2], index))
+    luma, blue, red = _subtract(goal, picked)
+    limit = _MAX_CHROMA_ERROR
+    return _Ycc(luma, clamp(blue, -limit, limit), clamp(red, -limit, limit))

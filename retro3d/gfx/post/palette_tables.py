@@ -1,113 +1,108 @@
-"""A palette's tables: for each color, the nearest that it has, or a pattern that looks the same.
+"""A palette's lookup tables: for each color, its nearest match or a dither pattern.
 
-Pixels side by side add their light, and a level of 128 gives off 22% of the light of 255. So a
-pattern is summed in linear light, while how far apart two colors look is judged by their levels.
+Neighboring pixels add their light, and an sRGB level of 128 gives off only 22% of the light of 255.
+So patterns are averaged in linear light, while distances between colors are judged in sRGB levels.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.gfx.post.palette_search import Colors, Ycc, find_nearest, find_patterns
+from retro3d.gfx.post.palette_search import Colors, find_nearest, find_patterns
 
 Floats = NDArray[np.float32]
 
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
-_LUMA = np.array([0.299, 0.587, 0.114])
-#: From levels to luma and two color differences.
+_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])  # Rec. 709, of linear light
+_LUMA = np.array([0.299, 0.587, 0.114])  # Rec. 601, of sRGB levels
+# These turn RGB into brightness and two chroma components. Chroma is scaled down, since a wrong
+# brightness shows more than a wrong hue.
 _TO_PERCEIVED = np.array([_LUMA, 0.6 * ((0, 0, 1) - _LUMA), 0.7 * ((1, 0, 0) - _LUMA)], "f4")
-#: The same for light. Where a palette lacks a color, its brightness matters more than its hue.
-_TO_LIGHT = np.array(
+_TO_LINEAR = np.array(
     [_LUMINANCE, 0.3 * ((0, 0, 1) - _LUMINANCE), 0.4 * ((1, 0, 0) - _LUMINANCE)], "f4"
 )
-_GRAIN = np.array([[0.7], [1], [1]], "f4")  # a speck of another shade shows less than another hue
+# In a dither pattern, a speck of another shade shows less than a speck of another hue.
+_SPECK_WEIGHTS = np.array([[0.7], [1], [1]], "f4")
 
 
-class Points(NamedTuple):
-    """Colors as (3, count) arrays, brightness first."""
-
-    perceived: Floats
-    light: Floats
-
-    def by_channel(self) -> Colors:
-        return Colors(Ycc(*self.perceived), Ycc(*self.light))
-
-
-def linear_light(levels: Floats) -> Floats:
-    """sRGB's curve, from 0..1 to 0..1."""
+def srgb_to_linear(levels: Floats) -> Floats:
+    """Convert sRGB levels to linear light. Both run from 0 to 1."""
     return np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
 
 
-def _encoded(light: Floats) -> Floats:
+def _linear_to_srgb(light: Floats) -> Floats:
     return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
-def _levels(colors: NDArray[np.uint32]) -> Floats:
-    channels = colors >> np.array([[16], [8], [0]], np.uint32) & 255
+def _unpack(colors: NDArray[np.uint32]) -> Floats:
+    """Return the red, green and blue levels as three rows, from 0 to 1."""
+    channels = (colors >> np.array([[16], [8], [0]], np.uint32)) & 255
     return (channels / 255).astype(np.float32)
 
 
 def by_brightness(colors: tuple[int, ...]) -> NDArray[np.uint32]:
+    """Sort colors from dark to light."""
     packed = np.array(colors, np.uint32)
-    return packed[np.argsort(_LUMINANCE @ linear_light(_levels(packed)), kind="stable")]
+    return packed[np.argsort(_LUMINANCE @ srgb_to_linear(_unpack(packed)), kind="stable")]
 
 
-def _cube(steps: Floats, axes: Floats) -> Floats:
-    """Every red, green and blue out of `steps`, measured along `axes`."""
-    red, green, blue = (axes[:, channel, None] * steps for channel in range(3))
+def _color_cube(steps: Floats, matrix: Floats) -> Floats:
+    """Return every RGB color whose channels come from `steps`, multiplied by `matrix`."""
+    red, green, blue = (matrix[:, channel, None] * steps for channel in range(3))
     cube = red[:, :, None, None] + green[:, None, :, None] + blue[:, None, None, :]
-    return cube.reshape(len(axes), -1)
+    return cube.reshape(len(matrix), -1)
 
 
-def _grays(shades: Floats) -> Points:
-    perceived, light = np.zeros((2, 3, len(shades)), np.float32)
-    perceived[0], light[0] = shades, linear_light(shades)
-    return Points(perceived, light)
+def _grays(shades: Floats) -> Colors:
+    grays = Colors(*np.zeros((2, 3, len(shades)), np.float32))
+    grays.perceived[0] = shades
+    grays.linear[0] = srgb_to_linear(shades)
+    return grays
 
 
 def is_one_hue(colors: NDArray[np.uint32]) -> bool:
-    """Whether the colors lie along one line, from dark to light."""
-    levels = _levels(colors)
-    shades, spread = (
-        _encoded(_TO_LIGHT[0] @ linear_light(levels)),
-        np.linalg.eigvalsh(np.cov(levels)),
-    )
-    return bool(spread[1] < 0.04 * spread[2] and np.ptp(shades) > 1 / 8)
+    """Return whether the colors lie along one line from dark to light, as a Game Boy's do."""
+    levels = _unpack(colors)
+    shades = _linear_to_srgb(_TO_LINEAR[0] @ srgb_to_linear(levels))
+    variances = np.linalg.eigvalsh(np.cov(levels))  # along the principal axes, smallest first
+    return bool(variances[1] < 0.04 * variances[2] and np.ptp(shades) > 1 / 8)
 
 
-def _points(colors: NDArray[np.uint32], count: int) -> tuple[Points, Points]:
-    """The colors that the palette has, and those that a table of `count` levels wants."""
-    levels, steps = _levels(colors), np.linspace(0, 1, count, dtype=np.float32)
-    have = Points(_TO_PERCEIVED @ levels, _TO_LIGHT @ linear_light(levels))
-    shades = _encoded(have.light[0])
+def _palette_and_targets(colors: NDArray[np.uint32], side: int) -> tuple[Colors, Colors]:
+    """Measure the palette's colors, and those of a lookup table with `side` levels a channel."""
+    levels = _unpack(colors)
+    steps = np.linspace(0, 1, side, dtype=np.float32)
+    palette = Colors(_TO_PERCEIVED @ levels, _TO_LINEAR @ srgb_to_linear(levels))
+    linear_cube = _color_cube(srgb_to_linear(steps), _TO_LINEAR)
     if not is_one_hue(colors):
-        return have, Points(_cube(steps, _TO_PERCEIVED), _cube(linear_light(steps), _TO_LIGHT))
-    brightness = _encoded(_cube(linear_light(steps), _TO_LIGHT[:1])[0])
-    if np.ptp(levels, axis=0).any():  # tinted shades stand for everything from black to white
+        return palette, Colors(_color_cube(steps, _TO_PERCEIVED), linear_cube)
+    # A palette of one hue is matched by brightness alone.
+    shades = _linear_to_srgb(palette.linear[0])
+    brightness = _linear_to_srgb(linear_cube[0])
+    if np.ptp(levels, axis=0).any():  # Tinted shades stand for everything from black to white.
         brightness = shades.min() + np.ptp(shades) * brightness
     return _grays(shades), _grays(brightness)
 
 
 def nearest_colors(colors: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """The color that looks nearest, for each of 64x64x64."""
-    have, want = _points(colors, 64)
-    return find_nearest(Ycc(*have.perceived), Ycc(*want.perceived), colors)
+    """Return the palette color that looks nearest to each color of a 64x64x64 cube."""
+    palette, targets = _palette_and_targets(colors, 64)
+    return find_nearest(palette.perceived, targets.perceived, colors)
 
 
 def dither_patterns(colors: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """For each of 32x32x32, a row of colors that add up to it, from dark to light like `colors`."""
-    have, want = _points(colors, 32)
-    # The larger the palette's steps in brightness, the more shades a pattern must make between
-    # them, and the more grain it must put up with.
-    largest_step = np.diff(have.light[0]).max()
-    if largest_step > 0.3:
-        length, calm = 64, 0.45
-    elif largest_step > 0.1:
-        length, calm = 32, 0.8
-    else:
-        length, calm = 16, 1.1
-    have, want = (Points(calm * _GRAIN * perceived, light) for perceived, light in (have, want))
-    picks = find_patterns(have.by_channel(), want.by_channel(), length)
+    """Return a row of palette colors that average to each color of a 32x32x32 cube.
+
+    `colors` must be sorted from dark to light, and then so is each row.
+    """
+    palette, targets = _palette_and_targets(colors, 32)
+    # Larger gaps in brightness need longer patterns to fill them, and a lower penalty for specks.
+    largest_gap = np.diff(palette.linear[0]).max()
+    length, penalty = (
+        (64, 0.45) if largest_gap > 0.3 else (32, 0.8) if largest_gap > 0.1 else (16, 1.1)
+    )
+    palette, targets = (
+        Colors(penalty * _SPECK_WEIGHTS * perceived, linear)
+        for perceived, linear in (palette, targets)
+    )
+    picks = find_patterns(palette, targets, length)
     picks.sort()
     return colors[picks]

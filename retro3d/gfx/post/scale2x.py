@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES, Lanes, clamp, floats, gather, ints, ramp, store, where
 from retro3d.kernels.threads import parallel_for, parallel_job
 
@@ -41,7 +42,7 @@ def _colors(line: NDArray[np.uint32], columns: Lanes) -> Lanes:
 
 
 @helper
-def _row(source: NDArray[np.uint32], y: int, columns: Lanes, outwards: Lanes) -> _Row:
+def _row(source: Array2D[np.uint32], y: int, columns: Lanes, outwards: Lanes) -> _Row:
     line = source[min(max(y, 0), len(source) - 1)]
     return _Row(
         _colors(line, columns + outwards), _colors(line, columns), _colors(line, columns - outwards)
@@ -70,7 +71,7 @@ def _side_part(own: _Row, above: _Row, below: _Row) -> Lanes:
 
 @parallel_job
 def _enlarge(
-    source: NDArray[np.uint32], target: NDArray[np.uint32], first_row: int, stop_row: int
+    source: Array2D[np.uint32], target: Array2D[np.uint32], first_row: int, stop_row: int
 ) -> None:
     width, factor = target.shape[1], len(target) // len(source)
     for y in range(first_row, stop_row):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from retro3d.geometry.placement import Rect, prescale
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, Lanes, gather, load, mix_colors, store
 from retro3d.kernels.threads import parallel_for, parallel_job
 
@@ -16,9 +17,9 @@ from retro3d.kernels.threads import parallel_for, parallel_job
 class Taps(NamedTuple):
     """For each target pixel along one axis, the two source pixels that it lies between."""
 
-    before: NDArray[np.int32]
-    after: NDArray[np.int32]
-    weights: NDArray[np.int32]  # of the one after, as `mix_colors` takes them
+    before: Array1D[np.int32]
+    after: Array1D[np.int32]
+    weights: Array1D[np.int32]  # of the one after, as `mix_colors` takes them
 
     def between(self, start: int, stop: int) -> "Taps":
         return Taps(self.before[start:stop], self.after[start:stop], self.weights[start:stop])
@@ -54,8 +55,8 @@ def taps(source: int, target: int, factor: int) -> Taps:
 
 @parallel_job
 def _resample(
-    source: NDArray[np.uint32],
-    target: NDArray[np.uint32],
+    source: Array2D[np.uint32],
+    target: Array2D[np.uint32],
     corner: int,
     columns: Taps,
     rows: Taps,
