@@ -6,9 +6,9 @@ A cel is one frame of a sprite at one angle. docs/sprites.md goes through the st
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array1D, Array2D, Array3D
 from retro3d.kernels.simd import LANES, add_colors, load, multiply_colors, store
 from retro3d.kernels.threads import parallel_job
 
@@ -23,21 +23,21 @@ class Sheet(NamedTuple):
     top: int
     width: int
     height: int
-    row_starts: NDArray[np.uint32]  # the first chunk of each row, and one more at the end
-    chunk_xs: NDArray[np.uint32]  # each chunk's place in the box
-    chunk_ys: NDArray[np.uint32]
-    chunks: NDArray[np.uint32]  # (chunks, 2, LANES): color times alpha, and then 1 - alpha
-    is_solid: NDArray[np.bool_]  # whether a chunk hides all that is behind it
+    row_starts: Array1D[np.uint32]  # the first chunk of each row, and one more at the end
+    chunk_xs: Array1D[np.uint32]  # each chunk's place in the box
+    chunk_ys: Array1D[np.uint32]
+    chunks: Array3D[np.uint32]  # (chunks, 2, LANES): color times alpha, and then 1 - alpha
+    is_solid: Array1D[np.bool_]  # whether a chunk hides all that is behind it
     is_soft: bool  # whether any pixel is only partly transparent
 
 
 class Batch(NamedTuple):
     """Where to draw one sprite, many times over."""
 
-    xs: NDArray[np.float64]
-    ys: NDArray[np.float64]
-    cels: NDArray[np.int32]  # places in the sheet: one for all, or one each
-    tints: NDArray[np.uint32]  # empty if none is tinted
+    xs: Array1D[np.float64]
+    ys: Array1D[np.float64]
+    cels: Array1D[np.int32]  # places in the sheet: one for all, or one each
+    tints: Array1D[np.uint32]  # empty if none is tinted
 
 
 class _Instance(NamedTuple):
@@ -52,7 +52,7 @@ class _Instance(NamedTuple):
 
 @parallel_job
 def blit(
-    pixels: NDArray[np.uint32], sheet: Sheet, batch: Batch, first_row: int, stop_row: int
+    pixels: Array2D[np.uint32], sheet: Sheet, batch: Batch, first_row: int, stop_row: int
 ) -> None:
     """Each band takes the sprites in the order given, so the picture is that of one pass."""
     width = pixels.shape[1]
@@ -91,7 +91,7 @@ def _corner_of(sheet: Sheet, instance: _Instance, chunk: int) -> tuple[int, int]
 
 
 @helper
-def _blit_whole_chunks(pixels: NDArray[np.uint32], sheet: Sheet, instance: _Instance) -> None:
+def _blit_whole_chunks(pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance) -> None:
     width, tint = pixels.shape[1], instance.tint
     if tint == _NO_TINT and not sheet.is_soft:  # apart, so that the loop has no other test
         for chunk in range(instance.first_chunk, instance.stop_chunk):
@@ -107,7 +107,7 @@ def _blit_whole_chunks(pixels: NDArray[np.uint32], sheet: Sheet, instance: _Inst
 
 
 @helper
-def _blit_clipped_chunks(pixels: NDArray[np.uint32], sheet: Sheet, instance: _Instance) -> None:
+def _blit_clipped_chunks(pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance) -> None:
     """For a sprite that hangs over the frame's left or right edge."""
     width = pixels.shape[1]
     for chunk in range(instance.first_chunk, instance.stop_chunk):
@@ -121,7 +121,7 @@ def _blit_clipped_chunks(pixels: NDArray[np.uint32], sheet: Sheet, instance: _In
 
 @helper
 def _composite(
-    pixels: NDArray[np.uint32], at: int, sheet: Sheet, source: int, count: int, tint: int
+    pixels: Array2D[np.uint32], at: int, sheet: Sheet, source: int, count: int, tint: int
 ) -> None:
     """The "over" operator, for premultiplied alpha."""
     color = load(sheet.chunks, source, count)

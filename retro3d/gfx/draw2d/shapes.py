@@ -13,6 +13,7 @@ from retro3d.gfx.color import Color, color_of, colors_for, mix
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.lines import LineEnd, LineStyle, stroke_thin, stroke_wide
 from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, load, store
 from retro3d.slips import public
 
@@ -94,7 +95,7 @@ def ellipse_segments(
 
 @kernel
 def _blend_rect(
-    pixels: NDArray[np.uint32], box: tuple[int, int, int, int], color: int, weight: int
+    pixels: Array2D[np.uint32], box: tuple[int, int, int, int], color: int, weight: int
 ) -> None:
     left, top, right, bottom = box
     for y in range(top, bottom):
@@ -110,7 +111,7 @@ def _center_of_pixel(x: float, y: float) -> LineEnd:
 
 @kernel
 def _draw_lines(
-    pixels: NDArray[np.uint32], ends: NDArray[np.float64], inks: NDArray[np.uint32], thickness: int
+    pixels: Array2D[np.uint32], ends: Array2D[np.float64], inks: Array1D[np.uint32], thickness: int
 ) -> None:
     for n in range(len(ends)):
         x0, y0, x1, y1 = ends[n]

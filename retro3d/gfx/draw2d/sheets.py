@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from retro3d.gfx.draw2d.blit import Sheet
 from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES, Lanes, clamp, floats, gather, ints, ramp, store
 
 TURNS = 72  # a sprite is turned once for every five degrees, and not again each time it is drawn
@@ -62,7 +63,7 @@ def make_sheet(frames: NDArray[np.uint32], size: tuple[int, int], cels: NDArray[
 
 @kernel
 def _supersample(
-    source: NDArray[np.uint32], mapping: _Mapping, side: int, image: NDArray[np.uint32]
+    source: Array2D[np.uint32], mapping: _Mapping, side: int, image: Array2D[np.uint32]
 ) -> None:
     """Each pixel is the average of a grid of `side` by `side` samples."""
     height, width = image.shape
@@ -80,7 +81,7 @@ def _supersample(
 
 
 @helper
-def _sample(source: NDArray[np.uint32], mapping: _Mapping, across: Lanes, down: float) -> Lanes:
+def _sample(source: Array2D[np.uint32], mapping: _Mapping, across: Lanes, down: float) -> Lanes:
     """The texels at places measured from the cel's center. Those outside get the clear border."""
     rows, columns = source.shape
     x, y = across * mapping.scale_x, down * mapping.scale_y

@@ -12,6 +12,7 @@ from retro3d.errors import check_range
 from retro3d.gfx.color import BLACK, WHITE, Color, color_of
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import kernel
+from retro3d.kernels.signatures import Array2D
 from retro3d.slips import public
 
 GLYPH_HEIGHT = 9  # capitals take seven rows and descenders two
@@ -99,8 +100,8 @@ def stencil_of(line: str) -> NDArray[np.uint8]:
 
 @kernel
 def _stamp(
-    pixels: NDArray[np.uint32],
-    stencil: NDArray[np.uint8],
+    pixels: Array2D[np.uint32],
+    stencil: Array2D[np.uint8],
     corner: tuple[int, int],
     scale: int,
     inks: tuple[int, int, int],

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.gfx.color import gray
-from retro3d.gfx.raycast.buffers import Canvas
 from retro3d.gfx.raycast.eye import Eye
 from retro3d.gfx.raycast.grid import MAX_TILES
 from retro3d.gfx.raycast.light import light_at, mip_level
@@ -122,20 +121,22 @@ def project_billboards(
     tables: CastTables,
     sightings: Sightings,
     props: int,
-    canvas: Canvas,
+    sprites: Records,
+    billboards: Records,
+    strips: Records,
 ) -> int:
     """List the sighted props and the sprites that show, and return how many do.
 
     If they don't all fit, the rest overwrite the last, and the caller needs a longer array.
     """
-    figures, billboards, count = tables.figures, canvas.billboards, 0
-    for number in range(props + canvas.shots[0].sprites):
+    figures, count = tables.figures, 0
+    for number in range(props + len(sprites)):
         if number < props:
             thing = _take_prop(tiles, sightings, number)
         else:
-            thing = _take_sprite(canvas.sprites[number - props], figures)
+            thing = _take_sprite(sprites[number - props], figures)
         board = billboards[min(count, len(billboards) - 1)]
-        if _project(board, thing, figures[thing.figure], eye, canvas.strips):
+        if _project(board, thing, figures[thing.figure], eye, strips):
             board.light = lane(gray(light_at(floats(board.depth), tables.gloom)), 0)
             count += 1
     return count

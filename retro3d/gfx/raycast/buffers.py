@@ -1,12 +1,13 @@
 """What the kernels hand on to each other."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d import limits
+from retro3d.gfx.raycast.billboards import BILLBOARD, SPRITE
 from retro3d.kernels.records import Records, record_type
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES
 
 BAND_ROWS = 64
@@ -74,13 +75,13 @@ SHOT = record_type(
 class Canvas(NamedTuple):
     """A frame, and the memory in which it is worked out."""
 
-    pixels: NDArray[np.uint32]
+    pixels: Array2D[np.uint32]
     pixel_aspect: float
-    shots: Records  # one
-    hits: Records  # one
-    strips: Records
-    covered: NDArray[np.int32]  # each strip's `all_top`, and then each one's `all_bottom`
-    bands: Records
-    sprites: Records
-    billboards: Records
-    nearest_first: NDArray[np.intp]  # the billboards' numbers
+    shots: Annotated[Records, SHOT]  # one
+    hits: Annotated[Records, HITS]  # one
+    strips: Annotated[Records, STRIP]
+    covered: Array2D[np.int32]  # each strip's `all_top`, and then each one's `all_bottom`
+    bands: Annotated[Records, BAND]
+    sprites: Annotated[Records, SPRITE]
+    billboards: Annotated[Records, BILLBOARD]
+    nearest_first: Array1D[np.intp]  # the billboards' numbers

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from retro3d.kernels.signatures import Array2D
 
 #: What a ray meets in a cell. A prop is a sprite that stands in the middle. A door's panel runs
 #: through the middle, along x or along y.
@@ -21,12 +22,12 @@ class Grid(NamedTuple):
     The outermost cells must be blocks and stay so, since nothing else stops a ray.
     """
 
-    shapes: NDArray[np.uint8]
-    tiles: NDArray[np.uint8]  # the number of each cell's material
-    slides: NDArray[np.uint8]  # how far a door has opened, from 0 to WIDE_OPEN
+    shapes: Array2D[np.uint8]
+    tiles: Array2D[np.uint8]  # the number of each cell's material
+    slides: Array2D[np.uint8]  # how far a door has opened, from 0 to WIDE_OPEN
 
 
-def check_layer(name: str, layer: NDArray[np.uint8], shape: tuple[int, ...]) -> None:
+def check_layer(name: str, layer: Array2D[np.uint8], shape: tuple[int, ...]) -> None:
     is_bytes = isinstance(layer, np.ndarray) and layer.dtype == np.uint8
     if not (is_bytes and layer.shape == shape and layer.flags.c_contiguous):
         raise ValueError(f"{name} must be a C-contiguous uint8 array of the shape {shape}")

@@ -9,13 +9,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.gfx.color import gray
 from retro3d.gfx.raycast.grid import BLOCK, PANEL_ALONG_X, PANEL_ALONG_Y, WIDE_OPEN, Grid
 from retro3d.gfx.raycast.lightmap import DETAIL, DETAIL_BITS
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Record
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import (
     LANES,
     add_colors,
@@ -32,7 +32,7 @@ _LONGEST_ROW = int(LIGHT_RADIUS) * DETAIL + 1
 #: Two rows of samples: the light that has been passed on, and the light that arrives.
 ROWS_SHAPE = 2, 2 * _LONGEST_ROW + LANES
 _FAINTEST = 1 / 128
-Rows = NDArray[np.float32]
+Rows = Array2D[np.float32]
 
 
 class Lamp(NamedTuple):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from retro3d.gfx.raycast.lightmap import DETAIL, LIGHTMAP, REACH, light_in, plac
 from retro3d.kernels.binding import bind
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.records import Record, Records, record_type
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
@@ -55,15 +56,15 @@ class Fixture(NamedTuple):
 
 
 class _Lamps(NamedTuple):
-    cells: NDArray[np.uint8]
-    fixtures: Records
+    cells: Array2D[np.uint8]
+    fixtures: Annotated[Records, _FIXTURE]
     widest: int  # radius
-    flashes: NDArray[np.float64]
-    moments: Records  # one
+    flashes: Array2D[np.float64]
+    moments: Annotated[Records, _MOMENT]  # one
 
 
 class Lighting:
-    def __init__(self, ambient: int, fixtures: Sequence[Fixture], cells: NDArray[np.uint8]) -> None:
+    def __init__(self, ambient: int, fixtures: Sequence[Fixture], cells: Array2D[np.uint8]) -> None:
         """`cells` lies over the grid: 0 for no lamp, or 1 for the first fixture, and so on."""
         check_layer("the lamps' cells", cells, np.shape(cells))
         self.cells, self.lightmap = cells, np.zeros(1, LIGHTMAP)
@@ -225,7 +226,12 @@ def _light_walls(lightmap: Record, eye: Eye, hits: Record, strips: Records) -> N
 
 @kernel
 def _shine(
-    grid: Grid, canvas: Canvas, lamps: _Lamps, ambient: int, lightmaps: Records, rows: Rows
+    grid: Grid,
+    canvas: Canvas,
+    lamps: _Lamps,
+    ambient: int,
+    lightmaps: Annotated[Records, LIGHTMAP],
+    rows: Rows,
 ) -> int:
     """Fill the lightmap, tint the walls and sprites by it, and return the light at the eye."""
     shot, lightmap = canvas.shots[0], lightmaps[0]

@@ -1,7 +1,6 @@
 """The two kernels that make a frame: one finds what is in view, and the other paints it."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.gfx.raycast.billboards import paint_billboard, project_billboards
 from retro3d.gfx.raycast.buffers import BAND_ROWS, SLICE_ROWS, Canvas
@@ -23,6 +22,7 @@ from retro3d.gfx.raycast.tables import COLORED, SKY, CastTables, PaintTables
 from retro3d.gfx.raycast.walls import project_walls
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Record
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES
 from retro3d.kernels.threads import parallel_job
 
@@ -35,7 +35,7 @@ def cast(
     tables: CastTables,
     sightings: Sightings,
     canvas: Canvas,
-    view: tuple[float, ...],
+    view: tuple[float, float, float, float, float, float, float],
     sprites: int,
 ) -> int:
     """`view` is the fields of a Viewpoint. Returns how many billboards show, or BAD_VIEWPOINT."""
@@ -46,16 +46,24 @@ def cast(
     eye = aim(viewpoint, columns, rows, canvas.pixel_aspect)
     for field, value in enumerate(eye):
         shot.eye[field] = value
-    shot.sprites = sprites
     props = find_faces(grid, eye, tables, sightings, canvas)
     project_walls(eye, tables, canvas)
-    shot.billboards = project_billboards(grid.tiles, eye, tables, sightings, props, canvas)
+    shot.billboards = project_billboards(
+        grid.tiles,
+        eye,
+        tables,
+        sightings,
+        props,
+        canvas.sprites[:sprites],
+        canvas.billboards,
+        canvas.strips,
+    )
     return shot.billboards
 
 
 @helper
 def _paint_flat(
-    canvas: Canvas, y: int, band: Record, tables: PaintTables, floor_tiles: NDArray[np.uint8]
+    canvas: Canvas, y: int, band: Record, tables: PaintTables, floor_tiles: Array2D[np.uint8]
 ) -> None:
     """One row of floor, ceiling or sky, before the walls go over it."""
     shot, lightmap = canvas.shots[0], tables.lightmaps[0]
@@ -79,7 +87,7 @@ def _paint_flat(
 def paint(
     canvas: Canvas,
     tables: PaintTables,
-    floor_tiles: NDArray[np.uint8],
+    floor_tiles: Array2D[np.uint8],
     first_slice: int,
     stop_slice: int,
 ) -> None:

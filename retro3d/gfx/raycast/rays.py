@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.gfx.raycast.eye import Eye
 from retro3d.gfx.raycast.grid import (
@@ -20,6 +19,7 @@ from retro3d.gfx.raycast.grid import (
     Grid,
 )
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array1D
 
 # A hit is one int: the cell's x and y, the face, and whether the ray went past a door.
 _FACE_SHIFT = 2 * COORDINATE_BITS
@@ -30,8 +30,8 @@ _COORDINATE = 2**COORDINATE_BITS - 1
 class Sightings(NamedTuple):
     """A list of the props' cells that rays crossed. A cell's number is `y * columns + x`."""
 
-    cells: NDArray[np.int32]
-    is_listed: NDArray[np.uint8]  # for each cell's number
+    cells: Array1D[np.int32]
+    is_listed: Array1D[np.uint8]  # for each cell's number
 
 
 @helper

@@ -1,12 +1,12 @@
 """The materials at one moment, as the kernels read them."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from retro3d.gfx.raycast.lightmap import UNLIT
+from retro3d.gfx.raycast.lightmap import LIGHTMAP, UNLIT
 from retro3d.kernels.records import Records, record_type
+from retro3d.kernels.signatures import Array1D, Array2D, Array3D
 
 #: What a floor or ceiling is: one color, one texture, a texture for each tile, or a panorama.
 COLORED, TEXTURED, TILED, SKY = range(4)
@@ -24,21 +24,21 @@ FIGURE = record_type(
 class CastTables(NamedTuple):
     """For working out what is in view."""
 
-    levels: NDArray[np.int32]  # as in Atlas
-    faces: NDArray[np.int32]  # (MAX_TILES, 5): each face's texture, and whether it is MIRRORED
-    figures: Records  # the prop of each of MAX_TILES, and then the sprites' pictures
+    levels: Array3D[np.int32]  # as in Atlas
+    faces: Array2D[np.int32]  # (MAX_TILES, 5): each face's texture, and whether it is MIRRORED
+    figures: Annotated[Records, FIGURE]
     gloom: float  # how fast light fades with distance; 0 turns off shading and walls' mipmaps
 
 
 class PaintTables(NamedTuple):
     """For filling the pixels."""
 
-    texels: NDArray[np.uint32]  # as in Atlas
-    levels: NDArray[np.int32]
-    floor_starts: NDArray[np.int32]  # (MIP_LEVELS, MAX_TILES); tiled floors all have one size
+    texels: Array1D[np.uint32]  # as in Atlas
+    levels: Array3D[np.int32]
+    floor_starts: Array2D[np.int32]  # (MIP_LEVELS, MAX_TILES); tiled floors all have one size
     gloom: float
     ceiling_kind: int
     ceiling: int  # a color or a texture's number
     floor_kind: int
     floor: int
-    lightmaps: Records = UNLIT  # one LIGHTMAP
+    lightmaps: Annotated[Records, LIGHTMAP] = UNLIT  # one LIGHTMAP
