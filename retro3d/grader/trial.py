@@ -12,7 +12,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from retro3d.errors import FileError, printable
-from retro3d.formats.cub.lettered import lettered_face
+from retro3d.formats.cub.generate import lettered_face
 from retro3d.formats.xpm import encode_xpm
 from retro3d.grader.cases import (
     ACCEPT,

@@ -15,11 +15,11 @@ from retro3d import limits
 from retro3d.errors import check_range, check_whole, printable
 from retro3d.formats import radar
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.dressing import dress_with_stand_ins
+from retro3d.formats.cub.elements import MAX_FRAMES
 from retro3d.formats.cub.lenient import load_cub, reread_plan
+from retro3d.formats.cub.loose_textures import dress_with_stand_ins
 from retro3d.formats.cub.model import CellChoice, CellLight, CubMap, Plan
 from retro3d.formats.cub.reader import parse_plan
-from retro3d.formats.cub.values import MAX_FRAMES
 from retro3d.formats.image import read_gray
 from retro3d.formats.source import read_lines
 from retro3d.replay.files import Content, FilePath

@@ -6,9 +6,9 @@ import pytest
 
 import retro3d
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.floors import floor_tiles
 from retro3d.formats.cub.model import CellLight
 from retro3d.formats.cub.reader import read_cub
+from retro3d.formats.cub.textures import floor_tiles
 from retro3d.replay.contents import MapReader
 from tests.support import hold, render, write_cub
 

@@ -10,8 +10,8 @@ import pytest
 
 from retro3d import FileError, Maze
 from retro3d.formats.cub.lenient import load_cub
+from retro3d.formats.cub.loose_textures import evident_grid, stated_grid
 from retro3d.formats.cub.reader import read_cub
-from retro3d.formats.cub.sheets import evident_grid, stated_grid
 from retro3d.replay.contents import MapReader
 from tests.formats.test_cub_lenient import DOORWAY, THING, colors, load
 from tests.fuzzing.map_tokens import check_and_play, mutated

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from retro3d import FileError
 from retro3d.formats.cub.lenient import load_cub
 from retro3d.formats.cub.model import CellChoice
+from retro3d.formats.cub.project import NAME, save_choices
 from retro3d.formats.cub.reader import read_cub
-from retro3d.formats.cub.sidecar import NAME, save_choices
 from tests.support import HEADER, ROOM, save_picture, write_cub
 
 THING = "11111 10001 10Z01 10N01 11111"

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import retro3d
-from retro3d.formats.cub.sidecar import NAME
+from retro3d.formats.cub.project import NAME
 from tests.fuzzing import drive, read
 from tests.support import save_picture, write_cub
 

@@ -10,7 +10,7 @@ import pytest
 from retro3d import Controls, Framebuffer, Maze, limits
 from retro3d.app.run import Run
 from retro3d.formats.cub import guess
-from retro3d.formats.cub.sidecar import NAME
+from retro3d.formats.cub.project import NAME
 from retro3d.scenes.maze import view
 from retro3d.scenes.maze.markers import marker_color
 from retro3d.scenes.maze.readout import column_of

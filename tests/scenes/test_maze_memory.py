@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from retro3d import FileError, Maze, limits
-from retro3d.formats.cub.budget import drawn_texels
 from retro3d.formats.cub.lenient import load_cub
+from retro3d.formats.cub.textures import drawn_texels
 from retro3d.scenes.maze.materials import materials_of
 from tests.support import hold, press, render, save_picture, write_cub
 

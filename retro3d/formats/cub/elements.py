@@ -3,20 +3,86 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from retro3d import limits
 from retro3d.errors import shorten
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import FACES, MAX_OF_ONE_FAULT, CellLight, Report
-from retro3d.formats.cub.values import (
-    IMAGE_NAME,
-    CellMeaning,
-    Value,
-    channel_fault,
-    names_file,
-    parse_cell,
-    whole_number,
-)
+
+IMAGE_NAME = re.compile(r"\.(xpm|xpm42|png|bmp|jpe?g|gif|tga|tiff?|webp|ppm)$", re.IGNORECASE)
+_BETWEEN_NAMES = re.compile(r"""[\s,;:="']+""")
+_WORD = re.compile(r"\s*(\S*)\s*")
+MAX_FRAMES = 256
+
+
+class Value(NamedTuple):
+    """Some text, and where it stands."""
+
+    text: str
+    line: int
+    column: int
+
+    def split(self) -> tuple["Value", "Value"]:
+        """The first word and the rest."""
+        match = _WORD.match(self.text)
+        assert match
+        return (
+            Value(match[1], self.line, self.column + match.start(1)),
+            Value(self.text[match.end() :], self.line, self.column + match.end()),
+        )
+
+
+class CellMeaning(NamedTuple):
+    kind: cells.Kind
+    path: Value | None = None
+    frames: int = 1
+
+
+def names_file(text: str) -> bool:
+    return bool(IMAGE_NAME.search(text) or re.search(r"[a-zA-Z.][/\\]", text))
+
+
+def image_names(text: str) -> list[str]:
+    """The words of a list that end like an image's name."""
+    return list(filter(IMAGE_NAME.search, _BETWEEN_NAMES.split(text)))
+
+
+def parse_cell(value: Value, may_be_start: bool = False) -> tuple[Value, CellMeaning]:
+    """The character and the meaning in what follows `CELL`. Raises ValueError."""
+    char, rest = value.split()
+    kind_name, path = rest.split()
+    if kind_name.text == "enemy" and (breed := path.split()[0].text) in cells.BREEDS:
+        kind_name, path = kind_name._replace(text=f"enemy {breed}"), path.split()[1]
+    frames = 1
+    if len(words := path.text.rsplit(maxsplit=1)) == 2 and re.fullmatch(r"[-+\d.]+", words[1]):
+        path, frames = path._replace(text=words[0]), whole_number(words[1])
+    kind = cells.check_meaning(char.text, kind_name.text, may_be_start)
+    if not 1 <= frames <= MAX_FRAMES:
+        raise ValueError(f"the number of frames must be from 1 to {MAX_FRAMES}")
+    return char, CellMeaning(kind, path if path.text else None, frames)
+
+
+def whole_number(text: str) -> int:
+    """The value of plain digits, held below a billion, or -1."""
+    if not (text.isascii() and text.isdigit()):
+        return -1
+    return int(text.lstrip("0")[:9] or "0")
+
+
+def channel_fault(name: str, text: str) -> str:
+    if name == "extra":
+        return "there are more than three numbers" if text else "there is a comma after blue"
+    if not text:
+        return f"{name} is missing"
+    if len(words := text.split(maxsplit=2)) > 1 and all(word.isdigit() for word in words[:2]):
+        return "numbers need a comma between them"
+    if text[0] in "+-":
+        return f"{name} has a sign, but it must be plain digits from 0 to 255"
+    if not 0 <= whole_number(text) <= 255:
+        return f"{name} is '{shorten(text, 20)}', not a whole number from 0 to 255"
+    return ""
+
 
 # An element's word, and the thing that it sets. Several words may set the same thing.
 MANDATORY = {
@@ -248,3 +314,10 @@ def _hint(word: str) -> str:
     if similar:
         return f"; did you mean {similar[0]}?"
     return "; the usual ones are NO, SO, WE, EA, F and C"
+
+
+def textures_of(elements: Elements) -> dict[str, tuple[Value, int]]:
+    """The path and the number of frames of each texture, by its subject or its character."""
+    named = {subject: (path, 1) for subject, path in elements.paths.items()}
+    stated = {char: (m.path, m.frames) for char, m in elements.meanings.items() if m.path}
+    return named | stated | elements.pictures

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from retro3d.bundled import MAPS
 from retro3d.errors import FileError, printable
-from retro3d.formats.cub.lettered import LETTERED_ROOM, lettered_face
 from retro3d.formats.cub.model import FACES
 from retro3d.formats.image import Picture, read_picture
 from retro3d.formats.output import check_writable, whole_file
-from retro3d.formats.xpm import encode_xpm
+from retro3d.formats.xpm import FULL_ALPHA, encode_xpm
 
 _WALL, _FLOOR = b"10"
 _FACE_TEXTURES = {"NO": "stone", "SO": "stone-moss", "WE": "brick", "EA": "brick-ivy"}
@@ -162,3 +161,51 @@ def _furnish(
     room_before_lock = 2 * exit_passage - exit_room
     flat[rooms[len(rooms) // 2] if others else room_before_lock] = ord("k")
     flat[exit_passage], flat[exit_room] = b"LX"
+
+
+# Each heading looks into a recess of its own shape, and so sees three of the four faces.
+LETTERED_ROOM = """\
+F 150,100,50
+C 110,170,230
+
+11111111111
+11111001111
+11111001111
+11100000111
+10000000111
+10000N00001
+10000000111
+11100000111
+11111001111
+11111001111
+11111001111
+11111111111
+"""
+
+_BACKGROUNDS = {"NO": 0xC83C28, "SO": 0x28A070, "WE": 0x6C38C0, "EA": 0xC89C18}
+_LETTERS = "NOSWEA"
+_GLYPHS = """
+#...# .###. .#### #...# ##### .###.
+##..# #...# #.... #...# #.... #...#
+##..# #...# #.... #...# #.... #...#
+#.#.# #...# .###. #.#.# ####. #####
+#..## #...# ....# #.#.# #.... #...#
+#..## #...# ....# ##.## #.... #...#
+#...# .###. ####. #...# ##### #...#
+"""
+_SIDE, _ZOOM = 64, 4
+_WHITE, _DARK = 0xFFFFFF, 0x181818
+
+
+def lettered_face(word: str) -> Picture:
+    """The element's name, under a wedge in the top left corner and over a line."""
+    y, x = np.indices((_SIDE, _SIDE))
+    pixels = np.full((_SIDE, _SIDE), _BACKGROUNDS[word], np.uint32)
+    pixels[x + 2 * y < 36] = _WHITE
+    pixels[(y >= 52) & (y < 56) & (x >= 10) & (x < 54)] = _DARK
+    pixels[(np.minimum(x, y) == 0) | (np.maximum(x, y) == _SIDE - 1)] = _DARK
+    glyphs = np.array([list(row) for row in _GLYPHS.strip().splitlines()]) == "#"
+    for letter, left in zip(word, (10, 34), strict=True):
+        glyph = glyphs[:, 6 * _LETTERS.index(letter) :][:, :5].repeat(_ZOOM, 0).repeat(_ZOOM, 1)
+        pixels[20 : 20 + 7 * _ZOOM, left : left + 5 * _ZOOM][glyph] = _WHITE
+    return pixels | np.uint32(FULL_ALPHA)

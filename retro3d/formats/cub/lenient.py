@@ -8,27 +8,46 @@ from typing import NamedTuple
 
 from retro3d.errors import FileError
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.assumptions import Assumptions, Topic, outside_warnings
-from retro3d.formats.cub.dressing import dress, pictures_from_outside
-from retro3d.formats.cub.filling import (
+from retro3d.formats.cub.elements import textures_of
+from retro3d.formats.cub.grid import Layout, blanks_are_floor, fill_pockets, is_spaced
+from retro3d.formats.cub.guess import (
+    choose_start,
+    guess_chars,
+    is_usual,
+    mostly_between_posts,
+    with_pictures,
+)
+from retro3d.formats.cub.hints import Hints
+from retro3d.formats.cub.loose_elements import (
     name_chosen_picture,
     name_picture,
+    read_loosely,
     take_defaults,
     take_projects_door,
     take_spare_pictures,
 )
-from retro3d.formats.cub.guess import guess_chars, is_usual, mostly_between_posts, with_pictures
-from retro3d.formats.cub.hints import Hints
-from retro3d.formats.cub.layout import Layout, is_spaced
-from retro3d.formats.cub.loose_elements import read_loosely
-from retro3d.formats.cub.model import CellChoice, CubMap, Guess, Plan, Report
-from retro3d.formats.cub.plans import check_texels, kinds_in_use, lay_out, make_plan, textures_of
-from retro3d.formats.cub.pockets import blanks_are_floor, fill_pockets
-from retro3d.formats.cub.reader import check_overrides, read_cub, read_text
-from retro3d.formats.cub.search import LooseFinder, split_numbers
-from retro3d.formats.cub.sheets import WHOLE, evident_grid
-from retro3d.formats.cub.sidecar import find_sidecar, read_sidecar
-from retro3d.formats.cub.starts import choose_start
+from retro3d.formats.cub.loose_textures import WHOLE, LooseFinder, evident_grid, split_numbers
+from retro3d.formats.cub.model import (
+    Assumptions,
+    CellChoice,
+    CubMap,
+    Guess,
+    Plan,
+    Report,
+    Topic,
+    outside_warnings,
+)
+from retro3d.formats.cub.project import find_sidecar, read_sidecar
+from retro3d.formats.cub.reader import (
+    check_overrides,
+    check_texels,
+    kinds_in_use,
+    lay_out,
+    make_plan,
+    read_cub,
+    read_text,
+)
+from retro3d.formats.cub.textures import dress, pictures_from_outside
 from retro3d.formats.image import Picture
 
 _PRIVATE = "this seems to be a private format of its author's, not a map of 1 (wall) and 0 (floor)"

@@ -1,16 +1,27 @@
 """Elements as people write them for programs of their own. No line is an error here."""
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 
+from retro3d import limits
 from retro3d.errors import shorten
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.assumptions import Assumptions, Topic
-from retro3d.formats.cub.elements import ELEMENTS, ElementReader, Elements
-from retro3d.formats.cub.keywords import kind_in
-from retro3d.formats.cub.model import FACES, Report
-from retro3d.formats.cub.rows import find_rows
-from retro3d.formats.cub.values import Value, image_names, names_file, whole_number
+from retro3d.formats.cub.elements import (
+    ELEMENTS,
+    MANDATORY,
+    ElementReader,
+    Elements,
+    Value,
+    image_names,
+    names_file,
+    textures_of,
+    whole_number,
+)
+from retro3d.formats.cub.hints import Hints, kind_in
+from retro3d.formats.cub.model import FACES, Assumptions, CellChoice, Report, Topic
+from retro3d.formats.cub.project import find_door_picture
 
 _SPELLINGS = dict(zip(("NORTH", "SOUTH", "WEST", "EAST"), FACES, strict=True)) | {
     face: face for face in FACES
@@ -138,3 +149,120 @@ def loose_color(text: str) -> int | None:
     if not (match := _CHANNELS.match(re.sub(r"\b0+(?=\d)", "", text))):
         return None
     return int.from_bytes(bytes(min(max(int(n, 0), 0), 255) for n in match.groups()))
+
+
+# A file's name, a path, or a color or list with a word before it.
+_VALUE = re.compile(
+    r"\.(?:xpm|png|bmp|jpe?g|gif|tga|wav|mp3|ogg|cub|txt)|[a-z.]{2}/[\w.]{2}"
+    r"|^\S+\s+\d{1,3} *, *\d{1,3} *, *\d{1,3}$",
+    re.IGNORECASE,
+)
+_SETTING = re.compile(r"[A-Za-z_][\w-]*[\s:=]|\d[A-Za-z_]+\s")
+_NEEDS_A_WALL = re.compile("[0NSEW]")
+_LONGEST_TEXT = limits.LONGEST_MAP_SIDE  # of a line, all that is looked at
+
+
+def find_rows(lines: Sequence[str], known: Collection[str], hashes_are_cells: bool) -> list[int]:
+    """The numbers of the lines that are rows. `known` has the characters with a stated meaning.
+
+    Most rows are plain to see. A doubtful line is a row if it lies between two of them, or if it
+    is the wall that the row beside it lacks.
+    """
+    texts = {
+        number: text
+        for number, line in enumerate(lines, 1)
+        if (text := line.strip()[:_LONGEST_TEXT]) and _may_be_row(text, hashes_are_cells)
+    }
+    plain = {"0", "1", *known, *"#" * hashes_are_cells}
+    rows = {number for number, text in texts.items() if _is_plain_row(text, plain)}
+    for run in _runs(texts):
+        if not (inside := [number for number in run if number in rows]):
+            continue
+        rows.update(range(inside[0], inside[-1] + 1))
+        for edge, step in (inside[0], -1), (inside[-1], 1):
+            while edge + step in texts and _closes(texts[edge + step], texts[edge]):
+                edge += step
+                rows.add(edge)
+    return sorted(rows)
+
+
+def _may_be_row(text: str, hashes_are_cells: bool) -> bool:
+    if text.startswith("#") and not text.startswith("#0"):
+        return hashes_are_cells and not re.search(r"\s[a-zA-Z]{2}", text)
+    word = text.split(maxsplit=1)[0]
+    return not (_VALUE.search(text) or text.startswith("//") or (word[1:] and word in ELEMENTS))
+
+
+def _is_plain_row(text: str, plain: set[str]) -> bool:
+    marks = "".join(text.split())
+    if _SETTING.match(text) and not (text[0] in "NSEW" and set(marks[1:]) <= plain):
+        return False
+    is_walled = marks[0] == marks[-1] == "1" or (len(text) > 2 and text.isdigit())
+    return is_walled or 2 * sum(map(marks.count, plain)) > len(marks)
+
+
+def _closes(text: str, row: str) -> bool:
+    is_words = text.split(maxsplit=1)[0] in ELEMENTS and " " in text
+    return bool(_NEEDS_A_WALL.search(row)) and not is_words and text.upper().strip(":") != "MAP"
+
+
+def _runs(numbers: Collection[int]) -> list[list[int]]:
+    runs: list[list[int]] = []
+    for number in numbers:
+        if not runs or runs[-1][-1] != number - 1:
+            runs.append([])
+        runs[-1].append(number)
+    return runs
+
+
+_DEFAULT_COLORS = {"floor color": 0x564E3E, "ceiling color": 0x70A0D8}
+
+
+def name_picture(elements: Elements, subject: str, text: str, is_still: bool) -> None:
+    """Of a list, a still picture takes the first: a door's others show it opening."""
+    names = image_names(text)
+    text = names[0] if is_still and len(names) > 1 else text
+    elements.pictures[subject] = Value(text, 1, 1), 1
+
+
+def name_chosen_picture(elements: Elements, char: str, choice: CellChoice, map_path: str) -> None:
+    """From the map's folder, so that a recording can move with the project."""
+    path = os.path.relpath(choice.picture, Path(os.path.realpath(map_path)).parent)
+    elements.pictures[char] = Value(path, 1, 1), choice.frames
+
+
+def take_spare_pictures(
+    elements: Elements, hints: Hints, kinds: Collection[cells.Kind], notes: Assumptions
+) -> None:
+    """From lines such as `DOOR_CLOSED`, `SPRITE` and `CEILING`, which name no character."""
+    offers = {MANDATORY[face]: hints.of_kind("wall") for face in FACES} | hints.of_surfaces()
+    if cells.DOOR in kinds or cells.OPEN_DOOR in kinds:
+        offers["door texture"] = hints.of_kind("door")
+    if cells.SPRITE in kinds:
+        offers["sprite texture"] = [
+            h for h in hints.of_kind("sprite") if h.word.upper() == "SPRITE"
+        ]
+    for subject, offered in offers.items():
+        if offered and subject not in elements.paths and subject not in elements.colors:
+            name_picture(elements, subject, hints.use(offered[0]).picture, is_still=True)
+            notes.add(Topic.READ, f"{offered[0].word} as the {subject}")
+
+
+def take_projects_door(elements: Elements, map_path: str, notes: Assumptions) -> None:
+    """Many programs name the door's picture in their source, and not in the map."""
+    wall = elements.paths.get(MANDATORY["NO"])
+    if door := find_door_picture(map_path, wall.text if wall else ""):
+        name_chosen_picture(elements, "door texture", CellChoice("door", str(door)), map_path)
+        notes.add(Topic.READ, f"the project's {door.parent.name}/{door.name} as the door texture")
+
+
+def take_defaults(elements: Elements, notes: Assumptions) -> None:
+    """Walls that have no picture get a bundled one when they are dressed."""
+    given = {*elements.colors, *textures_of(elements)}
+    if "sky texture" in given:
+        given.add("ceiling texture")
+    for word, subject in MANDATORY.items():
+        if not given & {subject, subject.replace("color", "texture")}:
+            notes.add(Topic.DEFAULT, word)
+            if subject in _DEFAULT_COLORS:
+                elements.colors[subject] = _DEFAULT_COLORS[subject]

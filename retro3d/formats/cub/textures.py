@@ -3,18 +3,29 @@
 import difflib
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from retro3d import limits
-from retro3d.bundled import ASSETS
+from retro3d.bundled import ASSETS, MAPS
 from retro3d.errors import shorten
-from retro3d.formats.cub.model import CubMap, FileVersion, Report
-from retro3d.formats.cub.project import folders_above
-from retro3d.formats.cub.values import IMAGE_NAME, MAX_FRAMES, Value
+from retro3d.formats.cub import cells
+from retro3d.formats.cub.cells import Shape
+from retro3d.formats.cub.elements import IMAGE_NAME, MANDATORY, MAX_FRAMES, Value
+from retro3d.formats.cub.model import (
+    FACES,
+    CubMap,
+    FileVersion,
+    Plan,
+    Report,
+    Tile,
+)
+from retro3d.formats.cub.project import folders_above, outside_project
 from retro3d.formats.image import Picture, TooManyTexelsError, read_picture
 from retro3d.formats.source import UnreadableError
 
@@ -117,3 +128,133 @@ def _why_not_found(candidates: list[Path]) -> str:
         for similar in difflib.get_close_matches(candidate.name.lower()[:255], names, 1, 0.8):
             return f"{cause}; did you mean '{shorten(names[similar])}'?"
     return cause
+
+
+_ELEMENT_TEXTURES = {
+    cells.SPRITE: "sprite texture",
+    cells.DOOR: "door texture",
+    cells.OPEN_DOOR: "door texture",
+}
+_USUAL_WALLS = dict(zip(FACES, ("stone.png", "stone.png", "brick.png", "brick.png"), strict=True))
+_CHECKS = (np.indices((32, 32)) // 8).sum(axis=0) % 2
+_STAND_IN = (np.where(_CHECKS, 0xFFC840C0, 0xFF302838).astype(np.uint32),)
+
+
+def dress(
+    plan: Plan, pictures: Mapping[str, tuple[Picture, ...]], files: dict[FileVersion, Picture]
+) -> CubMap:
+    """`pictures` has the frames of the plan's textures. One that it lacks gets a stand-in."""
+    flat = {
+        key: (np.full((1, 1), 0xFF000000 | rgb, np.uint32),) for key, rgb in plan.colors.items()
+    }
+    pictures = {**flat, **pictures}
+
+    def picture(subject: str) -> Picture:
+        return (pictures.get(subject) or _STAND_IN)[0]
+
+    def face(word: str) -> Picture:
+        if MANDATORY[word] in plan.textures or MANDATORY[word] in plan.colors:
+            return picture(MANDATORY[word])
+        return bundled_frames(_USUAL_WALLS[word], MAPS / "textures")[0]
+
+    def surface(color: str, *subjects: str) -> int | Picture:
+        named = [subject for subject in subjects if subject in plan.textures]
+        return picture(named[0]) if named else plan.colors.get(color, 0)
+
+    def tile(char: str, kind: cells.Kind) -> Tile:
+        is_guessed = char in (plan.guessed or "")
+        frames = pictures.get(char) or pictures.get(_ELEMENT_TEXTURES.get(kind, ""))
+        if frames and kind.shape == cells.Shape.PANEL and (is_guessed or char not in plan.textures):
+            frames = frames[:1]  # the others show it opening
+        if not frames and is_guessed and kind in (cells.SPRITE, cells.SOLID):
+            return Tile(kind, mark=char)
+        if not frames and kind.texture:
+            frames = bundled_frames(kind.texture)
+        return Tile(kind, frames or (_STAND_IN if char in plan.textures and not kind.breed else ()))
+
+    return CubMap(
+        grid=plan.grid,
+        tiles=tuple(tile(char, kind) for char, kind in plan.kinds.items()),
+        start=plan.start,
+        faces=tuple(map(face, FACES)),
+        floor=surface("floor color", "floor texture"),
+        ceiling=surface("ceiling color", "sky texture", "ceiling texture"),
+        plan=plan,
+        has_sky="sky texture" in plan.textures,
+        window_size=plan.window_size,
+        files=files,
+    )
+
+
+def pictures_from_outside(cub: CubMap, path: str | PathLike[str]) -> list[str]:
+    return outside_project(path, (real_path for real_path, _, _ in cub.files))
+
+
+LARGEST_TILED_FLOOR = 512
+
+
+def tiled_floor_size(cub: CubMap) -> tuple[int, int] | None:
+    """The height and width that all floors are brought to, if some cell has one of its own."""
+    sizes = [t.frames[0].shape for t in cub.tiles if t.frames and t.kind.shape == Shape.FLAT]
+    if not sizes:
+        return None
+    if not isinstance(cub.floor, int):
+        sizes.append(cub.floor.shape)
+    heights, widths = zip(*sizes, strict=True)
+    return min(max(heights), LARGEST_TILED_FLOOR), min(max(widths), LARGEST_TILED_FLOOR)
+
+
+def drawn_texels(cub: CubMap) -> int:
+    """A picture counts once in each form that it takes: solid, cut out, resized or as the sky."""
+    floor_size = tiled_floor_size(cub)
+    uses = [(face, Shape.BLOCK) for face in cub.faces]
+    uses += [(frame, tile.kind.shape) for tile in cub.tiles for frame in tile.frames]
+    forms: dict[tuple[int, object], int] = {}
+    if not isinstance(cub.floor, int):
+        uses.append((cub.floor, Shape.FLAT))
+    elif floor_size:
+        forms[cub.floor, "color"] = floor_size[0] * floor_size[1]
+    if not isinstance(cub.ceiling, int):
+        forms[id(cub.ceiling), "sky" if cub.has_sky else "solid"] = cub.ceiling.size
+    for picture, shape in uses:
+        if shape == Shape.FLAT and floor_size and picture.shape != floor_size:
+            forms[id(picture), "resized"] = floor_size[0] * floor_size[1]
+        else:
+            forms[id(picture), "cut out" if shape == Shape.BILLBOARD else "solid"] = picture.size
+    return sum(forms.values())
+
+
+_NONE, _PLAIN = -1, 0  # any other floor is the number of its tile
+_AROUND = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)])
+_WIDEST_CROWD = 3  # cells from a thing to the floor that it continues
+
+
+def floor_tiles(cub: CubMap) -> NDArray[np.uint8]:
+    """Whose floor each cell shows. Tile 0 has no picture, so it stands for the map's own floor."""
+    own, borrows = [], []
+    for number, (char, tile) in enumerate(zip(cub.plan.kinds, cub.tiles, strict=True)):
+        is_mark = char in cells.HEADINGS or (char in cub.lights and char != "0" and not tile.frames)
+        is_floor = tile.kind == cells.FLOOR and not is_mark
+        own.append(_NONE if not is_floor else number if tile.frames else _PLAIN)
+        borrows.append(not is_floor and not cells.is_sealed(tile.kind))
+    floors = np.pad(np.array(own, np.int16)[cub.grid], 1, constant_values=_NONE)
+    places = np.argwhere(np.array(borrows)[cub.grid]) + 1
+    for _ in range(_WIDEST_CROWD):
+        around = np.array([floors[tuple((places + step).T)] for step in _AROUND])
+        floors[tuple(places.T)] = chosen = _continued(around)
+        places = places[chosen == _NONE]
+    return floors[1:-1, 1:-1].clip(_PLAIN).astype(np.uint8)
+
+
+def _continued(around: NDArray[np.int16]) -> NDArray[np.int16]:
+    """Of the floors on four sides, the one on both sides, or else the commonest.
+
+    Where two floors cross, the narrow one goes on, be it a carpet in a hall or a path over water.
+    """
+    sides = around[:4]
+    counts = (sides[:, None] == around).sum(axis=1)
+    is_across = sides == sides[[1, 0, 3, 2]]
+    is_patterned = sides > _PLAIN
+    scores = np.where(is_across, 100 - 2 * counts + is_patterned, 2 * counts - is_patterned)
+    best = np.where(sides == _NONE, -1, scores).argmax(axis=0)
+    return np.take_along_axis(sides, best[None], axis=0)[0]

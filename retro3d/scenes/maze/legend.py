@@ -15,8 +15,7 @@ from retro3d.controls import Action, Controls
 from retro3d.errors import FileError
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import CellChoice, CubMap
-from retro3d.formats.cub.project import project_pictures
-from retro3d.formats.cub.sidecar import save_choices
+from retro3d.formats.cub.project import project_pictures, save_choices
 
 if TYPE_CHECKING:
     from retro3d.scenes.maze.scene import Maze

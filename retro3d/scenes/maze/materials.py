@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from retro3d.formats.cub.budget import tiled_floor_size
 from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.model import CubMap, Tile
-from retro3d.formats.cub.textures import bundled_frames
+from retro3d.formats.cub.textures import bundled_frames, tiled_floor_size
 from retro3d.formats.image import Picture
 from retro3d.gfx.raycast.materials import Material, Materials
 from retro3d.scenes.maze.lighting import is_lit

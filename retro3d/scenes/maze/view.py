@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.formats.cub.floors import floor_tiles
+from retro3d.formats.cub.textures import floor_tiles
 from retro3d.gfx.color import WHITE, mix
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.raycast.eye import Viewpoint
