@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.signatures import Array1D, Array2D
 
 
 @helper
@@ -37,7 +38,7 @@ def _noise(x: float, z: float, seed: int) -> float:
 
 @kernel
 def _fill(
-    points: NDArray[np.float64], sizes: NDArray[np.float64], seed: int, octaves: NDArray[np.float64]
+    points: Array2D[np.float64], sizes: Array1D[np.float64], seed: int, octaves: Array2D[np.float64]
 ) -> None:
     for octave in range(len(sizes)):
         shift = 0.37 * (octave + 1)  # or every octave would be zero at the same points
@@ -47,7 +48,7 @@ def _fill(
 
 
 def noise_octaves(
-    points: NDArray[np.number], sizes: NDArray[np.float64], seed: int
+    points: NDArray[np.number], sizes: Array1D[np.float64], seed: int
 ) -> NDArray[np.float64]:
     """Independent noise for each size of feature, at (2, n) points, as (sizes, n)."""
     octaves = np.empty((len(sizes), points.shape[1]))

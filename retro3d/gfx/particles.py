@@ -5,7 +5,7 @@ eye comes up to it, so neither cuts it with a hard edge.
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,8 @@ from retro3d.geometry.camera import Camera
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import helper, kernel, signed
+from retro3d.kernels.records import Records
+from retro3d.kernels.signatures import Array1D, Array2D, Array3D
 from retro3d.kernels.simd import (
     LANES,
     clamp,
@@ -48,8 +50,8 @@ _GRAY = 0x010101
 
 
 class ParticleAtlas(NamedTuple):
-    texels: NDArray[np.uint32]  # (n, CEL_SIDE, CEL_SIDE)
-    rows: NDArray[np.float64]  # (n, 2): where each starts and ends, from -1 at its top to 1
+    texels: Array3D[np.uint32]  # (n, CEL_SIDE, CEL_SIDE)
+    rows: Array2D[np.float64]  # (n, 2): where each starts and ends, from -1 at its top to 1
 
 
 def particle_atlas(strip: NDArray[np.uint32]) -> ParticleAtlas:
@@ -79,8 +81,8 @@ class _Lens(NamedTuple):
 
 
 class _Canvas(NamedTuple):
-    pixels: NDArray[np.uint32]
-    depth: NDArray[np.float32]
+    pixels: Array2D[np.uint32]
+    depth: Array2D[np.float32]
     cels: ParticleAtlas
     pixel_aspect: float
     cosine: float  # of the bank, since a cel stays upright in the world
@@ -91,7 +93,7 @@ def draw_particles(
     frame: Framebuffer,
     camera: Camera,
     cels: ParticleAtlas,
-    puffs: NDArray[np.void],
+    puffs: Annotated[Records, PARTICLE],
     haze: Haze = Haze(),  # noqa: B008
 ) -> float:
     """Returns how deep the eye is inside a puff: from 0 at its edge to 1 at its center."""
@@ -132,7 +134,7 @@ def _along(axis: Vector, x: float, y: float, z: float) -> float:
 
 @kernel
 def _project(
-    puffs: NDArray[np.void], lens: _Lens, haze: Haze, splats: NDArray[np.void]
+    puffs: Annotated[Records, PARTICLE], lens: _Lens, haze: Haze, splats: Annotated[Records, _SPLAT]
 ) -> tuple[int, float, float]:
     """Returns how many puffs show, about how many pixels they cover, and how deep the eye is."""
     count, area, inside = 0, 0.0, 0.0
@@ -225,9 +227,9 @@ def _splat(canvas: _Canvas, puff: np.void, splat: np.void, rows: range) -> None:
 @parallel_job
 def _splat_rows(
     canvas: _Canvas,
-    puffs: NDArray[np.void],
-    splats: NDArray[np.void],
-    order: NDArray[np.int64],
+    puffs: Annotated[Records, PARTICLE],
+    splats: Annotated[Records, _SPLAT],
+    order: Array1D[np.int64],
     first_row: int,
     stop_row: int,
 ) -> None:

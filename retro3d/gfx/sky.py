@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.geometry.camera import Camera
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gray
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
@@ -35,15 +35,15 @@ _TALLEST_BAND = 8
 
 
 class Sky(NamedTuple):
-    shades: NDArray[np.uint32]  # SHADES colors, from straight down to straight up
+    shades: Array1D[np.uint32]  # SHADES colors, from straight down to straight up
     sun: Vector  # the direction towards it
     sun_color: int  # negative for no disc
     halo_color: int
 
 
 class _Target(NamedTuple):
-    pixels: NDArray[np.uint32]
-    depth: NDArray[np.float32]  # as nearness: 1 / depth, and 0 where nothing was drawn
+    pixels: Array2D[np.uint32]
+    depth: Array2D[np.float32]  # as nearness: 1 / depth, and 0 where nothing was drawn
     band_height: int
 
 

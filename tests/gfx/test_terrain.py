@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from retro3d import Camera, Framebuffer, Quaternion
 from retro3d.geometry.vector import RIGHT, UP, Vector
 from retro3d.gfx.terrain.clipmap import Clipmap
-from retro3d.gfx.terrain.cover import level_for, mipmaps_of, sample
+from retro3d.gfx.terrain.cover import Mipmaps, level_for, mipmaps_of, sample
 from retro3d.gfx.terrain.facets import BRIGHTEST_SHADE
 from retro3d.gfx.terrain.grid import HEIGHT, SUNLIGHT, ease_range
 from retro3d.gfx.terrain.terrain import Outlook, Terrain, fill_facets, focal_length, side_for
@@ -175,7 +175,7 @@ def test_the_slope_that_faces_the_sun_is_the_bright_one():
 
 
 @kernel
-def texel_at(texture, column, row, footprint):
+def texel_at(texture: Mipmaps, column: int, row: int, footprint: float):
     return lane(sample(texture, ints(column), ints(row), level_for(floats(footprint))), 0)
 
 

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.gfx.terrain.facets import STEEPNESSES
+from retro3d.gfx.texture import mip_chain
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import Lanes, clamp, float_bits, floats, gather, ints
 
 #: The bytes of a texel of cover, as shifts. RELIEF is noise of every size, about 128.
@@ -21,29 +23,26 @@ FAR_FROM_ZERO = 1 << 18  # texels; a whole number of repeats that keeps every pl
 class Mipmaps(NamedTuple):
     """A square texture whose side is a power of two, after all its halvings, smallest first."""
 
-    texels: NDArray[np.uint32] | NDArray[np.uint8]
+    texels: Array1D[np.uint32]
     bits: int  # of its side
+
+
+class ByteMipmaps(NamedTuple):
+    texels: Array1D[np.uint8]
+    bits: int
 
 
 class Cover(NamedTuple):
     texture: Mipmaps
-    grain: Mipmaps  # of bytes, about 128; small enough to stay in the nearest cache
+    grain: ByteMipmaps  # of bytes, about 128; small enough to stay in the nearest cache
     texel: float  # meters
     floor: float  # the height of the first elevation
     elevations_per_meter: float
 
 
-def mipmaps_of(picture: NDArray[np.uint32] | NDArray[np.uint8]) -> Mipmaps:
-    from PIL import Image
-
-    # As CMYK, since Pillow would weigh the other three bytes by a fourth that it took for alpha.
-    levels = [
-        Image.frombytes("L" if picture.itemsize == 1 else "CMYK", picture.shape, picture.tobytes())
-    ]
-    while levels[0].width > 1:
-        levels.insert(0, levels[0].reduce(2))
-    texels = np.concatenate([np.frombuffer(level.tobytes(), picture.dtype) for level in levels])
-    return Mipmaps(texels, len(levels) - 1)
+def mipmaps_of(image: NDArray[np.uint32]) -> Mipmaps:
+    chain = mip_chain(image)
+    return Mipmaps(np.concatenate(chain[::-1], axis=None), len(chain) - 1)
 
 
 @helper
@@ -53,7 +52,7 @@ def level_for(footprint: Lanes) -> Lanes:
 
 
 @helper
-def sample(texture: Mipmaps, column: Lanes, row: Lanes, level: Lanes) -> Lanes:
+def sample(texture: Mipmaps | ByteMipmaps, column: Lanes, row: Lanes, level: Lanes) -> Lanes:
     """The nearest texel of a level, given a column and row of the whole texture, which repeats."""
     level, last = clamp(level, 0, texture.bits), (1 << texture.bits) - 1
     start = ints(((1 << 2 * texture.bits) - 1) // 3) >> level + level  # 1 + 4 + 16 + ...

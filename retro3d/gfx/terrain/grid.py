@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.signatures import Array2D, Array4D
 from retro3d.kernels.simd import Lanes, clamp, floats, gather_pairs, maximum
 
 TILE = 8  # cells to the side of the squares that are culled as one
@@ -37,9 +38,9 @@ class HeightField(Protocol):
 class Grids(NamedTuple):
     """Level k is a square of `side` cells, each 2**k times as wide as the finest."""
 
-    points: NDArray[np.float32]  # (levels, side + 1, side + 1, 2): HEIGHT and SUNLIGHT
-    origins: NDArray[np.int64]  # (levels, 2): the first point's COLUMN and ROW, in its own cells
-    bounds: NDArray[np.float32]  # (levels, tiles, tiles, 2): each tile's LOW and HIGH
+    points: Array4D[np.float32]  # (levels, side + 1, side + 1, 2): HEIGHT and SUNLIGHT
+    origins: Array2D[np.int64]  # (levels, 2): the first point's COLUMN and ROW, in its own cells
+    bounds: Array4D[np.float32]  # (levels, tiles, tiles, 2): each tile's LOW and HIGH
     side: int
     cell: float  # of the finest level, in meters
 

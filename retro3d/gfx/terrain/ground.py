@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.gfx.terrain.cover import (
     CROPS,
@@ -30,6 +29,7 @@ from retro3d.gfx.terrain.facets import (
 from retro3d.gfx.terrain.grid import magnitude
 from retro3d.gfx.terrain.strips import Sight, Strip, rays_through, sea_nearness
 from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
@@ -60,7 +60,7 @@ _GRAY = 0x010101
 class ZoneColors(NamedTuple):
     #: (ZONES + MATERIALS, 2). The first color is open ground, and its top byte how much of that is
     #: farmed and built on. The second is woods, and its top byte the least WOODS that makes them.
-    colors: NDArray[np.uint32]
+    colors: Array2D[np.uint32]
     crop: int
     sand: int
 
@@ -80,7 +80,7 @@ class GroundLook(NamedTuple):
     cover: Cover
     palette: ZoneColors
     drape: Drape
-    tints: NDArray[np.uint32]  # for each of the LIGHT_LEVELS
+    tints: Array1D[np.uint32]  # for each of the LIGHT_LEVELS
     lamp_color: int  # black by day
 
 

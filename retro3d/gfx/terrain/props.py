@@ -1,13 +1,12 @@
 """What stands on the land. A hash of each spot on a lattice says what is there."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
-from retro3d.gfx.mesh.light import load_vectors
 from retro3d.gfx.terrain.cover import ZONES, Cover, byte_of, sample, zone_of
 from retro3d.gfx.terrain.facets import (
     MATERIAL_SHIFT,
@@ -18,6 +17,8 @@ from retro3d.gfx.terrain.facets import (
 from retro3d.gfx.terrain.footing import cells_under, footing_in
 from retro3d.gfx.terrain.grid import HEIGHT, Focus, Grids, stored_at
 from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.records import Records
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
@@ -82,7 +83,7 @@ class Scatter(NamedTuple):
     focal_length: float  # in pixels
     sun: Vector
     cover: Cover
-    clearings: NDArray[np.float64]  # (n, 3) of x, z and radius
+    clearings: Array2D[np.float64]  # (n, 3) of x, z and radius
 
 
 @helper
@@ -165,6 +166,11 @@ def _sow(scatter: Scatter, kind: np.void, column: int, row: int, sown: NDArray[n
 
 
 @helper
+def load_vectors(rows: NDArray[np.float32], first: int) -> Vector:
+    return Vector(load(rows[0], first), load(rows[1], first), load(rows[2], first))
+
+
+@helper
 def _plant(kind: np.void, own: NDArray[np.float32], sun: Vector, plot: np.void) -> None:
     """Write one prop's model. Its last lanes run over, where the next prop will write."""
     size, cosine, sine = own[_SIZE], own[_COSINE], own[_SINE]
@@ -207,7 +213,11 @@ def _add_row(scatter: Scatter, kind: np.void, row: int, plot: np.void) -> None:
 
 @parallel_job
 def add_props(
-    scatter: Scatter, species: NDArray[np.void], plots: NDArray[np.void], start: int, stop: int
+    scatter: Scatter,
+    species: Annotated[Records, SPECIES],
+    plots: Annotated[Records, PLOT],
+    start: int,
+    stop: int,
 ) -> None:
     """Write the props that may show. The plots take the lattices' rows in turn."""
     for number in range(start, stop):

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
-from retro3d.gfx.mesh.pipeline import Geometry
 from retro3d.gfx.terrain.facets import (
     STEEPNESS_SHIFT,
     Frustum,
@@ -25,6 +24,7 @@ from retro3d.gfx.terrain.grid import (
     point_at,
 )
 from retro3d.kernels.jit import helper, kernel, signed
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, Lanes, ints, load, ramp, square_root, store, where, within
 from retro3d.kernels.threads import parallel_job
 
@@ -39,12 +39,18 @@ class LandTile(NamedTuple):
     row: int
 
 
+class Triangles(NamedTuple):
+    vertices: Array2D[np.float32]
+    faces: Array2D[np.uint32]
+    colors: Array1D[np.uint32]
+
+
 class Rings(NamedTuple):
     grids: Grids
     focus: Focus
     sun: Vector
-    tiles: NDArray[np.int64]  # a LandTile in each row
-    sunlight: NDArray[np.float32]  # room for that of each vertex
+    tiles: Array2D[np.int64]  # a LandTile in each row
+    sunlight: Array1D[np.float32]  # room for that of each vertex
 
 
 @helper
@@ -80,7 +86,7 @@ def choose_tiles(rings: Rings, frustum: Frustum, lowest: float) -> int:
 
 
 @helper
-def _place_vertices(rings: Rings, tile: LandTile, out: Geometry, first: int) -> None:
+def _place_vertices(rings: Rings, tile: LandTile, out: Triangles, first: int) -> None:
     for n in range(0, VERTICES_PER_TILE, LANES):
         column, row = load(_COLUMNS, n) + tile.column, load(_ROWS, n) + tile.row
         point = point_at(rings.grids, rings.focus, tile.level, column, row)
@@ -121,7 +127,7 @@ def _facet(rings: Rings, cell: float, heights: NDArray[np.float32], near: int, h
 
 
 @helper
-def _join_faces(rings: Rings, tile: LandTile, out: Geometry, first: int, face: int) -> None:
+def _join_faces(rings: Rings, tile: LandTile, out: Triangles, first: int, face: int) -> None:
     """Both halves of a cell run counter-clockwise from above. Those in the hole have no area."""
     side, cell = rings.grids.side, rings.grids.cell * (1 << tile.level)
     left, top = _hole(rings, tile.level)
@@ -140,7 +146,7 @@ def _join_faces(rings: Rings, tile: LandTile, out: Geometry, first: int, face: i
 
 
 @parallel_job
-def add_tiles(rings: Rings, out: Geometry, start: int, stop: int) -> None:
+def add_tiles(rings: Rings, out: Triangles, start: int, stop: int) -> None:
     for n in range(start, stop):
         tile = LandTile(
             signed(rings.tiles[n, 0]), signed(rings.tiles[n, 1]), signed(rings.tiles[n, 2])

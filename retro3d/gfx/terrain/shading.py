@@ -4,12 +4,12 @@ The depth gives back the pixel's place in the world. So shores, fields and snow 
 as the pixels, however coarse the triangles, and nothing that is hidden gets shaded.
 """
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import Annotated
 
 from retro3d.gfx.terrain.ground import GroundLook, shade_ground
-from retro3d.gfx.terrain.strips import STRIP_WIDTH, Sight, Strip
+from retro3d.gfx.terrain.strips import SCRATCH, STRIP_WIDTH, Sight, Strip
 from retro3d.gfx.terrain.water import Water, shade_water
+from retro3d.kernels.records import Records
 from retro3d.kernels.threads import parallel_job
 
 
@@ -19,7 +19,7 @@ def shade_bands(
     water: Water,
     sight: Sight,
     rows_per_band: int,
-    scratch: NDArray[np.void],
+    scratch: Annotated[Records, SCRATCH],
     first_band: int,
     stop_band: int,
 ) -> None:

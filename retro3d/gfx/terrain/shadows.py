@@ -6,13 +6,14 @@ from numpy.typing import NDArray
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.terrain.grid import HEIGHT, HIGH, LOW, SUNLIGHT, TILE, Grids, place_in_outer
 from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.signatures import Array3D
 
 _PENUMBRA, _PENUMBRA_PER_METER = 6.0, 0.1  # how far below a shadow's top the sun is wholly hidden
 
 
 @helper
 def _cast_shadows(
-    grids: Grids, level: int, is_last: bool, sun: Vector, tops: NDArray[np.float32]
+    grids: Grids, level: int, is_last: bool, sun: Vector, tops: Array3D[np.float32]
 ) -> None:
     """One sweep away from the sun. `tops` is the height of the shadow, or of the land if higher.
 
@@ -58,7 +59,7 @@ def _span(points: NDArray[np.float32], column: int, row: int, cells: int) -> tup
 
 
 @kernel
-def survey(grids: Grids, level: int, is_last: bool, sun: Vector, tops: NDArray[np.float32]) -> None:
+def survey(grids: Grids, level: int, is_last: bool, sun: Vector, tops: Array3D[np.float32]) -> None:
     _cast_shadows(grids, level, is_last, sun, tops)
     left, top = place_in_outer(grids, level)
     for row in range(0, 0 if is_last else grids.side, TILE):

@@ -8,11 +8,11 @@ share one sample of the ground's color. Each keeps its own light and its own sho
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.sky import Rays
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES, Lanes, floats, multiply_add, ramp
 
 STRIP_WIDTH = 320
@@ -26,8 +26,8 @@ SCRATCH = np.dtype(
 
 
 class Sight(NamedTuple):
-    pixels: NDArray[np.uint32]
-    depth: NDArray[np.float32]
+    pixels: Array2D[np.uint32]
+    depth: Array2D[np.float32]
     rays: Rays
     eye: Vector  # x and z are within one repeat of the cover
     sun: Vector

@@ -22,6 +22,7 @@ from retro3d.gfx.terrain.rings import (
     FACES_PER_TILE,
     VERTICES_PER_TILE,
     Rings,
+    Triangles,
     add_tiles,
     choose_tiles,
 )
@@ -116,7 +117,13 @@ class Terrain:
             vertices + sum(int(plot["vertex_count"]) for plot in plots),
             faces + sum(int(plot["face_count"]) for plot in plots),
         )
-        parallel_for(add_tiles, tiles, tiles * _TILE_COST, rings, out)
+        parallel_for(
+            add_tiles,
+            tiles,
+            tiles * _TILE_COST,
+            rings,
+            Triangles(out.vertices, out.faces, out.colors),
+        )
         for plot in plots:
             vertices, faces = _append(out, vertices, faces, plot)
         out.faces[:, faces:] = 0

@@ -6,14 +6,14 @@ Water has no triangles. It is wherever a pixel's ray reaches the sea's level bef
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gray
 from retro3d.gfx.sky import SHADES
-from retro3d.gfx.terrain.cover import FAR_FROM_ZERO, Mipmaps, level_for, sample
+from retro3d.gfx.terrain.cover import FAR_FROM_ZERO, ByteMipmaps, level_for, sample
 from retro3d.gfx.terrain.strips import Sight, Strip, rays_through, sea_nearness
 from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
@@ -38,8 +38,8 @@ _GLITTER_EDGE = 0.045  # the square of the sine of the angle around the sun's mi
 
 
 class Water(NamedTuple):
-    colors: NDArray[np.uint32]  # DEPTHS of them, from the shore's foam down, as they are lit now
-    sky: NDArray[np.uint32]  # as in Sky
+    colors: Array1D[np.uint32]  # DEPTHS of them, from the shore's foam down, as they are lit now
+    sky: Array1D[np.uint32]  # as in Sky
     glitter_color: int
     drift: float  # meters that the ripples have moved
 
@@ -104,7 +104,7 @@ def _color(water: Water, sun: Vector, ray: Vector, bed: Lanes, ripple: Lanes) ->
 
 
 @helper
-def shade_water(water: Water, ripples: Mipmaps, sight: Sight, strip: Strip) -> None:
+def shade_water(water: Water, ripples: ByteMipmaps, sight: Sight, strip: Strip) -> None:
     own, width, count = strip.scratch, sight.pixels.shape[1], _locate(water, sight, strip)
     for at in range(0, count * LANES, LANES):
         u, v, level = load(own["u"], at), load(own["v"], at), load(own["level"], at)

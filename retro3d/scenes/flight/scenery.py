@@ -9,7 +9,7 @@ from retro3d.bundled import ASSETS
 from retro3d.formats.image import read_picture
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient, mix
-from retro3d.gfx.terrain.cover import ELEVATIONS, Cover, Mipmaps, mipmaps_of
+from retro3d.gfx.terrain.cover import ELEVATIONS, ByteMipmaps, Cover, Mipmaps, mipmaps_of
 from retro3d.gfx.terrain.facets import STEEPNESSES
 from retro3d.gfx.terrain.ground import Drape, GroundLook, ZoneColors
 from retro3d.gfx.terrain.terrain import Props
@@ -32,9 +32,10 @@ def visibility(height: float) -> float:
 
 
 @cache
-def _cover_textures() -> tuple[Mipmaps, Mipmaps]:
+def _cover_textures() -> tuple[Mipmaps, ByteMipmaps]:
     cover, grain = (read_picture(ASSETS / "flight" / name) for name in ("cover.png", "grain.png"))
-    return mipmaps_of(cover), mipmaps_of(grain.astype(np.uint8))
+    texels, bits = mipmaps_of(grain)
+    return mipmaps_of(cover), ByteMipmaps(texels.astype(np.uint8), bits)
 
 
 def _ramp(values: NDArray[np.float64], start: float, end: float) -> NDArray[np.float64]:
