@@ -9,7 +9,7 @@ import inspect
 import re
 import reprlib
 import sys
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from difflib import get_close_matches
 from functools import wraps
 from numbers import Integral, Real
@@ -43,6 +43,30 @@ def public(target: Target) -> Target:
     return cast(Target, target)
 
 
+def raise_for_bad_argument(
+    function: Callable[..., Any], error: Exception, values: Mapping[str, Any]
+) -> None:
+    """Raise an error that names the first argument which does not match its annotation.
+
+    Return if there is none, or if `error` is clear already. This is for calls that are too hot
+    for the `@public` wrapper, and that don't assign to their parameters:
+
+        except Exception as error:
+            raise_for_bad_argument(draw_mesh, error, locals())
+            raise
+    """
+    arguments = list(_annotated(inspect.signature(function), values))
+    if _is_clear(error, {name for name, _, _ in arguments}):
+        return
+    try:
+        for name, value, annotation in arguments:
+            check_type(name, value, annotation)
+    except TypeError as mismatch:
+        if isinstance(error, ValueError):  # Callers may be catching that type.
+            raise ValueError(f"{mismatch} ({error})") from None
+        raise
+
+
 def check_type(name: str, value: Any, annotation: Any) -> None:
     """Raise TypeError if a value, or a field of it, is not what an annotation asks for."""
     if not _fits(value, annotation):
@@ -74,24 +98,15 @@ def _naming_slips(function: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return function(*arguments, **keywords)
         except Exception as error:
-            given = list(_annotated(signature, arguments, keywords))
-            if not _is_clear(error, {name for name, _, _ in given}):
-                _blame(error, given)
+            try:
+                values = signature.bind(*arguments, **keywords).arguments
+            except TypeError:  # Python refused the call, and its message says why.
+                values = {}
+            raise_for_bad_argument(function, error, values)
             raise
 
     by_position = function.__code__.co_varnames[: function.__code__.co_argcount]
     return call
-
-
-def _blame(error: Exception, given: list[tuple[str, Any, Any]]) -> None:
-    """Raise for the first argument that does not fit. A ValueError keeps its kind and its cause."""
-    try:
-        for name, value, annotation in given:
-            check_type(name, value, annotation)
-    except TypeError as slip:
-        if isinstance(error, ValueError):
-            raise ValueError(f"{slip} ({error})") from None
-        raise
 
 
 def _is_clear(error: Exception, names: set[str]) -> bool:
@@ -102,16 +117,13 @@ def _is_clear(error: Exception, names: set[str]) -> bool:
 
 
 def _annotated(
-    signature: inspect.Signature, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    signature: inspect.Signature, values: Mapping[str, Any]
 ) -> Iterator[tuple[str, Any, Any]]:
-    """Each argument's name, value and annotation. There are none if Python refused the call."""
-    try:
-        bound = signature.bind(*arguments, **keywords)
-    except TypeError:
-        return
-    for name, value in bound.arguments.items():
-        parameter = signature.parameters[name]
-        annotation = parameter.annotation
+    """Yield the name, value and annotation of each argument."""
+    for name, parameter in signature.parameters.items():
+        if name not in values:
+            continue
+        value, annotation = values[name], parameter.annotation
         if parameter.kind is parameter.VAR_POSITIONAL:
             yield from ((name, item, annotation) for item in value)
         elif get_origin(annotation) is Unpack:

@@ -9,6 +9,7 @@ import pytest
 
 import retro3d as r
 from retro3d.bundled import ASSETS
+from retro3d.slips import raise_for_bad_argument
 
 FRAME, CAMERA = r.Framebuffer(16, 16), r.Camera(position=(0, 0, 3))
 RGBA = np.zeros((2, 2, 4), np.uint8)
@@ -235,3 +236,17 @@ def test_real_attributes_and_those_of_a_subclass_can_be_assigned():
 def test_a_wrong_setting_of_a_scene_is_named(name, value):
     with pytest.raises(TypeError, match=f"Game.{name} must be"):
         r.render(type("Game", (Still, r.Scene), {name: value}))
+
+
+def test_a_function_without_the_wrapper_can_blame_its_own_arguments():
+    def divide(total: float, parts: int = 1):
+        try:
+            return total / parts
+        except Exception as error:
+            raise_for_bad_argument(divide, error, locals())
+            raise
+
+    with pytest.raises(TypeError, match="parts must be a whole number, not 'two'"):
+        divide(1, "two")
+    with pytest.raises(ZeroDivisionError):
+        divide(1, 0)

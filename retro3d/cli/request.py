@@ -18,14 +18,14 @@ from retro3d.cli.ending import rescued_by
 from retro3d.cli.terminal import announce
 from retro3d.errors import FileError, printable, shorten
 from retro3d.formats.output import check_writable
-from retro3d.formats.source import protecting_inputs, watching_reads
-from retro3d.replay.files import Files, GhostFiles, ReplayedFiles, locate
+from retro3d.formats.source import Files, protecting_inputs, watching_reads
+from retro3d.replay.files import GhostFiles, RecordedFiles, ReplayedFiles, locate
 from retro3d.replay.migration import rules_version
 from retro3d.replay.model import Recording
 from retro3d.replay.storage import is_recording, load_recording, save_recording
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
-from retro3d.scenes.options import ExtraFileName, FileName, FileNames, Option
+from retro3d.scenes.options import CosmeticFileName, FileName, FileNames, Option
 from retro3d.scenes.registry import SCENES
 
 
@@ -95,7 +95,7 @@ class Request:
             name, stored = option.name, _stored_value(option, replay)
             if not _is_typed(option) or self.options[name] in ((), stored):
                 self.options[name] = stored
-            elif not option.is_free:
+            elif not option.replay_may_change:
                 raise click.UsageError(
                     f"{path} was recorded with {option.flag} {json.dumps(stored)}."
                 )
@@ -109,7 +109,7 @@ class Request:
         for option in self._entry.options:
             if not _is_typed(option):
                 stored = _stored_value(option, ghost)
-                is_file = stored and isinstance(option.type, ExtraFileName)
+                is_file = stored and isinstance(option.type, CosmeticFileName)
                 self.options[option.name] = str(locate(ghost, stored)) if is_file else stored
                 if is_file and not Path(self.options[option.name]).is_file():
                     self._lender = ghost
@@ -124,11 +124,13 @@ class Request:
         return Run(self._build(record), frames, self.replay, record, self._build)
 
     def _build(self, record: Recording | None = None) -> Scene:
-        source, replay = Files(record), self.replay
+        source, replay = Files(), self.replay
         if replay is not None:
-            source = ReplayedFiles(replay, record, self._are_files_renamed)
+            source = ReplayedFiles(replay, self._are_files_renamed)
         elif self._lender is not None:
-            source = GhostFiles(self._lender, record)
+            source = GhostFiles(self._lender)
+        if record is not None:
+            source = RecordedFiles(source, record)
         try:
             with protecting_inputs(), self._explaining_exit():
                 scene = self._entry.build(seed=self._seed, source=source, **self.options)

@@ -3,17 +3,21 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from retro3d import limits
 from retro3d.errors import FileError, printable
 
+FilePath = str | PathLike[str]
+Parsed = TypeVar("Parsed")
+#: A scene calls `Files.reload` exactly once in each step in which one of these actions begins.
+RELOAD_ACTIONS = frozenset({"reload", "legend"})
 _EXCERPT_WIDTH = 100
 
 _protected: list[set[Path]] = []  # a set for each open `protecting_inputs` block
@@ -38,6 +42,48 @@ class Fault:
     column: int
     message: str
     drawing: str = ""
+
+
+class Files:
+    """A scene loads its input files through this class, which simply reads them from disk.
+
+    Subclasses in `retro3d.replay` store the files in a recording, or take them from one.
+    """
+
+    #: Whether the input is being replayed, in which case a scene must not write to the files.
+    is_replay = False
+
+    def resolve(self, paths: Sequence[FilePath]) -> Sequence[FilePath]:
+        """Return the paths to load, in order, given those that the options name."""
+        return paths
+
+    def load(self, read: Callable[..., Parsed], path: FilePath, *arguments: Any) -> Parsed:
+        """Return `read(path, *arguments)` for a file that the simulation depends on.
+
+        To be recorded, `read` needs a row in `retro3d.replay.codecs.CODECS`.
+        """
+        return read(path, *arguments)
+
+    def reload(
+        self, index: int, read: Callable[..., Parsed], path: FilePath, *arguments: Any
+    ) -> Parsed:
+        """Load a file again. `index` counts the files in the order in which they were loaded.
+
+        A FileError holds only the first line of the report, so that it fits on the screen.
+        """
+        try:
+            return read(path, *arguments)
+        except FileError as error:
+            first_line = str(error).partition("\n")[0]
+            raise FileError(first_line.removeprefix(f"{os.fspath(path)}:")) from None
+
+    def load_cosmetic(self, read: Callable[[FilePath], Parsed], path: str) -> Parsed | None:
+        """Load a file that changes only what is drawn. A replay gets None if it is missing."""
+        return read(path)
+
+    def was_recorded_without(self, option: str) -> bool:
+        """Return whether this is a replay of a run in which `option` was not given."""
+        return False
 
 
 @contextmanager

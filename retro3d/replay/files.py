@@ -1,225 +1,183 @@
-"""The one way that a scene reads what shapes its run: from disk, or from a recording."""
+"""Storing a scene's input files in a recording, and serving them from there in a replay."""
 
 import base64
 import os
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any
 
 from retro3d import limits
 from retro3d.bundled import MAPS
 from retro3d.errors import FileError, check_whole, printable
-from retro3d.formats.source import UnreadableError
+from retro3d.formats.source import RELOAD_ACTIONS, FilePath, Files, Parsed, UnreadableError
+from retro3d.replay.codecs import CODECS, Codec, Content
 from retro3d.replay.model import Recording, StoredFile
-
-Parsed = TypeVar("Parsed")
-FilePath = str | PathLike[str]
-#: A step in which any of these actions begins reloads a file, once.
-RELOADING = frozenset({"reload", "legend"})
-
-
-class Content(NamedTuple):
-    """A parsed file, in the terms that a recording can hold."""
-
-    hash: str  # of the part that shapes the run
-    details: dict[str, Any]
-    data: bytes
-
-
-class Reader(Protocol[Parsed]):
-    """What recordings need to know of a kind of file."""
-
-    def read(self, path: FilePath) -> Parsed: ...
-
-    def pack(self, parsed: Parsed) -> Content: ...
-
-    def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
-        """Read a file in the way that it was read for a recording with these details."""
-
-    def unpack(self, content: Content, path: FilePath) -> Parsed:
-        """Check content that may be hostile. `path` is where the file is, or was."""
 
 
 class ReplayError(Exception):
-    """A replay can't go on as it was recorded. Unlike a FileError, no scene may get over it."""
+    """A replay can't go on as it was recorded. Scenes catch FileError, but must not catch this."""
 
 
-class Files:
-    """Reads from disk. With a `record`, it notes there what each reading gave."""
+class RecordedFiles(Files):
+    """Loads files through `inner`, and stores each result in a recording."""
 
-    is_replay = False
-
-    def __init__(self, record: Recording | None = None) -> None:
-        self._record = record
-        self._paths: list[FilePath] = []
+    def __init__(self, inner: Files, recording: Recording) -> None:
+        self._inner, self._recording = inner, recording
+        self.is_replay = inner.is_replay
         self._latest: list[StoredFile] = []
-        self._reloads = self._bytes_opened = 0
+        self._reload_count = self._bytes_loaded = 0
 
-    def choose(self, paths: Sequence[FilePath]) -> Sequence[FilePath]:
-        """The paths to open, in order, given those that the options ask for."""
-        return paths
+    def resolve(self, paths: Sequence[FilePath]) -> Sequence[FilePath]:
+        return self._inner.resolve(paths)
 
-    def open(self, reader: Reader[Parsed], path: FilePath) -> Parsed:
-        parsed = self._open(reader, path)
-        self._paths.append(path)
-        if self._record is not None:
-            check_whole("the number of recorded files", len(self._paths), 1, limits.RECORDED_FILES)
-            content = reader.pack(parsed)
-            self._bytes_opened += len(content.data)
-            stored = store(path, content, self._bytes_opened <= limits.RECORDED_BYTES)
-            self._record.files.append(stored)
-            self._latest.append(stored)
+    def load(self, read: Callable[..., Parsed], path: FilePath, *arguments: Any) -> Parsed:
+        parsed = self._inner.load(read, path, *arguments)
+        check_whole("the number of recorded files", len(self._latest) + 1, 1, limits.RECORDED_FILES)
+        content = CODECS[read](*arguments).pack(parsed)
+        self._bytes_loaded += len(content.data)
+        stored = store(path, content, has_room=self._bytes_loaded <= limits.RECORDED_BYTES)
+        self._recording.files.append(stored)
+        self._latest.append(stored)
         return parsed
 
-    def open_extra(self, read: Callable[[FilePath], Parsed], path: str) -> Parsed | None:
-        """Read a file that alters only the picture. A replay warns, and does without it."""
-        return read(path)
-
-    def is_added(self, option: str) -> bool:
-        """Whether this is a replay of a run that was recorded without that option."""
-        return False
-
-    def reload(self, reader: Reader[Parsed], number: int) -> Parsed:
-        """Read again the file that was opened after `number` others.
-
-        Raises FileError with the first fault alone, which fits on the screen.
-        """
-        path = self._paths[number]
-        self._reloads += 1
+    def reload(
+        self, index: int, read: Callable[..., Parsed], path: FilePath, *arguments: Any
+    ) -> Parsed:
+        self._reload_count += 1
+        reloads = self._recording.reloads
         try:
-            parsed = self._reload(reader, number)
+            parsed = self._inner.reload(index, read, path, *arguments)
         except FileError as error:
-            cause = str(error).split("\n")[0].removeprefix(f"{os.fspath(path)}:")
-            if self._record is not None:
-                self._record.reloads[self._reloads] = StoredFile(Path(path).name, error=cause)
-            raise FileError(cause) from None
-        if self._record is not None:
-            stored = store(path, reader.pack(parsed))
-            if stored != self._latest[number]:
-                self._record.reloads[self._reloads] = self._latest[number] = stored
+            reloads[self._reload_count] = StoredFile(Path(path).name, error=str(error))
+            raise
+        stored = store(path, CODECS[read](*arguments).pack(parsed))
+        if stored != self._latest[index]:
+            reloads[self._reload_count] = self._latest[index] = stored
         return parsed
 
-    def _open(self, reader: Reader[Parsed], path: FilePath) -> Parsed:
-        return reader.read(path)
+    def load_cosmetic(self, read: Callable[[FilePath], Parsed], path: str) -> Parsed | None:
+        return self._inner.load_cosmetic(read, path)
 
-    def _reload(self, reader: Reader[Parsed], number: int) -> Parsed:
-        return reader.read(self._paths[number])
+    def was_recorded_without(self, option: str) -> bool:
+        was_missing = self._inner.was_recorded_without(option)
+        if was_missing:  # The new recording is of the same run, so it goes without the option too.
+            self._recording.options = self._recording.options | {option: None}
+        return was_missing
 
 
 class ReplayedFiles(Files):
-    """Gives a scene what the recorded run read. Only a large file has to be on disk."""
+    """Gives a scene the files that a recording holds. Only a large file has to be on disk."""
 
     is_replay = True
 
-    def __init__(self, replay: Recording, record: Recording | None, are_renamed: bool) -> None:
+    def __init__(self, recording: Recording, are_renamed: bool = False) -> None:
         """With `are_renamed`, the options name other paths, which must hold the same files."""
-        super().__init__(record)
-        self._replay, self._are_renamed = replay, are_renamed
+        self._recording, self._are_renamed = recording, are_renamed
         self._contents: list[Content] = []
-        self._bytes_inflated = 0
-        self._reloads_recorded = sum(n for n, keys in replay.spans if keys.pressed & RELOADING)
+        self._reload_count = self._bytes_inflated = 0
+        self._recorded_reload_count = sum(
+            steps for steps, controls in recording.spans if controls.pressed & RELOAD_ACTIONS
+        )
 
-    def choose(self, paths: Sequence[FilePath]) -> Sequence[FilePath]:
-        stored = self._replay.files
+    def resolve(self, paths: Sequence[FilePath]) -> Sequence[FilePath]:
+        stored = self._recording.files
         if not stored or (self._are_renamed and len(paths) != len(stored)):
-            raise changed_file_error(self._replay)
+            raise changed_file_error(self._recording)
         if self._are_renamed:
             return paths
-        return [MAPS / f.name if f.bundled else locate(self._replay, f.name) for f in stored]
+        return [MAPS / f.name if f.bundled else locate(self._recording, f.name) for f in stored]
 
-    def open_extra(self, read: Callable[[FilePath], Parsed], path: str) -> Parsed | None:
-        try:
-            return read(locate(self._replay, path))
-        except FileError as error:
-            self._replay.warnings.append(f"{error}. The replay goes on without it")
-            return None
-
-    def is_added(self, option: str) -> bool:
-        if self._replay.options.get(option) is not None:
-            return False
-        if self._record is not None:  # a copy of the run goes without it too
-            self._record.options = self._record.options | {option: None}
-        return True
-
-    def _open(self, reader: Reader[Parsed], path: FilePath) -> Parsed:
-        stored = self._replay.files[len(self._contents)]
-        with self._doubting():
+    def load(self, read: Callable[..., Parsed], path: FilePath, *arguments: Any) -> Parsed:
+        codec: Codec[Parsed] = CODECS[read](*arguments)
+        stored = self._recording.files[len(self._contents)]
+        with self._reporting_damage():
             if self._are_renamed and stored.data is not None:
-                self._check_is_same(reader, stored, path)
-            content = self._content(reader, stored, path)
+                self._check_is_same(codec, stored, path)
+            content = self._content(codec, stored, path)
             self._bytes_inflated += 0 if stored.data is None else len(content.data)
             if self._bytes_inflated > limits.RECORDED_BYTES:
                 raise ValueError("its files are larger than the limit")
             self._contents.append(content)
-            return reader.unpack(content, path)
+            return codec.unpack(content, path)
 
-    def _reload(self, reader: Reader[Parsed], number: int) -> Parsed:
-        if self._reloads > self._reloads_recorded:  # the player has taken over
-            return super()._reload(reader, number)
-        path, stored = self._paths[number], self._replay.reloads.get(self._reloads)
+    def reload(
+        self, index: int, read: Callable[..., Parsed], path: FilePath, *arguments: Any
+    ) -> Parsed:
+        self._reload_count += 1
+        if self._reload_count > self._recorded_reload_count:  # The player has taken over.
+            return super().reload(index, read, path, *arguments)
+        stored = self._recording.reloads.get(self._reload_count)
         if stored and stored.error:
             raise FileError(printable(stored.error))
+        codec: Codec[Parsed] = CODECS[read](*arguments)
         try:
-            with self._doubting():
+            with self._reporting_damage():
                 if stored:
-                    self._contents[number] = self._content(reader, stored, path)
-                return reader.unpack(self._contents[number], path)
+                    self._contents[index] = self._content(codec, stored, path)
+                return codec.unpack(self._contents[index], path)
         except FileError as error:
             raise ReplayError(f"a reload can't be repeated. {error}") from None
 
-    def _check_is_same(self, reader: Reader[Any], first: StoredFile, path: FilePath) -> None:
-        """A file that was edited during the run may be in any of the forms that it had."""
-        edits = {file.hash: file for file in self._replay.reloads.values() if file.hash}
-        error = changed_file_error(self._replay)
-        for form in (first, *edits.values()):
+    def load_cosmetic(self, read: Callable[[FilePath], Parsed], path: str) -> Parsed | None:
+        try:
+            return read(locate(self._recording, path))
+        except FileError as error:
+            self._recording.warnings.append(f"{error}. The replay goes on without it")
+            return None
+
+    def was_recorded_without(self, option: str) -> bool:
+        return self._recording.options.get(option) is None
+
+    def _check_is_same(self, codec: Codec[Any], first: StoredFile, path: FilePath) -> None:
+        """Raise FileError unless the file at `path` matches a version that the run loaded."""
+        edits = {file.hash: file for file in self._recording.reloads.values() if file.hash}
+        error = changed_file_error(self._recording)
+        for version in (file for file in (first, *edits.values()) if file.name == first.name):
             try:
-                if form.name == first.name and reader.repack(path, form.details).hash == form.hash:
+                if codec.repack(path, version.details).hash == version.hash:
                     return
-            except FileError as fault:
-                error = fault
+            except FileError as read_error:
+                error = read_error
         raise error
 
-    def _content(self, reader: Reader[Any], stored: StoredFile, path: FilePath) -> Content:
+    def _content(self, codec: Codec[Any], stored: StoredFile, path: FilePath) -> Content:
+        """Return the stored content. If it was too large to store, read it from disk."""
         if stored.data is not None:
             return Content(stored.hash, stored.details, _inflate(stored.data))
-        content = reader.repack(path, stored.details)
+        content = codec.repack(path, stored.details)
         if content.hash != stored.hash:
-            raise changed_file_error(self._replay)
+            raise changed_file_error(self._recording)
         return content
 
     @contextmanager
-    def _doubting(self) -> Iterator[None]:
-        """Blame the recording for content that fails a check."""
+    def _reporting_damage(self) -> Iterator[None]:
+        """Report content that fails a check as damage to the recording."""
         try:
             yield
         except FileError:
             raise
         except (TypeError, ValueError, LookupError, OverflowError, zlib.error) as error:
             cause = f"is damaged: a file in it is not valid: {error}"[:200]
-            raise UnreadableError(self._replay.path, cause) from None
+            raise UnreadableError(self._recording.path, cause) from None
 
 
 class GhostFiles(ReplayedFiles):
-    """For a race against somebody's recording, without the files that they flew over."""
+    """Takes the terrain from a ghost's recording, for a player who lacks the original files."""
 
     is_replay = False
 
-    def __init__(self, ghost: Recording, record: Recording | None) -> None:
-        super().__init__(ghost, record, are_renamed=False)
-
-    def open_extra(self, read: Callable[[FilePath], Parsed], path: str) -> Parsed | None:
-        if path in self._replay.options.values() and not Path(path).is_file():
-            self._replay.warnings.append(
-                printable(f"{path}: is not here, so the race goes without")
-            )
+    def load_cosmetic(self, read: Callable[[FilePath], Parsed], path: str) -> Parsed | None:
+        if path in self._recording.options.values() and not Path(path).is_file():
+            warning = printable(f"{path}: is not here, so the race goes without")
+            self._recording.warnings.append(warning)
             return None
         return read(path)
 
 
 def store(path: FilePath, content: Content, has_room: bool = True) -> StoredFile:
+    """Return a recording's entry for a file. It holds the data too, if that is small enough."""
     is_bundled = Path(path).parent == MAPS
     data = None
     if has_room and len(content.data) <= limits.RECORDED_FILE_BYTES:
@@ -237,7 +195,7 @@ def _inflate(text: str) -> bytes:
 
 
 def locate(recording: Recording, name: str) -> Path:
-    """A recording may be replayed from another folder than the one that it was made in."""
+    """Return the path of a file that a recording names: as written, or else beside it."""
     beside = Path(recording.path).parent / name
     return beside if os.path.isfile(beside) and not os.path.isfile(name) else Path(name)  # noqa: PTH113
 

@@ -17,8 +17,8 @@ from retro3d.formats.cub.reader import parse_plan
 from retro3d.formats.image import read_gray
 from retro3d.formats.radar import parse_script
 from retro3d.formats.source import read_lines
-from retro3d.replay.contents import HeightmapReader, ScriptReader, pack_plan
-from retro3d.replay.files import Content, changed_file_error, locate, store
+from retro3d.replay.codecs import Content, HeightmapCodec, ScriptCodec, pack_plan
+from retro3d.replay.files import changed_file_error, locate, store
 from retro3d.replay.model import Recording
 
 _MOUSE = {"sensitivity": 1.0, "invert_y": False}
@@ -91,7 +91,7 @@ def _read(recording: Recording, name: str, prefers_bundled: bool) -> _Reading:
     if recording.scene == "fly":
         gray = read_gray(path)
         identity = gray.tobytes() + str(gray.shape).encode()
-        return _Reading(path, HeightmapReader().pack(gray), identity, True)
+        return _Reading(path, HeightmapCodec().pack(gray), identity, True)
 
     bundled_name = path.name if path.suffix else path.name + _SUFFIXES[recording.scene]
     with zipfile.ZipFile(_BUNDLED_TEXTS) as texts:
@@ -105,7 +105,7 @@ def _read(recording: Recording, name: str, prefers_bundled: bool) -> _Reading:
     if recording.scene == "radar":
         script = parse_script(path, lines)
         identity = script.aircraft.tobytes() + b"T" + script.towers.tobytes()
-        return _Reading(path, ScriptReader().pack(script), identity, is_own)
+        return _Reading(path, ScriptCodec().pack(script), identity, is_own)
     text = "\n".join(line.rstrip() for line in lines if line.strip())
     identity = hashlib.sha256(text.encode(errors="replace")).hexdigest().encode()
     plan = parse_plan(path, lines, dict(recording.options["cell"]), _legend)

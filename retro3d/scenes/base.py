@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from retro3d import limits
 from retro3d.controls import Binding, Controls
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from retro3d.sound.mixer import Mixer
 
 STEP = 1 / 60
+ViewType = TypeVar("ViewType")
 
 
 def check_dt(dt: float) -> float:
@@ -106,8 +107,8 @@ class Scene(ABC):
         """
         return {}
 
-    def update_many(self, controls: Controls, most: int) -> int:
-        """Take from one to `most` steps with the same input, and return how many.
+    def update_many(self, controls: Controls, max_steps: int) -> int:
+        """Take from one to `max_steps` steps with the same input, and return how many.
 
         The outcome is exactly that of as many calls of `update`, so a recording can count on it.
         """
@@ -129,3 +130,26 @@ class Scene(ABC):
         A window calls it on another thread: after the first frame, and before it too if the scene
         `starts_on_any_thread` and has no `late_actions`.
         """
+
+
+class SceneWithView(Scene, Generic[ViewType]):
+    """A scene whose drawing, with all its caches and buffers, lives in one view.
+
+    The view is made at the first draw. A copy or a pickle leaves it behind and makes its own, so
+    a view must hold nothing that it can't work out again from the scene. It is handed the scene
+    at each draw and keeps no reference to it, so a scene that is let go is freed at once.
+    """
+
+    _view: ViewType | None = None
+
+    @abstractmethod
+    def _make_view(self) -> ViewType: ...
+
+    @property
+    def view(self) -> ViewType:
+        if self._view is None:
+            self._view = self._make_view()
+        return self._view
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_view"}

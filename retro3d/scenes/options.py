@@ -27,7 +27,7 @@ class Option:
     help: str = ""  # may show the `{default}`; a flag with none is not listed
     metavar: str | None = None
     #: Whether a replay may change it: it alters only the picture, or says where a file is.
-    is_free: bool = False
+    replay_may_change: bool = False
     #: Works out the value of one that is not given, from the other options.
     derive: Callable[[Mapping[str, Any]], Any] | None = None
 
@@ -63,14 +63,14 @@ class Flag:
         return check_flag(name, value)
 
 
-class ExtraFileName(click.types.StringParamType):
+class CosmeticFileName(click.types.StringParamType):
     """A file that alters only the picture, so that a recording does not hold it."""
 
     def check(self, name: str, value: Any) -> str:
         return os.fsdecode(value)
 
 
-class FileName(ExtraFileName):
+class FileName(CosmeticFileName):
     """A file that shapes the run."""
 
 

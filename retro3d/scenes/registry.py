@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from retro3d.replay.files import Files
+from retro3d.formats.source import Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.boids.entry import ENTRY as BOIDS
 from retro3d.scenes.entry import SceneEntry

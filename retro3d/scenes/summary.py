@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 
-def hash_of(whole_numbers: ArrayLike) -> str:
+def hash_integers(whole_numbers: ArrayLike) -> str:
     """For what has to match exactly. Never for floats, whose last digit depends on the system."""
     return hashlib.sha256(np.asarray(whole_numbers, "<i8").tobytes()).hexdigest()[:8]
 
@@ -17,6 +17,6 @@ def weighted_sum(values: NDArray[np.float64]) -> float:
     return float((np.linspace(1, 2, len(values)) * values).sum())
 
 
-def named(name: str, parts: Iterable[float]) -> dict[str, float]:
+def components(name: str, parts: Iterable[float]) -> dict[str, float]:
     """A vector or a quaternion, as a value for each part."""
     return {f"{name} {number}": part for number, part in enumerate(parts)}

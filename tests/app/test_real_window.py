@@ -13,7 +13,7 @@ from PIL import ImageGrab
 
 from retro3d.events import Event
 from retro3d.replay.storage import load_recording
-from retro3d.scenes.warp import WARP_KEYS
+from retro3d.scenes.time_warp import WARP_KEYS
 from retro3d.sdl.window import Window
 from tests.support import FACE_COLORS, ROOT, write_cub
 

@@ -9,7 +9,7 @@ from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import CellLight
 from retro3d.formats.cub.reader import read_cub
 from retro3d.formats.cub.textures import floor_tiles
-from retro3d.replay.contents import MapReader
+from retro3d.replay.codecs import MapCodec
 from tests.support import hold, render, write_cub
 
 
@@ -22,7 +22,7 @@ def test_lights_are_read_and_recorded():
     cub, _ = read_cub(write_cub("1111\n1N*1\n1111", extra))
     lights = {"*": CellLight(0xFF0010, 2.5, True), "1": CellLight(9, 1, False)}
     assert (cub.ambient, cub.lights, cub.legend) == (0x010203, lights, {"*": "floor"})
-    reader = MapReader(None, ())
+    reader = MapCodec(None, ())
     content = reader.pack((cub, []))
     stored = content._replace(details=json.loads(json.dumps(content.details)))
     again, _ = reader.unpack(stored, "map.cub")

@@ -12,7 +12,7 @@ from retro3d import FileError, Maze
 from retro3d.formats.cub.lenient import load_cub
 from retro3d.formats.cub.loose_textures import evident_grid, stated_grid
 from retro3d.formats.cub.reader import read_cub
-from retro3d.replay.contents import MapReader
+from retro3d.replay.codecs import MapCodec
 from tests.formats.test_cub_lenient import DOORWAY, THING, colors, load
 from tests.fuzzing.map_tokens import check_and_play, mutated
 from tests.support import HEADER, ROOT, save_picture, write_cub
@@ -116,7 +116,7 @@ def test_the_likeliest_letter_is_the_start(row, lines, x, heading):
     assert (f"'{row[x - 1]}' is taken as the start" in warning) == (row[x - 1] != "E")
     assert read_cub("map.cub", strict=True)[0] is None
 
-    reader = MapReader(None, [])
+    reader = MapCodec(None, [])
     content = reader.pack((cub, []))
     assert reader.repack("map.cub", json.loads(json.dumps(content.details))).hash == content.hash
 
@@ -192,7 +192,7 @@ def test_numbers_after_a_path_give_the_squarest_frames(size, numbers, grid):
 def test_a_sheet_is_cut_into_frames_and_a_replay_shows_the_same(pixels, line, expected):
     save_picture("a.png", pixels)
     cub, warning = load(THING, line)
-    replayed, _ = MapReader(None, []).unpack(MapReader(None, []).pack((cub, [])), "map.cub")
+    replayed, _ = MapCodec(None, []).unpack(MapCodec(None, []).pack((cub, [])), "map.cub")
     is_whole = cub.tiles[-1].frames[0].shape == pixels.shape
     assert is_whole if expected == [-1] else middles(cub, "Z") == expected
     assert ("cut into frames: a.png" in warning) != is_whole
@@ -219,7 +219,7 @@ def test_a_picture_from_outside_the_project_is_named(way):
     walls = zip(("NO", "SO", "WE", "EA"), photos, strict=True)
     header = "".join(f"{face} {prefix}{name}\n" for face, name in walls) + "F 1,2,3\nC 1,2,3\n"
     path = write_cub(header=header, name="ours/map.cub")
-    reader = MapReader(None, [])
+    reader = MapCodec(None, [])
     replayed = reader.unpack(reader.pack(load_cub(path)), path)[1]
     for warnings in Maze(path).warnings, load_cub(path, strict=True)[1], replayed:
         assert all(str(Path(name).resolve()) in "".join(warnings) for name in photos)

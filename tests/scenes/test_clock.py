@@ -1,7 +1,7 @@
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from retro3d.scenes.clock import count_up
+from retro3d.scenes.time_warp import advance_clock
 
 
 @given(
@@ -16,4 +16,4 @@ def test_counting_up_rounds_as_single_ticks_do(start, tick, most, span):
     time, count = start, 0
     while count < most and time + tick < start + span:
         time, count = time + tick, count + 1
-    assert count_up(start, tick, most, start + span) == (time, count)
+    assert advance_clock(start, tick, most, start + span) == (time, count)

@@ -13,7 +13,7 @@ from retro3d.scenes.maze.fight.figures import Figures
 from retro3d.scenes.maze.fight.sprites import FightSprites
 from retro3d.ui.layers import Layers, top_rows
 from tests.scenes.fight_support import fight_in, open_field, until
-from tests.support import hold, python, render, save_picture
+from tests.support import hold, render, save_picture
 
 
 def hud_of(maze, size=(320, 200)):
@@ -100,17 +100,3 @@ def test_a_layer_is_painted_only_when_its_values_change():
     for text in "aabba":
         layers.draw(frame, top_rows(frame, 14), paint, text)
     assert calls == list("aba")
-
-
-def test_a_maze_without_enemies_compiles_their_kernels_after_its_first_frame():
-    fight_in("E00Z")
-    script = """
-import retro3d
-from retro3d.scenes.maze.fight.sprites import _list_sprites
-from retro3d.scenes.maze.fight.step import advance
-maze = retro3d.Maze("map.cub", cells={"Z": "sprite"})
-for step in lambda: retro3d.render(maze, frames=2), maze.warm_up:
-    step()
-    print(len(advance.signatures), len(_list_sprites.signatures))
-"""
-    assert python("-c", script).stdout.split() == ["0", "0", "1", "1"]

@@ -20,7 +20,7 @@ from retro3d.scenes.flight.land import Clearing, Colormap, Land, NoiseLand
 from retro3d.scenes.flight.moving_map import MovingMap
 from retro3d.scenes.flight.scenery import Scenery, visibility
 from retro3d.ui import layout
-from tests.support import hold, press, python, render
+from tests.support import hold, press, render
 
 DOWN = Quaternion.about(RIGHT, -90)
 places = st.floats(-1e6, 1e6)
@@ -265,27 +265,6 @@ def test_pulling_back_raises_the_nose_unless_inverted(pull, invert_y, sign):
 def test_moving_the_mouse_right_banks_right():
     flight = hold(hold(Flight(at=(0, 0, 5000, 0), sensitivity=2), 1, mouse_x=2), 3)
     assert flight.aircraft.pose.orientation.bank == pytest.approx(36)
-
-
-def test_nothing_is_compiled_after_the_warm_up():
-    script = """
-import gc, numba, retro3d
-from tests.support import hold, press
-def kernels():
-    every = (o for o in gc.get_objects() if type(o) is numba.core.registry.CPUDispatcher)
-    return {(k.__name__, len(k.signatures)) for k in every if k.signatures}
-flight, frame = retro3d.Flight(at=(0, 0, 700, 0), time_of_day=0), retro3d.Framebuffer(320, 300)
-flight.warm_up()
-before = kernels()
-for action in "view", "style", "style", "view", "style", "restart":
-    for _ in range(2):
-        flight.draw(frame, 0.5)
-        flight.draw_hud(frame)
-        hold(flight, 2, pitch=-0.4)
-    press(flight, action)
-print([name for name, _ in kernels() - before])
-"""
-    assert python("-c", script).stdout == "[]\n"
 
 
 def test_in_one_hue_the_sky_is_paler_than_the_land():

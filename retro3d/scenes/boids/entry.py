@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from retro3d import limits
-from retro3d.replay.files import Files
+from retro3d.formats.source import Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.boids.constants import CONSTANT_OPTIONS
 from retro3d.scenes.entry import OutputFile, SceneEntry
@@ -45,7 +45,7 @@ BIRD = Option(
     None,
     "The bird to follow, from 1, the slowest starter; the middle one by default.",
     "N",
-    is_free=True,
+    replay_may_change=True,
 )
 
 

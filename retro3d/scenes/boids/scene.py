@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from retro3d.controls import Action, Axis, Controls
 from retro3d.geometry.smoothing import smooth_damp
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.scenes.base import check_blend, check_dt
+from retro3d.scenes.base import SceneWithView, check_blend, check_dt
 from retro3d.scenes.boids.constants import Constants
 from retro3d.scenes.boids.entry import BIRD, COUNT, FLAP, HEIGHT, SPEED
 from retro3d.scenes.boids.flock import FLAPS, TIME, Flock, X, Y
@@ -17,8 +17,7 @@ from retro3d.scenes.boids.history import History, Series
 from retro3d.scenes.boids.sounds import play_sounds
 from retro3d.scenes.boids.view import BoidsView
 from retro3d.scenes.summary import weighted_sum
-from retro3d.scenes.viewed import ViewedScene
-from retro3d.scenes.warp import WARP_KEYS, Warp
+from retro3d.scenes.time_warp import WARP_KEYS, TimeWarp
 from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
@@ -36,7 +35,7 @@ class Moment(NamedTuple):
 
 
 @public
-class Boids(ViewedScene[BoidsView]):
+class Boids(SceneWithView[BoidsView]):
     title = "retro3d: boids"
     bindings = (
         Action("flap", ("Space",), "flap", "a"),
@@ -51,7 +50,6 @@ class Boids(ViewedScene[BoidsView]):
     )
     _read_only = ("leader",)
     closes_when_finished = False
-    starts_on_any_thread = True
 
     def __init__(
         self,
@@ -68,7 +66,7 @@ class Boids(ViewedScene[BoidsView]):
         self._start_speeds = np.linspace(slowest, fastest, count := COUNT.check(count))
         self._start_height = HEIGHT.check(height)
         self.constants, self._always_flaps = Constants(**constants), FLAP.check(flap) == "always"
-        self.warp, self.span = Warp(fastest=256), 170.0
+        self.warp, self.span = TimeWarp(fastest=256), 170.0
         number = BIRD.check(bird) or (count + 1) // 2
         if number > count:
             raise ValueError(f"there is no bird {number} in a flock of {count}")
@@ -180,6 +178,3 @@ class Boids(ViewedScene[BoidsView]):
         return Controls(
             pressed=frozenset({"flap"} if step % 90 == 45 else {"restart"} if self.finished else ())
         )
-
-    def warm_up(self) -> None:
-        Boids(count=1).update(Controls(), 0.1)

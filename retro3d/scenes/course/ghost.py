@@ -4,19 +4,19 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from retro3d.controls import Controls
-from retro3d.errors import FileError, shorten
-from retro3d.formats.source import UnreadableError
+from retro3d.errors import shorten
+from retro3d.formats.source import FilePath, Files, UnreadableError
 from retro3d.geometry.smoothing import Ticker
-from retro3d.replay.files import FilePath, Files, ReplayedFiles
-from retro3d.replay.model import Recording
-from retro3d.replay.storage import load_recording
 from retro3d.scenes.base import STEP, Scene
 from retro3d.scenes.course.options import GHOST
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import Numbers
+
+if TYPE_CHECKING:
+    from retro3d.replay.model import Recording
 
 Racer = TypeVar("Racer", bound=Scene)
 _RESTART = Controls(pressed=frozenset({"restart"}))
@@ -63,22 +63,16 @@ def open_ghost(
     path: str | None, entry: SceneEntry, rival: Racer, source: Files
 ) -> Ghost[Racer] | None:
     """The best attempt in a recording. Raises FileError unless it was flown where `rival` is."""
-    return source.open_extra(partial(_load, entry, rival), path) if path else None
+    return source.load_cosmetic(partial(_load, entry, rival), path) if path else None
 
 
 def _load(entry: SceneEntry, rival: Racer, path: FilePath) -> Ghost[Racer]:
-    recording = load_recording(path, entry.name)
-    try:
-        options = {o.name: o.check(recording.options.get(o.name, o.default)) for o in entry.options}
-        source = ReplayedFiles(recording, None, are_renamed=False)
-        scene = entry.build(seed=recording.seed, source=source, **options | {"ghost": None})
-    except FileError:
-        raise
-    except (TypeError, ValueError, OverflowError) as error:
-        raise UnreadableError(path, f"is damaged: {shorten(str(error))}") from None
+    from retro3d.replay.ghost import load_recorded_scene  # only a race with a ghost needs it
+
+    recording, scene = load_recorded_scene(path, entry)
     own, others = scene.summarize_state(), rival.summarize_state()
     if any(own.get(name) != others.get(name) for name in ("course", "land")):
-        flags = " ".join([f"--seed {recording.seed}", *_flags(entry, options)])
+        flags = " ".join([f"--seed {recording.seed}", *_flags(entry, recording.options)])
         raise UnreadableError(path, f"was flown on another course or land, with only {flags}")
     best = min(_attempts(recording), key=lambda a: (a.result or math.inf, -len(a.splits), -a.steps))
     return Ghost(cast(Racer, scene), best)
@@ -95,7 +89,7 @@ def _flags(entry: SceneEntry, options: dict[str, Any]) -> Iterator[str]:
         yield option.flag if value is True else f"{option.flag} {shorten(str(value))}"
 
 
-def _attempts(recording: Recording) -> Iterator[Attempt]:
+def _attempts(recording: "Recording") -> Iterator[Attempt]:
     attempt, steps_taken = Attempt(), 0
     checks = sorted(recording.checks.items(), reverse=True)
     for steps, controls in recording.spans:

@@ -1,16 +1,16 @@
 import click
 
 from retro3d.scenes.base import Scene
-from retro3d.scenes.options import ExtraFileName, Flag, Option
+from retro3d.scenes.options import CosmeticFileName, Flag, Option
 
 COURSE = Option("course", Flag(), False, "Race through rings, which --seed lays out.")
 GHOST = Option(
     "ghost",
-    ExtraFileName(),
+    CosmeticFileName(),
     None,
     "Race a recording, with its seed and options unless you give others.",
     "FILE",
-    is_free=True,
+    replay_may_change=True,
 )
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from retro3d.geometry.vector import Vector
-from retro3d.scenes.summary import hash_of
+from retro3d.scenes.summary import hash_integers
 
 PENALTY = 10.0  # seconds
 _NEAR_MISS = 10.0  # radii. Further out than this, a pilot is not trying for the ring
@@ -34,7 +34,7 @@ def clock_text(seconds: float) -> str:
 class Race:
     def __init__(self, rings: tuple[Ring, ...], ends_at_last_ring: bool) -> None:
         self.rings, self._ends_at_last_ring = rings, ends_at_last_ring
-        self.identity = hash_of([round(part) for ring in rings for part in ring.center])
+        self.identity = hash_integers([round(part) for ring in rings for part in ring.center])
         self.restart()
 
     def restart(self) -> None:

@@ -11,7 +11,7 @@ from retro3d.scenes.options import (
     INVERT_Y,
     SENSITIVITY,
     Choice,
-    ExtraFileName,
+    CosmeticFileName,
     FileName,
     Number,
     Numbers,
@@ -50,7 +50,7 @@ HEIGHTMAP = Option(
     None,
     "Fly over a GeoTIFF, .hgt, .asc, Terrain-RGB, Terrarium, .raw, .r16, .npy or gray image.",
     "FILE",
-    is_free=True,
+    replay_may_change=True,
 )
 ENCODING = Option(
     "encoding",
@@ -75,7 +75,12 @@ EXAGGERATE = Option(
     "exaggerate", Number(0.001, 1000), 1.0, "Multiply the heightmap's heights.", "FACTOR"
 )
 COLORMAP = Option(
-    "colormap", ExtraFileName(), None, "Drape a picture over the heightmap.", "FILE", is_free=True
+    "colormap",
+    CosmeticFileName(),
+    None,
+    "Drape a picture over the heightmap.",
+    "FILE",
+    replay_may_change=True,
 )
 AT = Option(
     "at",
@@ -89,7 +94,7 @@ TIME_OF_DAY = Option(
     16.0,
     "Places the sun; {default:g} by default.",
     "HOUR",
-    is_free=True,
+    replay_may_change=True,
 )
 
 

@@ -7,12 +7,9 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from retro3d.errors import printable
-from retro3d.formats.elevation.reader import elevation_of_array
-from retro3d.formats.image import read_picture
-from retro3d.formats.source import UnreadableError
-from retro3d.replay.contents import HeightmapReader
-from retro3d.replay.elevation import ElevationReader
-from retro3d.replay.files import Files
+from retro3d.formats.elevation.reader import elevation_of_array, read_elevation
+from retro3d.formats.image import read_gray, read_picture
+from retro3d.formats.source import Files, UnreadableError
 from retro3d.scenes.flight.land import Land, TiledLand
 from retro3d.scenes.flight.survey import Overrides, survey
 from retro3d.scenes.flight.surveyed_land import SurveyedLand
@@ -32,19 +29,19 @@ def open_heightmap(
             raise ValueError("the encoding 'tiled' is for image files")
         surveyed, name = survey(elevation_of_array(heightmap, encoding), overrides), "heightmap"
     else:
-        path = source.choose([os.fsdecode(heightmap)])[0]
+        path = source.resolve([os.fsdecode(heightmap)])[0]
         if encoding == "tiled":
             if colormap or overrides != Overrides():
                 raise ValueError("--encoding tiled takes no other option for the heightmap")
-            return TiledLand(source.open(HeightmapReader(), path)), []
-        elevation, name = source.open(ElevationReader(encoding), path), os.fspath(path)
+            return TiledLand(source.load(read_gray, path)), []
+        elevation, name = source.load(read_elevation, path, encoding), os.fspath(path)
         try:
             surveyed = survey(elevation, overrides)
         except ValueError as error:
             raise UnreadableError(path, str(error)) from None
     # One that is added to a replay must leave the land past the edges as it was flown.
-    is_mirrored = colormap is not None and not source.is_added("colormap")
+    is_mirrored = colormap is not None and not source.was_recorded_without("colormap")
     land = SurveyedLand(surveyed, seed, is_mirrored)
-    if colormap and (picture := source.open_extra(read_picture, colormap)) is not None:
+    if colormap and (picture := source.load_cosmetic(read_picture, colormap)) is not None:
         land.drape(picture)
     return land, [printable(f"{Path(name).name}: {surveyed.summary}")]

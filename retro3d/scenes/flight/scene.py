@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from retro3d.controls import Action, Axis, Controls
 from retro3d.errors import check_range
+from retro3d.formats.source import Files
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.smoothing import TICK, Ticker, smooth_damp
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.replay.files import Files
-from retro3d.scenes.base import check_blend, check_dt, check_seed
+from retro3d.scenes.base import SceneWithView, check_blend, check_dt, check_seed
 from retro3d.scenes.course.ghost import Ghost, open_ghost
 from retro3d.scenes.course.options import COURSE, GHOST
 from retro3d.scenes.course.race import Race
@@ -32,8 +32,7 @@ from retro3d.scenes.flight.sounds import play_sounds
 from retro3d.scenes.flight.survey import Overrides
 from retro3d.scenes.flight.view import FlightView, LandStyle
 from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY
-from retro3d.scenes.summary import named
-from retro3d.scenes.viewed import ViewedScene
+from retro3d.scenes.summary import components
 from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
@@ -54,7 +53,7 @@ class Moment(NamedTuple):
 
 
 @public
-class Flight(ViewedScene[FlightView]):
+class Flight(SceneWithView[FlightView]):
     title = "retro3d: flight"
     bindings = (
         Axis("pitch", ("Down", "Up"), "nose up, down", "lefty"),
@@ -68,8 +67,6 @@ class Flight(ViewedScene[FlightView]):
         Action("restart", ("R",), "restart", "a"),
     )
     uses_mouse = True
-    starts_on_any_thread = True
-    late_actions = frozenset({"style"})
 
     def __init__(
         self,
@@ -247,8 +244,8 @@ class Flight(ViewedScene[FlightView]):
 
     def summarize_state(self) -> dict[str, float | str]:
         return {
-            **named("position", self.position),
-            **named("orientation", self.aircraft.pose.orientation),
+            **components("position", self.position),
+            **components("orientation", self.aircraft.pose.orientation),
             "speed": self.speed,
             "clearance": self.ground.clearance(self.position),
             "crashed": self.crashed,
@@ -263,10 +260,3 @@ class Flight(ViewedScene[FlightView]):
         bank = 22 * math.cos(step / 70)
         roll = (bank - self.aircraft.pose.orientation.bank) / 40
         return Controls(roll=roll, pressed=frozenset({"restart"} if self.crashed else ()))
-
-    def warm_up(self) -> None:
-        other, frame = Flight(), Framebuffer(64, 48)
-        other.style = LandStyle.BOTH
-        for other.crashed in False, True:
-            other.draw(frame)
-            other.draw_hud(frame)

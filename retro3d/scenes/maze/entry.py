@@ -45,23 +45,27 @@ class _CellMeanings(click.ParamType):
         return meanings
 
 
-FILES = Option("files", FileNames(), (), metavar="[MAP.cub]...", is_free=True)
+FILES = Option("files", FileNames(), (), metavar="[MAP.cub]...", replay_may_change=True)
 FOV = Option(
     "fov",
     Number(1, 170),
     None,
     "Horizontal field of view in degrees; 60 at 4:3, more on wider pictures.",
-    is_free=True,
+    replay_may_change=True,
 )
 PLANE = Option(
     "plane",
     Number(0.01, 10),
     None,
     "Length of the camera plane, as in the tutorials: 0.66. A wall one cell away fills the height.",
-    is_free=True,
+    replay_may_change=True,
 )
-STRICT = Option("strict", Flag(), False, "Refuse what `check --strict` does.", is_free=True)
-PLAIN = Option("plain", Flag(), False, "No shading, mipmaps or HUD, as cub3D draws.", is_free=True)
+STRICT = Option(
+    "strict", Flag(), False, "Refuse what `check --strict` does.", replay_may_change=True
+)
+PLAIN = Option(
+    "plain", Flag(), False, "No shading, mipmaps or HUD, as cub3D draws.", replay_may_change=True
+)
 AT = Option(
     "at",
     Numbers("X,Y,ANGLE", *[COORDINATE] * 3),

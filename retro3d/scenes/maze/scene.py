@@ -11,10 +11,9 @@ from retro3d.controls import Controls
 from retro3d.errors import FileError, shorten
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import CellChoice, CubMap
+from retro3d.formats.source import RELOAD_ACTIONS, Files
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.replay.contents import pack_plan
-from retro3d.replay.files import RELOADING, Files
-from retro3d.scenes.base import STEP, check_dt
+from retro3d.scenes.base import SceneWithView, check_dt
 from retro3d.scenes.maze.bindings import BINDINGS
 from retro3d.scenes.maze.demo import stroll
 from retro3d.scenes.maze.entry import (
@@ -29,17 +28,15 @@ from retro3d.scenes.maze.entry import (
     STRICT,
 )
 from retro3d.scenes.maze.fight.arsenal import Arsenal
-from retro3d.scenes.maze.fight.hud import draw_death
 from retro3d.scenes.maze.fight.stats import FULL_HEALTH
 from retro3d.scenes.maze.happenings import Happening
 from retro3d.scenes.maze.legend import Legend
 from retro3d.scenes.maze.legend_view import draw_legend
 from retro3d.scenes.maze.level import POINTS_PER_PICKUP, Level, Result
-from retro3d.scenes.maze.map_files import MapFiles
+from retro3d.scenes.maze.map_files import MapFiles, is_same_plan
 from retro3d.scenes.maze.player import Player
 from retro3d.scenes.maze.sounds import play_sounds
 from retro3d.scenes.maze.view import MazeView
-from retro3d.scenes.viewed import ViewedScene
 from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
@@ -59,11 +56,9 @@ def _check_maps(paths: tuple[object, ...], meanings: object) -> None:
 
 
 @public
-class Maze(ViewedScene[MazeView]):
+class Maze(SceneWithView[MazeView]):
     bindings = BINDINGS
     uses_mouse = True
-    starts_on_any_thread = True
-    late_actions = RELOADING | {"inspect"}
 
     def __init__(
         self,
@@ -239,7 +234,7 @@ class Maze(ViewedScene[MazeView]):
         except FileError as error:
             self.level.say(f"Not reloaded. {error}", 8)
             return
-        if only_if_changed and pack_plan(self.cub.plan) == pack_plan(before.plan):
+        if only_if_changed and is_same_plan(self.cub.plan, before.plan):
             return
         self._enter(self._number)
         with suppress(ValueError):  # a wall may stand there now
@@ -260,7 +255,7 @@ class Maze(ViewedScene[MazeView]):
         dt, level = check_dt(dt), self.level
         self.earlier, level.happenings = level.stance, []
         self.shows_readout ^= "inspect" in controls.pressed
-        if controls.pressed & RELOADING:  # first, since a replay counts on it
+        if controls.pressed & RELOAD_ACTIONS:  # first, since a replay counts on it
             self._reload(only_if_changed="reload" not in controls.pressed)
             if "legend" in controls.pressed:
                 self._toggle_legend()
@@ -321,12 +316,3 @@ class Maze(ViewedScene[MazeView]):
 
     def demo_controls(self, step: int) -> Controls:
         return stroll(self.level, step)
-
-    def warm_up(self) -> None:
-        """With a fight, since a reload or the legend can bring any map to life."""
-        bundled = Maze(MAPS / LEVELS[0])
-        frame = Framebuffer(64, 64)
-        bundled.update(Controls(pressed=frozenset({"inspect"})), STEP)
-        bundled.draw(frame)
-        bundled.draw_hud(frame)
-        draw_death(frame, 0)

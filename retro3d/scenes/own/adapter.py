@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from retro3d.controls import Action, Axis, Binding, Controls
-from retro3d.scenes.base import Scene
-from retro3d.scenes.viewed import ViewedScene
+from retro3d.scenes.base import Scene, SceneWithView
 from retro3d.slips import check_type
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ def isolated(scene: Scene) -> Scene:
     """The scene, with a run that is the same however often it is drawn or heard."""
     from retro3d.scenes.own.chance import IsolatedScene
 
-    is_bundled = isinstance(scene, ViewedScene) and type(scene).__module__.startswith("retro3d.")
+    is_bundled = isinstance(scene, SceneWithView) and type(scene).__module__.startswith("retro3d.")
     return scene if is_bundled else cast(Scene, IsolatedScene(scene))
 
 

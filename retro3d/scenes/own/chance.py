@@ -79,8 +79,8 @@ class IsolatedScene:
         self._steps += 1
         self._scene.update(controls, dt)
 
-    def update_many(self, controls: Controls, most: int) -> int:
-        steps = self._scene.update_many(controls, most)
+    def update_many(self, controls: Controls, max_steps: int) -> int:
+        steps = self._scene.update_many(controls, max_steps)
         self._steps += steps
         return steps
 

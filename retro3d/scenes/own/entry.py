@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from retro3d.replay.files import Files
+from retro3d.formats.source import Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import FileNames, Flag, Option
@@ -33,7 +33,7 @@ ENTRY = SceneEntry(
     example="retro3d run game.py --res psx --record run.json",
     build=_build,
     options=[
-        _ProgramName("files", FileNames(), (), metavar="SCENE.py", is_free=True),
+        _ProgramName("files", FileNames(), (), metavar="SCENE.py", replay_may_change=True),
         _SHARED_RANDOM,
     ],
 )

@@ -1,6 +1,5 @@
 """Running a user's Python file to get its scene, and reporting what goes wrong in it."""
 
-import hashlib
 import inspect
 import os
 import sys
@@ -12,8 +11,7 @@ from typing import Any, NamedTuple
 
 from retro3d import limits
 from retro3d.errors import printable
-from retro3d.formats.source import read_bytes
-from retro3d.replay.files import Content, FilePath, Files
+from retro3d.formats.source import FilePath, Files, read_bytes
 from retro3d.scenes.base import Scene
 from retro3d.scenes.own.adapter import as_scene, isolated
 
@@ -30,26 +28,13 @@ class _HandedOver(BaseException):
     """The file has called `retro3d.run`, whose job the command does instead."""
 
 
-class _Program(NamedTuple):
+class Program(NamedTuple):
     code: bytes
     has_changed: bool = False
 
 
-class _ProgramReader:
-    """A recording holds only the code's hash. What runs always comes from the named file."""
-
-    def read(self, path: FilePath) -> _Program:
-        return _Program(read_bytes(path, limits.TEXT_FILE_BYTES))
-
-    def pack(self, parsed: _Program) -> Content:
-        return Content(hashlib.sha256(parsed.code.replace(b"\r", b"")).hexdigest()[:32], {}, b"")
-
-    def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
-        return self.pack(self.read(path))
-
-    def unpack(self, content: Content, path: FilePath) -> _Program:
-        program = self.read(path)
-        return program._replace(has_changed=self.pack(program).hash != content.hash)
+def read_program(path: FilePath) -> Program:
+    return Program(read_bytes(path, limits.TEXT_FILE_BYTES))
 
 
 def hand_over(scene: Any) -> None:
@@ -61,8 +46,8 @@ def hand_over(scene: Any) -> None:
 def load_program(path: str, seed: int, source: Files, shared_random: bool) -> Scene:
     from retro3d.scenes.own.chance import seed_random
 
-    source.choose([path])  # refuses a damaged recording; the path that it offers is not trusted
-    program = source.open(_ProgramReader(), path)
+    source.resolve([path])  # refuses a damaged recording; the path that it offers is not trusted
+    program = source.load(read_program, path)
     _keep_numba_caches_apart()
     seed_random(seed)
     try:

@@ -9,7 +9,7 @@ from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import Choice, FileNames, Option
 from retro3d.scenes.radar.rules import RULES
-from retro3d.scenes.warp import WARP_KEYS
+from retro3d.scenes.time_warp import WARP_KEYS
 
 if TYPE_CHECKING:
     from retro3d.scenes.radar.scene import Radar
@@ -32,7 +32,7 @@ Keys:
     f"  {keys:7}{label}" for keys, label in [*describe(KEYS), ("P", "pause"), ("Esc", "quit")]
 )
 
-FILES = Option("files", FileNames(), (), metavar="[SCRIPT]", is_free=True)
+FILES = Option("files", FileNames(), (), metavar="[SCRIPT]", replay_may_change=True)
 RULE_SET = Option(
     "rules",
     Choice(list(RULES)),

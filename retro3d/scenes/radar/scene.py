@@ -7,11 +7,10 @@ import numpy as np
 
 from retro3d.bundled import MAPS
 from retro3d.controls import Action, Controls
+from retro3d.formats.radar import read_script
+from retro3d.formats.source import Files
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.replay.contents import ScriptReader
-from retro3d.replay.files import Files
-from retro3d.scenes.base import STEP, check_blend, check_dt
-from retro3d.scenes.clock import count_up
+from retro3d.scenes.base import STEP, SceneWithView, check_blend, check_dt
 from retro3d.scenes.radar import hud
 from retro3d.scenes.radar.entry import KEYS, RADIUS_UNIT, RULE_SET, SPEED_UNIT
 from retro3d.scenes.radar.fates import list_fates
@@ -19,9 +18,8 @@ from retro3d.scenes.radar.rules import RULES
 from retro3d.scenes.radar.sounds import play_sounds
 from retro3d.scenes.radar.traffic import Traffic
 from retro3d.scenes.radar.view import RadarView
-from retro3d.scenes.summary import hash_of, weighted_sum
-from retro3d.scenes.viewed import ViewedScene
-from retro3d.scenes.warp import Warp
+from retro3d.scenes.summary import hash_integers, weighted_sum
+from retro3d.scenes.time_warp import TimeWarp, advance_clock
 from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
@@ -31,10 +29,9 @@ _LONG_FLIGHT = 120  # seconds
 
 
 @public
-class Radar(ViewedScene[RadarView]):
+class Radar(SceneWithView[RadarView]):
     title = "My Airline Trafic Simulator"  # spelled as the school's subject has it
     bindings: tuple[Action, ...] = KEYS
-    starts_on_any_thread = True
 
     def __init__(
         self,
@@ -54,13 +51,13 @@ class Radar(ViewedScene[RadarView]):
         radius_units = {"pixel": 1, "percent": width / 100}
         radius_unit = RADIUS_UNIT.check(radius_unit) or chosen.radius_unit
         speed_unit, source = SPEED_UNIT.check(speed_unit), source or Files()
-        path = source.choose([MAPS / "world.rdr" if path is None else path])[0]
-        aircraft, towers, self._lines = source.open(ScriptReader(), path)
+        path = source.resolve([MAPS / "world.rdr" if path is None else path])[0]
+        aircraft, towers, self._lines = source.load(read_script, path)
         aircraft["speed"] *= _SPEED_UNITS[speed_unit]
         towers["radius"] *= radius_units[radius_unit]
         self.traffic = Traffic(aircraft, towers, chosen.boxes)
         self.time = self.time_before = 0.0
-        self.layers, self.warp = set(chosen.layers), Warp()
+        self.layers, self.warp = set(chosen.layers), TimeWarp()
         self._rules = chosen
         if speed_unit == "second":
             self._warn_of_long_flights()
@@ -137,20 +134,20 @@ class Radar(ViewedScene[RadarView]):
         flown = np.maximum(np.minimum(traffic.leaves, self.time) - traffic.takeoffs, 0)
         return {
             "time": self.time,
-            "crashed": hash_of(np.flatnonzero(traffic.crashes <= self.time)),
+            "crashed": hash_integers(np.flatnonzero(traffic.crashes <= self.time)),
             "flown": weighted_sum(flown),
             "x": weighted_sum(tracks["x"] + tracks["vx"] * flown),
             "y": weighted_sum(tracks["y"] + tracks["vy"] * flown),
         }
 
-    def update_many(self, controls: Controls, most: int) -> int:
+    def update_many(self, controls: Controls, max_steps: int) -> int:
         if controls.pressed:
-            return super().update_many(controls, most)
+            return super().update_many(controls, max_steps)
         tick, steps = STEP * self.warp.factor, 0
-        while steps < most and not self.finished:
+        while steps < max_steps and not self.finished:
             # The end is known only once the traffic has been worked out that far.
             until = min(self.traffic.known_until, self.traffic.end)
-            self.time, taken = count_up(self.time, tick, most - steps - 1, until)
+            self.time, taken = advance_clock(self.time, tick, max_steps - steps - 1, until)
             self.update(controls, STEP)
             steps += taken + 1
         return steps
@@ -169,10 +166,3 @@ class Radar(ViewedScene[RadarView]):
 
     def draw_hud(self, frame: Framebuffer) -> None:
         hud.draw_hud(frame, self)
-
-    def warm_up(self) -> None:
-        other = Radar()
-        other.layers = set(_LAYERS)
-        other.update(Controls(), 1)
-        other.draw(Framebuffer(16, 16))
-        other.traffic.warm_up()

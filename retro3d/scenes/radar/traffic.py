@@ -63,10 +63,6 @@ class Traffic:
             self._waste = 0
         self._run_short_span(start, short_end)
 
-    def warm_up(self) -> None:
-        """Compile the BVH's search, which few scripts need, by running it over no time."""
-        crash_by_bvh(self.sky, open_entries(self.sky, self._airborne[:1], 0.0, 0.0), 0.0, 0.0, 0)
-
     def _span_ends(self, start: float) -> tuple[float, float]:
         """The end of a span that the grid can take, and of one that at most doubles the traffic."""
         starting = self._waiting_until.searchsorted(start, "right")  # these join together

@@ -6,12 +6,12 @@ from os import PathLike
 from typing import NamedTuple
 
 from retro3d.controls import Action, Axis, Controls
+from retro3d.formats.source import Files
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.smoothing import TICK, Ticker
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.replay.files import Files
-from retro3d.scenes.base import check_blend, check_dt, check_seed
+from retro3d.scenes.base import SceneWithView, check_blend, check_dt, check_seed
 from retro3d.scenes.course.ghost import Ghost, open_ghost
 from retro3d.scenes.course.options import COURSE, GHOST
 from retro3d.scenes.course.race import Race
@@ -23,8 +23,7 @@ from retro3d.scenes.space.ship import ChaseCamera, Feel, Ship
 from retro3d.scenes.space.sounds import play_sounds
 from retro3d.scenes.space.trail import Trail
 from retro3d.scenes.space.view import SpaceView
-from retro3d.scenes.summary import named
-from retro3d.scenes.viewed import ViewedScene
+from retro3d.scenes.summary import components
 from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
@@ -40,9 +39,8 @@ class Moment(NamedTuple):
 
 
 @public
-class Space(ViewedScene[SpaceView]):
+class Space(SceneWithView[SpaceView]):
     title = "retro3d: space"
-    starts_on_any_thread = True
     bindings = (
         Axis("forward", ("W", "S"), "thrust", "-lefty"),
         Axis("strafe", ("D", "A"), "strafe", "leftx"),
@@ -138,9 +136,9 @@ class Space(ViewedScene[SpaceView]):
 
     def summarize_state(self) -> dict[str, float | str]:
         return {
-            **named("position", self.ship.pose.position),
-            **named("orientation", self.ship.pose.orientation),
-            **named("velocity", self.ship.velocity),
+            **components("position", self.ship.pose.position),
+            **components("orientation", self.ship.pose.orientation),
+            **components("velocity", self.ship.velocity),
             "seconds": self.seconds,
             **(self.race.summarize_state() if self.race else {}),
         }

@@ -1,4 +1,4 @@
-from retro3d.replay.files import Files
+from retro3d.formats.source import Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import Choice, FileNames, Flag, Option
@@ -6,14 +6,22 @@ from retro3d.scenes.options import Choice, FileNames, Flag, Option
 STYLES = "textured", "flat", "wireframe"
 SUFFIXES = ".obj", ".gltf", ".glb", ".stl", ".ply"
 
-FILES = Option("files", FileNames(), (), metavar="[MODEL]", is_free=True)
+FILES = Option("files", FileNames(), (), metavar="[MODEL]", replay_may_change=True)
 STYLE = Option(
-    "style", Choice(STYLES), "textured", "How faces are drawn; {default} by default.", is_free=True
+    "style",
+    Choice(STYLES),
+    "textured",
+    "How faces are drawn; {default} by default.",
+    replay_may_change=True,
 )
 UP = Option(
-    "up", Choice(["y", "z"]), "y", "The file's upward axis; {default} by default.", is_free=True
+    "up",
+    Choice(["y", "z"]),
+    "y",
+    "The file's upward axis; {default} by default.",
+    replay_may_change=True,
 )
-BILINEAR = Option("bilinear", Flag(), False, "Smooth the textures.", is_free=True)
+BILINEAR = Option("bilinear", Flag(), False, "Smooth the textures.", replay_may_change=True)
 
 
 def _build(

@@ -6,9 +6,8 @@ from pathlib import Path
 from retro3d.controls import Action, Axis, Controls
 from retro3d.formats.models.reader import read_model
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.scenes.base import STEP, check_blend, check_dt
+from retro3d.scenes.base import STEP, SceneWithView, check_blend, check_dt
 from retro3d.scenes.models import bundled_file
-from retro3d.scenes.viewed import ViewedScene
 from retro3d.scenes.viewer.entry import BILINEAR, STYLE, STYLES, SUFFIXES, UP
 from retro3d.scenes.viewer.orbit import Orbit
 from retro3d.scenes.viewer.view import ViewerView
@@ -19,10 +18,8 @@ _SHOWPIECE = "lighthouse"
 
 
 @public
-class Viewer(ViewedScene[ViewerView]):
+class Viewer(SceneWithView[ViewerView]):
     _read_only = ("triangles", "bilinear")
-    starts_on_any_thread = True
-    late_actions = frozenset({"style"})
     loop_steps = round(_SECONDS_PER_TURN / STEP)
     bindings = (
         Action("orbit", ("Mouse Left",), "drag to orbit; the wheel zooms"),
@@ -87,10 +84,6 @@ class Viewer(ViewedScene[ViewerView]):
 
     def draw_hud(self, frame: Framebuffer) -> None:
         self.view.draw_hud(frame, self)
-
-    def warm_up(self) -> None:
-        for style in STYLES:
-            Viewer(style=style).draw(Framebuffer(16, 9))
 
     def summarize_state(self) -> dict[str, float | str]:
         return dict(self.orbit._asdict())

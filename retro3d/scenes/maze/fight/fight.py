@@ -19,7 +19,7 @@ from retro3d.scenes.maze.fight.step import advance
 from retro3d.scenes.maze.happenings import FIGHT_NAMES, Happening
 from retro3d.scenes.maze.player import RADIUS, Player
 from retro3d.scenes.maze.sight import stretch_to_walls
-from retro3d.scenes.summary import hash_of, weighted_sum
+from retro3d.scenes.summary import hash_integers, weighted_sum
 
 _GUARDS_LOOT = 4
 
@@ -129,7 +129,7 @@ class Fight:
             "ammo": sum(self.arsenal.ammo.values()),
             "enemies x": weighted_sum(self.actors["x"]),
             "enemies y": weighted_sum(self.actors["y"]),
-            "enemies' states": hash_of(self.actors["state"]),
+            "enemies' states": hash_integers(self.actors["state"]),
         }
 
     def lights(self) -> NDArray[np.float64]:

@@ -4,15 +4,15 @@ Stored recordings depend on each hash and on the layout of each array, so neithe
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retro3d import limits
-from retro3d.errors import check_range, check_whole, printable
+from retro3d.errors import check_range, check_whole, printable, shorten
 from retro3d.formats import radar
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.elements import MAX_FRAMES
@@ -20,9 +20,31 @@ from retro3d.formats.cub.lenient import load_cub, reread_plan
 from retro3d.formats.cub.loose_textures import dress_with_stand_ins
 from retro3d.formats.cub.model import CellChoice, CellLight, CubMap, Plan
 from retro3d.formats.cub.reader import parse_plan
+from retro3d.formats.elevation.model import CELL_RANGE, GRAYS, Elevation, Spacing
+from retro3d.formats.elevation.reader import ENCODINGS, read_elevation
 from retro3d.formats.image import read_gray
-from retro3d.formats.source import read_lines
-from retro3d.replay.files import Content, FilePath
+from retro3d.formats.source import FilePath, Parsed, read_lines
+from retro3d.scenes.own.program import Program, read_program
+
+
+class Content(NamedTuple):
+    """A parsed file, in the form in which a recording holds it."""
+
+    hash: str  # It covers only what the simulation depends on.
+    details: dict[str, Any]
+    data: bytes
+
+
+class Codec(Protocol[Parsed]):
+    """A codec converts one kind of parsed file to and from a recording's `Content`."""
+
+    def pack(self, parsed: Parsed) -> Content: ...
+
+    def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
+        """Read a file from disk just as it was read for the recording that holds `details`."""
+
+    def unpack(self, content: Content, path: FilePath) -> Parsed:
+        """Check content, which may be hostile, and return it. `path` is where the file was."""
 
 
 def content_hash(data: bytes, *facts: object) -> str:
@@ -35,16 +57,13 @@ def stored_shape(details: dict[str, Any], most: int) -> tuple[int, int]:
 
 
 @dataclass
-class MapReader:
+class MapCodec:
     """Gives a map and the warnings about it."""
 
     meanings: Mapping[str, str] | None
     other_levels: Sequence[CubMap]
     strict: bool = False
     choices: Mapping[str, CellChoice] | None = None
-
-    def read(self, path: FilePath) -> tuple[CubMap, list[str]]:
-        return load_cub(path, self.meanings, self.other_levels, self.strict, self.choices)
 
     def pack(self, parsed: tuple[CubMap, list[str]]) -> Content:
         content = pack_plan(parsed[0].plan)
@@ -135,10 +154,7 @@ def _unpack_plan(content: Content) -> Plan:
     return Plan(grid, kinds, start, textures, colors, window_size, lights, guessed, other_start)
 
 
-class ScriptReader:
-    def read(self, path: FilePath) -> radar.Script:
-        return radar.read_script(path)
-
+class ScriptCodec:
     def pack(self, parsed: radar.Script) -> Content:
         counts = {"aircraft": len(parsed.aircraft), "towers": len(parsed.towers)}
         tables = parsed.aircraft.tobytes() + parsed.towers.tobytes()
@@ -146,7 +162,7 @@ class ScriptReader:
         return Content(content_hash(tables, *counts.values()), counts, tables + lines)
 
     def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
-        return self.pack(self.read(path))
+        return self.pack(radar.read_script(path))
 
     def unpack(self, content: Content, path: FilePath) -> radar.Script:
         count = check_whole("aircraft", content.details["aircraft"], 0, limits.AIRCRAFT)
@@ -158,18 +174,15 @@ class ScriptReader:
         return radar.Script(aircraft, towers, lines.tolist())
 
 
-class HeightmapReader:
+class HeightmapCodec:
     """Gives a picture's brightness, from 0 to 1."""
-
-    def read(self, path: FilePath) -> NDArray[np.float32]:
-        return read_gray(path)
 
     def pack(self, parsed: NDArray[np.float32]) -> Content:
         data = parsed.tobytes()
         return Content(content_hash(data, *parsed.shape), {"shape": parsed.shape}, data)
 
     def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
-        return self.pack(self.read(path))
+        return self.pack(read_gray(path))
 
     def unpack(self, content: Content, path: FilePath) -> NDArray[np.float32]:
         shape = stored_shape(content.details, limits.IMAGE_SIDE)
@@ -177,3 +190,74 @@ class HeightmapReader:
         if not ((gray >= 0) & (gray <= 1)).all():
             raise ValueError("a height is out of range")
         return gray
+
+
+@dataclass
+class ElevationCodec:
+    encoding: str
+
+    def pack(self, parsed: Elevation) -> Content:
+        heights, spacing = parsed.heights, parsed.spacing
+        details = {
+            "shape": heights.shape,
+            "encoding": parsed.encoding,
+            "format": parsed.format,
+            "spacing": spacing,
+            "latitude": parsed.latitude,
+        }
+        data = heights.tobytes()
+        return Content(
+            content_hash(data, *heights.shape, parsed.is_gray, *spacing or ()), details, data
+        )
+
+    def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
+        """With the encoding that was guessed then, whatever would be guessed now."""
+        if details["encoding"] not in ENCODINGS:
+            raise ValueError("its encoding is not known")
+        return self.pack(read_elevation(path, details["encoding"]))
+
+    def unpack(self, content: Content, path: FilePath) -> Elevation:
+        details = content.details
+        shape = stored_shape(details, limits.IMAGE_SIDE)
+        heights = np.frombuffer(content.data, np.float32).reshape(shape)
+        low, high = (0, 1) if details["encoding"] in GRAYS else (-1e9, 1e9)
+        with np.errstate(invalid="ignore"):
+            for extreme in np.fmin, np.fmax:
+                check_range("a height", float(extreme.reduce(heights, None)), low, high)
+        spacing, latitude = details["spacing"], details["latitude"]
+        return Elevation(
+            heights,
+            str(details["encoding"]),
+            shorten(str(details["format"])),
+            None if spacing is None else Spacing(*map(_check_cell, spacing)),
+            None if latitude is None else check_range("the latitude", latitude, -90, 90),
+        )
+
+
+def _check_cell(side: float) -> float:
+    return check_range("a cell", side, *CELL_RANGE)
+
+
+class ProgramCodec:
+    """A recording holds only the code's hash. What runs always comes from the named file."""
+
+    def pack(self, parsed: Program) -> Content:
+        return Content(content_hash(parsed.code.replace(b"\r", b"")), {}, b"")
+
+    def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
+        return self.pack(read_program(path))
+
+    def unpack(self, content: Content, path: FilePath) -> Program:
+        program = read_program(path)
+        return program._replace(has_changed=self.pack(program).hash != content.hash)
+
+
+#: The codec for each function that a scene passes to `Files.load`. Its constructor takes the
+#: arguments that the function takes after the path.
+CODECS: dict[Callable[..., Any], Callable[..., Codec[Any]]] = {
+    load_cub: MapCodec,
+    radar.read_script: ScriptCodec,
+    read_gray: HeightmapCodec,
+    read_elevation: ElevationCodec,
+    read_program: ProgramCodec,
+}
