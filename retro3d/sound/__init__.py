@@ -1,1 +1,1 @@
-"""Synthesis and mixing, into arrays. It knows no device and no game rule."""
+"""Sound synthesis and mixing. This package fills arrays, and knows no device or game rule."""

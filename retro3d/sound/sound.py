@@ -1,4 +1,4 @@
-"""A sound: its samples, from an array, a file or a recipe."""
+"""The Sound class, which holds mono samples from an array, a file or a function."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from retro3d import limits
 from retro3d.errors import check_range
-from retro3d.formats.wav import read_wav
+from retro3d.formats.wav import read_sound
 from retro3d.keys import check_name
 from retro3d.slips import public
 from retro3d.sound import synth
@@ -18,28 +18,28 @@ from retro3d.sound.synth import RATE, Contour, Samples
 
 @public
 class Sound:
-    """One channel of samples, which a `Mixer` plays once or in a loop."""
+    """A Sound holds mono samples, which a `Mixer` plays once or in a loop."""
 
     def __init__(
         self, source: str | PathLike[str] | ArrayLike | Callable[[], ArrayLike], rate: int = RATE
     ) -> None:
-        """`source` is a WAV file, or floats from -1 to 1 at `rate` a second.
+        """Load a WAV, Ogg, FLAC or MP3 file, or take floats from -1 to 1 at `rate` hertz.
 
-        It may also be a function that gives them, which is called when they are first needed.
+        `source` may also be a function that returns the floats. It is called on first use.
         """
         if isinstance(source, str | PathLike):
             if rate != RATE:
                 raise ValueError("rate is only for samples; a file has its own")
-            source, rate = read_wav(source)
+            source, rate = read_sound(source)
         self.rate = check_range("rate", rate, *limits.SAMPLE_RATES)
-        self._recipe = source if callable(source) else None
-        self._samples = None if callable(source) else _checked(source)
+        self._generator = source if callable(source) else None
+        self._samples = None if callable(source) else _to_mono(source)
 
     @classmethod
     def tone(
         cls, pitch: Contour, seconds: float, wave: str = "square", fade: bool = True
     ) -> "Sound":
-        """A beep, whose `pitch` is in hertz, or is several to slide through."""
+        """Make a beep. `pitch` is a frequency in hertz, or several to slide through."""
         wave = check_name(wave, synth.WAVES, "a wave")
         seconds = check_range("seconds", seconds, 0.001, 600)
         pitches = [check_range("pitch", each, 1, RATE / 2) for each in np.ravel(pitch)]
@@ -54,37 +54,37 @@ class Sound:
     @property
     def samples(self) -> Samples:
         if self._samples is None:
-            assert self._recipe is not None
-            self._samples = _checked(self._recipe())
+            assert self._generator is not None
+            self._samples = _to_mono(self._generator())
         return self._samples
 
     @cached_property
-    def eased(self) -> Samples:
-        """As it is played once, from silence to silence."""
-        return synth.without_clicks(self.samples)
+    def declicked(self) -> Samples:
+        """The samples with a short fade at each end, for playing once without a click."""
+        return synth.declick(self.samples)
 
 
-def _checked(given: ArrayLike) -> Samples:
-    samples = np.asarray(given)
+def _to_mono(source: ArrayLike) -> Samples:
+    samples = np.asarray(source)
     if samples.ndim == 2 and samples.shape[1] in (1, 2) and samples.dtype.kind == "f":
         samples = samples.mean(axis=1)
     if samples.ndim != 1 or samples.dtype.kind != "f" or not samples.size:
         raise ValueError(
             f"a sound is (n,) or (n, 2) floats from -1 to 1, not {samples.shape} {samples.dtype}"
         )
-    if not (abs(samples) <= 16).all():  # a little over is common, and the limiter copes
+    if not (abs(samples) <= 16).all():  # Slight overshoot is common, and the limiter handles it.
         raise ValueError("a sound's samples must be from about -1 to 1")
     return samples.astype(np.float32)
 
 
 def made_if_users(sound: Sound) -> Sound:
-    """Call a sound's function now, unless it is ours, which uses no global random numbers."""
-    module = getattr(getattr(sound, "_recipe", None), "__module__", None) or ""
+    """Generate a user's sound now, since its function may use the global random numbers."""
+    module = getattr(getattr(sound, "_generator", None), "__module__", None) or ""
     if isinstance(sound, Sound) and not module.startswith("retro3d."):
         _ = sound.samples
     return sound
 
 
-def effect(peak: float, recipe: Callable[[], Samples]) -> Sound:
-    """A sound that is synthesized when it is first played, and that is this loud at most."""
-    return Sound(lambda: synth.at_peak(recipe(), peak))
+def effect(peak: float, generator: Callable[[], Samples]) -> Sound:
+    """Make a sound that is synthesized on first use and normalized to the given peak."""
+    return Sound(lambda: synth.normalize(generator(), peak))

@@ -1,7 +1,11 @@
-"""Damaged WAV files."""
+"""Damaged sound files."""
 
+import io
 import struct
 from functools import partial
+
+import numpy as np
+import soundfile
 
 import retro3d
 from tests.fuzzing import read
@@ -17,6 +21,16 @@ def wav_bytes(data, kind=1, width=2, channels=1, rate=8000, extensible=False, si
     return b"RIFF" + struct.pack("<I", len(chunks)) + chunks
 
 
+def encoded(kind, samples, rate=8000, **options):
+    file = io.BytesIO()
+    soundfile.write(file, samples, rate, format=kind, **options)
+    return file.getvalue()
+
+
+def play_compressed(kind, rng):
+    read(f"a.{kind}", encoded(kind, np.sin(np.arange(3000) / 5) / 2), play, rng)
+
+
 def play(path):
     mixer = retro3d.Mixer()
     mixer.play(retro3d.Sound(path), pitch=1.3)
@@ -27,4 +41,5 @@ def play(path):
 TARGETS = {
     "wav": partial(read, "a.wav", wav_bytes(bytes(range(48)), channels=2), play),
     "float-wav": partial(read, "a.wav", wav_bytes(bytes(range(48)), 3, 4, extensible=True), play),
+    **{kind: partial(play_compressed, kind) for kind in ("ogg", "flac", "mp3")},
 }

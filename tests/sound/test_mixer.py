@@ -1,13 +1,12 @@
-"""Synthesis, mixing and WAV files."""
+"""Synthesis and mixing."""
 
-import struct
 from concurrent.futures import Future
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from retro3d import FileError, Mixer, Sound, limits
+from retro3d import Mixer, Sound
 from retro3d.scenes.maze.happenings import NAMES
 from retro3d.scenes.maze.scene import LEVELS
 from retro3d.scenes.maze.sounds import EFFECTS
@@ -16,7 +15,6 @@ from retro3d.sound import synth
 from retro3d.sound.mixer import MAX_VOICES
 from retro3d.sound.synth import RATE
 from retro3d.sound.tune import Tune, TunePart
-from tests.fuzzing.sounds import wav_bytes
 from tests.listening import clicks, loudest_pitch
 
 HUM = Sound.tone(200, 1, "sine", fade=False)
@@ -189,53 +187,3 @@ def test_every_level_has_a_quiet_tune_with_no_seam_or_gap():
         assert abs(samples).max() < 0.21, name
         assert not clicks(samples[: 2 * RATE]), name
         assert abs(samples[: len(samples) // 11025 * 11025]).reshape(-1, 11025).max(1).min() > 0.005
-
-
-LEVELS_OF_WAV = np.array([0, 0.5, -0.5, -1])
-
-
-@pytest.mark.parametrize("extensible", [False, True])
-@pytest.mark.parametrize(
-    ("kind", "width", "data"),
-    [
-        (1, 1, bytes([128, 192, 64, 0])),
-        (1, 2, (LEVELS_OF_WAV * 2**15).astype("<i2").tobytes()),
-        (1, 3, bytes.fromhex("000000 000040 0000c0 000080")),
-        (1, 4, (LEVELS_OF_WAV * 2**31).astype("<i4").tobytes()),
-        (3, 4, LEVELS_OF_WAV.astype("<f4").tobytes()),
-        (3, 8, LEVELS_OF_WAV.astype("<f8").tobytes()),
-    ],
-    ids=range(6),
-)
-def test_each_kind_of_wav_gives_the_same_samples(kind, width, data, extensible):
-    for channels, size, expected in (1, None, LEVELS_OF_WAV), (2, 2**32 - 1, [0.25, -0.75]):
-        Path("a.wav").write_bytes(wav_bytes(data, kind, width, channels, 22050, extensible, size))
-        sound = Sound(Path("a.wav"))
-        assert (sound.samples.tolist(), sound.rate) == (list(expected), 22050)
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"ID3\x04" + bytes(99), "is not a WAV file"),
-        (wav_bytes(bytes(40))[:-9], "cut off"),
-        (wav_bytes(bytes(40), kind=2), "is compressed"),
-        (wav_bytes(bytes(40), channels=0), "header"),
-        (wav_bytes(b""), "holds no sound"),
-        (wav_bytes(struct.pack("<f", np.nan), 3, 4), "not a number"),
-        (bytes(2000), "larger than the limit"),
-    ],
-    ids=range(7),
-)
-def test_a_bad_wav_is_named(content, cause, monkeypatch):
-    monkeypatch.setattr(limits, "SOUND_FILE_BYTES", 1000)
-    Path("a.wav").write_bytes(content)
-    with pytest.raises(FileError, match=f"a.wav: .*{cause}"):
-        Sound("a.wav")
-
-
-def test_rf64_takes_its_length_from_its_own_chunk():
-    sizes = b"ds64" + struct.pack("<IQQQI", 28, 0, 4, 2, 0)
-    chunks = wav_bytes(struct.pack("<2h", 2**14, -(2**14)), size=2**32 - 1)[12:]
-    Path("a.wav").write_bytes(b"RF64\xff\xff\xff\xffWAVE" + sizes + chunks + b"LIST\0\0\0\0")
-    assert Sound("a.wav").samples.tolist() == [0.5, -0.5]
