@@ -1,16 +1,16 @@
-"""Where the files that ship with retro3d are."""
+"""Locate the files that ship with retro3d."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
 # A wheel has them inside the package, and a checkout beside it.
-_HOME = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
+_ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
 
-ASSETS = _HOME / "assets"
-MAPS = _HOME / "maps"
+ASSETS = _ROOT / "assets"
+MAPS = _ROOT / "maps"
 
 
 def own_or_bundled(name: str, suffix: str) -> str:
-    """The path as it is, unless there is no such file and it is a bundled one's bare name."""
+    """Expand the bare name of a bundled file, such as "keep", unless a file has that name."""
     is_bundled = name in {path.stem for path in MAPS.glob(f"*{suffix}")}
     return str(MAPS / f"{name}{suffix}") if is_bundled and not Path(name).is_file() else name

@@ -1,4 +1,4 @@
-"""The errors that reach users, and the checks that raise them."""
+"""This module holds the errors that users see, and the checks of values that raise them."""
 
 
 class FileError(ValueError):
@@ -7,6 +7,10 @@ class FileError(ValueError):
 
 class DisplayError(RuntimeError):
     """No window can be opened or drawn."""
+
+
+class ReplayError(Exception):
+    """A replay can't go on as it was recorded. Scenes catch FileError, but must not catch this."""
 
 
 def check_range(name: str, value: float, low: float, high: float) -> float:
@@ -21,24 +25,24 @@ def check_range(name: str, value: float, low: float, high: float) -> float:
 
 
 def check_whole(name: str, value: int, low: int, high: int) -> int:
-    """The same for a whole number. Any other raises TypeError."""
+    """Return `value` as an int in low..high. Raise TypeError if it is not an integer."""
     if not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be a whole number, not {shorten(repr(value))}")
     return int(check_range(name, value, low, high))
 
 
 def check_flag(name: str, value: object) -> bool:
-    """Refuse text and lists, since "off" would count as true."""
+    """Return `value` as a bool. Text and lists are refused, since "off" would count as true."""
     if hasattr(value, "__len__"):
         raise TypeError(f"{name} must be True or False, not {shorten(repr(value))}")
     return bool(value)
 
 
 def printable(text: str) -> str:
-    """Make text from a file safe for a terminal, character for character."""
+    """Replace each control character, so that text from a file is safe for a terminal."""
     return "".join(char if char.isprintable() else " " if char == "\t" else "?" for char in text)
 
 
-def shorten(text: str, most: int = 60) -> str:
-    """Make text from a file fit inside a message."""
-    return printable(text if len(text) <= most else text[: most - 3] + "...")
+def shorten(text: str, max_length: int = 60) -> str:
+    """Return text from a file, printable and cut short enough to quote in a message."""
+    return printable(text if len(text) <= max_length else text[: max_length - 3] + "...")

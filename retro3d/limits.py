@@ -1,4 +1,4 @@
-"""How much retro3d accepts. Anything larger is refused before memory is allocated for it."""
+"""These are the limits on input. Anything larger is refused before memory is allocated."""
 
 FRAME_WIDTH = 7680
 FRAME_HEIGHT = 4320
@@ -8,7 +8,7 @@ LONGEST_MAP_SIDE = 16_382  # the raycaster packs a coordinate into 14 bits
 LIGHT_RADIUS = 16  # cells
 SMALLEST_MAZE_SIDE = 5
 IMAGE_SIDE = 8192
-# In the texture files of all the maps played together, and again in one map as it is drawn.
+# This limits the texture files of all maps in a game together, and also one map's drawn textures.
 MAP_TEXELS = 2 * IMAGE_SIDE * IMAGE_SIDE
 MODEL_TRIANGLES = 4_000_000
 MODEL_BYTES = 256 * 2**20
@@ -24,7 +24,8 @@ SAMPLE_RATES = (1000, 384_000)
 SAVED_SOUND_HOURS = 6  # a WAV file ends at 4 GB
 RECORDING_BYTES = 128 * 2**20
 RECORDED_FILES = 1000
-RECORDED_FILE_BYTES = 2**20  # parsed; a recording holds only the hash of a larger file
+RECORDED_FILE_BYTES = 2**20  # once parsed; a recording holds only the hash of a larger file
 RECORDED_BYTES = 64 * 2**20  # the same, for all the files that a run starts with
+MAX_STEPS = 2**31  # in one call of the API, and in one span of a recording's input
 SEED = 2**32 - 1
 STEP_SECONDS = 3600.0  # the longest `dt` of one update

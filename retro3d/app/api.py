@@ -1,4 +1,4 @@
-"""`retro3d.run` and `retro3d.render`: any scene in a window or into a file, from Python."""
+"""`retro3d.run` shows a scene in a window, and `retro3d.render` draws one without a display."""
 
 import os
 from collections.abc import Callable
@@ -15,20 +15,20 @@ from retro3d.formats.output import check_writable, image_format, is_sound_file
 from retro3d.formats.source import watching_reads
 from retro3d.geometry.placement import Size
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.replay.model import MAX_STEPS
+from retro3d.limits import MAX_STEPS
 from retro3d.scenes.base import Scene
 from retro3d.scenes.own.adapter import as_scene, isolated
 from retro3d.scenes.own.program import hand_over
 from retro3d.slips import check_type, public
 
-_USUAL_CLIP = 120  # steps
+_DEFAULT_CLIP_STEPS = 120
 
 
-def _mode(res: str | Size | None, look: dict[str, Any]) -> VideoMode:
-    if look.get("palette") is not None:
-        check_type("palette", look["palette"], str | os.PathLike)
-        look["palette"] = os.fspath(look["palette"])
-    return VideoMode(res if res is None or isinstance(res, str) else size_name(res), **look)
+def _mode(res: str | Size | None, video: dict[str, Any]) -> VideoMode:
+    if video.get("palette") is not None:
+        check_type("palette", video["palette"], str | os.PathLike)
+        video["palette"] = os.fspath(video["palette"])
+    return VideoMode(res if res is None or isinstance(res, str) else size_name(res), **video)
 
 
 def _size(window: Size | None) -> Size | None:
@@ -43,12 +43,12 @@ def run(
     fullscreen: bool = False,
     frames: int | None = None,
     volume: int | None = None,
-    **look: Any,
+    **video: Any,
 ) -> None:
     """Open the window on a scene, until it is closed or `frames` steps have passed.
 
-    `look` takes the picture's options of the command line, such as `palette` and `dither`. `volume`
-    is from 0 to 100. Call it from the main thread. Raises DisplayError if there is no display.
+    `video` takes the command line's video options, such as `palette` and `dither`. `volume` is from
+    0 to 100. Call this from the main thread. It raises DisplayError if there is no display.
     """
     hand_over(scene)
 
@@ -60,7 +60,7 @@ def run(
     frames = None if frames is None else check_whole("frames", frames, 0, MAX_STEPS)
     run = Run(build(), frames, rebuild=build if isinstance(scene, type) else None)
     volume = None if volume is None else check_whole("volume", volume, 0, 100)
-    play_in_window(run, _mode(res, look), _size(window), fullscreen, volume)
+    play_in_window(run, _mode(res, video), _size(window), fullscreen, volume)
     background.finish(everything=True)
 
 
@@ -72,16 +72,16 @@ def render(
     res: str | Size | None = None,
     window: Size | None = None,
     controls: Controls | Callable[[int], Controls] | None = None,
-    **look: Any,
+    **video: Any,
 ) -> Framebuffer:
-    """Take `frames` steps with no display, and return the last picture.
+    """Take `frames` steps with no display, and return the last frame.
 
-    `path` gets that picture or, if it is a GIF or a WAV, the whole run. By default a picture takes
-    no step and a run two seconds. A `window` enlarges it as a window of that size would.
+    `path` gets that frame or, if it is a GIF or a WAV, the whole run. By default a still image
+    takes no step, and a clip two seconds. A `window` upscales as a window of that size would.
     `controls` is the input of every step, or a function from a step's number to its input.
     """
     with watching_reads([path] if path is not None and Path(path).exists() else []):
-        return _render(isolated(as_scene(scene)), path, frames, _mode(res, look), window, controls)
+        return _render(isolated(as_scene(scene)), path, frames, _mode(res, video), window, controls)
 
 
 def _render(
@@ -94,12 +94,14 @@ def _render(
 ) -> Framebuffer:
     name = "" if path is None else os.fspath(path)
     is_clip = path is not None and (is_sound_file(name) or image_format(name) == "GIF")
-    steps = ((scene.loop_steps or _USUAL_CLIP) if is_clip else 0) if frames is None else frames
+    steps = (
+        ((scene.loop_steps or _DEFAULT_CLIP_STEPS) if is_clip else 0) if frames is None else frames
+    )
     run = Run(scene, check_whole("frames", steps, 0, MAX_STEPS))
     run.defers_exit = True
-    asked = run.scene.window_size
-    mode, room = for_window(mode, asked), _size(window) or asked or HEADLESS_WINDOW
-    picture = renderer(run.scene, mode, room, enlarge=bool(window))
+    mode = for_window(mode, scene.window_size)
+    size = _size(window) or scene.window_size or HEADLESS_WINDOW
+    draw = renderer(run.scene, mode, size, enlarge=bool(window))
     if path is not None:
         check_writable(path)
 
@@ -112,10 +114,10 @@ def _render(
     if is_sound_file(name):
         save_sound(run, step, name)
     elif is_clip:
-        save_gif(run, step, picture, name)
+        save_gif(run, step, draw, name)
     while not run.is_over(watched=False):
         step()
-    frame = picture()
+    frame = draw()
     if path is not None and not is_clip:
         frame.save(path)
     if run.exit:

@@ -1,4 +1,4 @@
-"""Running with no window, as fast as the machine goes."""
+"""Run a scene with no window, as fast as the machine can, and save its images or its sound."""
 
 from collections.abc import Callable, Iterator
 
@@ -23,7 +23,7 @@ _STEPS_PER_GIF_FRAME = 2  # 30 frames a second: evenly spaced, and under a GIF's
 def renderer(
     scene: Scene, mode: VideoMode, window: Size, enlarge: bool
 ) -> Callable[[], Framebuffer]:
-    """Draws the scene as it is now. With `enlarge`, as a window of that size would show it."""
+    """Return a function that draws the scene. With `enlarge`, it upscales as a window would."""
     video = VideoOutput(mode, within_limits(window))
 
     def render() -> Framebuffer:
@@ -38,6 +38,7 @@ def renderer(
 def run_headless(
     run: Run, mode: VideoMode, window: Size, save: str | None, enlarge: bool = False
 ) -> None:
+    """Take the run to its end, and write its last frame, or a GIF of it all, to `save`."""
     render = renderer(run.scene, mode, window, enlarge)
 
     def step() -> None:
@@ -49,9 +50,9 @@ def run_headless(
     if run.length is None and run.record is None:
         _skip_to_the_end(run.scene)
     else:
-        must_be_quick = save or run.is_replay or run.record is not None
-        for taken in _steps(run, run.hurry if must_be_quick else step, 1):
-            if run.length and taken == 1 and not save:  # as a window would, for timing
+        may_skip_frames = save or run.is_replay or run.record is not None
+        for taken in _steps(run, run.fast_forward if may_skip_frames else step, 1):
+            if run.length and taken == 1 and not save:  # Draw too, so that timings count it.
                 render()
     if save:
         render().save(save)
@@ -61,12 +62,13 @@ def _skip_to_the_end(scene: Scene) -> None:
     with progress_bar("Running") as report:
         while not scene.finished:
             report(scene.skip_ahead())
-    scene.update(Controls(), 0)  # lets the camera catch up
+    scene.update(Controls(), 0)  # This lets the camera catch up.
 
 
 def save_gif(
     run: Run, step: Callable[[], None], render: Callable[[], Framebuffer], path: str
 ) -> None:
+    """Take the run to its end, and write it as an animated GIF."""
     from retro3d.formats.gif import GifWriter
 
     with whole_file(path) as file:
@@ -76,11 +78,11 @@ def save_gif(
         if not run.steps:
             gif.add(render().to_image(), STEP)
         gif.finish()
-        check_writable(path)  # the scene may have read it meanwhile
+        check_writable(path)  # The scene may have read the file in the meantime.
 
 
 def save_sound(run: Run, step: Callable[[], None], path: str, volume: int | None = None) -> None:
-    """Exactly a step's length of sound for each step."""
+    """Take the run to its end, and write a WAV file with exactly 1/60 s of sound for each step."""
     mixer = Mixer()
     mixer.gain = gain_of(100 if volume is None else volume)
 
@@ -95,21 +97,21 @@ def save_sound(run: Run, step: Callable[[], None], path: str, volume: int | None
             run.scene.play_sounds(mixer)
             mixer.end_step()
             if run.is_over(watched=False):
-                mixer.gain = 0  # so that the file does not end on a click
+                mixer.gain = 0  # Fade out, so that the file does not end on a click.
             yield mixer.mix(sample_count(STEP))
-        check_writable(path)  # the scene may have read it meanwhile
+        check_writable(path)  # The scene may have read the file in the meantime.
 
     if not run.scene.ends_unattended:
         check_length(run.length or 0)
     write_wav(path, blocks(), RATE)
 
 
-def _steps(run: Run, step: Callable[[], None], at_once: int) -> Iterator[int]:
-    """Take the run to its end, and yield how many steps were taken each time."""
+def _steps(run: Run, step: Callable[[], None], batch_size: int) -> Iterator[int]:
+    """Take the run to its end in batches, and yield the number of steps in each."""
     with progress_bar("Running") as report:
         while not run.is_over(watched=False):
             before = run.steps
-            while run.steps < before + at_once and not run.is_over(watched=False):
+            while run.steps < before + batch_size and not run.is_over(watched=False):
                 step()
             report(run.steps / run.length if run.length else 0)
             yield run.steps - before

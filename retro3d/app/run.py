@@ -1,40 +1,48 @@
-"""One run of a scene: where its input comes from, where that is recorded, and when it stops."""
+"""A run steps a scene, takes its input from the player or a replay, and decides when it stops."""
 
+import math
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from retro3d.app.checks import difference, state_of
 from retro3d.controls import Controls
-from retro3d.errors import FileError, printable
-from retro3d.replay.files import ReplayError
-from retro3d.replay.model import Recording
+from retro3d.errors import FileError, ReplayError, printable, shorten
 from retro3d.scenes.base import STEP, Scene
 
-_STEPS_PER_CHECK = 60
-# A leap over idle time may add an eighth to the run so far, so years take few checks.
-_LEAP_DIVISOR = 8
+if TYPE_CHECKING:
+    from retro3d.replay.model import Recording, State
+
+_STEPS_PER_CHECKPOINT = 60
+# While recording, one fast-forward adds at most an eighth to the run so far. Checkpoints then
+# spread out geometrically, so even years of idle time need few.
+_FAST_FORWARD_DIVISOR = 8
+# Math libraries differ in the last digit. A hash of rounded numbers would still differ whenever
+# one lay on the edge of rounding, so checkpoints keep numbers, and compare them with a tolerance.
+_ABSOLUTE_TOLERANCE = 1e-5
+_RELATIVE_TOLERANCE = 1e-9
 
 
 class Run:
+    """A Run counts a scene's steps, and can replay its input, record it, or do both.
+
+    A replay raises FileError as soon as its state differs from a checkpoint in its recording.
+    """
+
     def __init__(
         self,
         scene: Scene,
         frames: int | None = None,
-        replay: Recording | None = None,
-        record: Recording | None = None,
+        replay: "Recording | None" = None,
+        record: "Recording | None" = None,
         rebuild: Callable[[], Scene] | None = None,
     ) -> None:
-        """A replay raises FileError, here or from a step, where it departs from its recording.
-
-        `rebuild` makes the scene afresh, to `begin` again with.
-        """
         self._replay, self.record = replay, record
         self.is_replay = replay is not None
-        #: None during a recording, which can hold only one start.
+        #: This makes a new scene to `begin` again with. A recording can hold only one start.
         self.rebuild = rebuild if record is None else None
-        #: The number of steps to stop after, if any.
+        #: The run stops after this many steps, unless it is None.
         self.length = len(replay) if frames is None and replay is not None else frames
         #: With `defers_exit`, a step that calls `sys.exit` only cuts the run off, and `exit` keeps
         #: the exception, to be raised once the outputs are written.
@@ -43,21 +51,25 @@ class Run:
         self.begin(scene)
 
     def begin(self, scene: Scene) -> None:
-        self.scene, self.steps, replay = scene, 0, self._replay
+        """Start from the first step, with this scene."""
+        self.scene = scene
+        self.steps = 0
+        replay = self._replay
         self._spans_left = deque(() if replay is None else replay.spans)
         self._checks_left = deque(() if replay is None else sorted(replay.checks.items()))
-        self._last_noted = self._last_agreed = 0
+        self._last_checkpoint = self._last_match = 0
         self._is_stepping = self._has_closed = False
-        self._check_state()
+        self._handle_checkpoints()
 
     @property
     def is_cut_off(self) -> bool:
+        """Return whether the run has reached its length, or the scene has called `sys.exit`."""
         return self.exit is not None or (self.length is not None and self.steps >= self.length)
 
     def is_over(self, watched: bool) -> bool:
-        """A scene that stays open when it is finished may be started again, in a replay too."""
-        goes_on = (watched or self.is_replay) and not self.scene.closes_when_finished
-        return self.is_cut_off or (self.scene.finished and not goes_on)
+        """Return whether to stop. A player or a replay may restart a scene that stays open."""
+        stays_open = (watched or self.is_replay) and not self.scene.closes_when_finished
+        return self.is_cut_off or (self.scene.finished and not stays_open)
 
     def step(self, controls: Controls) -> None:
         """Advance with these controls, or with the recorded ones while they last."""
@@ -65,29 +77,30 @@ class Run:
             controls = self._spans_left[0][1]
         with self._stepping(controls):
             self.scene.update(controls, STEP)
-            self._count(controls, 1)
+            self._count_steps(controls, 1)
 
-    def hurry(self) -> None:
-        """Advance with nobody at the keys, by as many steps as the scene can take at once."""
-        most, controls = self._spans_left[0] if self._spans_left else (sys.maxsize, Controls())
+    def fast_forward(self) -> None:
+        """Advance with no player input, by as many steps as the scene can take at once."""
+        max_steps, controls = self._spans_left[0] if self._spans_left else (sys.maxsize, Controls())
         if self.length is not None:
-            most = min(most, self.length - self.steps)
+            max_steps = min(max_steps, self.length - self.steps)
         if self._checks_left:
-            most = min(most, self._checks_left[0][0] - self.steps)
+            max_steps = min(max_steps, self._checks_left[0][0] - self.steps)
         if self.record is not None:
-            most = min(most, max(_STEPS_PER_CHECK, self.steps // _LEAP_DIVISOR))
+            interval = max(_STEPS_PER_CHECKPOINT, self.steps // _FAST_FORWARD_DIVISOR)
+            max_steps = min(max_steps, interval)
         with self._stepping(controls):
-            self._count(controls, self.scene.update_many(controls, most))
+            self._count_steps(controls, self.scene.update_many(controls, max_steps))
 
     def scripted_controls(self) -> Controls:
-        """The scene's own demonstration, unless a recording takes its place."""
+        """Return the input of the scene's demo, unless a replay supplies the input."""
         return Controls() if self.is_replay else self.scene.demo_controls(self.steps)
 
     def note_state(self) -> None:
-        """Add a check to the record, unless a signal or an error has left a step half done."""
+        """Record a checkpoint, unless a signal or an error has left a step half done."""
         if self.record is not None and not self._is_stepping:
-            self.record.checks[self.steps] = state_of(self.scene)
-            self._last_noted = self.steps
+            self.record.checks[self.steps] = _state_of(self.scene)
+            self._last_checkpoint = self.steps
 
     @contextmanager
     def _stepping(self, controls: Controls) -> Iterator[None]:
@@ -95,16 +108,16 @@ class Run:
         try:
             yield
         except ReplayError as error:
-            raise self._departure(self.steps + 1, str(error)) from None
-        except SystemExit as ending:
-            self._count(controls, 1)  # so that a replay gets as far, and ends the same way
+            raise self._desync_error(self.steps + 1, str(error)) from None
+        except SystemExit as request:
+            self._count_steps(controls, 1)  # A replay must get as far, to end the same way.
             if not self.defers_exit:
                 raise
-            self.exit = ending
+            self.exit = request
         self._is_stepping = False
-        self._check_state()
+        self._handle_checkpoints()
 
-    def _count(self, controls: Controls, steps: int) -> None:
+    def _count_steps(self, controls: Controls, steps: int) -> None:
         if self._spans_left:
             left = self._spans_left.popleft()[0] - steps
             if left:
@@ -113,23 +126,44 @@ class Run:
             self.record.append(controls, steps)
         self.steps += steps
 
-    def _check_state(self) -> None:
+    def _handle_checkpoints(self) -> None:
+        """Record a checkpoint if one is due, and verify the replay's if it has one here."""
         if self.record is None and not self._checks_left:
             return
-        # A replay stops where its scene closes, so that step always has a check.
+        # A replay stops where its scene closes, so that step always has a checkpoint.
         closes = self.scene.closes_when_finished and self.scene.finished and not self._has_closed
         self._has_closed |= closes
-        if closes or not self.steps or self.steps >= self._last_noted + _STEPS_PER_CHECK:
+        if closes or not self.steps or self.steps >= self._last_checkpoint + _STEPS_PER_CHECKPOINT:
             self.note_state()
         if self._checks_left and self._checks_left[0][0] == self.steps:
-            if cause := difference(self._checks_left.popleft()[1], state_of(self.scene)):
-                raise self._departure(self.steps, cause)
-            self._last_agreed = self.steps
+            if cause := _difference(self._checks_left.popleft()[1], _state_of(self.scene)):
+                raise self._desync_error(self.steps, cause)
+            self._last_match = self.steps
         elif self._checks_left and closes:
-            raise self._departure(self.steps, "the run is over too soon")
+            raise self._desync_error(self.steps, "the run is over too soon")
 
-    def _departure(self, step: int, cause: str) -> FileError:
+    def _desync_error(self, step: int, cause: str) -> FileError:
         assert self._replay is not None
         message = f"{self._replay.path}: the replay departs from the recording at step {step}"
-        since = f" (it last agreed at step {self._last_agreed})" if step else ""
+        since = f" (it last agreed at step {self._last_match})" if step else ""
         return FileError(printable(f"{message}{since}: {cause}"))
+
+
+def _state_of(scene: Scene) -> "State":
+    values = {**scene.summarize_state(), "finished": scene.finished}
+    return {name: v if isinstance(v, str) else float(f"{v:.12g}") for name, v in values.items()}
+
+
+def _difference(recorded: "State", found: "State") -> str:
+    """Describe the first recorded value that differs, or return an empty string if none does."""
+    for name, expected in recorded.items():
+        value = found.get(name, "unknown")
+        if isinstance(value, str) or isinstance(expected, str):
+            is_same = value == expected
+        else:
+            is_same = math.isclose(
+                value, expected, rel_tol=_RELATIVE_TOLERANCE, abs_tol=_ABSOLUTE_TOLERANCE
+            )
+        if not is_same:
+            return f"'{shorten(name)}' is {value}, but was {shorten(str(expected))}"
+    return ""

@@ -1,1 +1,1 @@
-"""The commands and their shared options."""
+"""This package holds the commands and the options that they share."""

@@ -1,7 +1,7 @@
-"""Ending the process early, on Ctrl-C, another signal or a lost display, with nothing lost.
+"""Save the user's work and exit when Ctrl-C, another signal or a lost display ends the process.
 
-No exception carries the news, since one that is raised inside a finalizer or a callback from C is
-swallowed, and compiling is full of both. What matters is saved on the spot instead.
+Raising an exception would not work: Python swallows one that is raised inside a finalizer or a
+callback from C, and compiling is full of both. So the handler itself saves and exits.
 """
 
 import os
@@ -15,49 +15,49 @@ from retro3d.errors import FileError
 from retro3d.formats.output import remove_unfinished
 from retro3d.sdl.x11 import on_lost_display
 
-_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
-_SIGNALS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
-_CAPTURE_PATIENCE = 20  # seconds
+_SIGNAL_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+_SIGNALS = [getattr(signal, name) for name in _SIGNAL_NAMES if hasattr(signal, name)]
+_CAPTURE_TIMEOUT = 20  # seconds
 
-_rescues: list[Callable[[], None]] = []
+_exit_hooks: list[Callable[[], None]] = []
 
 
-def handle_early_endings() -> None:
+def install_exit_handlers() -> None:
     for number in _SIGNALS:
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, lambda number, _frame: _leave(128 + number))
-    on_lost_display(lambda: _leave(1, "the display was lost"))
+        if signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores SIGHUP, for example.
+            signal.signal(number, lambda number, _frame: _save_and_exit(128 + number))
+    on_lost_display(lambda: _save_and_exit(1, "the display was lost"))
 
 
 @contextmanager
 def rescued_by(save: Callable[[], None]) -> Iterator[None]:
     """Call `save` if the process has to end inside the block."""
-    _rescues.append(save)
+    _exit_hooks.append(save)
     try:
         yield
     finally:
-        _rescues.remove(save)
+        _exit_hooks.remove(save)
 
 
-def _leave(code: int, cause: str = "") -> NoReturn:
+def _save_and_exit(code: int, cause: str = "") -> NoReturn:
     try:
-        with suppress(ValueError):  # only the main thread may
+        with suppress(ValueError):  # Only the main thread may set a handler.
             for number in _SIGNALS:
-                signal.signal(number, lambda *_: None)  # a second one must not spoil the rescue
+                signal.signal(number, lambda *_: None)  # A second signal must not stop the saving.
         if cause:
-            _complain(cause)
-        for save in _rescues:
+            _print_error(cause)
+        for save in _exit_hooks:
             try:
                 save()
             except FileError as error:
-                _complain(str(error))
-        background.finish(patience=_CAPTURE_PATIENCE)
+                _print_error(str(error))
+        background.finish(patience=_CAPTURE_TIMEOUT)
         remove_unfinished()
     finally:
         os._exit(code)
 
 
-def _complain(message: str) -> None:
-    # Not through sys.stderr, which the signal may have caught in the middle of a write.
+def _print_error(message: str) -> None:
+    # Bypass sys.stderr, which the signal may have interrupted in the middle of a write.
     with suppress(OSError):
         os.write(2, f"Error\n{message}\n".encode(errors="replace"))

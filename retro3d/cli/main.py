@@ -1,30 +1,32 @@
-"""The `retro3d` command: its subcommands, and how each kind of failure ends."""
+"""This is the `retro3d` command, which also turns each failure into a message and exit code."""
 
+import difflib
 import gc
 import os
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from retro3d.app import background
+from retro3d.bundled import MAPS
 from retro3d.cli import options
-from retro3d.cli.advice import advice_on
 from retro3d.cli.bench import bench
 from retro3d.cli.compare import compare_command
 from retro3d.cli.diff import diff
-from retro3d.cli.ending import handle_early_endings
+from retro3d.cli.ending import install_exit_handlers
 from retro3d.cli.maps import check, generate
 from retro3d.cli.program_test import test_program
 from retro3d.cli.request import chosen_mode
 from retro3d.cli.scene_command import example, scene_command
-from retro3d.cli.streams import flush_streams, prepare_streams
-from retro3d.cli.terminal import announce
+from retro3d.cli.terminal import announce, flush_streams, prepare_streams
 from retro3d.errors import DisplayError, FileError, printable
-from retro3d.scenes.own.program import ProgramError, own_traceback
-from retro3d.scenes.registry import COMMANDS, SCENES
+from retro3d.scenes.own.program import ProgramError, user_traceback
+from retro3d.scenes.registry import COMMANDS, OPENERS, SCENES
 
 _INTERRUPTED = 130
 
@@ -68,35 +70,54 @@ for _command in (
 
 
 @contextmanager
-def _blaming_the_users_file() -> Iterator[None]:
+def _reporting_user_errors() -> Iterator[None]:
+    """Turn an exception that passed through the user's file into a traceback of just that part."""
     try:
         yield
     except Exception as error:
-        if report := own_traceback(error):
+        if report := user_traceback(error):
             raise ProgramError(report) from None
         raise
+
+
+def _suggestion(words: list[str]) -> str:
+    """Return a line that suggests what a failed command's first argument meant, or nothing."""
+    if len(words) < 2 or words[0] not in SCENES or words[1].startswith("-"):
+        return ""
+    entry, name = SCENES[words[0]], words[1]
+    suffix, quoted = Path(name).suffix.lower(), printable(shlex.quote(name))
+    opener = OPENERS.get(suffix)
+    if (opener or entry).name == "fly" and suffix:
+        return f"\nTo fly over it, run: retro3d fly --heightmap {quoted}"
+    if opener and opener is not entry:
+        return f"\nTo open it, run: retro3d {opener.name} {quoted}"
+    bundled = [path.stem for path in MAPS.iterdir() if path.suffix in entry.suffixes]
+    if name not in bundled and not os.path.lexists(name):
+        for match in difflib.get_close_matches(name, bundled, 1):
+            return f"\nDid you mean '{match}'?"
+    return ""
 
 
 def run_command(arguments: list[str] | None = None) -> int:
     """Run a command line, or the process's own, and return its exit code."""
     words = sys.argv[1:] if arguments is None else arguments
-    own_code = SCENES[words[0]].failure_code if words and words[0] in SCENES else None
+    failure_code = SCENES[words[0]].failure_code if words and words[0] in SCENES else None
     try:
-        with _blaming_the_users_file():
+        with _reporting_user_errors():
             return int(retro3d.main(arguments, "retro3d", standalone_mode=False) or 0)
-    except SystemExit as ending:  # from a user's scene, or from click or rich at a broken pipe
-        if isinstance(ending.code, int | None):
-            return int(ending.code or 0)
-        click.echo(str(ending.code), err=True)
+    except SystemExit as request:  # from a user's scene, or from click or rich at a broken pipe
+        if isinstance(request.code, int | None):
+            return int(request.code or 0)
+        click.echo(str(request.code), err=True)
         return 1
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f"\nTry '{context.command_path} --help'." if context else ""
-        announce("Error", printable(error.format_message()[:500]) + (advice_on(words) or hint))
-        return own_code or error.exit_code
+        announce("Error", printable(error.format_message()[:500]) + (_suggestion(words) or hint))
+        return failure_code or error.exit_code
     except (FileError, ProgramError) as error:
-        announce("Error", str(error) + advice_on(words))
-        return own_code or 1
+        announce("Error", str(error) + _suggestion(words))
+        return failure_code or 1
     except (DisplayError, OSError, MemoryError) as error:
         announce(
             "Error", "there is not enough memory" if isinstance(error, MemoryError) else str(error)
@@ -110,11 +131,12 @@ def run_command(arguments: list[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
-    handle_early_endings()
+    """Run the process's command line, and exit."""
+    install_exit_handlers()
     prepare_streams()
     # A user's program keeps Python's own ways of collecting garbage and of ending.
-    is_all_ours = "run" not in sys.argv[1:]
-    if is_all_ours:
+    runs_no_user_code = "run" not in sys.argv[1:]
+    if runs_no_user_code:
         # Importing and compiling make millions of objects that all live on. Looking through them
         # for garbage again and again takes a fifth of the start-up.
         gc.set_threshold(200_000, 50, 100)
@@ -122,7 +144,7 @@ def main() -> NoReturn:
     is_compiling = background.finish()  # a kernel that nobody needs any more
     if not flush_streams():
         os._exit(code or 1)  # Python would try again on its way out, and complain
-    if is_all_ours:
+    if runs_no_user_code:
         if is_compiling:
             os._exit(code)
         gc.freeze()  # nobody needs those objects taken apart at exit either

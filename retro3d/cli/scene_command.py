@@ -1,4 +1,4 @@
-"""The command of each scene, made from its entry."""
+"""Build each scene's command from its entry, and run it in a window or headless."""
 
 from functools import partial
 from typing import Any
@@ -19,6 +19,7 @@ _SAVE_HELP = (
 
 
 def example(command_line: str) -> str:
+    """Format an example for `--help`. The backspace character stops click from wrapping it."""
     return f"\b\nExample:\n  {command_line}"
 
 
@@ -41,6 +42,7 @@ def scene_command(entry: SceneEntry) -> click.Command:
 
 
 def _run(entry: SceneEntry, **values: Any) -> None:
+    """Check the options, build the scene, run it, and write what was asked for."""
     reports = {param.name: values[param.name] for param in entry.report_params if param.name}
     files = [values[p.name or ""] for p in entry.report_params if isinstance(p.type, OutputFile)]
     save, frames = values["save"], values["frames"]
@@ -54,9 +56,10 @@ def _run(entry: SceneEntry, **values: Any) -> None:
     is_headless = bool(values["headless"] or save or wants_results)
     run = request.start(frames, is_recorded=True)
     run.defers_exit = True
-    scene = run.scene  # until a restart
+    scene = run.scene  # A restart replaces `run.scene`.
     if save and run.length is None and not (wants_results or saves_sound):
-        run.length = (image_format(save) == "GIF" and scene.loop_steps) or 1  # or just the start
+        # Save one seamless loop if the scene has one, or else just the first step.
+        run.length = (image_format(save) == "GIF" and scene.loop_steps) or 1
     if is_headless and run.length is None and not scene.ends_unattended:
         raise click.UsageError("this run would never end; say how long it is with --frames N.")
     mode = for_window(chosen_mode(values, not is_headless), scene.window_size)

@@ -1,6 +1,6 @@
-"""Maps, scripts and heightmaps as a recording holds them, and the checks on their way back.
+"""Convert maps, scripts and heightmaps to and from the form in which a recording holds them.
 
-Stored recordings depend on each hash and on the layout of each array, so neither can change.
+Stored recordings depend on each hash and on the layout of each array, so neither may change.
 """
 
 import hashlib
@@ -47,18 +47,18 @@ class Codec(Protocol[Parsed]):
         """Check content, which may be hostile, and return it. `path` is where the file was."""
 
 
-def content_hash(data: bytes, *facts: object) -> str:
-    return hashlib.sha256(data + " ".join(map(str, facts)).encode()).hexdigest()[:32]
+def content_hash(data: bytes, *metadata: object) -> str:
+    return hashlib.sha256(data + " ".join(map(str, metadata)).encode()).hexdigest()[:32]
 
 
-def stored_shape(details: dict[str, Any], most: int) -> tuple[int, int]:
-    rows, columns = (check_whole("a side", side, 1, most) for side in details["shape"])
+def stored_shape(details: dict[str, Any], max_side: int) -> tuple[int, int]:
+    rows, columns = (check_whole("a side", side, 1, max_side) for side in details["shape"])
     return rows, columns
 
 
 @dataclass
 class MapCodec:
-    """Gives a map and the warnings about it."""
+    """This codec is for a .cub map with its warnings. It stores the cells but not the textures."""
 
     meanings: Mapping[str, str] | None
     other_levels: Sequence[CubMap]
@@ -75,8 +75,8 @@ class MapCodec:
         legend = dict(details["legend"])
         if "guessed" in details:
             heading, guessed = details["start"][2], str(details["guessed"])
-            usual = next((c for c, angle in cells.HEADINGS.items() if angle == heading), "N")
-            start = str(details.get("other_start", usual))
+            default = next((c for c, angle in cells.HEADINGS.items() if angle == heading), "N")
+            start = str(details.get("other_start", default))
             content = pack_plan(reread_plan(path, self.meanings, legend, start, guessed))
             assumed = details.keys() & {"textures", "colors", "notice"}
             content.details.update({name: details[name] for name in assumed})
@@ -103,7 +103,7 @@ def pack_plan(plan: Plan) -> Content:
         details["other_start"] = plan.other_start
     if plan.lights:
         details["lights"] = plan.lights
-    # By each cell's kind, so that neither its character nor its picture counts.
+    # Hash each cell's kind, so that changing its character or its texture leaves the hash alone.
     names = [kind.name for kind in plan.kinds.values()]
     ordered = sorted(set(names))
     kinds = np.array([ordered.index(name) for name in names], np.uint8)[plan.grid]
@@ -112,6 +112,7 @@ def pack_plan(plan: Plan) -> Content:
 
 
 def _unpack_plan(content: Content) -> Plan:
+    """Rebuild a map's plan. Every value is checked, since the kernels check no bounds."""
     details = content.details
     rows, columns = stored_shape(details, limits.LONGEST_MAP_SIDE)
     grid = np.frombuffer(content.data, np.uint8).reshape(rows, columns).copy()
@@ -155,6 +156,8 @@ def _unpack_plan(content: Content) -> Plan:
 
 
 class ScriptCodec:
+    """This codec is for a radar script's tables of aircraft and towers."""
+
     def pack(self, parsed: radar.Script) -> Content:
         counts = {"aircraft": len(parsed.aircraft), "towers": len(parsed.towers)}
         tables = parsed.aircraft.tobytes() + parsed.towers.tobytes()
@@ -175,7 +178,7 @@ class ScriptCodec:
 
 
 class HeightmapCodec:
-    """Gives a picture's brightness, from 0 to 1."""
+    """This codec is for an image's brightness, from 0 to 1, which `--encoding tiled` uses."""
 
     def pack(self, parsed: NDArray[np.float32]) -> Content:
         data = parsed.tobytes()
@@ -194,6 +197,8 @@ class HeightmapCodec:
 
 @dataclass
 class ElevationCodec:
+    """This codec is for elevation data as it was read, before any voids are filled."""
+
     encoding: str
 
     def pack(self, parsed: Elevation) -> Content:
@@ -211,7 +216,7 @@ class ElevationCodec:
         )
 
     def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
-        """With the encoding that was guessed then, whatever would be guessed now."""
+        """Read with the recorded encoding, even if another would be guessed today."""
         if details["encoding"] not in ENCODINGS:
             raise ValueError("its encoding is not known")
         return self.pack(read_elevation(path, details["encoding"]))

@@ -1,4 +1,4 @@
-"""Storing a scene's input files in a recording, and serving them from there in a replay."""
+"""Store a scene's input files in a recording, and serve them from there in a replay."""
 
 import base64
 import os
@@ -10,18 +10,14 @@ from typing import Any
 
 from retro3d import limits
 from retro3d.bundled import MAPS
-from retro3d.errors import FileError, check_whole, printable
+from retro3d.errors import FileError, ReplayError, check_whole, printable
 from retro3d.formats.source import RELOAD_ACTIONS, FilePath, Files, Parsed, UnreadableError
 from retro3d.replay.codecs import CODECS, Codec, Content
 from retro3d.replay.model import Recording, StoredFile
 
 
-class ReplayError(Exception):
-    """A replay can't go on as it was recorded. Scenes catch FileError, but must not catch this."""
-
-
 class RecordedFiles(Files):
-    """Loads files through `inner`, and stores each result in a recording."""
+    """This loads files through `inner`, and stores each result in a recording."""
 
     def __init__(self, inner: Files, recording: Recording) -> None:
         self._inner, self._recording = inner, recording
@@ -61,14 +57,11 @@ class RecordedFiles(Files):
         return self._inner.load_cosmetic(read, path)
 
     def was_recorded_without(self, option: str) -> bool:
-        was_missing = self._inner.was_recorded_without(option)
-        if was_missing:  # The new recording is of the same run, so it goes without the option too.
-            self._recording.options = self._recording.options | {option: None}
-        return was_missing
+        return self._inner.was_recorded_without(option)
 
 
 class ReplayedFiles(Files):
-    """Gives a scene the files that a recording holds. Only a large file has to be on disk."""
+    """This gives a scene the files that a recording holds. Only a large file has to be on disk."""
 
     is_replay = True
 
@@ -164,7 +157,7 @@ class ReplayedFiles(Files):
 
 
 class GhostFiles(ReplayedFiles):
-    """Takes the terrain from a ghost's recording, for a player who lacks the original files."""
+    """This takes the terrain from a ghost's recording, for a player who lacks its files."""
 
     is_replay = False
 

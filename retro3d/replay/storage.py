@@ -1,4 +1,4 @@
-"""Writing a recording, and reading one of any version. Nothing in the file is trusted."""
+"""Write a recording, and read one of any version. Nothing in the file is trusted."""
 
 import json
 import os
@@ -6,22 +6,20 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields
-from os import PathLike
 from typing import Any
 
 from retro3d import limits
 from retro3d.controls import Controls
 from retro3d.errors import FileError, check_whole, shorten
 from retro3d.formats.output import whole_file
-from retro3d.formats.source import UnreadableError, read_bytes
-from retro3d.replay.migration import follow_rule_changes, rules_version
-from retro3d.replay.model import MAX_STEPS, Recording, State, StoredFile
+from retro3d.formats.source import FilePath, UnreadableError, read_bytes
+from retro3d.replay.model import Recording, State, StoredFile, migrate, rules_version
 
 FORMAT = "retro3d-recording"
 VERSION = 2
 
 
-def save_recording(recording: Recording, path: str | PathLike[str]) -> None:
+def save_recording(recording: Recording, path: FilePath) -> None:
     content = {
         "format": FORMAT,
         "version": VERSION,
@@ -31,7 +29,7 @@ def save_recording(recording: Recording, path: str | PathLike[str]) -> None:
         "options": recording.options,
         "files": [asdict(file) for file in recording.files],
         "reloads": [[number, asdict(file)] for number, file in recording.reloads.items()],
-        "input": [[steps, _in_use(controls)] for steps, controls in recording.spans],
+        "input": [[steps, _non_default(controls)] for steps, controls in recording.spans],
         "checks": list(recording.checks.items()),
     }
     text = json.dumps(content | {"crc32": checksum(content)}, separators=(",", ":"))
@@ -43,8 +41,8 @@ def checksum(content: dict[str, Any]) -> int:
     return zlib.crc32(json.dumps(content, sort_keys=True, separators=(",", ":")).encode())
 
 
-def _in_use(controls: Controls) -> dict[str, Any]:
-    """Leaving out what is at rest lets `Controls` gain fields with no change of format."""
+def _non_default(controls: Controls) -> dict[str, Any]:
+    """Return the fields that differ from their defaults, so new fields need no new format."""
     return {
         entry.name: sorted(value) if isinstance(value, frozenset) else value
         for entry in fields(controls)
@@ -52,8 +50,8 @@ def _in_use(controls: Controls) -> dict[str, Any]:
     }
 
 
-def is_recording(path: str | PathLike[str]) -> bool:
-    """Whether a file is a recording, of any version, or is empty and so has nothing to lose."""
+def is_recording(path: FilePath) -> bool:
+    """Return whether a file is a recording of any version, or is empty and has nothing to lose."""
     data = read_bytes(path, limits.RECORDING_BYTES)
     with suppress(ValueError, RecursionError):
         match json.loads(data):
@@ -63,26 +61,26 @@ def is_recording(path: str | PathLike[str]) -> bool:
 
 
 def load_recording(
-    path: str | PathLike[str], scene: str | None = None, named: Sequence[str] = ()
+    path: FilePath, scene: str | None = None, file_names: Sequence[str] = ()
 ) -> Recording:
-    """A recording in today's form, which must be of `scene` if that is given. Raises FileError.
+    """Load a recording and upgrade it. Raise FileError if it is damaged or not of `scene`.
 
-    Version 1 holds no files, so they are read here: those `named`, or else those that it names.
+    Version 1 holds no files, so they are read here: `file_names`, or else those that it names.
     """
     content = _read_json(path)
     try:
         if content.pop("crc32") != checksum(content):
             raise ValueError("its checksum does not match")
-        recording = _read_run(content, os.fspath(path))
+        recording = _read_common_keys(content, os.fspath(path))
         if scene not in (None, recording.scene):
             cause = f"is a recording of '{shorten(recording.scene)}', not '{scene}'"
             raise UnreadableError(path, cause)
         if content["version"] == 1:
             from retro3d.replay.version1 import upgrade
 
-            upgrade(recording, _typed(content["fingerprint"], str), named)
+            upgrade(recording, _expect(content["fingerprint"], str), file_names)
         else:
-            _read_additions(content, recording)
+            _read_version2_keys(content, recording)
     except FileError:
         raise
     except KeyError as error:
@@ -92,11 +90,11 @@ def load_recording(
     if recording.rules > rules_version(recording.scene):
         cause = f"follows version {recording.rules} of the scene's rules; it needs a newer retro3d"
         raise UnreadableError(path, cause)
-    follow_rule_changes(recording)
+    migrate(recording)
     return recording
 
 
-def _read_json(path: str | PathLike[str]) -> dict[str, Any]:
+def _read_json(path: FilePath) -> dict[str, Any]:
     data = read_bytes(path, limits.RECORDING_BYTES)
     try:
         content: dict[str, Any] = json.loads(data)
@@ -111,52 +109,52 @@ def _read_json(path: str | PathLike[str]) -> dict[str, Any]:
     raise UnreadableError(path, "is not a retro3d recording, or is damaged")
 
 
-def _read_run(content: dict[str, Any], path: str) -> Recording:
-    """The keys that every version has."""
+def _read_common_keys(content: dict[str, Any], path: str) -> Recording:
+    """Read the keys that every version has."""
     return Recording(
-        scene=_typed(content["scene"], str),
+        scene=_expect(content["scene"], str),
         seed=check_whole("the seed", content["seed"], 0, limits.SEED),
-        options=_typed(content["options"], dict),
-        spans=[_span(*entry) for entry in _typed(content["input"], list)],
+        options=_expect(content["options"], dict),
+        spans=[_span(*entry) for entry in _expect(content["input"], list)],
         path=path,
     )
 
 
-def _read_additions(content: dict[str, Any], recording: Recording) -> None:
-    """The keys that came with version 2."""
+def _read_version2_keys(content: dict[str, Any], recording: Recording) -> None:
     length = len(recording)
     recording.rules = check_whole("the rules' version", content["rules"], 1, 10**6)
     check_whole("the number of files", len(content["files"]), 0, limits.RECORDED_FILES)
-    recording.files = [_file(entry) for entry in _typed(content["files"], list)]
-    for number, entry in _typed(content["reloads"], list):
+    recording.files = [_file(entry) for entry in _expect(content["files"], list)]
+    for number, entry in _expect(content["reloads"], list):
         recording.reloads[check_whole("a reload's number", number, 1, length + 1)] = _file(entry)
-    for steps, state in _typed(content["checks"], list):
+    for steps, state in _expect(content["checks"], list):
         recording.checks[check_whole("a check's step", steps, 0, length)] = _state(state)
 
 
 def _span(steps: Any, values: Any) -> tuple[int, Controls]:
     controls = Controls(**values)
     for action in controls.pressed | controls.held:
-        _typed(action, str)
-    return check_whole("a number of steps", steps, 1, MAX_STEPS), controls
+        _expect(action, str)
+    return check_whole("a number of steps", steps, 1, limits.MAX_STEPS), controls
 
 
 def _file(entry: Any) -> StoredFile:
     file = StoredFile(**entry)
     for text in (file.name, file.hash, file.error, "" if file.data is None else file.data):
-        _typed(text, str)
-    _typed(file.details, dict)
+        _expect(text, str)
+    _expect(file.details, dict)
     if "\0" in file.name:
         raise ValueError("a file's name is not a possible one")
     return file
 
 
 def _state(entry: Any) -> State:
-    values = _typed(entry, dict).items()
+    values = _expect(entry, dict).items()
     return {name: value if isinstance(value, str) else float(value) for name, value in values}
 
 
-def _typed(value: Any, kind: type) -> Any:
+def _expect(value: Any, kind: type) -> Any:
+    """Return `value`, or raise TypeError if it is not of this type."""
     if not isinstance(value, kind):
         raise TypeError(f"it has a {type(value).__name__} where a {kind.__name__} belongs")
     return value

@@ -1,6 +1,7 @@
-"""Version 1 left out its files and took much for granted. This supplies it all, as it was.
+"""Upgrade version 1 recordings, which hold no files and leave out options at their defaults.
 
-Nothing here may follow a change to the defaults, the bundled maps or the guessing of characters.
+This module is a frozen copy of what they assumed. Never update it to match a change to the
+defaults, the bundled maps or the guessing of map characters.
 """
 
 import hashlib
@@ -46,38 +47,38 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "air_height": 30_000.0,
     },
 }
-_USUAL_FILES = {"play": ["keep", "garden", "temple", "station"], "radar": ["world"]}
+_DEFAULT_FILES = {"play": ["keep", "garden", "temple", "station"], "radar": ["world"]}
 _SUFFIXES = {"play": ".cub", "radar": ".rdr"}
 _BUNDLED_TEXTS = ASSETS / "version1.zip"
 
 
-class _Reading(NamedTuple):
+class _LoadedFile(NamedTuple):
     path: Path
     content: Content
     identity: bytes  # what it adds to the recording's fingerprint
-    is_own: bool
+    is_user_file: bool
 
 
-def upgrade(recording: Recording, fingerprint: str, named: Sequence[str]) -> None:
-    """Fill in a recording's options and files. Raises FileError if the files have changed."""
+def upgrade(recording: Recording, fingerprint: str, file_names: Sequence[str]) -> None:
+    """Fill in a recording's options and files. Raise FileError if the files have changed."""
     defaults = DEFAULTS.get(recording.scene, {})
     options = {name: recording.options.get(name, value) for name, value in defaults.items()}
     recording.options = options
     recorded = [options["heightmap"]] if options.get("heightmap") else options.get("files")
-    names = named or recorded or _USUAL_FILES.get(recording.scene, [])
+    names = file_names or recorded or _DEFAULT_FILES.get(recording.scene, [])
     check_whole("the number of files", len(names), 0, limits.RECORDED_FILES)
-    # A file with a bundled one's name may be that one, since edited, or the user's own.
+    # A file with a bundled file's name is either an edited copy or unrelated, so try it both ways.
     for prefers_bundled in (True, False):
         by_name = {name: _read(recording, name, prefers_bundled) for name in dict.fromkeys(names)}
-        readings = [by_name[name] for name in names]
-        identity = b"".join(reading.identity for reading in readings)
+        files = [by_name[name] for name in names]
+        identity = b"".join(file.identity for file in files)
         if fingerprint == (hashlib.sha256(identity).hexdigest()[:16] if names else ""):
             break
     else:
         raise changed_file_error(recording)
-    recording.files = [store(reading.path, reading.content) for reading in readings]
+    recording.files = [store(file.path, file.content) for file in files]
     reloads = any("reload" in controls.pressed for _, controls in recording.spans)
-    if reloads and any(reading.is_own for reading in readings):
+    if reloads and any(file.is_user_file for file in files):
         recording.warnings.append(
             printable(
                 f"{recording.path}: reloads a map, and a version 1 recording does not hold what "
@@ -86,34 +87,37 @@ def upgrade(recording: Recording, fingerprint: str, named: Sequence[str]) -> Non
         )
 
 
-def _read(recording: Recording, name: str, prefers_bundled: bool) -> _Reading:
+def _read(recording: Recording, name: str, prefers_bundled: bool) -> _LoadedFile:
+    """Read one file from disk, or from the archive of the files that version 1 bundled."""
     path = locate(recording, name)
     if recording.scene == "fly":
         gray = read_gray(path)
         identity = gray.tobytes() + str(gray.shape).encode()
-        return _Reading(path, HeightmapCodec().pack(gray), identity, True)
+        return _LoadedFile(path, HeightmapCodec().pack(gray), identity, True)
 
     bundled_name = path.name if path.suffix else path.name + _SUFFIXES[recording.scene]
     with zipfile.ZipFile(_BUNDLED_TEXTS) as texts:
-        is_own = bundled_name not in texts.namelist() or (path.is_file() and not prefers_bundled)
-        lines = read_lines(path) if is_own else texts.read(bundled_name).decode().splitlines()
-    if not is_own and not path.is_file():
+        is_user_file = bundled_name not in texts.namelist() or (
+            path.is_file() and not prefers_bundled
+        )
+        lines = read_lines(path) if is_user_file else texts.read(bundled_name).decode().splitlines()
+    if not is_user_file and not path.is_file():
         path = MAPS / bundled_name
-    # Bundled text that was named by a path is in a checkout, where people edit it.
-    is_own |= bool(Path(name).suffix)
+    # A bundled file that was named by its path is in a checkout, where the user may have edited it.
+    is_user_file |= bool(Path(name).suffix)
 
     if recording.scene == "radar":
         script = parse_script(path, lines)
         identity = script.aircraft.tobytes() + b"T" + script.towers.tobytes()
-        return _Reading(path, ScriptCodec().pack(script), identity, is_own)
+        return _LoadedFile(path, ScriptCodec().pack(script), identity, is_user_file)
     text = "\n".join(line.rstrip() for line in lines if line.strip())
     identity = hashlib.sha256(text.encode(errors="replace")).hexdigest().encode()
     plan = parse_plan(path, lines, dict(recording.options["cell"]), _legend)
-    return _Reading(path, pack_plan(plan), identity, is_own)
+    return _LoadedFile(path, pack_plan(plan), identity, is_user_file)
 
 
 def _legend(elements: Elements) -> dict[str, str]:
-    """What characters meant where no `CELL` line or option said."""
+    """Return what each map character meant when no `CELL` line or option defined it."""
     return {
         "1": "wall",
         "2": "sprite" if "sprite texture" in elements.paths else "door",

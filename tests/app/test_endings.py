@@ -51,12 +51,12 @@ def test_ctrl_c_in_a_finalizer_ends_the_process_once_a_capture_is_whole():
     script = """
 import signal, time, types
 from retro3d.app.capture import Capture
-from retro3d.cli.ending import handle_early_endings
+from retro3d.cli.ending import install_exit_handlers
 class Doomed:
     def __del__(self):
         signal.raise_signal(signal.SIGINT)
 signal.signal(signal.SIGINT, signal.default_int_handler)
-handle_early_endings()
+install_exit_handlers()
 slow = types.SimpleNamespace(save=lambda p: (time.sleep(0.2), p.write_text("all")))
 Capture().screenshot(lambda: slow)
 Doomed()

@@ -25,6 +25,6 @@ def test_leaps_give_the_same_run_as_single_steps():
         while not stepped.is_over(watched=False):
             stepped.step(Controls())
         while not hurried.is_over(watched=False):
-            hurried.hurry()
+            hurried.fast_forward()
         assert (hurried.steps, hurried.scene.time) == (stepped.steps, stepped.scene.time)
         assert hurried.scene.fates() == stepped.scene.fates()

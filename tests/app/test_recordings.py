@@ -10,8 +10,7 @@ from PIL import Image
 
 from retro3d import Controls, limits
 from retro3d.app.run import Run
-from retro3d.replay import migration
-from retro3d.replay.model import Recording
+from retro3d.replay.model import RULE_CHANGES, Recording
 from retro3d.replay.storage import checksum, load_recording, save_recording
 from tests.support import ROOT, render, save_picture, write_cub
 
@@ -49,7 +48,7 @@ def record(cli, runs, monkeypatch):
 
     def run(controls, frames, *words):
         with monkeypatch.context() as patch:
-            patch.setattr(Run, "hurry", lambda run: run.step(next(controls)))
+            patch.setattr(Run, "fast_forward", lambda run: run.step(next(controls)))
             result = cli(*words, "--frames", frames, "--record", "a.json", *REPLAY[2:])
         assert result.code == 0, result.err
         return runs[-1].scene
@@ -176,7 +175,7 @@ def test_a_run_that_ends_too_soon_has_departed(cli, monkeypatch):
 
 def test_a_change_of_rules_gives_older_recordings_their_options(cli, monkeypatch):
     save_recording(Recording("boids", 0, {"count": 1}), "a.json")
-    monkeypatch.setitem(migration.RULE_CHANGES, "boids", [{"height": 5.0}])
+    monkeypatch.setitem(RULE_CHANGES, "boids", [{"height": 5.0}])
     assert load_recording("a.json").options == {"count": 1, "height": 5.0}
     edit(lambda content: content.update(rules=2))
     assert load_recording("a.json").options == {"count": 1}

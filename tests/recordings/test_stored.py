@@ -12,7 +12,7 @@ from retro3d import Controls
 from retro3d.app.run import Run
 from retro3d.bundled import MAPS
 from retro3d.formats.cub import cells
-from retro3d.replay.migration import RULE_CHANGES
+from retro3d.replay.model import RULE_CHANGES
 from retro3d.replay.storage import checksum, load_recording
 from retro3d.scenes.boids.entry import SPEED
 from retro3d.scenes.maze import scene as maze_scene
@@ -55,7 +55,7 @@ def test_a_long_recording_passes_through_the_same_states(name, cli, monkeypatch,
         if str(run.steps) in STATES[name]:
             states[str(run.steps)] = [float(value) for value in MEASURES[scene](run.scene)]
 
-    monkeypatch.setattr(Run, "hurry", step_and_measure)
+    monkeypatch.setattr(Run, "fast_forward", step_and_measure)
     monkeypatch.chdir(HERE / "version1")
     result = cli(scene, "--replay", f"{name}.json", "--res", "32x20", "--save", tmp_path / "a.png")
     assert result.code == 0, result.err

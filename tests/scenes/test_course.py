@@ -11,8 +11,7 @@ from retro3d.app.run import Run
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.smoothing import Ticker
 from retro3d.geometry.vector import FORWARD, Vector
-from retro3d.replay.migration import rules_version
-from retro3d.replay.model import Recording
+from retro3d.replay.model import Recording, rules_version
 from retro3d.replay.storage import save_recording
 from retro3d.scenes.course.hud import draw_ghost_mark, draw_pointer
 from retro3d.scenes.course.race import PENALTY, Race, Ring

@@ -112,7 +112,7 @@ def test_a_replay_depends_on_no_guess_and_no_legend_file(cli, monkeypatch, is_la
     walk, keep = [Controls(forward=1)] * 70, Controls(pressed="keep")
     steps = iter([*walk[:9], LEGEND, Controls(turn=1), keep, LEGEND, *walk])
     with monkeypatch.context() as patch:
-        patch.setattr(Run, "hurry", lambda run: run.step(next(steps)))
+        patch.setattr(Run, "fast_forward", lambda run: run.step(next(steps)))
         assert cli("play", "map.cub", "--frames", 83, "--record", "a.json", "--save").code == 0
     assert "CELL Z solid" in Path(NAME).read_text()
     Path(NAME).write_text("CELL Z wall")

@@ -57,7 +57,7 @@ def load_program(path: str, seed: int, source: Files, shared_random: bool) -> Sc
         plain = "".join(traceback.format_exception_only(error)).rstrip()
         if not getattr(error, "filename", None):  # a syntax error names its place itself
             plain = f"{path}: {error}"
-        raise ProgramError(own_traceback(error) or _printable_lines(plain)) from None
+        raise ProgramError(user_traceback(error) or _printable_lines(plain)) from None
     if scene.title == Scene.title:
         scene.title = Path(path).stem
     if program.has_changed:
@@ -118,7 +118,7 @@ def _make_scene(module: ModuleType, handed: Any, seed: int) -> Any:
     return handed
 
 
-def own_traceback(error: BaseException) -> str:
+def user_traceback(error: BaseException) -> str:
     """The traceback from where it enters the user's file, or nothing if it never does."""
     entry = error.__traceback__
     while entry and entry.tb_frame.f_globals.get("__name__") != _MODULE:

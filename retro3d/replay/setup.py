@@ -1,0 +1,61 @@
+"""Set up a scene for `--replay` or `--record`: first its options, and then its files."""
+
+import json
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import click
+
+from retro3d.errors import printable, shorten
+from retro3d.formats.source import Files, UnreadableError
+from retro3d.replay.files import RecordedFiles, ReplayedFiles
+from retro3d.replay.model import Recording, rules_version
+from retro3d.replay.storage import load_recording
+from retro3d.scenes.entry import SceneEntry, SceneSetup
+from retro3d.scenes.options import FileName, FileNames
+
+
+def replay_setup(
+    path: str, entry: SceneEntry, typed: Mapping[str, Any], seed: int | None
+) -> tuple[Recording, SceneSetup]:
+    """Take a recording's seed and options. Those that the user typed must not change the run."""
+    replay = load_recording(path, entry.name, entry.input_files(typed))
+    if seed not in (None, replay.seed):
+        raise click.UsageError(f"{printable(path)} was recorded with --seed {replay.seed}.")
+    options = recorded_options(replay, entry)
+    if unknown := replay.options.keys() - options.keys():
+        cause = f"has the option '{shorten(min(unknown))}', which this retro3d does not know"
+        raise UnreadableError(path, cause)
+    changed = [o for o in entry.options if o.name in typed and typed[o.name] != options[o.name]]
+    for option in changed:
+        if not option.replay_may_change:
+            recorded = json.dumps(options[option.name])
+            raise click.UsageError(f"{printable(path)} was recorded with {option.flag} {recorded}.")
+        options[option.name] = typed[option.name]
+    are_renamed = any(isinstance(option.type, FileName | FileNames) for option in changed)
+    make_files = partial(ReplayedFiles, replay, are_renamed)
+    return replay, SceneSetup(replay.seed, options, make_files, replay.warnings)
+
+
+def recorded_options(recording: Recording, entry: SceneEntry) -> dict[str, Any]:
+    """Return the checked value of each of the scene's options, or its default if it is absent."""
+    options = {}
+    for option in entry.options:
+        try:
+            options[option.name] = option.check(recording.options.get(option.name, option.default))
+        except (TypeError, ValueError, OverflowError):
+            cause = f"is damaged: its value for {option.name} is not valid"
+            raise UnreadableError(recording.path, cause) from None
+    return options
+
+
+def start_recording(scene: str, setup: SceneSetup) -> tuple[Recording, Files]:
+    """Return an empty recording, and the `Files` that store the scene's input in it."""
+    files, options = setup.make_files(), setup.options
+    # A colormap changes the land past the map's edges, except when it is added to a replay.
+    # A copy of such a replay must therefore leave it out.
+    if "colormap" in options and files.was_recorded_without("colormap"):
+        options = options | {"colormap": None}
+    recording = Recording(scene, setup.seed, options, rules_version(scene))
+    return recording, RecordedFiles(files, recording)
