@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.grid import label_regions
+from retro3d.formats.cub.layout import label_regions
 from retro3d.formats.cub.reader import read_cub
 from tests.support import HEADER, ROOM, python, save_picture, write_cub
 

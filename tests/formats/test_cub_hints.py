@@ -10,7 +10,7 @@ import pytest
 
 from retro3d import FileError, Maze
 from retro3d.formats.cub.lenient import load_cub
-from retro3d.formats.cub.loose_textures import evident_grid, stated_grid
+from retro3d.formats.cub.loose_textures import detect_grid, grid_from_numbers
 from retro3d.formats.cub.reader import read_cub
 from retro3d.replay.codecs import MapCodec
 from tests.formats.test_cub_lenient import DOORWAY, THING, colors, load
@@ -170,7 +170,7 @@ def test_a_lost_texture_comes_from_the_folder_that_matches_best():
     ],
 )
 def test_numbers_after_a_path_give_the_squarest_frames(size, numbers, grid):
-    assert stated_grid(np.zeros(size[::-1], np.uint32), numbers) == grid
+    assert grid_from_numbers(np.zeros(size[::-1], np.uint32), numbers) == grid
 
 
 @pytest.mark.parametrize(
@@ -202,7 +202,7 @@ def test_a_sheet_is_cut_into_frames_and_a_replay_shows_the_same(pixels, line, ex
 def test_two_different_figures_are_no_sheet():
     pair = np.zeros((16, 32), np.uint32)
     pair[:4, 2:14] = pair[3:, 22:26] = 0xFF000001
-    assert evident_grid(pair, is_billboard=True) == (1, 1)
+    assert detect_grid(pair, is_billboard=True) == (1, 1)
 
 
 @pytest.mark.parametrize("way", ["absolute", "dots", "link"])

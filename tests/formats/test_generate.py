@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from retro3d import Maze
 from retro3d.formats.cub.generate import make_maze
-from retro3d.formats.cub.grid import label_regions
+from retro3d.formats.cub.layout import label_regions
 from tests.bot import play_level
 
 

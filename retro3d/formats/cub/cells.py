@@ -1,11 +1,11 @@
-"""What a map's characters mean. The parser, the checker, movement and drawing all read this."""
+"""The kinds of cell, and the characters that stand for them."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 
 class Shape(IntEnum):
-    """How a cell is drawn. Rays pass freely through the first two."""
+    """A Shape says how a cell is drawn. Rays pass freely through FLAT and BILLBOARD cells."""
 
     FLAT = 0
     BILLBOARD = 1
@@ -15,11 +15,13 @@ class Shape(IntEnum):
 
 @dataclass(frozen=True)
 class Kind:
+    """A Kind says how one sort of cell, such as a wall or a key, looks and behaves."""
+
     name: str
     shape: Shape
     blocks: bool  # whether it stops the player; a door does so only while it is shut
     map_color: int
-    texture: str = ""  # the bundled one, for a map that names none
+    texture: str = ""  # the bundled texture, for a map that names none
     collected: bool = False
     breed: str = ""  # only an enemy has one
 
@@ -58,8 +60,9 @@ OUTSIDE = Kind("outside", Shape.BLOCK, True, 0x101218)
 OPEN_DOOR = Kind("open door", Shape.PANEL, True, DOOR.map_color, DOOR.texture)
 EVERY_KIND = KINDS | {kind.name: kind for kind in (OUTSIDE, OPEN_DOOR, *BREEDS.values())}
 
+#: The start characters, and the angle that each faces.
 HEADINGS = {"E": 0.0, "N": 90.0, "W": 180.0, "S": 270.0}
-#: For a map that `play` starts on another character. Any that is not here faces north.
+#: `play` also starts on other characters. Any that is not listed here faces north.
 OTHER_HEADINGS = dict(zip("enws>^<v", [*HEADINGS.values()] * 2, strict=True))
 MANDATORY_CELLS = {" ": OUTSIDE, "1": WALL, "0": FLOOR} | dict.fromkeys(HEADINGS, FLOOR)
 BONUS_CELLS = (
@@ -69,12 +72,12 @@ MAX_CUSTOM_CELLS = 200  # a cell is stored in one byte
 
 
 def is_sealed(kind: Kind) -> bool:
-    """Whether the player can never get into such a cell, so that it closes a map."""
+    """Return whether the player can never enter such a cell, so that it closes a map."""
     return kind.shape == Shape.BLOCK and kind != SECRET
 
 
 def check_meaning(char: str, kind: str, may_be_start: bool = False) -> Kind:
-    """The kind that `CELL char kind` gives, or a ValueError that says why it can't."""
+    """Return the kind that `CELL char kind` gives, or raise a ValueError that says why not."""
     if len(char) != 1 or not char.isprintable():
         raise ValueError("a cell is one printable character")
     if char == " " or (char in HEADINGS and not may_be_start):

@@ -1,10 +1,9 @@
-"""Seeded mazes that can be solved, with their textures."""
+"""Generated maps: seeded mazes, and a lettered room for testing a cub3D."""
 
 import os
 import random
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,23 +19,19 @@ _WALL, _FLOOR = b"10"
 _FACE_TEXTURES = {"NO": "stone", "SO": "stone-moss", "WE": "brick", "EA": "brick-ivy"}
 _FLAT_TEXTURES = {"FT": "flagstone", "CT": "beams"}
 _GAME_CELLS = ["CELL $ pickup", "CELL k key", "CELL L locked", "CELL X exit"]
-_PICKUP_SHARE, _DOOR_SHARE = 0.6, 0.06
-_LAMP, _LAMP_FRAMES, _LAMP_SHARE = "CELL ^ sprite", 4, 0.16
+_PICKUP_CHANCE, _DOOR_CHANCE = 0.6, 0.06
+_LAMP, _LAMP_FRAMES, _LAMP_CHANCE = "CELL ^ sprite", 4, 0.16
 _LIGHT_LINES = ["AMBIENT 84,84,112", "LIGHT ^ 184,124,60 4.5 flicker", "LIGHT X 64,176,96 4"]
 _ENEMY_CELLS = ["CELL g enemy guard", "CELL h enemy hound", "CELL m enemy mage"]
 _SUPPLY_CELLS = ["CELL a ammo", "CELL + health"]
 _ENEMY_MIX, _SUPPLY_MIX = b"ghgmgh", b"a+"  # each is dealt out in turn
-_PEACE = 6  # cells around the start, in which no enemy begins
+_SAFE_DISTANCE = 6  # cells around the start, in which no enemy begins
+#: A dead end's distance from the start, and the flat indices of its room and its passage.
+DeadEnd = tuple[int, int, int]
 
 
 class NoRoomError(ValueError):
     """More enemies were asked for than a maze can hold."""
-
-
-class _Carving(NamedTuple):
-    cells: NDArray[np.uint8]
-    #: (distance from the start, room, the passage into it), as flat indices
-    dead_ends: list[tuple[int, int, int]]
 
 
 def write_maze(
@@ -53,33 +48,33 @@ def write_maze(
     Lights and enemies leave the rest of a seed's maze as it is.
     """
     textures = _FACE_TEXTURES if strict else _FACE_TEXTURES | _FLAT_TEXTURES
-    pictures = {w: read_picture(MAPS / "textures" / f"{name}.png") for w, name in textures.items()}
+    images = {w: read_picture(MAPS / "textures" / f"{name}.png") for w, name in textures.items()}
     lines = ["F 74,66,58", "C 36,40,56", *([] if strict else _GAME_CELLS)]
     cells = make_maze(size, seed, game=not strict)
     if enemies:
         _add_enemies(cells, enemies, np.random.default_rng([seed, 1]))
         lines += _ENEMY_CELLS + _SUPPLY_CELLS
     if lights:
-        _hang_lamps(cells, np.random.default_rng([seed, 2]))
+        _add_lamps(cells, np.random.default_rng([seed, 2]))
         lamp = read_picture(MAPS / "textures" / "chandelier.png")
-        pictures[_LAMP] = np.hsplit(lamp, _LAMP_FRAMES)[0]
+        images[_LAMP] = np.hsplit(lamp, _LAMP_FRAMES)[0]
         lines += _LIGHT_LINES
     lines += ["", *(row.tobytes().decode() for row in cells)]
-    return _write_map(path, pictures, "\n".join([*lines, ""]), force)
+    return _write_map(path, images, "\n".join([*lines, ""]), force)
 
 
 def write_lettered_room(path: Path, force: bool) -> list[Path]:
-    """The same for the room whose faces bear their names."""
+    """Write the lettered room and its textures, and return their paths."""
     return _write_map(path, {word: lettered_face(word) for word in FACES}, LETTERED_ROOM, force)
 
 
-def _write_map(path: Path, pictures: dict[str, Picture], rest: str, force: bool) -> list[Path]:
-    """`rest` is the text that follows the textures' lines."""
+def _write_map(path: Path, images: dict[str, Picture], rest: str, force: bool) -> list[Path]:
+    """Write the images, and a map that has a line for each and then the text `rest`."""
     if not path.name.endswith(".cub"):
         raise FileError(printable(f"{path}: the file's name must end in .cub"))
     # Many students' parsers stop at a blank or an accent in a path.
     prefix = re.sub(r"[^A-Za-z0-9_-]", "_", path.stem)
-    names = {word: f"{prefix}_{word.split()[-1].lower()}.xpm" for word in pictures}
+    names = {word: f"{prefix}_{word.split()[-1].lower()}.xpm" for word in images}
     targets = [*(path.with_name(name) for name in names.values()), path]
     for target in reversed(targets):
         if os.path.lexists(target) and not force:
@@ -87,7 +82,7 @@ def _write_map(path: Path, pictures: dict[str, Picture], rest: str, force: bool)
         check_writable(target)
 
     text = "".join(f"{word} ./{name}\n" for word, name in names.items()) + f"\n{rest}"
-    contents = [*map(encode_xpm, pictures.values()), text.encode()]
+    contents = [*map(encode_xpm, images.values()), text.encode()]
     for target, content in zip(targets, contents, strict=True):
         with whole_file(target) as file:
             file.write(content)
@@ -95,74 +90,77 @@ def _write_map(path: Path, pictures: dict[str, Picture], rest: str, force: bool)
 
 
 def make_maze(size: tuple[int, int], seed: int, game: bool) -> NDArray[np.uint8]:
-    """The map's characters. Rooms lie at odd coordinates, with a wall or a passage between them."""
+    """Return a maze's characters. Rooms lie at odd coordinates, with walls or passages between."""
     width, height = size
     cells, dead_ends = _carve((width - 1) | 1, (height - 1) | 1, random.Random(seed))
     if game:
-        _furnish(cells, dead_ends, np.random.default_rng(seed))
+        _add_items(cells, dead_ends, np.random.default_rng(seed))
     cells[1, 1] = ord("S" if cells[1, 2] == _WALL else "E")
     return np.pad(cells, ((0, 1 - height % 2), (0, 1 - width % 2)), constant_values=_WALL)
 
 
 def _add_enemies(cells: NDArray[np.uint8], count: int, rng: np.random.Generator) -> None:
-    """And half as many supplies, where there is room."""
+    """Add `count` enemies, and half as many supplies if there is room."""
     is_free = cells == _FLOOR
-    is_free[: _PEACE + 1, : _PEACE + 1] = False
-    places = np.flatnonzero(is_free)
-    if count > len(places):
-        raise NoRoomError(f"this maze has room for {len(places):,} enemies; give a larger --size")
-    chosen = rng.choice(places, min(count + count // 2, len(places)), replace=False)
+    is_free[: _SAFE_DISTANCE + 1, : _SAFE_DISTANCE + 1] = False
+    indices = np.flatnonzero(is_free)
+    if count > len(indices):
+        raise NoRoomError(f"this maze has room for {len(indices):,} enemies; give a larger --size")
+    chosen = rng.choice(indices, min(count + count // 2, len(indices)), replace=False)
     for part, mix in (chosen[:count], _ENEMY_MIX), (chosen[count:], _SUPPLY_MIX):
         cells.flat[part] = np.resize(list(mix), len(part))
 
 
-def _hang_lamps(cells: NDArray[np.uint8], rng: np.random.Generator) -> None:
-    """In some of the rooms, and just ahead of the start."""
+def _add_lamps(cells: NDArray[np.uint8], rng: np.random.Generator) -> None:
+    """Add lamps to some of the rooms, and one just ahead of the start."""
     rooms = cells[1::2, 1::2]
-    is_lit = rng.random(rooms.shape, np.float32) < _LAMP_SHARE
+    is_lit = rng.random(rooms.shape, np.float32) < _LAMP_CHANCE
     is_lit[(0, 1) if cells[1, 1] == ord("E") else (1, 0)] = True
     rooms[is_lit & (rooms == _FLOOR)] = ord("^")
 
 
-def _carve(width: int, height: int, rng: random.Random) -> _Carving:
-    """Walk at random into rooms not yet visited, and back up at each dead end."""
+def _carve(width: int, height: int, rng: random.Random) -> tuple[NDArray[np.uint8], list[DeadEnd]]:
+    """Carve a maze by randomized depth-first search, also called the recursive backtracker."""
     cells = bytearray([_WALL]) * (width * height)
     rooms = np.zeros((height + 2, width), np.uint8)  # spare rows catch steps past either end
     rooms[1 : height - 1 : 2, 1:-1:2] = 1
     unvisited = bytearray(rooms.tobytes())
     strides = (2, -2, 2 * width, -2 * width)
-    trail, dead_ends, advancing = [width + 1], [], True
-    cells[trail[0]], unvisited[trail[0]] = _FLOOR, 0
-    while trail:
-        room = trail[-1]
+    stack = [width + 1]
+    dead_ends = []
+    advancing = True
+    cells[stack[0]], unvisited[stack[0]] = _FLOOR, 0
+    while stack:
+        room = stack[-1]
         if choices := [room + stride for stride in strides if unvisited[room + stride]]:
             ahead = choices[int(rng.random() * len(choices))]
             cells[ahead] = cells[(room + ahead) // 2] = _FLOOR
             unvisited[ahead] = 0
-            trail.append(ahead)
+            stack.append(ahead)
         else:
             if advancing:
-                dead_ends.append((len(trail), room, (room + trail[-2]) // 2))
-            trail.pop()
+                dead_ends.append((len(stack), room, (room + stack[-2]) // 2))
+            stack.pop()
         advancing = bool(choices)
-    return _Carving(np.frombuffer(cells, np.uint8).reshape(height, width), dead_ends)
+    return np.frombuffer(cells, np.uint8).reshape(height, width), dead_ends
 
 
-def _furnish(
-    cells: NDArray[np.uint8], dead_ends: list[tuple[int, int, int]], rng: np.random.Generator
+def _add_items(
+    cells: NDArray[np.uint8], dead_ends: list[DeadEnd], rng: np.random.Generator
 ) -> None:
-    """The lock guards only the exit's own room, so the key can be anywhere else."""
+    """Add doors, pickups, a key and an exit. Only the exit is locked, so the key can be reached."""
     for passages in (cells[1::2, 4::2], cells[4::2, 1::2]):
-        passages[(passages == _FLOOR) & (rng.random(passages.shape) < _DOOR_SHARE)] = ord("D")
+        passages[(passages == _FLOOR) & (rng.random(passages.shape) < _DOOR_CHANCE)] = ord("D")
     *others, (_, exit_room, exit_passage) = sorted(dead_ends)
     flat = cells.reshape(-1)
     rooms = np.array([room for _, room, _ in others], np.intp)
-    flat[rooms[rng.random(len(rooms)) < _PICKUP_SHARE]] = ord("$")
+    flat[rooms[rng.random(len(rooms)) < _PICKUP_CHANCE]] = ord("$")
     room_before_lock = 2 * exit_passage - exit_room
     flat[rooms[len(rooms) // 2] if others else room_before_lock] = ord("k")
     flat[exit_passage], flat[exit_room] = b"LX"
 
 
+# In this room any rendering bug shows, since no face, flip, heading or color looks like another.
 # Each heading looks into a recess of its own shape, and so sees three of the four faces.
 LETTERED_ROOM = """\
 F 150,100,50
@@ -198,7 +196,7 @@ _WHITE, _DARK = 0xFFFFFF, 0x181818
 
 
 def lettered_face(word: str) -> Picture:
-    """The element's name, under a wedge in the top left corner and over a line."""
+    """Return a wall texture that shows its element's name. A corner wedge reveals any flip."""
     y, x = np.indices((_SIDE, _SIDE))
     pixels = np.full((_SIDE, _SIDE), _BACKGROUNDS[word], np.uint32)
     pixels[x + 2 * y < 36] = _WHITE

@@ -1,25 +1,25 @@
-"""Guessing what the characters that an author made up are: walls, doors or things."""
+"""Heuristics that guess the start, and whether a custom character is a wall, door or sprite."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.grid import (
+from retro3d.formats.cub.hints import Hint, Hints
+from retro3d.formats.cub.layout import (
     Layout,
     Mask,
     beside,
+    char_stats,
+    corridor_fraction,
     label_regions,
-    narrow_share,
     outside,
-    survey,
 )
-from retro3d.formats.cub.hints import Hint, Hints
 from retro3d.formats.cub.model import Guess
 
-_DOORS_BESIDE_D = "dOo"  # as its other states
-_USUAL_DOORS = _DOORS_BESIDE_D + "2Cc|-"
-_USUAL_COINS = "Cc$*"  # these lie in lines too
+_DOORS_BESIDE_D = "dOo"  # beside D, these are the door's other states
+_COMMON_DOORS = _DOORS_BESIDE_D + "2Cc|-"
+_COMMON_COINS = "Cc$*"  # coins lie in lines, as walls do
 _LIGHT = Guess("floor", "only a LIGHT line names it")
 _MAX_FLOODED_CELLS = 2**26  # in all the flood fills that try one character at a time
 
@@ -33,13 +33,13 @@ def guess_chars(
     lights: Collection[str],
     expects_door: bool,
 ) -> dict[str, Guess]:
-    """A guess for each of `chars`. The player stands on the first `start`.
+    """Return a guess for each of `chars`. The player stands on the first `start`.
 
-    `expects_door` says that the file gives a door's picture.
+    `expects_door` says that the file names a door image. docs/cub-format.md lists the rules.
     """
     guesser = _Guesser(layout, known, chars, start, hints)
     for rule in (
-        guesser.follow_the_file,
+        guesser.follow_hints,
         guesser.find_outer_walls,
         lambda: guesser.find_lights(lights),
         guesser.find_lines,
@@ -54,19 +54,19 @@ def guess_chars(
     return {char: guesser.guesses[char] for char in chars}
 
 
-def is_usual(char: str, guess: Guess) -> bool:
-    """Whether a guess is only what the format says anyway, and so needs no warning."""
+def is_standard(char: str, guess: Guess) -> bool:
+    """Return whether a guess is what the format says anyway, and so needs no warning."""
     return (char in "Dd" and guess.kind == "door") or guess == _LIGHT
 
 
 def mostly_between_posts(layout: Layout, char: str) -> bool:
-    """By the plain walls alone, before anything is guessed."""
+    """Return whether most of a character's cells lie between two plain walls."""
     is_wall = np.isin(layout.chars, [ord("1"), ord(" ")])
-    return survey(layout.chars, [char], is_wall, np.zeros_like(is_wall))[char].posts >= 0.7
+    return char_stats(layout.chars, [char], is_wall, np.zeros_like(is_wall))[char].posts >= 0.7
 
 
 class _Guesser:
-    """Each rule decides some of the characters that those before it left."""
+    """Each method is a rule, which decides some of the characters that earlier rules left."""
 
     def __init__(
         self,
@@ -77,23 +77,23 @@ class _Guesser:
         hints: Hints,
     ) -> None:
         self._codes, self._known, self._chars, self._hints = layout.chars, known, chars, hints
-        self._start = next(layout.places(layout.chars == ord(start), 1))
+        self._start = next(layout.positions(layout.chars == ord(start), 1))
         self._plain_floor = int(np.count_nonzero(layout.chars == ord("0")))
         self.guesses: dict[str, Guess] = {}
         self._beside_outside = beside(outside(layout))
-        self._is_edge = self._beside_outside & self._holds(chars)
+        self._is_edge = self._beside_outside & self._mask_of(chars)
         if self._is_edge.any():
             self._is_edge &= self._reached()
-        self._survey()
+        self._measure()
 
     @property
     def undecided(self) -> list[str]:
         return [char for char in self._chars if char not in self.guesses]
 
-    def _survey(self) -> None:
-        self._surveys = survey(self._codes, self._chars, self._walls(), self._is_edge)
+    def _measure(self) -> None:
+        self._stats = char_stats(self._codes, self._chars, self._walls(), self._is_edge)
 
-    def _holds(self, chars: Iterable[str]) -> Mask:
+    def _mask_of(self, chars: Iterable[str]) -> Mask:
         table = np.zeros(int(self._codes.max()) + 1, bool)
         table[[ord(char) for char in chars if ord(char) < len(table)]] = True
         return table[self._codes]
@@ -103,35 +103,33 @@ class _Guesser:
 
     def _walls(self, more: Iterable[str] = ()) -> Mask:
         stated = [char for char, kind in self._known.items() if cells.is_sealed(kind)]
-        return self._holds([*stated, *self._guessed("wall"), *more])
+        return self._mask_of([*stated, *self._guessed("wall"), *more])
 
     def _reached(self, more_walls: Iterable[str] = ()) -> Mask:
+        """Return the cells that the player can walk to, if `more_walls` are walls too."""
         areas = label_regions(~self._walls(more_walls))
         reached: Mask = areas == areas[self._start]
         return reached
 
-    def follow_the_file(self) -> None:
+    def follow_hints(self) -> None:
         for char, hint in self._hints.named.items():
-            if (
-                hint.kind
-                and char in self._chars
-                and (hint.kind == "door" or not self._surveys[char].edge)
-            ):
+            if not hint.kind or char not in self._chars:
+                continue
+            if hint.kind == "door" or not self._stats[char].edge:
                 self.guesses[char] = Guess(hint.kind, f"the line {hint.word} says so")
         if "D" in self.undecided:
-            others = (s.gate >= 0.75 for char, s in self._surveys.items() if char != "D")
-            if self._surveys["D"].span or self._surveys["D"].edge or not any(others):
+            others = (s.doorway >= 0.75 for char, s in self._stats.items() if char != "D")
+            if self._stats["D"].in_gap or self._stats["D"].edge or not any(others):
                 self.guesses["D"] = Guess("door", "that is the usual letter")
 
     def find_outer_walls(self) -> None:
         for char in self.undecided:
-            stands = self._surveys[char]
-            fills_rooms = stands.cells > 4 * self._plain_floor and (
-                stands.crowd > 0.5 or char in "._"
-            )
-            if fills_rooms and stands.edge < 0.1 and not (char.isalpha() or char in _USUAL_COINS):
+            stats = self._stats[char]
+            is_spread = stats.cluster > 0.5 or char in "._"
+            fills_rooms = is_spread and stats.cells > 4 * self._plain_floor
+            if fills_rooms and stats.edge < 0.1 and not (char.isalpha() or char in _COMMON_COINS):
                 self.guesses[char] = Guess("floor", "it fills the rooms")
-            elif stands.edge and stands.posts < (0.6 if char in _USUAL_DOORS else 0.7):
+            elif stats.edge and stats.posts < (0.6 if char in _COMMON_DOORS else 0.7):
                 self.guesses[char] = Guess("wall", "the map needs it to close")
 
     def find_lights(self, lights: Collection[str]) -> None:
@@ -140,54 +138,54 @@ class _Guesser:
                 self.guesses[char] = _LIGHT
 
     def _runs_in_lines(self, char: str) -> bool:
-        """Enemies and coins stand in rows and crowds too, and are mostly letters and signs."""
-        stands = self._surveys[char]
+        """Return whether a character forms walls, and not just rows of enemies or coins."""
+        stats = self._stats[char]
         if char.isdigit():
-            return stands.line >= 0.6
-        is_thing = char in _USUAL_COINS and stands.span < 0.75
-        if is_thing or stands.crowd >= 0.3 or self._is_named(char):
+            return stats.line >= 0.6
+        is_sprite = char in _COMMON_COINS and stats.in_gap < 0.75
+        if is_sprite or stats.cluster >= 0.3 or self._is_named(char):
             return False
         if self._guessed("wall"):
-            return stands.line >= 0.6
-        return stands.line >= 0.85 and stands.cells >= 3  # fewer only end a row of other things
+            return stats.line >= 0.6
+        return stats.line >= 0.85 and stats.cells >= 3  # fewer just end a row of others
 
     def _is_named(self, char: str) -> bool:
         return self._hints.by_initial(char) is not None
 
     def find_lines(self) -> None:
-        """Lines are walls, unless they would shut the player out of the map."""
+        """Take lines for walls, unless they would shut the player out of much of the map."""
         lines = list(filter(self._runs_in_lines, self.undecided))
         if not lines:
             return
-        lines.sort(key=lambda char: -self._surveys[char].cells)
-        is_floor = ~self._holds(self._chars)
-        whole = before = np.count_nonzero(self._reached() & is_floor)
+        lines.sort(key=lambda char: -self._stats[char].cells)
+        is_floor = ~self._mask_of(self._chars)
+        total = before = np.count_nonzero(self._reached() & is_floor)
         for number, char in enumerate(lines):
-            stands, left = self._surveys[char], before
+            stats, reachable = self._stats[char], before
             if number * self._codes.size < _MAX_FLOODED_CELLS:
-                left = np.count_nonzero(self._reached(char) & is_floor)
-            if left < before and stands.span >= 0.75:
+                reachable = np.count_nonzero(self._reached(char) & is_floor)
+            if reachable < before and stats.in_gap >= 0.75:
                 self.guesses[char] = Guess("door", "it is the way through a wall")
-            elif left > 0.6 * whole and left > 1:
-                self.guesses[char], before = Guess("wall", "it runs in lines"), left
-            elif stands.crowd >= 0.5 and char.isdigit():
+            elif reachable > 0.6 * total and reachable > 1:
+                self.guesses[char], before = Guess("wall", "it runs in lines"), reachable
+            elif stats.cluster >= 0.5 and char.isdigit():
                 self.guesses[char] = Guess("floor", "it fills the rooms")
 
     def find_doors(self, expects_door: bool) -> None:
-        """In a maze anything may stand between posts by chance, so there that alone says little."""
-        self._survey()
-        narrow = narrow_share(self._walls())
+        """Take characters between posts for doors, unless corridors make that a likely accident."""
+        self._measure()
+        corridors = corridor_fraction(self._walls())
         for char in filter(self._is_between_posts, self.undecided):
-            stands = self._surveys[char]
-            chance = narrow ** (stands.cells * stands.posts)
-            if stands.gate >= 0.4 or chance < 0.1 or char in _DOORS_BESIDE_D:
+            stats = self._stats[char]
+            chance = corridors ** (stats.cells * stats.posts)
+            if stats.doorway >= 0.4 or chance < 0.1 or char in _DOORS_BESIDE_D:
                 self._take_as_door(char)
         if not self._has_door():
             for char in filter(self._is_between_posts, self.undecided):
                 if not self._is_named(char):
                     self._take_as_door(char)
         if expects_door and not self._has_door():
-            posts = {c: self._surveys[c].span for c in self.undecided if not self._is_named(c)}
+            posts = {c: self._stats[c].in_gap for c in self.undecided if not self._is_named(c)}
             if max(posts.values(), default=0) >= 0.3:
                 self._take_as_door(max(posts, key=posts.__getitem__))
 
@@ -196,8 +194,8 @@ class _Guesser:
         return any(stated) or bool(self._guessed("door"))
 
     def _is_between_posts(self, char: str) -> bool:
-        usual = _DOORS_BESIDE_D if "D" in self._guessed("door") else _USUAL_DOORS
-        return self._surveys[char].posts >= (0.5 if char in usual else 0.7)
+        common = _DOORS_BESIDE_D if "D" in self._guessed("door") else _COMMON_DOORS
+        return self._stats[char].posts >= (0.5 if char in common else 0.7)
 
     def _take_as_door(self, char: str) -> None:
         self.guesses[char] = Guess("open door" if char in "Oo" else "door", "it sits between posts")
@@ -205,15 +203,15 @@ class _Guesser:
     def find_other_walls(self) -> None:
         digits_are_walls = sum(char.isdigit() for char in self._guessed("wall")) >= 2
         for char in self.undecided:
-            stands = self._surveys[char]
-            if stands.cells >= 3 and stands.inlaid >= 0.4 and stands.inlaid + stands.gate >= 0.9:
+            stats = self._stats[char]
+            if stats.cells >= 3 and stats.inlaid >= 0.4 and stats.inlaid + stats.doorway >= 0.9:
                 self.guesses[char] = Guess("wall", "it is set into walls")
-            elif char.isdigit() and digits_are_walls and not stands.posts:
+            elif char.isdigit() and digits_are_walls and not stats.posts:
                 self.guesses[char] = Guess("wall", "other digits are walls")
 
     def stop_leaks(self) -> None:
-        """A character may also close the map by standing between the player and an open area."""
-        is_floor = ~self._walls(self._chars) | self._holds(self._guessed("floor"))
+        """Make walls of the characters that stand between the player and an unclosed area."""
+        is_floor = ~self._walls(self._chars) | self._mask_of(self._guessed("floor"))
         leaks = is_floor & self._beside_outside
         if not leaks.any() or not (leaks := leaks & self._reached()).any():
             return
@@ -225,13 +223,13 @@ class _Guesser:
                 self.guesses[char] = Guess("wall", "the map needs it to close")
 
 
-def with_pictures(guesses: dict[str, Guess], hints: Hints) -> dict[str, Guess]:
-    """A thing takes a line by its initial. The last thing left takes the last line left."""
+def assign_images(guesses: dict[str, Guess], hints: Hints) -> dict[str, Guess]:
+    """Give the guesses images: by name, then by initial, then by elimination."""
 
     def take(char: str, hint: Hint) -> None:
-        guess = guesses[char]._replace(picture=hints.use(hint).picture)
+        guess = guesses[char]._replace(picture=hints.use(hint).image)
         if hint.kind == "enemy" and guess.kind == "sprite":
-            guess = Guess("enemy", f"the line {hint.word} says so", hint.picture)
+            guess = Guess("enemy", f"the line {hint.word} says so", hint.image)
         guesses[char] = guess
 
     def lacking(*kinds: str) -> list[str]:
@@ -255,35 +253,35 @@ def with_pictures(guesses: dict[str, Guess], hints: Hints) -> dict[str, Guess]:
     return guesses
 
 
-_USUAL_STARTS = "Pp@nswe^v<>"
+_COMMON_STARTS = "Pp@nswe^v<>"
 
 
 def choose_start(layout: Layout, stated: Collection[str], hints: Hints) -> str:
-    """One of N, S, W and E if it can be, or else another letter. N if there is none at all."""
+    """Return the start character: N, S, W or E if possible, or else another. The fallback is N."""
     counts = layout.counts()
 
-    def is_thing(char: str) -> bool:
+    def is_sprite(char: str) -> bool:
         is_named = char in hints.named and hints.named[char].kind not in ("", "wall")
         return is_named and char not in hints.players
 
     # Where there are several, the player is the one that is there once; E may be an enemy.
     compass = [char for char in "NSWE" if char in counts]
-    best = min(compass, key=lambda char: (is_thing(char), counts[char] > 1), default="")
-    if best and counts[best] == 1 and not is_thing(best):
+    best = min(compass, key=lambda char: (is_sprite(char), counts[char] > 1), default="")
+    if best and counts[best] == 1 and not is_sprite(best):
         return best
 
     at_edge = set(map(chr, np.unique(layout.chars[beside(outside(layout))])))
     others = [
         char
         for char in counts
-        if (char.isalpha() or char in _USUAL_STARTS or char in hints.players)
+        if (char.isalpha() or char in _COMMON_STARTS or char in hints.players)
         and char not in {*stated, *at_edge, *"NSWEDd"}
-        and not is_thing(char)
+        and not is_sprite(char)
     ]
     if best:
         others = [c for c in others if c in hints.players or (c == "P" and counts[c] == 1)]
 
-    def unlikeness(char: str) -> tuple[bool, bool, bool, int]:
-        return char not in hints.players, counts[char] > 1, char not in _USUAL_STARTS, counts[char]
+    def rank(char: str) -> tuple[bool, bool, bool, int]:
+        return char not in hints.players, counts[char] > 1, char not in _COMMON_STARTS, counts[char]
 
-    return min(others, key=unlikeness, default=best or "N")
+    return min(others, key=rank, default=best or "N")

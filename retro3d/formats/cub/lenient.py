@@ -1,4 +1,4 @@
-"""Reading a map to play it: doing the best that can be done, and saying what was assumed."""
+"""The lenient reader behind `retro3d play`: it repairs and guesses, and says what it assumed."""
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -8,36 +8,41 @@ from typing import NamedTuple
 
 from retro3d.errors import FileError
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.elements import textures_of
-from retro3d.formats.cub.grid import Layout, blanks_are_floor, fill_pockets, is_spaced
 from retro3d.formats.cub.guess import (
+    assign_images,
     choose_start,
     guess_chars,
-    is_usual,
+    is_standard,
     mostly_between_posts,
-    with_pictures,
 )
 from retro3d.formats.cub.hints import Hints
+from retro3d.formats.cub.layout import Layout, blanks_are_floor, fill_enclosed_blanks, is_spaced
 from retro3d.formats.cub.loose_elements import (
-    name_chosen_picture,
-    name_picture,
     read_loosely,
-    take_defaults,
-    take_projects_door,
-    take_spare_pictures,
+    set_chosen_image,
+    set_image,
+    use_defaults,
+    use_project_door,
+    use_spare_images,
 )
-from retro3d.formats.cub.loose_textures import WHOLE, LooseFinder, evident_grid, split_numbers
+from retro3d.formats.cub.loose_textures import (
+    SINGLE_FRAME,
+    LooseTextureLoader,
+    detect_grid,
+    split_numbers,
+)
 from retro3d.formats.cub.model import (
     Assumptions,
     CellChoice,
     CubMap,
+    Frames,
     Guess,
     Plan,
     Report,
     Topic,
-    outside_warnings,
+    foreign_image_warnings,
 )
-from retro3d.formats.cub.project import find_sidecar, read_sidecar
+from retro3d.formats.cub.project import find_legend_file, read_legend_file
 from retro3d.formats.cub.reader import (
     check_overrides,
     check_texels,
@@ -47,13 +52,12 @@ from retro3d.formats.cub.reader import (
     read_cub,
     read_text,
 )
-from retro3d.formats.cub.textures import dress, pictures_from_outside
-from retro3d.formats.image import Picture
+from retro3d.formats.cub.textures import build_map, foreign_images
 
 _PRIVATE = "this seems to be a private format of its author's, not a map of 1 (wall) and 0 (floor)"
-_ALPHABET = 24  # so many made-up characters, with little plain floor, are a private format
-_SCRIPT = 100  # and so are so many unknown lines, with no plain floor
-_MAX_LINES = 100_000  # that are not empty
+_MAX_CUSTOM_CHARS = 24  # this many, with little plain floor, suggest a private format
+_MAX_UNKNOWN_LINES = 100  # more than this, with no plain floor, do too
+_MAX_LINES = 100_000  # not counting empty ones
 _REPAIRS = {
     "tab-in-map": "tabs are stops every four cells",
     "blank-in-map": "blanks inside the walls are solid",
@@ -62,15 +66,20 @@ _REPAIRS = {
 }
 
 
-class _Way(NamedTuple):
-    """Of taking a file's lines. Each is tried in turn, until one gives a closed map."""
+class _RowSyntax(NamedTuple):
+    """A _RowSyntax is one way to read the rows. Each is tried until one gives a closed map."""
 
     hashes_are_cells: bool = False  # otherwise they start comments
     joins_rows: bool = False  # across empty lines
-    is_spaced: bool = False  # as `1 0 N 1`, in the subject's first edition
+    is_spaced: bool = False  # as `1 0 N 1`, in the assignment's first edition
 
 
-_WAYS = _Way(), _Way(joins_rows=True), _Way(hashes_are_cells=True), _Way(is_spaced=True)
+_ROW_SYNTAXES = (
+    _RowSyntax(),
+    _RowSyntax(joins_rows=True),
+    _RowSyntax(hashes_are_cells=True),
+    _RowSyntax(is_spaced=True),
+)
 
 
 def load_cub(
@@ -80,18 +89,18 @@ def load_cub(
     strict: bool = False,
     choices: Mapping[str, CellChoice] | None = None,
 ) -> tuple[CubMap, list[str]]:
-    """A playable map and at most one warning about it, or a FileError with one fault.
+    """Return a playable map and at most one warning, or raise a FileError with the first error.
 
-    It shares texture files, and the limit on them, with `other_levels`. `choices` overrule the
+    The map shares texture files, and the limit on them, with `other_levels`. `choices` overrule the
     project's legend file and the guesses. With `strict` it is read as `check --strict` reads it.
     """
     if strict:
-        judged, report = read_cub(path, meanings, True, other_levels)
-        if judged is None:
-            raise _refusal(report)
-        return judged, outside_warnings(os.fspath(path), pictures_from_outside(judged, path))
-    reading = _read(path, meanings, lambda reading: reading.guess(choices or {}))
-    return reading.dress(other_levels), reading.notes.warnings(os.fspath(path))
+        cub, report = read_cub(path, meanings, True, other_levels)
+        if cub is None:
+            raise _as_error(report)
+        return cub, foreign_image_warnings(os.fspath(path), foreign_images(cub, path))
+    attempt = _read(path, meanings, lambda attempt: attempt.guess(choices or {}))
+    return attempt.build_map(other_levels), attempt.notes.warnings(os.fspath(path))
 
 
 def reread_plan(
@@ -101,15 +110,16 @@ def reread_plan(
     start: str,
     guessed: str,
 ) -> Plan:
-    """A map as an earlier run read it: by `legend`, with nothing guessed and no texture opened."""
-    return _read(path, meanings, lambda reading: reading.follow(legend, start, guessed)).plan
+    """Read a recorded map, taking its characters' kinds from `legend`. No texture is loaded."""
+    return _read(path, meanings, lambda attempt: attempt.follow_legend(legend, start, guessed)).plan
 
 
 def _read(
     path: str | PathLike[str],
     meanings: Mapping[str, str] | None,
-    interpret: Callable[["_Reading"], None],
-) -> "_Reading":
+    interpret: Callable[["_Attempt"], None],
+) -> "_Attempt":
+    """Return the first attempt that has no errors. `interpret` gives the characters their kinds."""
     overrides, file = check_overrides(meanings), Report(os.fspath(path))
     read_text(file)
     if not file.path.lower().endswith(".cub"):
@@ -118,61 +128,65 @@ def _read(
         file.error("too-large", 1, 1, f"there are more lines than the limit of {_MAX_LINES:,}")
     del file.errors[1:]
     if file.errors:
-        raise _refusal(file)
-    refusals: list[Report] = []
-    for way in _WAYS:
-        is_cut = refusals and any(f.code == "empty-line-in-map" for f in refusals[0].errors)
-        if way.joins_rows and not is_cut:
+        raise _as_error(file)
+    failures: list[Report] = []
+    for syntax in _ROW_SYNTAXES:
+        is_cut = failures and any(f.code == "empty-line-in-map" for f in failures[0].errors)
+        if syntax.joins_rows and not is_cut:
             continue
-        if way.hashes_are_cells and not any(line.lstrip()[:1] == "#" for line in file.lines):
+        if syntax.hashes_are_cells and not any(line.lstrip()[:1] == "#" for line in file.lines):
             continue
-        if way.is_spaced and not any(map(is_spaced, file.lines)):
+        if syntax.is_spaced and not any(map(is_spaced, file.lines)):
             continue
-        reading = _Reading(Report(file.path, lines=file.lines), overrides, way)
-        if not reading.report.errors:
-            interpret(reading)
-        if not reading.report.errors:
-            return reading
-        refusals.append(reading.report)
-    raise _refusal(refusals[0])
+        attempt = _Attempt(Report(file.path, lines=file.lines), overrides, syntax)
+        if not attempt.report.errors:
+            interpret(attempt)
+        if not attempt.report.errors:
+            return attempt
+        failures.append(attempt.report)
+    raise _as_error(failures[0])
 
 
-def _refusal(report: Report, shown: int = 1) -> FileError:
+def _as_error(report: Report, shown: int = 1) -> FileError:
     others = len(report.errors) - shown
-    advice = [f"`retro3d check{' --strict' * report.strict}` lists the other faults"] * (others > 0)
+    advice = [f"`retro3d check{' --strict' * report.strict}` lists the other errors"] * (others > 0)
     return FileError("\n".join([*report.describe(report.errors[:shown]), *advice]))
 
 
-class _Reading:
+class _Attempt:
+    """An _Attempt reads a file with one row syntax. `guess` or `follow_legend` makes its plan."""
+
     plan: Plan
 
-    def __init__(self, report: Report, overrides: Mapping[str, cells.Kind], way: _Way) -> None:
+    def __init__(
+        self, report: Report, overrides: Mapping[str, cells.Kind], syntax: _RowSyntax
+    ) -> None:
         self.report, self.notes = report, Assumptions()
         self.guesses: dict[str, Guess] = {}
         self.choices: dict[str, CellChoice] = {}
         self._elements, self._extras = read_loosely(
-            report, overrides, self.notes, way.hashes_are_cells
+            report, overrides, self.notes, syntax.hashes_are_cells
         )
         rows = self._elements.row_lines
-        if way.joins_rows:
+        if syntax.joins_rows:
             self.notes.add(Topic.MAP, "empty lines are left out")
         elif rows:
             is_row = set(rows)
             between = range(rows[0], rows[-1] + 1)
             rows = [n for n in between if n in is_row or not report.lines[n - 1].strip()]
-        if way.is_spaced:
+        if syntax.is_spaced:
             self.notes.add(Topic.MAP, "the blanks between cells are left out")
         if not rows:
-            self._refuse_mapless()
+            self._report_no_map()
         elif layout := lay_out(report, rows):
-            if way.is_spaced and all(map(is_spaced, layout.rows)):
+            if syntax.is_spaced and all(map(is_spaced, layout.rows)):
                 layout = Layout(report, rows, [row[::2] for row in layout.rows])
             self._layout = layout
             self._counts = layout.counts()
 
-    def _refuse_mapless(self) -> None:
+    def _report_no_map(self) -> None:
         if len(self._extras) > 2:
-            self._refuse_as_private(self._extras[-1][1].line)
+            self._report_private_format(self._extras[-1][1].line)
         elif any(map(str.strip, self.report.lines)):
             cause = "there is no map; it is made of rows of 1 (wall) and 0 (floor)"
             self.report.error("no-map", len(self.report.lines), 1, cause)
@@ -180,119 +194,117 @@ class _Reading:
             self.report.error("no-map", 1, 1, "the file is empty")
 
     def _stated(self, start: str) -> dict[str, cells.Kind]:
-        """The characters that need no guess."""
+        """Return the kinds of the characters that need no guess."""
         known = {char: cells.MANDATORY_CELLS[char] for char in " 10"} | {start: cells.FLOOR}
         if "sprite texture" in self._elements.paths:
             known["2"] = cells.SPRITE
-        return known | {char: meaning.kind for char, meaning in self._elements.meanings.items()}
+        return known | self._elements.kinds
 
-    def follow(self, legend: Mapping[str, str], start: str, guessed: str) -> None:
+    def follow_legend(self, legend: Mapping[str, str], start: str, guessed: str) -> None:
         if " " in guessed:
-            fill_pockets(self._layout)
-        stated = self._stated(start)
+            fill_enclosed_blanks(self._layout)
         kinds = {char: cells.EVERY_KIND[name] for char, name in legend.items()}
-        declared = {char: meaning.kind for char, meaning in self._elements.meanings.items()}
-        self._finish(stated | kinds | declared, start, guessed)
+        self._finish(self._stated(start) | kinds | self._elements.kinds, start, guessed)
 
     def guess(self, choices: Mapping[str, CellChoice]) -> None:
-        about_all = Hints(self._extras, self._counts.keys() - set(" 10"))
-        start = choose_start(self._layout, self._elements.meanings, about_all)
-        expects_door = "door texture" in self._elements.paths or bool(about_all.of_kind("door"))
+        # Choose the start, and list the characters whose kind is unknown.
+        all_hints = Hints(self._extras, self._counts.keys() - set(" 10"))
+        start = choose_start(self._layout, self._elements.meanings, all_hints)
+        expects_door = "door texture" in self._elements.paths or bool(all_hints.of_kind("door"))
         stated = self._stated(start)
-        if self._doubts_2(about_all, expects_door):
+        if self._must_guess_2(all_hints, expects_door):
             stated.pop("2", None)
         chars = [char for char in self._counts if char not in stated and char.isprintable()]
         if self._is_private(chars, len(stated)):
-            self._refuse_as_private(self._layout.row_lines[0])
+            self._report_private_format(self._layout.row_lines[0])
             return
         has_blank_floor = blanks_are_floor(self._layout, start, chars)
         if has_blank_floor:
-            fill_pockets(self._layout)
+            fill_enclosed_blanks(self._layout)
             self.notes.add(Topic.MAP, "blanks inside the walls are floor")
-        hints = Hints(self._extras, [*chars, *self._pictureless()])
+        # Guess those kinds, then find the images and colors that are still missing.
+        hints = Hints(self._extras, [*chars, *self._imageless()])
         if chars and start in self._counts:
             self.guesses = guess_chars(
                 self._layout, stated, chars, start, hints, self._elements.lights, expects_door
             )
-        self._find_pictures(hints)
+        self._assign_images(hints)
         if self.guesses:
-            self._take_guesses(choices)
+            self._apply_choices(choices)
         kinds = dict.fromkeys(chars, cells.WALL) | {c: self._kind(c) for c in self.guesses}
-        take_spare_pictures(self._elements, hints, (stated | kinds).values(), self.notes)
-        pictured = textures_of(self._elements)
+        use_spare_images(self._elements, hints, (stated | kinds).values(), self.notes)
+        textures = self._elements.textures
         doors = {char for char, kind in kinds.items() if kind in (cells.DOOR, cells.OPEN_DOOR)}
-        if doors - pictured.keys() and "door texture" not in pictured:
-            take_projects_door(self._elements, self.report.path, self.notes)
-        take_defaults(self._elements, self.notes)
+        if doors - textures.keys() and "door texture" not in textures:
+            use_project_door(self._elements, self.report.path, self.notes)
+        use_defaults(self._elements, self.notes)
         for word in hints.unused():
             self.notes.add(Topic.UNKNOWN, word)
         self._finish(stated | kinds, start, [*" " * has_blank_floor, *chars])
         if self.report.errors and "0" not in self._counts and len(self._extras) > 2:
-            self._refuse_as_private(self._layout.row_lines[0])
+            self._report_private_format(self._layout.row_lines[0])
 
-    def _doubts_2(self, hints: Hints, expects_door: bool) -> bool:
-        """`2` is the sprite of an `S` line, unless a line names it or it must be the door."""
+    def _must_guess_2(self, hints: Hints, expects_door: bool) -> bool:
+        """Return whether `2` may not be the `S` line's sprite: it is named, or is a door."""
         if "2" not in self._counts or "2" in self._elements.meanings:
             return False
         lacks_door = expects_door and "D" not in self._counts
         return "2" in hints.named or (lacks_door and mostly_between_posts(self._layout, "2"))
 
-    def _is_private(self, made_up: Sequence[str], stated: int) -> bool:
-        floor, others = self._counts.get("0", 0), sum(self._counts[char] for char in made_up)
+    def _is_private(self, custom: Sequence[str], stated: int) -> bool:
+        floor, others = self._counts.get("0", 0), sum(self._counts[char] for char in custom)
         return (
-            (len(made_up) >= _ALPHABET and others > 2 * floor)
-            or (not floor and len(self._extras) > _SCRIPT)
-            or len(made_up) + stated > cells.MAX_CUSTOM_CELLS + len(cells.MANDATORY_CELLS)
+            (len(custom) >= _MAX_CUSTOM_CHARS and others > 2 * floor)
+            or (not floor and len(self._extras) > _MAX_UNKNOWN_LINES)
+            or len(custom) + stated > cells.MAX_CUSTOM_CELLS + len(cells.MANDATORY_CELLS)
         )
 
-    def _refuse_as_private(self, line: int) -> None:
+    def _report_private_format(self, line: int) -> None:
         self.report.errors.clear()
         self.report.error("no-map", line, 1, _PRIVATE)
 
-    def _pictureless(self) -> dict[str, cells.Kind]:
-        """The characters in use that a `CELL` line or an option gives only a kind."""
+    def _imageless(self) -> dict[str, cells.Kind]:
+        """Return the characters in use that have a stated kind but no stated image."""
         meanings = self._elements.meanings.items()
         return {char: m.kind for char, m in meanings if not m.path and char in self._counts}
 
-    def _find_pictures(self, hints: Hints) -> None:
-        """To state a character's kind does not lose the picture that the file's lines give it."""
-        stated = self._pictureless()
+    def _assign_images(self, hints: Hints) -> None:
+        """Take images from the hints, also for characters whose kind alone is stated."""
+        stated = self._imageless()
         roles = {c: Guess("enemy" if kind.breed else kind.name, "") for c, kind in stated.items()}
-        for char, guess in with_pictures(self.guesses | roles, hints).items():
+        for char, guess in assign_images(self.guesses | roles, hints).items():
             if char in self.guesses:
                 self.guesses[char] = guess
             elif guess.picture:
                 is_door = stated[char].shape == cells.Shape.PANEL
-                name_picture(self._elements, char, guess.picture, is_still=is_door)
+                set_image(self._elements, char, guess.picture, first_only=is_door)
 
-    def _take_guesses(self, choices: Mapping[str, CellChoice]) -> None:
-        sidecar = find_sidecar(self.report.path)
-        kept = read_sidecar(sidecar) if sidecar else {}
-        if sidecar and kept.keys() & self.guesses.keys():
-            self.notes.legend_file = os.fspath(sidecar)
-        self.choices = {
-            c: choice for c, choice in (kept | dict(choices)).items() if c in self.guesses
-        }
+    def _apply_choices(self, choices: Mapping[str, CellChoice]) -> None:
+        """Let the legend file and the player's choices overrule the guesses."""
+        legend_file = find_legend_file(self.report.path)
+        saved = read_legend_file(legend_file) if legend_file else {}
+        if legend_file and saved.keys() & self.guesses.keys():
+            self.notes.legend_file = os.fspath(legend_file)
+        chosen = saved | dict(choices)
+        self.choices = {char: chosen[char] for char in chosen if char in self.guesses}
         self.notes.guesses = {
             char: guess
             for char, guess in self.guesses.items()
-            if char not in self.choices and not is_usual(char, guess)
+            if char not in self.choices and not is_standard(char, guess)
         }
         for char, guess in self.guesses.items():
             if (choice := self.choices.get(char)) and choice.picture:
-                name_chosen_picture(self._elements, char, choice, self.report.path)
+                set_chosen_image(self._elements, char, choice, self.report.path)
             elif guess.picture:
                 is_door = self._kind(char).shape == cells.Shape.PANEL
-                name_picture(self._elements, char, guess.picture, is_still=is_door)
+                set_image(self._elements, char, guess.picture, first_only=is_door)
 
     def _kind(self, char: str) -> cells.Kind:
         guessed = self.guesses[char].kind
         chosen = self.choices[char].kind if char in self.choices else guessed
         return cells.EVERY_KIND[guessed if guessed == f"open {chosen}" else chosen]
 
-    def _finish(
-        self, known: Mapping[str, cells.Kind], start: str, guessed: Collection[str]
-    ) -> None:
+    def _finish(self, known: dict[str, cells.Kind], start: str, guessed: Collection[str]) -> None:
         kinds = kinds_in_use(self._layout, known)
         if self._counts.get(start, 0) > 1:
             self.notes.add(Topic.MAP, f"the first of {self._counts[start]} '{start}' is the start")
@@ -300,40 +312,35 @@ class _Reading:
         if other_start:
             self.notes.add(Topic.MAP, f"'{start}' is taken as the start")
         plan = make_plan(self._layout, self._elements, kinds, start, guessed)
-        for fault in self.report.warnings:
-            if fault.code in _REPAIRS:
-                self.notes.add(Topic.MAP, _REPAIRS[fault.code])
+        for problem in self.report.warnings:
+            if problem.code in _REPAIRS:
+                self.notes.add(Topic.MAP, _REPAIRS[problem.code])
         if plan:
             in_use = "".join(char for char in kinds if char in guessed)
             self.plan = replace(plan, guessed=in_use, other_start=other_start)
 
-    def dress(self, other_levels: Sequence[CubMap]) -> CubMap:
-        finder = LooseFinder(self.report, other_levels, self.notes)
-        pictures = {
-            subject: finder.frames(path, frames, may_be_list=len(subject) == 1)
-            for subject, (path, frames) in textures_of(self._elements).items()
-        }
-        self._cut_evident_sheets(pictures, finder)
-        cub = dress(self.plan, pictures, finder.files)
-        self.notes.outside = pictures_from_outside(cub, self.report.path)
+    def build_map(self, other_levels: Sequence[CubMap]) -> CubMap:
+        loader = LooseTextureLoader(self.report, other_levels, self.notes)
+        images = loader.load_all(self._elements.textures)
+        self._cut_sheets(images, loader)
+        cub = build_map(self.plan, images, loader.files)
+        self.notes.outside = foreign_images(cub, self.report.path)
         if not self.report.errors:
             check_texels(self.report, self._elements, cub)
         if self.report.errors:
-            raise _refusal(self.report, shown=3)  # each is a picture past a limit
+            raise _as_error(self.report, shown=3)  # each is an image that exceeds a limit
         return replace(cub, guesses=self.guesses, choices=self.choices, brief=self.notes.brief())
 
-    def _cut_evident_sheets(
-        self, pictures: dict[str, tuple[Picture, ...]], finder: LooseFinder
-    ) -> None:
-        """Each grid goes into the plan as if its line stated it, so a replay looks the same."""
+    def _cut_sheets(self, images: dict[str, Frames], loader: LooseTextureLoader) -> None:
+        """Cut sprite sheets, and write each grid into the plan so that replays look the same."""
         kinds = self.plan.kinds | {"sprite texture": cells.SPRITE, "door texture": cells.DOOR}
         stated = {char for char, meaning in self._elements.meanings.items() if meaning.path}
-        for subject, frames in pictures.items():
-            shape = kinds.get(subject, cells.FLOOR).shape
-            if len(frames) != 1 or subject in stated or shape == cells.Shape.FLAT:
+        for slot, frames in images.items():
+            shape = kinds.get(slot, cells.FLOOR).shape
+            if len(frames) != 1 or slot in stated or shape == cells.Shape.FLAT:
                 continue
-            name, numbers = split_numbers(self.plan.textures[subject][0])
-            grid = evident_grid(frames[0], shape == cells.Shape.BILLBOARD)
-            if grid != WHOLE and numbers != [1, 1]:
-                pictures[subject] = finder.cut(name, frames[0], grid)
-                self.plan.textures[subject] = f"{name} {grid.columns} {grid.rows}", 1
+            name, numbers = split_numbers(self.plan.textures[slot][0])
+            grid = detect_grid(frames[0], shape == cells.Shape.BILLBOARD)
+            if grid != SINGLE_FRAME and numbers != [1, 1]:
+                images[slot] = loader.cut(name, frames[0], grid)
+                self.plan.textures[slot] = f"{name} {grid.columns} {grid.rows}", 1

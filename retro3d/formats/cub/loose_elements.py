@@ -1,9 +1,8 @@
-"""Elements as people write them for programs of their own. No line is an error here."""
+"""The lenient parser: it reads elements as people write them for their own programs."""
 
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 
 from retro3d import limits
 from retro3d.errors import shorten
@@ -13,24 +12,23 @@ from retro3d.formats.cub.elements import (
     MANDATORY,
     ElementReader,
     Elements,
-    Value,
+    Span,
     image_names,
     names_file,
-    textures_of,
-    whole_number,
+    parse_digits,
 )
 from retro3d.formats.cub.hints import Hints, kind_in
 from retro3d.formats.cub.model import FACES, Assumptions, CellChoice, Report, Topic
-from retro3d.formats.cub.project import find_door_picture
+from retro3d.formats.cub.project import find_door_image, map_folder
 
 _SPELLINGS = dict(zip(("NORTH", "SOUTH", "WEST", "EAST"), FACES, strict=True)) | {
     face: face for face in FACES
 }
-# `NO./a.xpm`, `north: a.xpm`, `F220,100,0`, `c = 1,2,3`
-_RUN_ON = re.compile(
+# Keywords as in `NO./a.xpm`, `north: a.xpm`, `F220,100,0`, `c = 1,2,3`
+_LOOSE_KEYWORD = re.compile(
     rf"({'|'.join(_SPELLINGS)})(?:[\s:=]+|(?=[./]))|([FC])[\s:=]*(?=\w+ *,|#|0x)", re.IGNORECASE
 )
-_PICTURE_WORDS = ("SP", "DO", "DR", "FT", "CT")  # read in any letter case, and before a colon
+_IMAGE_WORDS = ("SP", "DO", "DR", "FT", "CT")  # read in any letter case, and before a colon
 _COLOR_OF = {
     "floor texture": "floor color",
     "ceiling texture": "ceiling color",
@@ -46,45 +44,44 @@ _LONGEST_LINE = 2**15
 
 def read_loosely(
     report: Report, overrides: Mapping[str, cells.Kind], notes: Assumptions, hashes_are_cells: bool
-) -> tuple[Elements, list[tuple[str, Value]]]:
-    """The elements, and the first word and the rest of each line that is none."""
+) -> tuple[Elements, list[tuple[str, Span]]]:
+    """Return the elements, and the first word and the rest of every unknown line."""
     reader = _LooseReader(report, overrides, notes)
-    stated = {*overrides, *(line.split()[1] for line in report.lines if _states_per_cell(line))}
+    stated = {*overrides, *(line.split()[1] for line in report.lines if _is_cell_line(line))}
     rows = find_rows(report.lines, stated, hashes_are_cells or "#" in stated)
     reader.found.row_lines = rows
     reader.chars = set().union(*(report.lines[number - 1] for number in rows))
     is_row = set(rows)
     for number, line in enumerate(report.lines, 1):
         if number not in is_row and line.strip() and not line.lstrip().startswith(("#", "//")):
-            reader.read_line(Value(line[:_LONGEST_LINE].strip(), number, 1))
+            reader.read_line(Span(line[:_LONGEST_LINE].strip(), number, 1))
     return reader.found, reader.extras
 
 
-def _states_per_cell(line: str) -> bool:
+def _is_cell_line(line: str) -> bool:
     return "CELL" in line and re.match(r"\s*CELL\s+\S\s", line) is not None
 
 
 class _LooseReader(ElementReader):
+    """This reader accepts more spellings, and skips a bad line with a note, not an error."""
+
     def __init__(self, report: Report, overrides: Mapping[str, cells.Kind], notes: Assumptions):
         super().__init__(report, overrides)
         self.notes = notes
-        self.extras: list[tuple[str, Value]] = []
-        self.chars: set[str] = set()  # that the map's rows hold
+        self.extras: list[tuple[str, Span]] = []
+        self.chars: set[str] = set()  # the characters in the map's rows
 
-    def error(self, code: str, place: Value, message: str) -> None:
-        self.notes.add(Topic.FAULTY, f"line {place.line}, where {message.split(';')[0]}")
+    def error(self, code: str, position: Span, message: str) -> None:
+        self.notes.add(Topic.INVALID, f"line {position.line}, where {message.split(';')[0]}")
 
-    def read_line(self, line: Value) -> None:
+    def read_line(self, line: Span) -> None:
         word, value = line.split()
-        if (match := _RUN_ON.match(line.text)) and match[0].rstrip() not in ELEMENTS.keys() & {
-            word.text
-        }:
+        match = _LOOSE_KEYWORD.match(line.text)
+        if match and not (word.text in ELEMENTS and match[0].rstrip() == word.text):
             name = _SPELLINGS[match[1].upper()] if match[1] else match[2].upper()
             self.notes.add(Topic.READ, f"'{shorten(line.text, 12)}' as {name}")
             word, value = word._replace(text=name), line._replace(text=line.text[match.end() :])
-        elif (
-            word.text not in ELEMENTS and (name := word.text.upper().rstrip(":=")) in _PICTURE_WORDS
-        ):
+        elif word.text not in ELEMENTS and (name := word.text.upper().rstrip(":=")) in _IMAGE_WORDS:
             self.notes.add(Topic.READ, f"'{shorten(line.text, 12)}' as {name}")
             word = word._replace(text=name)
         # `R rat.xpm`, or `C coin.xpm` beside the ceiling's color, is about a character.
@@ -97,8 +94,8 @@ class _LooseReader(ElementReader):
             self.notes.add(Topic.READ, "elements after the map")
         self.read_element(word, value)
 
-    def _names_char(self, word: Value, value: Value) -> bool:
-        """Whether it is about one character: `SP M a.xpm`, `DO a.xpm X` or `C coin`."""
+    def _names_char(self, word: Span, value: Span) -> bool:
+        """Return whether a line is about one character, like `SP M a.xpm` or `C coin`."""
         parts = value.text.split()
         if len(word.text) == len(parts) == 1 and value.text.isalpha() and kind_in(value.text):
             return word.text in self.chars
@@ -108,42 +105,43 @@ class _LooseReader(ElementReader):
         is_last = parts[-1] in self.chars and not parts[-1].isdigit()
         return (is_first or is_last) and bool(image_names(value.text))
 
-    def read_color(self, value: Value) -> int:
-        """A lamp's color. One that can't be read is white, since a black lamp gives no light."""
-        color = loose_color(value.text)
+    def read_color(self, value: Span) -> int:
+        """Read a light's color. A bad one becomes white, since black would give no light."""
+        color = _parse_color(value.text)
         color = 0xFFFFFF if color is None else color
         self._note_color("LIGHT", value, color, may_be_plain=True)
         return color
 
-    def read_element(self, word: Value, value: Value) -> None:
-        subject = ELEMENTS[word.text]
-        color = None if names_file(value.text) else loose_color(value.text)
-        if subject == "window size" and (size := _SIZE.fullmatch(value.text)):
+    def read_element(self, word: Span, value: Span) -> None:
+        slot = ELEMENTS[word.text]
+        color = None if names_file(value.text) else _parse_color(value.text)
+        if slot == "window size" and (size := _SIZE.fullmatch(value.text)):
             self.notes.add(Topic.READ, f"R {value.text} as R {size[1]} {size[2]}")
             super().read_element(word, value._replace(text=f"{size[1]} {size[2]}"))
-        elif subject.endswith(("color", "texture")) and color is not None:
-            self._set_color(word, value, _COLOR_OF.get(subject, subject), color)
-        elif subject.endswith("color") and not names_file(value.text):
+        elif slot.endswith(("color", "texture")) and color is not None:
+            self._set_color(word, value, _COLOR_OF.get(slot, slot), color)
+        elif slot.endswith("color") and not names_file(value.text):
             self.error("bad-color", value, f"'{shorten(value.text, 20)}' is not a color")
         else:
             super().read_element(word, value)
 
-    def _set_color(self, word: Value, value: Value, subject: str, color: int) -> None:
-        if not (self.is_first(word, word.text) and self.is_first(word, f"the {subject}")):
+    def _set_color(self, word: Span, value: Span, slot: str, color: int) -> None:
+        if not (self.is_first(word, word.text) and self.is_first(word, f"the {slot}")):
             return
-        self.found.colors[subject] = color
+        self.found.colors[slot] = color
         self._note_color(word.text, value, color, ELEMENTS[word.text].endswith("color"))
 
-    def _note_color(self, word: str, value: Value, color: int, may_be_plain: bool) -> None:
+    def _note_color(self, word: str, value: Span, color: int, may_be_plain: bool) -> None:
+        """Note how a color was read, unless it was written in the standard way."""
         channels = list(color.to_bytes(3))
         is_plain = may_be_plain and _PLAIN_COLOR.fullmatch(value.text)
-        if not (is_plain and [whole_number(n.strip()) for n in value.text.split(",")] == channels):
+        if not (is_plain and [parse_digits(n.strip()) for n in value.text.split(",")] == channels):
             written = f"{word} {shorten(value.text, 24)}"
             self.notes.add(Topic.READ, f"{written} as the color {','.join(map(str, channels))}")
 
 
-def loose_color(text: str) -> int | None:
-    """From hex digits, or from three numbers, each held between 0 and 255."""
+def _parse_color(text: str) -> int | None:
+    """Parse hex digits, or three numbers that are clamped to 0-255. Return None for other text."""
     if (match := _HEX_COLOR.fullmatch(text)) and not text.isdigit():
         return int(match[1], 16)
     if not (match := _CHANNELS.match(re.sub(r"\b0+(?=\d)", "", text))):
@@ -151,7 +149,7 @@ def loose_color(text: str) -> int | None:
     return int.from_bytes(bytes(min(max(int(n, 0), 0), 255) for n in match.groups()))
 
 
-# A file's name, a path, or a color or list with a word before it.
+# A line is no row if it holds a file's name, a path, or a word and a color.
 _VALUE = re.compile(
     r"\.(?:xpm|png|bmp|jpe?g|gif|tga|wav|mp3|ogg|cub|txt)|[a-z.]{2}/[\w.]{2}"
     r"|^\S+\s+\d{1,3} *, *\d{1,3} *, *\d{1,3}$",
@@ -163,10 +161,10 @@ _LONGEST_TEXT = limits.LONGEST_MAP_SIDE  # of a line, all that is looked at
 
 
 def find_rows(lines: Sequence[str], known: Collection[str], hashes_are_cells: bool) -> list[int]:
-    """The numbers of the lines that are rows. `known` has the characters with a stated meaning.
+    """Return the numbers of the lines that are map rows, wherever they are in the file.
 
-    Most rows are plain to see. A doubtful line is a row if it lies between two of them, or if it
-    is the wall that the row beside it lacks.
+    `known` holds the characters with a stated meaning. Most rows are obvious. A doubtful line is a
+    row if it lies between two obvious ones, or if it is the wall that the row beside it lacks.
     """
     texts = {
         number: text
@@ -180,7 +178,7 @@ def find_rows(lines: Sequence[str], known: Collection[str], hashes_are_cells: bo
             continue
         rows.update(range(inside[0], inside[-1] + 1))
         for edge, step in (inside[0], -1), (inside[-1], 1):
-            while edge + step in texts and _closes(texts[edge + step], texts[edge]):
+            while edge + step in texts and _is_missing_wall(texts[edge + step], texts[edge]):
                 edge += step
                 rows.add(edge)
     return sorted(rows)
@@ -194,19 +192,20 @@ def _may_be_row(text: str, hashes_are_cells: bool) -> bool:
 
 
 def _is_plain_row(text: str, plain: set[str]) -> bool:
-    marks = "".join(text.split())
-    if _SETTING.match(text) and not (text[0] in "NSEW" and set(marks[1:]) <= plain):
+    chars = "".join(text.split())
+    if _SETTING.match(text) and not (text[0] in "NSEW" and set(chars[1:]) <= plain):
         return False
-    is_walled = marks[0] == marks[-1] == "1" or (len(text) > 2 and text.isdigit())
-    return is_walled or 2 * sum(map(marks.count, plain)) > len(marks)
+    is_walled = chars[0] == chars[-1] == "1" or (len(text) > 2 and text.isdigit())
+    return is_walled or 2 * sum(map(chars.count, plain)) > len(chars)
 
 
-def _closes(text: str, row: str) -> bool:
+def _is_missing_wall(text: str, row: str) -> bool:
     is_words = text.split(maxsplit=1)[0] in ELEMENTS and " " in text
     return bool(_NEEDS_A_WALL.search(row)) and not is_words and text.upper().strip(":") != "MAP"
 
 
 def _runs(numbers: Collection[int]) -> list[list[int]]:
+    """Group ascending numbers into runs of consecutive ones."""
     runs: list[list[int]] = []
     for number in numbers:
         if not runs or runs[-1][-1] != number - 1:
@@ -218,51 +217,50 @@ def _runs(numbers: Collection[int]) -> list[list[int]]:
 _DEFAULT_COLORS = {"floor color": 0x564E3E, "ceiling color": 0x70A0D8}
 
 
-def name_picture(elements: Elements, subject: str, text: str, is_still: bool) -> None:
-    """Of a list, a still picture takes the first: a door's others show it opening."""
+def set_image(elements: Elements, slot: str, text: str, first_only: bool) -> None:
+    """Name the image for a slot or character. Doors use `first_only`, to be drawn shut."""
     names = image_names(text)
-    text = names[0] if is_still and len(names) > 1 else text
-    elements.pictures[subject] = Value(text, 1, 1), 1
+    text = names[0] if first_only and len(names) > 1 else text
+    elements.images[slot] = Span(text, 1, 1), 1
 
 
-def name_chosen_picture(elements: Elements, char: str, choice: CellChoice, map_path: str) -> None:
-    """From the map's folder, so that a recording can move with the project."""
-    path = os.path.relpath(choice.picture, Path(os.path.realpath(map_path)).parent)
-    elements.pictures[char] = Value(path, 1, 1), choice.frames
+def set_chosen_image(elements: Elements, char: str, choice: CellChoice, map_path: str) -> None:
+    """Name a chosen image relative to the map, so that recordings can move with the project."""
+    path = os.path.relpath(choice.picture, map_folder(map_path))
+    elements.images[char] = Span(path, 1, 1), choice.frames
 
 
-def take_spare_pictures(
+def use_spare_images(
     elements: Elements, hints: Hints, kinds: Collection[cells.Kind], notes: Assumptions
 ) -> None:
-    """From lines such as `DOOR_CLOSED`, `SPRITE` and `CEILING`, which name no character."""
+    """Fill empty slots from lines that name no character, like `DOOR_CLOSED` or `CEILING`."""
     offers = {MANDATORY[face]: hints.of_kind("wall") for face in FACES} | hints.of_surfaces()
     if cells.DOOR in kinds or cells.OPEN_DOOR in kinds:
         offers["door texture"] = hints.of_kind("door")
     if cells.SPRITE in kinds:
-        offers["sprite texture"] = [
-            h for h in hints.of_kind("sprite") if h.word.upper() == "SPRITE"
-        ]
-    for subject, offered in offers.items():
-        if offered and subject not in elements.paths and subject not in elements.colors:
-            name_picture(elements, subject, hints.use(offered[0]).picture, is_still=True)
-            notes.add(Topic.READ, f"{offered[0].word} as the {subject}")
+        sprites = hints.of_kind("sprite")
+        offers["sprite texture"] = [hint for hint in sprites if hint.word.upper() == "SPRITE"]
+    for slot, offered in offers.items():
+        if offered and slot not in elements.paths and slot not in elements.colors:
+            set_image(elements, slot, hints.use(offered[0]).image, first_only=True)
+            notes.add(Topic.READ, f"{offered[0].word} as the {slot}")
 
 
-def take_projects_door(elements: Elements, map_path: str, notes: Assumptions) -> None:
-    """Many programs name the door's picture in their source, and not in the map."""
+def use_project_door(elements: Elements, map_path: str, notes: Assumptions) -> None:
+    """Look for a door image in the project, since many programs name it only in their code."""
     wall = elements.paths.get(MANDATORY["NO"])
-    if door := find_door_picture(map_path, wall.text if wall else ""):
-        name_chosen_picture(elements, "door texture", CellChoice("door", str(door)), map_path)
+    if door := find_door_image(map_path, wall.text if wall else ""):
+        set_chosen_image(elements, "door texture", CellChoice("door", str(door)), map_path)
         notes.add(Topic.READ, f"the project's {door.parent.name}/{door.name} as the door texture")
 
 
-def take_defaults(elements: Elements, notes: Assumptions) -> None:
-    """Walls that have no picture get a bundled one when they are dressed."""
-    given = {*elements.colors, *textures_of(elements)}
+def use_defaults(elements: Elements, notes: Assumptions) -> None:
+    """Give missing colors their defaults, and note each mandatory element that is missing."""
+    given = {*elements.colors, *elements.textures}
     if "sky texture" in given:
         given.add("ceiling texture")
-    for word, subject in MANDATORY.items():
-        if not given & {subject, subject.replace("color", "texture")}:
+    for word, slot in MANDATORY.items():
+        if not given & {slot, slot.replace("color", "texture")}:
             notes.add(Topic.DEFAULT, word)
-            if subject in _DEFAULT_COLORS:
-                elements.colors[subject] = _DEFAULT_COLORS[subject]
+            if slot in _DEFAULT_COLORS:
+                elements.colors[slot] = _DEFAULT_COLORS[slot]

@@ -1,4 +1,4 @@
-"""A .cub file as plain data, and the report on it."""
+"""The data that a .cub file is read into, and the reports of its problems and our assumptions."""
 
 import os
 from collections import Counter
@@ -16,20 +16,21 @@ from retro3d.formats.image import Picture
 from retro3d.formats.source import Fault, format_fault
 
 FACES = ("NO", "SO", "WE", "EA")
-MAX_OF_ONE_FAULT = 50
+MAX_PROBLEMS_PER_CODE = 50
+Frames = tuple[Picture, ...]  # of an animation; a still image has one
 FileVersion = tuple[str, int, int]  # the real path, the size and the time of the last change
 
 
 class Tile(NamedTuple):
-    """What one map character is. With no frames it takes the map's wall or floor."""
+    """A Tile is a character's kind and images. With no frames it uses the map's wall or floor."""
 
     kind: Kind
-    frames: tuple[Picture, ...] = ()
+    frames: Frames = ()
     mark: str = ""  # the character to show, for a thing that has no picture
 
 
 class CellLight(NamedTuple):
-    """What each cell of one character gives off."""
+    """A CellLight is the light that every cell of one character gives off."""
 
     color: int
     radius: float  # cells
@@ -37,7 +38,7 @@ class CellLight(NamedTuple):
 
 
 class Guess(NamedTuple):
-    """What a character is taken for, where the map does not state it."""
+    """A Guess is the kind that we infer for a character whose meaning the map does not state."""
 
     kind: str
     reason: str
@@ -45,7 +46,7 @@ class Guess(NamedTuple):
 
 
 class CellChoice(NamedTuple):
-    """What the player says that a character is. With no picture it keeps the one that it had."""
+    """A CellChoice is the player's meaning for a character, and optionally an image's path."""
 
     kind: str
     picture: str = ""
@@ -54,12 +55,12 @@ class CellChoice(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    """All that a file says, with its textures only named. A recording holds this."""
+    """A Plan is a parsed map whose textures are named but not loaded. Recordings store it."""
 
     grid: NDArray[np.uint8]  # (rows, columns) of indices into `kinds`
     kinds: dict[str, Kind]  # of each character in use, the blank first
     start: tuple[float, float, float]
-    #: A path and a number of frames, for a character or for a subject such as "north texture".
+    #: A path and a number of frames, for a character or for a slot such as "north texture".
     textures: dict[str, tuple[str, int]]
     colors: dict[str, int]
     window_size: tuple[int, int] | None
@@ -72,6 +73,8 @@ class Plan:
 
 @dataclass(frozen=True)
 class CubMap:
+    """A CubMap is a map with its textures loaded, ready to be played."""
+
     grid: NDArray[np.uint8]  # (rows, columns) of indices into `tiles`; tile 0 is the outside
     tiles: tuple[Tile, ...]
     start: tuple[float, float, float]  # x, y, angle
@@ -84,11 +87,11 @@ class CubMap:
     files: dict[FileVersion, Picture] = field(default_factory=dict)  # every texture that it names
     guesses: dict[str, Guess] = field(default_factory=dict)
     choices: dict[str, CellChoice] = field(default_factory=dict)  # these overrule the guesses
-    brief: str = ""  # all that was assumed, in one short line
+    brief: str = ""  # a one-line summary of what was assumed
 
     @property
     def ambient(self) -> int | None:
-        """The color of the light that is everywhere, if the map gives one."""
+        """The color of the ambient light, if the map gives one."""
         return self.plan.colors.get("ambient color")
 
     @property
@@ -97,7 +100,7 @@ class CubMap:
 
     @property
     def legend(self) -> dict[str, str]:
-        """The kind of each character in use, but for those that every map has."""
+        """The kind of each character in use, apart from those that every map has."""
         return {
             char: "enemy" if kind.breed else kind.name.removeprefix("open ")
             for char, kind in self.plan.kinds.items()
@@ -105,13 +108,13 @@ class CubMap:
         }
 
     def places(self, char: str) -> NDArray[np.intp]:
-        """The x and y of each cell that holds a character."""
+        """Return the x and y of each cell that holds a character."""
         return np.argwhere(self.grid == list(self.plan.kinds).index(char))[:, ::-1]
 
 
 @dataclass
 class Report:
-    """Everything that is wrong with one file."""
+    """A Report collects the errors and warnings about one file."""
 
     path: str
     strict: bool = False
@@ -120,14 +123,17 @@ class Report:
     warnings: list[Fault] = field(default_factory=list)
     _counts: Counter[tuple[str, bool]] = field(default_factory=Counter)
 
-    def add(self, fault: Fault, warning: bool = False) -> None:
+    def add(self, problem: Fault, warning: bool = False) -> None:
+        """Record a problem, unless there are too many like it. Strict mode has no warnings."""
         warning = warning and not self.strict
-        self._counts[fault.code, warning] += 1
-        count = self._counts[fault.code, warning]
-        if count == MAX_OF_ONE_FAULT + 1:
-            fault = Fault(fault.code, fault.line, fault.column, "more faults of this kind follow")
-        if count <= MAX_OF_ONE_FAULT + 1:
-            (self.warnings if warning else self.errors).append(fault)
+        self._counts[problem.code, warning] += 1
+        count = self._counts[problem.code, warning]
+        if count == MAX_PROBLEMS_PER_CODE + 1:
+            problem = Fault(
+                problem.code, problem.line, problem.column, "more problems like this follow"
+            )
+        if count <= MAX_PROBLEMS_PER_CODE + 1:
+            (self.warnings if warning else self.errors).append(problem)
 
     def error(self, code: str, line: int, column: int, message: str) -> None:
         self.add(Fault(code, line, column, message))
@@ -135,42 +141,44 @@ class Report:
     def warn(self, code: str, line: int, column: int, message: str) -> None:
         self.add(Fault(code, line, column, message), warning=True)
 
-    def describe(self, faults: list[Fault]) -> list[str]:
-        return [format_fault(self.path, self.lines, fault) for fault in faults]
+    def describe(self, problems: list[Fault]) -> list[str]:
+        return [format_fault(self.path, self.lines, problem) for problem in problems]
 
 
 _MAX_ITEMS, _LONGEST_ITEM, _LINE_WIDTH = 6, 110, 150
 
 
 class Topic(Enum):
-    """How its line starts in the terminal, and all that the window says of it."""
+    """A Topic groups assumptions. It has a heading for the terminal, and a form for the window."""
 
-    MAP = "in the map", "map mended"
+    MAP = "in the map", "map repaired"
     UNKNOWN = "{count} unknown element{s} skipped", "{count} line{s} skipped"
-    FAULTY = "{count} faulty line{s} skipped", "{count} faulty line{s}"
+    INVALID = "{count} invalid line{s} skipped", "{count} invalid line{s}"
     READ = "read loosely", "elements read loosely"
     DEFAULT = "defaults for what is missing", "{count} default{s} used"
     FOUND = "found under another name", "{count} texture{s} found elsewhere"
     SHEET = "cut into frames", "{count} sheet{s} cut"
     STAND_IN = "stand-ins for missing or unusable textures", "{count} texture{s} missing"
 
-    def __init__(self, start: str, brief: str) -> None:
-        self.start, self.brief = start, brief
+    def __init__(self, heading: str, brief: str) -> None:
+        self.heading, self.brief = heading, brief
 
 
 class Assumptions:
+    """Assumptions collects what the lenient reader assumed, and sums it up in a few lines."""
+
     def __init__(self) -> None:
         self._items: dict[Topic, dict[str, None]] = {topic: {} for topic in Topic}
         self.guesses: Mapping[str, Guess] = {}
         self.legend_file = ""
-        self.outside: Sequence[str] = ()  # the pictures from outside the map's project
+        self.outside: Sequence[str] = ()  # the images from outside the map's project
 
     def add(self, topic: Topic, item: str) -> None:
         self._items[topic][shorten(item, _LONGEST_ITEM)] = None
 
     def warnings(self, path: str) -> list[str]:
-        """One message with a line for each topic, or none."""
-        lines = [_line(topic, list(items)) for topic, items in self._items.items() if items]
+        """Return one warning with a line for each topic, or none if nothing was assumed."""
+        lines = [_topic_line(topic, list(items)) for topic, items in self._items.items() if items]
         if self.legend_file:
             lines.insert(0, f"characters as {self.legend_file} says")
         if self.guesses:
@@ -183,7 +191,7 @@ class Assumptions:
         return ["\n  ".join(map(printable, [head, *lines]))]
 
     def brief(self) -> str:
-        """For the window."""
+        """Return a summary that is short enough for the window."""
         parts = [_counted(t.brief, len(items)) for t, items in self._items.items() if items]
         sentences = [f"{', '.join(parts).capitalize()}."] if parts else []
         if self.guesses:
@@ -200,24 +208,24 @@ class Assumptions:
         return ", ".join(f"{' '.join(chars)} as {kind}" for kind, chars in by_kind.items())
 
 
-def outside_warnings(path: str, pictures: Sequence[str]) -> list[str]:
-    """For a map about which nothing else is assumed."""
-    return [printable(f"{path}: {_name_outside(pictures)}")] if pictures else []
+def foreign_image_warnings(path: str, images: Sequence[str]) -> list[str]:
+    """Return the warning, if any, about images from outside the map's project."""
+    return [printable(f"{path}: {_name_outside(images)}")] if images else []
 
 
-def _name_outside(pictures: Sequence[str]) -> str:
-    """None is left out, since any may be private and end up in a saved picture."""
-    return f"pictures from outside the map's project: {', '.join(pictures)}"
+def _name_outside(images: Sequence[str]) -> str:
+    """Name every image, since any may be private and could end up in a screenshot."""
+    return f"pictures from outside the map's project: {', '.join(images)}"
 
 
 def _counted(text: str, count: int) -> str:
     return text.format(count=count, s="s" * (count > 1))
 
 
-def _line(topic: Topic, items: list[str]) -> str:
+def _topic_line(topic: Topic, items: list[str]) -> str:
     shown = items[:_MAX_ITEMS]
     while len(shown) > 1 and sum(map(len, shown)) > _LINE_WIDTH:
         shown.pop()
     more = f" and {len(items) - len(shown)} more" if len(items) > len(shown) else ""
     joint = "; " if any(" " in item for item in shown) else ", "
-    return f"{_counted(topic.start, len(items))}: {joint.join(shown)}{more}"
+    return f"{_counted(topic.heading, len(items))}: {joint.join(shown)}{more}"

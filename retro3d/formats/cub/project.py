@@ -1,46 +1,47 @@
-"""The student's project that a map belongs to, and the pictures in it."""
+"""The student's project around a map: its root folder, its images and its legend file."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from os import PathLike
 from pathlib import Path
 
 from retro3d.bundled import ASSETS, MAPS
 from retro3d.errors import FileError, printable
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.elements import IMAGE_NAME, Value, parse_cell
-from retro3d.formats.cub.hints import PASSING_STATES, SCREEN_WORDS, kind_in, words_in
+from retro3d.formats.cub.elements import IMAGE_NAME, Span, parse_cell
+from retro3d.formats.cub.hints import ANIMATION_STATES, SCREEN_WORDS, kind_in, words_in
 from retro3d.formats.cub.model import CellChoice
+from retro3d.formats.output import unfinished
 from retro3d.formats.source import UnreadableError, read_lines
 
 PARENTS_SEARCHED = 4
 _ROOT_MARKS = ("Makefile", "CMakeLists.txt", ".git")
-_PICTURE_FOLDERS = ("textures", "texture", "assets", "resources", "sprites", "images", "img", "xpm")
+_IMAGE_FOLDERS = ("textures", "texture", "assets", "resources", "sprites", "images", "img", "xpm")
 _MAP_FOLDER = re.compile(r"map|maps([-_].*)?|.*[-_]maps", re.IGNORECASE)
 _LIBRARY_FOLDERS = (".", "minilibx", "mlx", "libft")
-_MAX_FOLDERS, _MAX_PICTURES = 2000, 2000
+_MAX_FOLDERS, _MAX_IMAGES = 2000, 2000
+
+
+def map_folder(map_path: str | PathLike[str]) -> Path:
+    return Path(os.path.realpath(map_path)).parent
 
 
 def folders_above(map_path: str | PathLike[str]) -> list[Path]:
-    """The map's folder and those above it, nearest first."""
-    home = Path(os.path.realpath(map_path)).parent
+    """Return the map's folder and those above it, nearest first."""
+    home = map_folder(map_path)
     return [home, *home.parents[:PARENTS_SEARCHED]]
 
 
 def project_root(map_path: str | PathLike[str]) -> Path:
-    """The nearest folder with a build file, or else with a folder of pictures, or of these maps."""
+    """Return the nearest folder with a build file, or else with a folder of images or maps."""
     home, *above = folders_above(map_path)
-    folders = [home]
-    for folder in above:
-        if is_shared(folder):
-            break
-        folders.append(folder)
-    pictured = [folder for folder in folders if _has_any(folder, _PICTURE_FOLDERS)]
-    # A build file far above the pictures belongs to a collection of projects.
-    near = folders[: folders.index(pictured[0]) + 2] if pictured else folders
-    for folder in [*(folder for folder in near if _has_any(folder, _ROOT_MARKS)), *pictured]:
+    folders = [home, *takewhile(lambda folder: not is_shared(folder), above)]
+    with_images = [folder for folder in folders if _has_any(folder, _IMAGE_FOLDERS)]
+    # A build file far above the images belongs to a collection of projects.
+    near = folders[: folders.index(with_images[0]) + 2] if with_images else folders
+    for folder in [*(folder for folder in near if _has_any(folder, _ROOT_MARKS)), *with_images]:
         return folder
     for inner, folder in pairwise(folders):
         if _MAP_FOLDER.fullmatch(inner.name):
@@ -53,13 +54,13 @@ def _has_any(folder: Path, names: tuple[str, ...]) -> bool:
 
 
 def is_shared(folder: Path) -> bool:
-    """Whether it holds more than one project: the home folder or above, or one like /tmp."""
+    """Return whether a folder holds many projects, as the home folder and /tmp do."""
     is_sticky = os.access(folder, os.R_OK) and bool(folder.stat().st_mode & 0o1000)
     return is_sticky or Path("~").expanduser().is_relative_to(folder)
 
 
 def project_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder and its files' names, leaving out libraries and other projects."""
+    """Yield each folder and its files' names, leaving out libraries and other projects."""
     for folder, inner, names in islice(os.walk(root), 1 if is_shared(root) else _MAX_FOLDERS):
         inner[:] = sorted(
             name
@@ -71,51 +72,51 @@ def project_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
 
 
 def project_pictures(map_path: str | PathLike[str]) -> list[Path]:
-    pictures = (
+    images = (
         folder / name
         for folder, names in project_folders(project_root(map_path))
         for name in names
         if IMAGE_NAME.search(name)
     )
-    return sorted(islice(pictures, _MAX_PICTURES))
+    return sorted(islice(images, _MAX_IMAGES))
 
 
-def find_door_picture(map_path: str | PathLike[str], wall: str) -> Path | None:
-    """The project's picture of a shut door that goes best with the path of a `wall` texture."""
-    if folders_above(map_path)[0] == MAPS.resolve():
+def find_door_image(map_path: str | PathLike[str], wall: str) -> Path | None:
+    """Return the project's image of a shut door that best suits the `wall` texture's path."""
+    if map_folder(map_path) == MAPS.resolve():
         return None
     root, wall_path = project_root(map_path), Path(wall)
 
     def is_door(path: Path) -> bool:
-        """Frames are often only numbered, in a folder that has the name."""
+        """Check the folder's name too, since the frames in it are often just numbered."""
         name = path.relative_to(root)
         kind = kind_in(name.stem) or kind_in(name.parent.name)
         return kind == "door" and not words_in(f"{name.parent.name} {name.stem}") & SCREEN_WORDS
 
-    def unlikeness(path: Path) -> tuple[bool, bool, int, bool, int]:
+    def rank(path: Path) -> tuple[bool, bool, int, bool, int]:
         return (
-            bool(words_in(path.stem) & PASSING_STATES),
+            bool(words_in(path.stem) & ANIMATION_STATES),
             not kind_in(path.stem),
             -len({*path.relative_to(root).parts[:-1]} & {*wall_path.parts}),
             path.suffix != wall_path.suffix,
             len(path.stem),
         )
 
-    return min(filter(is_door, project_pictures(map_path)), key=unlikeness, default=None)
+    return min(filter(is_door, project_pictures(map_path)), key=rank, default=None)
 
 
-def outside_project(map_path: str | PathLike[str], real_paths: Iterable[str]) -> list[str]:
-    """The files that are neither the project's nor bundled.
+def files_outside_project(map_path: str | PathLike[str], real_paths: Iterable[str]) -> list[str]:
+    """Return the files that are neither in the project nor bundled.
 
-    A map that lies loose in a shared folder owns only the files beside it and the picture folders.
+    A map that lies in a shared folder owns only the files beside it and the image folders.
     """
     root = project_root(map_path)
-    own = [root / name for name in _PICTURE_FOLDERS] if is_shared(root) else [root]
-    own.append(ASSETS.resolve())
+    owned = [root / name for name in _IMAGE_FOLDERS] if is_shared(root) else [root]
+    owned.append(ASSETS.resolve())
     return sorted(
         os.fspath(path)
         for path in map(Path, real_paths)
-        if path.parent != root and not any(map(path.is_relative_to, own))
+        if path.parent != root and not any(map(path.is_relative_to, owned))
     )
 
 
@@ -124,9 +125,9 @@ _HEADER = "# What this project's map characters mean to retro3d: CELL char kind 
 _MAX_BYTES = 2**20
 
 
-def find_sidecar(map_path: str | PathLike[str]) -> Path | None:
-    """The one beside the map, or else the project's one that shares the most folders with it."""
-    home = Path(os.path.realpath(map_path)).parent
+def find_legend_file(map_path: str | PathLike[str]) -> Path | None:
+    """Return the legend file beside the map, or else the nearest one in its project."""
+    home = map_folder(map_path)
     if home == MAPS.resolve():
         return None
     if os.path.lexists(home / NAME):
@@ -140,11 +141,11 @@ def find_sidecar(map_path: str | PathLike[str]) -> Path | None:
     return min(found, key=distance, default=None)
 
 
-def read_sidecar(path: Path) -> dict[str, CellChoice]:
-    """Its choices, with whole paths. Raises FileError at the first line that is not one."""
+def read_legend_file(path: Path) -> dict[str, CellChoice]:
+    """Return the choices in a legend file. Raise FileError at the first bad line."""
     choices = {}
     for number, line in enumerate(read_lines(path, _MAX_BYTES), 1):
-        word, rest = Value(line.rstrip(), number, 1).split()
+        word, rest = Span(line.rstrip(), number, 1).split()
         if not word.text or word.text.startswith("#"):
             continue
         try:
@@ -153,28 +154,28 @@ def read_sidecar(path: Path) -> dict[str, CellChoice]:
             char, meaning = parse_cell(rest, may_be_start=True)
         except ValueError as error:
             raise FileError(printable(f"{path}:{number}: {error}")) from None
-        picture = os.path.normpath(path.parent / meaning.path.text) if meaning.path else ""
-        choices[char.text] = CellChoice(meaning.kind.name, picture, meaning.frames)
+        image = os.path.normpath(path.parent / meaning.path.text) if meaning.path else ""
+        choices[char.text] = CellChoice(meaning.kind.name, image, meaning.frames)
     return choices
 
 
 def save_choices(map_path: str | PathLike[str], choices: Mapping[str, CellChoice]) -> Path:
-    """Add to the file that serves the map, or make one beside it. Returns its path."""
-    if Path(os.path.realpath(map_path)).parent == MAPS.resolve():
+    """Add choices to the map's legend file, or make one beside the map. Return its path."""
+    if map_folder(map_path) == MAPS.resolve():
         raise FileError("The bundled levels keep their meanings.")
-    in_use = find_sidecar(map_path)
-    merged = (read_sidecar(in_use) if in_use else {}) | dict(choices)
-    path = in_use or Path(os.path.realpath(map_path)).parent / NAME
+    in_use = find_legend_file(map_path)
+    merged = (read_legend_file(in_use) if in_use else {}) | dict(choices)
+    path = in_use or map_folder(map_path) / NAME
     comments = [line for line in read_lines(path) if line.lstrip()[:1] == "#"] if in_use else []
     lines = [_as_line(char, choice, path.parent) for char, choice in sorted(merged.items())]
-    draft = path.with_name(f".{NAME}.{os.getpid()}")
+    text = "\n".join([*(comments or [_HEADER]), *lines, ""])
+    draft = path.with_name(f".{NAME}.{os.urandom(6).hex()}")
+    # `whole_file` would follow a link, and a downloaded project's link may point anywhere.
     try:
-        text = "\n".join([*(comments or [_HEADER]), *lines, ""])
-        draft.write_text(text, "utf-8", "surrogateescape")
-        draft.replace(path)  # whole or not at all, and never through a link
+        with unfinished(draft):
+            draft.write_text(text, "utf-8", "surrogateescape")
+            draft.replace(path)
     except OSError as error:
-        if os.path.lexists(draft):
-            draft.unlink()
         raise UnreadableError(path, f"can't be written: {error.strerror}") from None
     return path
 
@@ -185,6 +186,6 @@ def _as_line(char: str, choice: CellChoice, folder: Path) -> str:
         return f"CELL {char} {choice.kind}"
     if "\n" in choice.picture or "\r" in choice.picture:
         raise UnreadableError(choice.picture, "has a line break in its name")
-    picture = Path(os.path.relpath(folder / choice.picture, folder)).as_posix()
+    image = Path(os.path.relpath(folder / choice.picture, folder)).as_posix()
     frames = f" {choice.frames}" if choice.frames > 1 else ""
-    return f"CELL {char} {choice.kind} {picture}{frames}"
+    return f"CELL {char} {choice.kind} {image}{frames}"

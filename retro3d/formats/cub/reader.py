@@ -1,4 +1,4 @@
-"""The judge: from a .cub file to a map, or to everything that is wrong with it."""
+"""The strict reader behind `retro3d check`: it returns a map, or every problem in the file."""
 
 import os
 import unicodedata
@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from retro3d import limits
 from retro3d.errors import FileError
 from retro3d.formats.cub import cells
-from retro3d.formats.cub.elements import CellMeaning, Elements, read_elements, textures_of
-from retro3d.formats.cub.grid import BLANK, TAB_STOP, Layout, beside, check_closure
+from retro3d.formats.cub.elements import ElementReader, Elements
+from retro3d.formats.cub.layout import BLANK, TAB_STOP, Layout, beside, check_closure
 from retro3d.formats.cub.model import CubMap, Plan, Report
-from retro3d.formats.cub.textures import TextureFinder, drawn_texels, dress
+from retro3d.formats.cub.textures import TextureLoader, build_map, drawn_texels
 from retro3d.formats.source import UnreadableError, read_lines
 
-#: Names the kind of each character that no `CELL` line or option gives a meaning.
+#: A Legend names the kind of each character that no `CELL` line or option gives a meaning.
 Legend = Callable[[Elements], Mapping[str, str]]
 
 
@@ -28,14 +28,14 @@ def read_cub(
     strict: bool = False,
     other_levels: Sequence[CubMap] = (),
 ) -> tuple[CubMap | None, Report]:
-    """The map, unless the report has errors. `meanings` maps characters to kinds, like `CELL`."""
+    """Return the map, or None if it has errors, and a report. `meanings` acts as `CELL` lines."""
     overrides, report = check_overrides(meanings), Report(os.fspath(path), strict)
     read_text(report)
     if Path(report.path).name == ".cub":
         report.warn("bad-extension", 1, 1, "the file has no name before .cub")
     cub = _read(report, overrides, other_levels) if report.lines else None
-    for faults in (report.errors, report.warnings):
-        faults.sort(key=lambda fault: (fault.line, fault.column))
+    for problems in (report.errors, report.warnings):
+        problems.sort(key=lambda problem: (problem.line, problem.column))
     if not report.path.endswith(".cub"):  # a student's cub3D must refuse MAP.CUB
         report.error("bad-extension", 1, 1, "the file's name must end in .cub")
         report.errors.insert(0, report.errors.pop())
@@ -45,14 +45,13 @@ def read_cub(
 def parse_plan(
     path: str | PathLike[str], lines: list[str], meanings: Mapping[str, str] | None, legend: Legend
 ) -> Plan:
-    """A map as an earlier run read it: by `legend`, with nothing guessed and no texture opened."""
+    """Parse a recorded map, taking its characters' kinds from `legend`. No texture is loaded."""
     report = Report(os.fspath(path), lines=lines)
-    elements = read_elements(report, check_overrides(meanings))
+    elements = ElementReader(report, check_overrides(meanings)).read()
     plan = None
     if layout := lay_out(report, elements.row_lines):
         named = {char: cells.EVERY_KIND[name] for char, name in legend(elements).items()}
-        declared = {char: meaning.kind for char, meaning in elements.meanings.items()}
-        kinds = kinds_in_use(layout, cells.MANDATORY_CELLS | named | declared)
+        kinds = kinds_in_use(layout, cells.MANDATORY_CELLS | named | elements.kinds)
         plan = make_plan(layout, elements, kinds)
     if plan is None:
         raise FileError("\n".join(report.describe(report.errors)))
@@ -60,6 +59,7 @@ def parse_plan(
 
 
 def check_overrides(meanings: Mapping[str, str] | None) -> dict[str, cells.Kind]:
+    """Return the kinds that `--cell` options name, or raise ValueError."""
     overrides = {char: cells.check_meaning(char, kind) for char, kind in (meanings or {}).items()}
     if len(overrides) > cells.MAX_CUSTOM_CELLS:
         raise ValueError(f"the limit is {cells.MAX_CUSTOM_CELLS} kinds of cell")
@@ -76,41 +76,36 @@ def read_text(report: Report) -> None:
 def _read(
     report: Report, overrides: Mapping[str, cells.Kind], other_levels: Sequence[CubMap]
 ) -> CubMap | None:
-    elements = read_elements(report, overrides)
-    finder = TextureFinder(report, other_levels)
-    pictures = {
-        subject: finder.frames(path, frames, may_be_list=len(subject) == 1)
-        for subject, (path, frames) in textures_of(elements).items()
-    }
+    elements = ElementReader(report, overrides).read()
+    loader = TextureLoader(report, other_levels)
+    images = loader.load_all(elements.textures)
     layout = lay_out(report, elements.row_lines)
     plan = make_plan(layout, elements, _interpret_chars(layout, elements)) if layout else None
     if plan is None:
         return None
-    cub = dress(plan, pictures, finder.files)
+    cub = build_map(plan, images, loader.files)
     check_texels(report, elements, cub)
     return cub
 
 
 def _interpret_chars(layout: Layout, elements: Elements) -> dict[str, cells.Kind]:
-    """The kind of each character in use, the blank first. Reports the doubtful and the unknown."""
-    report = layout.report
-    legend = {char: CellMeaning(kind) for char, kind in cells.MANDATORY_CELLS.items()}
-    if not report.strict:
-        legend = dict.fromkeys(elements.lights, CellMeaning(cells.FLOOR)) | legend
-        legend |= {char: CellMeaning(kind) for char, kind in cells.BONUS_CELLS.items()}
-        legend |= elements.meanings
-    kinds = kinds_in_use(layout, {char: meaning.kind for char, meaning in legend.items()})
+    """Return the kind of each character in use, and report unknown and ambiguous ones."""
+    known = cells.MANDATORY_CELLS
+    if not layout.report.strict:
+        lights = dict.fromkeys(elements.lights, cells.FLOOR)
+        known = lights | known | cells.BONUS_CELLS | elements.kinds
+    kinds = kinds_in_use(layout, known)
     for char in kinds:
         names_sprite = char == "2" and "sprite texture" in elements.paths
         if char in "23456789" and char not in elements.meanings and not names_sprite:
             kinds[char] = cells.DOOR if char == "2" else cells.SPRITE
             cause = f"'{char}' is taken as a {kinds[char].name}; --cell {char}=KIND changes that"
-            place = next(layout.places(layout.chars == ord(char), 1))
-            report.add(layout.fault("guessed-cell", place, cause), warning=True)
+            position = next(layout.positions(layout.chars == ord(char), 1))
+            layout.error("guessed-cell", position, cause, warning=True)
     return kinds
 
 
-_PLACES_OF_ONE_CHAR = 5
+_MAX_REPORTS_PER_CHAR = 5
 
 
 def make_plan(
@@ -120,10 +115,10 @@ def make_plan(
     start_char: str = "",
     guessed: Collection[str] = (),
 ) -> Plan | None:
-    """The plan, unless the report has errors.
+    """Check the start and the walls, and return the plan, or None if the report has errors.
 
-    With `start_char`, its first cell is the start. A door or a thing that was `guessed` may touch
-    the outside, which is solid.
+    With `start_char`, its first cell is the start. A `guessed` door or sprite may touch the
+    outside.
     """
     grid = _index_cells(layout, kinds)
     if start_char:
@@ -139,23 +134,25 @@ def make_plan(
     check_closure(layout, is_open, is_start)
     if layout.report.errors:
         return None
-    textures = {key: (path.text, frames) for key, (path, frames) in textures_of(elements).items()}
+    textures = {key: (path.text, frames) for key, (path, frames) in elements.textures.items()}
     inside = np.ascontiguousarray(grid[1:-1, 1:-1])
     lights = {char: light for char, light in elements.lights.items() if char in kinds}
     return Plan(inside, kinds, start, textures, elements.colors, elements.window_size, lights)
 
 
 def check_texels(report: Report, elements: Elements, cub: CubMap) -> None:
+    """Report an error if the map's textures would take too much memory to draw."""
     if (texels := drawn_texels(cub)) > limits.MAP_TEXELS:
         cause = (
             f"the textures take {texels:,} pixels, past the limit of {limits.MAP_TEXELS:,}; "
             "every frame counts, and cells' floors count at the size of the largest floor"
         )
-        last_line = max(path.line for path, _ in textures_of(elements).values())
+        last_line = max(path.line for path, _ in elements.textures.values())
         report.error("too-large", last_line, 1, cause)
 
 
 def lay_out(report: Report, row_lines: list[int]) -> Layout | None:
+    """Make a Layout of these lines. Return None if there are none or the map is too large."""
     longest_side = limits.LONGEST_MAP_SIDE
     lines, rows, width = [], [], 0
     for number in row_lines:
@@ -175,17 +172,18 @@ def lay_out(report: Report, row_lines: list[int]) -> Layout | None:
 
 
 def kinds_in_use(layout: Layout, known: Mapping[str, cells.Kind]) -> dict[str, cells.Kind]:
+    """Return the kind of each character in use, the blank first. Report unknown ones."""
     used = layout.counts()
     for char in [char for char in used if char not in known][:20]:
         cause = _why_unknown(char, layout.report.strict)
-        for place in layout.places(layout.chars == ord(char), _PLACES_OF_ONE_CHAR):
-            layout.report.add(layout.fault("bad-char", place, cause))
+        for position in layout.positions(layout.chars == ord(char), _MAX_REPORTS_PER_CHAR):
+            layout.error("bad-char", position, cause)
     kinds = {" ": cells.OUTSIDE, "1": known["1"]}
     return kinds | {char: known[char] for char in used if char in known}
 
 
 def _why_unknown(char: str, strict: bool) -> str:
-    if 0xDC80 <= ord(char) <= 0xDCFF:
+    if 0xDC80 <= ord(char) <= 0xDCFF:  # how "surrogateescape" decodes a stray byte
         return f"the byte 0x{ord(char) - 0xDC00:X} is not UTF-8 text, and not a cell"
     if not char.isprintable():
         return f"U+{ord(char):04X} {unicodedata.name(char, 'control character')} is not a cell"
@@ -203,14 +201,14 @@ def _index_cells(layout: Layout, kinds: dict[str, cells.Kind]) -> NDArray[np.uin
 
 
 def _find_start(layout: Layout, is_start: NDArray[np.bool_]) -> tuple[float, float, float]:
-    places = list(layout.places(is_start))
-    if not places:
+    positions = list(layout.positions(is_start))
+    if not positions:
         cause = "there is no start; put N, S, E or W on one floor cell"
         layout.report.error("no-player", layout.row_lines[0], 1, cause)
         return 0.0, 0.0, 0.0
-    y, x = places[0]
-    for place in places[1:]:
+    y, x = positions[0]
+    for position in positions[1:]:
         cause = f"there is a start on line {layout.row_lines[y - 1]} already; keep only one"
-        layout.report.add(layout.fault("many-players", place, cause))
+        layout.error("many-players", position, cause)
     headings = cells.HEADINGS | cells.OTHER_HEADINGS
     return x - 0.5, y - 0.5, headings.get(chr(layout.chars[y, x]), headings["N"])

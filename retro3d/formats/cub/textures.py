@@ -1,4 +1,4 @@
-"""Finding and opening the textures that a .cub file names."""
+"""Loading a map's textures, and assigning them to its walls, floors and sprites."""
 
 import difflib
 import hashlib
@@ -16,69 +16,66 @@ from retro3d.bundled import ASSETS, MAPS
 from retro3d.errors import shorten
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Shape
-from retro3d.formats.cub.elements import IMAGE_NAME, MANDATORY, MAX_FRAMES, Value
-from retro3d.formats.cub.model import (
-    FACES,
-    CubMap,
-    FileVersion,
-    Plan,
-    Report,
-    Tile,
-)
-from retro3d.formats.cub.project import folders_above, outside_project
+from retro3d.formats.cub.elements import IMAGE_NAME, MANDATORY, MAX_FRAMES, Span
+from retro3d.formats.cub.model import FACES, CubMap, FileVersion, Frames, Plan, Report, Tile
+from retro3d.formats.cub.project import files_outside_project, folders_above
 from retro3d.formats.image import Picture, TooManyTexelsError, read_picture
 from retro3d.formats.source import UnreadableError
 
 
-class TextureFinder:
-    """Opens each file once, and reports the ones that it can't."""
+class TextureLoader:
+    """A TextureLoader finds and opens each texture file once, and reports those that fail."""
 
     def __init__(self, report: Report, other_levels: Sequence[CubMap] = ()) -> None:
         self._report = report
         # Authors write paths from the folder that their own program runs in, above the map's.
         self._folders = [*folders_above(report.path), Path()]
         self.files: dict[FileVersion, Picture] = {}
-        self._held = {file: picture for cub in other_levels for file, picture in cub.files.items()}
-        self._frames: dict[tuple[int, int], tuple[Picture, ...]] = {}
+        self._loaded = {file: image for cub in other_levels for file, image in cub.files.items()}
+        self._frames: dict[tuple[int, int], Frames] = {}
 
-    def frames(self, path: Value, count: int = 1, may_be_list: bool = False) -> tuple[Picture, ...]:
-        """The frames side by side in a texture, or in each of a list. None after a fault."""
+    def load_all(self, textures: Mapping[str, tuple[Span, int]]) -> dict[str, Frames]:
+        """Return each texture's frames. A character may have a list of files; a slot may not."""
+        return {key: self.frames(path, n, len(key) == 1) for key, (path, n) in textures.items()}
+
+    def frames(self, path: Span, count: int, may_be_list: bool) -> Frames:
+        """Return the frames in an image or in a list of images, or no frames after an error."""
         name = path.text.replace("\\", "/")
         found = self._find(name)
         names = name.split(maxsplit=MAX_FRAMES) if may_be_list and found is None else []
         if 1 < len(names) <= MAX_FRAMES // count and all(map(IMAGE_NAME.search, names)):
             parts = (path._replace(text=part) for part in names)
-            return tuple(frame for part in parts for frame in self.frames(part, count))
+            return tuple(frame for part in parts for frame in self.frames(part, count, False))
         if found is None:
             return self._fail("missing-texture", path, self._why_missing(name))
         return self._frames_in(found, path, count)
 
-    def _frames_in(self, file: Path, path: Value, count: int) -> tuple[Picture, ...]:
+    def _frames_in(self, file: Path, path: Span, count: int) -> Frames:
         try:
-            picture = self._open(file)
+            image = self._open(file)
         except TooManyTexelsError as error:
             others = ", counting those of the other levels; play fewer at once"
-            cause = error.cause + others * (len(self._held) > len(self.files))
+            cause = error.cause + others * (len(self._loaded) > len(self.files))
             return self._fail("bad-texture", path, cause)
         except UnreadableError as error:
             return self._fail("bad-texture", path, error.cause)
         if not IMAGE_NAME.search(name := path.text.replace("\\", "/")):
             cause = f"'{shorten(name)}' is an image, but its name does not end like one, as in .xpm"
             self._report.warn("texture-name", path.line, path.column, cause)
-        if picture.shape[1] % count:
-            cause = f"is {picture.shape[1]} pixels wide, which does not split into {count} frames"
+        if image.shape[1] % count:
+            cause = f"is {image.shape[1]} pixels wide, which does not split into {count} frames"
             return self._fail("bad-texture", path, cause)
-        if (id(picture), count) not in self._frames:
-            self._frames[id(picture), count] = _split(picture, count)
-        return self._frames[id(picture), count]
+        if (id(image), count) not in self._frames:
+            self._frames[id(image), count] = _split(image, count)
+        return self._frames[id(image), count]
 
     def _open(self, path: Path) -> Picture:
         status = path.stat()
         file = (os.path.realpath(path), status.st_size, status.st_mtime_ns)
-        if file not in self._held:
-            used = sum(picture.size for picture in self._held.values())
-            self._held[file] = read_picture(path, limits.MAP_TEXELS - used)
-        self.files[file] = self._held[file]
+        if file not in self._loaded:
+            used = sum(image.size for image in self._loaded.values())
+            self._loaded[file] = read_picture(path, limits.MAP_TEXELS - used)
+        self.files[file] = self._loaded[file]
         return self.files[file]
 
     def _find(self, name: str) -> Path | None:
@@ -91,13 +88,13 @@ class TextureFinder:
             )
         return _why_not_found([folder / name for folder in self._folders])
 
-    def _fail(self, code: str, path: Value, cause: str) -> tuple[()]:
+    def _fail(self, code: str, path: Span, cause: str) -> tuple[()]:
         self._report.error(code, path.line, path.column, f"'{shorten(path.text)}' {cause}")
         return ()
 
 
-def _split(strip: Picture, count: int) -> tuple[Picture, ...]:
-    """Frames that look the same are one object, which is how they come to be stored once."""
+def _split(strip: Picture, count: int) -> Frames:
+    """Cut a strip into frames. Equal frames become one object, so that they are stored once."""
     if count == 1:
         return (strip,)
     distinct: dict[bytes, Picture] = {}
@@ -108,10 +105,10 @@ def _split(strip: Picture, count: int) -> tuple[Picture, ...]:
 
 
 @cache
-def bundled_frames(name: str, folder: Path = ASSETS / "maze") -> tuple[Picture, ...]:
-    """A bundled texture. Its frames are square."""
-    picture = read_picture(folder / name)
-    return tuple(np.hsplit(picture, picture.shape[1] // picture.shape[0]))
+def bundled_frames(name: str, folder: Path = ASSETS / "maze") -> Frames:
+    """Return the frames, which are square, of a texture that ships with retro3d."""
+    image = read_picture(folder / name)
+    return tuple(np.hsplit(image, image.shape[1] // image.shape[0]))
 
 
 def _why_not_found(candidates: list[Path]) -> str:
@@ -130,42 +127,42 @@ def _why_not_found(candidates: list[Path]) -> str:
     return cause
 
 
-_ELEMENT_TEXTURES = {
+_SLOT_OF_KIND = {
     cells.SPRITE: "sprite texture",
     cells.DOOR: "door texture",
     cells.OPEN_DOOR: "door texture",
 }
-_USUAL_WALLS = dict(zip(FACES, ("stone.png", "stone.png", "brick.png", "brick.png"), strict=True))
-_CHECKS = (np.indices((32, 32)) // 8).sum(axis=0) % 2
-_STAND_IN = (np.where(_CHECKS, 0xFFC840C0, 0xFF302838).astype(np.uint32),)
+_DEFAULT_WALLS = dict(zip(FACES, ("stone.png", "stone.png", "brick.png", "brick.png"), strict=True))
+_CHECKERBOARD = (np.indices((32, 32)) // 8).sum(axis=0) % 2
+_STAND_IN = (np.where(_CHECKERBOARD, 0xFFC840C0, 0xFF302838).astype(np.uint32),)
 
 
-def dress(
-    plan: Plan, pictures: Mapping[str, tuple[Picture, ...]], files: dict[FileVersion, Picture]
+def build_map(
+    plan: Plan, images: Mapping[str, Frames], files: dict[FileVersion, Picture]
 ) -> CubMap:
-    """`pictures` has the frames of the plan's textures. One that it lacks gets a stand-in."""
-    flat = {
+    """Join a plan and its textures' frames into a map. A missing texture gets a stand-in."""
+    solid_colors = {
         key: (np.full((1, 1), 0xFF000000 | rgb, np.uint32),) for key, rgb in plan.colors.items()
     }
-    pictures = {**flat, **pictures}
+    images = {**solid_colors, **images}
 
-    def picture(subject: str) -> Picture:
-        return (pictures.get(subject) or _STAND_IN)[0]
+    def image(slot: str) -> Picture:
+        return (images.get(slot) or _STAND_IN)[0]
 
     def face(word: str) -> Picture:
         if MANDATORY[word] in plan.textures or MANDATORY[word] in plan.colors:
-            return picture(MANDATORY[word])
-        return bundled_frames(_USUAL_WALLS[word], MAPS / "textures")[0]
+            return image(MANDATORY[word])
+        return bundled_frames(_DEFAULT_WALLS[word], MAPS / "textures")[0]
 
-    def surface(color: str, *subjects: str) -> int | Picture:
-        named = [subject for subject in subjects if subject in plan.textures]
-        return picture(named[0]) if named else plan.colors.get(color, 0)
+    def surface(color: str, *slots: str) -> int | Picture:
+        named = [slot for slot in slots if slot in plan.textures]
+        return image(named[0]) if named else plan.colors.get(color, 0)
 
     def tile(char: str, kind: cells.Kind) -> Tile:
         is_guessed = char in (plan.guessed or "")
-        frames = pictures.get(char) or pictures.get(_ELEMENT_TEXTURES.get(kind, ""))
+        frames = images.get(char) or images.get(_SLOT_OF_KIND.get(kind, ""))
         if frames and kind.shape == cells.Shape.PANEL and (is_guessed or char not in plan.textures):
-            frames = frames[:1]  # the others show it opening
+            frames = frames[:1]  # a door's other frames show it opening
         if not frames and is_guessed and kind in (cells.SPRITE, cells.SOLID):
             return Tile(kind, mark=char)
         if not frames and kind.texture:
@@ -186,15 +183,16 @@ def dress(
     )
 
 
-def pictures_from_outside(cub: CubMap, path: str | PathLike[str]) -> list[str]:
-    return outside_project(path, (real_path for real_path, _, _ in cub.files))
+def foreign_images(cub: CubMap, path: str | PathLike[str]) -> list[str]:
+    """Return the map's texture files that lie outside its project."""
+    return files_outside_project(path, (real_path for real_path, _, _ in cub.files))
 
 
 LARGEST_TILED_FLOOR = 512
 
 
 def tiled_floor_size(cub: CubMap) -> tuple[int, int] | None:
-    """The height and width that all floors are brought to, if some cell has one of its own."""
+    """Return the height and width that all floors are resized to, if any cell has its own."""
     sizes = [t.frames[0].shape for t in cub.tiles if t.frames and t.kind.shape == Shape.FLAT]
     if not sizes:
         return None
@@ -205,7 +203,10 @@ def tiled_floor_size(cub: CubMap) -> tuple[int, int] | None:
 
 
 def drawn_texels(cub: CubMap) -> int:
-    """A picture counts once in each form that it takes: solid, cut out, resized or as the sky."""
+    """Count the texels that drawing the map takes. Small files can add up to a great many.
+
+    An image counts once for each form that it is stored in: solid, cut out, resized or as the sky.
+    """
     floor_size = tiled_floor_size(cub)
     uses = [(face, Shape.BLOCK) for face in cub.faces]
     uses += [(frame, tile.kind.shape) for tile in cub.tiles for frame in tile.frames]
@@ -216,45 +217,48 @@ def drawn_texels(cub: CubMap) -> int:
         forms[cub.floor, "color"] = floor_size[0] * floor_size[1]
     if not isinstance(cub.ceiling, int):
         forms[id(cub.ceiling), "sky" if cub.has_sky else "solid"] = cub.ceiling.size
-    for picture, shape in uses:
-        if shape == Shape.FLAT and floor_size and picture.shape != floor_size:
-            forms[id(picture), "resized"] = floor_size[0] * floor_size[1]
+    for image, shape in uses:
+        if shape == Shape.FLAT and floor_size and image.shape != floor_size:
+            forms[id(image), "resized"] = floor_size[0] * floor_size[1]
         else:
-            forms[id(picture), "cut out" if shape == Shape.BILLBOARD else "solid"] = picture.size
+            forms[id(image), "cut out" if shape == Shape.BILLBOARD else "solid"] = image.size
     return sum(forms.values())
 
 
 _NONE, _PLAIN = -1, 0  # any other floor is the number of its tile
-_AROUND = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)])
-_WIDEST_CROWD = 3  # cells from a thing to the floor that it continues
+_NEIGHBORS = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)])
+_MAX_SPREAD = 3  # how many cells away an inherited floor may come from
 
 
 def floor_tiles(cub: CubMap) -> NDArray[np.uint8]:
-    """Whose floor each cell shows. Tile 0 has no picture, so it stands for the map's own floor."""
-    own, borrows = [], []
+    """Return, for each cell, the tile whose floor it shows. Tile 0 means the map's own floor.
+
+    Sprites, doors and the start have no floor of their own, so they inherit one from a neighbor.
+    """
+    floor_of_tile, inherits = [], []
     for number, (char, tile) in enumerate(zip(cub.plan.kinds, cub.tiles, strict=True)):
         is_mark = char in cells.HEADINGS or (char in cub.lights and char != "0" and not tile.frames)
         is_floor = tile.kind == cells.FLOOR and not is_mark
-        own.append(_NONE if not is_floor else number if tile.frames else _PLAIN)
-        borrows.append(not is_floor and not cells.is_sealed(tile.kind))
-    floors = np.pad(np.array(own, np.int16)[cub.grid], 1, constant_values=_NONE)
-    places = np.argwhere(np.array(borrows)[cub.grid]) + 1
-    for _ in range(_WIDEST_CROWD):
-        around = np.array([floors[tuple((places + step).T)] for step in _AROUND])
-        floors[tuple(places.T)] = chosen = _continued(around)
-        places = places[chosen == _NONE]
+        floor_of_tile.append(_NONE if not is_floor else number if tile.frames else _PLAIN)
+        inherits.append(not is_floor and not cells.is_sealed(tile.kind))
+    floors = np.pad(np.array(floor_of_tile, np.int16)[cub.grid], 1, constant_values=_NONE)
+    positions = np.argwhere(np.array(inherits)[cub.grid]) + 1
+    for _ in range(_MAX_SPREAD):
+        neighbors = np.array([floors[tuple((positions + step).T)] for step in _NEIGHBORS])
+        floors[tuple(positions.T)] = chosen = _pick_floor(neighbors)
+        positions = positions[chosen == _NONE]
     return floors[1:-1, 1:-1].clip(_PLAIN).astype(np.uint8)
 
 
-def _continued(around: NDArray[np.int16]) -> NDArray[np.int16]:
-    """Of the floors on four sides, the one on both sides, or else the commonest.
+def _pick_floor(neighbors: NDArray[np.int16]) -> NDArray[np.int16]:
+    """Pick the floor that lies on two opposite sides of each cell, or else the commonest.
 
-    Where two floors cross, the narrow one goes on, be it a carpet in a hall or a path over water.
+    Where two floors cross, the narrower one wins, such as a carpet in a hall or a path over water.
     """
-    sides = around[:4]
-    counts = (sides[:, None] == around).sum(axis=1)
-    is_across = sides == sides[[1, 0, 3, 2]]
-    is_patterned = sides > _PLAIN
-    scores = np.where(is_across, 100 - 2 * counts + is_patterned, 2 * counts - is_patterned)
+    sides = neighbors[:4]
+    counts = (sides[:, None] == neighbors).sum(axis=1)
+    is_on_both_sides = sides == sides[[1, 0, 3, 2]]
+    is_textured = sides > _PLAIN
+    scores = np.where(is_on_both_sides, 100 - 2 * counts + is_textured, 2 * counts - is_textured)
     best = np.where(sides == _NONE, -1, scores).argmax(axis=0)
     return np.take_along_axis(sides, best[None], axis=0)[0]
