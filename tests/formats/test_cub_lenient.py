@@ -1,6 +1,7 @@
 """`play` does its best with a classmate's map, and says what it assumed."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -223,6 +224,27 @@ def test_check_takes_folders(cli):
     assert cli("check", "maps").out.endswith("1 ok, 1 with errors\n")
     Path("empty").mkdir()
     assert "no .cub file" in cli("check", "empty").err
+
+
+def test_an_interrupted_save_leaves_no_draft(monkeypatch):
+    def interrupt(draft, target):
+        raise KeyboardInterrupt
+
+    path = write_cub(ROOM)
+    before = set(Path().iterdir())
+    monkeypatch.setattr(Path, "replace", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        save_choices(path, {"Z": CellChoice("wall")})
+    assert set(Path().iterdir()) == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link needs a privilege there")
+def test_saving_replaces_a_linked_legend_file_and_not_its_target():
+    Path("other.txt").write_text("CELL Y door\n")
+    Path(NAME).symlink_to("other.txt")
+    save_choices(write_cub(ROOM), {"Z": CellChoice("wall")})
+    assert Path("other.txt").read_text() == "CELL Y door\n"
+    assert Path(NAME).read_text().endswith("CELL Y door\nCELL Z wall\n")
 
 
 def test_the_legend_file_serves_its_project_alone():

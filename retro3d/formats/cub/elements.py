@@ -145,8 +145,8 @@ class ElementReader:
         self.is_first_after_map = True
         self.empty_lines: list[int] = []  # since the last map row
 
-    def error(self, code: str, position: Span, message: str) -> None:
-        self.report.error(code, position.line, position.column, message)
+    def error(self, code: str, at: Span, cause: str, advice: str = "") -> None:
+        self.report.error(code, at.line, at.column, f"{cause}; {advice}" if advice else cause)
 
     def read(self) -> Elements:
         rows = self.found.row_lines
@@ -229,12 +229,12 @@ class ElementReader:
         else:
             self.error("missing-texture", value, f"{word.text} needs the path of a texture")
 
-    def is_first(self, position: Span, name: str) -> bool:
+    def is_first(self, channel: Span, name: str) -> bool:
         """Return whether this line is the first to give `name`. Report it if not."""
-        earlier = self.first_lines.setdefault(name, position.line)
-        if earlier != position.line:
-            self.error("duplicate-element", position, f"{name} is given on line {earlier} already")
-        return earlier == position.line
+        earlier = self.first_lines.setdefault(name, channel.line)
+        if earlier != channel.line:
+            self.error("duplicate-element", channel, f"{name} is given on line {earlier} already")
+        return earlier == channel.line
 
     def read_color(self, value: Span) -> int:
         parts = value.text.split(",", 3)
@@ -245,9 +245,9 @@ class ElementReader:
             return 0
         for name, part in zip(("red", "green", "blue", "extra"), parts, strict=False):
             text = part.strip()
-            position = Span(text, value.line, column + len(part) - len(part.lstrip()))
+            channel = Span(text, value.line, column + len(part) - len(part.lstrip()))
             if cause := _channel_problem(name, text):
-                self.error("bad-color", position, f"{cause}; a color is like 220,100,0")
+                self.error("bad-color", channel, cause, "a color is like 220,100,0")
                 return 0
             color = (color << 8) | parse_digits(text)
             column += len(part) + 1
@@ -270,7 +270,7 @@ class ElementReader:
             if len(self.found.meanings) >= cells.MAX_CUSTOM_CELLS:
                 raise ValueError(f"the limit is {cells.MAX_CUSTOM_CELLS} kinds of cell")
         except ValueError as error:
-            self.error("bad-cell", value, f"{error}; the form is CELL char kind [path [frames]]")
+            self.error("bad-cell", value, str(error), "the form is CELL char kind [path [frames]]")
             return
         if self.is_first(char, f"cell '{char.text}'"):
             kind = self.overrides.get(char.text, meaning.kind)

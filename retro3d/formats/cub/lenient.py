@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
 from typing import NamedTuple
 
 from retro3d.errors import FileError
@@ -53,6 +52,7 @@ from retro3d.formats.cub.reader import (
     read_text,
 )
 from retro3d.formats.cub.textures import build_map, foreign_images
+from retro3d.formats.source import FilePath
 
 _PRIVATE = "this seems to be a private format of its author's, not a map of 1 (wall) and 0 (floor)"
 _MAX_CUSTOM_CHARS = 24  # this many, with little plain floor, suggest a private format
@@ -83,7 +83,7 @@ _ROW_SYNTAXES = (
 
 
 def load_cub(
-    path: str | PathLike[str],
+    path: FilePath,
     meanings: Mapping[str, str] | None = None,
     other_levels: Sequence[CubMap] = (),
     strict: bool = False,
@@ -104,7 +104,7 @@ def load_cub(
 
 
 def reread_plan(
-    path: str | PathLike[str],
+    path: FilePath,
     meanings: Mapping[str, str] | None,
     legend: Mapping[str, str],
     start: str,
@@ -115,9 +115,7 @@ def reread_plan(
 
 
 def _read(
-    path: str | PathLike[str],
-    meanings: Mapping[str, str] | None,
-    interpret: Callable[["_Attempt"], None],
+    path: FilePath, meanings: Mapping[str, str] | None, interpret: Callable[["_Attempt"], None]
 ) -> "_Attempt":
     """Return the first attempt that has no errors. `interpret` gives the characters their kinds."""
     overrides, file = check_overrides(meanings), Report(os.fspath(path))
@@ -300,9 +298,10 @@ class _Attempt:
                 set_image(self._elements, char, guess.picture, first_only=is_door)
 
     def _kind(self, char: str) -> cells.Kind:
-        guessed = self.guesses[char].kind
-        chosen = self.choices[char].kind if char in self.choices else guessed
-        return cells.EVERY_KIND[guessed if guessed == f"open {chosen}" else chosen]
+        """Return the chosen kind, or else the guess. Choosing a door leaves an open one open."""
+        guessed = cells.EVERY_KIND[self.guesses[char].kind]
+        chosen = cells.EVERY_KIND[self.choices[char].kind] if char in self.choices else guessed
+        return guessed if (guessed, chosen) == (cells.OPEN_DOOR, cells.DOOR) else chosen
 
     def _finish(self, known: dict[str, cells.Kind], start: str, guessed: Collection[str]) -> None:
         kinds = kinds_in_use(self._layout, known)

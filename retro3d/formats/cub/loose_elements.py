@@ -71,8 +71,8 @@ class _LooseReader(ElementReader):
         self.extras: list[tuple[str, Span]] = []
         self.chars: set[str] = set()  # the characters in the map's rows
 
-    def error(self, code: str, position: Span, message: str) -> None:
-        self.notes.add(Topic.INVALID, f"line {position.line}, where {message.split(';')[0]}")
+    def error(self, code: str, at: Span, cause: str, advice: str = "") -> None:
+        self.notes.add(Topic.INVALID, f"line {at.line}, where {cause}")
 
     def read_line(self, line: Span) -> None:
         word, value = line.split()

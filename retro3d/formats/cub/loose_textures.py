@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -26,6 +25,7 @@ from retro3d.formats.cub.model import (
 from retro3d.formats.cub.project import project_pictures
 from retro3d.formats.cub.textures import TextureLoader, build_map, drawn_texels, foreign_images
 from retro3d.formats.image import Picture
+from retro3d.formats.source import FilePath
 
 _MAX_FRAMES_ACROSS = 32
 _SMALLEST_FRAME = 8  # pixels on a side, where no line states the frames
@@ -230,7 +230,7 @@ def _stem(name: str) -> str:
 
 
 def dress_with_stand_ins(
-    plan: Plan, path: str | PathLike[str], other_levels: Sequence[CubMap]
+    plan: Plan, path: FilePath, other_levels: Sequence[CubMap]
 ) -> tuple[CubMap, list[str]]:
     """Load a recorded plan's textures. Return the map, and warnings about missing ones."""
     loader = LooseTextureLoader(Report(os.fspath(path)), other_levels, Assumptions())

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.errors import printable, shorten
-from retro3d.formats.cub.cells import MANDATORY_CELLS, Kind
+from retro3d.formats.cub.cells import DOOR, MANDATORY_CELLS, OPEN_DOOR, Kind
 from retro3d.formats.image import Picture
 from retro3d.formats.source import Fault, format_fault
 
@@ -102,7 +102,7 @@ class CubMap:
     def legend(self) -> dict[str, str]:
         """The kind of each character in use, apart from those that every map has."""
         return {
-            char: "enemy" if kind.breed else kind.name.removeprefix("open ")
+            char: "enemy" if kind.breed else (DOOR if kind == OPEN_DOOR else kind).name
             for char, kind in self.plan.kinds.items()
             if MANDATORY_CELLS.get(char) != kind
         }

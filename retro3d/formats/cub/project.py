@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice, pairwise, takewhile
-from os import PathLike
 from pathlib import Path
 
 from retro3d.bundled import ASSETS, MAPS
@@ -14,7 +13,7 @@ from retro3d.formats.cub.elements import IMAGE_NAME, Span, parse_cell
 from retro3d.formats.cub.hints import ANIMATION_STATES, SCREEN_WORDS, kind_in, words_in
 from retro3d.formats.cub.model import CellChoice
 from retro3d.formats.output import unfinished
-from retro3d.formats.source import UnreadableError, read_lines
+from retro3d.formats.source import FilePath, UnreadableError, read_lines
 
 PARENTS_SEARCHED = 4
 _ROOT_MARKS = ("Makefile", "CMakeLists.txt", ".git")
@@ -24,17 +23,17 @@ _LIBRARY_FOLDERS = (".", "minilibx", "mlx", "libft")
 _MAX_FOLDERS, _MAX_IMAGES = 2000, 2000
 
 
-def map_folder(map_path: str | PathLike[str]) -> Path:
+def map_folder(map_path: FilePath) -> Path:
     return Path(os.path.realpath(map_path)).parent
 
 
-def folders_above(map_path: str | PathLike[str]) -> list[Path]:
+def folders_above(map_path: FilePath) -> list[Path]:
     """Return the map's folder and those above it, nearest first."""
     home = map_folder(map_path)
     return [home, *home.parents[:PARENTS_SEARCHED]]
 
 
-def project_root(map_path: str | PathLike[str]) -> Path:
+def project_root(map_path: FilePath) -> Path:
     """Return the nearest folder with a build file, or else with a folder of images or maps."""
     home, *above = folders_above(map_path)
     folders = [home, *takewhile(lambda folder: not is_shared(folder), above)]
@@ -71,7 +70,7 @@ def project_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
         yield Path(folder), names
 
 
-def project_pictures(map_path: str | PathLike[str]) -> list[Path]:
+def project_pictures(map_path: FilePath) -> list[Path]:
     images = (
         folder / name
         for folder, names in project_folders(project_root(map_path))
@@ -81,7 +80,7 @@ def project_pictures(map_path: str | PathLike[str]) -> list[Path]:
     return sorted(islice(images, _MAX_IMAGES))
 
 
-def find_door_image(map_path: str | PathLike[str], wall: str) -> Path | None:
+def find_door_image(map_path: FilePath, wall: str) -> Path | None:
     """Return the project's image of a shut door that best suits the `wall` texture's path."""
     if map_folder(map_path) == MAPS.resolve():
         return None
@@ -105,7 +104,7 @@ def find_door_image(map_path: str | PathLike[str], wall: str) -> Path | None:
     return min(filter(is_door, project_pictures(map_path)), key=rank, default=None)
 
 
-def files_outside_project(map_path: str | PathLike[str], real_paths: Iterable[str]) -> list[str]:
+def files_outside_project(map_path: FilePath, real_paths: Iterable[str]) -> list[str]:
     """Return the files that are neither in the project nor bundled.
 
     A map that lies in a shared folder owns only the files beside it and the image folders.
@@ -125,7 +124,7 @@ _HEADER = "# What this project's map characters mean to retro3d: CELL char kind 
 _MAX_BYTES = 2**20
 
 
-def find_legend_file(map_path: str | PathLike[str]) -> Path | None:
+def find_legend_file(map_path: FilePath) -> Path | None:
     """Return the legend file beside the map, or else the nearest one in its project."""
     home = map_folder(map_path)
     if home == MAPS.resolve():
@@ -159,7 +158,7 @@ def read_legend_file(path: Path) -> dict[str, CellChoice]:
     return choices
 
 
-def save_choices(map_path: str | PathLike[str], choices: Mapping[str, CellChoice]) -> Path:
+def save_choices(map_path: FilePath, choices: Mapping[str, CellChoice]) -> Path:
     """Add choices to the map's legend file, or make one beside the map. Return its path."""
     if map_folder(map_path) == MAPS.resolve():
         raise FileError("The bundled levels keep their meanings.")

@@ -3,7 +3,6 @@
 import os
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +15,14 @@ from retro3d.formats.cub.elements import ElementReader, Elements
 from retro3d.formats.cub.layout import BLANK, TAB_STOP, Layout, beside, check_closure
 from retro3d.formats.cub.model import CubMap, Plan, Report
 from retro3d.formats.cub.textures import TextureLoader, build_map, drawn_texels
-from retro3d.formats.source import UnreadableError, read_lines
+from retro3d.formats.source import FilePath, UnreadableError, read_lines
 
 #: A Legend names the kind of each character that no `CELL` line or option gives a meaning.
 Legend = Callable[[Elements], Mapping[str, str]]
 
 
 def read_cub(
-    path: str | PathLike[str],
+    path: FilePath,
     meanings: Mapping[str, str] | None = None,
     strict: bool = False,
     other_levels: Sequence[CubMap] = (),
@@ -43,7 +42,7 @@ def read_cub(
 
 
 def parse_plan(
-    path: str | PathLike[str], lines: list[str], meanings: Mapping[str, str] | None, legend: Legend
+    path: FilePath, lines: list[str], meanings: Mapping[str, str] | None, legend: Legend
 ) -> Plan:
     """Parse a recorded map, taking its characters' kinds from `legend`. No texture is loaded."""
     report = Report(os.fspath(path), lines=lines)

@@ -5,7 +5,6 @@ import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +19,7 @@ from retro3d.formats.cub.elements import IMAGE_NAME, MANDATORY, MAX_FRAMES, Span
 from retro3d.formats.cub.model import FACES, CubMap, FileVersion, Frames, Plan, Report, Tile
 from retro3d.formats.cub.project import files_outside_project, folders_above
 from retro3d.formats.image import Picture, TooManyTexelsError, read_picture
-from retro3d.formats.source import UnreadableError
+from retro3d.formats.source import FilePath, UnreadableError
 
 
 class TextureLoader:
@@ -183,7 +182,7 @@ def build_map(
     )
 
 
-def foreign_images(cub: CubMap, path: str | PathLike[str]) -> list[str]:
+def foreign_images(cub: CubMap, path: FilePath) -> list[str]:
     """Return the map's texture files that lie outside its project."""
     return files_outside_project(path, (real_path for real_path, _, _ in cub.files))
 
