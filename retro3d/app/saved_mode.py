@@ -1,4 +1,4 @@
-"""The picture setting and the volume that the user has kept as their defaults for windows."""
+"""Reading and editing settings.toml, which holds the user's default video mode and volume."""
 
 import json
 import re
@@ -15,7 +15,6 @@ from retro3d.formats.output import whole_file
 from retro3d.formats.palette import PALETTE_NAMES, load_palette
 from retro3d.formats.source import UnreadableError, read_lines
 
-_KINDS = {"dither": bool, "crt": bool, "supersample": int}
 _TOML_VALUE = r""""(?:\\.|[^"\\])*"|'[^']*'|[^\s#]+"""
 USUAL_VOLUME = 80
 
@@ -25,7 +24,7 @@ def saved_mode_path() -> Path:
 
 
 def _read() -> tuple[list[str], dict[str, Any]]:
-    """The file's lines and its values. Raises FileError."""
+    """Return the file's lines and its values, or raise FileError."""
     path = saved_mode_path()
     lines = read_lines(path, 2**20) if path.exists() else []
     try:
@@ -55,12 +54,14 @@ def load_saved_mode() -> VideoMode:
 
 
 def _mode_of(settings: dict[str, Any]) -> VideoMode:
+    """Return the video mode that the file's values describe, or raise FileError."""
     values = {name: value for name, value in settings.items() if name != "volume"}
+    defaults = asdict(VideoMode())
     try:
         for name, value in values.items():
-            if name not in asdict(VideoMode()):
+            if name not in defaults:
                 raise ValueError(f"'{shorten(name)}' is not a setting")
-            if type(value) is not _KINDS.get(name, str):
+            if type(value) is not (str if defaults[name] is None else type(defaults[name])):
                 raise ValueError(f"{name} has the wrong kind of value")
         mode = VideoMode(**values)
         if mode.palette_name and mode.palette_name not in PALETTE_NAMES:
@@ -74,7 +75,7 @@ def save_mode(mode: VideoMode) -> Path:
     if mode.palette not in (None, "none", *PALETTE_NAMES):
         mode = replace(mode, palette=str(Path(mode.palette or "").resolve()))
     changes = asdict(mode)
-    _mode_of(_merged(_read()[1], changes))  # a file that would still be ignored is not written
+    _mode_of(_merged(_read()[1], changes))  # Refuse to write a file that would be ignored.
     return _save(changes)
 
 
@@ -91,17 +92,17 @@ def _save(changes: dict[str, Any]) -> Path:
     for name, value in reversed(changes.items()):
         if name in values:
             lines = _with_value(lines, name, value)
-        elif value is not None:  # at the top, where no [table] can claim it
+        elif value is not None:  # At the top, no [table] can claim it.
             lines = [f"{name} = {_as_toml(value)}", *lines]
     text = "".join(f"{line}\n" for line in lines)
-    if not _holds(text, _merged(values, changes)):
+    if not _parses_to(text, _merged(values, changes)):
         raise UnreadableError(path, "can't be changed: put each setting on a line of its own")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(f"{path}: can't be written: {error.strerror}") from None
     with whole_file(path) as file:
-        file.write(text.encode(errors="surrogateescape"))  # a comment may be in any encoding
+        file.write(text.encode(errors="surrogateescape"))  # A comment may be in any encoding.
     return path
 
 
@@ -117,11 +118,11 @@ def _with_value(lines: list[str], name: str, value: object) -> list[str]:
 
 
 def _as_toml(value: object) -> str:
-    """JSON spells strings, numbers and booleans as TOML does."""
+    """Spell a value. JSON writes strings, numbers and booleans as TOML does."""
     return json.dumps(value, ensure_ascii=False)
 
 
-def _holds(text: str, values: dict[str, Any]) -> bool:
+def _parses_to(text: str, values: dict[str, Any]) -> bool:
     try:
         return tomllib.loads(text) == values
     except ValueError:

@@ -1,4 +1,4 @@
-"""A picture setting: resolution, shape, palette and scaling, as the user names them."""
+"""Video modes: a resolution, an aspect ratio, a palette and post effects, as users name them."""
 
 import math
 import re
@@ -6,21 +6,24 @@ import shlex
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from retro3d import limits
-from retro3d.errors import check_whole, shorten
-from retro3d.geometry.placement import SCALE_MODES, Size
+from retro3d.errors import check_flag, shorten
+from retro3d.geometry.placement import Size
+from retro3d.gfx.post.effects import EFFECTS
 from retro3d.slips import public
 
 USUAL_SIZE = (640, 360)
 HEADLESS_WINDOW = (1920, 1080)
-LARGEST = (limits.FRAME_WIDTH, limits.FRAME_HEIGHT)
-MAX_SUPERSAMPLING = 4
+_MAX_SIZE = (limits.FRAME_WIDTH, limits.FRAME_HEIGHT)
 _PLAIN_WORD = re.compile(r"[\w.:/\\+-]+")
+_Class = TypeVar("_Class", bound=type)
 
 
 class Preset(NamedTuple):
+    """A Preset is the video mode of a well-known machine."""
+
     size: Size
     aspect: str | None = None
     palette: str | None = None
@@ -55,13 +58,13 @@ def parse_size(text: str) -> Size:
     if not match:
         raise ValueError(f"'{shorten(text)}' is not a size like 320x200")
     width, height = map(int, match.groups())
-    if not (1 <= width <= LARGEST[0] and 1 <= height <= LARGEST[1]):
-        raise ValueError(f"{width}x{height} is outside the limits, 1x1 to {size_name(LARGEST)}")
+    if not (1 <= width <= _MAX_SIZE[0] and 1 <= height <= _MAX_SIZE[1]):
+        raise ValueError(f"{width}x{height} is outside the limits, 1x1 to {size_name(_MAX_SIZE)}")
     return width, height
 
 
 def parse_res(text: str) -> str:
-    """The usual spelling of a size, a preset's name or `native`."""
+    """Return the canonical spelling of a size, a preset's name or `native`."""
     name = text.strip().lower()
     if name in PRESETS or name == "native":
         return name
@@ -78,37 +81,51 @@ def parse_aspect(text: str) -> float:
 
 
 def command_line(words: Iterable[str]) -> str:
-    """Words quoted for this system's shell. cmd and PowerShell share only double quotes."""
+    """Quote words for this system's shell. cmd and PowerShell agree only on double quotes."""
     if sys.platform == "win32":
         return " ".join(word if _PLAIN_WORD.fullmatch(word) else f'"{word}"' for word in words)
     return shlex.join(words)
 
 
 def within_limits(size: Size) -> Size:
-    return min(size[0], LARGEST[0]), min(size[1], LARGEST[1])
+    return min(size[0], _MAX_SIZE[0]), min(size[1], _MAX_SIZE[1])
+
+
+def _with_effect_fields(cls: _Class) -> _Class:
+    """Declare a dataclass field, with its default, for each row of EFFECTS."""
+    for effect in EFFECTS:
+        cls.__annotations__ |= {effect.name: type(effect.default)}
+        setattr(cls, effect.name, effect.default)
+    return cls
 
 
 @public
 @dataclass(frozen=True)
+@_with_effect_fields
 class VideoMode:
-    """None leaves it to a preset or the scene. The palette `none` overrides a preset's."""
+    """A VideoMode says at what size a scene is drawn, and how the frame is then processed.
+
+    None leaves a choice to the preset or the scene. The palette "none" overrides a preset's.
+    """
 
     res: str | None = None
     aspect: str | None = None
     palette: str | None = None
-    scale: str = "sharp"
-    dither: bool = False
-    crt: bool = False
-    supersample: int = 1
+    if TYPE_CHECKING:  # Only the effects that other code names need to be listed here.
+        scale: str = "sharp"
+        dither: bool = False
+        crt: bool = False
+        supersample: int = 1
 
     def __post_init__(self) -> None:
         if self.res is not None:
             object.__setattr__(self, "res", parse_res(self.res))
         if self.aspect is not None:
             parse_aspect(self.aspect)
-        if self.scale not in SCALE_MODES:
-            raise ValueError(f"the scale must be one of {', '.join(SCALE_MODES)}")
-        check_whole("supersample", self.supersample, 1, MAX_SUPERSAMPLING)
+        for effect in EFFECTS:
+            value = getattr(self, effect.name)
+            value = check_flag(effect.name, value) if effect.is_switch else effect.check(value)
+            object.__setattr__(self, effect.name, value)
 
     @property
     def _preset(self) -> Preset:
@@ -124,6 +141,7 @@ class VideoMode:
         return self.aspect or self._preset.aspect
 
     def size(self, window: Size) -> Size:
+        """Return the frame's size in pixels. Only `native` depends on the window."""
         if self.res != "native":
             return self._preset.size if self.res in (None, *PRESETS) else parse_size(self.res or "")
         width, height = within_limits(window)
@@ -131,24 +149,22 @@ class VideoMode:
         return max(min(width, round(height * shape)), 1), max(min(height, round(width / shape)), 1)
 
     def shape(self, window: Size) -> float:
-        """The picture's width over its height on screen."""
+        """Return the frame's aspect ratio on screen."""
         width, height = self.size(window)
         return parse_aspect(self.aspect_name) if self.aspect_name else width / height
 
     def options(self) -> str:
-        """The command-line options that give this setting."""
-        named = {"res": self.res, "aspect": self.aspect, "palette": self.palette}
-        named["scale"] = None if self.scale == VideoMode.scale else self.scale
-        named["supersample"] = str(self.supersample) if self.supersample > 1 else None
-        words = [word for name, value in named.items() if value for word in (f"--{name}", value)]
-        return command_line(words + ["--dither"] * self.dither + ["--crt"] * self.crt)
+        """Return the command-line options that give this mode."""
+        named = {"--res": self.res, "--aspect": self.aspect, "--palette": self.palette}
+        changed = [effect for effect in EFFECTS if getattr(self, effect.name) != effect.default]
+        named |= {e.option: str(getattr(self, e.name)) for e in changed if not e.is_switch}
+        words = [word for option, value in named.items() if value for word in (option, value)]
+        return command_line(words + [effect.option for effect in changed if effect.is_switch])
 
 
 def for_window(mode: VideoMode, asked: Size | None) -> VideoMode:
-    """With a size, if it has none: at most 360 rows, in the shape that a scene asks for."""
+    """Give a mode that has no resolution one of at most 360 rows, in the shape of `asked`."""
     width, height = within_limits(asked or USUAL_SIZE)
     factor = math.ceil(height / USUAL_SIZE[1])
-    return replace(
-        mode,
-        res=mode.res or size_name((max(round(width / factor), 1), round(height / factor))),
-    )
+    size = max(round(width / factor), 1), round(height / factor)
+    return replace(mode, res=mode.res or size_name(size))

@@ -1,16 +1,16 @@
-"""A setting made real: its framebuffer, and the look that is put on it."""
+"""Drawing a scene in a video mode, and running the post-processing passes on the result."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from retro3d.app.video_mode import LARGEST, VideoMode
+from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.formats.palette import HIGH_COLOR, load_palette
-from retro3d.geometry.placement import Rect, Size, place
+from retro3d.geometry.placement import Rect, Size, max_factor, place
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.post.crt import draw_crt
 from retro3d.gfx.post.downsample import downsample
+from retro3d.gfx.post.effects import EFFECTS, PassContext
 from retro3d.gfx.post.palette import HighColor, Palette
-from retro3d.gfx.post.scale2x import pixel_art_factor, scale_pixel_art
 from retro3d.gfx.post.upscale import upscale
 
 if TYPE_CHECKING:
@@ -22,43 +22,40 @@ def palette_named(name: str, dither: bool) -> Palette | HighColor:
     return HighColor(dither) if name == HIGH_COLOR else Palette(load_palette(name), dither)
 
 
-def _largest_factor(frame: Framebuffer) -> int:
-    return min(LARGEST[0] // frame.width, LARGEST[1] // frame.height)
-
-
-def _times(frame: Framebuffer, factor: int) -> Framebuffer:
-    return Framebuffer(factor * frame.width, factor * frame.height, frame.pixel_aspect)
-
-
 def supersampled(frame: Framebuffer, factor: int) -> Framebuffer | None:
-    """A frame `factor` times as large both ways, or as near to that as the limits allow."""
-    factor = min(factor, _largest_factor(frame))
-    return _times(frame, factor) if factor > 1 else None
+    """Return a frame up to `factor` times as wide and high, or None if it would be no larger."""
+    factor = min(factor, max_factor((frame.width, frame.height)))
+    size = factor * frame.width, factor * frame.height
+    return Framebuffer(*size, frame.pixel_aspect) if factor > 1 else None
 
 
 class VideoOutput:
+    """A VideoOutput holds the framebuffers for one video mode in a window of one size."""
+
     def __init__(self, mode: VideoMode, window: Size) -> None:
         self.mode, self.window = mode, window
         width, height = size = mode.size(window)
-        shape = mode.shape(window)
-        self.frame = Framebuffer(width, height, shape * height / width if mode.aspect_name else 1)
-        #: Where the picture lies in the window.
-        self.rect = place(size, shape, Rect(0, 0, *window), mode.scale)
-        name = mode.palette_name
-        self._palette = palette_named(name, mode.dither) if name else None
+        aspect = mode.shape(window)
+        self.frame = Framebuffer(width, height, aspect * height / width if mode.aspect_name else 1)
+        self.rect = place(size, aspect, Rect(0, 0, *window), mode.scale)  # in the window
+        self._palette = palette_named(mode.palette_name, mode.dither) if mode.palette_name else None
         self._samples = supersampled(self.frame, mode.supersample)
         if isinstance(self._palette, Palette):
             (self._samples or self.frame).is_one_hue = self._palette.is_one_hue
-        self._pixel_art: dict[int, Framebuffer] = {}
-        self._tubes: dict[int, Framebuffer] = {}
+        self._passes = {
+            effect.name: resolve_name(effect.function)
+            for effect in EFFECTS
+            if effect.function and getattr(mode, effect.name) != effect.default
+        }
+        self._targets: dict[tuple[str, int, int], Framebuffer] = {}
 
     def refitted(self, mode: VideoMode, window: Size) -> "VideoOutput":
-        """This one, or a new one if the setting or the window has changed."""
+        """Return this output, or a new one if the mode or the window has changed."""
         return self if (mode, window) == (self.mode, self.window) else VideoOutput(mode, window)
 
     @property
     def nbytes(self) -> int:
-        frames = self.frame, self._samples, *self._pixel_art.values(), *self._tubes.values()
+        frames = self.frame, self._samples, *self._targets.values()
         return sum(frame.nbytes for frame in frames if frame)
 
     def draw(self, scene: "Scene", blend: float = 1.0) -> None:
@@ -66,46 +63,38 @@ class VideoOutput:
         scene.draw_hud(self.frame)
 
     def draw_world(self, scene: "Scene", blend: float = 1.0) -> None:
+        """Draw the scene without its HUD."""
         scene.draw(self._samples or self.frame, blend)
         if self._samples:
             downsample(self._samples, self.frame)
-            self.frame.clear_depth()  # for a HUD that draws in 3D
+            self.frame.clear_depth()  # A HUD may draw in 3D.
 
     def apply_palette(self, frame: Framebuffer | None = None) -> None:
         if self._palette:
             self._palette.apply(frame or self.frame)
 
     def finish(self, rows: int | None = None) -> Framebuffer:
-        """Apply the look, and return what to show, in the window or at a height of `rows`."""
+        """Apply the palette and the passes, and return the frame to show."""
         self.apply_palette()
         return self.filtered(rows)
 
-    def pixel_art_factor(self, rows: int | None = None) -> int:
-        """How many times as wide and high Scale2x or Scale3x makes the frame, or 1."""
-        if self.mode.scale != "scale2x":
-            return 1
-        factor = pixel_art_factor(self.frame.height, rows or self.rect.height)
-        return min(factor, _largest_factor(self.frame))
-
     def filtered(self, rows: int | None = None) -> Framebuffer:
-        """The frame after Scale2x and the CRT. The CRT's has exactly the rows that are shown."""
+        """Run the passes, for a result that is shown `rows` high, or else in the window."""
         frame = self.frame
-        if (factor := self.pixel_art_factor(rows)) > 1:
-            if factor not in self._pixel_art:
-                self._pixel_art[factor] = _times(frame, factor)
-            scale_pixel_art(self.frame, frame := self._pixel_art[factor])
-        if not self.mode.crt:
-            return frame
-        width, height = frame.width, min(rows or self.rect.height, LARGEST[1])
-        if height not in self._tubes:
-            shape = frame.aspect if rows else self.rect.width / self.rect.height
-            self._tubes[height] = Framebuffer(width, height, shape * height / width)
-        draw_crt(frame, self._tubes[height], self.mode.scale)
-        return self._tubes[height]
+        height = rows or self.rect.height
+        aspect = frame.aspect if rows else self.rect.width / self.rect.height
+        for name, apply in self._passes.items():
+            context = PassContext(height, aspect, self.mode.scale, partial(self._target, name))
+            frame = apply(frame, getattr(self.mode, name), context)
+        return frame
+
+    def _target(self, effect: str, width: int, height: int, pixel_aspect: float) -> Framebuffer:
+        if (effect, width, height) not in self._targets:
+            self._targets[effect, width, height] = Framebuffer(width, height, pixel_aspect)
+        return self._targets[effect, width, height]
 
     def enlarged(self, shown: Framebuffer) -> Framebuffer:
-        """The picture as the window shows it, without the black bars."""
-        whole = Rect(0, 0, min(self.rect.width, LARGEST[0]), min(self.rect.height, LARGEST[1]))
-        target = Framebuffer(whole.width, whole.height)
-        upscale(shown, target, whole, self.mode.scale)
+        """Return a finished frame as the window shows it, without the black bars."""
+        target = Framebuffer(*within_limits((self.rect.width, self.rect.height)))
+        upscale(shown, target, Rect(0, 0, target.width, target.height), self.mode.scale)
         return target

@@ -1,4 +1,4 @@
-"""`retro3d bench`."""
+"""The `retro3d bench` command."""
 
 import json
 
@@ -26,19 +26,17 @@ from retro3d.formats.palette import PALETTE_NAMES
     type=click.Choice([*PALETTE_NAMES, "none"]),
     default="vga",
     show_default=True,
-    help="The dithered palette that the look stage applies.",
+    help="The dithered palette that the post-processing stage (look) applies.",
 )
 @click.option(
-    "--frames", type=click.IntRange(1, 10**6), default=300, metavar="N", help="Frames a row; 300."
+    "--frames", type=click.IntRange(1, 10**6), default=300, metavar="N", help="Frames per row; 300."
 )
 def bench(res: list[str], palette: str, frames: int, headless: bool, as_json: bool) -> None:
     """Time every scene on this machine."""
-    from retro3d.comparison.bench import STAGES
-    from retro3d.comparison.bench import bench as measure
+    from retro3d.comparison.timing import STAGES, time_scenes
 
-    rows = measure(
-        [VideoMode(size, palette=palette, dither=True) for size in res], frames, headless
-    )
+    modes = [VideoMode(size, palette=palette, dither=True) for size in res]
+    rows = time_scenes(modes, frames, headless)
     if as_json:
         click.echo(json.dumps(rows, indent=2))
         return
@@ -46,4 +44,4 @@ def bench(res: list[str], palette: str, frames: int, headless: bool, as_json: bo
     cell = "{median_ms:.2f}/{p99_ms:.2f}".format_map
     table = [[row["scene"], row["res"], *(cell(row[stage]) for stage in stages)] for row in rows]
     print_table(["scene", "res", *stages], table, left=2)
-    click.echo("\nMilliseconds a frame, as median/99th percentile. Work is all but present.")
+    click.echo("\nMilliseconds per frame, as median/99th percentile. Work excludes present.")

@@ -1,4 +1,4 @@
-"""`retro3d compare SCENE`."""
+"""The `retro3d compare SCENE` command."""
 
 import json
 import shutil
@@ -18,16 +18,17 @@ from retro3d.cli.terminal import print_table
 from retro3d.comparison.advice import slowest
 from retro3d.comparison.api import check_ending, save_results
 from retro3d.comparison.columns import COLUMNS, Column, conditions, summary
-from retro3d.comparison.displays import DISPLAYS, display_name, parse_display
+from retro3d.comparison.modes import DISPLAYS, display_name, parse_display
 from retro3d.comparison.plan import (
+    DEFAULT_DISTANCE,
+    DEFAULT_FRAMES,
     DISTANCES,
-    USUAL_DISTANCE,
-    USUAL_FRAMES,
     ComparisonPlan,
     make_plan,
 )
 from retro3d.errors import printable
 from retro3d.geometry.placement import Size
+from retro3d.gfx.post.effects import EFFECTS
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import Number
 from retro3d.scenes.registry import COMMANDS
@@ -37,8 +38,8 @@ if TYPE_CHECKING:
 
 _EXAMPLE = "retro3d compare {} --rows 240 --window 1080p,deck --budget 4 --save report.html"
 _SAVE_HELP = "Headless: write a report (.html), a contact sheet (.png) or the moving grid (.gif)."
-_SWITCHES = ("--dither", "--crt")
-_TYPED, _WORDS = "retro3d.compare.typed", "retro3d.compare.words"
+_SWITCHES = [effect.option for effect in EFFECTS if effect.is_switch]
+_TYPED, _WORDS = "retro3d.compare.typed", "retro3d.compare.words"  # keys of Context.meta
 
 
 def _save_name(text: str) -> str:
@@ -67,7 +68,7 @@ def _shared_params() -> list[click.Parameter]:
             ["--distance"],
             type=Number(*DISTANCES),
             metavar="HEIGHTS",
-            help=f"From the eye to the screen, in screen heights; {USUAL_DISTANCE:g} by default.",
+            help=f"The viewing distance, in screen heights; {DEFAULT_DISTANCE:g} by default.",
         ),
         *options.run_options(_SAVE_HELP, 1, options.Parsed("[FILE]", _save_name)),
         click.Option(
@@ -81,7 +82,7 @@ def _shared_params() -> list[click.Parameter]:
 
 
 class _Compare(click.Group):
-    """Lists the options, but leaves them to the scene's command, before its name or after."""
+    """This group lists the options, but hands even those before the scene's name to its command."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_TYPED] = command_line(["retro3d", "compare", *args])
@@ -91,7 +92,7 @@ class _Compare(click.Group):
 
 
 class _CompareScene(click.Command):
-    """Keeps each option's words, to repeat them as they were typed."""
+    """This command keeps each option's words, to repeat them as they were typed."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_WORDS], _, _ = self.make_parser(ctx).parse_args(list(args))
@@ -99,7 +100,7 @@ class _CompareScene(click.Command):
 
 
 def _scene_words(entry: SceneEntry) -> list[str]:
-    """The files and options that were typed and make the run what it is."""
+    """Return the typed files and options that are needed to repeat the run."""
     ctx = click.get_current_context()
     words: list[str] = []
     for name in [*(option.name for option in entry.options), "seed", "replay"]:
@@ -115,7 +116,7 @@ def _scene_words(entry: SceneEntry) -> list[str]:
 
 
 def _with_switch_values(words: list[str]) -> list[str]:
-    """`--dither` alone is still a flag, so that it never takes a file's name for its value."""
+    """Spell a lone `--dither` as `--dither=on`, so that it never takes a file as its value."""
     spelled = []
     for word, following in zip(words, [*words[1:], ""], strict=False):
         if word.replace("--no-", "--", 1) not in _SWITCHES:
@@ -144,20 +145,19 @@ def compare_command() -> click.Command:
         commands,
         params=_shared_params(),
         subcommand_metavar="SCENE [FILE]",
-        help="Compare one scene at several picture settings, and recommend one.\n\n"
-        "The picture's options take lists, and every combination is a setting.",
+        help="Compare one scene in several video modes, and recommend one.\n\n"
+        "The video options take lists, and every combination is compared.",
         epilog=f"{options.PRESET_LIST}\n\n{example(_EXAMPLE.format('fly'))}",
     )
 
 
 def _plan(values: dict[str, Any], displays: list[Size] | None) -> ComparisonPlan:
-    names = "res", "rows", "budget", "distance", "aspect", "palette", "scale", "supersample"
-    switches: dict[str, Any] = {
-        name: [state for listed in values[name] for states in listed for state in states]
-        for name in ("dither", "crt")
-    }
+    given = {name: values[name] for name in ("rows", "budget", "distance", *vars(VideoMode()))}
+    for name in (effect.name for effect in EFFECTS if effect.is_switch):
+        # A switch may be repeated, each time with a list, in which "both" is two states.
+        given[name] = [state for listed in values[name] for states in listed for state in states]
     try:
-        return make_plan(displays, **{name: values[name] for name in names}, **switches)
+        return make_plan(displays, **given)
     except ValueError as error:
         raise click.UsageError(f"{error}.") from None
 
@@ -172,9 +172,9 @@ def _compare(entry: SceneEntry, **values: Any) -> None:
     start = command_line(["retro3d", entry.name, *_scene_words(entry)])
     typed = click.get_current_context().meta[_TYPED]
     subject = Subject(request.start, lambda mode: f"{start} {mode.options()}", typed)
-    is_asked = values["headless"] or values["save"] or values["as_json"]
-    if is_asked or plan.budget_ms is not None or len(plan.displays) > 1:
-        run = request.start(values["frames"] or (None if request.replay else USUAL_FRAMES), True)
+    is_headless = values["headless"] or values["save"] or values["as_json"]
+    if is_headless or plan.budget_ms is not None or len(plan.displays) > 1:
+        run = request.start(values["frames"] or (None if request.replay else DEFAULT_FRAMES), True)
         with request.recorded(run):
             results = measure(subject, plan, run)
     elif watched := _watch(request, subject, values):
@@ -193,6 +193,7 @@ def _compare(entry: SceneEntry, **values: Any) -> None:
 
 
 def _watch(request: Request, subject: "Subject", values: dict[str, Any]) -> "Results | None":
+    """Compare live in a window. Return that run's times, with the quality of a scripted run."""
     run = request.start(values["frames"], is_recorded=True)
 
     from retro3d.app.screens.comparison import Comparison
@@ -207,13 +208,13 @@ def _watch(request: Request, subject: "Subject", values: dict[str, Any]) -> "Res
         screen.watch()
     if not (screen and run.steps):
         return None
-    plan = replace(plan, displays=[screen.videos[0].window])  # it may have been resized
-    scripted = request.start(min(run.steps, USUAL_FRAMES))
+    plan = replace(plan, displays=[screen.videos[0].window])  # It may have been resized.
+    scripted = request.start(min(run.steps, DEFAULT_FRAMES))
     return measure(subject, plan, scripted, list(map(Timing.of, screen.times)))
 
 
 def _columns_that_fit(label_width: int) -> list[Column]:
-    """In a narrow terminal, whole names matter more than the figures that the rule ignores."""
+    """In a narrow terminal, drop columns that the ranking ignores, so that labels stay whole."""
     columns, room = list(COLUMNS), shutil.get_terminal_size().columns - label_width - 2
     for key in ("memory_bytes", "upscale", "median_ms") if sys.stdout.isatty() else ():
         if sum(2 + max(len(column.title.split()[0]), 5) for column in columns) > room:

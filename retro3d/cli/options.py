@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from retro3d import limits
-from retro3d.app.video_mode import MAX_SUPERSAMPLING, PRESETS, parse_aspect, parse_res, parse_size
+from retro3d.app.video_mode import PRESETS, parse_aspect, parse_res, parse_size
 from retro3d.errors import shorten
 from retro3d.formats.palette import FILE_KINDS, PALETTE_NAMES
-from retro3d.geometry.placement import SCALE_MODES
+from retro3d.gfx.post.effects import EFFECTS, Effect
 from retro3d.scenes.entry import OutputFile
 
 PRESET_LIST = "\b\nPresets for --res:\n" + "\n".join(f"  {n:9}{p}" for n, p in PRESETS.items())
@@ -20,7 +21,7 @@ SWITCH_WORDS = {"off": (False,), "on": (True,), "both": (False, True)}
 
 
 class Parsed(click.ParamType):
-    """A value that a function reads, or with `many` a list of them between commas."""
+    """A Parsed option is read by a function. With `many` it is a comma-separated list."""
 
     def __init__(self, name: str, parse: Callable[[str], Any], many: bool = False) -> None:
         self.name, self._parse, self._many = name + ",..." * many, parse, many
@@ -47,43 +48,40 @@ def _palette(text: str) -> str:
     return text
 
 
-def _scale(text: str) -> str:
-    if text not in SCALE_MODES:
-        raise ValueError(f"'{shorten(text)}' is not one of {', '.join(SCALE_MODES)}")
-    return text
-
-
-def _supersample(text: str) -> int:
-    if text not in map(str, range(1, MAX_SUPERSAMPLING + 1)):
-        raise ValueError(f"'{shorten(text)}' is not a number from 1 to {MAX_SUPERSAMPLING}")
-    return int(text)
-
-
 def _aspect(text: str) -> str:
     parse_aspect(text)
     return text
 
 
-def _states(text: str) -> tuple[bool, ...]:
-    if text.lower() not in SWITCH_WORDS:
-        raise ValueError(f"'{shorten(text)}' is not one of {', '.join(SWITCH_WORDS)}")
-    return SWITCH_WORDS[text.lower()]
+def _choose(choices: dict[str, Any], text: str) -> Any:
+    if text.lower() not in choices:
+        raise ValueError(f"'{shorten(text)}' is not one of {', '.join(choices)}")
+    return choices[text.lower()]
 
 
-def _switch(name: str, meaning: str, many: bool) -> click.Option:
+def _effect_option(effect: Effect, many: bool) -> click.Option:
+    if not effect.is_switch:
+        choices = {str(value).lower(): value for value in effect.values}
+        metavar = "MODE" if isinstance(effect.default, str) else "N"
+        return click.Option(
+            [effect.option],
+            type=Parsed(metavar, partial(_choose, choices), many),
+            help=f"{effect.help} One of {', '.join(choices)}; {effect.default} by default.",
+        )
     if not many:
-        return click.Option([f"--{name}/--no-{name}"], default=None, help=meaning)
+        flags = f"{effect.option}/--no-{effect.option[2:]}"
+        return click.Option([flags], default=None, help=effect.help)
     return click.Option(
-        [f"--{name}"],
-        type=Parsed("on|off", _states, many),
+        [effect.option],
+        type=Parsed("on|off", partial(_choose, SWITCH_WORDS), many),
         multiple=True,
         metavar="[off,on]",
-        help=f"{meaning} With off,on both are compared.",
+        help=f"{effect.help} With off,on both are compared.",
     )
 
 
 def look_options(many: bool = False) -> list[click.Parameter]:
-    """The options of a `VideoMode`. With `many`, those that `compare` varies take lists."""
+    """Return the options of a `VideoMode`. With `many`, those that `compare` varies take lists."""
     return [
         click.Option(
             ["--res"],
@@ -93,26 +91,14 @@ def look_options(many: bool = False) -> list[click.Parameter]:
         click.Option(
             ["--aspect"],
             type=Parsed("W:H", _aspect),
-            help="Shape of the picture on screen; square pixels by default.",
+            help="Aspect ratio on screen; square pixels by default.",
         ),
         click.Option(
             ["--palette"],
             type=Parsed("NAME|FILE", _palette, many),
             help=f"{', '.join(PALETTE_NAMES)}, none, or a {FILE_KINDS} file.",
         ),
-        click.Option(
-            ["--scale"],
-            type=Parsed("MODE", _scale, many),
-            help="How the window enlarges: sharp (the default), integer, nearest, linear"
-            " or scale2x.",
-        ),
-        click.Option(
-            ["--supersample"],
-            type=Parsed("N", _supersample, many),
-            help=f"Smooth the edges with N by N samples a pixel, up to {MAX_SUPERSAMPLING}.",
-        ),
-        _switch("dither", "Dither the palette.", many),
-        _switch("crt", "Scanlines and a soft beam.", many),
+        *(_effect_option(effect, many) for effect in EFFECTS),
     ]
 
 
@@ -133,7 +119,7 @@ def sound_options() -> list[click.Parameter]:
             ["--volume"],
             type=click.IntRange(0, 100),
             metavar="N",
-            help="For this run. The pause menu sets the one that is kept.",
+            help="For this run. The pause menu sets the saved volume.",
         ),
         click.Option(["--mute"], is_flag=True, help="No sound."),
     ]
@@ -159,6 +145,7 @@ SEED = click.Option(
 def run_options(
     save_help: str, min_frames: int = 0, save_type: click.ParamType | None = None
 ) -> list[click.Parameter]:
+    """Return the options that say how long a run is, and what it reads and writes."""
     return [
         HEADLESS,
         click.Option(

@@ -1,15 +1,21 @@
-"""Choosing among measured settings, and saying why. docs/comparing.md states the rule."""
+"""Ranking measured video modes, and saying why. docs/comparing.md states the rule."""
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from retro3d.app.video_mode import parse_size
-from retro3d.comparison.displays import display_name
+from retro3d.comparison.modes import display_name
 
-Row = dict[str, Any]
-Setting = Sequence[Row]  # its row on each screen
+Row = dict[str, Any]  # the measurements of one mode on one display, as in the JSON
+Setting = Sequence[Row]  # one mode's row for each display
 _COST_OF_A_FLAW = 0.1  # in fidelity
+
+
+class Recommendation(NamedTuple):
+    title: str
+    options: str  # empty if no mode fits the budget
+    reason: str
 
 
 def advise(settings: Sequence[Setting], budget_ms: float | None) -> None:
@@ -29,34 +35,38 @@ def advise(settings: Sequence[Setting], budget_ms: float | None) -> None:
             row["best_on_screen"] = any(row is winner for (winner,) in best)
 
 
-def verdict(rows: Sequence[Row], budget_ms: float | None) -> list[str]:
-    """A line for the recommendation and one for its reason, and then the runner-up's."""
+def recommendations(rows: Sequence[Row], budget_ms: float | None) -> list[Recommendation]:
+    """Return the best mode and the runner-up, or say that none fits the budget."""
     by_rank = {row["rank"]: row for row in rows}
     if 1 not in by_rank:
-        settings: dict[str, list[Row]] = {}
-        for each in rows:
-            settings.setdefault(each["options"], []).append(each)
-        fastest = min(settings.values(), key=slowest)[0]
-        return [
-            f"No setting fits a budget of {budget_ms:g} ms.",
-            f"The fastest is {fastest['label']}. {fastest['reason']}",
-        ]
+        settings = [[row for row in rows if row["options"] == each["options"]] for each in rows]
+        fastest = min(settings, key=slowest)[0]
+        reason = f"The fastest is {fastest['label']}. {fastest['reason']}"
+        return [Recommendation(f"No setting fits a budget of {budget_ms:g} ms.", "", reason)]
     titles = {1: "Best" if budget_ms is None else f"Best within {budget_ms:g} ms", 2: "Runner-up"}
+    return [
+        Recommendation(f"{title}: {row['label']}", row["options"], row["reason"])
+        for rank, title in titles.items()
+        if (row := by_rank.get(rank))
+    ]
+
+
+def verdict(rows: Sequence[Row], budget_ms: float | None) -> list[str]:
+    """Return the recommendations as text, with two lines for each."""
     lines = []
-    for rank, title in titles.items():
-        if row := by_rank.get(rank):
-            lines += [f"{title}: {row['label']} ({row['options']})", row["reason"]]
+    for title, options, reason in recommendations(rows, budget_ms):
+        lines += [f"{title} ({options})" if options else title, reason]
     return lines
 
 
 def _ranked(settings: Sequence[Setting], budget_ms: float | None) -> list[Setting]:
-    """Time only admits a setting and never orders two, so its noise can't swap them."""
+    """Sort the modes that fit the budget. Time never orders two, so its noise can't swap them."""
     fitting = [s for s in settings if budget_ms is None or slowest(s) <= budget_ms]
     return sorted(fitting, key=_order)
 
 
 def _order(setting: Setting) -> tuple[bool, float, int, bool]:
-    """Under twice the size `sharp` is `linear`, but is the one that will suit a larger screen."""
+    """Return a sort key. Below 2x `sharp` equals `linear`, but wins as it suits larger screens."""
     first = setting[0]
     return _flaw_count(setting) > 0, -_score(setting), first["pixels"], first["scale"] == "linear"
 
@@ -77,31 +87,23 @@ def _score(setting: Setting) -> float:
     return mean_fidelity(setting) - _COST_OF_A_FLAW * _flaw_count(setting)
 
 
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def _flaws(setting: Setting) -> str:
-    """Such as "black bars on deck and uneven pixels on 1440p and deck"."""
-    places: dict[str, list[str]] = {}
+    """List a mode's flaws, as in "black bars (on deck) and uneven pixels"."""
+    displays: dict[str, list[str]] = {}
     for row in setting:
         for flaw in row["flaws"]:
-            places.setdefault(flaw, []).append(display_name(parse_size(row["screen"])))
-    return _listed(
-        [
-            flaw if len(screens) == len(setting) else f"{flaw} (on {', '.join(screens)})"
-            for flaw, screens in places.items()
-        ]
-    )
+            displays.setdefault(flaw, []).append(display_name(parse_size(row["screen"])))
+    flaws = [
+        flaw if len(names) == len(setting) else f"{flaw} (on {', '.join(names)})"
+        for flaw, names in displays.items()
+    ]
+    return " and ".join(filter(None, [", ".join(flaws[:-1]), *flaws[-1:]]))
 
 
 def _why_best(ranked: Sequence[Setting]) -> str:
     best = ranked[0]
-    screen, fidelity = (
-        "every screen" if len(best) > 1 else "the screen",
-        f"{mean_fidelity(best):.3f}",
-    )
-    fills = f"fills {screen} with crisp, even pixels"
+    fidelity = f"{mean_fidelity(best):.3f}"
+    fills = f"fills {'every' if len(best) > 1 else 'the'} screen with crisp, even pixels"
     if len(ranked) == 1:
         state = f"has {_flaws(best)}" if _flaw_count(best) else fills
         return f"It is the only choice, and {state}, at a fidelity of {fidelity}."
@@ -116,11 +118,13 @@ def _why_best(ranked: Sequence[Setting]) -> str:
 
 
 def _why_behind(setting: Setting, best: Setting) -> str:
-    own, lead = f"{mean_fidelity(setting):.3f}", mean_fidelity(best) - mean_fidelity(setting)
+    fidelity = f"{mean_fidelity(setting):.3f}"
+    lead = mean_fidelity(best) - mean_fidelity(setting)
     flaws = _flaws(setting)
     if lead > 0:
-        lower = f"Its fidelity is {'a little ' * (lead < 0.002)}lower, {own}"
+        lower = f"Its fidelity is {'a little ' * (lead < 0.002)}lower, {fidelity}"
         return f"{lower}, and it has {flaws}." if flaws else f"{lower}."
     if _flaw_count(setting) > _flaw_count(best):
-        return f"Its fidelity is {'higher' if lead else 'the same'}, {own}, but it has {flaws}."
+        relation = "higher" if lead else "the same"
+        return f"Its fidelity is {relation}, {fidelity}, but it has {flaws}."
     return "It looks as good, and draws no fewer pixels."

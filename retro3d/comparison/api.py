@@ -1,4 +1,4 @@
-"""`retro3d.compare`, and the saving that it shares with the command."""
+"""The `retro3d.compare` function, and saving its results, which the command does too."""
 
 import copy
 import os
@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode
 from retro3d.comparison.advice import Row
-from retro3d.comparison.plan import USUAL_FRAMES, make_plan
+from retro3d.comparison.plan import DEFAULT_FRAMES, make_plan
 from retro3d.errors import FileError, check_whole, printable
 from retro3d.formats.output import IMAGE_FORMATS, check_writable
 from retro3d.formats.source import protecting_inputs, watching_reads
 from retro3d.geometry.placement import Size
+from retro3d.gfx.post.effects import EFFECTS
 from retro3d.replay.model import MAX_STEPS
 from retro3d.scenes.own.adapter import as_scene, isolated
 from retro3d.slips import check_type, public
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 _Sizes = str | Size | Sequence[str | Size] | None
 _Palette = str | os.PathLike[str] | None
 _ENDINGS = (".html", ".htm", *IMAGE_FORMATS)
-_OPTIONS = ("palette", "scale", "dither", "crt", "supersample", "aspect", "rows", "distance")
+_OPTIONS = ("palette", *(effect.name for effect in EFFECTS), "aspect", "rows", "distance")
 
 
 @public
@@ -32,16 +33,16 @@ def compare(
     scene: Any,
     res: _Sizes = None,
     window: _Sizes = None,
-    frames: int = USUAL_FRAMES,
+    frames: int = DEFAULT_FRAMES,
     budget: float | None = None,
     save: str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> list[Row]:
-    """Measure a scene at several settings with no display, and return the rows of `--json`.
+    """Measure a scene in several video modes with no display, and return the rows of `--json`.
 
     `scene` is a class, a function that makes a scene, or a scene, which is copied and left as it
-    is. `res` and `window` take one size or name, or a list. So do the `options` `palette`, `scale`,
-    `dither`, `crt` and `supersample`; the others are `aspect`, `rows` and `distance`.
+    is. `res` and `window` take one size or name, or a list. So do `palette` and each post effect,
+    such as `scale` or `crt`. The other `options` are `aspect`, `rows` and `distance`.
     """
     from retro3d.comparison.results import Subject, measure
     from retro3d.scenes.own.chance import random_restorer
@@ -55,20 +56,20 @@ def compare(
     if save is not None:
         with protecting_inputs(mode.palette for mode in plan.modes if mode.palette):
             check_writable(check_ending(os.fspath(save)))
-    is_maker = isinstance(scene, type) or (callable(scene) and not hasattr(scene, "draw"))
+    is_factory = isinstance(scene, type) or (callable(scene) and not hasattr(scene, "draw"))
     name = getattr(scene, "__name__", "")
-    if not name.isidentifier():  # a scene, a lambda or a partial: only its caller can name it
-        name = "make_scene" if is_maker else "scene"
+    if not name.isidentifier():  # An instance, a lambda or a partial has no name to show.
+        name = "make_scene" if is_factory else "scene"
 
     restore_random = random_restorer()
 
     def start(steps: int | None) -> Run:
-        restore_random()  # so that every setting is measured on the same run
-        return Run(isolated(as_scene(scene() if is_maker else copy.deepcopy(scene))), steps)
+        restore_random()  # Every mode must be measured on the same run.
+        return Run(isolated(as_scene(scene() if is_factory else copy.deepcopy(scene))), steps)
 
     def command_for(mode: VideoMode) -> str:
-        look = {key: value for key, value in vars(mode).items() if value != getattr(VideoMode, key)}
-        return _call("run", f"{name}()" if is_maker else name, look)
+        changed = {k: value for k, value in vars(mode).items() if value != getattr(VideoMode, k)}
+        return _call("run", f"{name}()" if is_factory else name, changed)
 
     given = {"res": res, "window": window, "frames": frames, "budget": budget, **options}
     subject = Subject(start, command_for, _call("compare", name, given))
@@ -80,6 +81,7 @@ def compare(
 
 
 def _call(function: str, scene: str, arguments: dict[str, Any]) -> str:
+    """Return the source text of a call, for the user to copy."""
     named = [f"{name}={value!r}" for name, value in arguments.items() if value is not None]
     return f"retro3d.{function}({', '.join([scene, *named])})"
 
@@ -91,7 +93,7 @@ def check_ending(path: str) -> str:
 
 
 def save_results(results: "Results", path: str) -> None:
-    """As a page, a moving grid or a contact sheet, by the name's ending."""
+    """Save an HTML report, an animated grid or a contact sheet, by the file's extension."""
     from retro3d.comparison import report, sheet
 
     ending = Path(path).suffix.lower()

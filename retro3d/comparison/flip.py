@@ -1,4 +1,4 @@
-"""FLIP, a model of the difference that an eye sees between two pictures.
+"""FLIP, a model of the difference that a viewer sees between two images.
 
 Andersson et al., "FLIP: A Difference Evaluator for Alternating Images", 2020. Colors are blurred
 as the eye blurs them and then compared, and a difference weighs more where an edge or a point has
@@ -43,7 +43,7 @@ _KNEE, _ERROR_AT_KNEE = 0.4, 0.95  # large color differences all look much alike
 
 
 class Percept(NamedTuple):
-    """What the eye gets from some rows of a picture. Each array ends in (rows, width)."""
+    """A Percept is what a viewer sees in some rows. Each array ends in (rows, width)."""
 
     color: Floats  # blurred, in L*a*b*
     edges: Floats
@@ -51,24 +51,25 @@ class Percept(NamedTuple):
 
 
 class _Filters(NamedTuple):
-    """Separable filters: the four of `_SENSITIVITY`, then edges and points, across and down."""
+    """These separable filters are the four of `_SENSITIVITY`, then edges and points in x and y."""
 
     channels: Array1D[np.int64]
-    down: Array2D[np.float32]  # (filters, taps)
-    across: Array2D[np.float32]
+    vertical: Array2D[np.float32]  # (filters, taps)
+    horizontal: Array2D[np.float32]
 
 
 class _Buffers(NamedTuple):
-    """The first axis is the row asked for. All but the result have a margin at both ends."""
+    """Each buffer has an entry for each row asked for. All but `result` are padded at both ends."""
 
-    opponent: Array3D[np.float32]  # (rows, 3, width): one row of the picture
-    columns: Array3D[np.float32]  # (rows, filters, width): filtered downwards
+    opponent: Array3D[np.float32]  # (rows, 3, width): one row of the image
+    columns: Array3D[np.float32]  # (rows, filters, width): filtered vertically
     result: Array3D[np.float32]  # (rows, filters, width)
 
 
 def perceive(frame: Framebuffer, pixels_per_degree: float, rows: ArrayLike) -> Percept:
+    """Filter some rows of a frame as the human eye does."""
     filters, asked = _filters(pixels_per_degree), np.asarray(rows, np.int64)
-    count, taps = filters.down.shape
+    count, taps = filters.vertical.shape
     padded = frame.width + taps - 1
     shapes = (3, padded), (count, padded), (count, frame.width)
     buffers = _Buffers(*(np.zeros((len(asked), *shape), np.float32) for shape in shapes))
@@ -80,7 +81,7 @@ def perceive(frame: Framebuffer, pixels_per_degree: float, rows: ArrayLike) -> P
 
 
 def flip_error(reference: Percept, test: Percept) -> Floats:
-    """For each pixel, from 0 where no difference can be seen to 1."""
+    """Return each pixel's error, from 0 where no difference can be seen to 1."""
     green, blue = _lab(np.eye(3, dtype=np.float32)[:, 1:]).T
     color = (_hyab(reference.color, test.color) / _hyab(green, blue)) ** _COLOR_POWER
     color = np.minimum(
@@ -96,7 +97,7 @@ def _transformed(matrix: Floats, colors: Floats) -> Floats:
 
 
 def _lab(light: Floats) -> Floats:
-    """From linear RGB, with the Hunt effect: the darker a color, the less its hue shows."""
+    """Convert linear RGB to L*a*b*, with the Hunt effect: darker colors show less hue."""
     xyz, toe = _transformed(_TO_XYZ, light), 6 / 29
     curved = np.where(xyz > toe**3, np.cbrt(xyz), xyz / (3 * toe**2) + 4 / 29)
     lab = _transformed(_XYZ_TO_LAB, curved)
@@ -106,13 +107,14 @@ def _lab(light: Floats) -> Floats:
 
 
 def _hyab(first: Floats, second: Floats) -> Floats:
-    """A distance between colors that holds up when they are far apart."""
+    """Return the HyAB distance, which stays accurate for colors that are far apart."""
     lightness, a, b = first - second
     return abs(lightness) + np.sqrt(a * a + b * b)
 
 
 @lru_cache(maxsize=16)
 def _filters(pixels_per_degree: float) -> _Filters:
+    # Make a Gaussian blur for each term of the contrast sensitivity.
     widest = math.sqrt(max(b for _, _, b in _SENSITIVITY) / 2) / math.pi
     radius = math.ceil(3 * widest * pixels_per_degree)
     x = np.arange(-radius, radius + 1)
@@ -125,30 +127,31 @@ def _filters(pixels_per_degree: float) -> _Filters:
     totals = np.bincount(channels, [blur.sum() ** 2 for blur in blurs])
     blurs = [blur / math.sqrt(totals[n]) for n, blur in zip(channels, blurs, strict=True)]
 
-    spread = _FEATURE_DEGREES / 2 * pixels_per_degree
-    bell = np.exp(-((x / spread) ** 2) / 2) * (abs(x) <= math.ceil(3 * spread))
-    edge, point = _balanced(-x * bell), _balanced(((x / spread) ** 2 - 1) * bell)
-    bell /= bell.sum()
-    down = np.array([*blurs, bell, edge, bell, point], np.float32)
-    across = np.array([*blurs, edge, bell, point, bell], np.float32)
-    for weights in down, across:
-        weights[abs(weights) < 1e-7] = 0  # which the kernel skips
-    return _Filters(np.array([*channels, 0, 0, 0, 0], np.int64), down, across)
+    # Edges and points are found by a Gaussian's first and second derivatives.
+    sigma = _FEATURE_DEGREES / 2 * pixels_per_degree
+    gauss = np.exp(-((x / sigma) ** 2) / 2) * (abs(x) <= math.ceil(3 * sigma))
+    edge, point = _balanced(-x * gauss), _balanced(((x / sigma) ** 2 - 1) * gauss)
+    gauss /= gauss.sum()
+    vertical = np.array([*blurs, gauss, edge, gauss, point], np.float32)
+    horizontal = np.array([*blurs, edge, gauss, point, gauss], np.float32)
+    for weights in vertical, horizontal:
+        weights[abs(weights) < 1e-7] = 0  # The kernel skips zeros.
+    return _Filters(np.array([*channels, 0, 0, 0, 0], np.int64), vertical, horizontal)
 
 
 def _balanced(weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The positive ones add up to 1, and the negative ones to -1."""
+    """Scale the positive weights to add up to 1, and the negative ones to -1."""
     return weights / np.where(weights > 0, weights.clip(min=0).sum(), -weights.clip(max=0).sum())
 
 
 @helper
 def _to_opponent(line: NDArray[np.uint32], opponent: Floats, margin: int) -> None:
-    """The margins repeat the first pixel and the last."""
+    """Convert a row to opponent colors, and pad it by repeating its first and last pixels."""
     width = len(line)
     for x in range(0, width, LANES):
         rgb = load(line, x, width - x)
-        red = gather(_LIGHT_OF_LEVEL, rgb >> 16 & 255)
-        green = gather(_LIGHT_OF_LEVEL, rgb >> 8 & 255)
+        red = gather(_LIGHT_OF_LEVEL, (rgb >> 16) & 255)
+        green = gather(_LIGHT_OF_LEVEL, (rgb >> 8) & 255)
         blue = gather(_LIGHT_OF_LEVEL, rgb & 255)
         for n in range(3):
             value = red * _TO_OPPONENT[n, 0] + green * _TO_OPPONENT[n, 1]
@@ -161,6 +164,7 @@ def _to_opponent(line: NDArray[np.uint32], opponent: Floats, margin: int) -> Non
 
 @helper
 def _accumulate(sums: Floats, values: Floats, first: int, weight: float) -> None:
+    """Add `values[first:] * weight` to `sums`."""
     if weight:
         for x in range(0, len(sums), LANES):
             count = len(sums) - x
@@ -177,15 +181,18 @@ def _convolve(
     start: int,
     stop: int,
 ) -> None:
-    count, taps = filters.down.shape
+    count, taps = filters.vertical.shape
     radius = taps // 2
     for n in range(start, stop):
         opponent, columns, result = buffers.opponent[n], buffers.columns[n], buffers.result[n]
+        # Filter vertically, over the rows around this one.
         for tap in range(taps):
             y = min(max(rows[n] + tap - radius, 0), len(pixels) - 1)
             _to_opponent(pixels[y], opponent, radius)
             for f in range(count):
-                _accumulate(columns[f], opponent[filters.channels[f]], 0, filters.down[f, tap])
+                channel = opponent[filters.channels[f]]
+                _accumulate(columns[f], channel, 0, filters.vertical[f, tap])
+        # Filter that result horizontally.
         for f in range(count):
             for tap in range(taps):
-                _accumulate(result[f], columns[f], tap, filters.across[f, tap])
+                _accumulate(result[f], columns[f], tap, filters.horizontal[f, tap])

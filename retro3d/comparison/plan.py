@@ -1,4 +1,4 @@
-"""What is compared: which settings, and on which screens."""
+"""Turning a comparison's options into the video modes and the displays to measure."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -9,15 +9,16 @@ from typing import Any
 
 from retro3d import limits
 from retro3d.app.video_mode import HEADLESS_WINDOW, VideoMode, parse_aspect, size_name
-from retro3d.comparison.displays import display_name, even_sizes, parse_display, usual_sizes
+from retro3d.comparison.modes import default_sizes, display_name, even_sizes, parse_display
 from retro3d.errors import check_range, check_whole
 from retro3d.geometry.placement import Size
+from retro3d.gfx.post.effects import EFFECTS
 
 MAX_MODES, MAX_DISPLAYS = 48, 8
-USUAL_FRAMES = 240
-#: From the eye to the screen, in screen heights: a handheld in the hands, or a TV from the sofa.
-USUAL_DISTANCE, DISTANCES = 4.0, (1.0, 10.0)
-_USUAL_ROWS = 240
+DEFAULT_FRAMES = 240
+#: The viewing distance, in screen heights. Four suits both a handheld and a TV seen from a sofa.
+DEFAULT_DISTANCE, DISTANCES = 4.0, (1.0, 10.0)
+_DEFAULT_ROWS = 240
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,8 @@ class ComparisonPlan:
     modes: Sequence[VideoMode]
     displays: Sequence[Size]
     budget_ms: float | None = None
-    distance: float = USUAL_DISTANCE
-    #: Which sizes were proposed and why, if any were.
-    proposal: str = ""
+    distance: float = DEFAULT_DISTANCE
+    proposal: str = ""  # says which sizes were proposed and why, if any were
 
 
 def make_plan(
@@ -38,43 +38,41 @@ def make_plan(
     distance: float | None = None,
     aspect: str | None = None,
     palette: Any = None,
-    scale: Any = None,
-    dither: Any = None,
-    crt: Any = None,
-    supersample: Any = None,
+    **effects: Any,
 ) -> ComparisonPlan:
-    """Every combination of the values given, of which each may be one or a list."""
+    """Plan every combination of the values given. `effects` are named by the rows of EFFECTS."""
     displays = list(dict.fromkeys(map(parse_display, _size_names(window)))) or [HEADLESS_WINDOW]
     if len(displays) > MAX_DISPLAYS:
         raise ValueError(f"these are more than the limit of {MAX_DISPLAYS} screens")
-    sizes, scales, proposal = _size_names(res), _listed(scale), ""
+    sizes, proposal = _size_names(res), ""
     if rows is not None or (len(displays) > 1 and not sizes):
         proposed, needs_integer, proposal = _propose(displays, rows, aspect)
         sizes += [size for size in proposed if size not in sizes]
-        scales = scales or ["integer"] * needs_integer
-    dithers = _switches("dither", dither)
-    combinations = product(
-        sizes or usual_sizes(displays[0]),
-        [aspect],
-        [name and os.fspath(name) for name in _listed(palette)] or [None],
-        scales or [VideoMode.scale],
-        dithers,
-        _switches("crt", crt),
-        _listed(supersample) or [1],
-    )
+        if needs_integer and not _listed(effects.get("scale")):
+            effects["scale"] = "integer"
+    choices: dict[str, list[Any]] = {
+        "res": sizes or default_sizes(displays[0]),
+        "palette": [name and os.fspath(name) for name in _listed(palette)] or [None],
+    }
+    for effect in EFFECTS:
+        given = _listed(effects.get(effect.name)) or [effect.default]
+        choices[effect.name] = list(dict.fromkeys(map(effect.check, given)))
+    varies_dither = len(choices["dither"]) > 1
     modes: list[VideoMode] = []
-    for mode in (VideoMode(*values) for values in combinations):
-        if mode.palette_name or not (mode.dither and len(dithers) > 1):  # else it has a twin
+    for values in product(*choices.values()):
+        mode = VideoMode(aspect=aspect, **dict(zip(choices, values, strict=True)))
+        # Full color is never dithered, so that mode would repeat the undithered one.
+        if mode.palette_name or not (mode.dither and varies_dither):
             modes.append(mode)
         if len(modes) > MAX_MODES:
             raise ValueError(f"these lists make more than the limit of {MAX_MODES} settings")
-    if len(dithers) > 1 and not any(mode.dither for mode in modes):
+    if varies_dither and not any(mode.dither for mode in modes):
         raise ValueError("full color has no dither to compare; add a palette, such as 15bit or vga")
     return ComparisonPlan(
         modes,
         displays,
         None if budget is None else check_range("budget", budget, 0, 1e6),
-        check_range("distance", USUAL_DISTANCE if distance is None else distance, *DISTANCES),
+        check_range("distance", DEFAULT_DISTANCE if distance is None else distance, *DISTANCES),
         proposal,
     )
 
@@ -86,23 +84,18 @@ def _listed(values: Any) -> list[Any]:
 
 
 def _size_names(sizes: Any) -> list[str]:
-    """From names, pairs of numbers or a list of either."""
+    """Return names for a size given as text or as a pair, or for a list of sizes."""
     listed: Any = sizes.split(",") if isinstance(sizes, str) else _listed(sizes)
     if len(listed) == 2 and all(isinstance(side, Integral) for side in listed):
         listed = [listed]
     return [size if isinstance(size, str) else size_name(size) for size in listed]
 
 
-def _switches(name: str, values: Any) -> list[bool]:
-    if any(value not in (False, True) for value in _listed(values)):
-        raise ValueError(f"{name} must be False, True or [False, True]")
-    return list(dict.fromkeys(map(bool, _listed(values)))) or [False]
-
-
 def _propose(
     displays: Sequence[Size], rows: int | None, aspect: str | None
 ) -> tuple[list[str], bool, str]:
-    rows = check_whole("rows", _USUAL_ROWS if rows is None else rows, 1, limits.FRAME_HEIGHT)
+    """Return what `even_sizes` does, and a sentence that tells the user."""
+    rows = check_whole("rows", _DEFAULT_ROWS if rows is None else rows, 1, limits.FRAME_HEIGHT)
     sizes, needs_integer = even_sizes(displays, rows, parse_aspect(aspect) if aspect else None)
     names, listed = ", ".join(map(display_name, displays)), ", ".join(sizes)
     if not sizes:

@@ -1,4 +1,4 @@
-"""How close each setting's world comes to a reference that is drawn at the screen's own size."""
+"""Measuring image quality: how pixels land on a display, and the error against a reference."""
 
 import math
 from collections import defaultdict
@@ -7,24 +7,58 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.app.run import Run
 from retro3d.app.video_output import VideoOutput, supersampled
 from retro3d.comparison.flip import flip_error, perceive
-from retro3d.comparison.sharing import by_reference, by_world, draw_worlds, grouped
+from retro3d.comparison.sharing import advance, by_world, draw_worlds, grouped
+from retro3d.geometry.placement import prescale
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post.downsample import downsample
+from retro3d.gfx.post.scale2x import pixel_art_factor
+from retro3d.gfx.post.upscale import taps
 from retro3d.kernels.jit import kernel, signed
-from retro3d.kernels.signatures import Array2D
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.scenes.base import Scene
 
-_MOMENTS = 8  # spread over a run
-_JUDGED_ROWS = 64  # of the screen at each moment; they give the whole picture's mean to about 0.003
-_MAX_SMOOTHED_ROWS = 1440  # a finer screen's own pixels are too small for the eye to see steps
-_MIN_PIXELS_PER_DEGREE = 8.0  # below it FLIP's filters are narrower than a pixel
+_MOMENTS = 8  # steps of a run at which frames are judged
+_JUDGED_ROWS = 64  # screen rows per frame, which give the whole frame's mean to about 0.003
+_MAX_SMOOTHED_ROWS = 1440  # On a finer display, aliasing is too small to see.
+_MIN_PIXELS_PER_DEGREE = 8.0  # Below this, FLIP's filters are narrower than a pixel.
 Pixels = Array2D[np.uint32]
 Report = Callable[[float], None]
+
+
+class ScreenFit(NamedTuple):
+    """A ScreenFit depends on sizes alone. Each measure is 1 at best, and takes the worse axis."""
+
+    coverage: float  # the fraction of the screen that the frame covers
+    evenness: float  # the narrowest pixel over the widest, in whole screen pixels
+    crispness: float  # 1 where no screen pixel is a blend, and about 0.5 where all are
+
+    @property
+    def flaws(self) -> list[str]:
+        found = {
+            "black bars": self.coverage < 0.95,
+            "a small picture": self.coverage < 0.6,
+            "uneven pixels": self.evenness < 0.9,
+            "blur": self.crispness < 0.7,
+        }
+        return [flaw for flaw, is_found in found.items() if is_found]
+
+
+def measure_fit(video: VideoOutput) -> ScreenFit:
+    rect = video.rect
+    enlargement = pixel_art_factor(video.frame, video.mode.scale, rect.height)
+    size = enlargement * video.frame.width, enlargement * video.frame.height
+    factors = prescale(size, rect, video.mode.scale) or (0, 0)
+    evenness = crispness = 1.0
+    for source, target, factor in zip(size, (rect.width, rect.height), factors, strict=True):
+        evenness = min(evenness, target // source / math.ceil(target / source))
+        weights = (taps(source, target, factor).weights & 255) / 255
+        crispness = min(crispness, 1 - 2 * float(np.minimum(weights, 1 - weights).mean()))
+    coverage = rect.width * rect.height / math.prod(video.window)
+    return ScreenFit(round(coverage, 3), round(evenness, 3), round(crispness, 3))
 
 
 class Quality(NamedTuple):
@@ -33,7 +67,7 @@ class Quality(NamedTuple):
 
 
 class _Frames(NamedTuple):
-    """A setting's frame, and the best that a frame of its size could be."""
+    """These are a mode's frame, and the reference averaged down to the same size."""
 
     drawn: Pixels
     ideal: Pixels
@@ -42,9 +76,10 @@ class _Frames(NamedTuple):
 def measure_quality(
     run: Run, videos: Sequence[VideoOutput], distance: float, report: Report
 ) -> list[Quality]:
-    """`distance` is from the eye to the screen, in screen heights."""
+    """Measure fidelity and shimmer, as seen from `distance` screen heights away."""
     errors, changes = defaultdict(list), defaultdict(list)
     for moment in _moments(run, report):
+        # Shimmer is the change in the error from one step to the next.
         advance(run, moment - 1)
         before: dict[VideoOutput, _Frames] = {}
         for group, reference in _drawn_beside_references(run.scene, videos):
@@ -52,7 +87,8 @@ def measure_quality(
         advance(run, moment)
         for group, reference in _drawn_beside_references(run.scene, videos):
             for video, now in _frames(group, reference).items():
-                changes[video].append(_mean_square(now, before[video]))
+                changes[video].append(_mean_squared_change(now, before[video]))
+            # Fidelity is FLIP's verdict on a sample of the screen's rows.
             density = max(group[0].window[1] * math.radians(distance), _MIN_PIXELS_PER_DEGREE)
             rows = _sample_rows(reference.height, seed=moment)
             wanted = perceive(reference, density, rows)
@@ -66,7 +102,7 @@ def measure_quality(
 
 
 def measure_psnr(run: Run, videos: Sequence[VideoOutput], report: Report) -> list[float | None]:
-    """Against a plain reference in the setting's own palette. None for identical pictures."""
+    """Return each mode's PSNR against a reference in its palette, or None if they are equal."""
     errors = defaultdict(list)
     for moment in _moments(run, report):
         advance(run, moment)
@@ -77,15 +113,9 @@ def measure_psnr(run: Run, videos: Sequence[VideoOutput], report: Report) -> lis
                 alike[0].apply_palette(reference)
                 for video in alike:
                     frames = _Frames(video.enlarged(video.frame).pixels, reference.pixels)
-                    errors[video].append(_mean_square(frames, no_error))
+                    errors[video].append(_mean_squared_change(frames, no_error))
     means = [fmean(errors[video]) for video in videos]
     return [round(10 * math.log10(255**2 / mean), 2) if mean else None for mean in means]
-
-
-def advance(run: Run, steps: int) -> None:
-    """Follow the script until the run has taken this many."""
-    while run.steps < steps:
-        run.step(run.scripted_controls())
 
 
 def _moments(run: Run, report: Report) -> Iterator[int]:
@@ -98,9 +128,9 @@ def _moments(run: Run, report: Report) -> Iterator[int]:
 def _drawn_beside_references(
     scene: Scene, videos: Sequence[VideoOutput], is_smooth: bool = True
 ) -> Iterator[tuple[list[VideoOutput], Framebuffer]]:
-    """Draw every setting, and yield those that share a reference, with it."""
+    """Draw every mode, and yield each group that shares a reference, with that reference."""
     draw_worlds(scene, videos)
-    for group in by_reference(videos):
+    for group in grouped(videos, lambda v: (v.window, v.rect, round(v.frame.aspect, 9))):
         first = group[0]
         width, height = first.rect.width, first.rect.height
         reference = Framebuffer(width, height, first.frame.aspect * height / width)
@@ -121,23 +151,23 @@ def _frames(videos: Sequence[VideoOutput], reference: Framebuffer) -> dict[Video
     return frames
 
 
-def _sample_rows(height: int, seed: int) -> NDArray[np.int64]:
-    """One by chance from each band, since even steps would beat against dither and scanlines."""
+def _sample_rows(height: int, seed: int) -> Array1D[np.int64]:
+    """Pick a random row from each band, since even spacing would alias with the dither."""
     count = min(height, _JUDGED_ROWS)
-    places = np.arange(count) + np.random.default_rng(seed).random(count)
-    return (places * height / count).astype(np.int64)
+    positions = np.arange(count) + np.random.default_rng(seed).random(count)
+    return (positions * height / count).astype(np.int64)
 
 
 @kernel
-def _mean_square(now: _Frames, before: _Frames) -> float:
-    """Of the change in the error, in levels, over each channel of each pixel."""
+def _mean_squared_change(now: _Frames, before: _Frames) -> float:
+    """Return the mean squared change in `drawn - ideal`, over every channel of every pixel."""
     total = 0
     for y in range(len(now.drawn)):
         for shift in range(0, 24, 8):
             for x in range(now.drawn.shape[1]):
-                change = signed(now.drawn[y, x] >> shift & 255)
-                change -= signed(now.ideal[y, x] >> shift & 255)
-                change -= signed(before.drawn[y, x] >> shift & 255)
-                change += signed(before.ideal[y, x] >> shift & 255)
+                change = signed((now.drawn[y, x] >> shift) & 255)
+                change -= signed((now.ideal[y, x] >> shift) & 255)
+                change -= signed((before.drawn[y, x] >> shift) & 255)
+                change += signed((before.ideal[y, x] >> shift) & 255)
                 total += change * change
     return total / (3 * now.drawn.size)

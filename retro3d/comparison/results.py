@@ -1,4 +1,4 @@
-"""Measuring a comparison, as one row for each setting on each screen."""
+"""Measuring a comparison, as one row for each video mode on each display."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,23 +9,21 @@ from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode, size_name
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison.advice import Row, advise, verdict
-from retro3d.comparison.fit import measure_fit
 from retro3d.comparison.modes import labels
-from retro3d.comparison.plan import USUAL_FRAMES, ComparisonPlan
-from retro3d.comparison.quality import measure_psnr, measure_quality
+from retro3d.comparison.plan import DEFAULT_FRAMES, ComparisonPlan
+from retro3d.comparison.quality import measure_fit, measure_psnr, measure_quality
 from retro3d.comparison.timing import Timing, time_modes
+from retro3d.gfx.post.effects import EFFECTS
 
 
 @dataclass(frozen=True)
 class Subject:
-    """The scene that is compared."""
+    """A Subject is the scene that is compared."""
 
-    #: Makes the same run afresh, of this many steps. With None it is as long as its replay, if any.
+    #: Starts the same run again, for this many steps. With None it is as long as its replay.
     start: Callable[[int | None], Run]
-    #: What to type to see the scene with a setting.
-    command_for: Callable[[VideoMode], str]
-    #: What was typed to compare it.
-    command: str
+    command_for: Callable[[VideoMode], str]  # gives the command that shows it in one mode
+    command: str  # the command that compared it
 
 
 @dataclass(frozen=True)
@@ -33,11 +31,12 @@ class Results:
     subject: Subject
     plan: ComparisonPlan
     run: Run  # at its end
-    videos: Sequence[VideoOutput]  # for each setting in turn, one on each screen
-    rows: list[Row]  # likewise
+    videos: Sequence[VideoOutput]  # for each mode in turn, one for each display
+    rows: list[Row]  # in the same order
 
     @property
     def settings(self) -> list[list[Row]]:
+        """The rows, grouped by mode."""
         count = len(self.plan.displays)
         return [self.rows[first : first + count] for first in range(0, len(self.rows), count)]
 
@@ -49,7 +48,7 @@ class Results:
 def measure(
     subject: Subject, plan: ComparisonPlan, run: Run, timings: Sequence[Timing] | None = None
 ) -> Results:
-    """`run` is fresh, and is taken to its end. Others like it are timed, unless `timings` tells."""
+    """Measure and rank the plan's modes. This takes `run` from its start to its end."""
     videos = [VideoOutput(mode, display) for mode, display in product(plan.modes, plan.displays)]
     with progress_bar("Drawing") as report:
         psnrs = measure_psnr(run, videos, report)
@@ -57,9 +56,9 @@ def measure(
         if timings is None:
             timings = time_modes(lambda: subject.start(run.length), videos, plan.budget_ms, report)
     with progress_bar("Judging") as report:
-        # Whatever the length of `run`, so that a longer one gives the same advice.
+        # Quality is judged on a run of fixed length, so that --frames can't change the advice.
         judged = subject.start(None)
-        judged.length = judged.length or USUAL_FRAMES
+        judged.length = judged.length or DEFAULT_FRAMES
         qualities = measure_quality(judged, videos, plan.distance, report)
     names = labels(plan.modes, plan.displays[0] if len(plan.displays) == 1 else None)
     rows = [
@@ -84,10 +83,7 @@ def _describe(video: VideoOutput, label: str, timing: Timing) -> Row:
         "label": label,
         "screen": size_name(video.window),
         "palette": mode.palette_name,
-        "scale": mode.scale,
-        "dither": mode.dither,
-        "crt": mode.crt,
-        "supersample": mode.supersample,
+        **{effect.name: getattr(mode, effect.name) for effect in EFFECTS},
         "pixels": frame.pixels.size,
         "upscale": round(rect.height / frame.height, 3),
         "whole": rect.width % frame.width == 0 and rect.height % frame.height == 0,

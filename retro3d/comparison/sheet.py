@@ -1,4 +1,4 @@
-"""A comparison as a picture: a contact sheet, or a GIF of the moving grid."""
+"""Drawing a comparison's results as a contact sheet, or as a GIF of the moving grid."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import panes
 from retro3d.comparison.advice import Setting, mean_fidelity, slowest
 from retro3d.comparison.columns import conditions, summary
-from retro3d.comparison.displays import display_name
+from retro3d.comparison.modes import display_name
 from retro3d.comparison.results import Results
 from retro3d.errors import shorten
 from retro3d.geometry.placement import Rect, place
@@ -20,18 +20,18 @@ from retro3d.scenes.base import Scene
 from retro3d.ui.overlay import ACCENT
 from retro3d.ui.plot import INK, PAPER, Plot
 
-PANE_WIDTH, _TALLEST_PANE = 640, 400
+PANE_WIDTH, _MAX_PANE_HEIGHT = 640, 400
 _CROP_HEIGHT, _GAP, _CHART_HEIGHT = 180, 12, 380
-_MAX_ROWS = 5  # of panes, so that 48 of them keep within the largest frame
+_MAX_ROWS = 5  # More rows of panes would not fit in the largest frame.
 _TEXT_SCALE = 2
 _LINE = _TEXT_SCALE * LINE_HEIGHT + 2
 _FAINT, _BEST = 0x9098B0, 0x80E890
 _GIF_WINDOW = (1280, 720)
-Lines = list[tuple[str, int]]  # a text and its color
+Lines = list[tuple[str, int]]  # each line's text and color
 
 
 def draw_sheet(results: Results) -> Framebuffer:
-    """The panes are the first screen, made small."""
+    """Draw a heading, a pane for each mode as the first display shows it, and a chart."""
     settings, videos = results.settings, results.videos[:: len(results.plan.displays)]
     count = len(videos)
     columns = (
@@ -42,11 +42,13 @@ def draw_sheet(results: Results) -> Framebuffer:
     captions = [_wrapped(_caption(results, setting), PANE_WIDTH) for setting in settings]
     top = 2 * _GAP + len(heading) * _LINE
     screen = results.plan.displays[0]
-    pane = place(screen, screen[0] / screen[1], Rect(0, 0, PANE_WIDTH, _TALLEST_PANE), "sharp")
-    rows, pictures = math.ceil(count / columns), _LINE + pane.height + _CROP_HEIGHT + 3 * _GAP
-    room = (limits.FRAME_HEIGHT - top - _CHART_HEIGHT) // rows - pictures
+    pane = place(screen, screen[0] / screen[1], Rect(0, 0, PANE_WIDTH, _MAX_PANE_HEIGHT), "sharp")
+    rows = math.ceil(count / columns)
+    images_height = _LINE + pane.height + _CROP_HEIGHT + 3 * _GAP
+    # Cut the captions short if the sheet would be higher than the largest frame.
+    room = (limits.FRAME_HEIGHT - top - _CHART_HEIGHT) // rows - images_height
     captions = [caption[: max(room // _LINE, 0)] for caption in captions]
-    block = pictures + max(map(len, captions)) * _LINE
+    block = images_height + max(map(len, captions)) * _LINE
     chart_top = top + rows * block
     sheet = Framebuffer(width, chart_top + _CHART_HEIGHT)
     sheet.clear(PAPER)
@@ -62,11 +64,11 @@ def draw_sheet(results: Results) -> Framebuffer:
 
 
 def draw_pictures(sheet: Framebuffer, scene: Scene, video: VideoOutput, cell: Rect) -> int:
-    """A pane in `cell`, and an enlarged crop under it. Returns where they end."""
+    """Draw a pane in `cell` and a magnified crop under it, and return the y below them."""
     video.draw(scene)
     fill_rect(sheet, *cell, 0)
-    panes.draw_pane(sheet, video, video.finish(panes.pane_rect(video, cell).height), cell)
-    video.draw_world(scene)  # the crop has no HUD
+    panes.draw_pane(sheet, video, cell)
+    video.draw_world(scene)  # The crop has no HUD.
     video.apply_palette()
     crop = Rect(cell.x, cell.y + cell.height + _GAP // 2, cell.width, _CROP_HEIGHT)
     panes.draw_crop(sheet, video, (0.5, 0.55), crop, math.ceil(3 * PANE_WIDTH / video.window[0]))
@@ -111,11 +113,11 @@ def _color(setting: Setting) -> int:
 
 
 def _draw_chart(sheet: Framebuffer, area: Rect, settings: Sequence[Setting]) -> None:
-    times, heights = list(map(slowest, settings)), list(map(mean_fidelity, settings))
-    bounds = (0, max(times), min(heights) - 0.01, min(max(heights) + 0.01, 1))
+    times, fidelities = list(map(slowest, settings)), list(map(mean_fidelity, settings))
+    bounds = (0, max(times), min(fidelities) - 0.01, min(max(fidelities) + 0.01, 1))
     plot = Plot(sheet, area, bounds, ("draw time, 99th percentile, ms", "fidelity"))
     for n, setting in enumerate(settings):
-        plot.mark(times[n], heights[n], str(n + 1), _color(setting))
+        plot.mark(times[n], fidelities[n], str(n + 1), _color(setting))
 
 
 def save_moving_grid(results: Results, path: str) -> None:

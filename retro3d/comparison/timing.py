@@ -1,22 +1,30 @@
-"""Timing a scripted run, stage by stage. `bench` and `compare` both measure with this."""
+"""Timing scripted runs: each stage of a frame for `bench`, and each video mode for `compare`."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from itertools import product
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from retro3d.app.progress import progress_bar
 from retro3d.app.run import Run
+from retro3d.app.video_mode import HEADLESS_WINDOW, VideoMode, size_name
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison.sharing import by_world, share_frame
+from retro3d.errors import DisplayError
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import Scene
+from retro3d.scenes.registry import SCENES, build_default
 
+#: `look` is post-processing, and `work` is the sum of the stages before it.
+STAGES = ("update", "draw", "hud", "look", "work", "present")
 _WARM_UP_DRAWS = 10
 _MAX_RETRIES = 4
-_FEW_FRAMES = 10  # so few that something else may have held up every one
+_FEW_FRAMES = 10  # With so few, another program may have delayed every one.
 
 
 class Timing(NamedTuple):
@@ -29,24 +37,32 @@ class Timing(NamedTuple):
         return cls(round(float(median), 4), round(float(p99), 4))
 
 
+def timed(video: VideoOutput, job: Callable[..., object], *arguments: object) -> float:
+    """Return the seconds that a job takes, with any drawing that it leaves deferred."""
+    start = perf_counter()
+    job(*arguments)
+    _ = video.frame.pixels  # Reading the pixels completes the drawing.
+    return perf_counter() - start
+
+
 def _warm_up(scene: Scene, video: VideoOutput) -> Framebuffer:
     scene.warm_up()
     for _ in range(_WARM_UP_DRAWS):
         video.draw(scene)
-        shown = video.finish()
-    return shown
+        timed(video, video.finish)
+    return video.filtered()
 
 
 def time_run(
     run: Run, video: VideoOutput, present: Callable[[Framebuffer], None] | None = None
 ) -> dict[str, list[float]]:
-    """The seconds that each frame spent in update, draw, hud, look and, if given, present."""
-    scene, frame = run.scene, video.frame
+    """Return, for each stage, the seconds that it took in each frame."""
+    scene = run.scene
     shown = _warm_up(scene, video)
     stages: dict[str, Callable[[], object]] = {
         "update": lambda: run.step(controls),
         "draw": lambda: video.draw_world(scene),
-        "hud": lambda: scene.draw_hud(frame),
+        "hud": lambda: scene.draw_hud(video.frame),
         "look": video.finish,
     }
     if present:
@@ -55,14 +71,47 @@ def time_run(
     while not run.is_cut_off:
         controls = run.scripted_controls()
         for name, stage in stages.items():
-            start = perf_counter()
-            stage()
-            laps[name].append(perf_counter() - start)
+            laps[name].append(timed(video, stage))
     return laps
 
 
 def total(laps: dict[str, list[float]], *stages: str) -> Timing:
     return Timing.of(map(sum, zip(*(laps[stage] for stage in stages), strict=True)))
+
+
+def time_scenes(modes: Sequence[VideoMode], frames: int, headless: bool) -> list[dict[str, Any]]:
+    """Return a row of timings for each bundled scene in each mode."""
+    rows = []
+    cases = list(product(SCENES, modes))
+    with ExitStack() as stack, progress_bar("Timing") as report:
+        present = None
+        with suppress(DisplayError):
+            present = None if headless else _open_window(stack)
+        for name, mode in cases:
+            video = VideoOutput(mode, HEADLESS_WINDOW)
+            laps = time_run(Run(build_default(name), frames), video, present)
+            timings = {stage: Timing.of(seconds) for stage, seconds in laps.items()}
+            timings["work"] = total(laps, "update", "draw", "hud", "look")
+            row: dict[str, Any] = {"scene": name, "res": size_name(mode.size(HEADLESS_WINDOW))}
+            rows.append(row | {s: timings[s]._asdict() if s in timings else None for s in STAGES})
+            report(len(rows) / len(cases))
+    return rows
+
+
+def _open_window(stack: ExitStack) -> Callable[[Framebuffer], None]:
+    """Open a window, and return the function that presents a frame in it."""
+    from retro3d.sdl.window import Window
+
+    window = stack.enter_context(Window(vsync=False))  # Waiting for the display is not work.
+    window.show((1280, 720))
+
+    def present(frame: Framebuffer) -> None:
+        if any(event.kind == "close" for event in window.events()):
+            raise KeyboardInterrupt
+        window.canvas.draw(frame, VideoMode.scale)
+        window.canvas.flip()
+
+    return present
 
 
 def time_modes(
@@ -71,7 +120,7 @@ def time_modes(
     budget_ms: float | None,
     report: Callable[[float], None],
 ) -> list[Timing]:
-    """Each size has the machine to itself for a whole run, as it would in use.
+    """Time each mode. Each resolution gets a run to itself, so that caches behave as in use.
 
     A frame that stands out, or breaks the budget, is drawn again in another run and keeps its
     shorter time: a slow frame is slow every time, and one that another program held up is not.
@@ -80,25 +129,26 @@ def time_modes(
     groups = by_world(videos)
     for number, group in enumerate(groups):
         run = new_run()
-        for video in group[1:]:  # gives each its depth buffer, which counts as its memory
+        for video in group[1:]:  # Drawing allocates the buffers that count as a mode's memory.
             video.draw(run.scene)
             video.finish()
         laps = _time_steps(run, group, np.ones(run.length or 0, bool))
         for _ in range(_MAX_RETRIES):
-            doubtful = _doubtful(laps, budget_ms)
-            if not doubtful.any():
+            outliers = _find_outliers(laps, budget_ms)
+            if not outliers.any():
                 break
-            earlier, laps = laps, np.minimum(laps, _time_steps(new_run(), group, doubtful))
-            is_many = doubtful.sum() > _FEW_FRAMES
-            if is_many and laps[doubtful].sum() > 0.9 * earlier[doubtful].sum():  # really slow
-                break
+            earlier = laps
+            laps = np.minimum(laps, _time_steps(new_run(), group, outliers))
+            is_many = outliers.sum() > _FEW_FRAMES
+            if is_many and laps[outliers].sum() > 0.9 * earlier[outliers].sum():
+                break  # They were no quicker, so they really are slow.
         timings |= zip(group, map(Timing.of, laps.T), strict=True)
         report((number + 1) / len(groups))
     return [timings[video] for video in videos]
 
 
-def _doubtful(laps: NDArray[np.float64], budget_ms: float | None) -> NDArray[np.bool_]:
-    """The steps that push a 99th percentile far past its median, or past a budget in reach."""
+def _find_outliers(laps: NDArray[np.float64], budget_ms: float | None) -> NDArray[np.bool_]:
+    """Mark the steps that push a 99th percentile far past the median, or past a near budget."""
     budget = np.inf if budget_ms is None else budget_ms / 1000
     quick, median, slow = np.percentile(laps, [10, 50, 99], axis=0)
     could_fit = (quick <= budget) | (len(laps) <= _FEW_FRAMES)
@@ -109,19 +159,14 @@ def _doubtful(laps: NDArray[np.float64], budget_ms: float | None) -> NDArray[np.
 def _time_steps(
     run: Run, group: Sequence[VideoOutput], wanted: NDArray[np.bool_]
 ) -> NDArray[np.float64]:
-    """(steps, settings) of seconds: one drawing that they share, and then each one's own look."""
+    """Return seconds by step and mode: the shared drawing plus the mode's post-processing."""
     laps = np.full((len(wanted), len(group)), np.inf)
     _warm_up(run.scene, group[0])
     for step in range(np.flatnonzero(wanted)[-1] + 1):
         run.step(run.scripted_controls())
-        if not wanted[step : step + 2].any():  # the frame before fills the scene's caches
+        if not wanted[step : step + 2].any():  # The frame before is drawn too, to fill caches.
             continue
-        start = perf_counter()
-        group[0].draw(run.scene)
-        drawing = perf_counter() - start
+        drawing = timed(group[0], group[0].draw, run.scene)
         share_frame(group)
-        for number, video in enumerate(group):
-            start = perf_counter()
-            video.finish()
-            laps[step, number] = drawing + perf_counter() - start
+        laps[step] = [drawing + timed(video, video.finish) for video in group]
     return laps

@@ -1,8 +1,10 @@
-"""Where a picture goes in a window. The display and the software upscaler both follow this."""
+"""Fitting a frame into a window. SDL's canvas and the software upscaler both follow these rules."""
 
 import math
 from functools import lru_cache
 from typing import NamedTuple
+
+from retro3d import limits
 
 SCALE_MODES = ("sharp", "integer", "nearest", "linear", "scale2x")
 Size = tuple[int, int]
@@ -20,41 +22,45 @@ class Rect(NamedTuple):
 
 
 def place(size: Size, aspect: float, area: Rect, scaling: str) -> Rect:
-    """The largest centered rectangle of the picture's shape, in whole multiples for `integer`."""
+    """Return the largest centered rectangle of this aspect ratio that the scaling mode allows."""
     height = min(area.height, area.width / aspect)
     width = height * aspect
     if scaling == "integer" and size[0] <= area.width and size[1] <= area.height:
-        across, down = _whole_factors(size, aspect, (area.width, area.height))
-        width, height = across * size[0], down * size[1]
+        factor_x, factor_y = _integer_factors(size, aspect, (area.width, area.height))
+        width, height = factor_x * size[0], factor_y * size[1]
     fitted = max(round(width), 1), max(round(height), 1)
     left, top = (area.width - fitted[0]) // 2, (area.height - fitted[1]) // 2
     return Rect(area.x + left, area.y + top, *fitted)
 
 
 @lru_cache(maxsize=64)
-def _whole_factors(size: Size, aspect: float, room: Size) -> Size:
-    """The factors across and down that best keep the picture's shape, and fill the room."""
+def _integer_factors(size: Size, aspect: float, room: Size) -> Size:
+    """Return the x and y factors that best trade filling `room` against distortion."""
     pixel_aspect = aspect * size[1] / size[0]
-    max_across, max_down = room[0] // size[0], room[1] // size[1]
+    max_x, max_y = room[0] // size[0], room[1] // size[1]
 
-    def merit(factors: Size) -> float:
-        across, down = factors
-        distortion = abs(math.log(across / down / pixel_aspect))
-        return math.log(across * down) - _COST_OF_DISTORTION * distortion
+    def score(factors: Size) -> float:
+        x, y = factors
+        return math.log(x * y) - _COST_OF_DISTORTION * abs(math.log(x / y / pixel_aspect))
 
     pairs = [
-        (min(max(rounded(down * pixel_aspect), 1), max_across), down)
-        for down in range(1, max_down + 1)
+        (min(max(rounded(y * pixel_aspect), 1), max_x), y)
+        for y in range(1, max_y + 1)
         for rounded in (math.floor, math.ceil)
     ]
-    return max(pairs, key=merit)
+    return max(pairs, key=score)
+
+
+def max_factor(size: Size) -> int:
+    """Return the largest integer by which a frame can be enlarged within the size limits."""
+    return min(limits.FRAME_WIDTH // size[0], limits.FRAME_HEIGHT // size[1])
 
 
 def prescale(size: Size, rect: Rect, scaling: str) -> Size | None:
-    """The whole multiples to enlarge by before a linear filter, or None for no filter at all."""
+    """Return the integer factors to enlarge by before bilinear filtering, or None for no filter."""
     if scaling == "linear":
         return 1, 1
-    is_whole = rect.width % size[0] == 0 and rect.height % size[1] == 0
-    if is_whole or scaling in ("integer", "nearest"):
+    is_integer = rect.width % size[0] == 0 and rect.height % size[1] == 0
+    if is_integer or scaling in ("integer", "nearest"):
         return None
     return max(rect.width // size[0], 1), max(rect.height // size[1], 1)

@@ -11,8 +11,8 @@ from retro3d import compare
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison.advice import advise, verdict
-from retro3d.comparison.displays import even_sizes
-from retro3d.comparison.fit import measure_fit
+from retro3d.comparison.modes import even_sizes
+from retro3d.comparison.quality import measure_fit
 from retro3d.scenes.registry import build_default
 
 # The screens are a quarter as wide as 1080p and the Deck, and so are the sizes. Each winner has a
@@ -46,7 +46,7 @@ OBVIOUS = {
 @pytest.mark.parametrize("case", OBVIOUS)
 @pytest.mark.parametrize("scene", ["play", "fly", "space", "view"])
 def test_obvious_cases(scene, case, monkeypatch):
-    monkeypatch.setattr("retro3d.comparison.results.USUAL_FRAMES", 1)
+    monkeypatch.setattr("retro3d.comparison.results.DEFAULT_FRAMES", 1)
     Path("reds.hex").write_text("000000\n550000\nAA0000\nFF0000")
     options, leaders = OBVIOUS[case]
     rows = compare(partial(build_default, scene), frames=1, **options)

@@ -15,9 +15,9 @@ from retro3d.app.screens.comparison import Comparison
 from retro3d.app.video_mode import VideoMode, command_line
 from retro3d.app.video_output import VideoOutput, palette_named
 from retro3d.comparison import panes, sheet
-from retro3d.comparison.displays import DISPLAYS, even_sizes, usual_sizes
-from retro3d.comparison.fit import measure_fit
 from retro3d.comparison.flip import flip_error, perceive
+from retro3d.comparison.modes import DISPLAYS, default_sizes, even_sizes
+from retro3d.comparison.quality import measure_fit
 from retro3d.comparison.timing import Timing
 from retro3d.geometry.placement import Rect
 from retro3d.scenes.registry import SCENES
@@ -46,7 +46,7 @@ Waves = names["Waves"]
 
 @pytest.fixture(autouse=True)
 def short_script(monkeypatch):
-    monkeypatch.setattr("retro3d.comparison.results.USUAL_FRAMES", 3)
+    monkeypatch.setattr("retro3d.comparison.results.DEFAULT_FRAMES", 3)
 
 
 def column(rows, key):
@@ -236,9 +236,9 @@ def test_proposed_sizes():
     assert even_sizes(screens, 240) == (["320x180", "640x360"], False)
     assert even_sizes(screens[:1], 240, 4 / 3)[0] == ["240x180", "288x216", "360x270", "480x360"]
     assert even_sizes([(1920, 1080), (1600, 1000), (1366, 769)], 240)[1]
-    assert usual_sizes((1920, 1080)) == ["160x90", "320x180", "640x360", "960x540"]
-    assert usual_sizes((3840, 2160)) == usual_sizes((1920, 1080))
-    assert len(set(usual_sizes((1001, 777)))) == 4
+    assert default_sizes((1920, 1080)) == ["160x90", "320x180", "640x360", "960x540"]
+    assert default_sizes((3840, 2160)) == default_sizes((1920, 1080))
+    assert len(set(default_sizes((1001, 777)))) == 4
 
 
 def test_the_sheet_states_the_command_the_screen_and_each_setting(cli, monkeypatch):

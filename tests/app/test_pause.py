@@ -140,7 +140,7 @@ def test_esc_opens_the_menu_first_only_where_there_is_progress(window):
 
 def test_a_gamepad_changes_the_picture_resumes_and_quits(window):
     screen = opened(window, Tally())
-    press(screen, "start dpdown a dpdown dpleft dpdown dpright dpdown a", "pad")
+    press(screen, "start dpdown a dpdown dpleft dpdown dpright dpdown dpdown a", "pad")
     assert screen.mode == VideoMode("256x144", palette="gameboy", dither=True)
     assert press(screen, "b b", "pad") == (False, False)
     assert press(screen, "start dpup a", "pad")[1]

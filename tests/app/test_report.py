@@ -17,7 +17,7 @@ from PIL import Image
 import retro3d
 from retro3d import compare
 from retro3d.app.run import Run
-from retro3d.comparison.quality import advance
+from retro3d.comparison.sharing import advance
 
 NAME = "<!--<script><img src=x onerror=alert(1)> $a &amp;"
 LOOKS = [{"res": "64x36"}, {"res": "100x60"}]
@@ -53,7 +53,7 @@ class Named(retro3d.Space):
 
 @pytest.fixture
 def page(monkeypatch):
-    monkeypatch.setattr("retro3d.comparison.results.USUAL_FRAMES", 1)
+    monkeypatch.setattr("retro3d.comparison.results.DEFAULT_FRAMES", 1)
     compare(Named, [look["res"] for look in LOOKS], [SCREEN, "160x90"], 24, save="a.html")
     return Path("a.html").read_text("utf-8")
 

@@ -1,4 +1,4 @@
-"""The figures of docs/post-processing.md: `python -m tools.figures.post_processing`."""
+"""Draw the figures of docs/post-processing.md: `python -m tools.figures.post_processing`."""
 
 from pathlib import Path
 
@@ -29,7 +29,7 @@ def save_row(name: str, panels: dict[str, Framebuffer]) -> None:
 
 
 def pyramids() -> Framebuffer:
-    """Two rows of them, which run into the distance."""
+    """Draw two rows of pyramids, which run into the distance."""
     frame = Framebuffer(WIDTH, HEIGHT)
     frame.clear_depth()
     ground = [(-99, -2, 0), (99, -2, 0), (99, -2, -99), (-99, -2, -99)]
@@ -38,11 +38,8 @@ def pyramids() -> Framebuffer:
     faces = [(side, (side + 1) % 4, 4) for side in range(4)]
     for z in range(-6, -40, -4):
         for x in -2.5, 2.5:
-            draw_mesh(
-                frame,
-                Mesh(corners + np.array([x, -2, z]), faces, [0xC07038, 0xF8B870] * 2),
-                Camera(),
-            )
+            pyramid = Mesh(corners + np.array([x, -2, z]), faces, [0xC07038, 0xF8B870] * 2)
+            draw_mesh(frame, pyramid, Camera())
     return frame
 
 
@@ -52,7 +49,7 @@ def sky_and_fog() -> None:
     depth, fogged = pyramids(), pyramids()
     depth.pixels[:] = (255 * (4 * depth.depth).clip(0, 1)).astype(np.uint32) * 0x010101
     draw_sky(fogged, Camera(), sky, 36)
-    save_row("sky", {"Colors": pyramids(), "Nearness": depth, "Sky and fog": fogged})
+    save_row("sky", {"Colors": pyramids(), "1 / depth": depth, "Sky and fog": fogged})
 
 
 def landscape(zoom: int) -> Framebuffer:

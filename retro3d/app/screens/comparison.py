@@ -1,6 +1,5 @@
-"""The comparison in the window: one simulation, drawn at every setting at once."""
+"""The live comparison: one simulation, drawn in several video modes at once."""
 
-import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +14,7 @@ from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import panes
 from retro3d.comparison.modes import labels
+from retro3d.comparison.timing import timed
 from retro3d.controls import Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
@@ -22,16 +22,19 @@ from retro3d.geometry.placement import Rect
 from retro3d.gfx.color import WHITE
 from retro3d.gfx.draw2d.shapes import fill_rect, outline_rect
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.post.upscale import upscale
 from retro3d.sdl.window import Window
 from retro3d.ui.overlay import ACCENT, draw_help
 
 _TIMES_KEPT, _TIMES_SHOWN = 3600, 30
-_DIGITS = tuple("123456789")  # they choose settings, so the scene does without them
+_DIGITS = tuple("123456789")  # These keys choose modes, so the scene does not get them.
 _HINT = "1-9 choose   Enter keep   F7 wipe   F8 magnify   H help"
-_HINT_STEPS = 900  # then it goes, since it covers part of the panes
+_HINT_STEPS = 900  # The hint then goes, since it covers part of the panes.
 
 
 class Comparison(SceneScreen):
+    """A Comparison shows the modes in a grid, or two of them on either side of a wipe."""
+
     own_keys = (
         ("1-9, F2/F3, click", "choose a setting"),
         ("Enter", "keep it as the default"),
@@ -46,20 +49,23 @@ class Comparison(SceneScreen):
             for each in self.bindings
             if not {*each.keys} & {*_DIGITS}
         )
-        self._modes, self._turns = modes, count()
+        self._modes = modes
+        self._frame_numbers = count()
         self.times = [deque[float](maxlen=_TIMES_KEPT) for _ in modes]
         self.kept: VideoMode | None = None
-        #: The wipe shows the chosen setting on the right, and the one chosen before on the left.
+        #: The wipe shows the chosen mode on the right, and the one chosen before on the left.
         self.earlier, self.chosen = 0, len(modes) - 1
         self.is_wipe = self.has_magnifier = False
-        self.divider, self.spot = 0.5, (0.5, 0.5)
+        self.divider = 0.5  # as a fraction of the width
+        self.spot = (0.5, 0.5)  # under the magnifier
         self._fit_window()
 
     def _fit_window(self) -> None:
         self._size = size = within_limits(self.window.canvas.size)
         self.videos = [VideoOutput(mode, size) for mode in self._modes]
-        self.canvas, self._whole = Framebuffer(*size), Rect(0, 0, *size)
-        self._grid = panes.grid(self._whole, self.videos, panes.label_height(self.canvas))
+        self.canvas = Framebuffer(*size)
+        self._area = Rect(0, 0, *size)
+        self._grid = panes.grid(self._area, self.videos, panes.label_height(self.canvas))
         self._names = labels(self._modes, size)
 
     def handle(self, event: Event) -> None:
@@ -98,55 +104,55 @@ class Comparison(SceneScreen):
             self.earlier, self.chosen = self.chosen, number
 
     def _panes(self) -> list[tuple[int, Rect, Rect]]:
-        """Each setting in view, the cell that its picture is fitted to, and the part that shows."""
+        """Return each visible mode's index, its cell, and the part of the cell that shows."""
         if not self.is_wipe:
             return [(number, cell, cell) for number, (cell, _) in enumerate(self._grid)]
-        whole, split = self._whole, round(self.divider * self._whole.width)
-        left, right = (
-            whole._replace(width=split),
-            whole._replace(x=split, width=whole.width - split),
-        )
-        return [(self.earlier, whole, left), (self.chosen, whole, right)]
+        split = round(self.divider * self._area.width)
+        left = self._area._replace(width=split)
+        right = self._area._replace(x=split, width=self._area.width - split)
+        return [(self.earlier, self._area, left), (self.chosen, self._area, right)]
 
     def _is_covered(self) -> bool:
-        """Whether the pictures leave no pixel of the window bare."""
+        """Return whether the frames cover every pixel of the window."""
         shown = self._panes()
         fills = all(panes.pane_rect(self.videos[n], cell) == cell for n, cell, _ in shown)
         return fills and sum(c.width * c.height for _, _, c in shown) == self.canvas.pixels.size
 
-    def _draw_settings(self, blend: float) -> dict[int, Framebuffer]:
-        """The first finds the caches cold and would seem slower, so they take turns, untimed."""
-        in_view, shown = self._panes(), {}
-        first = next(self._turns) % len(in_view)
-        for place, (number, cell, _) in enumerate(in_view[first:] + in_view[:first]):
-            video, start = self.videos[number], time.perf_counter()
+    def _draw_modes(self, blend: float) -> dict[int, Framebuffer]:
+        """Draw and time each visible mode, and return its finished frame by index."""
+        visible, shown = self._panes(), {}
+
+        def draw(number: int, cell: Rect) -> None:
+            video = self.videos[number]
             video.draw(self.run.scene, blend)
             shown[number] = video.finish(panes.pane_rect(video, cell).height)
-            if place or len(in_view) == 1 or not self.times[number]:
-                self.times[number].append(time.perf_counter() - start)
+
+        # The first finds the CPU's caches cold, so the modes take turns at going first, untimed.
+        first = next(self._frame_numbers) % len(visible)
+        for turn, (number, cell, _) in enumerate(visible[first:] + visible[:first]):
+            seconds = timed(self.videos[number], draw, number, cell)
+            if turn or len(visible) == 1 or not self.times[number]:
+                self.times[number].append(seconds)
         return shown
 
     def compose(self, blend: float = 1.0, canvas: Framebuffer | None = None) -> None:
+        """Draw the panes with their labels and magnifiers, and the wipe's divider."""
         canvas = canvas or self.canvas
         if not self._is_covered():
             canvas.clear()
-        shown = self._draw_settings(blend)
+        shown = self._draw_modes(blend)
         for number, cell, clip in self._panes():
             video = self.videos[number]
-            panes.draw_pane(canvas, video, shown[number], cell, clip)
+            upscale(shown[number], canvas, panes.pane_rect(video, cell), video.mode.scale, clip)
             if self.has_magnifier:
                 side = min(cell.width, cell.height) * 2 // 5
-                box = Rect(
-                    clip.x + (clip.width - side) // 2,
-                    clip.y + clip.height - side - panes.label_height(canvas),
-                    side,
-                    side,
-                )
-                panes.draw_crop(canvas, video, self.spot, box, zoom=2)
+                left = clip.x + (clip.width - side) // 2
+                top = clip.y + clip.height - side - panes.label_height(canvas)
+                panes.draw_crop(canvas, video, self.spot, Rect(left, top, side, side), zoom=2)
             if number == self.chosen and not self.is_wipe:
                 outline_rect(canvas, *panes.pane_rect(video, cell), ACCENT, 2)
-            place = clip if self.is_wipe else self._grid[number].label
-            panes.draw_label(canvas, place, self._label(number), number == self.chosen)
+            area = clip if self.is_wipe else self._grid[number].label
+            panes.draw_label(canvas, area, self._label(number), number == self.chosen)
         if self.is_wipe:
             x = round(self.divider * canvas.width)
             fill_rect(canvas, x - 1, 0, 2, canvas.height, WHITE)
@@ -166,7 +172,7 @@ class Comparison(SceneScreen):
         self.compose(blend, canvas)
         if self.run.steps < _HINT_STEPS:
             foot = canvas.height - panes.label_height(canvas)
-            panes.draw_label(canvas, self._whole._replace(y=foot), _HINT)
+            panes.draw_label(canvas, self._area._replace(y=foot), _HINT)
         self.draw_overlay(canvas)
         self.keep(canvas, canvas)
         if canvas is self.canvas:
@@ -185,4 +191,4 @@ class Comparison(SceneScreen):
         draw_help(self.canvas, self.own_keys, 0)
         for laps in self.times:
             laps.clear()
-        self.compose()  # so that each setting has a time, and one with no compiling in it
+        self.compose()  # This gives each mode a time that includes no compiling.

@@ -1,20 +1,22 @@
-"""The menu of a paused scene, and the rows that it shares with the launcher's."""
+"""The pause menu, and the menu items that it shares with the launcher."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from retro3d.app.audio import Audio
 from retro3d.app.saved_mode import save_volume
-from retro3d.app.video_mode import MAX_SUPERSAMPLING, VideoMode
+from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.errors import FileError
 from retro3d.events import Event
-from retro3d.geometry.placement import SCALE_MODES
+from retro3d.gfx.post.effects import EFFECTS, Effect
 from retro3d.ui.menu import Item, Menu, setting
 
 Choice = TypeVar("Choice")
+EFFECT_KEYS = {effect.key: effect for effect in EFFECTS if effect.key}
 _VOLUME_STEP = 10
 _SHADE = 0.88  # enough to hide the HUD under the menu
 
@@ -24,36 +26,39 @@ class HasMode(Protocol):
 
 
 def cycle(choices: Sequence[Choice], current: Choice, by: int = 1) -> Choice:
+    """Return the choice `by` steps after the current one, wrapping around."""
     return choices[(choices.index(current) + by) % len(choices) if current in choices else 0]
 
 
-def mode_item(
-    screen: HasMode, label: str, name: str, choices: Sequence[object], unset: str = "off"
-) -> Item:
-    def value() -> str:
-        current = getattr(screen.mode, name)
-        return "on" if current is True else Path(str(current or unset)).name
+def _step_field(screen: HasMode, name: str, choices: Sequence[Any], by: int) -> None:
+    screen.mode = replace(screen.mode, **{name: cycle(choices, getattr(screen.mode, name), by)})
 
-    def change(by: int) -> None:
-        chosen = cycle(choices, getattr(screen.mode, name), by)
-        screen.mode = replace(screen.mode, **{name: chosen})  # type: ignore[arg-type]
 
-    return setting(label, value, change)
+def mode_item(screen: HasMode, label: str, name: str, choices: Sequence[Any], unset: str) -> Item:
+    """Return an item that steps a field of the video mode. It shows `unset` for None."""
+    change = partial(_step_field, screen, name, choices)
+    return setting(label, lambda: Path(getattr(screen.mode, name) or unset).name, change)
+
+
+def _effect_item(screen: HasMode, effect: Effect) -> Item:
+    change = partial(_step_field, screen, effect.name, effect.values)
+    return setting(effect.title, lambda: effect.text(getattr(screen.mode, effect.name)), change)
 
 
 def look_items(screen: HasMode) -> list[Item]:
-    return [
-        mode_item(screen, "Dithering", "dither", (False, True)),
-        mode_item(screen, "Scaling", "scale", SCALE_MODES),
-        mode_item(screen, "CRT", "crt", (False, True)),
-        mode_item(screen, "Supersampling", "supersample", range(1, MAX_SUPERSAMPLING + 1))._replace(
-            value=lambda: f"{screen.mode.supersample}x" if screen.mode.supersample > 1 else "off"
-        ),
-    ]
+    """Return an item for each post effect."""
+    return [_effect_item(screen, effect) for effect in EFFECTS]
+
+
+def step_effect(screen: HasMode, key: str) -> str:
+    """Step the effect that has this key in EFFECT_KEYS, and return a note of its new value."""
+    effect = EFFECT_KEYS[key]
+    _step_field(screen, effect.name, effect.values, 1)
+    return f"{effect.title}: {effect.text(getattr(screen.mode, effect.name))}"
 
 
 def volume_item(audio: Audio, complain: Callable[[str], None]) -> Item:
-    """Left and right change the volume and keep it. Choosing the row mutes, for now, or unmutes."""
+    """Return an item whose arrows change and save the volume. Choosing it toggles muting."""
 
     def change(by: int) -> None:
         audio.set_volume(min(max(audio.volume + by * _VOLUME_STEP, 0), 100))
@@ -66,7 +71,7 @@ def volume_item(audio: Audio, complain: Callable[[str], None]) -> Item:
 
 
 def work_menu(menu: Menu, event: Event, video: VideoOutput) -> None:
-    """Pass an event on, with the pointer's place in the frame that the menu is drawn in."""
+    """Pass an event to a menu, with the pointer converted from window to frame coordinates."""
     if event.kind in ("point", "drag", "click"):
         rect, frame = video.rect, video.frame
         x = (event.x - rect.x) * frame.width / rect.width
@@ -77,8 +82,9 @@ def work_menu(menu: Menu, event: Event, video: VideoOutput) -> None:
 
 
 class PauseMenu:
+    """A PauseMenu has two pages. The item between `above` and `below` opens the `picture` page."""
+
     def __init__(self, above: list[Item], picture: list[Item], below: list[Item]) -> None:
-        """`picture` is a page of its own, whose row lies between the others."""
         self._picture = Menu([Item("← Back", self.back), *picture], "Picture", _SHADE)
         self._first = Menu(
             [*above, Item("Picture...", self._show_picture), *below], "Paused", _SHADE

@@ -1,1 +1,1 @@
-"""Passes over a drawn frame: sky and fog, palette, CRT and upscaling."""
+"""Post-processing of a drawn frame: palettes, dithering, resampling and the CRT effect."""

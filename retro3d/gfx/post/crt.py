@@ -1,13 +1,14 @@
-"""The look of a picture tube: a soft beam, scanlines and dark corners."""
+"""The CRT effect: a soft beam, scanlines and a vignette."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from retro3d import limits
 from retro3d.geometry.placement import Rect, prescale
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.post.effects import PassContext
 from retro3d.gfx.post.upscale import Taps, taps
 from retro3d.kernels.jit import helper
 from retro3d.kernels.signatures import Array1D, Array2D
@@ -15,7 +16,7 @@ from retro3d.kernels.simd import LANES, Lanes, add_colors, load, mix_colors, mul
 from retro3d.kernels.threads import parallel_for, parallel_job
 
 _GAP_DARKNESS = 0.4
-# The tints of a pixel and of its left neighbor. They add up to more than white, for the dark gaps.
+# A pixel and its left neighbor get these weights. They exceed white, to make up for the dark gaps.
 _BEAM, _TRAIL = 0xE0F0F0, 0x584848
 
 
@@ -26,49 +27,56 @@ class _Tints(NamedTuple):
     rows: Array1D[np.int32]  # the vignette and the scanlines
 
 
-def draw_crt(source: Framebuffer, target: Framebuffer, mode: str) -> None:
-    """`target` is as wide, and has a row for each on screen: scaling scanlines makes them beat."""
+def apply_crt(frame: Framebuffer, _: bool, context: PassContext) -> Framebuffer:
+    """Return a frame with a row for each screen row, since scaled scanlines would show moiré."""
+    width, height = frame.width, min(context.height, limits.FRAME_HEIGHT)
+    target = context.target(width, height, context.aspect * height / width)
+    draw_crt(frame, target, context.scaling)
+    return target
+
+
+def draw_crt(source: Framebuffer, target: Framebuffer, scaling: str) -> None:
+    """Stretch `source` to the height of `target`, with a scanline for each of its rows."""
     if target.width != source.width or target is source:
         raise ValueError("the CRT's target must be another frame of the same width")
-    whole = Rect(0, 0, target.width, target.height)
-    _, factor = prescale((source.width, source.height), whole, mode) or (0, 0)
+    rect = Rect(0, 0, target.width, target.height)
+    _, factor = prescale((source.width, source.height), rect, scaling) or (0, 0)
     rows = taps(source.height, target.height, factor)
     tints = _tints(target.width, target.height, source.height)
     cost = target.pixels.size / 3000
     parallel_for(_scan, target.height, cost, source.pixels, target.pixels, rows, tints)
 
 
-def _gaps(height: int, lines: int) -> NDArray[np.float64]:
-    """How much of each row lies in the dark gap at the foot of a scanline.
+def _gap_coverage(height: int, scanlines: int) -> Array1D[np.float64]:
+    """Return the fraction of each row that lies in the dark gap under a scanline.
 
-    Every scanline needs a row that is wholly lit and one that is wholly dark, or some look fainter
-    than others. Under four rows a line, only a whole number of rows gives that.
+    Every scanline needs one fully lit row and one fully dark row, or some look fainter than others.
+    Below four rows per scanline, only an integer period gives that.
     """
-    period = height / lines
+    period = height / scanlines
     if period >= 4:
         gap = max(period / 3, 2)
     else:
-        period, gap = max(round(period), 2), 1
-    whole_lines, rest = np.divmod(np.arange(height + 1), period)
-    dark_so_far = whole_lines * gap + np.maximum(rest - (period - gap), 0)
-    return np.diff(dark_so_far)
+        period = max(round(period), 2)
+        gap = 1
+    scanlines_above, offset = np.divmod(np.arange(height + 1), period)
+    dark_above = scanlines_above * gap + np.maximum(offset - (period - gap), 0)
+    return np.diff(dark_above)
 
 
 @lru_cache(maxsize=16)
-def _tints(width: int, height: int, lines: int) -> _Tints:
-    def vignette(length: int) -> NDArray[np.float64]:
-        return 1 - 0.2 * np.linspace(-1, 1, length) ** 4
-
-    lights = vignette(width), vignette(height) * (1 - _GAP_DARKNESS * _gaps(height, lines))
-    return _Tints(*((255 * light).astype(np.int32) * 0x010101 for light in lights))
+def _tints(width: int, height: int, scanlines: int) -> _Tints:
+    columns, rows = (1 - 0.2 * np.linspace(-1, 1, length) ** 4 for length in (width, height))
+    rows *= 1 - _GAP_DARKNESS * _gap_coverage(height, scanlines)
+    return _Tints(*((255 * light).astype(np.int32) * 0x010101 for light in (columns, rows)))
 
 
 @helper
-def _glow(line: NDArray[np.uint32], x: int) -> Lanes:
-    """The beam smears each pixel into the next."""
-    count = len(line) - x
-    trail = multiply_colors(load(line, x - 1 if x else x, count), _TRAIL)
-    return add_colors(multiply_colors(load(line, x, count), _BEAM), trail)
+def _smear(row: Array1D[np.uint32], x: int) -> Lanes:
+    """Blend eight pixels with their left neighbors, as the moving beam does."""
+    count = len(row) - x
+    trail = multiply_colors(load(row, x - 1 if x else x, count), _TRAIL)
+    return add_colors(multiply_colors(load(row, x, count), _BEAM), trail)
 
 
 @parallel_job
@@ -82,11 +90,14 @@ def _scan(
 ) -> None:
     width = source.shape[1]
     for y in range(first_row, stop_row):
-        upper, lower, weight = source[rows.before[y]], source[rows.after[y]], rows.weights[y]
+        upper, lower = source[rows.before[y]], source[rows.after[y]]
+        weight = rows.weights[y]
         row_tint = tints.rows[y]
         for x in range(0, width, LANES):
-            glow = _glow(upper, x)
+            # Interpolate between the two smeared source rows.
+            color = _smear(upper, x)
             if weight:
-                glow = mix_colors(glow, _glow(lower, x), weight)
-            glow = multiply_colors(glow, load(tints.columns, x, width - x))
-            store(target, y * width + x, multiply_colors(glow, row_tint), width - x)
+                color = mix_colors(color, _smear(lower, x), weight)
+            # Darken the corners and the gaps between scanlines.
+            color = multiply_colors(color, load(tints.columns, x, width - x))
+            store(target, y * width + x, multiply_colors(color, row_tint), width - x)

@@ -4,7 +4,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.geometry.placement import Rect, prescale
 from retro3d.gfx.framebuffer import Framebuffer
@@ -15,7 +14,7 @@ from retro3d.kernels.threads import parallel_for, parallel_job
 
 
 class Taps(NamedTuple):
-    """For each target pixel along one axis, the two source pixels that it lies between."""
+    """Taps hold, for each target pixel along one axis, the two source pixels to interpolate."""
 
     before: Array1D[np.int32]
     after: Array1D[np.int32]
@@ -37,19 +36,20 @@ def upscale(
     factor_x, factor_y = prescale((source.width, source.height), rect, scaling) or (0, 0)
     columns = taps(source.width, rect.width, factor_x).between(left - rect.x, right - rect.x)
     rows = taps(source.height, rect.height, factor_y).between(top - rect.y, bottom - rect.y)
-    corner, cost = top * target.width + left, (right - left) * (bottom - top) / 1500
+    corner = top * target.width + left
+    cost = (right - left) * (bottom - top) / 1500
     parallel_for(_resample, bottom - top, cost, source.pixels, target.pixels, corner, columns, rows)
 
 
 @lru_cache(maxsize=128)
 def taps(source: int, target: int, factor: int) -> Taps:
-    """Repeat each pixel `factor` times, then filter linearly. A factor of 0 takes the nearest."""
+    """Return taps that repeat each pixel `factor` times and then filter, or with 0 don't filter."""
     centers = (np.arange(target) + 0.5) * source / target
     if not factor:
         return Taps(*np.array([centers, centers, 0 * centers], np.int32))
-    whole, part = np.divmod(centers * factor - 0.5, 1)
-    before, after = np.clip(np.array([whole, whole + 1]) // factor, 0, source - 1)
-    weights = np.round(255 * part) * (before != after) * 0x010101
+    index, fraction = np.divmod(centers * factor - 0.5, 1)
+    before, after = np.clip(np.array([index, index + 1]) // factor, 0, source - 1)
+    weights = np.round(255 * fraction) * (before != after) * 0x010101
     return Taps(*np.array([before, after, weights], np.int32))
 
 
@@ -63,19 +63,22 @@ def _resample(
     first_row: int,
     stop_row: int,
 ) -> None:
-    """`corner` is the flat index of the first pixel to write."""
+    """Scale with bilinear filtering. `corner` is the flat index of the first pixel to write."""
     width, stride = len(columns.before), target.shape[1]
     for y in range(first_row, stop_row):
         start = corner + y * stride
+        # When enlarging, most rows equal the one above, and copying is quicker.
         if y > first_row and _repeats_row_above(rows, y):
             for x in range(0, width, LANES):
                 store(target, start + x, load(target, start + x - stride, width - x), width - x)
             continue
-        upper, lower, weight = source[rows.before[y]], source[rows.after[y]], rows.weights[y]
+        # Interpolate along two source rows, and then between them.
+        upper, lower = source[rows.before[y]], source[rows.after[y]]
+        weight = rows.weights[y]
         for x in range(0, width, LANES):
-            colors = _stretched(upper, columns, x)
+            colors = _interpolate_row(upper, columns, x)
             if weight:
-                colors = mix_colors(colors, _stretched(lower, columns, x), weight)
+                colors = mix_colors(colors, _interpolate_row(lower, columns, x), weight)
             store(target, start + x, colors, width - x)
 
 
@@ -85,7 +88,7 @@ def _repeats_row_above(rows: Taps, y: int) -> bool:
 
 
 @helper
-def _stretched(row: NDArray[np.uint32], columns: Taps, x: int) -> Lanes:
+def _interpolate_row(row: Array1D[np.uint32], columns: Taps, x: int) -> Lanes:
     count = len(columns.before) - x
     before = gather(row, load(columns.before, x, count))
     after = gather(row, load(columns.after, x, count))
