@@ -1,4 +1,4 @@
-"""What the player asks for, whatever the device, and how a scene binds devices to it."""
+"""`Controls` is the input from any device, and `Axis` and `Action` bind devices to it."""
 
 from dataclasses import dataclass, field
 
@@ -18,12 +18,12 @@ _RANGES = {
 @public
 @dataclass(frozen=True, slots=True)
 class Controls:
-    """The input for one step.
+    """Controls hold the player's input for one step.
 
     Axes run from -1 to 1 and are clamped to that. Positive is ahead, right or up: `turn` turns
     right, `pitch` raises the nose and `roll` banks right. The mouse's motion during the step is
     in counts, right and down. `pressed` names the actions that began in this step, and `held`
-    those whose key or button is down. The pointer's place runs from 0 at the picture's left or top
+    those whose key or button is down. The pointer's position runs from 0 at the frame's left or top
     to 1 at its right or bottom. `wheel` is the notches turned away from the user during the step.
     """
 
@@ -43,7 +43,7 @@ class Controls:
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
-            clamped = min(max(getattr(self, name), low), high)  # NaN passes, to be refused
+            clamped = min(max(getattr(self, name), low), high)  # The check below refuses NaN.
             object.__setattr__(self, name, check_range(name, clamped, low, high))
         for name in ("pressed", "held"):
             actions = getattr(self, name)
@@ -56,9 +56,9 @@ class Controls:
 @public
 @dataclass(frozen=True)
 class Axis:
-    """Drives one axis of `Controls`. Several may drive the same one.
+    """An Axis binds keys and a gamepad to an axis of `Controls`. Several may share an axis.
 
-    `keys` are the positive and the negative key, by their place on a US keyboard ("W", "Up",
+    `keys` are the positive and the negative key, by their position on a US keyboard ("W", "Up",
     "Left Ctrl"). `pad` is a stick ("leftx", or "-lefty" to flip it) or a positive and a negative
     button or trigger ("righttrigger lefttrigger"), by SDL's game controller names. An empty name
     is no key.
@@ -68,7 +68,7 @@ class Axis:
     keys: tuple[str, str]
     label: str
     pad: str = ""
-    #: The controls that `pad` names, each with the sign that it counts with.
+    #: These are the gamepad controls that `pad` names, each with its sign, 1 or -1.
     pad_controls: list[tuple[int, str]] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -87,16 +87,16 @@ class Axis:
         if len(words) > 2:
             raise ValueError(f"pad names one gamepad control or two, not {self.pad!r}")
         controls = []
-        for number, word in enumerate(words):
+        for index, word in enumerate(words):
             name = check_name(word.lstrip("+-"), STICKS + TRIGGERS + BUTTONS, "a gamepad control")
-            controls.append((-1 if number == 1 or word.startswith("-") else 1, name))
+            controls.append((-1 if index == 1 or word.startswith("-") else 1, name))
         return controls
 
 
 @public
 @dataclass(frozen=True)
 class Action:
-    """Puts `name` in `Controls.pressed` and `Controls.held`.
+    """An Action binds keys and a button, and puts `name` in `Controls.pressed` and `held`.
 
     `keys` go by what is printed on them ("M", "Space", "+"), or are the mouse's ("Mouse Left",
     "Wheel Up"). `pad` is a game controller's button or trigger.
@@ -122,7 +122,7 @@ Binding = Axis | Action
 
 
 def describe(bindings: tuple[Binding, ...]) -> list[tuple[str, str]]:
-    """The keys and what they do, as rows for a help screen. Alternatives share a row."""
+    """Return (keys, label) rows for a help screen. Bindings with the same label share a row."""
     keys_by_label: dict[str, list[str]] = {}
     for binding in bindings:
         names = [

@@ -1,7 +1,7 @@
-"""Naming the slips that users make in calls and assignments.
+"""Give clear errors for wrong arguments and misspelled attributes in the public API.
 
 Checking every argument beforehand would slow each draw call. So a call is simply tried, and only
-if it fails are its arguments compared with their annotations, to find the one to blame.
+if it fails are its arguments compared with their annotations, to find the one that is wrong.
 """
 
 import dataclasses
@@ -19,26 +19,33 @@ from typing import Any, Literal, TypeVar, Union, Unpack, cast, get_args, get_ori
 from retro3d.errors import FileError, check_flag
 
 Target = TypeVar("Target", bound=Callable[..., Any])
-_WORDS = {int: "a whole number", float: "a number", str: "a string", NoneType: "None"}
+_TYPE_NOUNS = {
+    "int": "whole number",
+    "float": "number",
+    "str": "string",
+    "ndarray": "regular array of numbers",
+    "PathLike": "path",
+    "Callable": "function",
+}
 
 
 class AssignmentError(TypeError, AttributeError):
-    """An attribute is misspelt, or can't be changed."""
+    """An attribute is misspelled, or can't be changed."""
 
 
 def public(target: Target) -> Target:
-    """Make a function, or a class with its methods and attributes, name its users' slips.
+    """Decorate a function or class so that a user's wrong argument or attribute is named.
 
-    A class may list in `_read_only` the attributes that it would be no use to assign.
+    A class may list in `_read_only` the attributes that users must not assign.
     """
     if not isinstance(target, type):
-        return cast(Target, _naming_slips(target))
+        return cast(Target, _with_argument_errors(target))
     for name, member in list(vars(target).items()):
         if name == "__init__" or not name.startswith("_"):
             if isinstance(member, classmethod):
-                setattr(target, name, classmethod(_naming_slips(member.__func__)))
+                setattr(target, name, classmethod(_with_argument_errors(member.__func__)))
             elif isinstance(member, FunctionType):
-                setattr(target, name, _naming_slips(member))
+                setattr(target, name, _with_argument_errors(member))
     _guard_attributes(target)
     return cast(Target, target)
 
@@ -69,7 +76,7 @@ def raise_for_bad_argument(
 
 def check_type(name: str, value: Any, annotation: Any) -> None:
     """Raise TypeError if a value, or a field of it, is not what an annotation asks for."""
-    if not _fits(value, annotation):
+    if not _matches(value, annotation):
         message = f"{name} must be {_describe(annotation)}, not {reprlib.repr(value)}"
         raise TypeError(message) from None
     if dataclasses.is_dataclass(value):
@@ -77,24 +84,24 @@ def check_type(name: str, value: Any, annotation: Any) -> None:
             if field.init and hasattr(value, field.name):
                 check_type(f"{name}.{field.name}", getattr(value, field.name), field.type)
     elif get_origin(annotation) is Sequence:
-        for number, item in enumerate(value):
-            check_type(f"{name}[{number}]", item, get_args(annotation)[0])
+        for index, item in enumerate(value):
+            check_type(f"{name}[{index}]", item, get_args(annotation)[0])
 
 
-def _naming_slips(function: Callable[..., Any]) -> Callable[..., Any]:
+def _with_argument_errors(function: Callable[..., Any]) -> Callable[..., Any]:
     signature = inspect.signature(function)
     # Any value passes for true or false, so a wrong flag would never make the call fail.
     flags = [
-        (place, parameter.name)
-        for place, parameter in enumerate(signature.parameters.values())
+        (index, parameter.name)
+        for index, parameter in enumerate(signature.parameters.values())
         if parameter.annotation is bool
     ]
 
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
-        for place, name in flags:
-            is_by_position = place < len(arguments) and name in by_position
-            check_flag(name, arguments[place] if is_by_position else keywords.get(name))
+        for index, name in flags:
+            is_by_position = index < len(arguments) and name in by_position
+            check_flag(name, arguments[index] if is_by_position else keywords.get(name))
         try:
             return function(*arguments, **keywords)
         except Exception as error:
@@ -110,7 +117,7 @@ def _naming_slips(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _is_clear(error: Exception, names: set[str]) -> bool:
-    """Whether the error is already about a file, or begins with an argument's name."""
+    """Return whether the error is already about a file, or begins with an argument's name."""
     first_word = re.split(r"\W", str(error))[0]
     is_named = type(error) in (TypeError, ValueError) and first_word in names
     return is_named or isinstance(error, FileError)
@@ -135,8 +142,8 @@ def _annotated(
             yield name, value, annotation
 
 
-def _choices(annotation: Any) -> list[Any]:
-    """The members of a union, where `ndarray` stands for all those of NumPy's `ArrayLike`."""
+def _union_members(annotation: Any) -> list[Any]:
+    """Flatten a union into its members, with `ndarray` in place of all those of `ArrayLike`."""
     import numpy as np
     from numpy.typing import ArrayLike
 
@@ -144,37 +151,39 @@ def _choices(annotation: Any) -> list[Any]:
         return [np.ndarray]
     if get_origin(annotation) not in (Union, UnionType):
         return [annotation]
-    members, of_arrays = get_args(annotation), get_args(ArrayLike)
-    if of_arrays and all(each in members for each in of_arrays):
-        return [np.ndarray, *(each for each in members if each not in of_arrays)]
-    return [choice for member in members for choice in _choices(member)]
+    members, array_types = get_args(annotation), get_args(ArrayLike)
+    if array_types and all(each in members for each in array_types):
+        return [np.ndarray, *(each for each in members if each not in array_types)]
+    return [inner for member in members for inner in _union_members(member)]
 
 
-def _items(annotation: Any) -> Sequence[Any]:
-    """The annotations of the items of a tuple of fixed length, named or not."""
+def _tuple_items(annotation: Any) -> Sequence[Any]:
+    """Return the item annotations of a fixed-length tuple or a NamedTuple, and () otherwise."""
     if hasattr(annotation, "_fields"):
         return list(annotation.__annotations__.values())
     items = get_args(annotation) if get_origin(annotation) is tuple else ()
     return () if ... in items else items
 
 
-def _fits(value: Any, annotation: Any) -> bool:
-    if type(value) is annotation is str:  # bindings are checked at start-up, before NumPy is needed
+def _matches(value: Any, annotation: Any) -> bool:
+    if (
+        type(value) is annotation is str
+    ):  # Bindings are checked at start-up, and must not import NumPy.
         return True
-    return any(_is_a(value, choice) for choice in _choices(annotation))
+    return any(_is_a(value, member) for member in _union_members(annotation))
 
 
 def _is_a(value: Any, annotation: Any) -> bool:
-    """As lenient as the calls are: a list or an array serves as a tuple."""
+    """Match a type as leniently as the calls do: a list or an array serves as a tuple."""
     import numpy as np
 
     kind = get_origin(annotation) or annotation
     is_list = isinstance(value, Sequence | Set | np.ndarray) and not isinstance(value, str)
     is_list = is_list and np.iterable(value)
-    if items := _items(annotation):
-        return is_list and len(value) == len(items) and all(map(_fits, value, items))
+    if items := _tuple_items(annotation):
+        return is_list and len(value) == len(items) and all(map(_matches, value, items))
     if kind in (tuple, frozenset, Sequence):
-        return is_list and all(_fits(item, get_args(annotation)[0]) for item in value)
+        return is_list and all(_matches(item, get_args(annotation)[0]) for item in value)
     if kind is np.ndarray:
         try:
             return np.asarray(value).dtype.kind in "biuf"
@@ -189,23 +198,28 @@ def _is_a(value: Any, annotation: Any) -> bool:
 
 
 def _describe(annotation: Any) -> str:
-    return " or ".join(map(_describe_one, _choices(annotation)))
+    """Describe an annotation in plain words, such as "a number or None"."""
+    return " or ".join(map(_describe_one, _union_members(annotation)))
 
 
 def _describe_one(annotation: Any) -> str:
     kind = get_origin(annotation) or annotation
-    if items := _items(annotation):
-        return f"{len(items)} {_describe(items[0]).removeprefix('a ')}s"
+    if items := _tuple_items(annotation):
+        return f"{len(items)} {_noun(items[0])}s"
     if kind in (tuple, frozenset, Sequence):
         return f"a list in which each is {_describe(get_args(annotation)[0])}"
     if kind is Literal:
         return " or ".join(map(repr, get_args(annotation)))
-    name = {"ndarray": "regular array of numbers", "PathLike": "path", "Callable": "function"}
-    return _WORDS.get(kind) or f"a {name.get(kind.__name__, kind.__name__)}"
+    return "None" if kind is NoneType else f"a {_noun(kind)}"
+
+
+def _noun(annotation: Any) -> str:
+    names = ((get_origin(member) or member).__name__ for member in _union_members(annotation))
+    return " or ".join(_TYPE_NOUNS.get(name, name) for name in names)
 
 
 def _guard_attributes(owner: Any) -> None:
-    """Only our own code may add an attribute. A user's subclass is free to."""
+    """Stop users from adding attributes to `owner`, though not to their own subclasses of it."""
     assign, read_only = owner.__setattr__, getattr(owner, "_read_only", ())
 
     def guarded(self: Any, name: str, value: Any) -> Any:

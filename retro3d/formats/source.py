@@ -1,4 +1,4 @@
-"""Reading users' files, and saying where in them something is wrong."""
+"""Read users' files within limits, keep outputs from replacing them, and locate their errors."""
 
 import os
 import stat
@@ -20,22 +20,23 @@ Parsed = TypeVar("Parsed")
 RELOAD_ACTIONS = frozenset({"reload", "legend"})
 _EXCERPT_WIDTH = 100
 
-_protected: list[set[Path]] = []  # a set for each open `protecting_inputs` block
-# For each open `watching_reads` block: its outputs, and the files that have been opened to read.
+# This holds a set of input files for each open `protecting_inputs` block.
+_protected: list[set[Path]] = []
+# This holds the outputs of each open `watching_reads` block, and the files read inside it.
 _watches: list[tuple[list[Path], set[str]]] = []
 
 
 class UnreadableError(FileError):
     """A file is missing, too large or of the wrong kind. `cause` says which, without the name."""
 
-    def __init__(self, path: str | PathLike[str], cause: str) -> None:
+    def __init__(self, path: FilePath, cause: str) -> None:
         super().__init__(printable(f"{os.fspath(path)}: {cause}"))
         self.cause = cause
 
 
 @dataclass(frozen=True)
 class Fault:
-    """One thing wrong with a file. Lines and columns count from 1."""
+    """This describes one error in a file. Lines and columns count from 1."""
 
     code: str
     line: int
@@ -87,7 +88,7 @@ class Files:
 
 
 @contextmanager
-def protecting_inputs(known: Iterable[str | PathLike[str]] = ()) -> Iterator[None]:
+def protecting_inputs(known: Iterable[FilePath] = ()) -> Iterator[None]:
     """Within the block, no output may replace these files or any that has been read in it."""
     _protected.append(set(map(Path, known)))
     try:
@@ -97,7 +98,7 @@ def protecting_inputs(known: Iterable[str | PathLike[str]] = ()) -> Iterator[Non
 
 
 @contextmanager
-def watching_reads(outputs: Iterable[str | PathLike[str] | None]) -> Iterator[None]:
+def watching_reads(outputs: Iterable[FilePath | None]) -> Iterator[None]:
     """Within the block, these outputs may not replace a file that any Python code has read in it.
 
     This is for users' scenes, which read their files in their own ways.
@@ -113,20 +114,22 @@ def watching_reads(outputs: Iterable[str | PathLike[str] | None]) -> Iterator[No
 
 @cache
 def _start_watching() -> None:
-    """Only once, since an audit hook can't be removed."""
-    sys.addaudithook(_note_read)
+    """Install the audit hook. It can't be removed, so this must happen only once."""
+    sys.addaudithook(_on_audit_event)
 
 
-def _note_read(event: str, details: tuple[Any, ...]) -> None:
+def _on_audit_event(event: str, details: tuple[Any, ...]) -> None:
     if event == "open" and _watches:
         path, _, flags = details
         if not flags & (os.O_WRONLY | os.O_TRUNC):
-            with suppress(TypeError, ValueError, OSError):  # a descriptor has no name
+            with suppress(TypeError, ValueError, OSError):  # A descriptor has no name.
                 for _, opened in _watches:
                     opened.add(os.path.realpath(os.fsdecode(path)))
 
 
 def is_protected(path: Path) -> bool:
+    """Return whether `path` is an input that no output may replace."""
+
     def is_among(files: Iterable[str | Path]) -> bool:
         return any(_is_same_file(path, other) for other in list(files))
 
@@ -134,23 +137,23 @@ def is_protected(path: Path) -> bool:
     return is_read or any(map(is_among, _protected))
 
 
-def _is_same_file(first: str | PathLike[str], second: str | PathLike[str]) -> bool:
-    """Asks the file system, which alone knows about links and letter case."""
+def _is_same_file(first: FilePath, second: FilePath) -> bool:
+    """Ask the file system, which alone knows about links and letter case."""
     with suppress(OSError, ValueError):
         return Path(first).samefile(second)
     return False
 
 
-def read_bytes(path: str | PathLike[str], most: int) -> bytes:
-    """The content of a regular file of at most `most` bytes. A pipe or device could hang us."""
+def read_bytes(path: FilePath, max_bytes: int) -> bytes:
+    """Read a regular file of limited size. Pipes and devices are refused, since they can hang."""
     try:
         status = Path(path).stat()
         if stat.S_ISDIR(status.st_mode):
             cause = "is a folder, not a file"
         elif not stat.S_ISREG(status.st_mode):
             cause = "is a pipe or a device, not a regular file"
-        elif status.st_size > most:
-            cause = f"is larger than the limit of {most // 2**20} MB"
+        elif status.st_size > max_bytes:
+            cause = f"is larger than the limit of {max_bytes // 2**20} MB"
         else:
             for inputs in _protected:
                 inputs.add(Path(path))
@@ -162,9 +165,9 @@ def read_bytes(path: str | PathLike[str], most: int) -> bytes:
     raise UnreadableError(path, cause)
 
 
-def read_lines(path: str | PathLike[str], most: int = limits.TEXT_FILE_BYTES) -> list[str]:
-    """The lines of a UTF-8 text file, without their ends. Stray bytes pass through untouched."""
-    data = read_bytes(path, most)
+def read_lines(path: FilePath, max_bytes: int = limits.TEXT_FILE_BYTES) -> list[str]:
+    """Return the lines of a UTF-8 file, without line ends. Invalid bytes become surrogates."""
+    data = read_bytes(path, max_bytes)
     if b"\0" in data:
         raise UnreadableError(path, "is a binary or UTF-16 file; save it as UTF-8 text")
     text = data.decode("utf-8-sig", "surrogateescape")
@@ -172,8 +175,8 @@ def read_lines(path: str | PathLike[str], most: int = limits.TEXT_FILE_BYTES) ->
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
 
 
-def format_fault(path: str | PathLike[str], lines: list[str], fault: Fault) -> str:
-    """`file:line:column: cause`, then the line with a caret under the place."""
+def format_fault(path: FilePath, lines: list[str], fault: Fault) -> str:
+    """Return `file:line:column: cause`, and then the line with a caret under that column."""
     report = printable(f"{os.fspath(path)}:{fault.line}:{fault.column}: {fault.message}")
     line = lines[fault.line - 1] if 1 <= fault.line <= len(lines) else ""
     if not line.strip():

@@ -1,1 +1,1 @@
-"""The scenes: each is a simulation and a view of it."""
+"""A scene is a simulation and a view of it. Each folder here holds one, or what some share."""

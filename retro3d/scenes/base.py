@@ -1,4 +1,4 @@
-"""What the loop needs from a scene."""
+"""`Scene` is the interface between the game loop and anything that it runs."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from retro3d.gfx.framebuffer import Framebuffer
     from retro3d.sound.mixer import Mixer
 
-STEP = 1 / 60
+STEP = 1 / 60  # the fixed timestep, in seconds
 ViewType = TypeVar("ViewType")
 
 
@@ -29,7 +29,7 @@ def check_blend(blend: float) -> float:
 
 
 class Scene(ABC):
-    """A simulation and a view of it.
+    """A Scene is a simulation and a view of it.
 
     Drawing changes no simulation state and the simulation never sees a frame, so one moment can be
     drawn at several sizes. The same seed and input give the same run.
@@ -43,13 +43,13 @@ class Scene(ABC):
     starts_on_any_thread = False
     #: The actions that need what `warm_up` compiles. A first run's window puts them off until then.
     late_actions: frozenset[str] = frozenset()
-    #: The window that the scene asks for, where the desktop has room.
+    #: The scene asks for a window of this size, and gets it if the desktop has room.
     window_size: tuple[int, int] | None = None
-    #: After how many steps, with no input, it looks as it began: the length of a seamless GIF.
+    #: With no input, the scene looks as it began after this many steps, so a GIF can loop.
     loop_steps: int | None = None
-    #: What the user should be told before the run starts.
+    #: These are shown to the user before the run starts.
     warnings: Sequence[str] = ()
-    #: Plain lines on what it has read, shown before the warnings.
+    #: These lines say what the scene has loaded, and are shown before the warnings.
     notes: Sequence[str] = ()
 
     @abstractmethod
@@ -58,24 +58,24 @@ class Scene(ABC):
 
     @abstractmethod
     def draw(self, frame: "Framebuffer", blend: float = 1.0) -> None:
-        """Draw the world over every pixel, between the last state (0) and the present one (1)."""
+        """Draw every pixel. `blend` interpolates from the last state (0) to the current (1)."""
 
     def draw_hud(self, frame: "Framebuffer") -> None:  # noqa: B027
         """Draw instruments and text over the world."""
 
     def play_sounds(self, mixer: "Mixer") -> None:  # noqa: B027
-        """Play what the last step sounded like. It is called only while somebody listens.
+        """Play the sounds of the last step. This is called only while sound is on.
 
         Like drawing, it must change nothing in the simulation.
         """
 
     @property
     def has_progress(self) -> bool:
-        """Whether quitting now would lose something, so that Esc should open the menu first."""
+        """Return whether quitting would lose something, so that Esc should open the menu."""
         return False
 
     def open_dropped(self, path: str) -> bool:
-        """Take a file that was dropped on the window, and return whether it was of use.
+        """Take a file that was dropped on the window, and return whether the scene used it.
 
         If not, the file opens in the scene for its kind. A FileError is shown in the window.
         """
@@ -83,24 +83,25 @@ class Scene(ABC):
 
     @property
     def finished(self) -> bool:
-        """Whether the run is over."""
+        """Return whether the run is over."""
         return False
 
-    if not TYPE_CHECKING:  # plain values, so that a scene may assign them as well as override them
+    # At run time these are plain values, so that a scene may assign them as well as override them.
+    if not TYPE_CHECKING:
         finished = has_progress = False
 
     @property
     def ends_unattended(self) -> bool:
-        """Whether the run would finish with no input."""
+        """Return whether the run would finish with no input."""
         return False
 
     @property
     def restart_actions(self) -> frozenset[str]:
-        """What the pause menu's Restart presses, if the scene binds "restart"."""
+        """Return the actions that the pause menu's Restart presses, if "restart" is bound."""
         return frozenset({"restart"})
 
     def summarize_state(self) -> Mapping[str, float | str]:
-        """A few values that any change to the run soon shows in, for a replay to check.
+        """Return a few values in which any change to the run soon shows, for a replay to check.
 
         Numbers must agree closely, and text exactly. A name keeps its meaning for good, and no
         value may depend on an option that a replay is free to change.
@@ -116,12 +117,12 @@ class Scene(ABC):
         return 1
 
     def skip_ahead(self) -> float:
-        """Advance a run that nobody watches by a large step; return how far along it is, 0 to 1."""
+        """Advance a headless run by a large step, and return its progress, from 0 to 1."""
         self.update(Controls(), STEP)
         return 0.0
 
     def demo_controls(self, step: int) -> Controls:
-        """The input of a scripted run that keeps the picture moving, for measurements and menus."""
+        """Return the input of a demo that keeps the view moving, for benchmarks and menus."""
         return Controls()
 
     def warm_up(self) -> None:  # noqa: B027
@@ -133,11 +134,11 @@ class Scene(ABC):
 
 
 class SceneWithView(Scene, Generic[ViewType]):
-    """A scene whose drawing, with all its caches and buffers, lives in one view.
+    """This scene keeps its drawing, with all its caches and buffers, in a separate view.
 
     The view is made at the first draw. A copy or a pickle leaves it behind and makes its own, so
     a view must hold nothing that it can't work out again from the scene. It is handed the scene
-    at each draw and keeps no reference to it, so a scene that is let go is freed at once.
+    at each draw and keeps no reference to it, so an unused scene is freed at once.
     """
 
     _view: ViewType | None = None

@@ -1,4 +1,4 @@
-"""The models that ship with retro3d."""
+"""Load the models that ship with retro3d."""
 
 from functools import cache
 
@@ -9,7 +9,7 @@ from retro3d.kernels.cache import read_once
 
 
 def bundled_file(name: str) -> ModelFile:
-    """Only a first run reads it, since importing trimesh would add a third to every start."""
+    """Read a model through the disk cache, since importing trimesh adds a third to start-up."""
     return read_once(read_model, ASSETS / "models" / f"{name}.glb")
 
 

@@ -1,7 +1,7 @@
-"""A scene's options. Each is declared once, for its constructor, its command and recordings.
+"""A scene declares each option once, for its constructor, its command and its recordings.
 
-A type reads words from the command line with click's `convert`. Its `check` takes a value from
-Python or from a recording, and raises ValueError or TypeError.
+An option's type parses command-line text with click's `convert`. Its `check` validates a value
+from Python or from a recording, and raises ValueError or TypeError.
 """
 
 import math
@@ -21,14 +21,16 @@ class ValueType(Protocol):
 
 @dataclass(frozen=True)
 class Option:
+    """An Option is one setting of a scene, with its type, its default and its help."""
+
     name: str
     type: ValueType
     default: Any
-    help: str = ""  # may show the `{default}`; a flag with none is not listed
+    help: str = ""  # It may contain `{default}`. A flag with no help is hidden.
     metavar: str | None = None
-    #: Whether a replay may change it: it alters only the picture, or says where a file is.
+    #: This is true for an option that changes only what is drawn, or only says where a file is.
     replay_may_change: bool = False
-    #: Works out the value of one that is not given, from the other options.
+    #: If the option is not given, this works out its value from the other options.
     derive: Callable[[Mapping[str, Any]], Any] | None = None
 
     @property
@@ -41,6 +43,7 @@ class Option:
         return self.type.check(self.name, value)
 
     def parameter(self) -> click.Parameter:
+        """Return the option as a command-line parameter."""
         if isinstance(self.type, FileNames):
             return click.Argument([self.name], nargs=-1, metavar=self.metavar)
         text = self.help.format(default=self.default)
@@ -64,18 +67,18 @@ class Flag:
 
 
 class CosmeticFileName(click.types.StringParamType):
-    """A file that alters only the picture, so that a recording does not hold it."""
+    """This names a file that changes only what is drawn, so a recording does not hold it."""
 
     def check(self, name: str, value: Any) -> str:
         return os.fsdecode(value)
 
 
 class FileName(CosmeticFileName):
-    """A file that shapes the run."""
+    """This names a file that the simulation depends on, so a recording holds it."""
 
 
 class FileNames:
-    """The words that follow the command's name."""
+    """These are the positional arguments, which name files that the simulation depends on."""
 
     def check(self, name: str, value: Any) -> tuple[str, ...]:
         if isinstance(value, str):
@@ -101,7 +104,7 @@ class Whole(click.IntRange):
 
 
 class Number(click.FloatRange):
-    """A float within a range. Unlike click's own, it refuses NaN."""
+    """This is a float within a range. Unlike click's own, it refuses NaN."""
 
     name = "number"
 
@@ -120,7 +123,7 @@ class Number(click.FloatRange):
 
 
 class Numbers(click.ParamType):
-    """Several numbers in one word, each with its own type: Numbers("X,Y", Whole(...), ...)."""
+    """This is several numbers in one argument, such as "3,4", each with its own type."""
 
     def __init__(self, name: str, *parts: Number | Whole, separator: str = ",") -> None:
         self.name, self.parts, self.separator = name, parts, separator

@@ -1,10 +1,10 @@
-"""Time warp, for the scenes that are watched more than played."""
+"""Time warp speeds up or slows down the scenes that are watched more than played."""
 
 import math
 
 from retro3d.controls import Action, Controls
 
-# The arrows are the same on every layout.
+# The arrow keys are bound too, since they are in the same position on every keyboard layout.
 WARP_KEYS = (
     Action("faster", ("+", "=", "Keypad +", "Right"), "warp time: faster", "rightshoulder"),
     Action("slower", ("-", "Keypad -", "Left"), "warp time: slower", "leftshoulder"),
@@ -12,10 +12,13 @@ WARP_KEYS = (
 
 
 class TimeWarp:
+    """A TimeWarp holds the factor by which simulated time runs faster than real time."""
+
     def __init__(self, fastest: float = 1024.0) -> None:
         self.factor, self._fastest = 1.0, fastest
 
     def follow(self, controls: Controls) -> float:
+        """Double or halve the factor if a warp key was pressed, and return it."""
         change = 2.0 ** (("faster" in controls.pressed) - ("slower" in controls.pressed))
         self.factor = min(max(self.factor * change, 1 / 8), self._fastest)
         return self.factor
@@ -25,20 +28,23 @@ class TimeWarp:
         return "" if self.factor == 1 else f"Time ×{self.factor:g}"
 
 
-def advance_clock(time: float, tick: float, most: int, until: float) -> tuple[float, int]:
-    """Do `time += tick` up to `most` times while it stays below `until`: (the time, how often).
+def advance_clock(time: float, tick: float, max_ticks: int, until: float) -> tuple[float, int]:
+    """Repeat `time += tick` while it stays below `until`. Return the time and the tick count.
 
-    `time + most * tick` would round differently, and a recording must give the same run. But
-    between two powers of two all floats are evenly spaced, so there every tick adds the same.
+    `time + count * tick` would round differently, and a recording must give the same run. But
+    floats are evenly spaced between two powers of two, so within that range every tick adds the
+    same rounded amount, and many ticks can be taken at once.
     """
     count = 0
-    while count < most and time + tick < until:
+    while count < max_ticks and time + tick < until:
         next_power = 2.0 ** math.frexp(time)[1]
-        time, count = time + tick, count + 1
-        gain = (time + tick) - time
-        if gain == 0:  # so late that a tick is lost in the rounding
-            return time, most
-        safe_ticks = int((min(next_power, until) - time) / gain) - 2
-        leap = max(min(safe_ticks, most - count), 0) if time > tick else 0
-        time, count = time + leap * gain, count + leap
+        time += tick
+        count += 1
+        increment = (time + tick) - time
+        if increment == 0:  # The time is so large that a tick is lost in the rounding.
+            return time, max_ticks
+        safe_ticks = int((min(next_power, until) - time) / increment) - 2
+        batch = max(min(safe_ticks, max_ticks - count), 0) if time > tick else 0
+        time += batch * increment
+        count += batch
     return time, count

@@ -1,1 +1,1 @@
-"""A scene of the user's own, from a Python object or file."""
+"""This package runs a user's own scene, from a Python object or file."""

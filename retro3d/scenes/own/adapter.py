@@ -1,4 +1,4 @@
-"""From whatever a user hands over to a `Scene`, with the usual slips named."""
+"""Adapt a user's object to the `Scene` interface, with clear errors for common mistakes."""
 
 import inspect
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from retro3d.slips import check_type
 if TYPE_CHECKING:
     from retro3d.gfx.framebuffer import Framebuffer
 
-_USUAL_BINDINGS = (
+_DEFAULT_BINDINGS = (
     Axis("forward", ("W", "S"), "forward", "-lefty"),
     Axis("strafe", ("D", "A"), "strafe", "leftx"),
     Axis("turn", ("Right", "Left"), "turn", "rightx"),
@@ -19,7 +19,7 @@ _USUAL_BINDINGS = (
     Axis("roll", ("E", "Q"), "roll", "rightshoulder leftshoulder"),
     Action("use", ("Space",), "use", "a"),
 )
-_SETTINGS = {
+_ATTRIBUTE_TYPES = {
     "title": str,
     "window_size": tuple[int, int] | None,
     "loop_steps": int | None,
@@ -29,12 +29,12 @@ _SETTINGS = {
 _METHODS = {"update": "update(self, controls, dt)", "draw": "draw(self, frame, blend=1.0)"}
 
 
-class _PlainScene(Scene):
-    """Any object with `update` and `draw`, and perhaps `draw_hud` and `play_sounds`."""
+class _SceneAdapter(Scene):
+    """This wraps any object with `update` and `draw`, and perhaps `draw_hud` and `play_sounds`."""
 
     def __init__(self, inner: Any) -> None:
         self._inner = inner
-        self.bindings = getattr(inner, "bindings", _USUAL_BINDINGS)
+        self.bindings = getattr(inner, "bindings", _DEFAULT_BINDINGS)
         for name in ("draw_hud", "play_sounds"):
             if hasattr(inner, name):
                 setattr(self, name, getattr(inner, name))
@@ -47,7 +47,7 @@ class _PlainScene(Scene):
 
 
 def isolated(scene: Scene) -> Scene:
-    """The scene, with a run that is the same however often it is drawn or heard."""
+    """Wrap a user's scene so that its run is the same however often it is drawn or heard."""
     from retro3d.scenes.own.chance import IsolatedScene
 
     is_bundled = isinstance(scene, SceneWithView) and type(scene).__module__.startswith("retro3d.")
@@ -55,20 +55,20 @@ def isolated(scene: Scene) -> Scene:
 
 
 def as_scene(given: Any) -> Scene:
-    """`given` is a scene, an object that works like one, or the class of either."""
-    thing = given() if isinstance(given, type) else given
-    name = type(thing).__name__
-    for method, form in _METHODS.items():
+    """Return a Scene for a scene, an object that works like one, or the class of either."""
+    instance = given() if isinstance(given, type) else given
+    name = type(instance).__name__
+    for method, signature in _METHODS.items():
         try:
-            inspect.signature(getattr(thing, method)).bind(None, None)
+            inspect.signature(getattr(instance, method)).bind(None, None)
         except (AttributeError, TypeError):
-            raise TypeError(f"{name} needs a method {form}") from None
-    scene = thing if isinstance(thing, Scene) else _PlainScene(thing)
+            raise TypeError(f"{name} needs a method {signature}") from None
+    scene = instance if isinstance(instance, Scene) else _SceneAdapter(instance)
     bindings = scene.bindings
     if not (isinstance(bindings, Iterable) and all(isinstance(b, Binding) for b in bindings)):
         raise TypeError(f"{name}.bindings must be a tuple of Axis and Action; one needs a comma")
-    for setting, annotation in _SETTINGS.items():
-        check_type(f"{name}.{setting}", getattr(scene, setting), annotation)
+    for attribute, annotation in _ATTRIBUTE_TYPES.items():
+        check_type(f"{name}.{attribute}", getattr(scene, attribute), annotation)
     if callable(scene.finished):
         raise TypeError(f"{name}.finished must be a value or a property, not a method")
     return scene

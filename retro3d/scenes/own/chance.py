@@ -1,9 +1,9 @@
-"""Keeping the global random numbers of a user's simulation apart from those of its drawing."""
+"""Keep the global random numbers of a user's simulation apart from those of its drawing."""
 
 import itertools
 import random
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,19 +14,19 @@ from retro3d.scenes.base import Scene
 from retro3d.sound.mixer import Mixer
 from retro3d.sound.sound import Sound, made_if_users
 
-# How often these are called depends on the display, the speakers and the command.
+# These methods only observe. How often they are called depends on the display and the command.
 _OBSERVERS = ("draw", "draw_hud", "play_sounds", "demo_controls", "summarize_state")
 _SPARE_GENERATOR = np.random.MT19937()
 _SCENE_NUMBERS = itertools.count()
 
 
 def random_restorer() -> Callable[[], None]:
-    """A function that puts `random` and `numpy.random` back to where they are now."""
-    of_python, of_numpy = random.getstate(), np.random.get_state(legacy=False)  # noqa: NPY002
+    """Return a function that puts `random` and `numpy.random` back in their current state."""
+    python_state, numpy_state = random.getstate(), np.random.get_state(legacy=False)  # noqa: NPY002
 
     def restore() -> None:
-        random.setstate(of_python)
-        np.random.set_state(of_numpy)  # noqa: NPY002
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002
 
     return restore
 
@@ -36,23 +36,25 @@ def seed_random(seed: int) -> None:
     np.random.seed(seed)  # noqa: NPY002
 
 
-@contextmanager
-def _other_random_numbers(moment: tuple[int, ...]) -> Iterator[None]:
-    of_python, of_numpy = random.getstate(), np.random.get_state(legacy=False)  # noqa: NPY002
+def _observe(
+    moment: tuple[int, ...], method: Callable[..., Any], *arguments: Any, **keywords: Any
+) -> Any:
+    """Call `method` with random numbers seeded by `moment`, and then restore the simulation's."""
+    python_state, numpy_state = random.getstate(), np.random.get_state(legacy=False)  # noqa: NPY002
     generator = get_bit_generator()
-    set_bit_generator(_SPARE_GENERATOR)  # which is quicker to undo than a new state
+    set_bit_generator(_SPARE_GENERATOR)  # Swapping is quicker to undo than setting a state.
     seed_random(hash((random.random(), *moment)) % 2**32)
     try:
-        yield
+        return method(*arguments, **keywords)
     finally:
-        random.setstate(of_python)
+        random.setstate(python_state)
         set_bit_generator(generator)
-        if of_numpy["has_gauss"]:  # normal numbers come in pairs, and the swap drops the second
-            np.random.set_state(of_numpy)  # noqa: NPY002
+        if numpy_state["has_gauss"]:  # Normal numbers come in pairs, and the swap drops the second.
+            np.random.set_state(numpy_state)  # noqa: NPY002
 
 
-class _PromptMixer:
-    """Calls the function of a user's `Sound` as it is played, while the numbers are set aside."""
+class _EagerMixer:
+    """This synthesizes a user's `Sound` at once, while the simulation's random state is saved."""
 
     def __init__(self, mixer: Mixer) -> None:
         self._mixer = mixer
@@ -67,13 +69,15 @@ class _PromptMixer:
 
 
 class IsolatedScene:
-    """Stands in for a scene, so that observing it takes none of the simulation's random numbers.
+    """This proxy keeps a scene's drawing and sound from using the simulation's random numbers.
 
-    An observer's own numbers change with each step, and so one moment looks alike at every size.
+    Their own numbers are seeded by the step, so one moment looks the same at every resolution.
     """
 
     def __init__(self, scene: Scene) -> None:
-        self._scene, self._number, self._steps = scene, next(_SCENE_NUMBERS), 0
+        self._scene = scene
+        self._number = next(_SCENE_NUMBERS)
+        self._steps = 0
 
     def update(self, controls: Controls, dt: float) -> None:
         self._steps += 1
@@ -89,5 +93,5 @@ class IsolatedScene:
         if name not in _OBSERVERS or getattr(member, "__func__", None) is getattr(Scene, name):
             return member
         moment = self._number, self._steps, _OBSERVERS.index(name)
-        observe = _other_random_numbers(moment)(member)
-        return (lambda mixer: observe(_PromptMixer(mixer))) if name == "play_sounds" else observe
+        observe = partial(_observe, moment, member)
+        return (lambda mixer: observe(_EagerMixer(mixer))) if name == "play_sounds" else observe

@@ -1,3 +1,5 @@
+"""This is the entry of the `run` command."""
+
 from typing import Any
 
 import click
@@ -7,12 +9,12 @@ from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import FileNames, Flag, Option
 
-# For recordings from when drawing took its random numbers from the simulation's.
+# Older recordings set this. In their runs, drawing used up the simulation's random numbers.
 _SHARED_RANDOM = Option("shared_random", Flag(), False)
 
 
 class _ProgramName(Option):
-    """It must always be typed, so that no recording can choose the code that runs."""
+    """The file must always be typed, so that no recording can choose the code that runs."""
 
     def parameter(self) -> click.Parameter:
         return click.Argument([self.name], nargs=-1, required=True, metavar=self.metavar)

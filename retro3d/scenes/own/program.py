@@ -1,4 +1,4 @@
-"""Running a user's Python file to get its scene, and reporting what goes wrong in it."""
+"""Execute a user's Python file to get its scene, and report what goes wrong in it."""
 
 import inspect
 import os
@@ -15,7 +15,7 @@ from retro3d.formats.source import FilePath, Files, read_bytes
 from retro3d.scenes.base import Scene
 from retro3d.scenes.own.adapter import as_scene, isolated
 
-# Not the file's own name, which may be that of a real module, nor __main__.
+# The file runs under this name. Its own could shadow a real module, and __main__ is taken.
 _MODULE = "__scene__"
 _is_loading = ContextVar("is_loading", default=False)
 
@@ -24,13 +24,13 @@ class ProgramError(Exception):
     """The user's file failed while it was being loaded. The message is ready to print."""
 
 
-class _HandedOver(BaseException):
-    """The file has called `retro3d.run`, whose job the command does instead."""
+class _RunCalled(BaseException):
+    """This stops the file where it calls `retro3d.run`, since the command runs the scene."""
 
 
 class Program(NamedTuple):
     code: bytes
-    has_changed: bool = False
+    has_changed: bool = False  # since the recording that is being replayed
 
 
 def read_program(path: FilePath) -> Program:
@@ -40,22 +40,24 @@ def read_program(path: FilePath) -> Program:
 def hand_over(scene: Any) -> None:
     """Stop a file that is being loaded from opening a window of its own."""
     if _is_loading.get():
-        raise _HandedOver(scene)
+        raise _RunCalled(scene)
 
 
 def load_program(path: str, seed: int, source: Files, shared_random: bool) -> Scene:
+    """Execute the file with seeded random numbers, and return its scene. Raise ProgramError."""
     from retro3d.scenes.own.chance import seed_random
 
-    source.resolve([path])  # refuses a damaged recording; the path that it offers is not trusted
+    # This refuses a damaged recording. The result is ignored: a recording must not choose the code.
+    source.resolve([path])
     program = source.load(read_program, path)
     _keep_numba_caches_apart()
     seed_random(seed)
     try:
-        module, handed = _execute(program.code, path)
-        scene = as_scene(_make_scene(module, handed, seed))
+        module, run_argument = _execute(program.code, path)
+        scene = as_scene(_make_scene(module, run_argument, seed))
     except Exception as error:
         plain = "".join(traceback.format_exception_only(error)).rstrip()
-        if not getattr(error, "filename", None):  # a syntax error names its place itself
+        if not getattr(error, "filename", None):  # A syntax error names its own file and line.
             plain = f"{path}: {error}"
         raise ProgramError(user_traceback(error) or _printable_lines(plain)) from None
     if scene.title == Scene.title:
@@ -70,7 +72,7 @@ def load_program(path: str, seed: int, source: Files, shared_random: bool) -> Sc
 
 
 def _keep_numba_caches_apart() -> None:
-    """Numba's cache names a function's module, and `python FILE` knows the file by another name."""
+    """Use a separate cache, since Numba stores the module's name, which `python FILE` changes."""
     import numba
 
     from retro3d.kernels.cache import cache_folder
@@ -79,27 +81,28 @@ def _keep_numba_caches_apart() -> None:
 
 
 def _execute(code: bytes, path: str) -> tuple[ModuleType, Any]:
-    """As `python FILE` would, but for its name. Also returns what it gave to `retro3d.run`."""
+    """Run the code as `python FILE` would. Return its module and what it gave to `retro3d.run`."""
     module = sys.modules[_MODULE] = ModuleType(_MODULE)
     module.__file__ = os.fspath(Path(path).absolute())
     if (folder := os.fspath(Path(path).resolve().parent)) not in sys.path:
         sys.path.insert(0, folder)
-    arguments, sys.argv, token = sys.argv, [path], _is_loading.set(True)
+    saved_argv, sys.argv = sys.argv, [path]
+    token = _is_loading.set(True)
     try:
         exec(compile(code, module.__file__, "exec", dont_inherit=True), vars(module))
-    except _HandedOver as stop:
+    except _RunCalled as stop:
         return module, stop.args[0]
     finally:
-        sys.argv = arguments
+        sys.argv = saved_argv
         _is_loading.reset(token)
     return module, None
 
 
-def _make_scene(module: ModuleType, handed: Any, seed: int) -> Any:
-    """The file's one subclass, not counting those that it imports or only builds on."""
+def _make_scene(module: ModuleType, run_argument: Any, seed: int) -> Any:
+    """Instantiate the file's one Scene subclass, not counting imported ones or base classes."""
     classes = {each for each in vars(module).values() if isinstance(each, type)}
-    own = {each for each in classes if issubclass(each, Scene) and each.__module__ == _MODULE}
-    leaves = own - {base for each in own for base in each.__mro__[1:]}
+    defined = {each for each in classes if issubclass(each, Scene) and each.__module__ == _MODULE}
+    leaves = defined - {base for each in defined for base in each.__mro__[1:]}
     if len(leaves) == 1:
         signature = inspect.signature(kind := leaves.pop())
         arguments = {"seed": seed} if "seed" in signature.parameters else {}
@@ -113,13 +116,13 @@ def _make_scene(module: ModuleType, handed: Any, seed: int) -> Any:
         cause = f"defines several scenes: {', '.join(sorted(each.__name__ for each in leaves))}"
     else:
         cause = "defines no subclass of retro3d.Scene"
-    if handed is None:
+    if run_argument is None:
         raise TypeError(cause)
-    return handed
+    return run_argument
 
 
 def user_traceback(error: BaseException) -> str:
-    """The traceback from where it enters the user's file, or nothing if it never does."""
+    """Format the traceback from where it enters the user's file. It is empty if it never does."""
     entry = error.__traceback__
     while entry and entry.tb_frame.f_globals.get("__name__") != _MODULE:
         entry = entry.tb_next
