@@ -1,1 +1,1 @@
-"""Quaternions, cameras, smoothing and noise."""
+"""Vectors, quaternions, cameras, smoothing and noise."""

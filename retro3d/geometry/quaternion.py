@@ -1,4 +1,4 @@
-"""Orientations as unit quaternions, which turn about any axis with no gimbal lock."""
+"""Orientations as unit quaternions, which rotate about any axis with no gimbal lock."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from retro3d.slips import public
 
 
 class Quaternion(NamedTuple):
-    """The default is no turn: facing -Z, with +Y up. `a * b` turns by b and then by a."""
+    """The default is the identity, which faces -Z with +Y up. `a * b` rotates by b, then by a."""
 
     w: float = 1.0
     x: float = 0.0
@@ -18,14 +18,14 @@ class Quaternion(NamedTuple):
     @classmethod
     @public
     def about(cls, axis: Vector, degrees: float) -> "Quaternion":
-        """Counter-clockwise, seen from the tip of the axis."""
+        """Return a rotation that is counter-clockwise as seen from the tip of the axis."""
         half = math.radians(degrees) / 2
         return cls(math.cos(half), *(Vector(*axis).unit() * math.sin(half)))
 
     @classmethod
     @public
     def facing(cls, forward: Vector, up: Vector = UP) -> "Quaternion":
-        """Look along `forward`, with the top as near to `up` as it can be."""
+        """Return the orientation that looks along `forward`, with its top nearest to `up`."""
         x, y, z = Vector(*forward)
         heading = cls.about(UP, math.degrees(math.atan2(-x, -z)))
         level = heading * cls.about(RIGHT, math.degrees(math.atan2(y, math.hypot(x, z))))
@@ -42,19 +42,19 @@ class Quaternion(NamedTuple):
         )
 
     def unit(self) -> "Quaternion":
-        """Rounding makes the length drift over many turns, which would stretch what is turned."""
+        """Normalize. Rounding makes the length drift over many products, which scales vectors."""
         length = math.hypot(*self)
         return Quaternion(self.w / length, self.x / length, self.y / length, self.z / length)
 
     def turned(self, pitch: float, yaw: float, roll: float) -> "Quaternion":
-        """Turn about its own axes at once, in degrees: nose up, nose right, right wing down."""
+        """Rotate about the local axes at once, in degrees: nose up, nose right, right wing down."""
         axis = Vector(pitch, -yaw, -roll)
         return (self * Quaternion.about(axis, axis.length())).unit()
 
-    def lerp(self, other: "Quaternion", share: float) -> "Quaternion":
-        """Partway there by the short way round. Even enough for the small turn of one step."""
+    def lerp(self, other: "Quaternion", t: float) -> "Quaternion":
+        """Interpolate along the shorter arc. This is nlerp, which is near slerp at small angles."""
         sign = math.copysign(1, sum(a * b for a, b in zip(self, other, strict=True)))
-        parts = (a + (sign * b - a) * share for a, b in zip(self, other, strict=True))
+        parts = (a + (sign * b - a) * t for a, b in zip(self, other, strict=True))
         return Quaternion(*parts).unit()
 
     @property
@@ -74,7 +74,7 @@ class Quaternion(NamedTuple):
 
     @property
     def bank(self) -> float:
-        """Degrees that the right wing is down, from -180 to 180."""
+        """Return the roll in degrees, from -180 to 180. It is positive with the right wing down."""
         return math.degrees(math.atan2(-self.right.y, self.up.y))
 
     def rotate(self, vector: Vector) -> Vector:

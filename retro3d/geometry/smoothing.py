@@ -6,22 +6,23 @@ from typing import TypeVar
 from retro3d.geometry.vector import Vector
 
 Value = TypeVar("Value", float, Vector)
-TICK = 1 / 240
+TICK = 1 / 240  # the physics time step, in seconds
 
 
 def smooth_damp(current: Value, target: Value, rate: float, dt: float) -> Value:
-    """Close the gap by the same share in every equal span of time."""
+    """Move towards a target by exponential decay, which is independent of the time step."""
     return current + (target - current) * (1 - math.exp(-rate * dt))
 
 
 class Ticker:
-    """Cuts time into equal ticks, and carries what is left over to the next call."""
+    """A Ticker is the accumulator of a fixed time step. It cuts time into equal ticks."""
 
     def __init__(self, tick: float = TICK) -> None:
-        self._tick, self._left_over = tick, 0.0
+        self._tick, self._remainder = tick, 0.0
 
     def take(self, dt: float) -> int:
-        due = self._left_over + dt / self._tick
+        """Return how many ticks are due after `dt` more seconds, and keep the remainder."""
+        due = self._remainder + dt / self._tick
         ticks = int(due + 1e-6)  # 1/60 s must be four ticks, however it rounds
-        self._left_over = due - ticks
+        self._remainder = due - ticks
         return ticks

@@ -1,4 +1,4 @@
-"""Single points and directions. For one at a time, plain floats are faster than NumPy."""
+"""3D points and directions. For one at a time, plain floats are faster than NumPy."""
 
 import math
 from typing import NamedTuple
@@ -31,9 +31,9 @@ class Vector(NamedTuple):
     def unit(self) -> "Vector":
         return self * (1 / (self.length() or 1))
 
-    def lerp(self, other: "Vector", share: float) -> "Vector":
+    def lerp(self, other: "Vector", t: float) -> "Vector":
         (x, y, z), (u, v, w) = self, other
-        return Vector(x + (u - x) * share, y + (v - y) * share, z + (w - z) * share)
+        return Vector(x + (u - x) * t, y + (v - y) * t, z + (w - z) * t)
 
 
 ORIGIN = Vector(0.0, 0.0, 0.0)

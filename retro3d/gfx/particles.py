@@ -1,241 +1,226 @@
-"""Soft particles: round pictures that face the camera, for clouds, smoke, fire and stars.
+"""Soft particles: round billboards for clouds, smoke, fire and stars.
 
-They are drawn last, from far to near. Each thins out where the land is close behind it, and as the
-eye comes up to it, so neither cuts it with a hard edge.
+They are alpha-blended from back to front, after everything opaque. A particle fades where the depth
+buffer is close behind it and as the camera nears it, so neither cuts it with a hard edge.
 """
 
 import math
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from retro3d.geometry.camera import Camera
+from retro3d.geometry.camera import Camera, focal_length
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.records import Records
 from retro3d.kernels.signatures import Array1D, Array2D, Array3D
-from retro3d.kernels.simd import (
-    LANES,
-    clamp,
-    floats,
-    gather,
-    ints,
-    load,
-    mix_colors,
-    ramp,
-    store,
-)
+from retro3d.kernels.simd import LANES, clamp, floats, gather, ints, load, mix_colors, ramp, store
 from retro3d.kernels.threads import parallel_for, parallel_job
 
-CEL_SIDE = 128
-#: A cel's texel is an opacity in its second byte, and in its first a share from `dark` to `bright`.
+SPRITE_SIZE = 128
 PARTICLE = np.dtype(
     [
-        ("place", "f8", 3),
+        ("position", "f8", 3),
         ("radius", "f8"),
         ("opacity", "f8"),
-        ("cel", "i4"),
+        ("sprite", "i4"),  # an index into the atlas
         ("dark", "u4"),
         ("bright", "u4"),
     ],
     align=True,
 )
-_SPLAT = np.dtype([(name, "f8") for name in ("x", "y", "radius", "depth", "opacity", "puff")])
-_SMALLEST = 0.75  # pixels of radius; a smaller puff is drawn this large, and fainter
-_FAINTEST = 0.02
-_RADIUS_FOR_ROWS = (10, 70, 140)  # pixels, from which two, three and four rows share a sample
-_GRAY = 0x010101
+#: A splat is a particle that has been projected onto the screen. `index` says which one.
+_SPLAT = np.dtype([(name, "f8") for name in ("x", "y", "radius", "depth", "opacity", "index")])
+_MIN_RADIUS = 0.75  # pixels; a smaller particle is drawn this large, and fainter
+_MIN_OPACITY = 0.02
+_ROW_SHARING_RADII = (10, 70, 140)  # pixels, from which two, three and four rows share a sample
+_GRAY = 0x010101  # copies a byte into all three channels
 
 
 class ParticleAtlas(NamedTuple):
-    texels: Array3D[np.uint32]  # (n, CEL_SIDE, CEL_SIDE)
-    rows: Array2D[np.float64]  # (n, 2): where each starts and ends, from -1 at its top to 1
+    #: (sprites, size, size) of 0xAAWW: alpha, and a weight from a particle's `dark` to `bright`.
+    texels: Array3D[np.uint32]
+    #: (sprites, 2): where each sprite's visible rows start and end, from -1 at its top to 1.
+    extents: Array2D[np.float64]
 
 
-def particle_atlas(strip: NDArray[np.uint32]) -> ParticleAtlas:
-    """From a picture of square cels side by side."""
-    if strip.shape[0] != CEL_SIDE or strip.shape[1] % CEL_SIDE or not strip.size:
-        raise ValueError(f"cels are {CEL_SIDE} texels square")
-    texels = np.array(np.hsplit(strip, strip.shape[1] // CEL_SIDE), np.uint32)
-    is_used = texels.max(axis=2) > 255
-    rows = np.stack([is_used.argmax(axis=1), CEL_SIDE - is_used[:, ::-1].argmax(axis=1)], axis=1)
-    return ParticleAtlas(texels, rows / (CEL_SIDE / 2) - 1)
+def particle_atlas(sheet: Array2D[np.uint32]) -> ParticleAtlas:
+    """Make an atlas from an image of square sprites side by side."""
+    if sheet.shape[0] != SPRITE_SIZE or sheet.shape[1] % SPRITE_SIZE or not sheet.size:
+        raise ValueError(f"particle sprites are {SPRITE_SIZE} texels square")
+    texels = np.array(np.hsplit(sheet, sheet.shape[1] // SPRITE_SIZE), np.uint32)
+    is_visible = texels.max(axis=2) > 255
+    first, stop = is_visible.argmax(axis=1), SPRITE_SIZE - is_visible[:, ::-1].argmax(axis=1)
+    return ParticleAtlas(texels, np.stack([first, stop], axis=1) / (SPRITE_SIZE / 2) - 1)
 
 
 class Haze(NamedTuple):
-    distance: float = math.inf  # puffs fade out towards it
+    distance: float = math.inf  # particles fade out towards this distance
     period: float = 0.0  # if not 0, they repeat this far apart along x and z
 
 
-class _Lens(NamedTuple):
-    eye: Vector
+class _Projection(NamedTuple):
+    position: Vector
     right: Vector
     up: Vector
     forward: Vector
-    focal: float
+    focal_length: float
     pixel_aspect: float
     width: int
     height: int
 
 
-class _Canvas(NamedTuple):
+class _Target(NamedTuple):
     pixels: Array2D[np.uint32]
-    depth: Array2D[np.float32]
-    cels: ParticleAtlas
+    inv_depth: Array2D[np.float32]
+    atlas: ParticleAtlas
     pixel_aspect: float
-    cosine: float  # of the bank, since a cel stays upright in the world
+    cosine: float  # these undo the camera's roll, so that sprites stay upright in the world
     sine: float
 
 
 def draw_particles(
     frame: Framebuffer,
     camera: Camera,
-    cels: ParticleAtlas,
-    puffs: Annotated[Records, PARTICLE],
+    atlas: ParticleAtlas,
+    particles: Records,
     haze: Haze = Haze(),  # noqa: B008
 ) -> float:
-    """Returns how deep the eye is inside a puff: from 0 at its edge to 1 at its center."""
-    axes, focal = camera.orientation, frame.width / 2 / camera.half_width()
-    right, up = axes.right, axes.up
-    lens = _Lens(
-        camera.position,
-        right,
-        up,
-        axes.forward,
-        focal,
-        frame.pixel_aspect,
-        frame.width,
-        frame.height,
-    )
-    splats = np.empty(len(puffs), _SPLAT)
-    count, area, inside = _project(puffs, lens, haze, splats)
+    """Draw PARTICLE records. Return how far inside one the camera is, from 0 to 1 at its center."""
+    right, up, forward = camera.orientation.right, camera.orientation.up, camera.orientation.forward
+    screen = focal_length(camera, frame.width), frame.pixel_aspect, frame.width, frame.height
+    projection = _Projection(camera.position, right, up, forward, *screen)
+    splats = np.empty(len(particles), _SPLAT)
+    count, area, immersion = _project(particles, projection, haze, splats)
     if count:
-        order, bank = splats["depth"][:count].argsort(kind="stable"), math.atan2(-right.y, up.y)
-        canvas = _Canvas(
-            frame.pixels, frame.depth, cels, frame.pixel_aspect, math.cos(bank), math.sin(bank)
-        )
-        parallel_for(
-            _splat_rows, frame.height, area / 1000, canvas, puffs, splats, order, finely=True
-        )
-    return inside
+        order = splats["depth"][:count].argsort(kind="stable")
+        roll = math.atan2(-right.y, up.y)
+        cosine, sine = math.cos(roll), math.sin(roll)
+        target = _Target(frame.pixels, frame.depth, atlas, frame.pixel_aspect, cosine, sine)
+        cost = area / 1000
+        parallel_for(_draw_rows, frame.height, cost, target, particles, splats, order, finely=True)
+    return immersion
 
 
 @helper
 def _wrapped(offset: float, period: float) -> float:
+    """Return the offset of the nearest repeat."""
     return offset - period * np.floor(offset * (1 / period) + 0.5) if period else offset
 
 
 @helper
-def _along(axis: Vector, x: float, y: float, z: float) -> float:
+def _dot(axis: Vector, x: float, y: float, z: float) -> float:
     return axis.x * x + axis.y * y + axis.z * z
 
 
 @kernel
 def _project(
-    puffs: Annotated[Records, PARTICLE], lens: _Lens, haze: Haze, splats: Annotated[Records, _SPLAT]
+    particles: Annotated[Records, PARTICLE],
+    view: _Projection,
+    haze: Haze,
+    splats: Annotated[Records, _SPLAT],
 ) -> tuple[int, float, float]:
-    """Returns how many puffs show, about how many pixels they cover, and how deep the eye is."""
-    count, area, inside = 0, 0.0, 0.0
-    for n in range(len(puffs)):
-        place, size = puffs[n]["place"], puffs[n]["radius"]
-        x, z = (
-            _wrapped(place[0] - lens.eye.x, haze.period),
-            _wrapped(place[2] - lens.eye.z, haze.period),
-        )
-        y = place[1] - lens.eye.y
+    """Write the visible splats. Return their count, their rough area and the camera's immersion."""
+    count, area, immersion = 0, 0.0, 0.0
+    for n in range(len(particles)):
+        position, size = particles[n]["position"], particles[n]["radius"]
+        x = _wrapped(position[0] - view.position.x, haze.period)
+        y = position[1] - view.position.y
+        z = _wrapped(position[2] - view.position.z, haze.period)
+        # Cull by distance and depth. Each test is negated, so that NaN is culled too.
         squared = x * x + y * y + z * z
         if not (squared < haze.distance * haze.distance and size > 0):
             continue
-        depth = _along(lens.forward, x, y, z)
         if squared < size * size:
-            inside = max(inside, 1 - math.sqrt(squared) / size)
+            immersion = max(immersion, 1 - math.sqrt(squared) / size)
+        depth = _dot(view.forward, x, y, z)
         if not depth > 0.3 * size:
             continue
-        scale = lens.focal / depth
-        radius = max(size * scale, _SMALLEST)
-        across = _along(lens.right, x, y, z) * scale
-        down = -_along(lens.up, x, y, z) * scale * lens.pixel_aspect
-        if not (
-            abs(across) < lens.width / 2 + radius
-            and abs(down) < lens.height / 2 + radius * lens.pixel_aspect
-        ):
+        # Project to pixels from the screen's center, and cull against its edges.
+        scale = view.focal_length / depth
+        radius = max(size * scale, _MIN_RADIUS)
+        dx = _dot(view.right, x, y, z) * scale
+        dy = -_dot(view.up, x, y, z) * scale * view.pixel_aspect
+        max_dy = view.height / 2 + radius * view.pixel_aspect
+        if not (abs(dx) < view.width / 2 + radius and abs(dy) < max_dy):
             continue
-        opacity = puffs[n]["opacity"] * (size * scale / radius) ** 2
+        # Fade a particle that was enlarged, one that is near the camera, and one that is far off.
+        opacity = particles[n]["opacity"] * (size * scale / radius) ** 2
         opacity *= min(depth / size - 0.3, 1.0) * (1 - squared / (haze.distance * haze.distance))
-        if opacity > _FAINTEST:
+        if opacity > _MIN_OPACITY:
             splat = splats[count]
-            splat["x"], splat["y"] = lens.width / 2 + across, lens.height / 2 + down
+            splat["x"], splat["y"] = view.width / 2 + dx, view.height / 2 + dy
             splat["radius"], splat["depth"], splat["opacity"] = radius, depth, min(opacity, 1.0)
-            splat["puff"] = n
-            count, area = count + 1, area + 40 + min(3 * radius * radius, lens.width * lens.height)
-    return count, area, inside
-
-
-@helper
-def _chord(
-    canvas: _Canvas, used: NDArray[np.float64], radius: float, down: float
-) -> tuple[float, float]:
-    """Where a row crosses both the puff's circle and the used rows of its cel."""
-    half = math.sqrt(max(radius * radius - down * down, 0.0))
-    per_sine = 1 / math.copysign(max(abs(canvas.sine), 1e-4), canvas.sine)
-    one = (used[0] * radius - down * canvas.cosine) * per_sine
-    other = (used[1] * radius - down * canvas.cosine) * per_sine
-    return max(min(one, other), -half), min(max(one, other), half)
-
-
-@helper
-def _splat(canvas: _Canvas, puff: np.void, splat: np.void, rows: range) -> None:
-    """A large puff's texels are several rows tall, so those rows share one sample."""
-    width, radius = canvas.pixels.shape[1], splat["radius"]
-    number = min(max(signed(puff["cel"]), 0), len(canvas.cels.rows) - 1)
-    cel, used = canvas.cels.texels[number], canvas.cels.rows[number]
-    zoom, step = CEL_SIDE / 2 / radius, 1
-    for least in _RADIUS_FOR_ROWS:
-        step += radius >= least
-    cosine, sine = canvas.cosine * zoom, canvas.sine * zoom
-    # It is whole where the land is a radius behind its center, and gone where half of one before.
-    behind, before = (
-        1 / (splat["depth"] + puff["radius"]),
-        1 / max(splat["depth"] - puff["radius"] / 2, 1e-3),
-    )
-    softness = 1 / (before - behind)
-    for top in range(rows.start - rows.start % step, rows.stop, step):
-        down = (top + step / 2 - splat["y"]) / canvas.pixel_aspect
-        start, end = _chord(canvas, used, radius, down)
-        left, right = int(max(splat["x"] + start, 0.0)), int(min(splat["x"] + end + 1, width))
-        for x in range(left, right, LANES):
-            across = floats(ramp()) + (x + 0.5 - splat["x"])
-            u = clamp(across * cosine + (CEL_SIDE / 2 - down * sine), 0, CEL_SIDE - 1)
-            v = clamp(across * sine + (CEL_SIDE / 2 + down * cosine), 0, CEL_SIDE - 1)
-            texels = gather(cel, ints(v) * CEL_SIDE + ints(u))
-            color = mix_colors(puff["dark"], puff["bright"], (texels & 255) * _GRAY)
-            opacity = floats(texels >> 8 & 255) * splat["opacity"]
-            for y in range(max(top, rows.start), min(top + step, rows.stop)):
-                at, count = y * width + x, width - x
-                share = clamp((before - load(canvas.depth, at, count)) * softness, 0.0, 1.0)
-                weights = ints(share * opacity) * _GRAY
-                store(
-                    canvas.pixels,
-                    at,
-                    mix_colors(load(canvas.pixels, at, count), color, weights),
-                    count,
-                )
+            splat["index"] = n
+            count += 1
+            area = area + 40 + min(3 * radius * radius, view.width * view.height)
+    return count, area, immersion
 
 
 @parallel_job
-def _splat_rows(
-    canvas: _Canvas,
-    puffs: Annotated[Records, PARTICLE],
+def _draw_rows(
+    target: _Target,
+    particles: Annotated[Records, PARTICLE],
     splats: Annotated[Records, _SPLAT],
     order: Array1D[np.int64],
     first_row: int,
     stop_row: int,
 ) -> None:
+    """Blend every splat into a range of rows, the farthest first."""
     for n in range(len(order) - 1, -1, -1):
         splat = splats[order[n]]
-        reach = splat["radius"] * canvas.pixel_aspect
-        top, bottom = max(splat["y"] - reach, first_row), min(splat["y"] + reach + 1, stop_row)
+        half_height = splat["radius"] * target.pixel_aspect
+        top = max(splat["y"] - half_height, first_row)
+        bottom = min(splat["y"] + half_height + 1, stop_row)
         if top < bottom:
-            _splat(canvas, puffs[int(splat["puff"])], splat, range(int(top), int(bottom)))
+            _draw_splat(target, particles[int(splat["index"])], splat, range(int(top), int(bottom)))
+
+
+@helper
+def _draw_splat(target: _Target, particle: np.void, splat: np.void, rows: range) -> None:
+    width = target.pixels.shape[1]
+    radius = splat["radius"]
+    sprite = min(max(signed(particle["sprite"]), 0), len(target.atlas.extents) - 1)
+    texels, extent = target.atlas.texels[sprite], target.atlas.extents[sprite]
+    texels_per_pixel = SPRITE_SIZE / 2 / radius
+    cosine, sine = target.cosine * texels_per_pixel, target.sine * texels_per_pixel
+    # A large particle's texels are several rows tall, so those rows share one sample.
+    step = 1
+    for min_radius in _ROW_SHARING_RADII:
+        step += radius >= min_radius
+    # The fade runs from a radius behind the center to half a radius in front, in inverse depth.
+    back = 1 / (splat["depth"] + particle["radius"])
+    front = 1 / max(splat["depth"] - particle["radius"] / 2, 1e-3)
+    fade_scale = 1 / (front - back)
+    for top in range(rows.start - rows.start % step, rows.stop, step):
+        dy = (top + step / 2 - splat["y"]) / target.pixel_aspect
+        start, end = _span(target, extent, radius, dy)
+        left, right = int(max(splat["x"] + start, 0.0)), int(min(splat["x"] + end + 1, width))
+        for x in range(left, right, LANES):
+            # Rotate the offsets from the center into the sprite, and sample it.
+            dx = floats(ramp()) + (x + 0.5 - splat["x"])
+            u = clamp(dx * cosine + (SPRITE_SIZE / 2 - dy * sine), 0, SPRITE_SIZE - 1)
+            v = clamp(dx * sine + (SPRITE_SIZE / 2 + dy * cosine), 0, SPRITE_SIZE - 1)
+            texel = gather(texels, ints(v) * SPRITE_SIZE + ints(u))
+            color = mix_colors(particle["dark"], particle["bright"], (texel & 255) * _GRAY)
+            alpha = floats((texel >> 8) & 255) * splat["opacity"]
+            # Blend it into each row, faded by that row's depth.
+            for y in range(max(top, rows.start), min(top + step, rows.stop)):
+                at = y * width + x
+                fade = clamp((front - load(target.inv_depth, at, width - x)) * fade_scale, 0.0, 1.0)
+                behind = load(target.pixels, at, width - x)
+                blended = mix_colors(behind, color, ints(fade * alpha) * _GRAY)
+                store(target.pixels, at, blended, width - x)
+
+
+@helper
+def _span(
+    target: _Target, extent: Array1D[np.float64], radius: float, dy: float
+) -> tuple[float, float]:
+    """Return the part of a row that is inside both the circle and the sprite's visible rows."""
+    half_chord = math.sqrt(max(radius * radius - dy * dy, 0.0))
+    inv_sine = 1 / math.copysign(max(abs(target.sine), 1e-4), target.sine)
+    a = (extent[0] * radius - dy * target.cosine) * inv_sine
+    b = (extent[1] * radius - dy * target.cosine) * inv_sine
+    return max(min(a, b), -half_chord), min(max(a, b), half_chord)

@@ -10,10 +10,16 @@ from hypothesis import strategies as st
 from retro3d import Camera, Framebuffer, Quaternion
 from retro3d.geometry.vector import RIGHT, UP, Vector
 from retro3d.gfx.terrain.clipmap import Clipmap
-from retro3d.gfx.terrain.cover import Mipmaps, level_for, mipmaps_of, sample
-from retro3d.gfx.terrain.facets import BRIGHTEST_SHADE
-from retro3d.gfx.terrain.grid import HEIGHT, SUNLIGHT, ease_range
-from retro3d.gfx.terrain.terrain import Outlook, Terrain, fill_facets, focal_length, side_for
+from retro3d.gfx.terrain.cover import Mipmaps, mip_level, mipmaps_of, sample
+from retro3d.gfx.terrain.gbuffer import MAX_AMBIENT
+from retro3d.gfx.terrain.grid import HEIGHT, SUNLIGHT, morph_range
+from retro3d.gfx.terrain.terrain import (
+    Terrain,
+    TerrainView,
+    cells_per_side,
+    fill_gbuffer,
+    lod_focal_length,
+)
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.simd import floats, ints, lane
 from tests.support import ROOT
@@ -24,7 +30,7 @@ for block in re.findall(
     r"```python\n(.*?)```", (ROOT / "docs/terrain.md").read_text("utf-8"), re.S
 ):
     exec(block, PAGE)
-places = st.floats(-1e6, 1e6)
+coordinates = st.floats(-1e6, 1e6)
 
 
 class Hills:
@@ -41,15 +47,15 @@ class Hills:
         )
 
 
-def looking(eye, pitch=-90, fov=110, heading=0, roll=0):
+def looking(position, pitch=-90, fov=110, heading=0, roll=0):
     turn = Quaternion.about(UP, heading) * Quaternion.about(RIGHT, pitch)
-    return Camera(fov, Vector(*map(float, eye)), turn.turned(0, 0, roll), near=0.5)
+    return Camera(fov, Vector(*map(float, position)), turn.turned(0, 0, roll), near=0.5)
 
 
-def facets_from(camera, terrain=None, size=(320, 240), distance=12_000.0):
+def gbuffer_from(camera, terrain=None, size=(320, 240), distance=12_000.0):
     frame = Framebuffer(*size)
-    geometry = (terrain or Terrain(Hills())).geometry(frame, Outlook(camera, distance, SUN))
-    fill_facets(frame, geometry, camera)
+    geometry = (terrain or Terrain(Hills())).geometry(frame, TerrainView(camera, distance, SUN))
+    fill_gbuffer(frame, geometry, camera)
     return frame, geometry
 
 
@@ -66,8 +72,8 @@ def triangles_within(reach, corners):
 def test_near_the_eye_it_is_the_plain_grid(cell):
     vertices, faces = PAGE["plain_terrain"](Hills(cell), 12)
     camera = looking((0, 420, 0), fov=150)
-    frame, fast = facets_from(camera, Terrain(Hills(cell)), (1200, 1200))
-    assert ease_range(side_for(focal_length(frame, camera)))[0] > 12
+    frame, fast = gbuffer_from(camera, Terrain(Hills(cell)), (1200, 1200))
+    assert morph_range(cells_per_side(lod_focal_length(frame, camera)))[0] > 12
     plain = triangles_within(12 * cell, np.array(vertices)[faces])
     ours = triangles_within(12 * cell, fast.vertices.T[fast.faces.T].astype(float))
     assert np.allclose(ours, plain, atol=0.011)
@@ -75,11 +81,16 @@ def test_near_the_eye_it_is_the_plain_grid(cell):
 
 @settings(max_examples=15)
 @given(
-    places, places, st.floats(450, 9000), st.floats(-70, 30), st.floats(0, 360), st.floats(0, 360)
+    coordinates,
+    coordinates,
+    st.floats(450, 9000),
+    st.floats(-70, 30),
+    st.floats(0, 360),
+    st.floats(0, 360),
 )
 def test_culling_changes_no_pixel(x, z, altitude, pitch, heading, roll):
     camera, terrain = looking((x, altitude, z), pitch, 70, heading, roll), Terrain(Hills())
-    frame, culled = facets_from(camera, terrain, (96, 60))
+    frame, culled = gbuffer_from(camera, terrain, (96, 60))
     count, everything = len(culled.colors), Framebuffer(96, 60)
     with pytest.MonkeyPatch.context() as patch:
         from retro3d.gfx.terrain import terrain as module
@@ -88,30 +99,35 @@ def test_culling_changes_no_pixel(x, z, altitude, pitch, heading, roll):
         patch.setattr(
             module, "_frustum", lambda *a: real(*a)._replace(sides=(Vector(0.0, 0.0, 0.0),) * 4)
         )
-        everything, whole = facets_from(camera, terrain, (96, 60))
+        everything, whole = gbuffer_from(camera, terrain, (96, 60))
     assert np.array_equal(frame.depth, everything.depth)
     assert count < 0.7 * len(whole.colors)
 
 
 @settings(max_examples=15)
-@given(places, places, st.floats(450, 20_000), st.sampled_from([(16, 9), (160, 120), (400, 300)]))
+@given(
+    coordinates,
+    coordinates,
+    st.floats(450, 20_000),
+    st.sampled_from([(16, 9), (160, 120), (400, 300)]),
+)
 def test_levels_meet_without_cracks(x, z, altitude, size):
-    frame, _ = facets_from(looking((x, altitude, z)), size=size, distance=12_000 + 3 * altitude)
+    frame, _ = gbuffer_from(looking((x, altitude, z)), size=size, distance=12_000 + 3 * altitude)
     assert frame.depth.all()
 
 
 @pytest.mark.parametrize("far", [0, 1920 * 520])
 def test_nothing_pops_when_a_level_moves_on_or_is_dropped(far):
     terrain = Terrain(Hills())
-    side = side_for(focal_length(Framebuffer(320, 240), looking((0, 0, 0))))
-    dropping = 400 + 2 * 30 * ease_range(side)[1]
-    for eye in [*((far + 30 * 2**n, 700, 5) for n in range(4)), (far + 5, dropping, 5)]:
-        cameras = [looking(np.add(eye, nudge), -40) for nudge in (-0.01, 0.01)]
-        before, after = (facets_from(camera, terrain)[0] for camera in cameras)
+    side = cells_per_side(lod_focal_length(Framebuffer(320, 240), looking((0, 0, 0))))
+    dropping = 400 + 2 * 30 * morph_range(side)[1]
+    for position in [*((far + 30 * 2**n, 700, 5) for n in range(4)), (far + 5, dropping, 5)]:
+        cameras = [looking(np.add(position, nudge), -40) for nudge in (-0.01, 0.01)]
+        before, after = (gbuffer_from(camera, terrain)[0] for camera in cameras)
         near = before.depth > 1 / 11_000
         assert np.mean(np.abs(before.to_rgb().astype(int) - after.to_rgb())[near] > 12) < 0.004
         assert np.mean(np.abs(after.depth[near] / before.depth[near] - 1) > 0.002) < 0.002
-        assert np.array_equal(after.pixels, facets_from(cameras[1])[0].pixels)
+        assert np.array_equal(after.pixels, gbuffer_from(cameras[1])[0].pixels)
 
 
 def test_each_step_asks_for_one_levels_new_rim_at_most():
@@ -127,13 +143,15 @@ def test_each_step_asks_for_one_levels_new_rim_at_most():
 
 def test_detail_follows_the_resolution():
     camera = looking((0, 500, 0), -10, 80)
-    tiny, large = (len(facets_from(camera, size=s)[1].colors) for s in ((16, 9), (640, 360)))
+    tiny, large = (len(gbuffer_from(camera, size=s)[1].colors) for s in ((16, 9), (640, 360)))
     assert tiny < large / 5
 
 
-@pytest.mark.parametrize("way", [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 0.5), (-0.4, -1), (-1, 1)])
-def test_swept_shadows_are_those_that_rays_find(way):
-    hills, sun = Hills(), Vector(way[0], 0.25, way[1]).unit()
+@pytest.mark.parametrize(
+    "direction", [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 0.5), (-0.4, -1), (-1, 1)]
+)
+def test_swept_shadows_are_those_that_rays_find(direction):
+    hills, sun = Hills(), Vector(direction[0], 0.25, direction[1]).unit()
     clipmap = Clipmap(hills, 64)
     clipmap.follow(Vector(0.0, 300.0, 0.0), 8000, sun)
     column, row = clipmap.grids.origins[0]
@@ -169,14 +187,14 @@ def test_the_slope_that_faces_the_sun_is_the_bright_one():
 
     lights = []
     for Slope.rise in -20.0, 20.0:
-        frame, _ = facets_from(looking((0, 300, 0), fov=30), Terrain(Slope()), (8, 8))
+        frame, _ = gbuffer_from(looking((0, 300, 0), fov=30), Terrain(Slope()), (8, 8))
         lights.append(frame.pixels & 255)
-    assert lights[0].min() > 200 > BRIGHTEST_SHADE > lights[1].max()
+    assert lights[0].min() > 200 > MAX_AMBIENT > lights[1].max()
 
 
 @kernel
 def texel_at(texture: Mipmaps, column: int, row: int, footprint: float):
-    return lane(sample(texture, ints(column), ints(row), level_for(floats(footprint))), 0)
+    return lane(sample(texture, ints(column), ints(row), mip_level(floats(footprint))), 0)
 
 
 def test_a_wide_footprint_reads_the_mean_of_the_texels_in_it():

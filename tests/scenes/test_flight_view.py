@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import retro3d
 from retro3d import Camera, Flight, Framebuffer, Quaternion
 from retro3d.geometry.vector import RIGHT, Vector
-from retro3d.gfx.terrain.facets import MATERIAL_SHIFT
-from retro3d.gfx.terrain.terrain import Outlook, Terrain, fill_facets
+from retro3d.gfx.terrain.gbuffer import MATERIAL_SHIFT
+from retro3d.gfx.terrain.terrain import Terrain, TerrainView, fill_gbuffer
 from retro3d.scenes.flight import instruments, species
 from retro3d.scenes.flight.daylight import daylight
 from retro3d.scenes.flight.ground import Ground
@@ -57,8 +57,8 @@ def colors_of(frame):
 
 def prop_facets(land, eye, size=(320, 180), pitch=-20):
     frame, camera = Framebuffer(*size), Camera(80, Vector(*eye), Quaternion.about(RIGHT, pitch))
-    outlook = Outlook(camera, 16_000.0, daylight(12).light)
-    fill_facets(frame, Terrain(land).geometry(frame, outlook, Scenery(land).props), camera)
+    view = TerrainView(camera, 16_000.0, daylight(12).light)
+    fill_gbuffer(frame, Terrain(land).geometry(frame, view, Scenery(land).props), camera)
     return frame.pixels >> MATERIAL_SHIFT & ~np.uint32(3)
 
 
@@ -71,8 +71,8 @@ def test_the_ground_that_is_hit_is_the_ground_that_is_drawn(x, z, clearance):
         return  # a shore is hit a little above where it is drawn
     eye = Vector(x, min(ground.height(x, z) + clearance, land.top), z)
     frame, camera = Framebuffer(1, 1), Camera(1, eye, DOWN)
-    outlook = Outlook(camera, 9000.0, daylight(12).light)
-    fill_facets(frame, Terrain(land).geometry(frame, outlook), camera)
+    view = TerrainView(camera, 9000.0, daylight(12).light)
+    fill_gbuffer(frame, Terrain(land).geometry(frame, view), camera)
     assert 1 / frame.depth[0, 0] == pytest.approx(ground.clearance(eye), abs=0.05)
 
 
@@ -136,8 +136,8 @@ def test_props_grow_in_and_never_pop():
     land, sizes = PLAIN, []
     terrain, props, frame = Terrain(land), Scenery(land).props, Framebuffer(320, 180)
     for y in np.arange(1800, 60, -4.0):
-        outlook = Outlook(Camera(80, Vector(0.0, y, 0.0), DOWN), 16_000.0, daylight(12).light)
-        sizes.append(terrain.geometry(frame, outlook, props).vertices[1].max() - 50)
+        view = TerrainView(Camera(80, Vector(0.0, y, 0.0), DOWN), 16_000.0, daylight(12).light)
+        sizes.append(terrain.geometry(frame, view, props).vertices[1].max() - 50)
     assert (sizes[0], max(sizes) > 20) == (0, True)
     assert np.diff(sizes).max() < 2.5
 
@@ -153,7 +153,7 @@ def test_night_has_stars_a_moon_and_lit_villages():
 
 def test_a_cloud_hides_the_world_from_inside_and_shows_from_above():
     puff = Clouds(PLAIN).puffs[0]
-    x, y, z = puff["place"].tolist()
+    x, y, z = puff["position"].tolist()
     inside, clear = (colors_of(seen_over(PLAIN, (x, h, z), -40)) for h in (y, 400))
     assert inside[2].min() > 170 > np.median(clear[2])
     assert colors_of(seen_over(PLAIN, (x, y + 3000, z), -90))[:, 90, 160].min() > 170

@@ -1,4 +1,4 @@
-"""The flight's pictures. Their channels are data: gfx/terrain/cover.py and post/puffs.py."""
+"""The flight's textures. gfx/terrain/cover.py and gfx/particles.py explain their channels."""
 
 import numpy as np
 

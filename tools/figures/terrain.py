@@ -10,7 +10,7 @@ from retro3d.geometry.camera import Pose
 from retro3d.geometry.vector import RIGHT, Vector
 from retro3d.gfx.color import dimmed
 from retro3d.gfx.mesh.draw import outline
-from retro3d.gfx.terrain.terrain import Outlook, Terrain, fill_facets
+from retro3d.gfx.terrain.terrain import Terrain, TerrainView, fill_gbuffer
 from retro3d.scenes.flight.daylight import daylight
 from retro3d.scenes.flight.land import CELL, NoiseLand
 from retro3d.scenes.flight.scenery import Scenery
@@ -19,17 +19,19 @@ from retro3d.ui.plot import PAPER
 SIZE = 480, 270
 RING_COLORS = np.array([0xFFD860, 0x70E090, 0x70B8FF, 0xE090F0, 0xFF9078])
 AT = 3840.0, -1900.0, 330.0, 0.0
-EYE = Vector(AT[0], AT[2], AT[1])
+POSITION = Vector(AT[0], AT[2], AT[1])
 LAND = NoiseLand(1)
 
 
-def outlook_for(frame: Framebuffer) -> Outlook:
-    return Outlook(cockpit_view().view.camera(frame, cockpit_view(), 1.0), 2e4, daylight(16).light)
+def terrain_view(frame: Framebuffer) -> TerrainView:
+    return TerrainView(
+        cockpit_view().view.camera(frame, cockpit_view(), 1.0), 2e4, daylight(16).light
+    )
 
 
 def cockpit_view() -> Flight:
     flight = Flight(seed=1, at=AT)
-    flight.aircraft.pose = Pose(EYE, Quaternion.about(RIGHT, -10))
+    flight.aircraft.pose = Pose(POSITION, Quaternion.about(RIGHT, -10))
     flight.before, flight.in_cockpit = flight.now, True
     return flight
 
@@ -38,23 +40,23 @@ def rings() -> Framebuffer:
     """At a third of the detail, so that the cells can be told apart."""
     frame = Framebuffer(*SIZE)
     frame.clear(PAPER)
-    outlook = outlook_for(frame)
-    camera: Camera = outlook.camera
-    land = Terrain(LAND).geometry(Framebuffer(96, 54), outlook, is_dry=True)
+    view = terrain_view(frame)
+    camera: Camera = view.camera
+    land = Terrain(LAND).geometry(Framebuffer(96, 54), view, is_dry=True)
     widths = np.ptp(land.vertices[0, land.faces], axis=0).clip(CELL)
     colors = RING_COLORS[np.log2(widths / CELL).round().astype(int) % len(RING_COLORS)]
     land.colors[:] = dimmed(colors, np.full(len(colors), 0.3))
-    fill_facets(frame, land, camera)
+    fill_gbuffer(frame, land, camera)
     land.colors[:] = colors
     outline(frame, land, camera, Pose(camera.position._replace(y=0.0)))
     return frame
 
 
-def facets() -> Framebuffer:
+def gbuffer() -> Framebuffer:
     frame = Framebuffer(*SIZE)
     frame.clear(PAPER)
-    outlook = outlook_for(frame)
-    fill_facets(frame, Terrain(LAND).geometry(frame, outlook, Scenery(LAND).props), outlook.camera)
+    view = terrain_view(frame)
+    fill_gbuffer(frame, Terrain(LAND).geometry(frame, view, Scenery(LAND).props), view.camera)
     drawn = frame.pixels[frame.depth > 0]
     frame.pixels[frame.depth > 0] = (drawn & 0x1F1F00) << 3 | drawn & 255  # brighter, to be seen
     return frame
@@ -66,6 +68,6 @@ def finished() -> Framebuffer:
 
 
 if __name__ == "__main__":
-    figure = np.hstack([draw().to_rgb() for draw in (rings, facets, finished)])
+    figure = np.hstack([draw().to_rgb() for draw in (rings, gbuffer, finished)])
     path = Path(__file__).parents[2] / "docs" / "images" / "terrain.png"
     Image.fromarray(figure).save(path, optimize=True)

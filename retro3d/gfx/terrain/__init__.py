@@ -1,1 +1,1 @@
-"""Endless land as nested grids of triangles. docs/terrain.md explains it."""
+"""Terrain as geometry clipmaps with deferred shading. Start at terrain.py, or docs/terrain.md."""

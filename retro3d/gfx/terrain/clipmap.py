@@ -1,31 +1,51 @@
-"""The heights and shadows around the eye, kept from frame to frame."""
+"""A geometry clipmap (Losasso and Hoppe, 2004): nested grids of heights that follow the camera.
+
+Every level has the same number of cells, and each level's are twice as wide as the last's. Heights
+and shadows are cached, so a frame pays only for the levels that have moved.
+"""
 
 import math
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
-from retro3d.gfx.terrain.grid import HEIGHT, TILE, Focus, Grids, HeightField, ease_range
-from retro3d.gfx.terrain.shadows import survey
+from retro3d.gfx.terrain.grid import HEIGHT, TILE, Focus, Grids, morph_range
+from retro3d.gfx.terrain.shadows import update_level
 
 _MAX_LEVELS = 22
-_NOWHERE = 2**40, 2**40
+_FAR_AWAY = 2**40, 2**40  # an origin that overlaps no real one
+
+
+class HeightField(Protocol):
+    """A HeightField gives the renderer its heights, in meters, on an endless square grid."""
+
+    cell: float  # the distance between points
+    top: float  # no point is higher
+    sea_level: float  # water covers whatever is lower
+
+    def heights(self, points: NDArray[np.int64], level: int) -> NDArray[np.float64]:
+        """Return the heights at (2, n) columns and rows, filtered for cells 2**level as wide."""
 
 
 class Patch:
-    """A square of one level's heights, which asks the field only for what a move uncovers."""
+    """A Patch is a square of one level's heights. A move fetches only those that are new."""
 
     def __init__(self, field: HeightField, level: int, points_per_side: int) -> None:
         self._field, self._level = field, level
-        self.origin = _NOWHERE  # the first point's column and row
+        self.origin = _FAR_AWAY  # the first point's column and row
         self.heights = np.zeros((points_per_side, points_per_side), np.float32)
 
     def move_to(self, origin: tuple[int, int]) -> None:
-        (column, row), side = origin, len(self.heights)
+        column, row = origin
+        side = len(self.heights)
+        # Scroll the heights that stay in the square, and mark the others as missing.
         from_columns, to_columns = _overlap(column - self.origin[0], side)
         from_rows, to_rows = _overlap(row - self.origin[1], side)
         heights = np.full_like(self.heights, np.nan)
         heights[to_rows, to_columns] = self.heights[from_rows, from_columns]
+        # Fetch the missing ones in one call.
         rows, columns = np.divmod(np.flatnonzero(np.isnan(heights)), side)
         points = np.array([column + columns, row + rows]) << self._level
         heights[rows, columns] = self._field.heights(points, self._level)
@@ -33,51 +53,60 @@ class Patch:
 
 
 def _overlap(shift: int, side: int) -> tuple[slice, slice]:
-    """The lines that a move keeps: where they were, and where they go."""
+    """Return the source and destination of the rows or columns that a move keeps."""
     kept = max(side - abs(shift), 0)
     first, last = slice(kept), slice(side - kept, None)
     return (last, first) if shift > 0 else (first, last)
 
 
 class Clipmap:
-    def __init__(self, field: HeightField, side: int) -> None:
-        """`side` is a multiple of TILE, and at least two of them."""
-        self._field, points = field, (_MAX_LEVELS, side + 1, side + 1)
-        self.grids = Grids(
-            np.zeros((*points, 2), np.float32),
-            np.zeros((_MAX_LEVELS, 2), np.int64),
-            np.zeros((_MAX_LEVELS, side // TILE, side // TILE, 2), np.float32),
-            side,
-            float(field.cell),
-        )
-        self._shadow_tops = np.zeros(points, np.float32)
-        self._patches = [Patch(field, level, side + 1) for level in range(_MAX_LEVELS)]
-        self._surveyed: tuple[Vector, int, int] | None = None
+    """A Clipmap keeps its `grids` up to date. `side` is a multiple of TILE, at least 2 * TILE."""
 
-    def follow(self, eye: Vector, distance: float, sun: Vector) -> Focus:
-        """Center the levels that reach `distance` on the eye. Only a change makes any work."""
-        focus, half = self._focus(eye, distance), self.grids.side // 2
-        stale = focus.stop if self._surveyed != (sun, focus.finest, focus.stop) else -1
+    def __init__(self, field: HeightField, side: int) -> None:
+        self._field = field
+        shape = _MAX_LEVELS, side + 1, side + 1
+        self.grids = Grids(
+            points=np.zeros((*shape, 2), np.float32),
+            origins=np.zeros((_MAX_LEVELS, 2), np.int64),
+            bounds=np.zeros((_MAX_LEVELS, side // TILE, side // TILE, 2), np.float32),
+            side=side,
+            cell=float(field.cell),
+        )
+        self._shadow_heights = np.zeros(shape, np.float32)
+        self._patches = [Patch(field, level, side + 1) for level in range(_MAX_LEVELS)]
+        self._shadow_key: tuple[Vector, int, int] | None = None
+
+    def follow(self, position: Vector, distance: float, sun: Vector) -> Focus:
+        """Center on a camera's position as many levels as it takes to see to `distance`."""
+        focus = self._focus(position, distance)
+        # A new sun, or a new range of levels, outdates every level's shadows.
+        shadow_key = sun, focus.finest, focus.stop
+        coarsest_stale = focus.stop if shadow_key != self._shadow_key else -1
+        self._shadow_key = shadow_key
         for level in range(focus.finest, focus.stop + 1):
-            # A level moves two cells at a time, as the eye crosses one of its odd lines. Those
-            # are never another level's, so no two levels make their work in the same frame.
-            column, row = (focus.column >> level) + 1 & ~1, (focus.row >> level) + 1 & ~1
-            origin, patch = (column - half, row - half), self._patches[level]
+            # Snap to even lines, which the coarser level shares. A level then moves as the camera
+            # crosses one of its odd lines. No two levels share those, so the work is spread out.
+            column = ((focus.column >> level) + 1) & ~1
+            row = ((focus.row >> level) + 1) & ~1
+            origin = column - self.grids.side // 2, row - self.grids.side // 2
+            patch = self._patches[level]
             if origin != patch.origin:
                 patch.move_to(origin)
                 self.grids.points[level, ..., HEIGHT] = patch.heights
-                self.grids.origins[level], stale = origin, max(stale, level)
-        for level in range(stale, focus.finest - 1, -1):  # shadows reach in from the level outside
-            survey(self.grids, level, level == focus.stop, sun, self._shadow_tops)
-        self._surveyed = sun, focus.finest, focus.stop
+                self.grids.origins[level] = origin
+                coarsest_stale = max(coarsest_stale, level)
+        # Shadows fall into a level from the one around it, so update from coarse to fine.
+        for level in range(coarsest_stale, focus.finest - 1, -1):
+            update_level(self.grids, level, level == focus.stop, sun, self._shadow_heights)
         return focus
 
-    def _focus(self, eye: Vector, distance: float) -> Focus:
+    def _focus(self, position: Vector, distance: float) -> Focus:
         cell = self.grids.cell
-        reach = cell * ease_range(self.grids.side)[1]
-        lift = max(eye.y - self._field.top, 0.0) / 2
-        # From the first level that has not wholly eased into the next, to the first that reaches.
-        finest = max(math.floor(math.log2(lift / reach + 1e-9)) + 1, 0)
-        stop = min(max(math.ceil(math.log2(distance / reach)), finest) + 1, _MAX_LEVELS - 1)
-        (column, x), (row, z) = divmod(float(eye.x), cell), divmod(float(eye.z), cell)
-        return Focus(int(column), int(row), x, z, float(lift), min(finest, stop - 1), stop)
+        radius = cell * morph_range(self.grids.side)[1]  # the radius of level 0
+        min_distance = max(position.y - self._field.top, 0.0) / 2
+        # Skip the levels that have wholly morphed away, and end with the first that is big enough.
+        finest = max(math.floor(math.log2(min_distance / radius + 1e-9)) + 1, 0)
+        stop = min(max(math.ceil(math.log2(distance / radius)), finest) + 1, _MAX_LEVELS - 1)
+        column, x = divmod(float(position.x), cell)
+        row, z = divmod(float(position.z), cell)
+        return Focus(int(column), int(row), x, z, float(min_distance), min(finest, stop - 1), stop)

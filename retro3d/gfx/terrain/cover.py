@@ -1,30 +1,33 @@
-"""What covers the ground at a place: read from a repeating texture, and from a table of zones."""
+"""Land cover: a repeating texture of woods, crops and towns, and the zones where each may be.
+
+A zone is a pair of steepness and elevation. The ground's shader and the props read the same cover
+and zones, so trees stand where the ground is painted as woods.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from retro3d.gfx.terrain.facets import STEEPNESSES
+from retro3d.gfx.terrain.gbuffer import STEEPNESSES
 from retro3d.gfx.texture import mip_chain
 from retro3d.kernels.jit import helper
-from retro3d.kernels.signatures import Array1D
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import Lanes, clamp, float_bits, floats, gather, ints
 
-#: The bytes of a texel of cover, as shifts. RELIEF is noise of every size, about 128.
+#: The shifts of a cover texel's four channels. RELIEF is fractal noise with a mean of 128.
 RELIEF, WOODS, CROPS, TOWN = 0, 8, 16, 24
 ELEVATIONS = 256
 ZONES = STEEPNESSES * ELEVATIONS
-_ROUGHNESS = 0.09  # the elevations by which a step of RELIEF moves a zone's edge
-GRAIN_BITS = 4  # a grain is a sixteenth of a texel
-FAR_FROM_ZERO = 1 << 18  # texels; a whole number of repeats that keeps every place positive
+DETAIL_BITS = 4  # a cover texel is 2**4 detail texels wide
+UV_BIAS = 1 << 18  # keeps texel coordinates positive, so that truncating them rounds down
+_ELEVATIONS_PER_RELIEF = 0.09
 
 
 class Mipmaps(NamedTuple):
-    """A square texture whose side is a power of two, after all its halvings, smallest first."""
+    """Mipmaps holds a square texture 2**bits wide. Its levels lie end to end, smallest first."""
 
     texels: Array1D[np.uint32]
-    bits: int  # of its side
+    bits: int
 
 
 class ByteMipmaps(NamedTuple):
@@ -34,40 +37,43 @@ class ByteMipmaps(NamedTuple):
 
 class Cover(NamedTuple):
     texture: Mipmaps
-    grain: ByteMipmaps  # of bytes, about 128; small enough to stay in the nearest cache
-    texel: float  # meters
-    floor: float  # the height of the first elevation
+    detail: ByteMipmaps  # noise with a mean of 128, small enough to stay in the L1 cache
+    meters_per_texel: float
+    min_height: float  # the height of the first elevation
     elevations_per_meter: float
 
 
-def mipmaps_of(image: NDArray[np.uint32]) -> Mipmaps:
+def mipmaps_of(image: Array2D[np.uint32]) -> Mipmaps:
     chain = mip_chain(image)
     return Mipmaps(np.concatenate(chain[::-1], axis=None), len(chain) - 1)
 
 
 @helper
-def level_for(footprint: Lanes) -> Lanes:
-    """Of the mipmap whose texel is as wide as a footprint. A float's exponent is its log."""
-    return (float_bits(footprint) >> 23) - 127
+def mip_level(texels_per_pixel: Lanes) -> Lanes:
+    """Return log2 of a pixel's footprint, rounded down, which is simply the float's exponent."""
+    return (float_bits(texels_per_pixel) >> 23) - 127
 
 
 @helper
 def sample(texture: Mipmaps | ByteMipmaps, column: Lanes, row: Lanes, level: Lanes) -> Lanes:
-    """The nearest texel of a level, given a column and row of the whole texture, which repeats."""
-    level, last = clamp(level, 0, texture.bits), (1 << texture.bits) - 1
-    start = ints(((1 << 2 * texture.bits) - 1) // 3) >> level + level  # 1 + 4 + 16 + ...
-    column, row = (column & last) >> level, (row & last) >> level
-    return gather(texture.texels, start + (row << texture.bits - level) + column)
+    """Return the nearest texels of a mip level. Coordinates are in level 0's texels, and wrap."""
+    level = clamp(level, 0, texture.bits)
+    # The smaller levels come first, and hold 1 + 4 + 16 + ... texels.
+    start = ints(((1 << (2 * texture.bits)) - 1) // 3) >> (level + level)
+    mask = (1 << texture.bits) - 1
+    column, row = (column & mask) >> level, (row & mask) >> level
+    return gather(texture.texels, start + (row << (texture.bits - level)) + column)
 
 
 @helper
-def byte_of(texels: Lanes, shift: int) -> Lanes:
-    return texels >> shift & 255
+def channel(texels: Lanes, shift: int) -> Lanes:
+    return (texels >> shift) & 255
 
 
 @helper
 def zone_of(cover: Cover, height: Lanes, steepness: Lanes, texels: Lanes) -> Lanes:
-    """The place in a table of (STEEPNESSES, ELEVATIONS). Relief roughens the lines between."""
-    start = cover.floor * cover.elevations_per_meter + 128 * _ROUGHNESS
-    elevation = height * cover.elevations_per_meter + floats(texels & 255) * _ROUGHNESS - start
+    """Return indices into a (STEEPNESSES, ELEVATIONS) table. RELIEF makes zones' edges ragged."""
+    first = cover.min_height * cover.elevations_per_meter + 128 * _ELEVATIONS_PER_RELIEF
+    noise = floats(channel(texels, RELIEF)) * _ELEVATIONS_PER_RELIEF
+    elevation = height * cover.elevations_per_meter + noise - first
     return steepness * ELEVATIONS + ints(clamp(elevation, 0, ELEVATIONS - 1))

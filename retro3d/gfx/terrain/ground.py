@@ -1,4 +1,4 @@
-"""The color of the land at each pixel, from its facet and its place in the world."""
+"""The ground shader, which colors land and props from their G-buffer words and their positions."""
 
 from typing import NamedTuple
 
@@ -6,28 +6,28 @@ import numpy as np
 
 from retro3d.gfx.terrain.cover import (
     CROPS,
-    FAR_FROM_ZERO,
-    GRAIN_BITS,
+    DETAIL_BITS,
     RELIEF,
     TOWN,
+    UV_BIAS,
     WOODS,
     ZONES,
     Cover,
     Mipmaps,
-    byte_of,
-    level_for,
+    channel,
+    mip_level,
     sample,
     zone_of,
 )
-from retro3d.gfx.terrain.facets import (
+from retro3d.gfx.terrain.gbuffer import (
     GROUND,
     LIGHT_LEVELS,
     MATERIAL_SHIFT,
     STEEPNESS_SHIFT,
     STEEPNESSES,
 )
-from retro3d.gfx.terrain.grid import magnitude
-from retro3d.gfx.terrain.strips import Sight, Strip, rays_through, sea_nearness
+from retro3d.gfx.terrain.grid import absolute
+from retro3d.gfx.terrain.strips import GBuffer, Strip, block_rays, sea_inv_depth
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
@@ -51,149 +51,168 @@ from retro3d.kernels.simd import (
     where,
 )
 
-MATERIALS, FIRST_LAMP = 256, 240  # materials from FIRST_LAMP on shine with the lamps' color
-_BEACH = 5.0  # meters above the water, at its highest
-_GAIN_BITS = 9
-_GRAY = 0x010101
+MATERIALS, FIRST_EMISSIVE = 256, 240  # materials from FIRST_EMISSIVE on glow with the lamp color
+_MAX_BEACH_HEIGHT = 5.0  # meters
+_GAIN_BITS = 9  # a gain scales the light, in fixed point with this many bits of fraction
+_GRAY = 0x010101  # copies a byte into all three channels
 
 
 class ZoneColors(NamedTuple):
-    #: (ZONES + MATERIALS, 2). The first color is open ground, and its top byte how much of that is
-    #: farmed and built on. The second is woods, and its top byte the least WOODS that makes them.
+    #: (ZONES + MATERIALS, 2). The first color is open ground, and its top byte says how much of it
+    #: is farmed and built on. The second is woods, and its top byte is their WOODS threshold.
     colors: Array2D[np.uint32]
     crop: int
     sand: int
 
 
 class Drape(NamedTuple):
-    """A picture that takes the palette's place. Across it u and v run from 0 to 1."""
+    """A Drape is a texture laid over the land in place of the zones' colors. uv runs 0 to 1."""
 
-    picture: Mipmaps  # of one texel, if there is none
-    eye_u: float
-    eye_v: float
+    texture: Mipmaps  # a single texel means that there is no drape
+    camera_u: float
+    camera_v: float
     u_per_meter: float
     v_per_meter: float
-    is_mirrored: bool
+    is_mirrored: bool  # whether it is mirrored past its edges, or repeats
 
 
-class GroundLook(NamedTuple):
+class GroundShader(NamedTuple):
     cover: Cover
     palette: ZoneColors
     drape: Drape
-    tints: Array1D[np.uint32]  # for each of the LIGHT_LEVELS
+    light_colors: Array1D[np.uint32]  # one for each of the LIGHT_LEVELS
     lamp_color: int  # black by day
 
 
 @helper
-def _locate(cover: Cover, sight: Sight, strip: Strip) -> int:
-    """List the blocks with land, and where the nearer pixel of each column is. Returns how many."""
-    own, width, count = strip.scratch, sight.pixels.shape[1], 0
-    grains = (1 << GRAIN_BITS) / cover.texel  # in a meter
-    east, south = sight.eye.x * grains + FAR_FROM_ZERO, sight.eye.z * grains + FAR_FROM_ZERO
-    higher = strip.top if sight.rays.down.y < 0 else strip.bottom  # where the sea is farther
+def shade_ground(shader: GroundShader, gbuffer: GBuffer, strip: Strip) -> None:
+    """Replace the G-buffer words of a strip with lit colors."""
+    block_count = _unproject(shader.cover, gbuffer, strip)
+    _sample_cover(shader.cover, strip.scratch, block_count)
+    for at in range(0, block_count * LANES, LANES):
+        if shader.drape.texture.bits:
+            _color_from_drape(shader, gbuffer, strip.scratch, at)
+        else:
+            _color_from_zones(shader, gbuffer.sea_level, strip.scratch, at)
+    _apply_light(shader, gbuffer, strip, block_count)
+
+
+@helper
+def _unproject(cover: Cover, gbuffer: GBuffer, strip: Strip) -> int:
+    """List the blocks that show land, with each pixel's uv, height and mip level. Count them."""
+    scratch, pixels, camera = strip.scratch, gbuffer.pixels, gbuffer.camera
+    width = pixels.shape[1]
+    uv_per_meter = (1 << DETAIL_BITS) / cover.meters_per_texel  # uv counts detail texels
+    camera_u, camera_v = camera.x * uv_per_meter + UV_BIAS, camera.z * uv_per_meter + UV_BIAS
+    min_inv_depth = 1 / gbuffer.max_depth
+    far_row = strip.top if gbuffer.rays.ddy.y < 0 else strip.bottom  # where the sea is farther
+    count = 0
     for x in range(strip.left, strip.right, LANES):
-        upper, lower, room = strip.top * width + x, strip.bottom * width + x, width - x
-        above, below = load(sight.depth, upper, room), load(sight.depth, lower, room)
-        nearness, is_lower = maximum(above, below), below > above
-        if not bits(nearness > maximum(sea_nearness(sight, x, higher), 1 / sight.distance)):
+        # Skip a block if the water or the fog hides all of its land.
+        upper, lower = strip.top * width + x, strip.bottom * width + x
+        upper_inv_depth = load(gbuffer.inv_depth, upper, width - x)
+        lower_inv_depth = load(gbuffer.inv_depth, lower, width - x)
+        inv_depth = maximum(upper_inv_depth, lower_inv_depth)
+        if not bits(inv_depth > maximum(sea_inv_depth(gbuffer, x, far_row), min_inv_depth)):
             continue
-        ray = rays_through(sight, x, where(is_lower, float(strip.bottom), float(strip.top)))
-        at, depth = count * LANES, 1.0 / maximum(nearness, 1 / sight.distance)
-        facets = where(is_lower, load(sight.pixels, lower, room), load(sight.pixels, upper, room))
-        store(own["u"], at, ints(multiply_add(ray.x, depth * grains, east)))
-        store(own["v"], at, ints(multiply_add(ray.z, depth * grains, south)))
-        store(own["height"], at, multiply_add(ray.y, depth, sight.eye.y))
-        store(own["level"], at, level_for(depth * (sight.spread * grains)))
-        store(own["facet"], at, facets)
-        own["blocks"][count] = x
+        # In each column, the nearer of the two pixels stands for both.
+        is_lower = lower_inv_depth > upper_inv_depth
+        words = where(is_lower, load(pixels, lower, width - x), load(pixels, upper, width - x))
+        ray = block_rays(gbuffer, x, where(is_lower, float(strip.bottom), float(strip.top)))
+        # Its position is camera + ray * depth.
+        depth = 1.0 / maximum(inv_depth, min_inv_depth)
+        at = count * LANES
+        store(scratch["u"], at, ints(multiply_add(ray.x, depth * uv_per_meter, camera_u)))
+        store(scratch["v"], at, ints(multiply_add(ray.z, depth * uv_per_meter, camera_v)))
+        store(scratch["height"], at, multiply_add(ray.y, depth, camera.y))
+        store(scratch["level"], at, mip_level(depth * (gbuffer.pixel_width * uv_per_meter)))
+        store(scratch["word"], at, words)
+        scratch["block_x"][count] = x
         count += 1
     return count
 
 
 @helper
-def _read_cover(cover: Cover, own: np.void, count: int) -> None:
-    """The grain shows close up, and also frays the edges of the cover's far larger texels."""
-    for at in range(0, count * LANES, LANES):
-        u, v, level = load(own["u"], at), load(own["v"], at), load(own["level"], at)
-        store(own["grain"], at, sample(cover.grain, u, v, level))
-    for at in range(0, count * LANES, LANES):
-        fray = load(own["grain"], at) >> 3
-        u, v = load(own["u"], at) + fray - 16, load(own["v"], at) - fray + 16
-        level = load(own["level"], at) - GRAIN_BITS
-        store(own["texel"], at, sample(cover.texture, u >> GRAIN_BITS, v >> GRAIN_BITS, level))
+def _sample_cover(cover: Cover, scratch: np.void, block_count: int) -> None:
+    """Sample the detail texture, and then the cover."""
+    for at in range(0, block_count * LANES, LANES):
+        u, v, level = load(scratch["u"], at), load(scratch["v"], at), load(scratch["level"], at)
+        store(scratch["detail"], at, sample(cover.detail, u, v, level))
+    for at in range(0, block_count * LANES, LANES):
+        # Jitter uv by the detail, so that the cover's large texels don't show as squares.
+        jitter = load(scratch["detail"], at) >> 3
+        u = (load(scratch["u"], at) + jitter - 16) >> DETAIL_BITS
+        v = (load(scratch["v"], at) - jitter + 16) >> DETAIL_BITS
+        level = load(scratch["level"], at) - DETAIL_BITS
+        store(scratch["cover"], at, sample(cover.texture, u, v, level))
 
 
 @helper
-def _color_by_zone(ground: GroundLook, sea_level: float, own: np.void, at: int) -> None:
-    facets, texels, height = load(own["facet"], at), load(own["texel"], at), load(own["height"], at)
-    material, palette = byte_of(facets, MATERIAL_SHIFT), ground.palette
-    zone = zone_of(ground.cover, height, facets >> STEEPNESS_SHIFT & STEEPNESSES - 1, texels)
-    open_ground, woods = gather_pairs(
-        palette.colors, where(material == GROUND, zone, material + ZONES) << 1
-    )
-    crops = byte_of(texels, CROPS) * (open_ground >> 24) >> 8
-    color = mix_colors(open_ground, palette.crop, crops * _GRAY)
-    color = mix_colors(
-        color, woods, clamp(byte_of(texels, WOODS) - (woods >> 24) << 4, 0, 255) * _GRAY
-    )
-    roughness = byte_of(texels, RELIEF) + load(own["grain"], at)
-    is_beach = multiply_add(roughness, _BEACH / 400, sea_level) > height
-    store(own["color"], at, where(is_beach & (material == GROUND), palette.sand, color))
-    store(own["gain"], at, roughness + (1 << _GAIN_BITS) - 256)
-    if ground.lamp_color:
-        town = (texels >> TOWN) * (open_ground >> 24) >> 8
-        lamps = where(material >= FIRST_LAMP, 255, town)
-        store(own["lamp"], at, multiply_colors(ground.lamp_color, lamps * _GRAY))
+def _color_from_zones(shader: GroundShader, sea_level: float, scratch: np.void, at: int) -> None:
+    """Work out a block's unlit color, gain and emission from the cover and the palette."""
+    words, texels = load(scratch["word"], at), load(scratch["cover"], at)
+    height = load(scratch["height"], at)
+    # Look up two colors: by zone for the ground, and by material for a prop.
+    material = channel(words, MATERIAL_SHIFT)
+    zone = zone_of(shader.cover, height, (words >> STEEPNESS_SHIFT) & (STEEPNESSES - 1), texels)
+    entry = where(material == GROUND, zone, material + ZONES)
+    open_ground, woods = gather_pairs(shader.palette.colors, entry << 1)
+    # Blend in crops as far as the zone is farmed, and woods where the cover passes their threshold.
+    farmed = open_ground >> 24
+    crop_weight = (channel(texels, CROPS) * farmed) >> 8
+    woods_weight = clamp((channel(texels, WOODS) - (woods >> 24)) << 4, 0, 255)
+    color = mix_colors(open_ground, shader.palette.crop, crop_weight * _GRAY)
+    color = mix_colors(color, woods, woods_weight * _GRAY)
+    # Noise, with a mean of 256, varies both the height of the beach and the brightness.
+    noise = channel(texels, RELIEF) + load(scratch["detail"], at)
+    is_beach = multiply_add(noise, _MAX_BEACH_HEIGHT / 400, sea_level) > height
+    store(scratch["color"], at, where(is_beach & (material == GROUND), shader.palette.sand, color))
+    store(scratch["gain"], at, noise + (1 << _GAIN_BITS) - 256)
+    if shader.lamp_color:  # at night, windows and towns glow
+        glow = where(material >= FIRST_EMISSIVE, 255, ((texels >> TOWN) * farmed) >> 8)
+        store(scratch["emission"], at, multiply_colors(shader.lamp_color, glow * _GRAY))
 
 
 @helper
-def _texel_in(drape: Drape, place: Lanes) -> Lanes:
-    place = place - round_down(place * 0.5) * 2.0
+def _color_from_drape(shader: GroundShader, gbuffer: GBuffer, scratch: np.void, at: int) -> None:
+    """Work out a block's unlit color, gain and emission from the draped texture."""
+    drape = shader.drape
+    side = 1 << drape.texture.bits
+    # Convert the detail texture's uv to meters from the camera, and those to the drape's uv.
+    meters_per_uv = shader.cover.meters_per_texel / (1 << DETAIL_BITS)
+    x = floats(load(scratch["u"], at) - UV_BIAS) * meters_per_uv - gbuffer.camera.x
+    z = floats(load(scratch["v"], at) - UV_BIAS) * meters_per_uv - gbuffer.camera.z
+    detail = load(scratch["detail"], at)
+    jitter = floats(detail - 128) * (1 / 128 / side)  # up to one texel
+    column = _drape_texel(drape, x * drape.u_per_meter + drape.camera_u + jitter)
+    row = _drape_texel(drape, z * drape.v_per_meter + drape.camera_v - jitter)
+    level = load(scratch["level"], at) + mip_level(floats(meters_per_uv * drape.u_per_meter * side))
+    store(scratch["color"], at, sample(drape.texture, column, row, level))
+    store(scratch["gain"], at, detail + (1 << _GAIN_BITS) - 128)
+    store(scratch["emission"], at, ints(0))
+
+
+@helper
+def _drape_texel(drape: Drape, u: Lanes) -> Lanes:
+    """Convert a u or v to a column or row of the drape."""
+    u = u - round_down(u * 0.5) * 2.0  # modulo 2, which is the period of a mirrored texture
     if drape.is_mirrored:
-        place = 0.99999 - magnitude(place - 1.0) * 0.99998
-    return ints(place * float(1 << drape.picture.bits))
+        u = 0.99999 - absolute(u - 1.0) * 0.99998
+    return ints(u * float(1 << drape.texture.bits))
 
 
 @helper
-def _color_by_picture(ground: GroundLook, sight: Sight, own: np.void, at: int) -> None:
-    drape, grain, meters = (
-        ground.drape,
-        load(own["grain"], at),
-        ground.cover.texel / (1 << GRAIN_BITS),
-    )
-    side = 1 << drape.picture.bits
-    fray = floats(grain - 128) * (1 / 128 / side)
-    x = floats(load(own["u"], at) - FAR_FROM_ZERO) * meters - sight.eye.x
-    z = floats(load(own["v"], at) - FAR_FROM_ZERO) * meters - sight.eye.z
-    column = _texel_in(drape, x * drape.u_per_meter + drape.eye_u + fray)
-    row = _texel_in(drape, z * drape.v_per_meter + drape.eye_v - fray)
-    level = load(own["level"], at) + level_for(floats(meters * drape.u_per_meter * side))
-    store(own["color"], at, sample(drape.picture, column, row, level))
-    store(own["gain"], at, grain + (1 << _GAIN_BITS) - 128)
-    store(own["lamp"], at, ints(0))
-
-
-@helper
-def _light(ground: GroundLook, sight: Sight, strip: Strip, count: int) -> None:
-    own, width = strip.scratch, sight.pixels.shape[1]
+def _apply_light(shader: GroundShader, gbuffer: GBuffer, strip: Strip, block_count: int) -> None:
+    """Light each pixel by its own G-buffer word, so triangles' edges stay at full resolution."""
+    scratch = strip.scratch
+    width = gbuffer.pixels.shape[1]
     for y in range(strip.top, strip.bottom + 1):
-        for n in range(count):
-            x = signed(own["blocks"][n])
-            light = load(sight.pixels, y * width + x, width - x) & LIGHT_LEVELS - 1
-            light = minimum(light * load(own["gain"], n * LANES) >> _GAIN_BITS, LIGHT_LEVELS - 1)
-            color = multiply_colors(load(own["color"], n * LANES), gather(ground.tints, light))
-            if ground.lamp_color:
-                color = add_colors(color, load(own["lamp"], n * LANES))
-            store(sight.pixels, y * width + x, color, width - x)
-
-
-@helper
-def shade_ground(ground: GroundLook, sight: Sight, strip: Strip) -> None:
-    count = _locate(ground.cover, sight, strip)
-    _read_cover(ground.cover, strip.scratch, count)
-    for at in range(0, count * LANES, LANES):
-        if ground.drape.picture.bits:
-            _color_by_picture(ground, sight, strip.scratch, at)
-        else:
-            _color_by_zone(ground, sight.sea_level, strip.scratch, at)
-    _light(ground, sight, strip, count)
+        for block in range(block_count):
+            x = signed(scratch["block_x"][block])
+            at = block * LANES
+            light = load(gbuffer.pixels, y * width + x, width - x) & (LIGHT_LEVELS - 1)
+            light = minimum((light * load(scratch["gain"], at)) >> _GAIN_BITS, LIGHT_LEVELS - 1)
+            color = multiply_colors(load(scratch["color"], at), gather(shader.light_colors, light))
+            if shader.lamp_color:
+                color = add_colors(color, load(scratch["emission"], at))
+            store(gbuffer.pixels, y * width + x, color, width - x)

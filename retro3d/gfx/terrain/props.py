@@ -1,21 +1,19 @@
-"""What stands on the land. A hash of each spot on a lattice says what is there."""
+"""Procedural scattering of props: the trees, rocks and houses that stand on the land.
+
+No prop is stored. Each type has a jittered grid of sites, and a hash of a site's column and row
+gives its prop's offset, size and rotation. The land cover decides whether the prop is there.
+"""
 
 import math
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
-from retro3d.gfx.terrain.cover import ZONES, Cover, byte_of, sample, zone_of
-from retro3d.gfx.terrain.facets import (
-    MATERIAL_SHIFT,
-    Frustum,
-    is_in_view,
-    light_on,
-)
-from retro3d.gfx.terrain.footing import cells_under, footing_in
-from retro3d.gfx.terrain.grid import HEIGHT, Focus, Grids, stored_at
+from retro3d.gfx.terrain.cover import ZONES, Cover, channel, sample, zone_of
+from retro3d.gfx.terrain.gbuffer import MATERIAL_SHIFT, light_level
+from retro3d.gfx.terrain.grid import HEIGHT, Focus, Grids, cells_under, sample_ground, stored_point
+from retro3d.gfx.terrain.rings import Frustum, is_in_frustum
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Records
 from retro3d.kernels.signatures import Array2D
@@ -36,196 +34,216 @@ from retro3d.kernels.simd import (
 from retro3d.kernels.threads import parallel_job
 
 MAX_VERTICES, MAX_FACES, VARIANTS = 24, 24, 4
-_ROOM = 2**15  # faces, and as many vertices
-#: A kind of prop. Its model is one unit tall, and each of a face's materials is the first of
-#: VARIANTS. One grows wherever the cover's byte at `channel` exceeds its zone's threshold.
-SPECIES = np.dtype(
+_BATCH_CAPACITY = 2**15  # faces, and as many vertices
+PROP_TYPE = np.dtype(
     [
-        ("spacing", "f8"),  # meters
-        ("reach", "f8"),  # how far off it shows, in pixels of focal length
-        ("height", "f8"),
-        ("channel", "i8"),
-        ("least_threshold", "i8"),
+        ("spacing", "f8"),  # meters between sites
+        ("range", "f8"),  # the draw distance, in meters for each pixel of focal length
+        ("height", "f8"),  # meters; the model itself is one unit tall
+        ("channel", "i8"),  # a prop stands where this channel of the cover exceeds a threshold
+        ("min_threshold", "i8"),
         ("thresholds", "u1", ZONES),
         ("vertex_count", "i8"),
         ("face_count", "i8"),
         ("vertices", "f4", (3, MAX_VERTICES)),
         ("normals", "f4", (3, MAX_FACES)),
         ("faces", "i4", (3, MAX_FACES)),
-        ("materials", "i4", MAX_FACES),
+        ("materials", "i4", MAX_FACES),  # each is the first of VARIANTS in a row
     ]
 )
-#: Eight props between the two halves of the work. Each field is LANES long.
-_X, _Y, _Z, _SIZE, _SUNLIGHT, _COSINE, _SINE, _VARIANT, _SOWN = range(0, 9 * LANES, LANES)
-#: The props of every so many rows, which one thread writes.
-PLOT = np.dtype(
+_INSTANCE_FIELDS = "x", "y", "z", "scale", "sunlight", "cosine", "sine", "variant"
+#: A batch holds the triangles that one thread writes, and the eight instances that it is at.
+BATCH = np.dtype(
     [
         ("vertex_count", "i8"),
         ("face_count", "i8"),
-        ("sown", "f4", _SOWN),
-        ("vertices", "f4", (3, _ROOM)),
-        ("faces", "u4", (3, _ROOM)),
-        ("colors", "u4", _ROOM),
+        *((name, "f4", LANES) for name in _INSTANCE_FIELDS),
+        ("vertices", "f4", (3, _BATCH_CAPACITY)),
+        ("faces", "u4", (3, _BATCH_CAPACITY)),
+        ("colors", "u4", _BATCH_CAPACITY),
     ]
 )
-_JITTER = 0.6  # of the spacing
-_GROWTH = 5.0  # a prop grows over the last fifth of its reach
-_SHORE = 3.0  # meters above the sea
+_JITTER = 0.6  # as a fraction of the spacing
+_GROWTH = 5.0  # a prop grows from nothing over the last fifth of its draw distance
+_MIN_HEIGHT = 3.0  # meters above the sea
 
 
 class Scatter(NamedTuple):
+    """Scatter holds everything about a frame that decides where props stand."""
+
     grids: Grids
     focus: Focus
     sea_level: float
-    top: float
-    eye: Vector
+    top: float  # no land is higher
+    camera: Vector
     frustum: Frustum
     focal_length: float  # in pixels
     sun: Vector
     cover: Cover
-    clearings: Array2D[np.float64]  # (n, 3) of x, z and radius
-
-
-@helper
-def _scrambled(columns: Lanes, row: int) -> Lanes:
-    mixed = (columns + (row * 7919 & 0xFFFFFF)) * 0x1E3779B1 + (row & 0xFFFFFF)
-    mixed = (mixed ^ mixed >> 15) * 0x2C1B3C6D
-    return (mixed ^ mixed >> 12) * 0x297A2D39
-
-
-@helper
-def _share(chance: Lanes, shift: int) -> Lanes:
-    """Six of a hash's bits, from 0 to 1."""
-    return floats(chance >> shift & 63) * (1 / 63)
-
-
-@helper
-def _cover_at(cover: Cover, place: float, offsets: Lanes) -> Lanes:
-    """The columns or rows of the cover's texels, at some meters past a place in the world."""
-    texel, side = place / cover.texel, 1 << cover.texture.bits
-    return ints(offsets * (1 / cover.texel) + (texel - side * np.floor(texel / side)))
-
-
-@helper
-def _nearness(scatter: Scatter, place: Vector, reach: Lanes) -> Lanes:
-    """From 0 at a prop's reach, to 1 at the eye."""
-    drop = place.y - scatter.eye.y
-    return 1.0 - square_root(place.x * place.x + drop * drop + place.z * place.z) / reach
-
-
-@helper
-def _cleared(scatter: Scatter, x: Lanes, z: Lanes, margin: float, size: Lanes) -> Lanes:
-    for n in range(len(scatter.clearings)):
-        circle = scatter.clearings[n]
-        across, down = x - (circle[0] - scatter.eye.x), z - (circle[1] - scatter.eye.z)
-        size = where(across * across + down * down < (circle[2] + margin) ** 2, 0.0, size)
-    return size
-
-
-@helper
-def _sow(scatter: Scatter, kind: np.void, column: int, row: int, sown: NDArray[np.float32]) -> int:
-    """Work out eight spots of a row. Returns a bit for each that has a prop, left in `sown`."""
-    cover, grids, spacing = scatter.cover, scatter.grids, kind["spacing"]
-    chance = _scrambled(ramp() + (column & 0xFFFFFF), row + int(spacing) * 4099)
-    x = (floats(ramp()) + _share(chance, 26) * _JITTER) * spacing
-    z = _share(chance, 20) * (_JITTER * spacing)
-    u, v = _cover_at(cover, column * spacing, x), _cover_at(cover, row * spacing, z)
-    texels = sample(cover.texture, u, v, ints(0))
-    richness, luck = byte_of(texels, kind["channel"]), _share(chance, 14)
-    is_likely = richness > kind["least_threshold"]
-    if not bits(is_likely):
-        return 0
-
-    left, top = column * spacing - scatter.eye.x, row * spacing - scatter.eye.z
-    x, z, reach = x + left, z + top, (luck * 0.4 + 0.6) * (kind["reach"] * scatter.focal_length)
-    farthest = max(abs(left), abs(left + LANES * spacing), abs(top) + spacing)
-    cells = cells_under(grids, scatter.focus, x, z, farthest)
-    # One corner's height rules out most of what is left: under water, or too far below.
-    rough = stored_at(grids, cells.level, cells.column, cells.row)[HEIGHT]
-    is_likely &= _nearness(scatter, Vector(x, rough, z), reach + cells.width) > 0.0
-    if not bits(is_likely & (rough > scatter.sea_level - cells.width / 2)):
-        return 0
-
-    ground = footing_in(grids, scatter.focus, cells)
-    threshold = gather(kind["thresholds"], zone_of(cover, ground.height, ground.steepness, texels))
-    # Each limit is a ramp, since the ground under a prop changes a little as it eases.
-    size = minimum(floats(richness - threshold) * 0.08, ground.height - scatter.sea_level - _SHORE)
-    size = minimum(size, _nearness(scatter, Vector(x, ground.height, z), reach) * _GROWTH)
-    size = _cleared(scatter, x, z, kind["height"], size)
-    cosine, sine = _share(chance, 8) - 0.5, _share(chance, 2) - 0.5
-    length = square_root(cosine * cosine + sine * sine)
-    store(sown, _X, x)
-    store(sown, _Y, ground.height)
-    store(sown, _Z, z)
-    store(sown, _SIZE, minimum(size, 1.0) * (luck * 0.5 + 0.7) * kind["height"])
-    store(sown, _SUNLIGHT, ground.sunlight)
-    store(sown, _COSINE, cosine / length)
-    store(sown, _SINE, sine / length)
-    store(sown, _VARIANT, floats(chance >> 11 & VARIANTS - 1))
-    return bits(size > 0.05)
-
-
-@helper
-def load_vectors(rows: NDArray[np.float32], first: int) -> Vector:
-    return Vector(load(rows[0], first), load(rows[1], first), load(rows[2], first))
-
-
-@helper
-def _plant(kind: np.void, own: NDArray[np.float32], sun: Vector, plot: np.void) -> None:
-    """Write one prop's model. Its last lanes run over, where the next prop will write."""
-    size, cosine, sine = own[_SIZE], own[_COSINE], own[_SINE]
-    vertex, face = plot["vertex_count"], plot["face_count"]
-    for n in range(0, kind["vertex_count"], LANES):
-        x, y, z = load_vectors(kind["vertices"], n)
-        store(plot["vertices"][0], vertex + n, (x * cosine + z * sine) * size + own[_X])
-        store(plot["vertices"][1], vertex + n, y * size + own[_Y])
-        store(plot["vertices"][2], vertex + n, (z * cosine - x * sine) * size + own[_Z])
-    for n in range(0, kind["face_count"], LANES):
-        for corner in range(3):
-            store(plot["faces"][corner], face + n, load(kind["faces"][corner], n) + vertex)
-        x, y, z = load_vectors(kind["normals"], n)
-        normal = Vector(x * cosine + z * sine, y, z * cosine - x * sine)
-        material = load(kind["materials"], n) + signed(own[_VARIANT])
-        light = light_on(normal, sun, floats(own[_SUNLIGHT]))
-        store(plot["colors"], face + n, material << MATERIAL_SHIFT | light)
-    plot["vertex_count"] = vertex + kind["vertex_count"]
-    plot["face_count"] = face + kind["face_count"]
-
-
-@helper
-def _add_row(scatter: Scatter, kind: np.void, row: int, plot: np.void) -> None:
-    eye, spacing, reach = scatter.eye, kind["spacing"], kind["reach"] * scatter.focal_length
-    low, high = max(scatter.sea_level, eye.y - reach), min(scatter.top, eye.y + reach)
-    margin, z = kind["height"] * 1.2, row * spacing - eye.z
-    half = Vector(LANES / 2 * spacing + margin, (high - low) / 2 + margin, spacing + margin)
-    chord = math.sqrt(max(reach * reach - z * z, 0.0))
-    first = math.floor((eye.x - chord) / spacing) & -LANES
-    stop = math.ceil((eye.x + chord) / spacing) if low <= high else first
-    for column in range(first, stop, LANES):
-        center = Vector((column + LANES / 2) * spacing - eye.x, (low + high) / 2, z)
-        has_room = max(plot["face_count"], plot["vertex_count"]) + LANES * MAX_FACES <= _ROOM
-        if has_room and is_in_view(scatter.frustum, center, half):
-            sown = _sow(scatter, kind, column, row, plot["sown"])
-            for prop in range(LANES if sown else 0):
-                if sown >> prop & 1:
-                    _plant(kind, plot["sown"][prop:], scatter.sun, plot)
+    clearings: Array2D[np.float64]  # (n, 3): the x, z and radius of circles with no props
 
 
 @parallel_job
-def add_props(
+def scatter_props(
     scatter: Scatter,
-    species: Annotated[Records, SPECIES],
-    plots: Annotated[Records, PLOT],
+    prop_types: Annotated[Records, PROP_TYPE],
+    batches: Annotated[Records, BATCH],
     start: int,
     stop: int,
 ) -> None:
-    """Write the props that may show. The plots take the lattices' rows in turn."""
-    for number in range(start, stop):
-        plot = plots[number]
-        plot["vertex_count"] = plot["face_count"] = 0
-        for n in range(len(species)):
-            kind = species[n]
-            middle = math.floor(scatter.eye.z / kind["spacing"])
-            rows = math.ceil(kind["reach"] * scatter.focal_length / kind["spacing"])
-            for row in range(middle - rows + number, middle + rows + 1, len(plots)):
-                _add_row(scatter, kind, row, plot)
+    """Fill batches with the props that may be visible. They take the rows of sites in turn."""
+    for index in range(start, stop):
+        batch = batches[index]
+        batch["vertex_count"] = batch["face_count"] = 0
+        for n in range(len(prop_types)):
+            prop = prop_types[n]
+            middle = math.floor(scatter.camera.z / prop["spacing"])
+            rows = math.ceil(prop["range"] * scatter.focal_length / prop["spacing"])
+            for row in range(middle - rows + index, middle + rows + 1, len(batches)):
+                _scatter_row(scatter, prop, row, batch)
+
+
+@helper
+def _scatter_row(scatter: Scatter, prop: np.void, row: int, batch: np.void) -> None:
+    camera = scatter.camera
+    spacing = prop["spacing"]
+    radius = prop["range"] * scatter.focal_length
+    # Clip the row to the sphere of the draw distance.
+    z = row * spacing - camera.z
+    half_chord = math.sqrt(max(radius * radius - z * z, 0.0))
+    low, high = max(scatter.sea_level, camera.y - radius), min(scatter.top, camera.y + radius)
+    first = math.floor((camera.x - half_chord) / spacing) & -LANES
+    stop = math.ceil((camera.x + half_chord) / spacing) if low <= high else first
+    # Cull eight sites at a time, by a box around all that could stand on them.
+    margin = prop["height"] * 1.2
+    half_size = Vector(LANES / 2 * spacing + margin, (high - low) / 2 + margin, spacing + margin)
+    for column in range(first, stop, LANES):
+        center = Vector((column + LANES / 2) * spacing - camera.x, (low + high) / 2, z)
+        used = max(batch["face_count"], batch["vertex_count"])
+        has_room = used + LANES * MAX_FACES <= _BATCH_CAPACITY
+        if has_room and is_in_frustum(scatter.frustum, center, half_size):
+            mask = _make_instances(scatter, prop, column, row, batch)
+            for instance in range(LANES if mask else 0):
+                if (mask >> instance) & 1:
+                    _append_instance(prop, instance, scatter.sun, batch)
+
+
+@helper
+def _make_instances(scatter: Scatter, prop: np.void, column: int, row: int, batch: np.void) -> int:
+    """Store the instances of eight sites in the batch. Return a bit for each that has a prop."""
+    cover, grids = scatter.cover, scatter.grids
+    spacing = prop["spacing"]
+    # Jitter the sites. The spacing salts the hash, so that each type has a pattern of its own.
+    hashes = _hash(ramp() + (column & 0xFFFFFF), row + int(spacing) * 4099)
+    x = (floats(ramp()) + _random(hashes, 26) * _JITTER) * spacing
+    z = _random(hashes, 20) * (_JITTER * spacing)
+
+    # Stop early if the cover is too thin for any zone.
+    u, v = _cover_texel(cover, column * spacing, x), _cover_texel(cover, row * spacing, z)
+    texels = sample(cover.texture, u, v, ints(0))
+    density = channel(texels, prop["channel"])
+    is_candidate = density > prop["min_threshold"]
+    if not bits(is_candidate):
+        return 0
+
+    # Make the positions camera-relative. A larger prop is drawn from farther away.
+    left, top = column * spacing - scatter.camera.x, row * spacing - scatter.camera.z
+    x, z = x + left, z + top
+    size = _random(hashes, 14)
+    radius = (size * 0.4 + 0.6) * (prop["range"] * scatter.focal_length)
+    max_distance = max(abs(left), abs(left + LANES * spacing), abs(top) + spacing)
+    cells = cells_under(grids, scatter.focus, x, z, max_distance)
+
+    # Stop early if one corner of each cell shows it to be out of range or under water.
+    corner = stored_point(grids, cells.level, cells.column, cells.row)[HEIGHT]
+    is_candidate &= _closeness(scatter, Vector(x, corner, z), radius + cells.width) > 0.0
+    if not bits(is_candidate & (corner > scatter.sea_level - cells.width / 2)):
+        return 0
+
+    # Each limit shrinks a prop gradually. A hard cut would pop as the ground under it morphs.
+    ground = sample_ground(grids, scatter.focus, cells)
+    threshold = gather(prop["thresholds"], zone_of(cover, ground.height, ground.steepness, texels))
+    growth = floats(density - threshold) * 0.08
+    growth = minimum(growth, ground.height - scatter.sea_level - _MIN_HEIGHT)
+    growth = minimum(growth, _closeness(scatter, Vector(x, ground.height, z), radius) * _GROWTH)
+    growth = _zero_in_clearings(scatter, x, z, prop["height"], growth)
+
+    # A random vector, once normalized, gives a rotation with no trigonometry.
+    cosine, sine = _random(hashes, 8) - 0.5, _random(hashes, 2) - 0.5
+    length = square_root(cosine * cosine + sine * sine)
+    store(batch["x"], 0, x)
+    store(batch["y"], 0, ground.height)
+    store(batch["z"], 0, z)
+    store(batch["scale"], 0, minimum(growth, 1.0) * (size * 0.5 + 0.7) * prop["height"])
+    store(batch["sunlight"], 0, ground.sunlight)
+    store(batch["cosine"], 0, cosine / length)
+    store(batch["sine"], 0, sine / length)
+    store(batch["variant"], 0, floats((hashes >> 11) & (VARIANTS - 1)))
+    return bits(growth > 0.05)
+
+
+@helper
+def _append_instance(prop: np.void, instance: int, sun: Vector, batch: np.void) -> None:
+    """Append one instance's triangles. Spare lanes spill over to where the next one will go."""
+    scale = batch["scale"][instance]
+    cosine, sine = batch["cosine"][instance], batch["sine"][instance]
+    vertex, face = batch["vertex_count"], batch["face_count"]
+    # Rotate the vertices about y, scale them and translate them.
+    for n in range(0, prop["vertex_count"], LANES):
+        x, y, z = _load_rotated(prop["vertices"], n, cosine, sine)
+        store(batch["vertices"][0], vertex + n, x * scale + batch["x"][instance])
+        store(batch["vertices"][1], vertex + n, y * scale + batch["y"][instance])
+        store(batch["vertices"][2], vertex + n, z * scale + batch["z"][instance])
+    # Copy the faces, and give each its G-buffer word.
+    for n in range(0, prop["face_count"], LANES):
+        for corner in range(3):
+            store(batch["faces"][corner], face + n, load(prop["faces"][corner], n) + vertex)
+        normal = _load_rotated(prop["normals"], n, cosine, sine)
+        material = load(prop["materials"], n) + signed(batch["variant"][instance])
+        light = light_level(normal, sun, floats(batch["sunlight"][instance]))
+        store(batch["colors"], face + n, (material << MATERIAL_SHIFT) | light)
+    batch["vertex_count"] = vertex + prop["vertex_count"]
+    batch["face_count"] = face + prop["face_count"]
+
+
+@helper
+def _load_rotated(vectors: Array2D[np.float32], first: int, cosine: float, sine: float) -> Vector:
+    x, y, z = load(vectors[0], first), load(vectors[1], first), load(vectors[2], first)
+    return Vector(x * cosine + z * sine, y, z * cosine - x * sine)
+
+
+@helper
+def _hash(columns: Lanes, row: int) -> Lanes:
+    mixed = (columns + ((row * 7919) & 0xFFFFFF)) * 0x1E3779B1 + (row & 0xFFFFFF)
+    mixed = (mixed ^ (mixed >> 15)) * 0x2C1B3C6D
+    return (mixed ^ (mixed >> 12)) * 0x297A2D39
+
+
+@helper
+def _random(hashes: Lanes, shift: int) -> Lanes:
+    """Return six bits of each hash as a number from 0 to 1."""
+    return floats((hashes >> shift) & 63) * (1 / 63)
+
+
+@helper
+def _cover_texel(cover: Cover, start: float, offsets: Lanes) -> Lanes:
+    """Return the cover's columns or rows at `start + offsets` meters, wrapping in float64."""
+    texel = start / cover.meters_per_texel
+    side = 1 << cover.texture.bits
+    return ints(offsets * (1 / cover.meters_per_texel) + (texel - side * np.floor(texel / side)))
+
+
+@helper
+def _closeness(scatter: Scatter, position: Vector, radius: Lanes) -> Lanes:
+    """Return 1 at the camera, falling to 0 at `radius` from it."""
+    y = position.y - scatter.camera.y
+    return 1.0 - square_root(position.x * position.x + y * y + position.z * position.z) / radius
+
+
+@helper
+def _zero_in_clearings(scatter: Scatter, x: Lanes, z: Lanes, margin: float, growth: Lanes) -> Lanes:
+    for n in range(len(scatter.clearings)):
+        circle = scatter.clearings[n]
+        dx, dz = x - (circle[0] - scatter.camera.x), z - (circle[1] - scatter.camera.z)
+        growth = where(dx * dx + dz * dz < (circle[2] + margin) ** 2, 0.0, growth)
+    return growth

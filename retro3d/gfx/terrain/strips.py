@@ -1,8 +1,8 @@
-"""What the shading passes share: a strip of the frame, and room to work on it.
+"""What the ground and water shaders share: the G-buffer, a strip of it, and scratch space.
 
-Shading a pixel is one long chain of steps, each waiting for the last. In short passes over a strip
-the processor can overlap one turn with the next. Where pixels are small a strip is two rows, which
-share one sample of the ground's color. Each keeps its own light and its own shoreline.
+Shading a pixel is a long chain of dependent steps. The shaders cut it into short passes over a
+strip, so that the processor can overlap the iterations of each. A pass works on blocks, which are
+LANES pixels wide. In a large frame a strip has two rows, which share one sample of color.
 """
 
 from typing import NamedTuple
@@ -16,48 +16,56 @@ from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES, Lanes, floats, multiply_add, ramp
 
 STRIP_WIDTH = 320
-#: `blocks` lists the first column of each eight pixels that a pass has work in. The other fields
-#: hold LANES values for each of those.
+#: `block_x` lists the first column of each block that needs shading. The other fields carry LANES
+#: values for each of those blocks from one pass to the next.
 SCRATCH = np.dtype(
-    [("blocks", "i4", STRIP_WIDTH // LANES), ("height", "f4", STRIP_WIDTH)]
-    + [(name, "i4", STRIP_WIDTH) for name in ("u", "v", "level", "facet", "grain", "texel")]
-    + [(name, "i4", STRIP_WIDTH) for name in ("color", "gain", "lamp")]
+    [("block_x", "i4", STRIP_WIDTH // LANES), ("height", "f4", STRIP_WIDTH)]
+    + [(name, "i4", STRIP_WIDTH) for name in ("u", "v", "level", "word", "detail", "cover")]
+    + [(name, "i4", STRIP_WIDTH) for name in ("color", "gain", "emission")]
 )
 
 
-class Sight(NamedTuple):
+class GBuffer(NamedTuple):
+    """A GBuffer is a frame of G-buffer words, with what it takes to find each pixel's position."""
+
     pixels: Array2D[np.uint32]
-    depth: Array2D[np.float32]
+    inv_depth: Array2D[np.float32]
     rays: Rays
-    eye: Vector  # x and z are within one repeat of the cover
+    camera: Vector  # x and z are wrapped to one repeat of the cover, to keep them small
     sun: Vector
     sea_level: float
-    spread: float  # how wide a pixel is at depth 1
-    distance: float
+    pixel_width: float  # at depth 1
+    max_depth: float
 
 
 class Strip(NamedTuple):
     top: int
-    bottom: int  # the same row, or the next
+    bottom: int  # the last row: the same as `top`, or the next
     left: int
     right: int
     scratch: np.void
 
 
 @helper
-def rays_through(sight: Sight, x: int, rows: Lanes) -> Vector:
-    """Of eight pixels from column x on. They end at depth 1."""
-    (corner, across, down), columns = sight.rays, floats(ramp() + x)
+def block_rays(gbuffer: GBuffer, x: int, rows: Lanes) -> Vector:
+    """Return the view rays of the block that starts at column x. They end at depth 1."""
+    corner, ddx, ddy = gbuffer.rays
+    columns = floats(ramp() + x)
     return Vector(
-        multiply_add(columns, across.x, multiply_add(rows, down.x, corner.x)),
-        multiply_add(columns, across.y, multiply_add(rows, down.y, corner.y)),
-        multiply_add(columns, across.z, multiply_add(rows, down.z, corner.z)),
+        multiply_add(columns, ddx.x, multiply_add(rows, ddy.x, corner.x)),
+        multiply_add(columns, ddx.y, multiply_add(rows, ddy.y, corner.y)),
+        multiply_add(columns, ddx.z, multiply_add(rows, ddy.z, corner.z)),
     )
 
 
 @helper
-def sea_nearness(sight: Sight, x: int, y: int) -> Lanes:
-    """Of where eight pixels' rays reach the sea's level. It is negative for those that rise."""
-    (corner, across, down), height = sight.rays, max(sight.eye.y - sight.sea_level, 0.01)
-    start = (corner.y + y * down.y) * (-1 / height)
-    return multiply_add(ramp() + x, across.y * (-1 / height), start)
+def height_above_sea(gbuffer: GBuffer) -> float:
+    return max(gbuffer.camera.y - gbuffer.sea_level, 0.01)
+
+
+@helper
+def sea_inv_depth(gbuffer: GBuffer, x: int, y: int) -> Lanes:
+    """Return 1 / depth where a block's rays hit the sea's plane. It is negative if they rise."""
+    corner, ddx, ddy = gbuffer.rays
+    scale = -1 / height_above_sea(gbuffer)
+    return multiply_add(ramp() + x, ddx.y * scale, (corner.y + y * ddy.y) * scale)

@@ -1,183 +1,205 @@
-"""The way in: land, with its water and all that stands on it, drawn around a camera."""
+"""The terrain renderer's entry points. A frame takes three steps:
+
+1. `Terrain.geometry` makes the triangles of the land and its props around the camera.
+2. `fill_gbuffer` rasterizes them, which leaves a G-buffer word and a depth in each pixel.
+3. `Terrain.shade` turns those into colors. This is deferred shading: no hidden pixel is shaded,
+   and shores, fields and snow lines are as fine as the pixels, however coarse the triangles are.
+"""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from retro3d.geometry.camera import Camera, Pose
+from retro3d.geometry.camera import Camera, Pose, focal_length
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.draw import fill
 from retro3d.gfx.mesh.pipeline import Geometry
 from retro3d.gfx.sky import view_rays
-from retro3d.gfx.terrain.clipmap import Clipmap
+from retro3d.gfx.terrain.clipmap import Clipmap, HeightField
 from retro3d.gfx.terrain.cover import Cover
-from retro3d.gfx.terrain.facets import Frustum
-from retro3d.gfx.terrain.grid import TILE, HeightField
-from retro3d.gfx.terrain.ground import GroundLook
-from retro3d.gfx.terrain.props import PLOT, Scatter, add_props
+from retro3d.gfx.terrain.grid import TILE
+from retro3d.gfx.terrain.ground import GroundShader, shade_ground
+from retro3d.gfx.terrain.props import BATCH, Scatter, scatter_props
 from retro3d.gfx.terrain.rings import (
     FACES_PER_TILE,
     VERTICES_PER_TILE,
+    Frustum,
     Rings,
     Triangles,
-    add_tiles,
-    choose_tiles,
+    cull_tiles,
+    triangulate_tiles,
 )
-from retro3d.gfx.terrain.shading import shade_bands
-from retro3d.gfx.terrain.strips import SCRATCH, Sight
-from retro3d.gfx.terrain.water import DEEPEST, Water
+from retro3d.gfx.terrain.strips import SCRATCH, STRIP_WIDTH, GBuffer, Strip
+from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WaterShader, shade_water
+from retro3d.kernels.records import Records
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES
-from retro3d.kernels.threads import parallel_for
+from retro3d.kernels.threads import parallel_for, parallel_job
 
-_MAX_TILES, _PLOTS = 2048, 2
-_SIDES = 2 * TILE, 16 * TILE  # the least and the most cells across a level
-#: In pixels. Under the first there are no props, and past the second they reach no farther.
-_SHORTEST_FOCAL, _LONGEST_FOCAL = 24.0, 750.0
-_FINE_HEIGHT = 300  # rows, from which two share a sample
+_MAX_TILES, _BATCHES = 2048, 2
+_MIN_SIDE, _MAX_SIDE = 2 * TILE, 16 * TILE
+#: Under the first focal length there are no props. Past the second they are drawn no farther.
+_MIN_PROP_FOCAL, _MAX_PROP_FOCAL = 24.0, 750.0
+_MIN_HEIGHT_FOR_PAIRS = 300  # in a frame this tall, two rows share each sample of color
 _TILE_COST, _PROP_COST, _PIXEL_COST = 0.7, 0.002, 0.004  # microseconds
-_TEXTURE_BLUR = 1.6  # a footprint is longer than it is wide, and would shimmer
+_MIP_BIAS = 1.6  # a pixel's footprint on the ground is longer than it is wide, and would shimmer
 
 
-class Outlook(NamedTuple):
+class TerrainView(NamedTuple):
     camera: Camera
-    distance: float  # meters; nothing farther need be drawn
-    sun: Vector  # toward it, of length 1
+    distance: float  # the draw distance, in meters
+    sun: Vector  # a unit vector towards the sun
 
 
 class Props(NamedTuple):
-    species: NDArray[np.void]
+    prop_types: Records  # records of PROP_TYPE
     cover: Cover
-    clearings: NDArray[np.float64]  # (n, 3) of x, z and radius
+    clearings: Array2D[np.float64]  # (n, 3): the x, z and radius of circles with no props
 
 
-def focal_length(frame: Framebuffer, camera: Camera) -> float:
-    """Pixels across one unit at depth 1, or down it if those are fewer."""
-    return frame.width / 2 / camera.half_width() * min(frame.pixel_aspect, 1.0)
+def lod_focal_length(frame: Framebuffer, camera: Camera) -> float:
+    """Return the focal length that sets the level of detail: the less of those across and down."""
+    return focal_length(camera, frame.width) * min(frame.pixel_aspect, 1.0)
 
 
-def side_for(focal: float) -> int:
-    """Cells across a level: 16 at 16x9, 64 at 320x200 and 72 at 640x360."""
-    return min(max(TILE * int(1.27 * focal**0.347), _SIDES[0]), _SIDES[1])
-
-
-def _room(vertices: int, faces: int) -> Geometry:
-    return Geometry(
-        np.zeros((3, vertices), np.float32),
-        np.zeros((3, faces), np.uint32),
-        np.zeros(faces, np.uint32),
-    )
-
-
-def _fitted(room: Geometry, vertices: int, faces: int) -> Geometry:
-    """The start of the same memory, laid out for these counts and their padding."""
-    vertices, faces = -(-vertices // LANES) * LANES, -(-faces // LANES) * LANES
-    return Geometry(
-        room.vertices.ravel()[: 3 * vertices].reshape(3, vertices),
-        room.faces.ravel()[: 3 * faces].reshape(3, faces),
-        room.colors[:faces],
-    )
+def cells_per_side(focal: float) -> int:
+    """Return the size of a clipmap level: 16 at 16x9, 64 at 320x200 and 72 at 640x360."""
+    return min(max(TILE * int(1.27 * focal**0.347), _MIN_SIDE), _MAX_SIDE)
 
 
 class Terrain:
-    """Keeps the heights and shadows around the last camera, so each view needs its own."""
+    """A Terrain caches the heights and shadows around a camera, so each camera needs its own."""
 
     def __init__(self, field: HeightField) -> None:
         self._field = field
         self._clipmaps: dict[int, Clipmap] = {}
         self._tiles = np.zeros((3 * _MAX_TILES, 3), np.int64)
         self._sunlight = np.zeros(_MAX_TILES * VERTICES_PER_TILE, np.float32)
-        self._plots, self._scratch = np.zeros(_PLOTS, PLOT), np.zeros(0, SCRATCH)
-        props = self._plots["colors"].size
-        self._land = _room(len(self._sunlight) + props, _MAX_TILES * FACES_PER_TILE + props)
+        self._batches = np.zeros(_BATCHES, BATCH)
+        self._scratch = np.zeros(0, SCRATCH)
+        prop_capacity = self._batches["colors"].size
+        self._vertices = np.zeros(3 * (len(self._sunlight) + prop_capacity), np.float32)
+        self._colors = np.zeros(_MAX_TILES * FACES_PER_TILE + prop_capacity, np.uint32)
+        self._faces = np.zeros(3 * len(self._colors), np.uint32)
 
     def geometry(
-        self, frame: Framebuffer, outlook: Outlook, props: Props | None = None, is_dry: bool = False
+        self,
+        frame: Framebuffer,
+        view: TerrainView,
+        props: Props | None = None,
+        is_dry: bool = False,
     ) -> Geometry:
-        """The facets in view, good until the next call. x and z are measured from the eye.
+        """Return the triangles in view, which the next call overwrites.
 
-        Land under deep water is left out, unless `is_dry`.
+        Their x and z are camera-relative. Land under deep water is left out, unless `is_dry`.
         """
-        camera, distance, sun = outlook
-        focal = focal_length(frame, camera)
-        side = side_for(focal)
+        camera, distance, sun = view
+        # Move the clipmap for this resolution to the camera.
+        focal = lod_focal_length(frame, camera)
+        side = cells_per_side(focal)
         if side not in self._clipmaps:
             self._clipmaps[side] = Clipmap(self._field, side)
-        clipmap, frustum = self._clipmaps[side], _frustum(frame, camera, distance)
-        focus = clipmap.follow(camera.position, distance, sun)
-        rings = Rings(clipmap.grids, focus, sun, self._tiles, self._sunlight)
-        lowest = -math.inf if is_dry else float(self._field.sea_level - DEEPEST)
-        tiles = min(choose_tiles(rings, frustum, lowest), _MAX_TILES)
-        vertices, faces = tiles * VERTICES_PER_TILE, tiles * FACES_PER_TILE
-        plots = self._sown(props, rings, frustum, camera.position, focal) if props else []
-        out = _fitted(
-            self._land,
-            vertices + sum(int(plot["vertex_count"]) for plot in plots),
-            faces + sum(int(plot["face_count"]) for plot in plots),
+        focus = self._clipmaps[side].follow(camera.position, distance, sun)
+        # Find the tiles and props in view.
+        rings = Rings(self._clipmaps[side].grids, focus, sun, self._tiles, self._sunlight)
+        frustum = _frustum(frame, camera, distance)
+        min_height = -math.inf if is_dry else float(self._field.sea_level - MAX_WATER_DEPTH)
+        tiles = min(cull_tiles(rings, frustum, min_height), _MAX_TILES)
+        batches = self._scatter(props, rings, frustum, camera.position, focal)
+        # Write the tiles' triangles, then the props', and then degenerate ones as padding.
+        vertex, face = tiles * VERTICES_PER_TILE, tiles * FACES_PER_TILE
+        out = self._allocate(
+            vertex + sum(int(batch["vertex_count"]) for batch in batches),
+            face + sum(int(batch["face_count"]) for batch in batches),
         )
-        parallel_for(
-            add_tiles,
-            tiles,
-            tiles * _TILE_COST,
-            rings,
-            Triangles(out.vertices, out.faces, out.colors),
-        )
-        for plot in plots:
-            vertices, faces = _append(out, vertices, faces, plot)
-        out.faces[:, faces:] = 0
-        return out
+        parallel_for(triangulate_tiles, tiles, tiles * _TILE_COST, rings, out)
+        for batch in batches:
+            vertex, face = _append_batch(out, vertex, face, batch)
+        out.faces[:, face:] = 0
+        return Geometry(out.vertices, out.faces, out.colors)
 
-    def _sown(
-        self, props: Props, rings: Rings, frustum: Frustum, eye: Vector, focal: float
+    def _scatter(
+        self, props: Props | None, rings: Rings, frustum: Frustum, position: Vector, focal: float
     ) -> list[np.void]:
-        if focal < _SHORTEST_FOCAL:
+        """Return batches that hold the props in view."""
+        if not props or focal < _MIN_PROP_FOCAL:
             return []
+        focal = min(focal, _MAX_PROP_FOCAL)
         land = rings.grids, rings.focus, float(self._field.sea_level), float(self._field.top)
-        view = eye, frustum, min(focal, _LONGEST_FOCAL), rings.sun
-        scatter = Scatter(*land, *view, props.cover, props.clearings)
-        cost = scatter.focal_length**2 * _PROP_COST
-        parallel_for(add_props, _PLOTS, cost, scatter, props.species, self._plots)
-        return list(self._plots)
+        scatter = Scatter(*land, position, frustum, focal, rings.sun, props.cover, props.clearings)
+        cost = focal**2 * _PROP_COST
+        parallel_for(scatter_props, _BATCHES, cost, scatter, props.prop_types, self._batches)
+        return list(self._batches)
 
-    def shade(self, frame: Framebuffer, outlook: Outlook, ground: GroundLook, water: Water) -> None:
-        """Color what `fill_facets` left, and add the water. Anything else is drawn after this."""
-        camera, distance, sun = outlook
-        (x, y, z), period = camera.position, ground.cover.texel * 2**ground.cover.texture.bits
-        eye, rays = Vector(x % period, y, z % period), view_rays(frame, camera)
-        spread, sea_level = (
-            _TEXTURE_BLUR / focal_length(frame, camera),
-            float(self._field.sea_level),
+    def _allocate(self, vertices: int, faces: int) -> Triangles:
+        """Return views of the buffers for these counts, each rounded up to a multiple of LANES."""
+        vertices, faces = -(-vertices // LANES) * LANES, -(-faces // LANES) * LANES
+        return Triangles(
+            self._vertices[: 3 * vertices].reshape(3, vertices),
+            self._faces[: 3 * faces].reshape(3, faces),
+            self._colors[:faces],
         )
-        sight = Sight(frame.pixels, frame.depth, rays, eye, sun, sea_level, spread, distance)
-        rows = 1 if frame.height < _FINE_HEIGHT else 2
-        bands, cost = -(-frame.height // rows), frame.pixels.size * _PIXEL_COST
+
+    def shade(
+        self, frame: Framebuffer, view: TerrainView, ground: GroundShader, water: WaterShader
+    ) -> None:
+        """Color what `fill_gbuffer` wrote, and add the water. Draw anything else after this."""
+        camera, distance, sun = view
+        x, y, z = camera.position
+        period = ground.cover.meters_per_texel * 2**ground.cover.texture.bits
+        position = Vector(x % period, y, z % period)
+        rays = view_rays(frame, camera)
+        sea = float(self._field.sea_level)
+        pixel_width = _MIP_BIAS / lod_focal_length(frame, camera)
+        gbuffer = GBuffer(
+            frame.pixels, frame.depth, rays, position, sun, sea, pixel_width, distance
+        )
+        rows = 1 if frame.height < _MIN_HEIGHT_FOR_PAIRS else 2
+        bands = -(-frame.height // rows)
         if len(self._scratch) < bands:
             self._scratch = np.zeros(bands, SCRATCH)
-        parallel_for(
-            shade_bands, bands, cost, ground, water, sight, rows, self._scratch, finely=True
-        )
+        cost = frame.pixels.size * _PIXEL_COST
+        parallel_for(_shade, bands, cost, ground, water, gbuffer, rows, self._scratch, finely=True)
 
 
-def _append(out: Geometry, vertex: int, face: int, plot: np.void) -> tuple[int, int]:
-    vertices, faces = int(plot["vertex_count"]), int(plot["face_count"])
-    out.vertices[:, vertex : vertex + vertices] = plot["vertices"][:, :vertices]
-    np.add(plot["faces"][:, :faces], vertex, out=out.faces[:, face : face + faces])
-    out.colors[face : face + faces] = plot["colors"][:faces]
+def fill_gbuffer(frame: Framebuffer, geometry: Geometry, camera: Camera) -> None:
+    """Rasterize triangles that have camera-relative x and z, and G-buffer words for colors."""
+    fill(frame, geometry, camera, Pose(camera.position._replace(y=0.0)))
+
+
+@parallel_job
+def _shade(
+    ground: GroundShader,
+    water: WaterShader,
+    gbuffer: GBuffer,
+    rows_per_band: int,
+    scratch: Annotated[Records, SCRATCH],
+    first_band: int,
+    stop_band: int,
+) -> None:
+    """Shade bands of rows, strip by strip. Each thread has the scratch space of its first band."""
+    height, width = gbuffer.pixels.shape
+    for top in range(first_band * rows_per_band, stop_band * rows_per_band, rows_per_band):
+        bottom = min(top + rows_per_band, height) - 1
+        for left in range(0, width, STRIP_WIDTH):
+            strip = Strip(top, bottom, left, min(left + STRIP_WIDTH, width), scratch[first_band])
+            shade_ground(ground, gbuffer, strip)
+            shade_water(water, ground.cover.detail, gbuffer, strip)
+
+
+def _append_batch(out: Triangles, vertex: int, face: int, batch: np.void) -> tuple[int, int]:
+    """Copy a batch in at the given indices, and return the indices that follow it."""
+    vertices, faces = int(batch["vertex_count"]), int(batch["face_count"])
+    out.vertices[:, vertex : vertex + vertices] = batch["vertices"][:, :vertices]
+    np.add(batch["faces"][:, :faces], vertex, out=out.faces[:, face : face + faces])
+    out.colors[face : face + faces] = batch["colors"][:faces]
     return vertex + vertices, face + faces
 
 
 def _frustum(frame: Framebuffer, camera: Camera, distance: float) -> Frustum:
-    axes, across = camera.orientation, camera.half_width()
-    right, up, wide, tall = (
-        axes.right,
-        axes.up,
-        axes.forward * across,
-        axes.forward * (across / frame.aspect),
-    )
+    right, up = camera.orientation.right, camera.orientation.up
+    wide = camera.orientation.forward * camera.half_width()
+    tall = camera.orientation.forward * (camera.half_width() / frame.aspect)
     return Frustum((wide + right, wide - right, tall + up, tall - up), camera.position.y, distance)
-
-
-def fill_facets(frame: Framebuffer, facets: Geometry, camera: Camera) -> None:
-    fill(frame, facets, camera, Pose(camera.position._replace(y=0.0)))

@@ -11,8 +11,8 @@ from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import BLACK, WHITE, gradient, mix
 from retro3d.gfx.mesh.environment import Light
 from retro3d.gfx.sky import SHADES, Sky
-from retro3d.gfx.terrain.facets import BRIGHTEST_SHADE, LIGHT_LEVELS
-from retro3d.gfx.terrain.water import DEEPEST, DEPTHS
+from retro3d.gfx.terrain.gbuffer import LIGHT_LEVELS, MAX_AMBIENT
+from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WATER_COLORS
 
 _LATITUDE, _DECLINATION = math.radians(52), math.radians(20)
 _MOON_DECLINATION = math.radians(-12)  # full, and so opposite the sun
@@ -33,7 +33,7 @@ _COLORS = {
 }
 _MOONRISE = _SUN_HEIGHTS[1]  # here neither lights the land, so the shadows can change sides unseen
 _WATER = gradient(
-    np.linspace(0, DEEPEST, DEPTHS),
+    np.linspace(0, MAX_WATER_DEPTH, WATER_COLORS),
     {0: 0xF0FCF8, 0.6: 0xE0F8F0, 1.2: 0x70D8C8, 9: 0x28A8BC, 26: 0x146CA4, 60: 0x0C407C},
 )
 
@@ -90,10 +90,10 @@ def daylight(hour: float, is_one_hue: bool = False) -> Daylight:
     light = sun if sun.y > _MOONRISE else moon
     light = light._replace(y=max(light.y, 0.06)).unit()
     # As an eye adapts: under a low sun it takes less of it to look fully lit.
-    full = BRIGHTEST_SHADE + (LIGHT_LEVELS - BRIGHTEST_SHADE) * min(0.22 + 0.7 * light.y, 0.85)
+    full = MAX_AMBIENT + (LIGHT_LEVELS - MAX_AMBIENT) * min(0.22 + 0.7 * light.y, 0.85)
     levels = {
         0: mix(BLACK, now["shade"], 130),
-        BRIGHTEST_SHADE: now["shade"],
+        MAX_AMBIENT: now["shade"],
         full: mix(now["shade"], now["lit"], 210),
     }
     levels[LIGHT_LEVELS] = now["lit"]

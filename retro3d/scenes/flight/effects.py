@@ -37,10 +37,10 @@ class Wake:
         #: Each puff's place, from the axes and the position of the aircraft now and a moment ago.
         self._weights = np.hstack([local * (1 - behind), local * behind])
         self._fading = 0.75 * (1 - along)
-        puffs["cel"], puffs["radius"] = GLOW, [*0.17 + 0.06 * along, 0.75, 0.75, 0.4, 0.4]
+        puffs["sprite"], puffs["radius"] = GLOW, [*0.17 + 0.06 * along, 0.75, 0.75, 0.4, 0.4]
         puffs["dark"][-4:] = 0xFF6010, 0xFF6010, 0xFF1000, 0x00FF40
         puffs["bright"][-4:] = 0xFFE8A0, 0xFFE8A0, 0xFFA090, 0xB0FFC0
-        self._places, self._opacities = puffs["place"], puffs["opacity"]
+        self._places, self._opacities = puffs["position"], puffs["opacity"]
         self._dark, self._bright = puffs["dark"][:-4], puffs["bright"][:-4]
         self._lit_by: Daylight | None = None
 
@@ -78,7 +78,7 @@ class _Burst(NamedTuple):
     radii: tuple[float, float]  # at birth and at death
     life: float  # seconds
     colors: dict[float, int]
-    cel: int = SMOKE
+    sprite: int = SMOKE
     repeats: bool = False
 
 
@@ -110,12 +110,12 @@ def _burst(burst: _Burst, place: Vector, seconds: float) -> NDArray[np.void]:
     ways = np.stack([np.cos(turn), up / np.sqrt(1.001 - up * up), np.sin(turn)], axis=1)
     thrown = burst.speed * (0.3 + 0.7 * vigor) * (1 - np.exp(-burst.drag * ages)) / burst.drag
     puffs = np.zeros(burst.puffs, PARTICLE)
-    puffs["place"] = (
+    puffs["position"] = (
         ways * (thrown * np.sqrt(1.001 - up * up))[:, None] + ages[:, None] * _WIND + place
     )
-    puffs["place"][:, 1] += ages * (burst.rise if burst.rise > 0 else -_GRAVITY / 2 * ages)
-    puffs["radius"], puffs["cel"] = np.interp(spent, (0, 1), burst.radii), burst.cel
-    puffs["opacity"] = (3 * (1 - spent)).clip(0, 1) * (puffs["place"][:, 1] > place.y - 8)
+    puffs["position"][:, 1] += ages * (burst.rise if burst.rise > 0 else -_GRAVITY / 2 * ages)
+    puffs["radius"], puffs["sprite"] = np.interp(spent, (0, 1), burst.radii), burst.sprite
+    puffs["opacity"] = (3 * (1 - spent)).clip(0, 1) * (puffs["position"][:, 1] > place.y - 8)
     puffs["bright"] = gradient(spent, burst.colors)
     later = gradient(spent + 0.25, burst.colors)
     puffs["dark"] = later - (later >> 2 & 0x3F3F3F)

@@ -17,14 +17,14 @@ from retro3d.gfx.particles import PARTICLE, Haze, ParticleAtlas, draw_particles,
 from retro3d.scenes.flight.daylight import Daylight
 from retro3d.scenes.flight.land import Land
 
-CLOUD_CELS, SMOKE, GLOW, MOON = 4, 4, 5, 6
+CLOUD_SPRITES, SMOKE, GLOW, MOON = 4, 4, 5, 6
 _PERIOD = 100_000.0  # meters, after which the clouds repeat
 _CLOUDS, _PUFFS_PER_CLOUD = 850, 4
 _STARS, _FAR = 900, 1e7
 
 
 @cache
-def cels() -> ParticleAtlas:
+def particle_sprites() -> ParticleAtlas:
     return particle_atlas(read_picture(ASSETS / "flight" / "puffs.png") >> np.uint32(16))
 
 
@@ -54,12 +54,12 @@ class Clouds:
         self._all = np.zeros(radii.size + room, PARTICLE)
         self.puffs, self.others = self._all[: radii.size], self._all[radii.size :]
         centers = random.random((_CLOUDS, 1, 2)) * _PERIOD
-        places, heights = self.puffs["place"], radii * random.uniform(0.35, 0.6, shape)
+        places, heights = self.puffs["position"], radii * random.uniform(0.35, 0.6, shape)
         places[:, ::2] = (centers + 1.1 * offsets * sizes[..., None]).reshape(-1, 2)
         places[:, 1] = cloud_base(land) + heights.ravel()
         self.puffs["radius"] = (radii * ~_hides_first_view(land, centers, sizes)).ravel()
         self.puffs["opacity"] = 1.35
-        self.puffs["cel"] = random.integers(CLOUD_CELS, size=radii.size)
+        self.puffs["sprite"] = random.integers(CLOUD_SPRITES, size=radii.size)
         self._lit_by: Daylight | None = None
 
     def draw(self, frame: Framebuffer, camera: Camera, day: Daylight, distance: float) -> None:
@@ -69,7 +69,7 @@ class Clouds:
             self.puffs["bright"] = gradient(facing, {-3.3: dark, 0.3: bright})
             self.puffs["dark"], self._lit_by = dark, day
         haze = Haze(min(1.4 * distance, _PERIOD / 2), _PERIOD)
-        inside = draw_particles(frame, camera, cels(), self._all, haze)
+        inside = draw_particles(frame, camera, particle_sprites(), self._all, haze)
         if inside > 0.25:
             veil = mix(dark, bright, 170)
             fill_rect(frame, 0, 0, frame.width, frame.height, veil, min(2 * inside - 0.5, 0.8))
@@ -83,7 +83,7 @@ def _stars() -> NDArray[np.void]:
     ways[::3, 0] = 0.6 * np.abs(ways[::3, 1]) + 0.15 * ways[::3, 0]  # the Milky Way
     ways[:, 1] = np.abs(ways[:, 1])
     ways /= np.linalg.norm(ways, axis=1, keepdims=True)
-    stars["place"], stars["cel"] = ways * _FAR, GLOW
+    stars["position"], stars["sprite"] = ways * _FAR, GLOW
     stars["radius"] = _FAR * (0.0021 + 0.0016 * random.random(len(stars)) ** 8)
     stars["opacity"] = (0.35 + random.random(len(stars)) ** 2) * (ways[:, 1] * 7).clip(0, 1)
     stars["dark"] = stars["bright"] = random.choice([0xFFFFFF, 0xC8D8FF, 0xFFE8C8], len(stars))
@@ -102,4 +102,4 @@ def _night_sky(darkness: float, moon: tuple[float, float, float]) -> NDArray[np.
 def draw_night_sky(frame: Framebuffer, camera: Camera, day: Daylight) -> None:
     if day.darkness or day.moon.y > 0:
         at_origin = Camera(camera.fov, ORIGIN, camera.orientation)
-        draw_particles(frame, at_origin, cels(), _night_sky(day.darkness, day.moon))
+        draw_particles(frame, at_origin, particle_sprites(), _night_sky(day.darkness, day.moon))

@@ -10,8 +10,8 @@ from retro3d.formats.image import read_picture
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient, mix
 from retro3d.gfx.terrain.cover import ELEVATIONS, ByteMipmaps, Cover, Mipmaps, mipmaps_of
-from retro3d.gfx.terrain.facets import STEEPNESSES
-from retro3d.gfx.terrain.ground import Drape, GroundLook, ZoneColors
+from retro3d.gfx.terrain.gbuffer import STEEPNESSES
+from retro3d.gfx.terrain.ground import Drape, GroundShader, ZoneColors
 from retro3d.gfx.terrain.terrain import Props
 from retro3d.scenes.flight.daylight import Daylight
 from retro3d.scenes.flight.land import Colormap, Land
@@ -90,13 +90,13 @@ class Scenery:
         self._cover = Cover(*_cover_textures(), _TEXEL, floor, ELEVATIONS / span)
         colors, habitat = _zones(climate_of(land, np.linspace(floor, floor + span, ELEVATIONS)))
         self._palette, self._colormap = ZoneColors(colors, _CROP, _SAND), land.colormap
-        self._picture = _drape_picture(land.colormap) if land.colormap else _NO_DRAPE.picture
+        self._picture = _drape_picture(land.colormap) if land.colormap else _NO_DRAPE.texture
         clearings = np.array(land.clearings, float).reshape(-1, 3)
         #: A colormap shows its own woods and towns, and ours would stand in the wrong places.
         self.props = None if land.colormap else Props(species_of(habitat), self._cover, clearings)
 
-    def ground(self, eye: Vector, day: Daylight) -> GroundLook:
-        return GroundLook(
+    def ground(self, eye: Vector, day: Daylight) -> GroundShader:
+        return GroundShader(
             self._cover, self._palette, self._drape(eye), day.tints, day.colors["lamp"]
         )
 

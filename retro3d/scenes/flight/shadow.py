@@ -7,7 +7,7 @@ import numpy as np
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.mesh.pipeline import Geometry
-from retro3d.gfx.terrain.facets import BRIGHTEST_SHADE, plain_facet
+from retro3d.gfx.terrain.gbuffer import MAX_AMBIENT, pack_ground
 from retro3d.scenes.flight.ground import Ground
 from retro3d.scenes.flight.land import Land
 
@@ -37,5 +37,5 @@ def shadow_of(pose: Pose, ground: Ground, land: Land, eye: Vector) -> Geometry |
         (x - eye.x, ground.height(x, z) + lift, z - eye.z) for x, z in places
     ]
     upward = 1 / math.hypot(ground.height(x + 1, z) - height, 1, ground.height(x, z + 1) - height)
-    facets = np.full(_PADDED, plain_facet(upward, BRIGHTEST_SHADE * 3 // 4), np.uint32)
+    facets = np.full(_PADDED, pack_ground(upward, MAX_AMBIENT * 3 // 4), np.uint32)
     return Geometry(vertices, _FACES, facets, is_two_sided=True)

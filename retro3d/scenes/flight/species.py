@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.gfx.terrain.cover import RELIEF, TOWN, WOODS
-from retro3d.gfx.terrain.ground import FIRST_LAMP, MATERIALS
-from retro3d.gfx.terrain.props import SPECIES, VARIANTS
+from retro3d.gfx.terrain.ground import FIRST_EMISSIVE, MATERIALS
+from retro3d.gfx.terrain.props import PROP_TYPE, VARIANTS
 
 NEEDLES, LEAVES, BARK, STONE, WALL, ROOF = range(VARIANTS, 7 * VARIANTS, VARIANTS)
-WINDOW = FIRST_LAMP
+WINDOW = FIRST_EMISSIVE
 _COLORS = {
     NEEDLES: (0x2C7040, 0x38804C, 0x286038, 0x44884C),
     LEAVES: (0x48943C, 0x60A438, 0x3C8434, 0x98AC34),
@@ -125,17 +125,17 @@ def species_of(habitat: Habitat) -> NDArray[np.void]:
         (_oak(), 70, 3.2, 13, RELIEF, 125 + 2 * (woods - 150).clip(0)),  # alone in the open
         (_boulder(), 22, 1.6, 3.2, RELIEF, 175 - 40 * climate.clip(0, 1.2) + 80 * farmed),
     ]
-    species = np.zeros(len(rows), SPECIES)
+    species = np.zeros(len(rows), PROP_TYPE)
     for kind, (faces, spacing, reach, height, channel, thresholds) in zip(
         species, rows, strict=True
     ):
         _shape(kind, faces)
-        kind["spacing"], kind["reach"], kind["height"], kind["channel"] = (
+        kind["spacing"], kind["range"], kind["height"], kind["channel"] = (
             spacing,
             reach,
             height,
             channel,
         )
         kind["thresholds"] = thresholds.clip(0, 255).ravel()
-        kind["least_threshold"] = kind["thresholds"].min()
+        kind["min_threshold"] = kind["thresholds"].min()
     return species

@@ -15,13 +15,13 @@ from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.draw import draw_mesh, draw_wireframe, outline
 from retro3d.gfx.particles import draw_particles
 from retro3d.gfx.sky import draw_sky
-from retro3d.gfx.terrain.terrain import Outlook, Terrain, fill_facets
-from retro3d.gfx.terrain.water import Water
+from retro3d.gfx.terrain.terrain import Terrain, TerrainView, fill_gbuffer
+from retro3d.gfx.terrain.water import WaterShader
 from retro3d.scenes.flight.course_view import draw_course
 from retro3d.scenes.flight.daylight import BLACK_SKY, Daylight, daylight
 from retro3d.scenes.flight.effects import Wake, wreck
 from retro3d.scenes.flight.ground import Ground
-from retro3d.scenes.flight.heavens import Clouds, cels, draw_night_sky
+from retro3d.scenes.flight.heavens import Clouds, draw_night_sky, particle_sprites
 from retro3d.scenes.flight.instruments import Instruments
 from retro3d.scenes.flight.land import Land
 from retro3d.scenes.flight.scenery import Scenery, visibility
@@ -83,29 +83,29 @@ class FlightView:
     def draw(self, frame: Framebuffer, flight: "Flight", blend: float) -> None:
         day = daylight(check_range("time_of_day", flight.time_of_day, 0, 24), frame.is_one_hue)
         camera = self.camera(frame, flight, blend)
-        outlook = Outlook(camera, visibility(camera.position.y - self._land.lowland), day.light)
+        view = TerrainView(camera, visibility(camera.position.y - self._land.lowland), day.light)
         shows_aircraft = not (flight.in_cockpit or flight.crashed)
         pose = flight.before.aircraft.lerp(flight.now.aircraft, blend) if shows_aircraft else None
         frame.clear_depth()
         if flight.style is LandStyle.WIREFRAME:
-            self._draw_wires(frame, outlook, WHITE, hides=True)
+            self._draw_wires(frame, view, WHITE, hides=True)
             if pose:
                 draw_wireframe(frame, bundled_model("aircraft"), camera, pose, WHITE)
-            draw_sky(frame, camera, BLACK_SKY, outlook.distance / 4)  # or far lines run together
+            draw_sky(frame, camera, BLACK_SKY, view.distance / 4)  # or far lines run together
             draw_course(frame, camera, flight, blend)
             return
-        self._draw_land(frame, outlook, day, pose, _seconds(flight, blend))
+        self._draw_land(frame, view, day, pose, _seconds(flight, blend))
         if flight.style is LandStyle.BOTH:
-            self._draw_wires(frame, outlook, 0x182028, hides=False)
+            self._draw_wires(frame, view, 0x182028, hides=False)
         if pose:
             draw_mesh(frame, bundled_model("aircraft"), camera, *pose, light=day.on_aircraft)
             self._wake.follow(pose, flight.aircraft, flight.trail, day)
         else:
             self._wake.hide()
-        draw_sky(frame, camera, day.sky, outlook.distance)
+        draw_sky(frame, camera, day.sky, view.distance)
         draw_night_sky(frame, camera, day)
         draw_course(frame, camera, flight, blend)  # out of the fog, since it is what to look for
-        self._clouds.draw(frame, camera, day, outlook.distance)
+        self._clouds.draw(frame, camera, day, view.distance)
         if flight.crashed:
             self._draw_wreck(frame, camera, flight, day, _seconds_wrecked(flight, blend))
 
@@ -117,26 +117,31 @@ class FlightView:
         hulk = place - UP * (0.8 * min(seconds, 20) * is_on_water), turn.turned(-14, 20, 24)
         tint = WHITE if is_on_water else 0x504848
         draw_mesh(frame, bundled_model("aircraft"), camera, *hulk, tint=tint, light=day.on_aircraft)
-        draw_particles(frame, camera, cels(), wreck(place, seconds, is_on_water))
+        draw_particles(frame, camera, particle_sprites(), wreck(place, seconds, is_on_water))
 
     def _draw_land(
-        self, frame: Framebuffer, outlook: Outlook, day: Daylight, pose: Pose | None, seconds: float
+        self,
+        frame: Framebuffer,
+        view: TerrainView,
+        day: Daylight,
+        pose: Pose | None,
+        seconds: float,
     ) -> None:
-        camera = outlook.camera
-        fill_facets(frame, self._terrain.geometry(frame, outlook, self._scenery.props), camera)
+        camera = view.camera
+        fill_gbuffer(frame, self._terrain.geometry(frame, view, self._scenery.props), camera)
         if pose and (shadow := shadow_of(pose, self._ground, self._land, camera.position)):
-            fill_facets(frame, shadow, camera)
+            fill_gbuffer(frame, shadow, camera)
         drift = _RIPPLE_SPEED * seconds % 6144
-        water = Water(day.water, day.sky.shades, day.colors["glitter"], drift)
-        self._terrain.shade(frame, outlook, self._scenery.ground(camera.position, day), water)
+        water = WaterShader(day.water, day.sky.shades, day.colors["glitter"], drift)
+        self._terrain.shade(frame, view, self._scenery.ground(camera.position, day), water)
 
-    def _draw_wires(self, frame: Framebuffer, outlook: Outlook, color: int, hides: bool) -> None:
+    def _draw_wires(self, frame: Framebuffer, view: TerrainView, color: int, hides: bool) -> None:
         """`hides` fills the land in black first, so that hills hide the lines behind them."""
-        land, camera = self._terrain.geometry(frame, outlook, is_dry=True), outlook.camera
+        land, camera = self._terrain.geometry(frame, view, is_dry=True), view.camera
         np.maximum(land.vertices[1], self._land.sea_level, out=land.vertices[1])
         if hides:
             land.colors.fill(BLACK)
-            fill_facets(frame, land, camera)
+            fill_gbuffer(frame, land, camera)
         land.colors.fill(color)
         outline(frame, land, camera, Pose(camera.position._replace(y=0.0)))
 
