@@ -1,1 +1,1 @@
-"""File formats: text in, plain data or located errors out. No Numba."""
+"""File formats. Readers return plain data or raise a FileError, and none imports Numba."""

@@ -1,4 +1,4 @@
-"""The one door for pictures: XPM with our own reader, other raster formats with Pillow."""
+"""Image files. XPM has our own decoder, and Pillow decodes the other raster formats."""
 
 import io
 import warnings
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Picture = NDArray[np.uint32]  # (height, width) of 0xAARRGGBB
 
-# Left to itself Pillow also opens PostScript, by running Ghostscript, and formats that can wrap it.
+# The list is explicit because Pillow would also open PostScript, by running Ghostscript.
 # TGA has no signature, so it is tried last.
 _RASTER_FORMATS = (
     *("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP"),
@@ -30,10 +30,14 @@ _RASTER_FORMATS = (
 
 
 class TooManyTexelsError(UnreadableError):
-    """A picture is sound, but there is no room left for it."""
+    """The image is valid, but it would take the textures past their limit."""
 
 
-def _check_side(width: int, height: int) -> None:
+class NotAnImageError(UnreadableError):
+    """The file is empty, or is in none of the known image formats."""
+
+
+def check_side(width: int, height: int) -> None:
     if max(width, height) > limits.IMAGE_SIDE:
         side = limits.IMAGE_SIDE
         raise ValueError(f"it is {width}x{height}, larger than the limit of {side}x{side}")
@@ -42,13 +46,13 @@ def _check_side(width: int, height: int) -> None:
 def read_picture(
     path: str | PathLike[str], texels_left: int = limits.MAP_TEXELS, data: bytes | None = None
 ) -> Picture:
-    """Raises UnreadableError, also if the picture has more pixels than `texels_left`.
+    """Read an image of at most `texels_left` pixels, or raise UnreadableError.
 
-    With `data`, the picture is part of another file, and `path` only names it.
+    If `data` is given, the image is embedded in another file and `path` is only its name.
     """
 
     def check_size(width: int, height: int) -> None:
-        _check_side(width, height)
+        check_side(width, height)
         if width * height > texels_left:
             cause = f"takes the textures past the limit of {limits.MAP_TEXELS:,} pixels"
             raise TooManyTexelsError(path, cause)
@@ -64,10 +68,10 @@ def read_picture(
 
 
 def read_gray(path: str | PathLike[str]) -> NDArray[np.float32]:
-    """A picture's brightness from 0 to 1, at its full 8 or 16 bits."""
+    """Read an image's brightness from 0 to 1, keeping all of its 8 or 16 bits."""
     from PIL import Image
 
-    image = open_image(path, _check_side)
+    image = open_image(path, check_side)
     if isinstance(image, np.ndarray):
         image = Image.frombytes("RGBA", image.shape[::-1], image.tobytes(), "raw", "BGRA")
     if image.mode == "F":
@@ -80,7 +84,7 @@ def read_gray(path: str | PathLike[str]) -> NDArray[np.float32]:
 def open_image(
     path: str | PathLike[str], check_size: SizeCheck, data: bytes | None = None
 ) -> "Picture | Image.Image":
-    """As it is stored: an XPM as pixels, and any other as an image of Pillow's."""
+    """Decode an XPM file to an array, or any other to a Pillow image in its stored mode."""
     data = read_bytes(path, limits.IMAGE_FILE_BYTES) if data is None else data
     data = data.removeprefix(BOM_UTF8)
     start = data[:256].lstrip()
@@ -91,32 +95,33 @@ def open_image(
             return decode_xpm42(data.lstrip(), check_size)
         if is_xpm_text or start.startswith((b"/*", b"static")):
             return decode_xpm(data, check_size)
-        return _decode_with_pillow(data, check_size)
-    except TooManyTexelsError:
+        return _decode_with_pillow(path, data, check_size)
+    except UnreadableError:
         raise
     except ValueError as error:
         raise UnreadableError(path, f"is not a usable image: {error}") from None
 
 
-def _decode_with_pillow(data: bytes, check_size: SizeCheck) -> "Image.Image":
+def _decode_with_pillow(
+    path: str | PathLike[str], data: bytes, check_size: SizeCheck
+) -> "Image.Image":
     from PIL import Image, ImageOps
 
-    if not data:
-        raise ValueError("it is empty")
     try:
-        with warnings.catch_warnings(action="ignore"):  # our own size limit is the lower one
+        with warnings.catch_warnings(action="ignore"):  # Our own size limit is the lower one.
             image = Image.open(io.BytesIO(data), formats=_RASTER_FORMATS)
             check_size(*image.size)
             image.load()
-            with suppress(Exception):  # junk in the EXIF data does not spoil the pixels
+            with suppress(Exception):  # Damaged EXIF data does not spoil the pixels.
                 ImageOps.exif_transpose(image, in_place=True)
     except Image.UnidentifiedImageError:
-        raise ValueError(f"it is none of XPM, XPM42, {', '.join(_RASTER_FORMATS)}") from None
+        cause = f"none of XPM, XPM42, {', '.join(_RASTER_FORMATS)}" if data else "empty"
+        raise NotAnImageError(path, f"is not a usable image: it is {cause}") from None
     except Image.DecompressionBombError:
         side = limits.IMAGE_SIDE
         raise ValueError(f"it is larger than the limit of {side}x{side}") from None
     except ValueError:
         raise
-    except Exception as error:  # Pillow's decoders raise many kinds on damaged data
+    except Exception as error:  # Pillow raises many types of error on damaged data.
         raise ValueError(f"it is damaged or cut off ({shorten(str(error))})") from None
     return image

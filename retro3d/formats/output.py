@@ -1,4 +1,4 @@
-"""Writing files so that they appear whole or not at all."""
+"""Atomic file output: a file appears complete or not at all."""
 
 import io
 import os
@@ -17,17 +17,17 @@ if TYPE_CHECKING:
 IMAGE_FORMATS = {".png": "PNG", ".bmp": "BMP", ".gif": "GIF", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 _unfinished: set[Path] = set()
-_open_drafts: set[io.FileIO] = set()
+_open_files: set[io.FileIO] = set()
 
 
 @contextmanager
 def unfinished(path: Path) -> Iterator[None]:
-    """Remove this file if the block fails, or if the process has to end inside it."""
+    """Delete this file if the block fails, or if the process has to exit inside the block."""
     _unfinished.add(path)
     try:
         yield
     except BaseException:
-        with suppress(OSError):  # the first failure is the one to report
+        with suppress(OSError):  # The first error is the one to report.
             path.unlink()
         raise
     finally:
@@ -35,9 +35,9 @@ def unfinished(path: Path) -> Iterator[None]:
 
 
 def remove_unfinished() -> None:
-    """For a process that is about to end, perhaps in the middle of a write."""
-    # Windows can't delete an open file. The buffer above it may be locked, so it is left alone.
-    for raw in _open_drafts.copy():
+    """Delete the files that are still being written. Call this just before a forced exit."""
+    # Windows can't delete an open file. Close the raw file, since its buffer may be locked.
+    for raw in _open_files.copy():
         with suppress(OSError):
             raw.close()
     for path in _unfinished.copy():
@@ -46,58 +46,51 @@ def remove_unfinished() -> None:
 
 
 @contextmanager
-def _draft_of(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
-    """A scratch name beside the real file behind `path`, and that file."""
+def _temp_file_for(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
+    """Check that `path` can be replaced. Yield a temporary path and the real path beside it."""
     try:
-        named, target = Path(path), Path(os.path.realpath(path))
-        if str(named) == "-" or (named.exists() and not named.is_file()):
-            raise OSError(0, "it is a folder" if named.is_dir() else "it is not a regular file")
+        given, target = Path(path), Path(os.path.realpath(path))
+        if str(given) == "-" or (given.exists() and not given.is_file()):
+            raise OSError(0, "it is a folder" if given.is_dir() else "it is not a regular file")
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(0, "it is read-only")
         if target.exists() and is_protected(target):
             raise OSError(0, "this run reads it")
-        draft = target.with_name(f".retro3d-{os.urandom(6).hex()}.part")
-        with unfinished(draft):
-            yield draft, target
+        temp = target.with_name(f".retro3d-{os.urandom(6).hex()}.part")
+        with unfinished(temp):
+            yield temp, target
     except OSError as error:
         cause = error.strerror or error
         raise FileError(printable(f"{os.fspath(path)}: can't be written: {cause}")) from None
 
 
 @contextmanager
-def _created(draft: Path) -> Iterator[IO[bytes]]:
-    """A new file, open for writing, that `remove_unfinished` can close."""
-    raw = io.FileIO(draft, "x")
-    _open_drafts.add(raw)
-    try:
-        with io.BufferedWriter(raw) as file:
-            yield file
-    finally:
-        _open_drafts.discard(raw)
-
-
-@contextmanager
 def whole_file(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
-    """Open a file for writing. It takes the place of `path` only if the block succeeds."""
-    with _draft_of(path) as (draft, target):
-        with _created(draft) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())  # or a power cut could leave the new name with no content
+    """Open a temporary file for writing, which replaces `path` only if the block succeeds."""
+    with _temp_file_for(path) as (temp, target):
+        raw = io.FileIO(temp, "x")
+        _open_files.add(raw)
+        try:
+            with io.BufferedWriter(raw) as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())  # Otherwise a power cut could leave an empty file.
+        finally:
+            _open_files.discard(raw)
         if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+            temp.chmod(target.stat().st_mode)
+        temp.replace(target)
 
 
 def check_writable(path: str | PathLike[str]) -> None:
-    """Raise now the FileError that writing would raise after a long run."""
-    with _draft_of(path) as (draft, _):
-        draft.touch()
-        draft.unlink()
+    """Raise the FileError that writing would raise, so that it comes before a long run."""
+    with _temp_file_for(path) as (temp, _):
+        temp.touch()
+        temp.unlink()
 
 
 def image_format(path: str | PathLike[str]) -> str:
-    """Pillow's name for the kind of image that a file name asks for."""
+    """Return Pillow's name for the image format that the file's extension selects."""
     kind = IMAGE_FORMATS.get(Path(path).suffix.lower())
     if kind is None:
         endings = ", ".join(IMAGE_FORMATS)
@@ -110,7 +103,7 @@ def is_sound_file(path: str | PathLike[str]) -> bool:
 
 
 def save_image(image: "Image.Image", path: str | PathLike[str]) -> None:
-    # Given a real file, Pillow writes some formats past Python and misses a full disk.
+    # Encode in memory, because Pillow misses a full disk when it writes some formats to a file.
     encoded = io.BytesIO()
     image.save(encoded, image_format(path))
     with whole_file(path) as file:

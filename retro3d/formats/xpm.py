@@ -1,6 +1,7 @@
-"""XPM, and the XPM42 variant of the MLX42 library. Pixels are uint32 0xAARRGGBB.
+"""XPM images, and the XPM42 variant of the MLX42 library. Pixels are uint32 0xAARRGGBB.
 
-Pillow and SDL_image each misread a fifth or more of the XPM files that cub3D students have.
+An XPM holds a header, a color table that gives each color a key of a few characters, and rows of
+keys. Pillow and SDL_image each misread a fifth or more of cub3D students' files.
 """
 
 import re
@@ -18,15 +19,15 @@ SizeCheck = Callable[[int, int], None]
 
 _COMMENT_OR_STRING = re.compile(rb'"([^"\n]*)"|/\*.*?(?:\*/|\Z)|//[^\n]*', re.DOTALL)
 _HEADER = re.compile(rb"\s*(\d{1,9})\s+(\d{1,9})\s+(\d{1,9})\s+(\d{1,9})(?:\s|$)")
-_VISUALS = ("c", "g", "g4", "m", "s")  # best first; `s` is a symbol's name, not a color
+_VISUALS = ("c", "g", "g4", "m", "s")  # These are in order of preference; `s` is not a color.
 _MLX_NONE = 0xFF000000  # what MiniLibX stores for None
 _EIGHT_DIGITS = re.compile("#[0-9a-fA-F]{8}")
-_LONGEST_INDEXED_KEY = 3  # a table of every longer key would take gigabytes
+_MAX_TABLE_KEY_SIZE = 3  # A lookup table for longer keys would take gigabytes.
 _KEY_CHARS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.+"
 
 
 def decode_xpm(data: bytes, check_size: SizeCheck) -> NDArray[np.uint32]:
-    """Raises ValueError with the cause. `check_size` may refuse before anything is allocated."""
+    """Decode XPM text, or raise ValueError. `check_size` is called before any allocation."""
     strings = [text for text in _COMMENT_OR_STRING.findall(data) if text]
     return _decode(strings, _xpm_palette, check_size)
 
@@ -37,13 +38,13 @@ def decode_xpm42(data: bytes, check_size: SizeCheck) -> NDArray[np.uint32]:
 
     def read_palette(entries: list[str]) -> list[int]:
         colors = [_xpm42_color(entry.strip()) for entry in entries]
-        return [_gray(color) for color in colors] if is_gray else colors
+        return [_to_gray(color) for color in colors] if is_gray else colors
 
     return _decode(lines, read_palette, check_size)
 
 
 def encode_xpm(pixels: NDArray[np.uint32]) -> bytes:
-    """The plainest XPM, which MiniLibX reads too. At most 4096 colors."""
+    """Encode up to 4096 colors in the basic form of XPM that MiniLibX reads."""
     colors, indices = np.unique(np.where(pixels >= 2**31, pixels, 0), return_inverse=True)
     keys = [_KEY_CHARS[n // 64] + _KEY_CHARS[n % 64] for n in range(len(colors))]
     strings = [f"{pixels.shape[1]} {pixels.shape[0]} {len(colors)} 2"]
@@ -59,7 +60,7 @@ def _decode(
 ) -> NDArray[np.uint32]:
     header = _HEADER.match(strings[0]) if strings else None
     if not header:
-        raise ValueError("its XPM header (width, height, colors, characters a pixel) is missing")
+        raise ValueError("its XPM header (width, height, colors, characters per pixel) is missing")
     width, height, color_count, key_size = map(int, header.groups())
     if not (width and height and color_count and key_size):
         raise ValueError("its XPM header needs a size, a color and a character for each pixel")
@@ -74,7 +75,7 @@ def _decode(
         if len(row) < width * key_size:
             raise ValueError(f"row {number} has {len(row) // key_size} of {width} pixels")
     pixels = b"".join(row[: width * key_size] for row in rows)
-    find = _index_keys if key_size <= _LONGEST_INDEXED_KEY else _search_keys
+    find = _look_up_keys if key_size <= _MAX_TABLE_KEY_SIZE else _search_keys
     indices = find([entry[:key_size] for entry in entries], pixels)
     if not indices.all():
         row_index, column = divmod(int(indices.argmin()), width)
@@ -82,21 +83,21 @@ def _decode(
     return palette[indices].reshape(height, width)
 
 
-def _index_keys(keys: list[bytes], pixels: bytes) -> NDArray[np.uint32]:
-    """Each pixel's place among the keys, counting from 1, or 0 if it is not there."""
+def _look_up_keys(keys: list[bytes], pixels: bytes) -> NDArray[np.uint32]:
+    """Return each pixel's index among the keys, counting from 1, or 0 for an unknown key."""
     key_size = len(keys[0])
-    place_of_key = np.zeros(256**key_size, np.uint32)
-    place_of_key[[int.from_bytes(key) for key in keys]] = range(1, len(keys) + 1)
+    index_of_key = np.zeros(256**key_size, np.uint32)
+    index_of_key[[int.from_bytes(key) for key in keys]] = range(1, len(keys) + 1)
     chars = np.frombuffer(pixels, np.uint8)
     numbers = chars[::key_size].astype(np.uint32)
     for offset in range(1, key_size):
         numbers <<= 8
         numbers |= chars[offset::key_size]
-    return place_of_key[numbers]
+    return index_of_key[numbers]
 
 
 def _search_keys(keys: list[bytes], pixels: bytes) -> NDArray[np.uint32]:
-    """The same as `_index_keys`, for keys of any length, but slower."""
+    """Do the same as `_look_up_keys` by binary search, which is slower but takes any key size."""
     known = np.array(keys)
     wanted = np.frombuffer(pixels, known.dtype)
     order = np.argsort(known, kind="stable").astype(np.uint32)
@@ -105,33 +106,34 @@ def _search_keys(keys: list[bytes], pixels: bytes) -> NDArray[np.uint32]:
 
 
 def _xpm_palette(entries: list[str]) -> list[int]:
-    """MiniLibX takes eight digits as one number, AARRGGBB, and shows the last six."""
-    names = [_best_name(entry) for entry in entries]
+    """Parse the color table. Like MiniLibX, read eight digits as AARRGGBB and show the last six."""
+    names = [_color_name(entry) for entry in entries]
     numbers = {name: int(name[1:], 16) for name in names if _EIGHT_DIGITS.fullmatch(name)}
-    clear = {_MLX_NONE}
-    # Where visible colors have a top byte, it is their opacity, and 00000000 is the background.
+    transparent = {_MLX_NONE}
+    # If visible colors use the top byte, it is alpha, and so 00000000 is transparent.
     if any(number >> 24 and number != _MLX_NONE for number in numbers.values()):
-        clear.add(0)
+        transparent.add(0)
     colors = {
-        name: 0 if number in clear else FULL_ALPHA | number for name, number in numbers.items()
+        name: 0 if number in transparent else FULL_ALPHA | number
+        for name, number in numbers.items()
     }
-    return [colors[name] if name in colors else _color(name) for name in names]
+    return [colors[name] if name in colors else _parse_color(name) for name in names]
 
 
 def _xpm42_color(text: str) -> int:
-    """MLX42 takes eight digits as RRGGBBAA."""
-    return int(text[7:] + text[1:7], 16) if _EIGHT_DIGITS.fullmatch(text) else _color(text)
+    """Parse a color. Like MLX42, read eight digits as RRGGBBAA."""
+    return int(text[7:] + text[1:7], 16) if _EIGHT_DIGITS.fullmatch(text) else _parse_color(text)
 
 
-def _gray(color: int) -> int:
-    """As MLX42 does it, with each channel's share rounded down."""
+def _to_gray(color: int) -> int:
+    """Convert a color to gray as MLX42 does, rounding each weighted channel down."""
     alpha, red, green, blue = color.to_bytes(4)
     brightness = int(0.299 * red) + int(0.587 * green) + int(0.114 * blue)
-    return alpha << 24 | brightness * 0x010101
+    return (alpha << 24) | (brightness * 0x010101)
 
 
-def _best_name(entry: str) -> str:
-    """An entry gives a color for each kind of display: `c light blue m white`."""
+def _color_name(entry: str) -> str:
+    """Pick the best color from an entry that has one per visual, such as `c light blue m white`."""
     names: dict[str, str] = {}
     visual = ""
     for word in entry.split():
@@ -145,7 +147,7 @@ def _best_name(entry: str) -> str:
     raise ValueError(f"its color table has an entry with no color: '{shorten(entry.strip())}'")
 
 
-def _color(text: str) -> int:
+def _parse_color(text: str) -> int:
     name = text.lower()
     if name in ("none", "#none", "transparent"):
         return 0

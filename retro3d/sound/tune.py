@@ -46,11 +46,10 @@ class Tune(NamedTuple):
         def note(part: TunePart, degree: int, length: int) -> Samples:
             octave, index = divmod(degree, len(self.scale))
             pitch = synth.midi_to_hertz(self.key + 12 * (part.octave + octave) + self.scale[index])
-            extra_steps = -0.5 if part.wave == "noise" else 1
+            extra_steps = -0.5 if part.wave == "noise" else 1  # Drums stop early; notes overlap.
             instrument = synth.swelling if part.swells else synth.struck
-            return part.level * instrument(
-                part.wave, pitch, (length + extra_steps) * step / synth.RATE
-            )
+            seconds = (length + extra_steps) * step / synth.RATE
+            return part.level * instrument(part.wave, pitch, seconds)
 
         track = np.zeros((steps + 1) * step, np.float32)
         for part in self.parts:

@@ -58,7 +58,7 @@ def test_a_concave_face_covers_its_own_area_from_any_first_corner(outline):
 def test_faces_without_places_leave_the_others_their_texture(other):
     parts, warnings = read_model(obj(f"{PAINTED}vn 0 0 1\n{other}\n"))
     assert {len(part.faces): part.uvs is not None for part in parts} == {2: True, 1: False}
-    assert "have no places" in warnings[0]
+    assert "have no UVs" in warnings[0]
 
 
 def test_an_object_keeps_its_vertex_colors_beside_one_with_none():

@@ -7,7 +7,7 @@ import pytest
 
 from retro3d import FileError
 from retro3d.formats.elevation.reader import read_elevation
-from retro3d.formats.models.parts import UNPAINTED
+from retro3d.formats.models.parts import DEFAULT_COLOR
 from retro3d.formats.models.reader import read_model
 from retro3d.formats.radar import read_script
 from tests.formats.test_model_exports import RGB, ply
@@ -86,7 +86,7 @@ def test_a_materials_numbers(word):
 )
 def test_a_color_that_cannot_be_read_is_left_out_with_a_warning(words):
     paint, warning = material(f"Kd {words}")
-    assert (paint.color, "can't be read" in warning) == (UNPAINTED, True)
+    assert (paint.color, "can't be read" in warning) == (DEFAULT_COLOR, True)
 
 
 def test_keywords_may_be_capitals_and_commas_may_part_a_color():

@@ -1,1 +1,1 @@
-"""Elevation files. Each format gives a `Raster` of samples, which `reader` turns into heights."""
+"""Elevation files. Each format gives a `Raster` of samples, which `reader` decodes to heights."""

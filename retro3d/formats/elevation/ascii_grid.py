@@ -1,4 +1,4 @@
-"""ESRI's ASCII grid: a header of names and values, and then every height from the north-west."""
+"""ESRI ASCII grids: a header of names and values, then rows of heights from north to south."""
 
 import math
 import re
@@ -8,47 +8,42 @@ import numpy as np
 
 from retro3d import limits
 from retro3d.errors import shorten
-from retro3d.formats.elevation.model import (
-    FOOT,
-    Raster,
-    Spacing,
-    check_shape,
-    looks_like_degrees,
-    spacing_of_degrees,
-)
-from retro3d.formats.elevation.voids import is_marked
-from retro3d.formats.numbers import NUMBER, naming_bad_numbers, with_plain_nans
+from retro3d.formats.elevation import model
+from retro3d.formats.elevation.model import FOOT, MIXED_UNITS_NOTE, Raster, Spacing, check_shape
+from retro3d.formats.elevation.voids import nodata_mask
+from retro3d.formats.numbers import NUMBER, explain_bad_numbers, normalize_nans
 from retro3d.formats.source import read_bytes
 
 _NAMES = rb"ncols|nrows|[xy]llcorner|[xy]llcenter|cellsize|d[xy]|nodata_value|nodata"
 HEADER_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(%b)[ \t]+(\S+)" % _NAMES, re.IGNORECASE)
-_DECIMAL_COMMA = re.compile(r",(?![0-9]{3}\b)")  # one that can't mark thousands
+_DECIMAL_COMMA = re.compile(r",(?![0-9]{3}\b)")  # Such a comma can't be a thousands separator.
 
 
 def read_ascii_grid(data: bytes, path: Path) -> Raster:
-    header, place = {}, 0
-    while line := HEADER_LINE.match(data, place):
+    header, offset = {}, 0
+    while line := HEADER_LINE.match(data, offset):
         name = line[1].decode().lower()
         if name in header:
             raise ValueError(f"its header has {name} twice")
-        header[name], place = line[2].decode("latin-1").replace(",", "."), line.end()
+        header[name] = line[2].decode("latin-1").replace(",", ".")
+        offset = line.end()
     if not header:
         raise ValueError("it does not begin with the header of an ESRI grid, such as 'ncols 240'")
-    rows, columns = int(_number(header, "nrows")), int(_number(header, "ncols"))
+    rows, columns = int(_header_number(header, "nrows")), int(_header_number(header, "ncols"))
     check_shape(rows, columns)
-    text = data[place:].decode("latin-1")
+    text = data[offset:].decode("latin-1")
     samples = _read_heights(text, rows, columns)
-    voids = is_marked(samples, header.get("nodata_value") or header.get("nodata", ""))
+    voids = nodata_mask(samples, header.get("nodata_value") or header.get("nodata", ""))
     raster = Raster(samples, "ESRI ASCII grid", "meters", voids)
     if "," in text and not _DECIMAL_COMMA.search(text):
         raster.notes.append("commas taken for decimal points (remove them if they mark thousands)")
     if header.keys() & {"cellsize", "dx", "dy"}:
-        _place(raster, header, _projection_beside(path))
+        _georeference(raster, header, _read_prj(path))
     return raster
 
 
-def _number(header: dict[str, str], *names: str) -> float:
-    """The value of the first of these names that the header has."""
+def _header_number(header: dict[str, str], *names: str) -> float:
+    """Return the value of the first of these names that is in the header."""
     name = next((name for name in names if name in header), None)
     if name is None:
         raise ValueError(f"its header lacks {names[0]}")
@@ -58,33 +53,31 @@ def _number(header: dict[str, str], *names: str) -> float:
 
 
 def _read_heights(text: str, rows: int, columns: int) -> np.ndarray:
-    # ArcGIS writes decimal commas where Windows is set to them, and old files end in Ctrl-Z.
-    text = with_plain_nans(text.replace(",", ".").rstrip("\x1a \t\r\n"))
-    with naming_bad_numbers([text], "a height"):
+    # ArcGIS writes decimal commas in some locales, and old files end in Ctrl-Z.
+    text = normalize_nans(text.replace(",", ".").rstrip("\x1a \t\r\n"))
+    with explain_bad_numbers([text], "a height"):
         heights = np.fromstring(text, np.float32, sep=" ")
     if len(heights) != rows * columns:
         raise ValueError(f"its header says {columns}x{rows}, but it has {len(heights):,} heights")
     return heights.reshape(rows, columns)
 
 
-def _projection_beside(path: Path) -> str:
-    for beside in path.with_suffix(".prj"), path.with_suffix(".PRJ"):
-        if beside.is_file():
-            return read_bytes(beside, limits.TEXT_FILE_BYTES)[:20_000].decode("latin-1").upper()
+def _read_prj(path: Path) -> str:
+    for sidecar in path.with_suffix(".prj"), path.with_suffix(".PRJ"):
+        if sidecar.is_file():
+            return read_bytes(sidecar, limits.TEXT_FILE_BYTES)[:20_000].decode("latin-1").upper()
     return ""
 
 
-def _place(raster: Raster, header: dict[str, str], projection: str) -> None:
-    """The grid names no unit. A .prj file may, in well-known text or in Arc/Info's older form."""
-    east, south = _number(header, "dx", "cellsize"), _number(header, "dy", "cellsize")
-    x, y = (
-        _number({"none": "0"} | header, *(axis + "ll" + at for at in ("corner", "center")), "none")
-        for axis in "xy"
-    )
-    y += south * (len(raster.samples) - ("yllcenter" in header)) / 2
+def _georeference(raster: Raster, header: dict[str, str], projection: str) -> None:
+    """Set the spacing and latitude. Only a .prj file, in WKT or Arc/Info form, names the unit."""
+    east, south = _header_number(header, "dx", "cellsize"), _header_number(header, "dy", "cellsize")
+    with_default = header | {"default": "0"}
+    x, y = (_header_number(with_default, f"{a}llcorner", f"{a}llcenter", "default") for a in "xy")
+    y += south * (len(raster.samples) - ("yllcenter" in header)) / 2  # Move to the middle row.
     is_projected = re.search(r"PROJCS|PROJCRS|UNITS\s+(METER|FEET)", projection)
-    if not is_projected and ("GEOG" in projection or looks_like_degrees(east, x, y)):
-        raster.spacing, raster.latitude = spacing_of_degrees(east, south, y), y
+    if not is_projected and ("GEOG" in projection or model.looks_like_degrees(east, x, y)):
+        raster.spacing, raster.latitude = model.spacing_of_degrees(east, south, y), y
         if "GEOG" not in projection:
             raster.notes.append("cells taken for degrees (--cell-size)")
         return
@@ -94,4 +87,4 @@ def _place(raster: Raster, header: dict[str, str], projection: str) -> None:
     if re.search(r'ZUNITS\s+FEET|VERT.*UNIT\["[^"]*FOOT', projection, re.DOTALL):
         raster.encoding = "feet"
     elif unit < 0.5 and "VERT" not in projection:
-        raster.notes.append("cells are in feet, but heights taken for meters (--encoding feet)")
+        raster.encoding_notes.append(MIXED_UNITS_NOTE)

@@ -1,4 +1,4 @@
-"""What a GeoTIFF's tags say about its samples: their spacing, their unit and their voids."""
+"""Interpret a GeoTIFF's tags, which give the spacing, the units and the voids of its samples."""
 
 import math
 import re
@@ -7,139 +7,132 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.formats.elevation.model import (
-    EARTH_RADIUS,
-    FOOT,
-    SURVEY_FOOT,
-    Raster,
-    Spacing,
-    looks_like_degrees,
-    spacing_of_degrees,
-)
+from retro3d.formats.elevation import model
+from retro3d.formats.elevation.model import EARTH_RADIUS, FOOT, SURVEY_FOOT, Raster, Spacing
 from retro3d.formats.elevation.tiff import Page, Tag
-from retro3d.formats.elevation.voids import is_marked, union
+from retro3d.formats.elevation.voids import nodata_mask, union
 
+_Transform = tuple[complex, complex, complex]
+# These are the IDs of GeoKeys, from the GeoTIFF specification.
 _MODEL, _GEOGRAPHIC_SYSTEM, _ANGLE_UNIT, _PROJECTION = 1024, 2048, 2054, 3072
 _LENGTH_UNIT, _LENGTH_UNIT_SIZE, _VERTICAL_SYSTEM, _VERTICAL_UNIT = 3076, 3077, 4096, 4099
 _PROJECTED, _GEOGRAPHIC = 1, 2
-# By EPSG code.
+# These tables are keyed by EPSG code. The first three give the size of a unit.
 _METERS = {9001: 1.0, 9002: FOOT, 9003: SURVEY_FOOT, 9005: 0.30479727, 9036: 1000.0, 9096: 0.9144}
 _DEGREES = {9101: math.degrees(1), 9103: 1 / 60, 9104: 1 / 3600, 9105: 0.9}
 _VERTICAL_METERS = {5702: SURVEY_FOOT, 6360: SURVEY_FOOT, 8052: SURVEY_FOOT, 8228: FOOT, 8050: FOOT}
 _MERCATOR = (3857, 3395, 3785)
 _UTM = range(25828, 25839), range(26901, 26924), range(32601, 32761)
-_RGB, _PALETTE = 2, 3
-_MASK, _OVERVIEW = 4, 1
+_RGB, _PALETTE = 2, 3  # values of Tag.PHOTOMETRIC
+_MASK, _OVERVIEW = 4, 1  # bits of Tag.SUBFILE
 
 
-def is_picture(page: Page) -> bool:
-    """Whether it is an everyday image, which Pillow knows more forms of."""
-    has_place = Tag.PIXEL_SCALE in page.tags or Tag.TRANSFORM in page.tags
-    is_shallow = page.whole(Tag.BITS, 1) <= 8 and page.whole(Tag.SAMPLE_FORMAT, 1) == 1
-    return page.whole(Tag.PHOTOMETRIC) >= _PALETTE or (is_shallow and not has_place)
+def is_plain_image(page: Page) -> bool:
+    """Return whether the page is an ordinary image, which is better left to Pillow."""
+    is_georeferenced = Tag.PIXEL_SCALE in page.tags or Tag.TRANSFORM in page.tags
+    is_8_bit = page.integer(Tag.BITS, 1) <= 8 and page.integer(Tag.SAMPLE_FORMAT, 1) == 1
+    return page.integer(Tag.PHOTOMETRIC) >= _PALETTE or (is_8_bit and not is_georeferenced)
 
 
 def read_geotiff(pages: list[Page]) -> Raster:
     page, keys = pages[0], _geo_keys(pages[0])
     bands, gaps = page.read()
-    is_color = page.whole(Tag.PHOTOMETRIC) == _RGB and bands.shape[2] >= 3
+    is_color = page.integer(Tag.PHOTOMETRIC) == _RGB and bands.shape[2] >= 3
     raster = Raster(bands[..., :3] if is_color else bands[..., 0], "TIFF")
-    raster.voids = union(gaps, *_masks(pages, bands))
+    raster.voids = union(gaps, *_void_masks(pages, bands))
     if not is_color:
-        raster.voids = union(raster.voids, is_marked(raster.samples, page.text(Tag.NODATA)))
+        raster.voids = union(raster.voids, nodata_mask(raster.samples, page.text(Tag.NODATA)))
         if bands.shape[2] > 1:
             raster.notes.append(f"the first of {bands.shape[2]} bands")
-    if steps := _steps(page):
+    if transform := _geotransform(page):
         raster.format, raster.encoding = "GeoTIFF", None if is_color else "meters"
-        _place(raster, page, keys, *steps)
+        _georeference(raster, page, keys, transform)
     if not is_color:
         _apply_units(raster, page, keys)
     return raster
 
 
 def _geo_keys(page: Page) -> dict[int, Any]:
-    """The keys that are numbers. Each is four words: its name, a tag, a count and a value."""
-    words, numbers = page.numbers(Tag.GEO_KEYS), page.numbers(Tag.GEO_NUMBERS)
+    """Return the numeric GeoKeys. Each entry has four fields: ID, tag, count and value."""
+    directory, numbers = page.numbers(Tag.GEO_KEYS), page.numbers(Tag.GEO_NUMBERS)
     keys = {}
-    for key, tag, value in zip(words[4::4], words[5::4], words[7::4], strict=False):
+    for key, tag, value in zip(directory[4::4], directory[5::4], directory[7::4], strict=False):
         if tag == 0 or (tag == Tag.GEO_NUMBERS and value < len(numbers)):
             keys[key] = numbers[value] if tag else value
     return keys
 
 
-def _masks(pages: list[Page], bands: NDArray[Any]) -> list[NDArray[np.bool_]]:
-    """Voids may be marked by an alpha band, or by a page of their own."""
+def _void_masks(pages: list[Page], bands: NDArray[Any]) -> list[NDArray[np.bool_]]:
+    """Return the masks of voids that an alpha band or a separate mask page gives."""
     masks = [bands[..., -1] == 0] if pages[0].numbers(Tag.EXTRA_BANDS)[-1:] in ([1], [2]) else []
     for page in pages[1:]:
-        if page.whole(Tag.SUBFILE) & (_MASK | _OVERVIEW) == _MASK and page.shape == pages[0].shape:
+        is_mask = (page.integer(Tag.SUBFILE) & (_MASK | _OVERVIEW)) == _MASK
+        if is_mask and page.shape == pages[0].shape:
             return [*masks, page.read()[0][..., 0] == 0]
     return masks
 
 
-def _steps(page: Page) -> tuple[complex, complex, complex] | None:
-    """The middle, and the steps to the next column and row, as east + north * 1j."""
+def _geotransform(page: Page) -> _Transform | None:
+    """Return the center, and the steps to the next column and row, each as east + north * 1j."""
     scale, tie = page.numbers(Tag.PIXEL_SCALE), page.numbers(Tag.TIE_POINTS) or [0] * 6
     matrix = page.numbers(Tag.TRANSFORM)
     if len(scale) >= 2 and len(tie) >= 6 and scale[0]:
-        across, down = complex(scale[0], 0), complex(0, -scale[1])
-        corner = complex(tie[3], tie[4]) - across * tie[0] - down * tie[1]
+        column_step, row_step = complex(scale[0], 0), complex(0, -scale[1])
+        corner = complex(tie[3], tie[4]) - column_step * tie[0] - row_step * tie[1]
     elif len(matrix) == 16:
-        across, down, corner = (complex(matrix[n], matrix[n + 4]) for n in (0, 1, 3))
+        column_step, row_step, corner = (complex(matrix[n], matrix[n + 4]) for n in (0, 1, 3))
     else:
         return None
     rows, columns = page.shape
-    return corner + (across * columns + down * rows) / 2, across, down
+    return corner + (column_step * columns + row_step * rows) / 2, column_step, row_step
 
 
-def _place(
-    raster: Raster,
-    page: Page,
-    keys: dict[int, Any],
-    middle: complex,
-    across: complex,
-    down: complex,
-) -> None:
-    """Set the spacing and the latitude, and turn the samples so that north is first."""
-    if across.imag or down.real:
-        raster.notes.append("its grid is turned, so its first row is taken for north")
-    flip = np.s_[:: -1 if down.imag > 0 else 1, :: -1 if across.real < 0 else 1]
+def _georeference(raster: Raster, page: Page, keys: dict[int, Any], transform: _Transform) -> None:
+    """Set the spacing and the latitude, and flip the samples so that north is first."""
+    center, column_step, row_step = transform
+    if column_step.imag or row_step.real:
+        raster.notes.append("its grid is rotated, so its first row is taken for north")
+    flip = np.s_[:: -1 if row_step.imag > 0 else 1, :: -1 if column_step.real < 0 else 1]
     raster.samples = raster.samples[flip]
     raster.voids = None if raster.voids is None else raster.voids[flip]
-    model = keys.get(_MODEL)
-    if model not in (_PROJECTED, _GEOGRAPHIC) and not keys.keys() & {_PROJECTION, _LENGTH_UNIT}:
-        is_degrees = looks_like_degrees(abs(across), middle.real, middle.imag)
-        model = _GEOGRAPHIC if is_degrees or _GEOGRAPHIC_SYSTEM in keys else _PROJECTED
-        unit_name = "degrees" if model == _GEOGRAPHIC else "meters"
+    model_type = keys.get(_MODEL)
+    has_unit = _PROJECTION in keys or _LENGTH_UNIT in keys
+    if model_type not in (_PROJECTED, _GEOGRAPHIC) and not has_unit:
+        is_degrees = model.looks_like_degrees(abs(column_step), center.real, center.imag)
+        model_type = _GEOGRAPHIC if is_degrees or _GEOGRAPHIC_SYSTEM in keys else _PROJECTED
+        unit_name = "degrees" if model_type == _GEOGRAPHIC else "meters"
         raster.notes.append(f"cells taken for {unit_name} (--cell-size)")
-    if model == _GEOGRAPHIC:
+    if model_type == _GEOGRAPHIC:
         unit = _DEGREES.get(keys.get(_ANGLE_UNIT, 0), 1.0)
-        raster.latitude = middle.imag * unit
-        raster.spacing = spacing_of_degrees(abs(across) * unit, abs(down) * unit, raster.latitude)
+        raster.latitude = center.imag * unit
+        east, south = abs(column_step) * unit, abs(row_step) * unit
+        raster.spacing = model.spacing_of_degrees(east, south, raster.latitude)
         return
     unit, projection = _length_unit(page, keys), keys.get(_PROJECTION)
     is_named = _LENGTH_UNIT in keys or page.text(Tag.GEO_TEXT) or projection in _MERCATOR
-    if model == keys.get(_MODEL) and not (is_named or any(projection in zones for zones in _UTM)):
+    is_utm = any(projection in zones for zones in _UTM)
+    if model_type == keys.get(_MODEL) and not (is_named or is_utm):
         raster.notes.append("cells taken for meters (--cell-size)")
-    if projection in _MERCATOR or re.search(
-        "Pseudo.Mercator|Web.Mercator", page.text(Tag.GEO_TEXT)
-    ):  # its meters are true only at the equator
-        latitude = math.atan(math.sinh(middle.imag * unit / EARTH_RADIUS))
-        raster.latitude, unit = math.degrees(latitude), unit * math.cos(latitude)
-    raster.spacing = Spacing(abs(across) * unit, abs(down) * unit)
+    if projection in _MERCATOR or re.search("(Pseudo|Web).Mercator", page.text(Tag.GEO_TEXT)):
+        # Mercator's scale is true only at the equator.
+        latitude = math.atan(math.sinh(center.imag * unit / EARTH_RADIUS))
+        raster.latitude = math.degrees(latitude)
+        unit *= math.cos(latitude)
+    raster.spacing = Spacing(abs(column_step) * unit, abs(row_step) * unit)
 
 
 def _length_unit(page: Page, keys: dict[int, Any]) -> float:
-    """GeoTIFF 1.1 may give only the projection's code and name, as in "Texas Central (ftUS)"."""
+    """Return meters per horizontal unit. It may appear only in a name: "Texas Central (ftUS)"."""
     if unit := _METERS.get(keys.get(_LENGTH_UNIT, 0)) or keys.get(_LENGTH_UNIT_SIZE):
         return float(unit)
     if _LENGTH_UNIT in keys:
         raise ValueError(f"its unit of length, number {keys[_LENGTH_UNIT]}, is not known")
-    name = page.text(Tag.GEO_TEXT).split(" + ")[0]  # the vertical system's name follows
+    name = page.text(Tag.GEO_TEXT).split(" + ")[0]  # The vertical system's name follows.
     return SURVEY_FOOT if "(ftUS)" in name else FOOT if "(ft)" in name else 1.0
 
 
 def _apply_units(raster: Raster, page: Page, keys: dict[int, Any]) -> None:
-    """GDAL notes a scale, an offset and a unit for the first band in a tag of its own."""
+    """Apply the vertical scale, offset and unit, from GDAL's metadata tag or the GeoKeys."""
     pattern = r'<Item name="(\w+)" sample="0" role="\w+">([^<]*)<'
     items = dict(re.findall(pattern, page.text(Tag.METADATA)))
     scale, offset = float(items.get("SCALE", 1)), float(items.get("OFFSET", 0))
@@ -159,4 +152,4 @@ def _apply_units(raster: Raster, page: Page, keys: dict[int, Any]) -> None:
     if unit in (FOOT, SURVEY_FOOT) or is_named_feet:
         raster.encoding = "feet"
     elif not (unit or name or _VERTICAL_SYSTEM in keys) and _length_unit(page, keys) < 0.5:
-        raster.notes.append("cells are in feet, but heights taken for meters (--encoding feet)")
+        raster.encoding_notes.append(model.MIXED_UNITS_NOTE)

@@ -1,8 +1,9 @@
-"""Bare grids of numbers: SRTM tiles, the raw files of terrain editors, and NumPy arrays."""
+"""Simple heightmap formats: SRTM tiles, terrain editors' raw files, NumPy arrays and images."""
 
 import io
 import math
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,50 +11,55 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.formats.elevation.model import Raster, check_shape, spacing_of_degrees
+from retro3d.formats.image import open_image
 
-_VOID, _HIGHEST_PEAK = 32767, 9000  # in a .hgt, either side of zero
+PNG_SIGNATURE = b"\x89PNG"
+_NODATA, _HIGHEST_PEAK = 32767, 9000  # as absolute values in a .hgt file
+_BIT_DEPTH, _COLOR_TYPE = 24, 25  # offsets in a PNG's header
+# For each PNG color type: the Pillow raw mode that gives the low bytes, and their channels.
+_LOW_BYTES = {2: ("RGB;16L", [0, 1, 2]), 4: ("RGBA", [1, 1, 1]), 6: ("RGBA;16L", [0, 1, 2])}
 
 
-def _square(data: bytes, kind: str) -> NDArray[Any] | None:
-    """With no header, only a square's size tells its shape."""
-    size = np.dtype(kind).itemsize
+def _as_square(data: bytes, dtype: str) -> NDArray[Any] | None:
+    """View headerless data as a square of samples, or return None if its size is not a square."""
+    size = np.dtype(dtype).itemsize
     side = math.isqrt(len(data) // size)
     if side < 2 or side * side * size != len(data):
         return None
     check_shape(side, side)
-    return np.frombuffer(data, kind).reshape(side, side)
+    return np.frombuffer(data, dtype).reshape(side, side)
 
 
 def _roughness(samples: NDArray[Any], gap: int = 1) -> float:
-    """The mean step along some of the rows."""
+    """Return the mean difference between samples that are `gap` columns apart."""
     rows = samples[:: len(samples) // 64 + 1].astype(float)
     return float(np.abs(rows[:, gap:] - rows[:, :-gap]).mean())
 
 
 def _is_swapped(samples: NDArray[Any]) -> bool:
-    """Land that is read in the wrong byte order is noise."""
+    """Detect the wrong byte order, in which terrain looks like noise."""
     return 4 * _roughness(samples.byteswap()) < _roughness(samples)
 
 
 def _is_padded(samples: NDArray[Any]) -> bool:
-    """Some programs write 8-bit heights into room for 16. Neither byte order is then noise."""
+    """Detect 8-bit heights that fill only the first half of a file sized for 16 bits."""
     first, second = samples.view(np.uint8).reshape(2, -1)
     return bool(first.any() and not second.any() and not _is_swapped(samples.byteswap()))
 
 
 def _is_little_endian(samples: NDArray[Any]) -> bool:
-    """Voids are left out, since they are steep in the right order and gentle in the wrong one."""
+    """Detect a byte-swapped .hgt file. Voids are ignored, since swapping makes them look smooth."""
     rows = samples[:: len(samples) // 64 + 1]
-    big, little = (np.where(abs(r.astype(int)) < _VOID, r, 0) for r in (rows, rows.byteswap()))
-    # Low land in the wrong order passes for mountains, but only in steps of 256 m.
+    big, little = (np.where(abs(r.astype(int)) < _NODATA, r, 0) for r in (rows, rows.byteswap()))
+    # Byte-swapped lowland looks like mountains, except that it moves in steps of 256 m.
     is_unlikely = abs(big).max() > _HIGHEST_PEAK or np.isin(big & 255, (0, 255)).all()
     return bool(is_unlikely and 4 * _roughness(little) < _roughness(big))
 
 
 def read_hgt(data: bytes, path: Path) -> Raster:
-    """Big-endian meters over one degree. The name, as in N44W072, gives the south-west corner."""
-    samples = _square(data, ">i2")
-    if len(data) == 2 * 3601 * 1801:  # half as many columns, as in some tiles past 50 degrees
+    """Read a one-degree SRTM tile. Its name, such as N44W072, gives the southwest corner."""
+    samples = _as_square(data, ">i2")
+    if len(data) == 2 * 3601 * 1801:  # Some tiles past 50 degrees have half the columns.
         samples = np.frombuffer(data, ">i2").reshape(3601, 1801)
     if samples is None:
         raise ValueError(f"{len(data):,} bytes are not a square of 16-bit heights; is it cut off?")
@@ -70,46 +76,47 @@ def read_hgt(data: bytes, path: Path) -> Raster:
 
 
 def read_raw(data: bytes, path: Path) -> Raster:
-    """Unity, Unreal and World Machine write a square of gray, most often 16-bit little-endian."""
+    """Read a square from Unity, Unreal or World Machine, which is usually 16-bit little-endian."""
     suffix = path.suffix.lower()
-    if suffix == ".r32" and (samples := _square(data, "<f4")) is not None:
-        return Raster(samples, "32-bit raw")
-    if suffix != ".r32" and (samples := _square(data, "<u2")) is not None:
+    if suffix == ".r32" and (samples := _as_square(data, "<f4")) is not None:
+        return Raster(samples, "32-bit raw", is_raw=True)
+    if suffix != ".r32" and (samples := _as_square(data, "<u2")) is not None:
         if _is_swapped(samples):
-            return Raster(samples.byteswap(), "16-bit big-endian raw", "gray")
-        raster = Raster(samples, "16-bit raw", "gray")
+            return Raster(samples.byteswap(), "16-bit big-endian raw", "gray", is_raw=True)
+        raster = Raster(samples, "16-bit raw", "gray", is_raw=True)
         if _is_padded(samples):
-            raster.notes.append("half of it is empty, and the rest may be 8-bit (--encoding gray8)")
+            note = "half of it is empty, and the rest may be 8-bit (--encoding gray8)"
+            raster.encoding_notes.append(note)
         return raster
-    if suffix == ".raw" and (samples := _square(data, "u1")) is not None:
-        # Wider samples that are read as bytes repeat at their own width.
+    if suffix == ".raw" and (samples := _as_square(data, "u1")) is not None:
+        # Reject 32-bit samples, in which bytes four apart are more alike than neighbors.
         steps = [_roughness(samples, gap) for gap in (1, 4) if gap < len(samples)]
         if steps[0] <= 1.5 * steps[-1]:
-            return Raster(samples, "8-bit raw", "gray")
+            return Raster(samples, "8-bit raw", "gray", is_raw=True)
     bits = {".r32": "32", ".r16": "16"}.get(suffix, "8- or 16")
     raise ValueError(f"its {len(data):,} bytes are not a square of {bits}-bit heights")
 
 
 def read_npy(data: bytes, path: Path) -> Raster:
-    """The header is read first, since `np.load` would make room for whatever it claims."""
+    """Read a .npy file. `np.load` is avoided because it allocates whatever the header claims."""
     file = io.BytesIO(data)
     try:
         is_first_version = np.lib.format.read_magic(file) == (1, 0)
         formats = np.lib.format.read_array_header_1_0, np.lib.format.read_array_header_2_0
-        shape, by_columns, kind = formats[not is_first_version](file)
-    except Exception:  # the header is parsed as Python, which fails in many ways
+        shape, is_fortran_order, dtype = formats[not is_first_version](file)
+    except Exception:  # The header is parsed as Python, which can fail in many ways.
         raise ValueError("it is not a NumPy array, or is damaged") from None
-    _check_array(shape, kind)
-    if len(data) - file.tell() < math.prod(shape) * kind.itemsize:
+    _check_array(shape, dtype)
+    if len(data) - file.tell() < math.prod(shape) * dtype.itemsize:
         raise ValueError("it is cut off")
-    samples = np.frombuffer(data, kind, math.prod(shape), file.tell())
-    return raster_of_array(samples.reshape(shape, order="F" if by_columns else "C"))
+    samples = np.frombuffer(data, dtype, math.prod(shape), file.tell())
+    return raster_of_array(samples.reshape(shape, order="F" if is_fortran_order else "C"))
 
 
-def _check_array(shape: tuple[int, ...], kind: np.dtype[Any]) -> None:
-    if kind.kind not in "uif":
-        raise ValueError(f"it holds {kind.name}, not integers or floats")
-    is_color = len(shape) == 3 and shape[2] in (3, 4) and kind == np.uint8
+def _check_array(shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    if dtype.kind not in "uif":
+        raise ValueError(f"it holds {dtype.name}, not integers or floats")
+    is_color = len(shape) == 3 and shape[2] in (3, 4) and dtype == np.uint8
     is_one_band = len(shape) == 3 and 1 in (shape[0], shape[2])
     if not (len(shape) == 2 or is_color or is_one_band):
         raise ValueError(f"its shape is {shape}, not (rows, columns)")
@@ -125,3 +132,34 @@ def raster_of_array(array: NDArray[Any]) -> Raster:
     voids = np.ma.getmaskarray(array) if np.ma.is_masked(array) else None
     encoding = None if array.dtype.kind == "f" else "meters"
     return Raster(np.asarray(array), "NumPy array", encoding, voids)
+
+
+def read_image_raster(data: bytes, path: Path) -> Raster:
+    """Read an ordinary image at its full bit depth."""
+    image = open_image(path, lambda width, height: check_shape(height, width), data)
+    if isinstance(image, np.ndarray):
+        return Raster(image[..., None].view(np.uint8)[..., 2::-1], "XPM")
+    name = image.format or "image"
+    if image.mode in ("F", "L"):
+        return Raster(np.asarray(image), name)
+    if image.mode.startswith("I"):
+        return Raster(np.asarray(image).clip(0, 65535).astype(np.uint16), f"16-bit {name}")
+    pixels = np.asarray(image.convert("RGBA"))
+    samples: NDArray[Any] = pixels[..., :3]
+    is_16_bit_png = data.startswith(PNG_SIGNATURE) and data[_BIT_DEPTH] == 16
+    if is_16_bit_png and data[_COLOR_TYPE] in _LOW_BYTES:
+        samples = (samples.astype(np.uint16) << 8) | _low_bytes(data)
+        name = "16-bit PNG"
+    return Raster(samples, name, voids=pixels[..., 3] == 0)
+
+
+def _low_bytes(data: bytes) -> NDArray[np.uint8]:
+    """Decode a 16-bit color PNG again for its low bytes, since Pillow keeps only the high ones."""
+    from PIL import Image, ImageOps
+
+    raw_mode, channels = _LOW_BYTES[data[_COLOR_TYPE]]
+    image: Any = Image.open(io.BytesIO(data), formats=["PNG"])
+    image.tile = [tile._replace(args=raw_mode) for tile in image.tile]
+    with suppress(Exception):  # Rotate it as `open_image` rotated the high bytes.
+        ImageOps.exif_transpose(image, in_place=True)
+    return np.asarray(image)[..., channels]

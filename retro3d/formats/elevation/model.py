@@ -1,4 +1,4 @@
-"""What an elevation file holds, before and after its samples are read as heights."""
+"""The data types for elevation. A void is a sample with no height, which GIS calls nodata."""
 
 import math
 from dataclasses import dataclass, field
@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d import limits
+from retro3d.formats.image import check_side
 
 FOOT, SURVEY_FOOT = 0.3048, 1200 / 3937
 EARTH_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669438  # WGS 84
 GRAYS = "gray", "gray8"  # encodings
-CELL_RANGE = 0.001, 200_000.0
+CELL_RANGE = 0.001, 200_000.0  # meters
+MIXED_UNITS_NOTE = "cells are in feet, but heights taken for meters (--encoding feet)"
 
 
 class Spacing(NamedTuple):
-    """Meters from one sample to the next."""
+    """Spacing is the distance between neighboring samples, in meters."""
 
     east: float
     south: float
@@ -24,17 +25,23 @@ class Spacing(NamedTuple):
 
 @dataclass
 class Raster:
+    """A Raster holds a file's samples as they are stored, before they are decoded to heights."""
+
     samples: NDArray[Any]  # (rows, columns), or (rows, columns, 3) of bytes; north is first
     format: str
-    encoding: str | None = None  # None where the samples must show it
+    encoding: str | None = None  # None means that it must be guessed from the samples.
     voids: NDArray[np.bool_] | None = None
     spacing: Spacing | None = None
     latitude: float | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # guesses to tell the user about
+    encoding_notes: list[str] = field(default_factory=list)  # guesses that --encoding overrides
+    is_raw: bool = False
 
 
 @dataclass(frozen=True)
 class Elevation:
+    """An Elevation holds decoded heights, with north in the first row."""
+
     #: Meters, or from 0 for black to 1 for white if `is_gray`. A void is NaN.
     heights: NDArray[np.float32]
     encoding: str
@@ -49,23 +56,22 @@ class Elevation:
 
 
 def check_shape(rows: int, columns: int) -> None:
-    if max(rows, columns) > limits.IMAGE_SIDE:
-        side = limits.IMAGE_SIDE
-        raise ValueError(f"it is {columns}x{rows}, larger than the limit of {side}x{side}")
+    check_side(columns, rows)
     if min(rows, columns) < 1:
         raise ValueError(f"it is {columns}x{rows}, so it holds no heights")
 
 
 def spacing_of_degrees(east: float, south: float, latitude: float) -> Spacing:
+    """Convert a cell's size from degrees to meters on the WGS 84 ellipsoid."""
     if not abs(latitude) < 90:
         raise ValueError(f"its cells are in degrees, but its latitude is {latitude:g}")
     angle = math.radians(latitude)
-    squash = 1 - _ECCENTRICITY_SQUARED * math.sin(angle) ** 2
-    parallel = EARTH_RADIUS * math.cos(angle) / math.sqrt(squash)
-    meridian = EARTH_RADIUS * (1 - _ECCENTRICITY_SQUARED) / squash**1.5
-    return Spacing(parallel * math.radians(east), meridian * math.radians(south))
+    w_squared = 1 - _ECCENTRICITY_SQUARED * math.sin(angle) ** 2
+    parallel_radius = EARTH_RADIUS * math.cos(angle) / math.sqrt(w_squared)
+    meridian_radius = EARTH_RADIUS * (1 - _ECCENTRICITY_SQUARED) / w_squared**1.5
+    return Spacing(parallel_radius * math.radians(east), meridian_radius * math.radians(south))
 
 
 def looks_like_degrees(cell: float, x: float, y: float) -> bool:
-    """For a file that names no unit. Few surveys in meters are this fine, and this near 0, 0."""
+    """Guess an unstated unit. Few grids in meters are this fine and this close to the origin."""
     return cell < 0.1 and abs(x) <= 360 and abs(y) < 90

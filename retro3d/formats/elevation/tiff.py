@@ -1,10 +1,11 @@
-"""A TIFF's tags and samples, exactly as they are stored.
+"""Read a TIFF's tags and samples exactly as they are stored.
 
-Pillow has the decompressors, but it narrows or refuses many of the sample types that heights come
-in. So it is handed the strips or tiles as an image of plain bytes, and NumPy does the rest.
+Pillow has the decompressors, but it narrows or refuses many of the sample types that heights use.
+It is therefore given the blocks (strips or tiles) as an 8-bit image, and NumPy does the rest.
 """
 
 import io
+import math
 import struct
 import warnings
 from enum import IntEnum
@@ -18,10 +19,10 @@ from retro3d.formats.elevation.model import check_shape
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _FIELD_TYPES = {1: "u1", 2: "u1", 3: "u2", 4: "u4", 8: "i2", 9: "i4", 11: "f4", 12: "f8", 16: "u8"}
 _SAMPLE_KINDS = {1: "u", 2: "i", 3: "f"}
-_PLAIN = 1
+_UNCOMPRESSED = 1
 _COMPRESSIONS = {5: "LZW", 8: "Deflate", 32946: "Deflate", 32773: "PackBits", 34925: "LZMA"}
-_COMPRESSIONS |= {50000: "Zstandard", _PLAIN: "none"}
-_DIFFERENCES, _FLOAT_DIFFERENCES = 2, 3  # predictors
+_COMPRESSIONS |= {50000: "Zstandard", _UNCOMPRESSED: "none"}
+_HORIZONTAL_PREDICTOR, _FLOAT_PREDICTOR = 2, 3
 _BATCH_BYTES, _MAX_BYTES = 2**24, 5 * 2**27
 _MAX_PAGES, _MAX_BLOCKS = 32, 2**18
 
@@ -36,12 +37,12 @@ class Tag(IntEnum):
 
 
 class Page:
-    """One of the images in a TIFF."""
+    """A Page is one image in a TIFF file, described by an image file directory (IFD)."""
 
     def __init__(self, data: bytes, order: str, tags: dict[int, NDArray[Any]]) -> None:
         self._data, self._order, self.tags = data, order, tags
 
-    def whole(self, tag: Tag, default: int = 0) -> int:
+    def integer(self, tag: Tag, default: int = 0) -> int:
         return int(self.tags[tag][0]) if tag in self.tags else default
 
     def numbers(self, tag: Tag) -> list[Any]:
@@ -52,45 +53,48 @@ class Page:
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.whole(Tag.HEIGHT), self.whole(Tag.WIDTH)
+        return self.integer(Tag.HEIGHT), self.integer(Tag.WIDTH)
 
     @property
     def sample_type(self) -> np.dtype[Any]:
-        bits, kind = self.whole(Tag.BITS, 1), _SAMPLE_KINDS.get(self.whole(Tag.SAMPLE_FORMAT, 1))
+        bits = self.integer(Tag.BITS, 1)
+        kind = _SAMPLE_KINDS.get(self.integer(Tag.SAMPLE_FORMAT, 1))
         if kind is None or bits not in ((16, 32, 64) if kind == "f" else (1, 8, 16, 32, 64)):
             raise ValueError(f"its {bits}-bit samples are of a kind that can't be read")
         return np.dtype(f"{self._order}{kind}{max(bits // 8, 1)}")
 
     def read(self) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
-        """Samples as (rows, columns, bands), and where a sparse file has left blocks out."""
-        (rows, columns), bands = self.shape, self.whole(Tag.BANDS, 1)
+        """Return (rows, columns, bands) samples, and a mask of any blocks that the file omits."""
+        (rows, columns), bands = self.shape, self.integer(Tag.BANDS, 1)
         check_shape(rows, columns)
         is_tiled = Tag.TILE_OFFSETS in self.tags
-        width = self.whole(Tag.TILE_WIDTH) if is_tiled else columns
-        height = self.whole(Tag.TILE_HEIGHT) if is_tiled else self.whole(Tag.STRIP_ROWS, rows)
+        width = self.integer(Tag.TILE_WIDTH) if is_tiled else columns
+        height = self.integer(Tag.TILE_HEIGHT) if is_tiled else self.integer(Tag.STRIP_ROWS, rows)
         height = height if is_tiled else min(height, rows)
         if min(width, height, bands) < 1:
             raise ValueError("it is damaged: its strips or tiles have no size")
-        planes = bands if self.whole(Tag.PLANAR) == 2 else 1
-        down, across, depth = -(-rows // height), -(-columns // width), bands // planes
-        count = planes * down * across
-        size = count * height * width * depth * self.sample_type.itemsize
+        planes = bands if self.integer(Tag.PLANAR) == 2 else 1
+        # Each plane is a grid of ny by nx blocks. A planar file has one plane for each band.
+        ny, nx = math.ceil(rows / height), math.ceil(columns / width)
+        channels = bands // planes
+        count = planes * ny * nx
+        size = count * height * width * channels * self.sample_type.itemsize
         if size > _MAX_BYTES or count > _MAX_BLOCKS:
-            raise ValueError(
-                f"it is past the limit of {_MAX_BYTES >> 20} MB or {_MAX_BLOCKS} tiles"
-            )
+            limit = f"{_MAX_BYTES >> 20} MB or {_MAX_BLOCKS} tiles"
+            raise ValueError(f"it is past the limit of {limit}")
         blocks = self._blocks(is_tiled, count)
-        heights = [height if is_tiled else min(height, rows - n * height) for n in range(down)]
-        samples = self._decode(blocks, np.repeat(heights * planes, across), height, width, depth)
-        tiles = samples.reshape(planes, down, across, height, width, depth)
-        whole = tiles.transpose(1, 3, 2, 4, 0, 5).reshape(down * height, across * width, bands)
+        heights = [height if is_tiled else min(height, rows - n * height) for n in range(ny)]
+        samples = self._decode(blocks, np.repeat(heights * planes, nx), height, width, channels)
+        # Assemble the blocks into one image.
+        tiles = samples.reshape(planes, ny, nx, height, width, channels)
+        image = tiles.transpose(1, 3, 2, 4, 0, 5).reshape(ny * height, nx * width, bands)
         if all(blocks):
-            return whole[:rows, :columns], None
-        gaps = np.array([not block for block in blocks[: down * across]]).reshape(down, across)
-        return whole[:rows, :columns], gaps.repeat(height, 0).repeat(width, 1)[:rows, :columns]
+            return image[:rows, :columns], None
+        gaps = np.array([not block for block in blocks[: ny * nx]]).reshape(ny, nx)
+        return image[:rows, :columns], gaps.repeat(height, 0).repeat(width, 1)[:rows, :columns]
 
     def _blocks(self, is_tiled: bool, count: int) -> list[memoryview]:
-        """The stored bytes of each strip or tile."""
+        """Return the stored bytes of each strip or tile."""
         starts = self.numbers(Tag.TILE_OFFSETS if is_tiled else Tag.STRIP_OFFSETS)
         sizes = self.numbers(Tag.TILE_BYTES if is_tiled else Tag.STRIP_BYTES)
         if not count == len(starts) == len(sizes) or sum(sizes) > _MAX_BYTES:
@@ -101,42 +105,43 @@ class Page:
         return [memoryview(self._data)[start:end] for start, end in spans]
 
     def _decode(
-        self, blocks: list[memoryview], rows: NDArray[Any], height: int, width: int, depth: int
+        self, blocks: list[memoryview], rows: NDArray[Any], height: int, width: int, channels: int
     ) -> NDArray[Any]:
-        """As (blocks, height, width, depth). The last strip may have fewer `rows`."""
-        kind, compression = self.sample_type, self.whole(Tag.COMPRESSION, _PLAIN)
+        """Decode to (blocks, height, width, channels). The last strip may have fewer `rows`."""
+        kind, compression = self.sample_type, self.integer(Tag.COMPRESSION, _UNCOMPRESSED)
         if compression not in _COMPRESSIONS:
             known = ", ".join(dict.fromkeys(_COMPRESSIONS.values()))
             name = "LERC" if compression == 34887 else f"number {compression}"
             raise ValueError(f"its compression ({name}) is not one of {known}; convert it")
-        is_mask = self.whole(Tag.BITS, 1) == 1
-        row_bytes = -(-width * depth // 8) if is_mask else width * depth * kind.itemsize
+        is_mask = self.integer(Tag.BITS, 1) == 1
+        row_bytes = (width * channels + 7) // 8 if is_mask else width * channels * kind.itemsize
         stored = np.zeros((len(blocks), height, row_bytes), np.uint8)
-        present, batch = np.array(list(map(bool, blocks))), _BATCH_BYTES // stored[0].size + 1
+        present = np.array(list(map(bool, blocks)))
+        batch = _BATCH_BYTES // stored[0].size + 1  # Batches keep the memory use low.
         for count in np.unique(rows).tolist():
-            alike = np.flatnonzero(present & (rows == count))
-            for first in range(0, len(alike), batch):
-                chosen = alike[first : first + batch]
+            same_height = np.flatnonzero(present & (rows == count))
+            for first in range(0, len(same_height), batch):
+                chosen = same_height[first : first + batch]
                 parts = [blocks[n] for n in chosen]
                 stored[chosen, :count] = _decompress(parts, count, row_bytes, compression)
-        shape = len(blocks), height, width, depth
+        shape = len(blocks), height, width, channels
         if is_mask:
-            return np.unpackbits(stored, axis=2, count=width * depth).reshape(shape)
+            return np.unpackbits(stored, axis=2, count=width * channels).reshape(shape)
         # Only these compressions have a predictor; libtiff ignores the tag on the others.
-        predictor = 1 if compression in (_PLAIN, 32773) else self.whole(Tag.PREDICTOR, 1)
-        return _undo_predictor(stored, predictor, kind, depth).reshape(shape)
+        predictor = 1 if compression in (_UNCOMPRESSED, 32773) else self.integer(Tag.PREDICTOR, 1)
+        return _undo_predictor(stored, predictor, kind, channels).reshape(shape)
 
 
 def _undo_predictor(
-    stored: NDArray[np.uint8], predictor: int, kind: np.dtype[Any], depth: int
+    stored: NDArray[np.uint8], predictor: int, kind: np.dtype[Any], channels: int
 ) -> NDArray[Any]:
-    """Along each row, a predictor stores differences from the pixel before."""
+    """Undo the predictor, which stores each pixel as its difference from the one to its left."""
     rows = stored.reshape(-1, stored.shape[-1])
-    if predictor == _DIFFERENCES:
-        steps = rows.view(f"{kind.byteorder}u{kind.itemsize}").reshape(len(rows), -1, depth)
+    if predictor == _HORIZONTAL_PREDICTOR:
+        steps = rows.view(f"{kind.byteorder}u{kind.itemsize}").reshape(len(rows), -1, channels)
         return steps.cumsum(axis=1, dtype=f"u{kind.itemsize}").view(kind.newbyteorder("="))
-    if predictor == _FLOAT_DIFFERENCES:  # of bytes, with all the most significant ones first
-        sums = rows.reshape(len(rows), -1, depth).cumsum(axis=1, dtype=np.uint8)
+    if predictor == _FLOAT_PREDICTOR:  # It stores byte differences, high bytes first.
+        sums = rows.reshape(len(rows), -1, channels).cumsum(axis=1, dtype=np.uint8)
         by_sample = sums.reshape(len(rows), kind.itemsize, -1).transpose(0, 2, 1)
         return np.ascontiguousarray(by_sample).view(kind.newbyteorder(">"))
     if predictor != 1:
@@ -151,21 +156,21 @@ def _decompress(
 
     shape = len(blocks), rows, row_bytes
     try:
-        if compression == _PLAIN:
+        if compression == _UNCOMPRESSED:
             data = b"".join(block[: rows * row_bytes] for block in blocks)
             return np.frombuffer(data, np.uint8).reshape(shape)
-        with warnings.catch_warnings(action="ignore"):  # our own size limit has been checked
+        with warnings.catch_warnings(action="ignore"):  # Our own size limit has been checked.
             image = TiffImageFile(io.BytesIO(_as_gray_tiff(blocks, rows, row_bytes, compression)))
             return np.asarray(image).reshape(shape)
-    except Exception:  # Pillow's decoders raise many kinds on damaged data
+    except Exception:  # Pillow raises many types of error on damaged data.
         raise ValueError("its pixels are damaged or cut off") from None
 
 
 def _as_gray_tiff(blocks: list[memoryview], rows: int, row_bytes: int, compression: int) -> bytes:
-    """A file whose strips are these blocks, with a pixel for each byte."""
+    """Wrap the blocks as the strips of an 8-bit gray TIFF, with one pixel for each byte."""
     count, sizes = len(blocks), np.array(list(map(len, blocks)), "<u4")
     starts = (8 + 8 * count + sizes.cumsum() - sizes).astype("<u4")
-    fields = [  # a count, and the one value or else where the values are
+    fields = [  # Each has a tag, a count, and either one value or the offset of the values.
         (Tag.WIDTH, 1, row_bytes),
         (Tag.HEIGHT, 1, rows * count),
         (Tag.BITS, 1, 8),
@@ -182,27 +187,28 @@ def _as_gray_tiff(blocks: list[memoryview], rows: int, row_bytes: int, compressi
 
 
 def read_pages(data: bytes) -> list[Page]:
-    """Of a TIFF or a BigTIFF, in either byte order."""
-    order, is_big = "<" if data[:2] == b"II" else ">", b"+" in data[2:4]
-    offset = struct.Struct(order + ("Q" if is_big else "I"))
+    """Parse the directories of a TIFF or BigTIFF, in either byte order."""
+    order = "<" if data[:2] == b"II" else ">"
+    is_big = b"+" in data[2:4]
+    pointer = struct.Struct(order + ("Q" if is_big else "I"))
     counter = struct.Struct(order + ("Q" if is_big else "H"))
     entry = struct.Struct(order + ("HHQQ" if is_big else "HHII"))
     pages: list[Page] = []
     try:
-        (place,) = offset.unpack_from(data, offset.size)
-        while not pages or (place and len(pages) < _MAX_PAGES):
-            tags, count = {}, min(counter.unpack_from(data, place)[0], 2**12)
-            place += counter.size
+        (position,) = pointer.unpack_from(data, pointer.size)
+        while not pages or (position and len(pages) < _MAX_PAGES):
+            tags, count = {}, min(counter.unpack_from(data, position)[0], 2**12)
+            position += counter.size
             for _ in range(count):
-                tag, kind, length, start = entry.unpack_from(data, place)
-                place += entry.size
+                tag, kind, length, start = entry.unpack_from(data, position)
+                position += entry.size
                 if kind in _FIELD_TYPES and length:
                     field = np.dtype(order + _FIELD_TYPES[kind])
-                    is_inline = length * field.itemsize <= offset.size
-                    start = place - offset.size if is_inline else start
+                    is_inline = length * field.itemsize <= pointer.size
+                    start = position - pointer.size if is_inline else start
                     tags[tag] = np.frombuffer(data, field, length, start)
             pages.append(Page(data, order, tags))
-            (place,) = offset.unpack_from(data, place)
+            (position,) = pointer.unpack_from(data, position)
     except (struct.error, ValueError, OverflowError):
         if not pages:
             raise ValueError("it is a TIFF that is damaged or cut off") from None

@@ -1,4 +1,4 @@
-"""Wavefront OBJ, with its MTL files."""
+"""Wavefront OBJ and MTL files. An OBJ is rewritten in a form that trimesh reads correctly."""
 
 import io
 import re
@@ -12,64 +12,57 @@ from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.errors import shorten
-from retro3d.formats.image import Picture
-from retro3d.formats.models.parts import (
-    UNPAINTED,
-    ModelMaterial,
-    Part,
-    check_size,
-    checked,
-    packed,
-)
-from retro3d.formats.models.polygons import MAX_CORNERS, recut_concave
-from retro3d.formats.models.references import References
-from retro3d.formats.numbers import NUMBER, naming_bad_numbers, with_plain_nans
+from retro3d.formats.models import parts
+from retro3d.formats.models.parts import DEFAULT_COLOR, ModelMaterial, Part, check_size
+from retro3d.formats.models.polygons import MAX_CORNERS, retriangulate_concave
+from retro3d.formats.models.resources import Resources
+from retro3d.formats.numbers import NUMBER, explain_bad_numbers, normalize_nans
 from retro3d.formats.source import UnreadableError, read_lines
 
 _MAP_OPTION = re.compile(r"-([a-z]+)((?:\s+[-+]?[\d.][-+\d.,de]*(?=\s))+|\s+\w+)\s+", re.IGNORECASE)
-_LISTS = "v", "vt", "vn"  # in the order of a corner's indices
-_NOT_THERE = "a face names a vertex that is not there"
+_VERTEX_KEYWORDS = "v", "vt", "vn"  # in the order of a corner's indices
+_BAD_INDEX = "a face names a vertex that is not there"
 
 
 class _Group(NamedTuple):
-    """Faces of one material whose corners have one form, such as v/vt or v//vn."""
+    """A group holds the faces that share a material and an index form, such as v/vt or v//vn."""
 
     material: str
     fans: list[str]  # each polygon's triangles, as lines
-    sizes: list[int]  # how many of them
+    sizes: list[int]  # each polygon's triangle count
 
 
-def read_obj(path: Path, references: References) -> list[Part]:
+def read_obj(path: Path, resources: Resources) -> list[Part]:
     from trimesh.exchange.obj import load_obj
 
-    file, groups, libraries = _tidied(read_lines(path, limits.MODEL_TEXT_BYTES))
-    materials = _materials([group.material for group in groups], libraries, references)
-    # trimesh gets the groups' numbers for materials, and hands them back with the faces.
+    file, groups, libraries = _normalize(read_lines(path, limits.MODEL_TEXT_BYTES))
+    materials = _load_materials([group.material for group in groups], libraries, resources)
+    # Each group's index serves as its material name, which trimesh returns with the faces.
     numbered = "".join(f"newmtl {number}\n" for number in range(len(groups)))
     try:
-        with naming_bad_numbers(_number_rows(file)):
+        with explain_bad_numbers(_number_rows(file)):
             loaded = load_obj(file, {"numbered": numbered})
     except IndexError:
-        raise ValueError(_NOT_THERE) from None
-    parts = []
+        raise ValueError(_BAD_INDEX) from None
+    result = []
     for mesh in loaded.get("geometry", {}).values():
         group = groups[int(mesh["visual"].material.name)]
-        part = checked(_part(mesh, materials.get(group.material, {}), references))
-        if not recut_concave(part.vertices, part.faces, np.array(group.sizes)):
-            references.warn(f"a concave face of over {MAX_CORNERS:,} corners is drawn wrongly")
-        parts.append(part)
-    return parts
+        part = parts.validate(_make_part(mesh, materials.get(group.material, {}), resources))
+        if not retriangulate_concave(part.vertices, part.faces, np.array(group.sizes)):
+            resources.warn(f"a concave face of over {MAX_CORNERS:,} corners is drawn wrongly")
+        result.append(part)
+    return result
 
 
 def _number_rows(file: io.BytesIO) -> Iterator[str]:
-    """Each line of the tidied file but the first, without its keyword and slashes."""
+    """Yield the numbers on each line of the normalized file, for error messages."""
     for line in file.getvalue().splitlines()[1:]:
         yield line.decode().partition(" ")[2].replace("/", " ")
 
 
-def _tidied(lines: list[str]) -> tuple[io.BytesIO, list[_Group], list[str]]:
-    """The file as trimesh reads it rightly, its groups, and the names of its material files."""
-    lists: dict[str, list[str]] = {key: [] for key in _LISTS}
+def _normalize(lines: list[str]) -> tuple[io.BytesIO, list[_Group], list[str]]:
+    """Return the normalized file, its face groups and the names of its MTL files."""
+    lists: dict[str, list[str]] = {key: [] for key in _VERTEX_KEYWORDS}
     groups: dict[tuple[str, int, bool], _Group] = {}
     libraries, material, triangles = [], "", 0
     for key, *words in _statements(lines):
@@ -78,56 +71,56 @@ def _tidied(lines: list[str]) -> tuple[io.BytesIO, list[_Group], list[str]]:
         elif key == "mtllib":
             libraries.append(" ".join(words))
         elif key in lists:
-            if key == "v" and len(words) < 3:  # trimesh would borrow from the next line
+            if key == "v" and len(words) < 3:  # trimesh would read on into the next line.
                 raise ValueError(f"a vertex has under three numbers: '{shorten(' '.join(words))}'")
             lists[key].append(" ".join(words))
             check_size(0, len(lists[key]))
         elif key == "f":
-            fan = _fan(words, lists)
+            fan = _triangle_fan(words, lists)
             kind = material, words[0].rstrip("/").count("/"), "//" in words[0]
             group = groups.get(kind) or groups.setdefault(kind, _Group(material, [], []))
             group.fans.append(fan)
             group.sizes.append(len(words) - 2)
             check_size(triangles := triangles + len(words) - 2)
-    return _written(lists, list(groups.values())), list(groups.values()), libraries
+    return _write_obj(lists, list(groups.values())), list(groups.values()), libraries
 
 
 def _statements(lines: list[str]) -> Iterator[list[str]]:
-    """The words of each line and those that go on from it. It empties `lines`, to save memory."""
-    begun = ""
+    """Yield each statement's words, joining continued lines. Empty `lines` to save memory."""
+    continued = ""
     lines.reverse()
     while lines:
         line = lines.pop()
         if line.endswith("\\") and not line.startswith("#"):
-            begun += line[:-1] + " "
+            continued += line[:-1] + " "
             continue
-        words, begun = (begun + line).split(), ""
+        words, continued = (continued + line).split(), ""
         if words:
             words[0] = words[0].lower()
-        if "#" in line and words[0] not in ("usemtl", "mtllib"):  # as in "Material #1"
+        if "#" in line and words[0] not in ("usemtl", "mtllib"):  # A name may be "Material #1".
             words = _without_comment(" ".join(words)).split()
         if words:
             yield words
 
 
 def _without_comment(text: str) -> str:
-    return with_plain_nans(text).partition("#")[0]
+    return normalize_nans(text).partition("#")[0]
 
 
-def _fan(corners: list[str], lists: dict[str, list[str]]) -> str:
+def _triangle_fan(corners: list[str], lists: dict[str, list[str]]) -> str:
     text = " ".join(["f", *corners])
     if len(corners) < 3:
         raise ValueError(f"a face has under three corners: '{shorten(text)}'")
     if "-" in text or " 0" in text:
-        corners = [_counted_from_the_start(corner, lists) for corner in corners]
+        corners = [_absolute_indices(corner, lists) for corner in corners]
     elif len(corners) == 3:
         return text
     return "\n".join(f"f {corners[0]} {b} {c}" for b, c in pairwise(corners[1:]))
 
 
-def _written(lists: dict[str, list[str]], groups: list[_Group]) -> io.BytesIO:
-    """It empties the groups' fans, to save memory."""
-    if any(row.count(" ") >= 5 for row in lists["v"]):  # trimesh wants a color on all or none
+def _write_obj(lists: dict[str, list[str]], groups: list[_Group]) -> io.BytesIO:
+    """Write the vertices and groups as OBJ text. This empties the groups' fans to save memory."""
+    if any(row.count(" ") >= 5 for row in lists["v"]):  # trimesh needs colors on all or none.
         lists["v"] = [row + " 1 1 1" * (row.count(" ") == 2) for row in lists["v"]]
     pieces = ["mtllib numbered"]
     for key, rows in lists.items():
@@ -138,43 +131,43 @@ def _written(lists: dict[str, list[str]], groups: list[_Group]) -> io.BytesIO:
     return io.BytesIO("\n".join(pieces).encode("ascii", "replace"))
 
 
-def _materials(
-    names: list[str], libraries: list[str], references: References
+def _load_materials(
+    names: list[str], libraries: list[str], resources: Resources
 ) -> dict[str, dict[str, str]]:
-    described = _described(libraries, references)
-    if len(described) == 1 and not any(names):
-        references.warn(f"its faces name no material, so they take '{shorten(min(described))}'")
-        return {"": described[min(described)]}
-    unknown = [name for name in names if name and name not in described]
-    if unknown and (described or not libraries):  # a missing file has had its own warning
-        references.warn(f"the material '{shorten(unknown[0])}' is missing, so its faces are plain")
-    return described
+    materials = _parse_mtl_files(libraries, resources)
+    if len(materials) == 1 and not any(names):
+        resources.warn(f"its faces name no material, so they take '{shorten(min(materials))}'")
+        return {"": materials[min(materials)]}
+    unknown = [name for name in names if name and name not in materials]
+    if unknown and (materials or not libraries):  # A missing file already has a warning.
+        resources.warn(f"the material '{shorten(unknown[0])}' is missing, so its faces are plain")
+    return materials
 
 
-def _counted_from_the_start(corner: str, lists: dict[str, list[str]]) -> str:
-    """A negative index counts back from its own line, where trimesh would count from the last."""
+def _absolute_indices(corner: str, lists: dict[str, list[str]]) -> str:
+    """Resolve negative indices, which trimesh would wrongly count from the end of the file."""
     indices = corner.split("/")
-    for place, (index, key) in enumerate(zip(indices, _LISTS, strict=False)):
+    for slot, (index, key) in enumerate(zip(indices, _VERTEX_KEYWORDS, strict=False)):
         if index and int(index) < 1:
-            if not 1 <= (counted := len(lists[key]) + 1 + int(index)) <= len(lists[key]):
-                raise ValueError(_NOT_THERE)
-            indices[place] = str(counted)
+            if not 1 <= (absolute := len(lists[key]) + 1 + int(index)) <= len(lists[key]):
+                raise ValueError(_BAD_INDEX)
+            indices[slot] = str(absolute)
     return "/".join(indices)
 
 
-def _described(libraries: list[str], references: References) -> dict[str, dict[str, str]]:
-    """Each material's lines, by their first word."""
+def _parse_mtl_files(libraries: list[str], resources: Resources) -> dict[str, dict[str, str]]:
+    """Return each material's statements, by keyword."""
     materials: dict[str, dict[str, str]] = {}
     for words in dict.fromkeys(libraries):
         # A space may be part of one name, or lie between two.
         for name in re.split(r"(?<=\.mtl) ", words.replace('"', ""), flags=re.IGNORECASE):
             try:
-                lines = read_lines(references.find(name))
+                lines = read_lines(resources.find(name))
             except UnreadableError as error:
-                references.warn(f"the material file '{shorten(name)}' {error.cause}")
+                resources.warn(f"the material file '{shorten(name)}' {error.cause}")
                 continue
             if not any(map(str.strip, lines)):
-                references.warn(f"the material file '{shorten(name)}' is empty")
+                resources.warn(f"the material file '{shorten(name)}' is empty")
             fields: dict[str, str] = {}
             for line in lines:
                 key, rest, *_ = [*line.strip().split(None, 1), "", ""]
@@ -184,60 +177,55 @@ def _described(libraries: list[str], references: References) -> dict[str, dict[s
     return materials
 
 
-def _numbers(key: str, text: str, counts: tuple[int, ...], references: References) -> list[float]:
-    """The numbers after `key` in a material file. If they are not sound, it warns and has none."""
-    # A comma ends a number or, where the exporter's language has it so, is its decimal point.
+def _mtl_numbers(key: str, text: str, counts: tuple[int, ...], resources: Resources) -> list[float]:
+    """Parse the numbers of an MTL statement. If they are invalid, warn and return none."""
+    # A comma is either a separator or, in some locales, a decimal point.
     words = [word.rstrip(",").replace(",", ".") for word in _without_comment(text).split()]
     if len(words) in counts and all(re.fullmatch(NUMBER, word) for word in words):
         return [float(word) for word in words]
     if words:
         line = shorten(f"{key} {text.strip()}")
-        references.warn(f"the numbers of '{line}' in its material file can't be read")
+        resources.warn(f"the numbers of '{line}' in its material file can't be read")
     return []
 
 
-def _part(mesh: dict[str, Any], fields: dict[str, str], references: References) -> Part:
-    uvs, colors, picture = mesh["visual"].uv, mesh.get("vertex_colors"), None
-    name, options = fields.get("map_kd", "").partition(" # ")[0], {"s": [1.0, 1.0], "o": [0.0, 0.0]}
+def _make_part(mesh: dict[str, Any], fields: dict[str, str], resources: Resources) -> Part:
+    uvs, colors, texture = mesh["visual"].uv, mesh.get("vertex_colors"), None
+    name = fields.get("map_kd", "").partition(" # ")[0]
+    options = {"s": [1.0, 1.0], "o": [0.0, 0.0]}  # the texture's scale and offset
     while option := _MAP_OPTION.match(name):
         if (key := option[1].lower()) in options:
-            given = _numbers(f"-{key}", option[2], (1, 2, 3), references)[:2]
+            given = _mtl_numbers(f"-{key}", option[2], (1, 2, 3), resources)[:2]
             options[key][: len(given)] = given
         name = name[option.end() :]
     if name and uvs is None:
-        references.warn(f"the faces of '{shorten(name)}' have no places in it, so they are plain")
+        resources.warn(f"the faces of '{shorten(name)}' have no UVs, so they are plain")
     elif name:
-        picture = references.picture(name.strip('"'))
-    if picture is not None:
-        uvs = (uvs * options["s"] + options["o"]) * (1, -1) + (0, 1)  # OBJ counts v upwards
-    if (mask := fields.get("map_d")) and not _is_own_mask(picture, name, mask):
-        references.warn(f"the mask '{shorten(mask)}' is left out; make it the texture's alpha")
-    if colors is not None:  # white all over is how an exporter says that there are none
+        texture = resources.texture(name.strip('"'))
+    if texture is not None:
+        uvs = (uvs * options["s"] + options["o"]) * (1, -1) + (0, 1)  # In OBJ, v points up.
+    # Exporters repeat the texture as map_d to say that its alpha counts, as it always does here.
+    if (mask := fields.get("map_d")) and (texture is None or name not in (mask, *mask.split())):
+        resources.warn(f"the mask '{shorten(mask)}' is left out; make it the texture's alpha")
+    if colors is not None:  # Exporters write all white when there are no vertex colors.
         colors = None if (colors == 1).all() else _rgb(colors)
-    # Exporters write any Kd beside a texture, black too, and mean it to be ignored.
-    diffuse = _numbers("Kd", fields.get("kd", ""), (1, 3, 4), references)
-    color = int(_rgb(np.resize(diffuse, 3))) if diffuse else UNPAINTED
-    is_painted = picture is not None or colors is not None
-    opacity = _opacity(fields, references)
-    material = ModelMaterial(0xFFFFFF if is_painted else color, opacity, picture)
-    normals = mesh.get("vertex_normals")
-    return Part(
-        material, mesh["vertices"], mesh["faces"], normals, None if picture is None else uvs, colors
-    )
-
-
-def _is_own_mask(picture: Picture | None, name: str, mask: str) -> bool:
-    """Exporters name a texture again as `map_d` to say that its alpha counts, as it does here."""
-    return picture is not None and name in (mask, *mask.split())
+    # Kd is ignored beside a texture, since exporters write arbitrary values there, even black.
+    diffuse = _mtl_numbers("Kd", fields.get("kd", ""), (1, 3, 4), resources)
+    color = int(_rgb(np.resize(diffuse, 3))) if diffuse else DEFAULT_COLOR
+    has_colors = texture is not None or colors is not None
+    opacity = _opacity(fields, resources)
+    material = ModelMaterial(0xFFFFFF if has_colors else color, opacity, texture)
+    uvs = None if texture is None else uvs
+    return Part(material, mesh["vertices"], mesh["faces"], mesh.get("vertex_normals"), uvs, colors)
 
 
 def _rgb(levels: NDArray[np.floating]) -> NDArray[np.uint32]:
-    """Some exporters count to 255."""
-    return packed(levels / 255 if levels.max() > 2 else levels)
+    """Pack colors that run from 0 to 1 or, as some exporters write them, from 0 to 255."""
+    return parts.pack_rgb(levels / 255 if levels.max() > 2 else levels)
 
 
-def _opacity(fields: dict[str, str], references: References) -> float:
-    """Some exporters mean Tr the other way round, so a wholly clear material is a solid one."""
-    given = _numbers("d", fields.get("d", "").removeprefix("-halo"), (1, 3), references)
-    given = given or [1 - tr for tr in _numbers("Tr", fields.get("tr", ""), (1, 3), references)]
+def _opacity(fields: dict[str, str], resources: Resources) -> float:
+    """Return the opacity from `d` or `Tr`. Zero counts as 1, since some exporters invert Tr."""
+    given = _mtl_numbers("d", fields.get("d", "").removeprefix("-halo"), (1, 3), resources)
+    given = given or [1 - tr for tr in _mtl_numbers("Tr", fields.get("tr", ""), (1, 3), resources)]
     return given[0] if given and 0 < given[0] < 1 else 1.0

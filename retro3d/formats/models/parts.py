@@ -1,4 +1,4 @@
-"""A model as plain arrays, whichever format it came from."""
+"""A model as plain arrays, independent of its file format."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,49 +10,50 @@ from numpy.typing import ArrayLike, NDArray
 from retro3d import limits
 from retro3d.formats.image import Picture
 
-UNPAINTED = 0xD0D0D0
+DEFAULT_COLOR = 0xD0D0D0
 
 
 @dataclass(frozen=True, eq=False)
 class ModelMaterial:
-    color: int = UNPAINTED
+    color: int = DEFAULT_COLOR
     opacity: float = 1.0
     picture: Picture | None = None
-    is_two_sided: bool = True  # only glTF says which way its faces turn
+    is_two_sided: bool = True  # Only glTF has a winding order that can be trusted.
 
 
 class Part(NamedTuple):
-    """Triangles of one material. What may be None has a row for each vertex."""
+    """A Part holds the triangles of one material. Each optional array has one row per vertex."""
 
     material: ModelMaterial
     vertices: NDArray[np.floating]
     faces: NDArray[np.integer]
     normals: NDArray[np.floating] | None = None
-    uvs: NDArray[np.floating] | None = None  # v = 0 is a picture's first row
+    uvs: NDArray[np.floating] | None = None  # v = 0 is the texture's top row
     colors: NDArray[np.uint32] | None = None
 
 
 def check_size(triangles: int, vertices: int = 0) -> None:
     if triangles > limits.MODEL_TRIANGLES or vertices > 3 * limits.MODEL_TRIANGLES:
-        raise RefusedError(f"is larger than the limit of {limits.MODEL_TRIANGLES:,} triangles")
+        raise UnsupportedError(f"is larger than the limit of {limits.MODEL_TRIANGLES:,} triangles")
 
 
-class RefusedError(Exception):
-    """The file may be sound, but can't be shown. The message goes on from the file's name."""
+class UnsupportedError(Exception):
+    """The file may be valid, but it can't be shown. The message follows the file's name."""
 
 
-def packed(levels: ArrayLike) -> NDArray[np.uint32]:
-    """Rows of red, green and blue from 0 to 1, as 0xRRGGBB."""
+def pack_rgb(levels: ArrayLike) -> NDArray[np.uint32]:
+    """Pack rows of red, green and blue from 0 to 1 as 0xRRGGBB."""
     channels = np.nan_to_num(np.asarray(levels, float)[..., :3]).clip(0, 1)
     return (channels * 255).round().astype(np.uint32) @ np.array([65536, 256, 1], np.uint32)
 
 
-def shares(values: NDArray[Any]) -> NDArray[np.floating]:
-    """Whole numbers as shares of the largest that their type holds."""
+def normalize_ints(values: NDArray[Any]) -> NDArray[np.floating]:
+    """Divide integers by the maximum of their dtype, and return floats unchanged."""
     return values / np.iinfo(values.dtype).max if values.dtype.kind in "iu" else values
 
 
-def checked(part: Part) -> Part:
+def validate(part: Part) -> Part:
+    """Return the part without any unusable normals, or raise ValueError if it is inconsistent."""
     count = len(part.vertices)
     if part.vertices.shape[1:] != (3,) or part.faces.shape[1:] != (3,):
         raise ValueError("a vertex or a face has too few numbers")
@@ -63,31 +64,29 @@ def checked(part: Part) -> Part:
     for rows, shape in (part.normals, (count, 3)), (part.uvs, (count, 2)), (part.colors, (count,)):
         if rows is not None and rows.shape != shape:
             raise ValueError("its lists of vertices differ in length")
-    return part if part.normals is None else part._replace(normals=_usable(part.normals))
-
-
-def _usable(normals: NDArray[np.floating]) -> NDArray[np.floating] | None:
-    """Exporters write zeros or NaN where they have none, and no light would fall there."""
-    normals = np.nan_to_num(normals, posinf=0, neginf=0)
-    return normals if normals.any(axis=1).mean() > 0.9 else None
+    if part.normals is None:
+        return part
+    # Exporters write zeros or NaN when they have no normals, which would leave the faces unlit.
+    normals = np.nan_to_num(part.normals, posinf=0, neginf=0)
+    return part._replace(normals=normals if normals.any(axis=1).mean() > 0.9 else None)
 
 
 def bounds_of(parts: Sequence[Part]) -> NDArray[np.float64]:
-    """The lowest and the highest corner of the box around them."""
+    """Return the min and max corners of the parts' axis-aligned bounding box."""
     columns = [np.ascontiguousarray(part.vertices.T) for part in parts]
     ends = [end([end(each, axis=1) for each in columns], axis=0) for end in (np.min, np.max)]
     return np.array(ends, float)
 
 
-def merged(parts: list[Part]) -> list[Part]:
-    """As few parts as can be, since each is a call to draw."""
+def merge_parts(parts: list[Part]) -> list[Part]:
+    """Merge the parts that share a material and vertex attributes, to save draw calls."""
     groups: dict[tuple[Any, ...], list[Part]] = {}
     for part in parts:
         groups.setdefault((part.material, *(rows is None for rows in part[3:])), []).append(part)
-    return [_joined(group) if len(group) > 1 else group[0] for group in groups.values()]
+    return [_concatenate(group) if len(group) > 1 else group[0] for group in groups.values()]
 
 
-def _joined(parts: list[Part]) -> Part:
+def _concatenate(parts: list[Part]) -> Part:
     starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
     faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=True)])
     material, vertices, _, *extras = zip(*parts, strict=True)

@@ -1,4 +1,4 @@
-"""The one door for models."""
+"""Read a model file of any known format."""
 
 import os
 import warnings
@@ -12,11 +12,13 @@ from retro3d import limits
 from retro3d.errors import FileError, printable, shorten
 from retro3d.formats.models.gltf import read_gltf
 from retro3d.formats.models.obj import read_obj
-from retro3d.formats.models.parts import Part, RefusedError, check_size, checked, merged
-from retro3d.formats.models.references import References
-from retro3d.formats.models.scans import read_ply, read_stl
+from retro3d.formats.models.parts import Part, UnsupportedError, check_size, merge_parts, validate
+from retro3d.formats.models.resources import Resources
+from retro3d.formats.models.stl_ply import read_ply, read_stl
 from retro3d.formats.source import UnreadableError, read_bytes
 
+_READERS = {".obj": read_obj, ".gltf": read_gltf, ".glb": read_gltf}
+_READERS |= {".stl": read_stl, ".ply": read_ply}
 _MAX_WARNINGS = 6
 
 
@@ -26,37 +28,29 @@ class ModelFile(NamedTuple):
 
 
 def read_model(path: str | PathLike[str]) -> ModelFile:
-    """Raises FileError."""
-    references, suffix = References(Path(path)), Path(path).suffix.lower()
+    """Read a model, choosing the format by its extension, or raise FileError."""
+    resources, suffix = Resources(Path(path)), Path(path).suffix.lower()
     if suffix not in _READERS:
-        read_bytes(path, limits.MODEL_BYTES)  # a missing file, or a folder, says so
+        read_bytes(path, limits.MODEL_BYTES)  # Report a missing file or a folder first.
         kinds = ", ".join(_READERS)
         raise UnreadableError(path, f"is not a model that can be read; export it as one of {kinds}")
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            parts = [checked(p) for p in _READERS[suffix](Path(path), references) if len(p.faces)]
+            parts = [validate(p) for p in _READERS[suffix](Path(path), resources) if len(p.faces)]
             check_size(sum(len(part.faces) for part in parts))
     except FileError:
         raise
-    except RefusedError as error:
+    except UnsupportedError as error:
         raise UnreadableError(path, str(error)) from None
     except MemoryError:
         raise UnreadableError(path, "is too large for this computer's free memory") from None
-    except Exception as error:  # trimesh raises many kinds on damaged data
+    except Exception as error:  # trimesh raises many types of error on damaged data.
         cause = str(error) if type(error) is ValueError else f"{type(error).__name__}: {error}"
         raise UnreadableError(path, f"is damaged or cut off ({shorten(cause, 80)})") from None
     if not parts:
         raise UnreadableError(path, "holds no triangles")
-    notes = references.warnings
+    notes = resources.warnings
     if len(notes) > _MAX_WARNINGS:
         notes[_MAX_WARNINGS - 1 :] = [f"and {len(notes) - _MAX_WARNINGS + 1} more like these"]
-    return ModelFile(merged(parts), [printable(f"{os.fspath(path)}: {note}") for note in notes])
-
-
-_READERS = {
-    ".obj": read_obj,
-    ".gltf": read_gltf,
-    ".glb": read_gltf,
-    ".stl": read_stl,
-    ".ply": read_ply,
-}
+    messages = [printable(f"{os.fspath(path)}: {note}") for note in notes]
+    return ModelFile(merge_parts(parts), messages)
