@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -5,6 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from retro3d.cli.main import run_command
+
+os.environ["RETRO3D_NO_WORKER"] = "1"  # Only the tests of the compile worker start one.
 
 # Seeded and quick. The first example may wait for a kernel to compile, so there is no deadline.
 settings.register_profile(
@@ -60,8 +63,6 @@ def window(monkeypatch):
     from retro3d.sdl.window import Window
 
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    # Or keys would be put off whenever an earlier test has had to compile.
-    monkeypatch.setattr("retro3d.app.warm_up.misses", SimpleNamespace(has_missed=False))
     monkeypatch.setenv("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1")
     with Window() as opened:
         opened.show((500, 300))

@@ -1,40 +1,40 @@
-"""Work on other threads while a window is running: compiling kernels and saving captures."""
+"""Run slow jobs, such as loading a file or saving a GIF, on other threads than the window's."""
 
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
-Result = TypeVar("Result")
-# The loop gives up the GIL in every kernel and SDL call, and by default a busy thread would then
-# keep it for 5 ms each time.
-_BUSY_SWITCH_INTERVAL, _USUAL_SWITCH_INTERVAL = 0.0002, sys.getswitchinterval()
+from retro3d.app.precompile import stop_worker
 
-_running: dict[Future[Any], bool] = {}  # and whether each must finish
+Result = TypeVar("Result")
+
+_running: dict[Future[Any], bool] = {}  # The value says whether the job must finish before exit.
 
 
 def start(job: Callable[[], Result], must_finish: bool = False) -> Future[Result]:
+    """Run a job on a new thread, and return its future."""
     future: Future[Result] = Future()
 
     def work() -> None:
         try:
             future.set_result(job())
-        except BaseException as error:  # even sys.exit, or whoever waits would wait for good
+        except BaseException as error:  # Include SystemExit, or the caller would wait forever.
             future.set_exception(error)
         finally:
             del _running[future]
-            if not _running:
-                sys.setswitchinterval(_USUAL_SWITCH_INTERVAL)
 
     _running[future] = must_finish
-    sys.setswitchinterval(_BUSY_SWITCH_INTERVAL)
     threading.Thread(target=work, name="retro3d-background").start()
     return future
 
 
 def finish(everything: bool = False, patience: float | None = None) -> bool:
-    """Wait for the jobs that must finish, or for all. Returns whether any is still running."""
+    """Stop the compile worker, and wait for the jobs that must finish, or for `everything`.
+
+    `patience` is a timeout in seconds. Return whether any job is still running.
+    """
+    stop_worker()
     jobs = _running.copy()
     wait([future for future, must_finish in jobs.items() if must_finish or everything], patience)
     return not all(future.done() for future in jobs)

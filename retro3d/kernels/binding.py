@@ -1,7 +1,7 @@
-"""Calling a kernel again and again with the same arrays, without Numba looking them over each time.
+"""Call a kernel repeatedly with the same arrays, without Numba checking their types each time.
 
-That takes longer than casting a small frame's rays. It is safe to skip, since the arrays can't be
-swapped for others: only numbers are passed anew, and Numba converts or refuses those.
+That check takes longer than casting a small frame's rays. It is safe to skip, because the arrays
+are fixed. Only numbers are passed anew, and Numba still converts or refuses those.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ import numba
 
 
 def bind(kernel: Any, *fixed: Any, then: tuple[Any, ...] = ()) -> Callable[..., Any]:
-    """As `partial(kernel, *fixed)`. `then` has examples of the numbers that each call passes."""
+    """Return a fast `partial(kernel, *fixed)`. `then` holds examples of the remaining arguments."""
     if numba.config.DISABLE_JIT:
         return partial(kernel, *fixed)
     return partial(kernel.entry_for(*fixed, *then), *fixed)

@@ -1,7 +1,7 @@
-"""Compiled kernels on disk. A file that is damaged, or can't be written, only costs a compile.
+"""The disk cache of compiled kernels. A damaged or unwritable file only costs a compile.
 
-Numba's own cache won't do. It notices a change only in a kernel's own file, and keeps stale code
-when a helper or a constant changes in another. It also stops at a damaged file or a full disk.
+Numba's own cache is not enough. It notices a change only in a kernel's own file, so it keeps stale
+code when a helper or a constant changes in another. It also fails on a damaged file or a full disk.
 """
 
 import hashlib
@@ -22,14 +22,14 @@ import numpy as np
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
-
-from retro3d.kernels import misses
 
 Value = TypeVar("Value")
 _PACKAGE = Path(__file__).resolve().parents[1]
 _IMPORT = re.compile(r"^from retro3d([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_OTHER_FOLDERS_KEPT, _SECONDS_KEPT = 3, 14 * 24 * 3600
+_MAX_OTHER_FOLDERS = 3
+_MAX_UNUSED_SECONDS = 14 * 24 * 3600
 _DIGEST_LENGTH = 16
 
 
@@ -49,7 +49,7 @@ def _imported_files(path: Path, package: Path) -> list[Path]:
 
 @cache
 def source_digest(path: Path, package: Path = _PACKAGE) -> str:
-    """A name for this exact text of a file, and of all that it imports from the package."""
+    """Return a hash of a file and of all that it imports from the package, however indirectly."""
     files = [path]
     for file in files:
         files += set(_imported_files(file, package)).difference(files)
@@ -58,7 +58,7 @@ def source_digest(path: Path, package: Path = _PACKAGE) -> str:
 
 @cache
 def cache_folder() -> Path:
-    """One for each installation. Those that have gone out of use are deleted."""
+    """Return this installation's cache folder, and delete the folders that are no longer used."""
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("retro3d", False))
     installation = (_PACKAGE, sys.version, numba.__version__, numba.config.BOUNDSCHECK)
     folder = root / f"kernels-{_digest(ascii(installation).encode())}"
@@ -69,13 +69,13 @@ def cache_folder() -> Path:
         others = set(root.glob("kernels-" + "[0-9a-f]" * _DIGEST_LENGTH)) - {folder}
         ages = sorted((time.time() - other.stat().st_mtime, other) for other in others)
         for rank, (age, other) in enumerate(ages):
-            if rank >= _OTHER_FOLDERS_KEPT or age > _SECONDS_KEPT:
+            if rank >= _MAX_OTHER_FOLDERS or age > _MAX_UNUSED_SECONDS:
                 shutil.rmtree(other, ignore_errors=True)
     return folder
 
 
 def _read(path: Path) -> Any:
-    """A file is a digest of its content, and then the content. None if it is missing or damaged."""
+    """Return the value in a cache file, or None if the file is missing or fails its checksum."""
     with suppress(OSError):
         stored = path.read_bytes()
         digest, content = stored[:_DIGEST_LENGTH], stored[_DIGEST_LENGTH:]
@@ -85,43 +85,52 @@ def _read(path: Path) -> Any:
 
 
 def _write(path: Path, value: Any) -> None:
-    """Files are named NAME-SOURCE-VARIANT. Those of the same name from another source go."""
-    content, (name, source, _) = dumps(value), path.name.split("-")
+    """Write the file NAME-SOURCE-VARIANT, and delete those of that name from an older source."""
+    content = dumps(value)
+    name, source, _ = path.name.split("-")
+    partial = path.with_name(f"{path.name}.{os.getpid()}")
     with suppress(OSError):
         for other in path.parent.glob(f"{name}-*"):
             if source not in other.name:
                 other.unlink()
-        # A reader that meets half of it finds the digest wrong, so this need not be atomic.
-        path.write_bytes(_digest(content).encode() + content)
+        # A file that exists counts as compiled, so a killed process must not leave half of one.
+        partial.write_bytes(_digest(content).encode() + content)
+        partial.replace(path)
+    with suppress(OSError):
+        partial.unlink()
 
 
 def read_once(reader: Callable[[Path], Value], path: Path) -> Value:
-    """What a reader makes of a file that ships with retro3d, kept among the kernels."""
+    """Return `reader(path)` for a bundled file, from the cache if neither has changed."""
     code = source_digest(Path(sys.modules[reader.__module__].__file__ or "").resolve())
     source = _digest(code.encode() + path.read_bytes())
-    kept = cache_folder() / f"{path.name}-{source}-{np.__version__}"
-    if (value := _read(kept)) is None:
-        _write(kept, value := reader(path))
+    cached = cache_folder() / f"{path.name}-{source}-{np.__version__}"
+    if (value := _read(cached)) is None:
+        _write(cached, value := reader(path))
     return cast(Value, value)
 
 
 class KernelCache(NullCache):
-    """A file for each set of argument types."""
+    """A kernel's cache, with one file for each signature."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._source = Path(sys.modules[function.__module__].__file__ or "").resolve()
         self._name = f"{function.__module__}.{function.__name__}"
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        variant = _digest(ascii((signature, codegen.magic_tuple())).encode())
+    def _path(self, signature: Any) -> Path:
+        """Return where the code for a signature, this source and this processor is stored."""
+        processor = cpu_target.target_context.codegen().magic_tuple()
+        variant = _digest(ascii((signature, processor)).encode())
         return cache_folder() / f"{self._name}-{source_digest(self._source)}-{variant}.nbc"
 
+    def __contains__(self, signature: Any) -> bool:
+        return self._path(signature).exists()
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if stored := _read(self._path(signature, context.codegen())):
+        if stored := _read(self._path(signature)):
             context.refresh()
             return CompileResult._rebuild(context, *stored)
-        misses.has_missed = True
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        _write(self._path(signature, compiled.codegen), compiled._reduce())
+        _write(self._path(signature), compiled._reduce())

@@ -1,4 +1,4 @@
-"""The CPU time that a Linux container allows. It sees all of its host's cores whatever that is."""
+"""Read a Linux container's CPU quota, which can be far below the number of cores that it sees."""
 
 import math
 from contextlib import suppress
@@ -10,9 +10,9 @@ _QUOTA_FILES = {"cpu": ("cpu.cfs_quota_us", "cpu.cfs_period_us"), "": ("cpu.max"
 
 
 def cpu_quota(root: Path = Path("/")) -> float:
-    """How many cores this process may keep busy. It is infinite where no quota is set."""
+    """Return how many cores this process may keep busy, or infinity if no quota is set."""
     cores = math.inf
-    with suppress(OSError, ValueError):  # other systems have no control groups
+    with suppress(OSError, ValueError):  # Other systems have no control groups.
         for line in (root / "proc/self/cgroup").read_text().splitlines():
             _, controllers, path = line.split(":", 2)
             group = PurePosixPath(path.lstrip("/"))
@@ -25,7 +25,7 @@ def cpu_quota(root: Path = Path("/")) -> float:
 
 
 def _read_quota(folder: Path, names: tuple[str, ...]) -> float:
-    """A group with no quota has no such files, or has "max" or -1 in them."""
+    """Return a group's quota in cores. Missing files, "max" and -1 all mean no quota."""
     with suppress(OSError, ValueError):
         quota, period = map(int, " ".join((folder / name).read_text() for name in names).split())
         if quota > 0:

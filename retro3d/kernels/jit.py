@@ -1,4 +1,4 @@
-"""How kernels are compiled: every Numba flag is here.
+"""The decorators that turn Python functions into kernels. Every Numba flag is set here.
 
 Kernels run without Numba's memory runtime. They can't allocate, so callers own all buffers, and
 in return passing an array to a helper costs no reference counting. Division by zero gives
@@ -8,6 +8,7 @@ With NUMBA_DISABLE_JIT=1 nothing is compiled, and a debugger can step through a 
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cache, partial
 from typing import Any, TypeVar, cast
 
@@ -15,6 +16,7 @@ import numba
 import numpy as np
 from numba.core.registry import CPUDispatcher
 
+from retro3d import kernels
 from retro3d.kernels.cache import KernelCache
 from retro3d.kernels.compiler.inline import Inline
 from retro3d.kernels.compiler.lowering import define_helper
@@ -24,10 +26,8 @@ from retro3d.kernels.signatures import Signature, accepts, signatures_of
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _FLAGS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-#: A number read from an array keeps its narrow or unsigned type, which `int` does not change.
+#: Convert to int64. In a kernel, `int` leaves an array item's narrow or unsigned type as it is.
 signed = cast(Callable[[Any], int], np.int64)
-
-
 #: Every kernel of the modules that have been imported so far.
 KERNELS: list["Kernel"] = []
 
@@ -41,6 +41,10 @@ class Kernel(CPUDispatcher):
         self._cache, self.declared = KernelCache(function), cache(declare)
         KERNELS.append(self)
 
+    def is_ready(self, signature: Signature) -> bool:
+        """Return whether a signature is loaded or has a cache file, so that it needs no compile."""
+        return signature in self.overloads or signature in self._cache
+
     def entry_for(self, *examples: Any) -> Callable[..., Any]:
         """Return the compiled code for arguments like these. It does not check their types."""
         given = tuple(map(numba.typeof, examples))
@@ -52,7 +56,8 @@ class Kernel(CPUDispatcher):
             if len(signature) == len(given) and all(map(accepts, signature, given)):
                 if compiled := self.overloads.get(signature):  # `compile` would take a lock
                     return compiled.entry_point
-                return self.compile(signature)
+                with nullcontext() if self.is_ready(signature) else kernels.compile_hook():
+                    return self.compile(signature)
         raise TypeError(f"{self.__name__} takes {' or '.join(map(str, declared))}, not {given}")
 
     _compile_for_args = entry_for  # Numba calls this for types that it has not met
@@ -72,6 +77,6 @@ def helper(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """Compile a long helper once, and call it. Inlining it everywhere would slow compiling."""
+    """Compile a long helper as a real call, since inlining it many times would slow compiling."""
     vars(function)["is_subroutine"] = True
     return helper(function)

@@ -1,4 +1,4 @@
-"""What the thread pool needs and Numba lacks: atomic integers, and calls through a pointer."""
+"""LLVM intrinsics that the thread pool needs and Numba lacks: atomics and function pointers."""
 
 from typing import Any
 
@@ -24,6 +24,8 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @intrinsic
 def atomic_read(array: Any, index: Any) -> Any:
+    """Read `array[index]` atomically, with acquire ordering."""
+
     def emit(context: Any, builder: Any, *call: Any) -> Any:
         return builder.load_atomic(_address(context, builder, *call), "acquire", 8)
 
@@ -40,13 +42,13 @@ def _atomic_change(operation: str, array: Any) -> Any:
 
 @intrinsic
 def atomic_add(array: Any, index: Any, amount: Any) -> Any:
-    """Returns the value from before."""
+    """Add to `array[index]` atomically, and return its old value."""
     return _atomic_change("add", array)
 
 
 @intrinsic
 def atomic_swap(array: Any, index: Any, value: Any) -> Any:
-    """Returns the value from before."""
+    """Set `array[index]` atomically, and return its old value."""
     return _atomic_change("xchg", array)
 
 
@@ -56,8 +58,8 @@ def spin_pause() -> Any:
 
     def emit(context: Any, builder: Any, *_: Any) -> Any:
         if IS_X86:
-            shape = ir.FunctionType(ir.VoidType(), [])
-            pause = cgutils.get_or_insert_function(builder.module, shape, "llvm.x86.sse2.pause")
+            prototype = ir.FunctionType(ir.VoidType(), [])
+            pause = cgutils.get_or_insert_function(builder.module, prototype, "llvm.x86.sse2.pause")
             builder.call(pause, [])
         return context.get_dummy_value()
 
@@ -70,11 +72,14 @@ def pack_task(task: Any, job: Any, arguments: Any) -> Any:
     job_signature = job.get_call_type(None, (*arguments, types.intp, types.intp), {})
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        shape = context.call_conv.get_function_type(types.none, _PART_ARGUMENTS)
-        layout = ir.LiteralStructType([shape.as_pointer(), values[2].type])
+        # A task is a struct of a function pointer and the job's arguments.
+        prototype = context.call_conv.get_function_type(types.none, _PART_ARGUMENTS)
+        layout = ir.LiteralStructType([prototype.as_pointer(), values[2].type])
         if context.get_abi_sizeof(layout) > TASK_BYTES:
             raise TypeError(f"the arguments of {job} take over {TASK_BYTES} bytes")
-        part = ir.Function(builder.module, shape, builder.module.get_unique_name("part"))
+
+        # Emit that function: it unpacks the arguments and runs the job on one part.
+        part = ir.Function(builder.module, prototype, builder.module.get_unique_name("part"))
         part.linkage = "internal"
         inside = ir.IRBuilder(part.append_basic_block())
         address, start, stop = context.call_conv.decode_arguments(inside, _PART_ARGUMENTS, part)
@@ -83,8 +88,9 @@ def pack_task(task: Any, job: Any, arguments: Any) -> Any:
         context.get_function(job, job_signature)(inside, [*unpacked, start, stop])
         context.call_conv.return_native_none(inside)
 
-        place = builder.bitcast(_data(context, builder, task, values[0]), layout.as_pointer())
-        builder.store(cgutils.pack_struct(builder, [part, values[2]]), place, align=8)
+        # Write the struct into the task's array.
+        target = builder.bitcast(_data(context, builder, task, values[0]), layout.as_pointer())
+        builder.store(cgutils.pack_struct(builder, [part, values[2]]), target, align=8)
         return context.get_dummy_value()
 
     return types.none(task, job, arguments), emit
@@ -92,11 +98,11 @@ def pack_task(task: Any, job: Any, arguments: Any) -> Any:
 
 @intrinsic
 def call_task(address: Any, start: Any, stop: Any) -> Any:
-    """Returns the address of the exception that it raised, or 0."""
+    """Run part of a packed task. Return the address of the exception that it raised, or 0."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        shape = context.call_conv.get_function_type(types.none, _PART_ARGUMENTS)
-        part = builder.load(builder.inttoptr(values[0], shape.as_pointer().as_pointer()))
+        prototype = context.call_conv.get_function_type(types.none, _PART_ARGUMENTS)
+        part = builder.load(builder.inttoptr(values[0], prototype.as_pointer().as_pointer()))
         status, _ = context.call_conv.call_function(
             builder, part, types.none, _PART_ARGUMENTS, values
         )
@@ -120,7 +126,7 @@ def raise_if_any(exception: Any) -> Any:
     return types.none(types.intp), emit
 
 
-# Python's own locks, which work on every system and need no GIL.
+# These are CPython's own locks, which work on every system and need no GIL.
 acquire_lock = types.ExternalFunction(
     "PyThread_acquire_lock_timed", types.intc(types.intp, types.int64, types.intc)
 )

@@ -55,12 +55,13 @@ vars(array_at)["_numba_type_"] = numba.typeof(_compiled_array_at)
 
 
 class Pinned:
-    """An array with its address, which is slow to look up. A copy has an address of its own."""
+    """A Pinned holds an array and its address, which is slow to look up. A copy gets its own."""
 
     __slots__ = ("address", "array")
 
     def __init__(self, array: NDArray[Any]) -> None:
-        self.array, self.address = array, address_of(array)
+        self.array = array
+        self.address = address_of(array)
 
     def __reduce__(self) -> Any:
         return Pinned, (self.array,)

@@ -42,6 +42,7 @@ def _combinations(hints: Iterable[Any]) -> list[Signature]:
 
 
 def _numba_types(hint: Any) -> list[types.Type]:
+    """Return the Numba types that one annotation allows."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
         array, detail = arguments
@@ -64,7 +65,7 @@ def _numba_types(hint: Any) -> list[types.Type]:
 
 
 def accepts(declared: types.Type, given: types.Type) -> bool:
-    """Whether a value can be passed as a declared type. Numbers convert, but arrays must match."""
+    """Return whether a given type fits a declared one. Numbers convert, but arrays must match."""
     if isinstance(declared, types.BaseTuple):
         is_alike = isinstance(given, types.BaseTuple) and len(given) == len(declared)
         return is_alike and all(map(accepts, declared, given))

@@ -4,7 +4,6 @@ import ctypes
 import os
 import threading
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,7 +19,6 @@ from retro3d.app.screens.loop import window_size
 from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
-from retro3d.app.warm_up import WarmUp
 from retro3d.comparison import sheet
 from retro3d.events import Event
 from retro3d.geometry.placement import SCALE_MODES, Rect, place
@@ -119,40 +117,6 @@ def test_function_keys_change_the_picture_and_keep_the_game(window):
         screen.show(1)
     assert screen.mode == VideoMode("256x144", palette="gameboy", scale="integer")
     assert (screen.run.scene.player.pose, screen.is_paused) == (pose, True)
-
-
-def test_a_reload_and_a_new_look_wait_for_the_warm_up_while_the_game_goes_on(window, monkeypatch):
-    warm_up, taken = SimpleNamespace(is_compiling=True), []
-    monkeypatch.setattr("retro3d.app.screens.single_view.WarmUp", lambda *_: warm_up)
-    screen = SingleView(window, run := Run(retro3d.Maze()), VideoMode("320x180"))
-    monkeypatch.setattr(run, "step", lambda controls: taken.append(controls.pressed))
-    screen.show(1)
-    screen.handle(Event("key", "F4"))
-    for warm_up.is_compiling, pressed in (True, {"reload", "use"}), (True, ()), (False, ()):
-        screen.step(retro3d.Controls(pressed=frozenset(pressed)))
-        screen.show(1)
-        assert (screen._video.mode == screen.mode) != warm_up.is_compiling
-    screen.step(retro3d.Controls())
-    assert taken == [{"use"}, set(), {"reload"}, set()]
-
-
-@pytest.mark.parametrize("missed", [False, True])
-def test_a_warm_up_counts_as_compiling_from_its_start_on_a_first_run_only(missed, monkeypatch):
-    monkeypatch.setattr("retro3d.app.warm_up.misses", SimpleNamespace(has_missed=missed))
-    may_end = threading.Event()
-    warm_up = WarmUp(SimpleNamespace(warm_up=lambda: may_end.wait(60)), dither=False)
-    at_first = warm_up.is_compiling
-    may_end.set()
-    background.finish(everything=True)
-    assert (at_first, warm_up.is_compiling) == (missed, False)
-
-
-@pytest.mark.parametrize(("scene", "calls"), [(retro3d.Radar, 1), (retro3d.Viewer, 0)])
-def test_a_scene_with_no_late_actions_warms_up_before_it_shows(window, monkeypatch, scene, calls):
-    made = []
-    monkeypatch.setattr(scene, "warm_up", lambda self: made.append(self))
-    SingleView(window, Run(scene()), VideoMode("64x36")).begin()
-    assert len(made) == calls
 
 
 def test_captures_are_upscaled_and_get_fresh_names(window, capsys):

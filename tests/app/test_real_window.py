@@ -15,6 +15,7 @@ from retro3d.events import Event
 from retro3d.replay.storage import load_recording
 from retro3d.scenes.time_warp import WARP_KEYS
 from retro3d.sdl.window import Window
+from retro3d.ui.overlay import ACCENT
 from tests.support import FACE_COLORS, ROOT, write_cub
 
 pytestmark = pytest.mark.skipif(
@@ -101,7 +102,7 @@ def test_walking_turning_and_a_screenshot(desktop):
 def test_the_window_is_open_and_can_be_left_while_kernels_compile(desktop, tmp_path):
     desktop.start("fly", NUMBA_CACHE_DIR=str(tmp_path / "empty"))
     screen = desktop.wait_for(np.any)
-    assert set(np.unique(screen)) == {0, 0x909090, 0xFFFFFF}
+    assert set(np.unique(screen)) - {ACCENT} == {0, 0x30343F, 0x909090, 0xFFFFFF}  # text and a bar
     desktop.xdotool("key", "Escape")
     assert desktop.game.wait(60) == 0
 

@@ -7,18 +7,18 @@ from concurrent.futures import ThreadPoolExecutor
 import numba
 import numpy as np
 import pytest
-from numba.core.caching import NullCache
 from numba.core.compiler_lock import global_compiler_lock
 
 from retro3d.kernels import jit
 from retro3d.kernels.binding import bind
+from tests.kernels.no_cache import NoCache
 
 NUMBERS = [-3, 0, 7, np.int32(-5), np.uint8(200), np.float32(1.5), -2.75, math.nan]
 
 
 @pytest.fixture(autouse=True)
 def without_the_cache(monkeypatch):
-    monkeypatch.setattr(jit, "KernelCache", lambda function: NullCache())
+    monkeypatch.setattr(jit, "KernelCache", NoCache)
 
 
 def built_ins(a, b):

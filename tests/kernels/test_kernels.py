@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numba
 import numpy as np
 import pytest
-from numba.core.caching import NullCache
 
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
@@ -25,6 +24,7 @@ from retro3d.kernels.simd import (
     where,
 )
 from retro3d.scenes.registry import SCENES, build_default
+from tests.kernels.no_cache import NoCache
 from tests.support import python
 
 
@@ -90,7 +90,7 @@ def count_visits(visits, start, stop):
 
 @pytest.fixture
 def job(monkeypatch):
-    monkeypatch.setattr(jit, "KernelCache", lambda function: NullCache())
+    monkeypatch.setattr(jit, "KernelCache", NoCache)
     return threads.parallel_job(count_visits)
 
 
@@ -128,7 +128,7 @@ def hold_the_worker(flags, start, stop):
 
 
 def test_a_caller_sleeps_until_its_last_worker_wakes_it(monkeypatch):
-    monkeypatch.setattr(jit, "KernelCache", lambda function: NullCache())
+    monkeypatch.setattr(jit, "KernelCache", NoCache)
     monkeypatch.setattr(threads, "MAX_THREADS", 2)
     pool, flags = threads._Pool(), np.zeros(4, np.int64)
     monkeypatch.setattr(threads, "_pool", lambda: pool)

@@ -10,12 +10,11 @@ from retro3d.app.audio import Audio
 from retro3d.app.run import Run
 from retro3d.app.screens.comparison import Comparison
 from retro3d.app.screens.launcher_files import files_in, folders_in
-from retro3d.app.screens.loop import Screen, prepare, run_screen
+from retro3d.app.screens.loop import Screen, compile_ahead, prepare, run_screen
 from retro3d.app.screens.menus import cycle, look_items, mode_item, volume_item, work_menu
 from retro3d.app.screens.single_view import first_lines, load_run, play
 from retro3d.app.video_mode import PRESETS, USUAL_SIZE, VideoMode, size_name
 from retro3d.app.video_output import VideoOutput
-from retro3d.app.warm_up import WarmUp
 from retro3d.bundled import ASSETS, MAPS
 from retro3d.comparison.modes import usual_modes
 from retro3d.controls import Axis, Controls
@@ -55,8 +54,9 @@ class Launcher(Screen):
 
     def __init__(self, window: Window, mode: VideoMode, audio: Audio | None = None) -> None:
         self._window, self.mode, self._audio = window, mode, audio or Audio(volume=0)
+        self.backdrop = Run(prepare(window, partial(build_default, _BACKDROP)))
+        compile_ahead(window, self.backdrop.scene)
         self._video = VideoOutput(mode, window.canvas.size)
-        self.backdrop = Run(build_default(_BACKDROP))
         self._compared = next(iter(SCENES))
         self._options: dict[str, dict[str, Any]] = {name: {} for name in SCENES}
         self.error, self._steps_tilted = "", 0
@@ -197,28 +197,18 @@ class Launcher(Screen):
         if steps == 1 or (steps >= _STEPS_BEFORE_REPEAT and steps % _STEPS_PER_REPEAT == 0):
             self.handle(Event("key", key))
 
-    def begin(self) -> None:
-        self.backdrop.step(Controls(pressed=frozenset({"view"})))  # the menu would hide the plane
-        self._render(1.0)
-        self._video.finish()
-
-    def _render(self, blend: float) -> None:
-        frame = self._video.frame
-        self._video.draw_world(self.backdrop.scene, blend)
-        self.menu.draw(frame)
-        if self.error:
-            overlay.draw_note(frame, f"Error\n{self.error}", 0.5, 0xFFB0A0)
-
     def show(self, blend: float) -> None:
         canvas = self._window.canvas
         self._video = self._video.refitted(self.mode, canvas.size)
-        self._render(blend)
+        self._video.draw_world(self.backdrop.scene, blend)
+        self.menu.draw(self._video.frame)
+        if self.error:
+            overlay.draw_note(self._video.frame, f"Error\n{self.error}", 0.5, 0xFFB0A0)
         canvas.draw(self._video.finish(), self.mode.scale)
         canvas.flip()
 
 
 def launch(window: Window, mode: VideoMode, audio: Audio) -> None:
     launcher = Launcher(window, mode, audio)
-    prepare(window, launcher.begin)
-    WarmUp(launcher.backdrop.scene, mode.dither)
+    launcher.backdrop.step(Controls(pressed=frozenset({"view"})))  # The menu would hide the plane.
     run_screen(window, launcher)

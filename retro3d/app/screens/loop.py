@@ -5,25 +5,28 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
-from retro3d.app import background
+from retro3d.app import background, precompile
 from retro3d.app.video_mode import VideoMode
 from retro3d.controls import Binding, Controls
 from retro3d.events import Event
 from retro3d.geometry.placement import Size
 from retro3d.gfx.draw2d.text import stencil_of
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.scenes.base import STEP
+from retro3d.scenes.base import STEP, Scene
 from retro3d.sdl.window import Window
+from retro3d.ui.overlay import ACCENT
 
 Result = TypeVar("Result")
 # A slower machine plays in slow motion instead of falling ever further behind.
 _MAX_STEPS_PER_FRAME = 8
-_IDLE_SLEEP = 0.03
-_TITLE_BAR = 40
+_IDLE_SLEEP = 0.03  # seconds
+_LOADING_SCREEN_DELAY = 0.4  # seconds, so that a quick job does not make the window flash
+_TITLE_BAR = 40  # pixels
 
 
 class WindowClosed(Exception):
@@ -94,31 +97,47 @@ def run_screen(window: Window, screen: Screen) -> None:
     window.capture_mouse(False)
 
 
-def prepare(window: Window, job: Callable[[], Result]) -> Result:
-    """Do a job that may compile kernels, while the window stays alive and says so."""
-    future, start = background.start(job), time.monotonic()
+def prepare(
+    window: Window, job: Callable[[], Result], progress: Callable[[], float] | None = None
+) -> Result:
+    """Run a slow job on another thread, behind a loading screen that the user can close."""
+    future = background.start(job)
+    start = time.monotonic()
     while not wait([future], timeout=0.05).done:
         if any(event.kind == "close" or event.name == "Escape" for event in window.events()):
             raise WindowClosed
-        if (seconds := time.monotonic() - start) > 0.4:
-            show_waiting(window, seconds)
+        if progress or time.monotonic() - start > _LOADING_SCREEN_DELAY:
+            window.canvas.draw(_loading_screen(progress() if progress else None), "nearest")
+            window.canvas.flip()
     return future.result()
 
 
-def show_waiting(window: Window, seconds: float = 0.0) -> None:
-    """Drawn with NumPy alone, since the text kernel may be among those that are compiling."""
+def compile_ahead(window: Window, scene: Scene) -> None:
+    """Compile the kernels that a scene may need and the cache lacks, behind a progress bar."""
+    if missing := precompile.missing_for_window(scene):
+        try:
+            job = partial(precompile.compile_variants, missing)
+            prepare(window, job, partial(precompile.fraction_ready, missing))
+        finally:
+            missing.clear()  # If the window was closed, this cancels the rest.
+
+
+def _loading_screen(fraction: float | None) -> Framebuffer:
+    """Draw the loading screen with NumPy alone, since no kernel may be compiled yet."""
     frame = Framebuffer(320, 180)
-    lines = (
-        "Loading, and compiling the kernels",
-        "Only a first run takes this long",
-        "·" * int(seconds * 4 % 24),
-    )
+    lines = ["Loading..."]
+    if fraction is not None:
+        lines = ["Compiling kernels", "Only the first run takes this long"]
+        bar = frame.pixels[104:110, 70:250]
+        bar[:] = 0x30343F
+        bar[:, : round(fraction * bar.shape[1])] = ACCENT
     for number, line in enumerate(lines):
-        ink = np.where(stencil_of(line) > 1, 0x909090 if number else 0xFFFFFF, 0)
-        top, left = 68 + 15 * number, (frame.width - ink.shape[1]) // 2
-        frame.pixels[top : top + len(ink), left : left + ink.shape[1]] = ink
-    window.canvas.draw(frame, "nearest")
-    window.canvas.flip()
+        text = np.where(stencil_of(line) > 1, 0x909090 if number else 0xFFFFFF, 0)
+        height, width = text.shape
+        top = 68 + 15 * number
+        left = (frame.width - width) // 2
+        frame.pixels[top : top + height, left : left + width] = text
+    return frame
 
 
 @contextmanager

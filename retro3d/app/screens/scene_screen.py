@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from retro3d.app.capture import Capture
 from retro3d.app.run import Run
-from retro3d.app.screens.loop import Screen
+from retro3d.app.screens.loop import Screen, compile_ahead
 from retro3d.controls import Controls, describe
 from retro3d.events import Event
 from retro3d.gfx.framebuffer import Framebuffer
@@ -37,7 +37,10 @@ class SceneScreen(Screen):
         self.start(run)
 
     def start(self, run: Run) -> None:
-        self.run, self.bindings = run, run.scene.bindings
+        """Begin to show a run."""
+        compile_ahead(self.window, run.scene)
+        self.run = run
+        self.bindings = run.scene.bindings
         # A Mac's F1 dims the screen, so help has a letter too, unless the scene needs it.
         self.help_key = "F1" if any("H" in binding.keys for binding in self.bindings) else "H"
         self.is_done = run.is_cut_off
@@ -118,7 +121,7 @@ class SceneScreen(Screen):
     ) -> None:
         """Offer the finished frame, and the same with its CRT look, to the captures.
 
-        A screenshot is enlarged on another thread, since that may have to compile.
+        A screenshot is enlarged on another thread, so that the game does not stutter.
         """
         self.capture.remember(frame, self.run.steps * STEP)
         if self._wants_screenshot:

@@ -8,16 +8,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
 
+from retro3d.app import background
 from retro3d.app.audio import Audio
 from retro3d.app.run import Run
-from retro3d.app.screens.loop import opened_window, prepare, run_screen, show_waiting
+from retro3d.app.screens.loop import opened_window, prepare, run_screen
 from retro3d.app.screens.menus import PauseMenu, cycle, look_items, volume_item, work_menu
 from retro3d.app.screens.scene_screen import SceneScreen
 from retro3d.app.video_mode import VideoMode, for_window, size_name
 from retro3d.app.video_output import VideoOutput
-from retro3d.app.warm_up import WarmUp
 from retro3d.controls import Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
@@ -28,16 +27,9 @@ from retro3d.scenes.base import Scene
 from retro3d.scenes.registry import open_file
 from retro3d.sdl.window import Window
 from retro3d.ui import overlay
-from retro3d.ui.layout import (
-    LEFT,
-    MARGIN,
-    anchor,
-    shade,
-)
+from retro3d.ui.layout import LEFT, MARGIN, anchor
 from retro3d.ui.menu import Item, setting
 
-Result = TypeVar("Result")
-_COMPILING = "One moment: still compiling"
 _ROW_COUNTS = (90, 120, 144, 180, 240, 270, 360, 480, 540, 720, 1080, 1440, 2160)
 
 
@@ -58,23 +50,12 @@ class SingleView(SceneScreen):
         self._video = VideoOutput(self.mode, window.canvas.size)
         self._times: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=60))
         self._shows_times = False
+        self._palettes_dither: bool | None = None  # what the palettes were last built for
 
     def start(self, run: Run) -> None:
         super().start(run)
-        self._warm_up: WarmUp | None = None
-        self._put_off: frozenset[str] = frozenset()  # actions that wait for the warm-up
         self._wants_restart = False
         self._audio.reset()
-
-    def begin(self) -> None:
-        """Take the first step and draw it, which compiles all that every frame needs."""
-        if not self.is_done:
-            self.step(Controls())
-        self._video.draw(self.run.scene)
-        self._video.finish()
-        shade(Framebuffer(8, 8), 0, 0.5)  # for the help and the menu, which should never wait
-        if not self.run.scene.late_actions:
-            self.run.scene.warm_up()
 
     def handle(self, event: Event) -> None:
         if self._menu and not self.shows_help:
@@ -89,14 +70,9 @@ class SingleView(SceneScreen):
                 self.say(first_lines(error), 10)
 
     def _open(self, path: str) -> None:
-        if self.run.is_replay or not self._do(partial(self.run.scene.open_dropped, path)):
+        if self.run.is_replay or not self.run.scene.open_dropped(path):
             self.start(load_run(self.window, partial(open_file, path)))
-            prepare(self.window, self.begin)
         self._set_paused(False)
-
-    def _do(self, job: Callable[[], Result]) -> Result:
-        """A slow job of the scene's, with the window kept alive if the scene allows it."""
-        return prepare(self.window, job) if self.run.scene.starts_on_any_thread else job()
 
     def _set_paused(self, is_paused: bool) -> None:
         self.is_paused, self._menu = is_paused, self._make_menu() if is_paused else None
@@ -139,7 +115,7 @@ class SingleView(SceneScreen):
             self._wants_restart = True
         elif self.run.rebuild:
             try:
-                self.run.begin(self._do(self.run.rebuild))
+                self.run.begin(self.run.rebuild())
             except FileError as error:
                 self.say(first_lines(error), 10)
                 return
@@ -207,44 +183,29 @@ class SingleView(SceneScreen):
         if self._wants_restart:
             self._wants_restart = False
             controls = replace(controls, pressed=controls.pressed | self.run.scene.restart_actions)
-        controls = self._when_ready(controls)
         super().step(controls)
         if "restart" in controls.pressed and self._restarts_itself:
             self._audio.stop()
         self._audio.listen(self.run.scene)
         self._times["update"].append(time.perf_counter() - start)
 
-    def _when_ready(self, controls: Controls) -> Controls:
-        pressed = controls.pressed | self._put_off
-        self._put_off = pressed & self.run.scene.late_actions if self._is_compiling else frozenset()
-        if self._put_off:
-            self.say(_COMPILING, 0.2)
-        pressed -= self._put_off
-        return controls if pressed == controls.pressed else replace(controls, pressed=pressed)
-
     def show(self, blend: float) -> None:
         canvas, start = self.window.canvas, time.perf_counter()
-        mode = self.mode
-        if self._is_compiling and replace(mode, res=self._video.mode.res) != self._video.mode:
-            mode = self._video.mode  # a new look may need kernels that are yet to come
-            self.say(_COMPILING, 0.2)
-        video = self._video = self._video.refitted(mode, canvas.size)
+        video = self._video = self._video.refitted(self.mode, canvas.size)
         video.draw(self.run.scene, blend)
         if self._shows_times:
             self._draw_times(video.frame)
         self.draw_overlay(video.frame)
         shown = video.finish()
         drawn = time.perf_counter()
-        canvas.draw(shown, mode.scale)
+        canvas.draw(shown, self.mode.scale)
         canvas.flip()
         self._times["draw"].append(drawn - start)
         self._times["present"].append(time.perf_counter() - drawn)
         self.keep(video.frame, shown, video.enlarged)
-        self._warm_up = self._warm_up or WarmUp(self.run.scene, self.mode.dither)
-
-    @property
-    def _is_compiling(self) -> bool:
-        return self._warm_up is not None and self._warm_up.is_compiling
+        if self._palettes_dither != self.mode.dither:
+            self._palettes_dither = self.mode.dither
+            background.start(partial(_build_palettes, self.mode.dither))
 
     def _draw_times(self, frame: Framebuffer) -> None:
         lines = [f"{name} {1000 * median(laps):.2f} ms" for name, laps in self._times.items()]
@@ -264,12 +225,14 @@ def first_lines(error: Exception) -> str:
     return "\n".join(line[-200:] for line in str(error).split("\n")[:2])
 
 
+def _build_palettes(dither: bool) -> None:
+    """Build and cache every palette's lookup table, which would otherwise delay a key press."""
+    for name in PALETTE_NAMES:
+        VideoOutput(VideoMode("32x32", palette=name, dither=dither), (32, 32))
+
+
 def play(window: Window, run: Run, mode: VideoMode, audio: Audio) -> None:
     screen = SingleView(window, run, mode, audio)
-    if run.scene.starts_on_any_thread:
-        prepare(window, screen.begin)
-    else:
-        show_waiting(window)
     try:
         run_screen(window, screen)
     finally:

@@ -1,5 +1,5 @@
-"""Numba's own stages, in a shorter line. A first run is mostly compiling, and this halves it.
+"""A shorter pipeline of Numba's own compiler stages, which halves the time of a first run.
 
-Numba treats every function as a program: some twenty passes, a module of its own, and machine code.
-Kernels are plain arithmetic on arrays, in many small helpers, and need little of that.
+Numba gives every function some twenty passes, an LLVM module of its own, and machine code. Kernels
+are plain arithmetic on arrays, split into many small helpers, and need little of that.
 """

@@ -1,4 +1,4 @@
-"""From a Python function to Numba's IR, with a type for every variable."""
+"""Type inference: translate a Python function to Numba's IR, and type every variable."""
 
 from collections.abc import Callable
 from functools import cache
@@ -15,7 +15,7 @@ from numba.core.typed_passes import PreLowerStripPhis
 
 from retro3d.kernels.compiler.inline import BUILT_INS
 
-# Each finds constants: `pair[0]` has the type of that item, and an error has its message.
+# These rewrites find constants, so that `pair[0]` gets that item's type and an error its message.
 _REWRITES = (
     static_getitem.RewriteConstGetitems,
     static_getitem.RewriteConstSetitems,
@@ -31,24 +31,26 @@ class Typed(NamedTuple):
 
 
 @cache
-def signature_of(function: Any, kinds: tuple[Any, ...], named: tuple[Any, ...] = ()) -> Any:
-    """Numba would try every overload of `+` again, each time that it meets one."""
-    return cpu_target.typing_context.resolve_function_type(function, kinds, dict(named))
+def signature_of(function: Any, arg_types: tuple[Any, ...], keywords: tuple[Any, ...] = ()) -> Any:
+    """Resolve a call, with a cache. Numba would try every overload of `+` at each use."""
+    return cpu_target.typing_context.resolve_function_type(function, arg_types, dict(keywords))
 
 
 class _Inferer(typeinfer.TypeInferer):
-    def resolve_call(self, function: Any, kinds: Any, named: Any) -> Any:
-        return signature_of(function, tuple(kinds), tuple(named.items()))
+    def resolve_call(self, function: Any, arg_types: Any, keywords: Any) -> Any:
+        return signature_of(function, tuple(arg_types), tuple(keywords.items()))
 
     def resolve_value_type(self, instruction: Any, value: Any) -> Any:
-        own = BUILT_INS.get(value) if callable(value) else None
-        return super().resolve_value_type(instruction, own or value)
+        built_in = BUILT_INS.get(value) if callable(value) else None
+        return super().resolve_value_type(instruction, built_in or value)
 
 
-def _translate(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
+def _translate(function: Callable[..., Any], arg_types: tuple[Any, ...]) -> Any:
     identity = bytecode.FunctionIdentity.from_function(function)
     func_ir = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
-    dead_branch_prune(func_ir, kinds)  # those that test an argument for None
+    dead_branch_prune(
+        func_ir, arg_types
+    )  # This removes the branches that test an argument for None.
     for rewrite in (kind(SimpleNamespace()) for kind in _REWRITES):
         for label, block in func_ir.blocks.items():
             if rewrite.match(func_ir, block, None, None):
@@ -57,11 +59,11 @@ def _translate(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
 
 
 @cache
-def infer_types(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Typed:
-    func_ir, warnings = _translate(function, kinds), WarningsFixer(NumbaWarning)
+def infer_types(function: Callable[..., Any], arg_types: tuple[Any, ...]) -> Typed:
+    func_ir, warnings = _translate(function, arg_types), WarningsFixer(NumbaWarning)
     inferer = _Inferer(cpu_target.typing_context, func_ir, warnings)
     with warnings:
-        for position, (name, kind) in enumerate(zip(func_ir.arg_names, kinds, strict=True)):
+        for position, (name, kind) in enumerate(zip(func_ir.arg_names, arg_types, strict=True)):
             inferer.seed_argument(name, position, kind)
         inferer.build_constraint()
         inferer.propagate()

@@ -1,4 +1,4 @@
-"""Functions that exist only inside kernels: helpers, operations on lanes, and a few built-ins."""
+"""Support the functions that exist only inside kernels: helpers, SIMD operations and built-ins."""
 
 import inspect
 import operator
@@ -10,12 +10,12 @@ from numba import types
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model
 
-#: From the types of a call's arguments, to its signature and a function that emits its code.
+#: A definition maps a call's argument types to its signature and a function that emits its code.
 Definition = Callable[..., tuple[Any, Callable[..., Any]]]
 
 
 class Inline(types.Callable, types.Dummy):
-    """The type of such a function. It defines itself once for each set of argument types."""
+    """Inline is the Numba type of such a function. It is defined anew for each set of types."""
 
     def __init__(self, function: Callable[..., Any], define: Definition) -> None:
         self._function, self._define = function, define
@@ -26,9 +26,9 @@ class Inline(types.Callable, types.Dummy):
     def key(self) -> Any:
         return self._function
 
-    def get_call_type(self, context: Any, kinds: Any, named: Any) -> Any:
+    def get_call_type(self, context: Any, arg_types: Any, keywords: Any) -> Any:
         parameters = inspect.signature(self._function)
-        call = parameters.bind(*kinds, **named)
+        call = parameters.bind(*arg_types, **keywords)
         call.apply_defaults()
         given = [
             k if isinstance(k, types.Type) else context.resolve_value_type(k) for k in call.args
@@ -53,7 +53,7 @@ register_model(Inline)(models.OpaqueModel)
 
 
 def intrinsic(define: Definition) -> Any:
-    """Like Numba's decorator, with no typing context among the arguments."""
+    """Define a function by the LLVM code that it emits, as Numba's `intrinsic` does."""
 
     @wraps(define)
     def operation(*_: Any) -> None:
@@ -64,25 +64,27 @@ def intrinsic(define: Definition) -> Any:
 
 
 def _extreme(is_better: Any) -> Any:
+    """Return `min` or `max` for two to four numbers."""
+
     def define(a: Any, b: Any, c: Any = None, d: Any = None) -> Any:
-        kinds = [kind for kind in (a, b, c, d) if kind != types.none]
-        kind = cpu_target.typing_context.unify_types(*kinds)
+        arg_types = [kind for kind in (a, b, c, d) if kind != types.none]
+        kind = cpu_target.typing_context.unify_types(*arg_types)
 
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             beats = partial(context.get_function(is_better, types.boolean(kind, kind)), builder)
-            numbers = values[: len(kinds)]
+            numbers = values[: len(arg_types)]
             return reduce(lambda best, new: builder.select(beats((new, best)), new, best), numbers)
 
-        return kind(*[kind] * len(kinds), *[types.none] * (4 - len(kinds))), emit
+        return kind(*[kind] * len(arg_types), *[types.none] * (4 - len(arg_types))), emit
 
     return intrinsic(define)
 
 
 @intrinsic
-def _whole(number: Any) -> Any:
+def _to_int(number: Any) -> Any:
     kind = number if isinstance(number, types.Integer) else types.intp
     return kind(kind), lambda context, builder, signature, values: values[0]
 
 
-#: Numba would compile each of these as a program, for each set of types.
-BUILT_INS = {min: _extreme(operator.lt), max: _extreme(operator.gt), int: _whole}
+#: These replace Numba's versions, which it would compile separately for each set of types.
+BUILT_INS = {min: _extreme(operator.lt), max: _extreme(operator.gt), int: _to_int}

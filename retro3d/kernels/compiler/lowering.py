@@ -1,4 +1,4 @@
-"""From Numba's IR to LLVM's. A kernel and all its helpers go into one module."""
+"""Lowering: translate Numba's IR to LLVM's. A kernel and all its helpers go into one module."""
 
 import operator
 from collections import Counter
@@ -18,14 +18,14 @@ from retro3d.kernels.compiler.inference import infer_types, signature_of
 
 class KernelLower(lowering.Lower):
     def _find_singly_assigned_variable(self) -> None:
-        """These need no place on the stack. Numba counts only those that stay within a block."""
+        """Find the variables that need no stack slot. Numba finds only those within one block."""
         blocks = self.blocks.values()
         assigned = Counter(n.target.name for block in blocks for n in block.find_insts(ir.Assign))
         self._singly_assigned_vars = {name for name, count in assigned.items() if count == 1}
         self._blk_local_varmap: dict[str, Any] = {}
 
     def lower_function_body(self) -> Any:
-        """In an order that meets each assignment before its uses."""
+        """Lower the blocks in topological order, so that each assignment precedes its uses."""
         entry, order = self.builder.basic_block, compute_cfg_from_blocks(self.blocks).topo_order()
         self.blkmap = {label: self.function.append_basic_block(f"B{label}") for label in order}
         self.pre_lower()
@@ -37,7 +37,7 @@ class KernelLower(lowering.Lower):
         return entry
 
     def lower_binop(self, kind: Any, expression: Any, operation: Any) -> Any:
-        """A constant power is a few products. Numba would compile a loop for it."""
+        """Lower a constant power as a few products. Numba would compile a loop for it."""
         operands, signature = (expression.lhs, expression.rhs), self.fndesc.calltypes[expression]
         exponent = getattr(self.typeof(expression.rhs.name), "literal_value", None)
         if operation is not operator.pow or type(exponent) is not int:
@@ -58,14 +58,14 @@ class KernelLower(lowering.Lower):
 
 
 class _HelperLower(KernelLower):
-    """A helper takes each argument whole. Numba would take tuples and arrays apart."""
+    """Lower a helper with each argument as one value. Numba would split tuples and arrays."""
 
     def setup_function(self, description: Any) -> None:
-        shape = self.call_conv.get_function_type(description.restype, ())
-        whole = [*shape.args, *map(self.context.get_value_type, description.argtypes)]
+        prototype = self.call_conv.get_function_type(description.restype, ())
+        parameters = [*prototype.args, *map(self.context.get_value_type, description.argtypes)]
         name = self.module.get_unique_name(description.qualname)
         self.function = llvm.Function(
-            self.module, llvm.FunctionType(shape.return_type, whole), name
+            self.module, llvm.FunctionType(prototype.return_type, parameters), name
         )
         self.function.linkage = "internal"
         self.builder = llvm.IRBuilder(self.function.append_basic_block())
@@ -74,10 +74,10 @@ class _HelperLower(KernelLower):
         self.fnargs = self.call_conv.get_arguments(self.function)
 
 
-def _lower_helper(context: Any, module: Any, function: Callable[..., Any], kinds: Any) -> Any:
+def _lower_helper(context: Any, module: Any, function: Callable[..., Any], arg_types: Any) -> Any:
     lowered = vars(module).setdefault("helpers", {})
-    if (function, kinds) not in lowered:
-        typed = infer_types(function, kinds)
+    if (function, arg_types) not in lowered:
+        typed = infer_types(function, arg_types)
         description = PythonFunctionDescriptor.from_specialized_function(
             *typed, mangler=lambda name, *_, **__: name, inline=True, noalias=False, abi_tags=()
         )
@@ -86,21 +86,21 @@ def _lower_helper(context: Any, module: Any, function: Callable[..., Any], kinds
         lower.lower_normal_function(description)
         is_subroutine = hasattr(function, "is_subroutine")
         lower.function.attributes.add("noinline" if is_subroutine else "alwaysinline")
-        lowered[function, kinds] = lower.function
-    return lowered[function, kinds]
+        lowered[function, arg_types] = lower.function
+    return lowered[function, arg_types]
 
 
-def define_helper(function: Callable[..., Any], *kinds: Any) -> Any:
-    """The signature of a call, and a function that emits it."""
+def define_helper(function: Callable[..., Any], *arg_types: Any) -> Any:
+    """Return the signature of a call to a helper, and a function that emits the call."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        callee = _lower_helper(context, builder.module, function, kinds)
+        callee = _lower_helper(context, builder.module, function, arg_types)
         result = cgutils.alloca_once(builder, context.call_conv.get_return_type(returned).pointee)
-        exception = builder.function.args[1]  # the helper's goes straight to the kernel's caller
+        exception = builder.function.args[1]  # A helper raises straight to the kernel's caller.
         code = builder.call(callee, [result, exception, *values])
         with cgutils.if_unlikely(builder, builder.icmp_signed("!=", code, RETCODE_OK)):
             builder.ret(code)
         return context.get_returned_value(builder, returned, builder.load(result))
 
-    returned = infer_types(function, kinds).return_type
-    return returned(*kinds), emit
+    returned = infer_types(function, arg_types).return_type
+    return returned(*arg_types), emit

@@ -1,4 +1,4 @@
-"""The stages that a kernel goes through."""
+"""The compiler pipeline: infer types, lower to LLVM, optimize once, and emit machine code."""
 
 from typing import Any
 
@@ -12,10 +12,10 @@ from retro3d.kernels.compiler.lowering import KernelLower
 
 
 class _OptimizedOnce(JITCodeLibrary):
-    """Numba optimizes three times over, to prune reference counts that kernels don't have."""
+    """Optimize once. Numba does it three times, to prune reference counts that kernels lack."""
 
     def add_ir_module(self, module: Any) -> None:
-        if module.name == "wrapper":  # it only unpacks Python's arguments, but it is long
+        if module.name == "wrapper":  # It only unpacks Python's arguments, and is slow to optimize.
             for function in module.functions:
                 if not function.is_declaration:
                     function.attributes.add("noinline")
@@ -38,7 +38,7 @@ class _Compile(NativeLowering):
     def run_pass(self, state: Any) -> bool:
         typed = infer_types(state.func_id.func, tuple(state.args))
         state.update(typed._asdict())
-        # It is this kernel's own copy. It would look for new extensions at every read of an array.
+        # Refresh this kernel's copy of the context once. Numba would do it at every array read.
         state.targetctx.refresh()
         state.targetctx.refresh = lambda: None
         state.library = _OptimizedOnce(state.targetctx.codegen(), state.func_id.func_qualname)

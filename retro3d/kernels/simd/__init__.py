@@ -3,7 +3,7 @@
 Numba vectorizes long, simple loops by itself. A rasterizer's loops are short and read textures,
 so it spells the vectors out. A `Lanes` value is eight int32, float32 or uint16 ("shorts", which
 fill half as many registers), or a mask of eight bools.
-A scalar operand stands for eight of itself, and ints that meet floats become floats.
+A scalar operand is broadcast to all eight lanes, and ints that meet floats become floats.
 
     + - *              ints wrap around
     /                  floats only
@@ -56,7 +56,7 @@ Several = Any  # a tuple of lanes
 
 
 def _operation(declared: Callable[..., Any]) -> Callable[..., Any]:
-    """Stand one form in for a declaration, whose annotations say which types it takes."""
+    """Replace a declaration with its implementation. Its annotations list the allowed types."""
     checks.declare(declared)
     if config.DISABLE_JIT:
         operation = numpy_type.as_function(getattr(numpy_form, declared.__name__))
@@ -71,22 +71,22 @@ def _operation(declared: Callable[..., Any]) -> Callable[..., Any]:
 
 @_operation
 def ramp() -> IntLanes:
-    """The ints 0, 1, ... 7."""
+    """Return the ints 0, 1, ... 7."""
 
 
 @_operation
 def ints(value: AnyNumbers) -> IntLanes:
-    """Eight of a scalar, or floats cut towards zero. Clamp them to the range of int32 first."""
+    """Broadcast a scalar, or truncate floats. Clamp floats to the range of int32 first."""
 
 
 @_operation
 def floats(value: Numbers) -> FloatLanes:
-    """Eight of a scalar, or ints as floats."""
+    """Broadcast a scalar, or convert ints to floats."""
 
 
 @_operation
 def shorts(value: AnyInts) -> ShortLanes:
-    """The low 16 bits of each int, or of one int eight times."""
+    """Broadcast a scalar or convert ints, keeping the low 16 bits."""
 
 
 # Arithmetic
@@ -94,47 +94,47 @@ def shorts(value: AnyInts) -> ShortLanes:
 
 @_operation
 def absolute(values: FloatLanes) -> FloatLanes:
-    """Floats without their signs."""
+    """Return the absolute value of each float."""
 
 
 @_operation
 def ceiling(values: FloatLanes) -> IntLanes:
-    """Floats rounded up to ints. Clamp them to the range of int32 first."""
+    """Round floats up to ints. Clamp them to the range of int32 first."""
 
 
 @_operation
 def round_down(values: FloatLanes) -> FloatLanes:
-    """Floats, to the whole floats at or below them."""
+    """Return the floor of each float, as a float."""
 
 
 @_operation
 def float_bits(values: FloatLanes) -> IntLanes:
-    """The same 32 bits, read as ints: a sign, eight of exponent and 23 of fraction."""
+    """Reinterpret floats as ints: a sign bit, 8 exponent bits and 23 mantissa bits."""
 
 
 @_operation
 def square_root(values: FloatLanes) -> FloatLanes:
-    """NaN where a value is negative."""
+    """Return each square root, or NaN where a value is negative."""
 
 
 @_operation
 def multiply_add(a: Numbers, b: Numbers, c: Numbers) -> FloatLanes:
-    """a * b + c in floats, with one instruction and one rounding where the processor has it."""
+    """Return a * b + c in floats, as a fused multiply-add where the processor has one."""
 
 
 @_operation
 def minimum(a: Numbers, b: Numbers) -> NumberLanes:
-    """The smaller in each lane. NaN gives way to a number."""
+    """Return the smaller value in each lane. If one is NaN, return the other."""
 
 
 @_operation
 def maximum(a: Numbers, b: Numbers) -> NumberLanes:
-    """The larger in each lane. NaN gives way to a number."""
+    """Return the larger value in each lane. If one is NaN, return the other."""
 
 
 @_operation
 def clamp(values: NumberLanes, low: Numbers, high: Numbers) -> NumberLanes:
-    """Hold each lane within low..high. NaN becomes `low`."""
+    """Clamp each lane to low..high. NaN becomes `low`."""
 
 
 # Masks, which stand in for `if`
@@ -142,17 +142,17 @@ def clamp(values: NumberLanes, low: Numbers, high: Numbers) -> NumberLanes:
 
 @_operation
 def where(mask: Mask, if_set: Values, if_clear: Values) -> AnyLanes:
-    """Choose lane by lane."""
+    """Select one of two values in each lane, as `np.where` does."""
 
 
 @_operation
 def within(values: IntLanes, stop: Ints) -> Mask:
-    """The mask of 0 <= values < stop, in one comparison."""
+    """Return the mask of 0 <= values < stop, in one comparison."""
 
 
 @_operation
 def bits(mask: Mask) -> Scalar:
-    """A mask as an int with a bit for each lane: zero if it is set nowhere."""
+    """Return a mask as an int with a bit for each lane: zero if it is set nowhere."""
 
 
 # From lanes to one number
@@ -160,22 +160,22 @@ def bits(mask: Mask) -> Scalar:
 
 @_operation
 def lane(values: AnyLanes, position: Index) -> Scalar:
-    """One of the eight."""
+    """Return the value in one lane."""
 
 
 @_operation
 def least(values: IntLanes) -> Scalar:
-    """The smallest of eight ints."""
+    """Return the smallest of eight ints."""
 
 
 @_operation
 def greatest(values: IntLanes) -> Scalar:
-    """The largest of eight ints."""
+    """Return the largest of eight ints."""
 
 
 @_operation
 def total(values: IntLanes) -> Scalar:
-    """The sum of eight ints."""
+    """Return the sum of eight ints."""
 
 
 # Memory
@@ -234,14 +234,14 @@ def store_transposed(
 
 @_operation
 def join_channels(red: IntLanes, green: IntLanes, blue: IntLanes) -> IntLanes:
-    """0xRRGGBB from levels in 8.8 fixed point: bits 8 to 15 of each become its channel."""
+    """Pack 0xRRGGBB from 8.8 fixed-point levels: bits 8 to 15 of each become its channel."""
 
 
 @_operation
 def pack_colors(
     alpha: ShortLanes, red: ShortLanes, green: ShortLanes, blue: ShortLanes
 ) -> IntLanes:
-    """0xAARRGGBB from levels in 8.8 fixed point: the high byte of each becomes its channel."""
+    """Pack 0xAARRGGBB from 8.8 fixed-point levels: the high byte of each becomes its channel."""
 
 
 @_operation
@@ -251,9 +251,9 @@ def multiply_colors(colors: Ints, tints: Ints) -> IntLanes:
 
 @_operation
 def add_colors(colors: Ints, light: Ints) -> IntLanes:
-    """Add channel by channel, stopping at 0xFF."""
+    """Add channel by channel, saturating at 0xFF."""
 
 
 @_operation
 def mix_colors(first: Ints, second: Ints, weights: Ints) -> IntLanes:
-    """Channel by channel, from `first` where the weight is 0 to `second` where it is 0xFF."""
+    """Interpolate each channel, from `first` at a weight of 0 to `second` at 0xFF."""

@@ -1,4 +1,4 @@
-"""Which types each operation and operator takes. Both forms ask here, so they refuse alike."""
+"""Type checks for the SIMD operations. The LLVM and NumPy forms share them."""
 
 from collections.abc import Callable
 from functools import cache
@@ -23,11 +23,11 @@ NOT_FOUR_WIDE = "gather_rows() and store_rows() need an array whose rows are 4 w
 
 
 class LanesError(TypeError):
-    """Lanes were given something that they would misread."""
+    """A SIMD operation was given an argument of the wrong type."""
 
 
 class ValueKind(NamedTuple):
-    """A value's type, in words that both forms can supply."""
+    """A ValueKind describes a value's type, whether it comes from Numba or from NumPy."""
 
     form: str  # lanes, scalar, array or other
     item: str  # int32, float64, bool...
@@ -37,7 +37,7 @@ class ValueKind(NamedTuple):
 
     @property
     def holds(self) -> str:
-        """int, short, float or bool for lanes and scalars, and nothing for the rest."""
+        """Return int, short, float or bool for lanes and scalars, and nothing for the rest."""
         if (self.form, self.item) == ("lanes", "uint16"):
             return "short"
         is_value = self.form in ("lanes", "scalar")

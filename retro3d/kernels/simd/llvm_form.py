@@ -1,4 +1,4 @@
-"""The operations as LLVM instructions. Each takes Numba types, and returns how to emit it."""
+"""The SIMD operations in LLVM. Each takes Numba types, and returns a signature and an emitter."""
 
 from collections.abc import Callable
 from itertools import product
@@ -50,8 +50,8 @@ def absolute(values: Any) -> Any:
 
 def ceiling(values: Any) -> Any:
     def emit(code: Emitter) -> Any:
-        whole = code.call("llvm.ceil.v8f32", VECTORS[FLOATS], code.values[0])
-        return code.builder.fptosi(whole, VECTORS[INTS])
+        rounded = code.call("llvm.ceil.v8f32", VECTORS[FLOATS], code.values[0])
+        return code.builder.fptosi(rounded, VECTORS[INTS])
 
     return operation(INTS, (values,), emit)
 
@@ -122,10 +122,10 @@ def clamp(values: Any, low: Any, high: Any) -> Any:
         names = (
             ("maxnum.v8f32", "minnum.v8f32") if values == FLOATS else ("smax.v8i32", "smin.v8i32")
         )
-        held = code.values[0]
+        clamped = code.values[0]
         for position, name in enumerate(names, 1):
-            held = code.call(f"llvm.{name}", held.type, held, code.lanes(position, values))
-        return held
+            clamped = code.call(f"llvm.{name}", clamped.type, clamped, code.lanes(position, values))
+        return clamped
 
     return operation(values, (values, low, high), emit)
 
@@ -177,7 +177,7 @@ def load(array: Any, index: Any, count: Any = None) -> Any:
             lambda address: builder.store(
                 builder.load(address, align=array.dtype.bitwidth // 8), slot
             ),
-            lambda *place: builder.store(code.call(masked, zeros.type, *place, zeros), slot),
+            lambda *operands: builder.store(code.call(masked, zeros.type, *operands, zeros), slot),
         )
         return builder.load(slot)
 
@@ -191,7 +191,7 @@ def store(array: Any, index: Any, values: Any, count: Any = None) -> Any:
         code.access(
             3,
             lambda address: builder.store(lanes, address, align=array.dtype.bitwidth // 8),
-            lambda *place: code.call(masked, ir.VoidType(), lanes, *place),
+            lambda *operands: code.call(masked, ir.VoidType(), lanes, *operands),
         )
         return code.context.get_dummy_value()
 
@@ -233,7 +233,7 @@ def _shuffle(builder: Any, first: Any, second: Any, picks: Any) -> Any:
 
 
 def _transposed(builder: Any, a: Any, b: Any, c: Any, d: Any) -> list[Any]:
-    """The columns of a 4x4 matrix, given its rows."""
+    """Return the columns of a 4x4 matrix, given its rows."""
     columns = []
     for picks in (0, 4, 1, 5), (2, 6, 3, 7):
         upper, lower = _shuffle(builder, a, b, picks), _shuffle(builder, c, d, picks)
@@ -294,9 +294,11 @@ _BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
 
 
 def _fenced(code: Emitter, channels: Any) -> Any:
-    """The same bytes. LLVM would keep them wide for the next operation, in twice the steps."""
-    whole = code.builder.bitcast(channels, VECTORS[FLOATS])
-    return code.builder.bitcast(code.call("llvm.arithmetic.fence.v8f32", whole.type, whole), _BYTES)
+    """Return the bytes behind an optimization fence. LLVM would keep them wide, which is slower."""
+    vector = code.builder.bitcast(channels, VECTORS[FLOATS])
+    return code.builder.bitcast(
+        code.call("llvm.arithmetic.fence.v8f32", vector.type, vector), _BYTES
+    )
 
 
 def _per_channel(kinds: tuple[Any, ...], combine: Callable[..., Any]) -> Any:
@@ -309,7 +311,7 @@ def _per_channel(kinds: tuple[Any, ...], combine: Callable[..., Any]) -> Any:
 
 def join_channels(red: Any, green: Any, blue: Any) -> Any:
     def odd_items(builder: Any, first: Any, second: Any, back: int) -> Any:
-        """Each odd item of both in turn, or each even one if `back` is 1: one NEON transpose."""
+        """Interleave the odd items of both, or the even ones if `back` is 1, as NEON's TRN does."""
         count = first.type.count
         picks = [start + n - back for n in range(1, count, 2) for start in (0, count)]
         return _shuffle(builder, first, second, picks)

@@ -1,4 +1,4 @@
-"""Teaching Numba the `Lanes` type: how LLVM holds it, and its operators."""
+"""Register the `Lanes` type with Numba: its LLVM vector types and its operators."""
 
 import inspect
 import operator
@@ -44,7 +44,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 class Emitter:
-    """Writes the LLVM instructions of one operation."""
+    """An Emitter writes the LLVM instructions of one operation."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
         self.context, self.builder = context, builder
@@ -54,7 +54,7 @@ class Emitter:
         return self.context.cast(self.builder, self.values[position], self.kinds[position], kind)
 
     def lanes(self, position: int, kind: LanesType) -> Any:
-        """An argument as lanes of `kind`: converted, or repeated if it is a scalar."""
+        """Return an argument as lanes of `kind`, by converting lanes or broadcasting a scalar."""
         given, value, vector = self.kinds[position], self.values[position], VECTORS[kind]
         if given == kind:
             return value
@@ -75,7 +75,7 @@ class Emitter:
         return vector
 
     def indices(self) -> Iterator[Any]:
-        """The second argument's lanes. Leaving a vector register is slow, so they go in twos."""
+        """Yield the second argument's lanes. Extracting a lane is slow, so take two at a time."""
         pairs = self.builder.bitcast(self.values[1], ir.VectorType(I64, LANES // 2))
         for position in range(LANES // 2):
             pair = self.builder.extract_element(pairs, I32(position))
@@ -83,9 +83,9 @@ class Emitter:
             yield self.builder.lshr(pair, I64(32))
 
     def call(self, name: str, result: Any, *arguments: Any) -> Any:
-        shape = ir.FunctionType(result, [argument.type for argument in arguments])
+        prototype = ir.FunctionType(result, [argument.type for argument in arguments])
         return self.builder.call(
-            cgutils.get_or_insert_function(self.builder.module, shape, name), arguments
+            cgutils.get_or_insert_function(self.builder.module, prototype, name), arguments
         )
 
     def _of_array(self, field: str) -> Any:
@@ -94,7 +94,7 @@ class Emitter:
         )
 
     def address(self, index: Any, count: Any = None, start: Any = None) -> Any:
-        """The address of `count` items (one by default) of the array in the first argument."""
+        """Return the address of `count` items (by default one) of the first argument's array."""
         builder, data = self.builder, self._of_array("data")
         if config.BOUNDSCHECK:
             first = builder.add(index, start) if start else index
@@ -105,29 +105,29 @@ class Emitter:
         return builder.gep(data, [index], inbounds=True)
 
     def require_rows_of_four(self) -> None:
-        """An array's width is no part of its type, so this check is left for when the code runs."""
+        """Emit a run-time check that rows have four items, since a type does not tell a width."""
         builder = self.builder
         width = builder.extract_value(self._of_array("shape"), self.kinds[0].ndim - 1)
         with cgutils.if_unlikely(builder, builder.icmp_signed("!=", width, I64(4))):
             self.context.call_conv.return_user_exc(builder, LanesError, (checks.NOT_FOUR_WIDE,))
 
     def access(
-        self, count_position: int, whole: Callable[..., Any], part: Callable[..., Any]
+        self, count_position: int, full: Callable[..., Any], masked: Callable[..., Any]
     ) -> None:
-        """Reach all eight items, or through a mask if the call gives a smaller count."""
+        """Emit a full load or store, or a masked one if the call gives a count below eight."""
         builder, index = self.builder, self.scalar(1, types.intp)
         vector = VECTORS[lanes_of(self.kinds[0])].as_pointer()
         if isinstance(self.kinds[count_position], types.Omitted | types.NoneType):
-            whole(builder.bitcast(self.address(index, I64(LANES)), vector))
+            full(builder.bitcast(self.address(index, I64(LANES)), vector))
             return
         count = self.scalar(count_position, types.intp)
-        is_whole = builder.icmp_signed(">=", count, I64(LANES))
-        with builder.if_else(is_whole, likely=True) as (all_eight, fewer):
+        is_full = builder.icmp_signed(">=", count, I64(LANES))
+        with builder.if_else(is_full, likely=True) as (all_eight, fewer):
             with all_eight:
-                whole(builder.bitcast(self.address(index, I64(LANES)), vector))
+                full(builder.bitcast(self.address(index, I64(LANES)), vector))
             with fewer:
                 mask = builder.icmp_signed("<", RAMP, self.lanes(count_position, INTS))
-                part(builder.bitcast(self.address(index, count), vector), I32(2), mask)
+                masked(builder.bitcast(self.address(index, count), vector), I32(2), mask)
 
 
 def lanes_of(array: Any) -> LanesType:
@@ -135,14 +135,14 @@ def lanes_of(array: Any) -> LanesType:
 
 
 def common(*kinds: Any) -> LanesType:
-    """The lanes that mixed operands are brought to."""
+    """Return the type that mixed operands are promoted to."""
     if any(kind == FLOATS or isinstance(kind, types.Float) for kind in kinds):
         return FLOATS
     return next((kind for kind in (MASK, SHORTS) if kind in kinds), INTS)
 
 
 def operation(result: Any, kinds: tuple[Any, ...], emit: Callable[[Emitter], Any]) -> Any:
-    """What an intrinsic returns: its signature and its code."""
+    """Return an intrinsic's signature, and the function that emits its code."""
     kinds = tuple(types.none if kind is None else kind for kind in kinds)
     return result(*kinds), lambda *state: emit(Emitter(*state))
 
@@ -161,14 +161,14 @@ def _kind_of(given: Any) -> ValueKind:
 
 
 def _run_check(check: Callable[..., None], name: str, given: tuple[Any, ...]) -> None:
-    """Numba nests its own errors in pages of candidates, but lets others through as they are."""
+    """Run a type check. It raises LanesError, since Numba buries its own errors in long text."""
     try:
         check(name, tuple(map(_kind_of, given)))
     except LanesError as error:
         # The kernel's line is on no stack. The part of Numba that is typing the call knows it.
         for frame, _ in traceback.walk_stack(inspect.currentframe()):
-            if place := getattr(frame.f_locals.get("self"), "loc", None):
-                error.add_note(f'  File "{place.filename}", line {place.line}')
+            if location := getattr(frame.f_locals.get("self"), "loc", None):
+                error.add_note(f'  File "{location.filename}", line {location.line}')
                 break
         raise
 

@@ -1,4 +1,4 @@
-"""The operations in NumPy, to step through and to read. Every access is checked for bounds."""
+"""The SIMD operations in NumPy, for reading and debugging. Every access is bounds-checked."""
 
 from typing import Any
 
@@ -117,7 +117,7 @@ def total(values: NumpyLanes) -> np.int64:
 
 
 def _flat(array: Array) -> Array:
-    """The same memory in one dimension, with uint32 seen as int32."""
+    """Return a flat view of an array, with uint32 seen as int32."""
     flat = array.ravel()
     return flat.view(INT) if flat.dtype == np.uint32 else flat
 
@@ -183,7 +183,7 @@ def store_transposed(array: Array, index: int, *columns: Any) -> None:
 
 
 def _channels(colors: Any) -> Array:
-    """The 32 bytes of eight colors, widened so that they can be multiplied."""
+    """Return the 32 bytes of eight colors, widened so that they can be multiplied."""
     return eight_of(colors, INT).view(np.uint8).astype(np.uint16)
 
 

@@ -14,14 +14,14 @@ from retro3d.kernels.simd.checks import LANES, ValueKind
 INT, FLOAT, BOOL = np.dtype(np.int32), np.dtype(np.float32), np.dtype(np.bool_)
 SHORT = np.dtype(np.uint16)
 _LANES_KINDS = {item: ValueKind("lanes", item.name) for item in (INT, SHORT, FLOAT, BOOL)}
-_silently = np.errstate(all="ignore")  # a vector instruction overflows without a word
+_silently = np.errstate(all="ignore")  # Vector instructions overflow without a warning.
 
 
 class NumpyLanes:
-    """Nothing changes `items`, so `a += b` makes a new value, as it does for a number."""
+    """Lanes are immutable, so `a += b` makes a new value, as it does for a number."""
 
     __slots__ = ("items",)
-    __array_ufunc__ = None  # or a NumPy scalar on an operator's left would take the operation over
+    __array_ufunc__ = None  # This stops a NumPy scalar on the left from handling the operator.
 
     def __init__(self, items: NDArray[Any]) -> None:
         self.items = items
@@ -33,7 +33,7 @@ class NumpyLanes:
         return f"{name}({', '.join(map(str, self.items))})"
 
     def __format__(self, spec: str) -> str:
-        """f"{colors:06x}" shows colors."""
+        """Format each lane, so that f"{colors:06x}" shows colors."""
         if not spec:
             return repr(self)
         items = (
@@ -73,7 +73,7 @@ def kind_of(value: Any) -> ValueKind:
 
 
 def items_of(value: Any, item: np.dtype[Any]) -> Any:
-    """Lanes as an array of `item`, or a scalar as one `item`, for NumPy to repeat."""
+    """Convert lanes to an array of `item`, or a scalar to one `item` for NumPy to broadcast."""
     if type(value) is NumpyLanes:
         return value.items.astype(item, copy=False)
     if item is INT:
@@ -88,7 +88,7 @@ def eight_of(value: Any, item: np.dtype[Any]) -> NDArray[Any]:
 
 
 def common(*kinds: ValueKind) -> np.dtype[Any]:
-    """The item that mixed operands are brought to."""
+    """Return the item type that mixed operands are promoted to."""
     if any(kind.holds == "float" for kind in kinds):
         return FLOAT
     return next((item for item in (BOOL, SHORT) if _LANES_KINDS[item] in kinds), INT)

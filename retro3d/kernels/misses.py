@@ -1,3 +1,0 @@
-"""Whether this process has found a kernel missing from the cache, and had to compile it."""
-
-has_missed = False
