@@ -1,9 +1,9 @@
-"""A raycaster with no tricks: try each ray against every wall, and look up each pixel on its own.
+"""A raycaster with no tricks: test each ray against every wall, and texture each pixel on its own.
 
     python examples/naive_raycaster.py
 
 It writes naive_raycaster.png. docs/raycasting.md has the math, and the steps from here to the fast
-one, which the tests hold to this one's pictures.
+raycaster. The tests check that both draw the same images.
 """
 
 import math
@@ -22,13 +22,13 @@ MAP = """
 """
 
 
-def nearest_wall(walls, eye, ray):
-    """How many times the ray fits between the eye and the first wall, and the face that it hits."""
+def nearest_wall(walls, camera, ray):
+    """Return the depth and face of the nearest hit, which is at `camera + depth * ray`."""
     nearest = math.inf, ""
     for y, x in np.argwhere(walls).tolist():
-        # The ray is inside a cell while it is between both pairs of its sides.
-        enters_x, leaves_x = sorted((side - eye[0]) / (ray[0] or 1e-30) for side in (x, x + 1))
-        enters_y, leaves_y = sorted((side - eye[1]) / (ray[1] or 1e-30) for side in (y, y + 1))
+        # This is the slab test: a ray is inside a cell while it is between both pairs of sides.
+        enters_x, leaves_x = sorted((side - camera[0]) / (ray[0] or 1e-30) for side in (x, x + 1))
+        enters_y, leaves_y = sorted((side - camera[1]) / (ray[1] or 1e-30) for side in (y, y + 1))
         depth = max(enters_x, enters_y)
         if 0 < depth < min(leaves_x, leaves_y, nearest[0]):
             if enters_x > enters_y:
@@ -39,32 +39,36 @@ def nearest_wall(walls, eye, ray):
 
 
 def sample(texture, u, v):
-    """The texel at a share of the way across and down."""
+    """Return the nearest texel to the texture coordinates (u, v), which run from 0 to 1."""
     height, width = texture.shape
     return texture[int(v * height) % height, int(u * width) % width]
 
 
-def render(walls, textures, eye, angle, size, fov):
-    """A (height, width) array of 0xRRGGBB. In cells, x grows east and y south; north is 90°."""
+def render(walls, textures, camera, angle, size, fov):
+    """Return a (height, width) array of 0xRRGGBB. x grows east and y south, and north is 90°."""
     width, height = size
-    picture = np.zeros((height, width), np.uint32)
-    ahead = np.array([math.cos(math.radians(angle)), -math.sin(math.radians(angle))])
-    right = np.array([-ahead[1], ahead[0]])
-    focal = width / 2 / math.tan(math.radians(fov) / 2)  # pixels to a cell, one cell away
+    image = np.zeros((height, width), np.uint32)
+    forward = np.array([math.cos(math.radians(angle)), -math.sin(math.radians(angle))])
+    right = np.array([-forward[1], forward[0]])
+    focal = width / 2 / math.tan(math.radians(fov) / 2)  # the focal length, in pixels
     for column in range(width):
-        ray = ahead + right * (column + 0.5 - width / 2) / focal
-        depth, face = nearest_wall(walls, eye, ray)
-        x, y = (eye + depth * ray) % 1
+        # Cast this column's ray. It is not normalized, which avoids the fisheye effect.
+        ray = forward + right * (column + 0.5 - width / 2) / focal
+        depth, face = nearest_wall(walls, camera, ray)
+        # Where the ray hits the face gives the texture's column.
+        x, y = (camera + depth * ray) % 1
         u = {"north": x, "south": 1 - x, "east": y, "west": 1 - y}[face]
         for row in range(height):
-            slope = (row + 0.5 - height / 2) / focal  # how far this pixel's ray falls in a cell
-            v = 0.5 + slope * depth  # the eye is halfway up the walls
+            slope = (
+                row + 0.5 - height / 2
+            ) / focal  # how far this pixel's ray falls per unit of depth
+            v = 0.5 + slope * depth  # the camera is halfway up the walls
             if 0 <= v < 1:
-                picture[row, column] = sample(textures[face], u, v)
-            else:
-                x, y = (eye + 0.5 / abs(slope) * ray) % 1
-                picture[row, column] = sample(textures["floor" if slope > 0 else "ceiling"], x, y)
-    return picture
+                image[row, column] = sample(textures[face], u, v)
+            else:  # the pixel misses the wall, so intersect its ray with the floor or ceiling
+                x, y = (camera + 0.5 / abs(slope) * ray) % 1
+                image[row, column] = sample(textures["floor" if slope > 0 else "ceiling"], x, y)
+    return image
 
 
 def checks(dark, light):
@@ -81,8 +85,8 @@ def main():
         "floor": checks(0x485058, 0x687078),
         "ceiling": checks(0x182030, 0x202C40),
     }
-    picture = render(walls, textures, eye=(1.5, 5.2), angle=35, size=(320, 200), fov=70)
-    channels = np.dstack([picture >> 16, picture >> 8, picture]).astype(np.uint8)
+    image = render(walls, textures, camera=(1.5, 5.2), angle=35, size=(320, 200), fov=70)
+    channels = np.dstack([image >> 16, image >> 8, image]).astype(np.uint8)
     Image.fromarray(channels).save("naive_raycaster.png")
 
 

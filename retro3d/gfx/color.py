@@ -15,7 +15,7 @@ Color = int | tuple[int, int, int]  # 0xRRGGBB, or red, green and blue from 0 to
 
 
 class Rgb(NamedTuple):
-    """Channels as floats: of one color, or of eight in lanes."""
+    """An Rgb holds the channels of one color, or of eight in lanes, as floats from 0 to 255."""
 
     red: Lanes
     green: Lanes
@@ -24,7 +24,7 @@ class Rgb(NamedTuple):
 
 @helper
 def unpack_rgb(colors: Lanes) -> Rgb:
-    return Rgb(floats(colors >> 16 & 255), floats(colors >> 8 & 255), floats(colors & 255))
+    return Rgb(floats((colors >> 16) & 255), floats((colors >> 8) & 255), floats(colors & 255))
 
 
 @helper
@@ -34,13 +34,14 @@ def _byte(levels: Lanes) -> Lanes:
 
 @helper
 def pack_rgb(colors: Rgb) -> Lanes:
-    return _byte(colors.red) << 16 | _byte(colors.green) << 8 | _byte(colors.blue)
+    return (_byte(colors.red) << 16) | (_byte(colors.green) << 8) | _byte(colors.blue)
 
 
 @helper
 def mix(first: int, second: int, weight: int) -> int:
-    """`first` at weight 0 to `second` at 256. Red and blue share a multiply, a byte apart."""
+    """Interpolate linearly from `first` at weight 0 to `second` at weight 256."""
     rest = 256 - weight
+    # Red and blue share one multiplication, since the empty byte between them takes the carry.
     red_blue = ((first & 0xFF00FF) * rest + (second & 0xFF00FF) * weight) >> 8
     green = ((first & 0x00FF00) * rest + (second & 0x00FF00) * weight) >> 8
     return (red_blue & 0xFF00FF) | (green & 0x00FF00)
@@ -48,54 +49,53 @@ def mix(first: int, second: int, weight: int) -> int:
 
 @helper
 def gray(light: Lanes) -> Lanes:
-    """Eight tints, from black at 0 to white at 1. For kernels only."""
+    """Return eight grays, from black at 0 to white at 1. Only kernels can call this."""
     return ints(light * 255.0 + 0.5) * 0x010101
 
 
 def color_of(color: Color) -> int:
-    """As 0xRRGGBB."""
+    """Return a color in either form as 0xRRGGBB."""
     if isinstance(color, int | np.integer):
         return int(color) & WHITE
     channels = np.asarray(color)
     if channels.shape != (3,) or channels.dtype.kind not in "iu" or (channels >> 8).any():
-        raise ValueError(f"a color is 0xRRGGBB, or three whole numbers up to 255, not {color!r}")
+        raise ValueError(f"a color is 0xRRGGBB, or three integers from 0 to 255, not {color!r}")
     return int.from_bytes(channels.tolist())
 
 
 def colors_for(colors: ArrayLike, count: int) -> NDArray[np.uint32]:
-    """A fresh array of `count` colors, from one color or from that many."""
+    """Return a new array of `count` 0xRRGGBB colors, given one color or that many."""
     try:
         given = np.asarray(colors)
     except ValueError:  # a list that mixes the two forms
         each = cast(Iterable[Color], colors)
         given = np.array([[*color_of(color).to_bytes(3)] for color in each])
-    is_whole = not given.size or given.dtype.kind in "iu"
-    # Where three are wanted, only its being a tuple tells one color from three shades of blue.
+    is_int = not given.size or given.dtype.kind in "iu"
+    # When three colors are wanted, three numbers are ambiguous. A tuple counts as one color.
     is_one = given.shape == (3,) and (count != 3 or isinstance(colors, tuple))
-    if is_whole and given.size and (is_one or given.shape == (count, 3)) and not (given >> 8).any():
+    if is_int and given.size and (is_one or given.shape == (count, 3)) and not (given >> 8).any():
         given = given.astype(np.uint32) @ (0x10000, 0x100, 1)
-    if given.shape not in ((), (count,)) or not is_whole:
+    if given.shape not in ((), (count,)) or not is_int:
         raise ValueError(
-            f"colors must be one color or {count}, each 0xRRGGBB or three whole numbers up to 255"
+            f"colors must be one color or {count}, each 0xRRGGBB or three integers from 0 to 255"
         )
-    fresh = np.empty(count, np.uint32)
-    fresh[:] = given
-    fresh &= WHITE
-    return fresh
+    result = np.empty(count, np.uint32)
+    result[:] = given
+    result &= WHITE
+    return result
 
 
-def gradient(places: ArrayLike, stops: dict[float, int]) -> NDArray[np.uint32]:
-    """The color at each place, between colors that are given at rising places."""
-    colors = np.zeros(np.shape(places), np.uint32)
+def gradient(positions: ArrayLike, stops: dict[float, int]) -> NDArray[np.uint32]:
+    """Interpolate a color for each position. `stops` maps increasing positions to colors."""
+    colors = np.zeros(np.shape(positions), np.uint32)
     for shift in (0, 8, 16):
-        levels = [color >> shift & 255 for color in stops.values()]
-        colors |= (
-            np.interp(np.asarray(places), list(stops), levels).round().astype(np.uint32) << shift
-        )
+        levels = [(color >> shift) & 255 for color in stops.values()]
+        channel = np.interp(np.asarray(positions), list(stops), levels)
+        colors |= channel.round().astype(np.uint32) << shift
     return colors
 
 
 def dimmed(color: int | NDArray[np.int64], light: NDArray[np.floating]) -> NDArray[np.int64]:
-    """One color, or one each, at many strengths, which are held to 0..1."""
+    """Scale one color, or one color each, by an array of brightnesses clamped to 0..1."""
     weights = (256 * light.clip(0, 1)).astype(np.int64)
     return np.asarray(mix(BLACK, color, weights))  # type: ignore[arg-type]

@@ -1,7 +1,7 @@
-"""The one line rasterizer, for flat lines and for projected ones that test depth.
+"""The line rasterizer, for 2D lines and for projected 3D lines with a depth test.
 
-A line takes one pixel in each column from one end's pixel to the other's. A steep line is a shallow
-one in the transposed picture. The ends are sorted first, so their order can't change a pixel.
+It is a DDA: a line takes one pixel in each column between its ends. A steep line is drawn as a
+shallow one in the transposed image. The ends are sorted first, so their order changes no pixel.
 """
 
 import math
@@ -13,75 +13,19 @@ from numpy.typing import NDArray
 from retro3d.kernels.jit import helper
 from retro3d.kernels.simd import add_colors, lane
 
-_ROUNDING = 1.0001  # of nearness, between a line and the triangle that it lies on
+_DEPTH_TOLERANCE = 1.0001  # covers the rounding between a line and the triangle that it lies on
 
 
 class LineEnd(NamedTuple):
     x: float
     y: float
-    nearness: float  # 1 / depth
+    inv_depth: float  # 1 / depth, which is linear in screen space; larger is nearer
 
 
 class LineStyle(NamedTuple):
     color: int
     is_additive: bool
-    lift: float  # what nearness is multiplied by for the depth test
-
-
-@helper
-def _order(a: LineEnd, b: LineEnd) -> tuple[LineEnd, LineEnd, bool]:
-    """The ends from left to right, transposed if the line is steep, and whether it is."""
-    is_steep = abs(np.floor(b.y) - np.floor(a.y)) > abs(np.floor(b.x) - np.floor(a.x))
-    if is_steep:
-        a, b = LineEnd(a.y, a.x, a.nearness), LineEnd(b.y, b.x, b.nearness)
-    return (b, a, is_steep) if b.x < a.x else (a, b, is_steep)
-
-
-@helper
-def _pixels_between(first: float, last: float, count: int) -> range:
-    """The whole numbers from first to last that are within 0..count - 1. NaN gives none."""
-    if not (first < count and last >= 0.0):
-        return range(0)
-    return range(math.ceil(max(first, 0.0)), math.floor(min(last, count - 1.0)) + 1)
-
-
-@helper
-def _depth_step(line: NDArray[np.float32], middle: int) -> float:
-    """How much the surface at a pixel changes from one pixel to the next, along a row or column.
-
-    Of the four steps around it, the second smallest is neither a silhouette's nor a crease's.
-    """
-    smallest = second = np.inf
-    for n in range(max(middle - 2, 0), min(middle + 2, len(line) - 1)):
-        step = np.float64(abs(line[n + 1] - line[n]))
-        smallest, second = min(smallest, step), min(second, max(smallest, step))
-    return second if second < np.inf else 0.0
-
-
-@helper
-def _is_in_front(depth: NDArray[np.float32], x: int, y: int, nearness: float) -> bool:
-    """A line misses a pixel's center, so it may seem behind the very surface that it lies on."""
-    shortfall = np.float64(depth[y, x]) - nearness * _ROUNDING
-    if not 0.0 <= shortfall < nearness:
-        return bool(shortfall < 0.0)
-    return bool(shortfall < _depth_step(depth[y], x) + _depth_step(depth[:, x], y))
-
-
-@helper
-def _plot(
-    pixels: NDArray[np.uint32],
-    depth: NDArray[np.float32] | None,
-    point: tuple[int, int, float],
-    pen: LineStyle,
-) -> None:
-    x, y, nearness = point
-    if depth is None:
-        pixels[y, x] = pen.color
-    elif _is_in_front(depth, x, y, nearness * pen.lift):
-        if pen.is_additive:
-            pixels[y, x] = lane(add_colors(pixels[y, x], pen.color), 0)
-        else:
-            pixels[y, x], depth[y, x] = pen.color, nearness
+    depth_bias: float  # multiplies inv_depth in the depth test
 
 
 @helper
@@ -90,46 +34,94 @@ def stroke_thin(
     depth: NDArray[np.float32] | None,
     a: LineEnd,
     b: LineEnd,
-    pen: LineStyle,
+    style: LineStyle,
 ) -> None:
-    a, b, is_steep = _order(a, b)
+    """Draw a line one pixel wide. With no `depth` buffer there is no depth test."""
+    a, b, is_steep = _sort_ends(a, b)
     height, width = pixels.shape[::-1] if is_steep else pixels.shape
     first, last = np.floor(a.x), np.floor(b.x)
     first_row, last_row = np.floor(a.y), np.floor(b.y)
-    per_column = 1.0 / (b.x - a.x) if first < last else 0.0
-    slope = min(max((b.y - a.y) * per_column, -1.0), 1.0)
-    # Measure from the end nearer the screen. The other may be too far off to be exact.
+    t_per_column = 1.0 / (b.x - a.x) if first < last else 0.0
+    slope = min(max((b.y - a.y) * t_per_column, -1.0), 1.0)
+    # Measure from the end nearer the screen. The other may be too far away to be precise.
     anchor = a if abs(a.x) < abs(b.x) else b
-    for column in _pixels_between(first, last, width):
+    for column in _clipped_range(first, last, width):
         row = np.floor(anchor.y + (column + 0.5 - anchor.x) * slope)
-        # Stay within diagonal reach of both ends' pixels, so that the line joins them.
+        # Stay within 45 degrees of both ends' pixels, so that the line joins them with no gap.
         row = min(max(row, first_row - (column - first)), first_row + (column - first))
         row = min(max(row, last_row - (last - column)), last_row + (last - column))
         if 0.0 <= row < height:
-            along = min(max((column + 0.5 - a.x) * per_column, 0.0), 1.0)
-            nearness = a.nearness + (b.nearness - a.nearness) * along
+            # Interpolate the depth. A line of one pixel takes that of its nearer end.
+            t = min(max((column + 0.5 - a.x) * t_per_column, 0.0), 1.0)
+            inv_depth = a.inv_depth + (b.inv_depth - a.inv_depth) * t
             if first == last:
-                nearness = max(a.nearness, b.nearness)
+                inv_depth = max(a.inv_depth, b.inv_depth)
             x, y = (int(row), column) if is_steep else (column, int(row))
-            _plot(pixels, depth, (x, y, nearness), pen)
+            if depth is None:
+                pixels[y, x] = style.color
+            elif _passes_depth_test(depth, x, y, inv_depth * style.depth_bias):
+                if style.is_additive:
+                    pixels[y, x] = lane(add_colors(pixels[y, x], style.color), 0)
+                else:
+                    pixels[y, x], depth[y, x] = style.color, inv_depth
 
 
 @helper
 def stroke_wide(
     pixels: NDArray[np.uint32], a: LineEnd, b: LineEnd, color: int, thickness: int
 ) -> None:
-    """Fill a rectangle: `thickness` across the line, and half a pixel past each end."""
-    a, b, is_steep = _order(a, b)
+    """Draw a thick line as a rectangle that extends half a pixel past each end."""
+    a, b, is_steep = _sort_ends(a, b)
     height, width = pixels.shape[::-1] if is_steep else pixels.shape
     slope = (b.y - a.y) / (b.x - a.x) if a.x < b.x else 0.0
-    stretch = math.sqrt(1.0 + slope * slope)  # a column crosses a slanted line the long way
-    half = thickness * stretch / 2
+    secant = math.sqrt(1.0 + slope * slope)  # a column cuts a slanted line at an angle
+    half = thickness * secant / 2
     anchor = a if abs(a.x) < abs(b.x) else b
-    for column in _pixels_between(a.x - thickness, b.x + thickness, width):
+    for column in _clipped_range(a.x - thickness, b.x + thickness, width):
         x = column + 0.5
         middle = anchor.y + (x - anchor.x) * slope - 0.5
-        for row in _pixels_between(middle - half, np.ceil(middle + half) - 1.0, height):
+        for row in _clipped_range(middle - half, np.ceil(middle + half) - 1.0, height):
+            # Project the pixel's center onto the line, to cut the ends off square.
             y = row + 0.5
             past_a, past_b = x - a.x + (y - a.y) * slope, x - b.x + (y - b.y) * slope
-            if past_a >= -stretch / 2 and past_b <= stretch / 2:
+            if past_a >= -secant / 2 and past_b <= secant / 2:
                 pixels[(column, row) if is_steep else (row, column)] = color
+
+
+@helper
+def _sort_ends(a: LineEnd, b: LineEnd) -> tuple[LineEnd, LineEnd, bool]:
+    """Return the ends from left to right, transposed if the line is steep, and whether it is."""
+    is_steep = abs(np.floor(b.y) - np.floor(a.y)) > abs(np.floor(b.x) - np.floor(a.x))
+    if is_steep:
+        a, b = LineEnd(a.y, a.x, a.inv_depth), LineEnd(b.y, b.x, b.inv_depth)
+    return (b, a, is_steep) if b.x < a.x else (a, b, is_steep)
+
+
+@helper
+def _clipped_range(first: float, last: float, count: int) -> range:
+    """Return the integers from first to last that are within 0..count - 1. NaN gives none."""
+    if not (first < count and last >= 0.0):
+        return range(0)
+    return range(math.ceil(max(first, 0.0)), math.floor(min(last, count - 1.0)) + 1)
+
+
+@helper
+def _passes_depth_test(depth: NDArray[np.float32], x: int, y: int, inv_depth: float) -> bool:
+    """Test depth with a slope-scaled bias, or a line would z-fight with the surface under it."""
+    behind_by = np.float64(depth[y, x]) - inv_depth * _DEPTH_TOLERANCE
+    if not 0.0 <= behind_by < inv_depth:  # the line is in front, or far behind
+        return bool(behind_by < 0.0)
+    return bool(behind_by < _depth_slope(depth[y], x) + _depth_slope(depth[:, x], y))
+
+
+@helper
+def _depth_slope(depths: NDArray[np.float32], index: int) -> float:
+    """Estimate a surface's change in inv_depth per pixel, along one row or column.
+
+    The second smallest of the four nearest differences is neither a silhouette's nor a crease's.
+    """
+    smallest = second = np.inf
+    for n in range(max(index - 2, 0), min(index + 2, len(depths) - 1)):
+        step = np.float64(abs(depths[n + 1] - depths[n]))
+        smallest, second = min(smallest, step), min(second, max(smallest, step))
+    return second if second < np.inf else 0.0

@@ -18,8 +18,8 @@ from retro3d.gfx.raycast.raycaster import Raycaster
 
 COLORS = range(1, 9)
 WALL = np.zeros((1, 1), np.uint32)
-PICTURES = [np.full((2, 4), 0xFF000000 | color, np.uint32) for color in COLORS]
-MATERIALS = Materials([Material(prop=PICTURES[:1])], [WALL] * 4, 0, 0, sprites=PICTURES)
+IMAGES = [np.full((2, 4), 0xFF000000 | color, np.uint32) for color in COLORS]
+MATERIALS = Materials([Material(prop=IMAGES[:1])], [WALL] * 4, 0, 0, sprites=IMAGES)
 MIDDLE = Viewpoint(5.5, 5.5, 0, half_width=1)
 
 
@@ -41,22 +41,22 @@ def drawn(grid, sprites=(), viewpoint=MIDDLE, size=(61, 40)):
 
 
 def naive_sprites(walls, sprites, viewpoint, width, height):
-    x, y, angle, half_width, look, eye_height, _ = viewpoint
+    x, y, angle, half_width, shear, camera_height, _ = viewpoint
     ahead = np.array([math.cos(math.radians(angle)), -math.sin(math.radians(angle))])
     right, focal = np.array([-ahead[1], ahead[0]]), width / 2 / half_width
     across = (np.arange(width) + 0.5 - width / 2) / focal
-    up = look + (height / 2 - np.arange(height)[:, None] - 0.5) / focal
+    up = shear + (height / 2 - np.arange(height)[:, None] - 0.5) / focal
     depths = np.tile(
         [nearest_wall(walls, (x, y), ahead + right * s)[0] for s in across], (height, 1)
     )
-    picture = np.zeros((height, width), np.uint32)
+    image = np.zeros((height, width), np.uint32)
     for sprite_x, sprite_y, lift, scale, number in sprites:
         depth, sideways = np.array([ahead, right]) @ (sprite_x - x, sprite_y - y)
-        rise = eye_height + up * depth - lift
+        rise = camera_height + up * depth - lift
         shows = (abs(across * depth - sideways) < scale / 2) & (rise > 0) & (rise < scale / 2)
         shows &= (depth > 0.15) & (depth < depths)
-        picture[shows], depths[shows] = COLORS[number], depth
-    return picture
+        image[shows], depths[shows] = COLORS[number], depth
+    return image
 
 
 @given(st.integers(0, 10**6))
@@ -65,8 +65,8 @@ def test_sprites_anywhere_match_naive_ones(seed):
     grid = grid_of((rng.random((9, 9)) < 0.15) * BLOCK)
     grid.shapes[5, 5] = EMPTY
     viewpoint = Viewpoint(*rng.uniform((5, 5, 0, 0.4, -0.3, 0.2), (6, 6, 360, 1.5, 0.3, 0.8)))
-    places = rng.uniform((0, 0, -0.2, 0.3), (11, 11, 1, 2.5), (40, 4))
-    sprites = [(*place, rng.integers(len(COLORS))) for place in places]
+    positions = rng.uniform((0, 0, -0.2, 0.3), (11, 11, 1, 2.5), (40, 4))
+    sprites = [(*position, rng.integers(len(COLORS))) for position in positions]
     naive = naive_sprites(grid.shapes == BLOCK, sprites, viewpoint, 61, 40)
     assert (drawn(grid, sprites, viewpoint) != naive).sum() <= 2
 
@@ -102,7 +102,7 @@ def test_a_tile_with_no_material_is_safe():
     ("field", "value"),
     [("x", math.nan), ("lift", math.inf), ("scale", -1), ("picture", -1), ("picture", len(COLORS))],
 )
-def test_a_bad_sprite_is_refused_and_the_next_frame_is_whole(field, value):
+def test_a_bad_sprite_is_refused_and_the_next_frame_is_correct(field, value):
     raycaster, frame = Raycaster(room(PROP), MATERIALS), Framebuffer(61, 40)
     sprites = np.zeros(1, SPRITE)
     sprites[field] = value
@@ -129,7 +129,7 @@ def test_bad_arrays_are_refused():
             Raycaster(bad, MATERIALS)
     with pytest.raises(ValueError, match="SPRITE"):
         Raycaster(grid, MATERIALS).draw(Framebuffer(8, 8), MIDDLE, np.zeros((3, 5)))
-    with pytest.raises(ValueError, match="picture"):
+    with pytest.raises(ValueError, match="an image"):
         Materials([], [WALL[:0]] * 4, 0, 0)
 
 
@@ -158,12 +158,15 @@ def test_each_pixel_of_a_tiled_floor_shows_its_own_cell(seed):
     Raycaster(grid, Materials(floors, [WALL] * 4, 0, 0)).draw(frame, Viewpoint(x, y, angle, 1))
     ahead = complex(math.cos(math.radians(angle)), -math.sin(math.radians(angle)))
     depths, across = 48 / (np.arange(6, 48)[:, None] + 0.5), (np.arange(192) - 95.5) / 96
-    places = complex(x, y) + depths * ahead * (1 + 1j * across)
+    positions = complex(x, y) + depths * ahead * (1 + 1j * across)
     off_the_edges = (
-        np.minimum(abs(places.real - places.real.round()), abs(places.imag - places.imag.round()))
+        np.minimum(
+            abs(positions.real - positions.real.round()),
+            abs(positions.imag - positions.imag.round()),
+        )
         > 1e-4
     )
-    naive = grid.tiles[places.imag.astype(int), places.real.astype(int)] + 1
+    naive = grid.tiles[positions.imag.astype(int), positions.real.astype(int)] + 1
     assert (frame.pixels[54:] == naive)[off_the_edges].all()
 
 

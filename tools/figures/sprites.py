@@ -1,4 +1,4 @@
-"""The figure of docs/sprites.md: `python -m tools.figures.sprites`."""
+"""Draw the figure of docs/sprites.md: `python -m tools.figures.sprites`."""
 
 from pathlib import Path
 
@@ -20,7 +20,7 @@ def main() -> None:
     sprite, panel = sized_sprite("aircraft", SPRITE_SIDE, 1.0), SIDE * ZOOM
     figure = Framebuffer(3 * (panel + MARGIN) + MARGIN, panel + CAPTION + MARGIN)
     figure.clear(0x101018)
-    captions = {"A frame": 0, "Its cel at 30 degrees": 30, "The cel's chunks of 8": 30}
+    captions = {"A sprite frame": 0, "Rotated 30 degrees": 30, "Its chunks of 8": 30}
     for n, (caption, angle) in enumerate(captions.items()):
         small, left = Framebuffer(SIDE, SIDE), MARGIN + n * (panel + MARGIN)
         small.pixels[:] = np.where(np.indices((SIDE, SIDE)).sum(axis=0) % 2, 0x283040, 0x303A4C)
@@ -28,8 +28,8 @@ def main() -> None:
         upscale(small, figure, Rect(left, CAPTION, panel, panel), "nearest")
         draw_text(figure, left, 9, caption, scale=2)
 
-    sheet, (cel,) = sprite._sheet_for(np.array([30 // 5]), turning=True)
-    first, stop = sheet.row_starts[[cel * sheet.height, (cel + 1) * sheet.height]]
+    sheet, (variant,) = sprite._sheet_for(np.array([30 // 5]), rotates=True)
+    first, stop = sheet.row_starts[[variant * sheet.height, (variant + 1) * sheet.height]]
     for chunk in range(first, stop):
         x = left + (CORNER + sheet.left + int(sheet.chunk_xs[chunk])) * ZOOM
         y = CAPTION + (CORNER + sheet.top + int(sheet.chunk_ys[chunk])) * ZOOM

@@ -1,1 +1,1 @@
-"""What is drawn flat on the picture: shapes, text and sprites."""
+"""2D drawing in screen space: shapes, text and sprites."""

@@ -1,13 +1,14 @@
-"""The sprite blitter. A sprite is kept as chunks of eight pixels, less its empty parts.
+"""The sprite blitter, which alpha-blends prepared sprites onto the frame. See docs/sprites.md.
 
-A cel is one frame of a sprite at one angle. docs/sprites.md goes through the steps.
+A variant is one sprite frame at one angle. It is stored as chunks of eight pixels in a row, and
+chunks that are fully transparent are left out.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from retro3d.kernels.jit import helper
+from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array1D, Array2D, Array3D
 from retro3d.kernels.simd import LANES, add_colors, load, multiply_colors, store
 from retro3d.kernels.threads import parallel_job
@@ -17,31 +18,31 @@ _NO_TINT = -1
 
 
 class Sheet(NamedTuple):
-    """A sprite's cels, one below the other. Each fills the same box."""
+    """A Sheet holds a sprite's variants, one below the other. All have the same bounding box."""
 
-    left: int  # of the box, from the sprite's corner: a turned cel reaches further out
+    left: int  # the box's offset from the sprite's corner, since a rotated variant is larger
     top: int
     width: int
     height: int
     row_starts: Array1D[np.uint32]  # the first chunk of each row, and one more at the end
-    chunk_xs: Array1D[np.uint32]  # each chunk's place in the box
+    chunk_xs: Array1D[np.uint32]  # each chunk's position in the box
     chunk_ys: Array1D[np.uint32]
     chunks: Array3D[np.uint32]  # (chunks, 2, LANES): color times alpha, and then 1 - alpha
-    is_solid: Array1D[np.bool_]  # whether a chunk hides all that is behind it
-    is_soft: bool  # whether any pixel is only partly transparent
+    is_opaque: Array1D[np.bool_]  # whether all eight pixels of a chunk are opaque
+    is_translucent: bool  # whether any pixel is only partly transparent
 
 
 class Batch(NamedTuple):
-    """Where to draw one sprite, many times over."""
+    """A Batch lists the instances of one sprite to draw."""
 
     xs: Array1D[np.float64]
     ys: Array1D[np.float64]
-    cels: Array1D[np.int32]  # places in the sheet: one for all, or one each
+    variants: Array1D[np.int32]  # indices into the sheet: one for all, or one each
     tints: Array1D[np.uint32]  # empty if none is tinted
 
 
 class _Instance(NamedTuple):
-    """What one sprite has to draw in one band."""
+    """An _Instance is one sprite of a batch, clipped to a band of rows."""
 
     x: int  # the corner of its box, in the frame
     y: int
@@ -54,64 +55,66 @@ class _Instance(NamedTuple):
 def blit(
     pixels: Array2D[np.uint32], sheet: Sheet, batch: Batch, first_row: int, stop_row: int
 ) -> None:
-    """Each band takes the sprites in the order given, so the picture is that of one pass."""
+    """Draw a batch band by band. Each band keeps its order, so later sprites stay on top."""
     width = pixels.shape[1]
     band_height = _BAND_PIXELS // width + 1
     for band_top in range(first_row, stop_row, band_height):
         band_bottom = min(band_top + band_height, stop_row)
         for n in range(len(batch.xs)):
+            # Cull a sprite that is outside the band. A NaN position fails these tests too.
             top, left = batch.ys[n] + sheet.top, batch.xs[n] + sheet.left
-            if not ((top < band_bottom) & (top > band_top - sheet.height)):  # NaN is nowhere
+            if not ((top < band_bottom) & (top > band_top - sheet.height)):
                 continue
             if not -sheet.width < left < width:
                 continue
+            # Clip its rows, and clip its columns only if it crosses a side of the frame.
             instance = _clip_to_band(sheet, batch, n, band_top, band_bottom)
             if instance.x >= 0 and instance.x + sheet.width <= width:
-                _blit_whole_chunks(pixels, sheet, instance)
+                _blit_unclipped(pixels, sheet, instance)
             else:
-                _blit_clipped_chunks(pixels, sheet, instance)
+                _blit_clipped(pixels, sheet, instance)
 
 
 @helper
 def _clip_to_band(sheet: Sheet, batch: Batch, n: int, band_top: int, band_bottom: int) -> _Instance:
-    """Chunks are stored row by row, so those of a band are one stretch of them."""
+    """Return sprite n's part in a band. Chunks are stored row by row, so it is one range."""
     x, y = int(np.floor(batch.xs[n] + sheet.left)), int(np.floor(batch.ys[n] + sheet.top))
-    cel_top = int(batch.cels[n if len(batch.cels) > 1 else 0]) * sheet.height
-    first_chunk = sheet.row_starts[np.uintp(cel_top + max(band_top - y, 0))]
-    stop_chunk = sheet.row_starts[np.uintp(cel_top + min(band_bottom - y, sheet.height))]
+    variant_top = int(batch.variants[n if len(batch.variants) > 1 else 0]) * sheet.height
+    first_chunk = sheet.row_starts[np.uintp(variant_top + max(band_top - y, 0))]
+    stop_chunk = sheet.row_starts[np.uintp(variant_top + min(band_bottom - y, sheet.height))]
     tint = batch.tints[n] if len(batch.tints) else _NO_TINT
     return _Instance(x, y, first_chunk, stop_chunk, tint)
 
 
 @helper
-def _corner_of(sheet: Sheet, instance: _Instance, chunk: int) -> tuple[int, int]:
-    x = instance.x + np.int64(sheet.chunk_xs[chunk])
-    y = instance.y + np.int64(sheet.chunk_ys[chunk])
-    return int(x), int(y)
+def _chunk_position(sheet: Sheet, instance: _Instance, chunk: int) -> tuple[int, int]:
+    return instance.x + signed(sheet.chunk_xs[chunk]), instance.y + signed(sheet.chunk_ys[chunk])
 
 
 @helper
-def _blit_whole_chunks(pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance) -> None:
-    width, tint = pixels.shape[1], instance.tint
-    if tint == _NO_TINT and not sheet.is_soft:  # apart, so that the loop has no other test
+def _blit_unclipped(pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance) -> None:
+    """Draw a sprite that lies between the frame's left and right edges."""
+    width = pixels.shape[1]
+    if instance.tint == _NO_TINT and not sheet.is_translucent:  # the fast path only copies or masks
         for chunk in range(instance.first_chunk, instance.stop_chunk):
-            (x, y), source = _corner_of(sheet, instance, chunk), 2 * LANES * int(chunk)
-            if sheet.is_solid[chunk]:
+            x, y = _chunk_position(sheet, instance, chunk)
+            source = 2 * LANES * int(chunk)
+            if sheet.is_opaque[chunk]:
                 store(pixels, y * width + x, load(sheet.chunks, source))
             else:
                 _composite(pixels, y * width + x, sheet, source, LANES, _NO_TINT)
         return
     for chunk in range(instance.first_chunk, instance.stop_chunk):
-        x, y = _corner_of(sheet, instance, chunk)
-        _composite(pixels, y * width + x, sheet, 2 * LANES * int(chunk), LANES, tint)
+        x, y = _chunk_position(sheet, instance, chunk)
+        _composite(pixels, y * width + x, sheet, 2 * LANES * int(chunk), LANES, instance.tint)
 
 
 @helper
-def _blit_clipped_chunks(pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance) -> None:
-    """For a sprite that hangs over the frame's left or right edge."""
+def _blit_clipped(pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance) -> None:
+    """Draw a sprite that crosses the frame's left or right edge."""
     width = pixels.shape[1]
     for chunk in range(instance.first_chunk, instance.stop_chunk):
-        x, y = _corner_of(sheet, instance, chunk)
+        x, y = _chunk_position(sheet, instance, chunk)
         skipped = max(-x, 0)
         count = min(width - x, LANES) - skipped
         if count > 0:
@@ -121,14 +124,14 @@ def _blit_clipped_chunks(pixels: Array2D[np.uint32], sheet: Sheet, instance: _In
 
 @helper
 def _composite(
-    pixels: Array2D[np.uint32], at: int, sheet: Sheet, source: int, count: int, tint: int
+    pixels: Array2D[np.uint32], offset: int, sheet: Sheet, source: int, count: int, tint: int
 ) -> None:
-    """The "over" operator, for premultiplied alpha."""
+    """Blend `count` pixels with Porter and Duff's "over" operator, for premultiplied alpha."""
     color = load(sheet.chunks, source, count)
     transparency = load(sheet.chunks, source + LANES, count)
-    behind = load(pixels, at, count)
-    if sheet.is_soft or tint != _NO_TINT:
+    behind = load(pixels, offset, count)
+    if sheet.is_translucent or tint != _NO_TINT:
         color = add_colors(multiply_colors(color, tint), multiply_colors(behind, transparency))
     else:
         color |= behind & transparency  # all ones or all zeros, so it serves as a mask
-    store(pixels, at, color, count)
+    store(pixels, offset, color, count)

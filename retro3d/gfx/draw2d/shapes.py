@@ -1,7 +1,4 @@
-"""Flat lines, circles and rectangles, clipped to the frame.
-
-Pixel (x, y) covers x to x + 1 and y to y + 1.
-"""
+"""2D lines, ellipses and rectangles. Pixel (x, y) covers x to x + 1 and y to y + 1."""
 
 import math
 
@@ -17,8 +14,8 @@ from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, load, store
 from retro3d.slips import public
 
-_TURN = np.linspace(0, 2 * np.pi, 49)
-_UNIT_CIRCLE = np.stack([np.cos(_TURN), np.sin(_TURN)], axis=1)
+_ANGLES = np.linspace(0, 2 * np.pi, 49)
+_UNIT_CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
 _CIRCLE_SEGMENTS = np.hstack([_UNIT_CIRCLE[:-1], _UNIT_CIRCLE[1:]])
 
 
@@ -58,27 +55,27 @@ def outline_rect(
 def draw_lines(
     frame: Framebuffer, segments: ArrayLike, colors: ArrayLike, thickness: int = 1
 ) -> None:
-    """Draw (n, 4) segments of x0, y0, x1, y1, in one color or one each. Non-finite ones vanish."""
+    """Draw (n, 4) segments of x0, y0, x1, y1 in one color or one each. Skip non-finite ones."""
     ends = np.array(segments, np.float64, order="C")
     if ends.size == 0:
         return
     if ends.ndim != 2 or ends.shape[1] != 4:
         raise ValueError(f"segments must have the shape (n, 4), not {ends.shape}")
-    inks = colors_for(colors, len(ends))
-    _draw_lines(frame.pixels, ends, inks, int(check_range("thickness", thickness, 1, 256)))
+    packed = colors_for(colors, len(ends))
+    _draw_lines(frame.pixels, ends, packed, int(check_range("thickness", thickness, 1, 256)))
 
 
 @public
 def draw_line(
     frame: Framebuffer, x0: float, y0: float, x1: float, y1: float, color: Color, thickness: int = 1
 ) -> None:
-    """Draw one line from the pixel that holds one end to the pixel that holds the other."""
+    """Draw a line from (x0, y0) to (x1, y1), including the pixels at both ends."""
     ends = [(float(x0), float(y0), float(x1), float(y1))]
     draw_lines(frame, ends, color_of(color), thickness)
 
 
 def path_segments(points: ArrayLike) -> NDArray[np.float64]:
-    """The segments that join (n, 2) points in order."""
+    """Return the segments that join (n, 2) points in order."""
     corners = np.asarray(points, np.float64)
     return np.hstack([corners[:-1], corners[1:]])
 
@@ -86,7 +83,7 @@ def path_segments(points: ArrayLike) -> NDArray[np.float64]:
 def ellipse_segments(
     x: ArrayLike, y: ArrayLike, radius_x: ArrayLike, radius_y: ArrayLike
 ) -> NDArray[np.float64]:
-    """The outline of one ellipse, or of many."""
+    """Return the segments that outline one ellipse, or many."""
     radii, centers = (
         np.array([*pair, *pair]).T.reshape(-1, 1, 4) for pair in ((radius_x, radius_y), (x, y))
     )
@@ -97,11 +94,12 @@ def ellipse_segments(
 def _blend_rect(
     pixels: Array2D[np.uint32], box: tuple[int, int, int, int], color: int, weight: int
 ) -> None:
+    """Blend a color over a clipped rectangle, with a weight from 0 to 256."""
     left, top, right, bottom = box
     for y in range(top, bottom):
         for x in range(left, right, LANES):
-            at, count = y * pixels.shape[1] + x, right - x
-            store(pixels, at, mix(load(pixels, at, count), color, weight), count)
+            offset, count = y * pixels.shape[1] + x, right - x
+            store(pixels, offset, mix(load(pixels, offset, count), color, weight), count)
 
 
 @helper
@@ -111,7 +109,10 @@ def _center_of_pixel(x: float, y: float) -> LineEnd:
 
 @kernel
 def _draw_lines(
-    pixels: Array2D[np.uint32], ends: Array2D[np.float64], inks: Array1D[np.uint32], thickness: int
+    pixels: Array2D[np.uint32],
+    ends: Array2D[np.float64],
+    colors: Array1D[np.uint32],
+    thickness: int,
 ) -> None:
     for n in range(len(ends)):
         x0, y0, x1, y1 = ends[n]
@@ -119,6 +120,6 @@ def _draw_lines(
             continue
         a, b = _center_of_pixel(x0, y0), _center_of_pixel(x1, y1)
         if thickness == 1:
-            stroke_thin(pixels, None, a, b, LineStyle(inks[n], False, 1.0))
+            stroke_thin(pixels, None, a, b, LineStyle(colors[n], False, 1.0))
         else:
-            stroke_wide(pixels, a, b, inks[n], thickness)
+            stroke_wide(pixels, a, b, colors[n], thickness)

@@ -1,4 +1,4 @@
-"""Text in the bundled pixel font."""
+"""Text drawing, in the bundled bitmap font."""
 
 import unicodedata
 from functools import cache, lru_cache
@@ -17,7 +17,7 @@ from retro3d.slips import public
 
 GLYPH_HEIGHT = 9  # capitals take seven rows and descenders two
 LINE_HEIGHT = 10
-_NO_INK = -1
+_TRANSPARENT = -1
 _ALIGNMENTS = {"left": 0, "center": 1, "right": 2}  # in halves of the width
 
 
@@ -32,29 +32,29 @@ def draw_text(
     align: Literal["left", "center", "right"] = "left",
     outline: Color | None = BLACK,
 ) -> None:
-    """Draw lines of text downwards from `y`. The outline keeps them readable on any picture."""
+    """Draw lines of text downwards from `y`. The outline keeps them readable on any image."""
     scale = int(check_range("scale", scale, 1, 256))
     if align not in _ALIGNMENTS:
         raise ValueError(f"align must be one of {', '.join(_ALIGNMENTS)}, not {align!r}")
-    outline_ink = _NO_INK if outline is None else color_of(outline)
-    inks = (_NO_INK, outline_ink, color_of(color))  # for a stencil's 0, 1 and 2
-    for number, line in enumerate(text.split("\n")):
-        stencil = stencil_of(line)
-        width = (stencil.shape[1] - 2) * scale
+    # The palette gives the colors of a mask's values 0, 1 and 2.
+    palette = _TRANSPARENT, _TRANSPARENT if outline is None else color_of(outline), color_of(color)
+    for index, line in enumerate(text.split("\n")):
+        mask = stencil_of(line)
+        width = (mask.shape[1] - 2) * scale
         left = x - width * _ALIGNMENTS[align] // 2 - scale
-        top = y + (number * LINE_HEIGHT - 1) * scale
-        if -width - 2 * scale < left < frame.width and -len(stencil) * scale < top < frame.height:
-            _stamp(frame.pixels, stencil, (int(left // 1), int(top // 1)), scale, inks)
+        top = y + (index * LINE_HEIGHT - 1) * scale
+        if -width - 2 * scale < left < frame.width and -len(mask) * scale < top < frame.height:
+            _blit_mask(frame.pixels, mask, (int(left // 1), int(top // 1)), scale, palette)
 
 
 def text_width(text: str, scale: int = 1) -> int:
-    """The width of the longest line, in pixels."""
+    """Return the width of the longest line, in pixels."""
     return max(stencil_of(line).shape[1] - 2 for line in text.split("\n")) * scale
 
 
 @lru_cache(maxsize=64)
 def wrap(text: str, width: int) -> str:
-    """Break lines between words so that they fit in `width` dots."""
+    """Break lines between words so that they fit in `width` pixels at scale 1."""
     lines = []
     for paragraph in text.split("\n"):
         first, *others = paragraph.split(" ")
@@ -75,44 +75,46 @@ def _font() -> dict[str, str]:
 
 @cache
 def _glyph(char: str) -> NDArray[np.bool_]:
-    """A character's dots, and the empty column after it. An accented letter loses its accent."""
+    """Return a character's bitmap and a blank column. A letter may lose its accent."""
     font = _font()
     rows = (font.get(char) or font.get(unicodedata.normalize("NFD", char)[0], font["?"])).split()
-    dots = np.zeros((GLYPH_HEIGHT, len(rows[0]) + 1), bool)
-    dots[: len(rows), :-1] = [[dot == "#" for dot in row] for row in rows]
-    return dots
+    bitmap = np.zeros((GLYPH_HEIGHT, len(rows[0]) + 1), bool)
+    bitmap[: len(rows), :-1] = [[dot == "#" for dot in row] for row in rows]
+    return bitmap
 
 
 @lru_cache(maxsize=512)
 def stencil_of(line: str) -> NDArray[np.uint8]:
-    """A line as 2 for ink, 1 for outline and 0 for neither, with a margin of one dot."""
-    dots = np.concatenate([_glyph(char) for char in line or " "], axis=1)
-    ink = np.zeros((GLYPH_HEIGHT + 2, dots.shape[1] + 1), np.uint8)
-    ink[1:-1, 1:] = dots
-    tall = ink.copy()
-    tall[1:] |= ink[:-1]
-    tall[:-1] |= ink[1:]
-    spread = tall.copy()
-    spread[:, 1:] |= tall[:, :-1]
-    spread[:, :-1] |= tall[:, 1:]
-    return spread + ink
+    """Return a line's mask: 2 for text, 1 for outline and 0 for neither, with a 1 pixel margin."""
+    bitmap = np.concatenate([_glyph(char) for char in line or " "], axis=1)
+    mask = np.zeros((GLYPH_HEIGHT + 2, bitmap.shape[1] + 1), np.uint8)
+    mask[1:-1, 1:] = bitmap
+    # Dilate the text by one pixel, first vertically and then horizontally.
+    tall = mask.copy()
+    tall[1:] |= mask[:-1]
+    tall[:-1] |= mask[1:]
+    dilated = tall.copy()
+    dilated[:, 1:] |= tall[:, :-1]
+    dilated[:, :-1] |= tall[:, 1:]
+    return dilated + mask
 
 
 @kernel
-def _stamp(
+def _blit_mask(
     pixels: Array2D[np.uint32],
-    stencil: Array2D[np.uint8],
+    mask: Array2D[np.uint8],
     corner: tuple[int, int],
     scale: int,
-    inks: tuple[int, int, int],
+    palette: tuple[int, int, int],
 ) -> None:
+    """Draw a mask through a palette, enlarged by `scale` and clipped to the frame."""
     height, width = pixels.shape
     left, top = corner
-    for y in range(max(top, 0), min(top + stencil.shape[0] * scale, height)):
+    for y in range(max(top, 0), min(top + mask.shape[0] * scale, height)):
         row = (y - top) // scale
-        for column in range(stencil.shape[1]):
-            ink = inks[stencil[row, column]]
-            if ink != _NO_INK:
+        for column in range(mask.shape[1]):
+            color = palette[mask[row, column]]
+            if color != _TRANSPARENT:
                 start = left + column * scale
                 for x in range(max(start, 0), min(start + scale, width)):
-                    pixels[y, x] = ink
+                    pixels[y, x] = color

@@ -1,1 +1,1 @@
-"""A raycaster: walls on a grid, a floor and a ceiling or sky, and sprites. See `raycaster`."""
+"""A grid raycaster in the style of Wolfenstein 3D. Read docs/raycasting.md, then `passes.py`."""

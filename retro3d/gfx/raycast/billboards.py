@@ -1,20 +1,18 @@
-"""Sprites and props. Each is drawn as a billboard: a flat picture that always faces the eye."""
+"""Sprite casting: sprites and props are drawn as billboards, images that face the camera."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.gfx.color import gray
-from retro3d.gfx.raycast.eye import Eye
-from retro3d.gfx.raycast.grid import MAX_TILES
-from retro3d.gfx.raycast.light import light_at, mip_level
-from retro3d.gfx.raycast.lightmap import shaded
-from retro3d.gfx.raycast.rays import Sightings
-from retro3d.gfx.raycast.tables import CastTables, PaintTables
+from retro3d.gfx.raycast.eye import Eye, project_point
+from retro3d.gfx.raycast.grid import MAX_TILES, VisibleProps
+from retro3d.gfx.raycast.lightmap import apply_light
+from retro3d.gfx.raycast.shading import CastTables, PaintTables, distance_light, mip_level
 from retro3d.gfx.texture import HEIGHT, START, WIDTH
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Record, Records, record_type
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import (
     LANES,
     bits,
@@ -29,148 +27,162 @@ from retro3d.kernels.simd import (
     where,
 )
 
-#: A sprite at any place, in cells. `lift` is from the floor to its bottom edge, `scale` is the
-#: length of its longer side, and `picture` is a position in the `sprites` of `Materials`.
-#: With a `glow` of 1 it shows its own colors in any lamplight.
+#: A SPRITE stands anywhere on the map. Lengths are in cells.
 SPRITE = record_type(
-    *((name, "f8") for name in ("x", "y", "lift", "scale")), ("picture", "i4"), ("glow", "f4")
+    x=float,
+    y=float,
+    lift=float,  # from the floor to its bottom edge
+    scale=float,  # the length of its longer side
+    picture=np.int32,  # an index into the `sprites` of `Materials`
+    glow=np.float32,  # at 1 it is fullbright: it keeps its own colors in any lamplight
 )
 
-#: One on the screen: its rectangle in pixels, and the strips and rows that its figure covers.
+#: A BILLBOARD is a projected sprite: its rectangle in pixels, and the strips and rows to paint.
 BILLBOARD = record_type(
     *((name, "f8") for name in ("depth", "left", "top", "width", "height", "x", "y", "glow")),
     *((name, "i4") for name in ("first_strip", "stop_strip", "first_row", "stop_row", "texture")),
     ("light", "i4"),
 )
 
-_NEAREST = 0.15  # closer than this a sprite is a few huge texels in the way
-_FARTHEST = 1e6  # from the grid's corner, in cells
-_FAULT = "a sprite needs a picture that exists, a scale of 0 to 1e6, and a place within 1e6 cells"
+_NEAR_PLANE = 0.15  # a closer sprite would only be a few huge texels that block the view
+_MAX_CELLS = 1e6
+_BAD_SPRITE = "a sprite needs an image that exists, a scale of 0 to 1e6, and a position within 1e6"
 
 
-class Standing(NamedTuple):
-    """A prop or a sprite."""
+class _Sprite(NamedTuple):
+    """A _Sprite is a prop or a checked SPRITE."""
 
     x: float
     y: float
     lift: float
     scale: float
-    figure: np.intp
+    image: np.intp  # an index into `sprite_infos`
     glow: float
 
 
 @helper
-def _take_prop(tiles: NDArray[np.uint8], sightings: Sightings, number: int) -> Standing:
-    """Also clears its mark for the next frame."""
-    cell, columns = sightings.cells[number], tiles.shape[1]
-    sightings.is_listed[cell] = 0
-    x, y = cell % columns, cell // columns
-    return Standing(x + 0.5, y + 0.5, 0.0, 1.0, np.intp(tiles[y, x]), 0.0)
-
-
-@helper
-def _take_sprite(sprite: Record, figures: Records) -> Standing:
-    """Checked here, where it costs no pass of its own over the array. NaN fails each test."""
-    is_near = abs(sprite.x) + abs(sprite.y) + abs(sprite.lift) <= _FARTHEST
-    has_picture = 0 <= sprite.picture < len(figures) - MAX_TILES
-    if not (is_near and has_picture and 0.0 <= sprite.scale <= _FARTHEST):
-        raise ValueError(_FAULT)
-    figure, glow = np.intp(MAX_TILES + sprite.picture), min(max(0.0, sprite.glow), 1.0)
-    return Standing(sprite.x, sprite.y, sprite.lift, sprite.scale, figure, glow)
-
-
-@helper
-def _pixel_from(edge: float, stop: int) -> int:
-    """The first pixel whose center is at or past an edge, held within 0..stop."""
-    pixel = np.ceil(edge - 0.5)
-    return 0 if pixel < 0.0 else stop if pixel > stop else int(pixel)
-
-
-@helper
-def _project(board: Record, thing: Standing, figure: Record, eye: Eye, strips: Records) -> bool:
-    """Fill in a billboard, and return whether any of it is in front of the eye and the walls."""
-    dx, dy = thing.x - eye.x, thing.y - eye.y
-    depth, sideways = dx * eye.ahead_x + dy * eye.ahead_y, dy * eye.ahead_x - dx * eye.ahead_y
-    if not _NEAREST < depth < 2 * eye.focal * thing.scale:  # beyond, it is under half a pixel
-        return False
-    width = figure.width * thing.scale / depth / eye.spread
-    left = (sideways / depth - eye.leftmost) / eye.spread + 0.5 - width / 2
-    columns = len(strips) * LANES
-    first_strip = _pixel_from(left + figure.left * width, columns) // LANES
-    stop_strip = (_pixel_from(left + figure.right * width, columns) + LANES - 1) // LANES
-    while first_strip < stop_strip and not bits(load(strips[first_strip].depth, 0) > depth):
-        first_strip += 1
-    if first_strip >= stop_strip:
-        return False
-
-    height = figure.height * thing.scale * eye.focal / depth
-    top = eye.horizon + (eye.height - thing.lift) * eye.focal / depth - height
-    board.depth, board.texture = depth, figure.texture
-    board.left, board.top, board.width, board.height = left, top, width, height
-    board.x, board.y, board.glow = thing.x, thing.y, thing.glow
-    board.first_strip, board.stop_strip = first_strip, stop_strip
-    board.first_row = _pixel_from(top + figure.top * height, 2**30)
-    board.stop_row = _pixel_from(top + figure.bottom * height, 2**30)
-    return board.first_row < board.stop_row
-
-
-@helper
 def project_billboards(
-    tiles: NDArray[np.uint8],
-    eye: Eye,
+    tiles: Array2D[np.uint8],
+    camera: Eye,
     tables: CastTables,
-    sightings: Sightings,
-    props: int,
+    props: VisibleProps,
+    prop_count: int,
     sprites: Records,
     billboards: Records,
     strips: Records,
 ) -> int:
-    """List the sighted props and the sprites that show, and return how many do.
+    """Make a billboard of each prop and sprite that is visible, and return their count.
 
-    If they don't all fit, the rest overwrite the last, and the caller needs a longer array.
+    If they don't all fit, the rest overwrite the last one, and the caller needs a longer array.
     """
-    figures, count = tables.figures, 0
-    for number in range(props + len(sprites)):
-        if number < props:
-            thing = _take_prop(tiles, sightings, number)
+    count = 0
+    for index in range(prop_count + len(sprites)):
+        if index < prop_count:
+            sprite = _take_prop(tiles, props, index)
         else:
-            thing = _take_sprite(sprites[number - props], figures)
+            sprite = _check_sprite(sprites[index - prop_count], tables.sprite_infos)
         board = billboards[min(count, len(billboards) - 1)]
-        if _project(board, thing, figures[thing.figure], eye, strips):
-            board.light = lane(gray(light_at(floats(board.depth), tables.gloom)), 0)
+        if _project(board, sprite, tables.sprite_infos[sprite.image], camera, strips):
+            board.light = lane(gray(distance_light(floats(board.depth), tables.light_falloff)), 0)
             count += 1
     return count
 
 
 @helper
+def _take_prop(tiles: Array2D[np.uint8], props: VisibleProps, index: int) -> _Sprite:
+    """Return a listed prop, and clear its flag for the next frame."""
+    cell = props.cells[index]
+    props.is_listed[cell] = 0
+    x, y = cell % tiles.shape[1], cell // tiles.shape[1]
+    return _Sprite(x + 0.5, y + 0.5, 0.0, 1.0, np.intp(tiles[y, x]), 0.0)
+
+
+@helper
+def _check_sprite(sprite: Record, infos: Records) -> _Sprite:
+    """Validate a SPRITE here, where that needs no extra pass. NaN fails every test."""
+    is_in_range = abs(sprite.x) + abs(sprite.y) + abs(sprite.lift) <= _MAX_CELLS
+    has_image = 0 <= sprite.picture < len(infos) - MAX_TILES
+    if not (is_in_range and has_image and 0.0 <= sprite.scale <= _MAX_CELLS):
+        raise ValueError(_BAD_SPRITE)
+    image = np.intp(MAX_TILES + sprite.picture)
+    glow = min(max(0.0, sprite.glow), 1.0)
+    return _Sprite(sprite.x, sprite.y, sprite.lift, sprite.scale, image, glow)
+
+
+@helper
+def _project(board: Record, sprite: _Sprite, info: Record, camera: Eye, strips: Records) -> bool:
+    """Fill in a billboard, and return whether any of it may be visible."""
+    # Cull a sprite that is behind the near plane, or so far away that it is under half a pixel.
+    depth, column = project_point(camera, sprite.x - camera.x, sprite.y - camera.y)
+    if not _NEAR_PLANE < depth < 2 * camera.focal_length * sprite.scale:
+        return False
+
+    # Find the strips that its opaque part covers, and cull it if walls hide it in all of them.
+    width = info.width * sprite.scale / depth / camera.spread
+    left = column + 0.5 - width / 2
+    columns = len(strips) * LANES
+    first_strip = _first_pixel(left + info.left * width, columns) // LANES
+    stop_strip = (_first_pixel(left + info.right * width, columns) + LANES - 1) // LANES
+    while first_strip < stop_strip and not bits(load(strips[first_strip].depth, 0) > depth):
+        first_strip += 1
+    if first_strip >= stop_strip:
+        return False
+
+    # Find the rows that its opaque part covers.
+    height = info.height * sprite.scale * camera.focal_length / depth
+    top = camera.horizon + (camera.height - sprite.lift) * camera.focal_length / depth - height
+    board.first_row = _first_pixel(top + info.top * height, 2**30)
+    board.stop_row = _first_pixel(top + info.bottom * height, 2**30)
+    board.first_strip, board.stop_strip = first_strip, stop_strip
+    board.left, board.top, board.width, board.height = left, top, width, height
+    board.x, board.y, board.depth = sprite.x, sprite.y, depth
+    board.texture, board.glow = info.texture, sprite.glow
+    return board.first_row < board.stop_row
+
+
+@helper
+def _first_pixel(edge: float, stop: int) -> int:
+    """Return the first pixel whose center is at or past an edge, clamped to 0..stop."""
+    pixel = np.ceil(edge - 0.5)
+    return 0 if pixel < 0.0 else stop if pixel > stop else int(pixel)
+
+
+@helper
 def paint_billboard(
-    pixels: NDArray[np.uint32],
+    pixels: Array2D[np.uint32],
     first_row: int,
     stop_row: int,
     board: Record,
     tables: PaintTables,
     strips: Records,
 ) -> None:
-    """Some of its rows, a strip at a time. One read of eight texels serves a run of rows."""
-    levels, texture, frame_width, top = tables.levels, board.texture, pixels.shape[1], board.top
+    """Paint some rows of a billboard, one strip at a time."""
+    # A billboard has one depth, so one mipmap and one light serve all of it.
+    levels, texture = tables.levels, board.texture
     level = lane(mip_level(floats(levels[HEIGHT, texture, 0] / board.height)), 0)
     width, height = levels[WIDTH, texture, level], levels[HEIGHT, texture, level]
-    light, is_lit = ints(board.light), tables.lightmaps[0].columns > 0
-    texels_per_row = height / board.height
-    for number in range(int(board.first_strip), int(board.stop_strip)):
-        x = number * LANES
+    light = ints(board.light)
+    has_lightmap = tables.lightmaps[0].columns > 0
+    top, v_step = board.top, height / board.height
+    frame_width = pixels.shape[1]
+    for strip in range(int(board.first_strip), int(board.stop_strip)):
+        # Find each column's `u`, in texels, and do the depth test against the walls.
+        x = strip * LANES
         u = (floats(ramp() + x) + (0.5 - board.left)) * (width / board.width)
-        shows = (load(strips[number].depth, 0) > board.depth) & (u >= 0.0) & (u < width)
-        if not bits(shows):
+        is_visible = (load(strips[strip].depth, 0) > board.depth) & (u >= 0.0) & (u < width)
+        if not bits(is_visible):
             continue
         first_texel = ints(clamp(u, 0, width - 1)) * (height + 1) + levels[START, texture, level]
-        last_row, colors, opaque = -1, ints(0), shows
+
+        # Go down the strip, and fetch texels only when `v` reaches a new row of the texture.
+        fetched_v, colors, mask = -1, ints(0), is_visible
         for y in range(first_row, stop_row):
             # Rounding can put the first or last row just outside the texture.
-            texel_row = min(max(int((y + 0.5 - top) * texels_per_row), 0), height - 1)
-            if texel_row != last_row:
-                last_row, colors = texel_row, gather(tables.texels, first_texel + texel_row)
-                opaque = shows & (colors >= 0)
-                colors = shaded(colors, light, is_lit)
-            at, count = y * frame_width + x, frame_width - x
-            store(pixels, at, where(opaque, colors, load(pixels, at, count)), count)
+            v = min(max(int((y + 0.5 - top) * v_step), 0), height - 1)
+            if v != fetched_v:
+                fetched_v = v
+                colors = gather(tables.texels, first_texel + v)
+                mask = is_visible & (colors >= 0)  # the alpha test: clear texels are negative
+                colors = apply_light(colors, light, has_lightmap)
+            offset, count = y * frame_width + x, frame_width - x
+            store(pixels, offset, where(mask, colors, load(pixels, offset, count)), count)

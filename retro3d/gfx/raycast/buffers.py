@@ -1,4 +1,4 @@
-"""What the kernels hand on to each other."""
+"""The records that the cast pass fills and the paint pass reads."""
 
 from typing import Annotated, NamedTuple
 
@@ -10,78 +10,74 @@ from retro3d.kernels.records import Records, record_type
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES
 
-BAND_ROWS = 64
-SLICE_ROWS = 4  # threads share a frame in these
-ONE_TEXEL = 1 << 16
+BAND_ROWS = 64  # a band is a group of rows that is painted while it stays in the cache
+SLICE_ROWS = 4  # threads divide a frame between them in multiples of this
+_MAX_COLUMNS = limits.FRAME_WIDTH + 2 * LANES  # with padding for stores that run past the end
 _MAX_STRIPS = limits.FRAME_WIDTH // LANES + 2 * LANES
 
-
-#: For each column, the face that its ray hits. Places are measured from the eye, since float32 is
-#: too coarse for coordinates in the thousands.
+#: HITS holds the face that each column's ray hits. Positions are relative to the camera, since
+#: float32 is too coarse for coordinates in the thousands.
 HITS = record_type(
-    *(
-        (name, kind, limits.FRAME_WIDTH + 2 * LANES)
-        for name, kind in (
-            ("face", "i4"),  # NORTH, SOUTH, WEST or EAST
-            ("texture", "i4"),  # and whether it is MIRRORED
-            ("plane", "f4"),  # where it stands, on the axis that it faces along
-            ("edge", "f4"),  # where its west or north end is, on the other axis
-        )
-    )
+    ("face", "i4", _MAX_COLUMNS),  # NORTH, SOUTH, WEST or EAST
+    ("texture", "i4", _MAX_COLUMNS),  # may include the MIRRORED flag
+    ("plane", "f4", _MAX_COLUMNS),  # the face's position on the axis of its normal
+    ("edge", "f4", _MAX_COLUMNS),  # its west or north end, on the other axis
 )
 
-#: Eight columns of the picture, side by side. Row y of a column shows the texel
-#: `first_texel + (v + y * v_step)`, where places down a texture are 16.16 fixed point.
+#: A STRIP is eight adjacent screen columns, one in each SIMD lane. Row y of a column shows the
+#: texel `first_texel + ((v + y * v_step) >> 16)`, where `v` is in texels, as 16.16 fixed point.
 STRIP = record_type(
     ("top", "i4", LANES),  # the wall's first row
-    ("bottom", "i4", LANES),  # the first row below it
-    ("first_texel", "i4", LANES),
+    ("bottom", "i4", LANES),  # the first row below the wall
+    ("first_texel", "i4", LANES),  # the top of the texture's column, in the atlas
     ("v", "i4", LANES),
     ("v_step", "i4", LANES),
-    ("last_v", "i4", LANES),
+    ("max_v", "i4", LANES),
     ("light", "i4", LANES),
-    ("some_top", "i4"),  # from here to some_bottom, some column shows wall
-    ("some_bottom", "i4"),
+    ("any_top", "i4"),  # from here to any_bottom, at least one column shows wall
+    ("any_bottom", "i4"),
     ("all_top", "i4"),  # from here to all_bottom, all eight do
     ("all_bottom", "i4"),
-    ("run", "i4"),  # so many rows together show no more than two texels of each column
-    ("unused", "i4", 3),  # with which a strip is five whole cache lines
-    ("depth", "f4", LANES),
-    ("sky_texel", "i4", LANES),  # the top of the sky's column
+    ("run_length", "i4"),  # this many rows in a row show at most two texels of each column
+    ("padding", "i4", 3),  # makes a strip exactly five cache lines
+    ("depth", "f4", LANES),  # the z-buffer: one depth for each column
+    ("sky_texel", "i4", LANES),  # the top of the sky's column, in the atlas
 )
 
-#: Rows that are painted together: the depth of the floor or ceiling in each, and its color or tint.
-#: The rest is room for the `Row` at hand.
+#: A BAND is one thread's working memory for floors and ceilings.
 BAND = record_type(
-    ("top", "i4"),
+    ("top", "i4"),  # its first row
     ("depth", "f4", BAND_ROWS),
-    ("color", "i4", BAND_ROWS),
-    *((name, "i4", _MAX_STRIPS) for name in ("ends", "by_strip")),
+    ("color", "i4", BAND_ROWS),  # each row's solid color, or the tint of its texture
+    ("span_ends", "i4", _MAX_STRIPS),  # these two belong to the `Row` that is being painted
+    ("scratch", "i4", _MAX_STRIPS),
 )
 
-#: What holds for a whole frame: the fields of its `Eye`, how many sprites are given, and how many
-#: billboards show.
-SHOT = record_type(
-    ("eye", "f8", 9),
-    ("sky_step", "f8"),  # the sky's rows for each of the frame's
-    *((name, "i8") for name in ("sprites", "billboards")),
-    ("first_hit", "i8"),  # that of the leftmost ray
-    *((name, "i8") for name in ("some_top", "some_bottom")),  # outside, no row shows a wall
-    *((name, "i8") for name in ("walls_top", "walls_bottom")),  # between, walls fill each row
-    *((name, "i8") for name in ("bare_until", "bare_from")),  # outside, they fill no strip
+#: FRAME_STATE holds the values that are the same for a whole frame.
+FRAME_STATE = record_type(
+    ("sky_step", "f8"),  # texel rows of the sky for each screen row
+    ("billboard_count", "i8"),
+    ("first_hit", "i8"),  # the packed hit of the leftmost ray
+    ("any_top", "i8"),  # from here to any_bottom, at least one column shows wall
+    ("any_bottom", "i8"),
+    ("cover_top", "i8"),  # from here to cover_bottom, walls may cover a whole strip
+    ("cover_bottom", "i8"),
+    ("all_top", "i8"),  # from here to all_bottom, walls cover the whole row
+    ("all_bottom", "i8"),
+    eye=np.dtype(("f8", 9)),  # type: ignore[arg-type]
 )
 
 
-class Canvas(NamedTuple):
-    """A frame, and the memory in which it is worked out."""
+class Buffers(NamedTuple):
+    """Buffers holds a frame's pixels and all the working memory, since kernels can't allocate."""
 
     pixels: Array2D[np.uint32]
     pixel_aspect: float
-    shots: Annotated[Records, SHOT]  # one
-    hits: Annotated[Records, HITS]  # one
+    shots: Annotated[Records, FRAME_STATE]  # one record
+    hits: Annotated[Records, HITS]  # one record
     strips: Annotated[Records, STRIP]
-    covered: Array2D[np.int32]  # each strip's `all_top`, and then each one's `all_bottom`
+    covered: Array2D[np.int32]  # every strip's `all_top` and `all_bottom`, to load eight at once
     bands: Annotated[Records, BAND]
     sprites: Annotated[Records, SPRITE]
     billboards: Annotated[Records, BILLBOARD]
-    nearest_first: Array1D[np.intp]  # the billboards' numbers
+    nearest_first: Array1D[np.intp]  # the billboards' indices, sorted by depth

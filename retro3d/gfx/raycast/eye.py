@@ -1,59 +1,83 @@
-"""Where the picture is seen from."""
+"""The raycaster's camera, and the conversions between the map and the screen."""
 
 import math
 from typing import NamedTuple
 
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Record
+from retro3d.kernels.simd import Lanes
 
 
 class Viewpoint(NamedTuple):
-    """A camera on the grid, for a frame of any size. Lengths are in cells."""
+    """A Viewpoint describes the camera for a frame of any size. Lengths are in cells."""
 
     x: float
     y: float
-    angle: float  # in degrees: east 0, north 90
+    angle: float  # in degrees: east is 0 and north is 90
     half_width: float = math.tan(math.radians(30))  # the tangent of half the field of view
-    look: float = 0.0  # the tangent of the angle above the horizon
+    shear: float = 0.0  # the tangent of the pitch; looking up moves the horizon (y-shearing)
     height: float = 0.5  # above the floor
-    stretch: float = 1.0  # how much taller than it is wide a wall looks
+    stretch: float = 1.0  # scales the image vertically
 
 
 class Eye(NamedTuple):
-    """A viewpoint as the kernels use it, fitted to one frame."""
+    """A GridCamera is a Viewpoint fitted to one frame. Its projection plane is one cell ahead."""
 
     x: float
     y: float
-    ahead_x: float
+    ahead_x: float  # the view direction, a unit vector
     ahead_y: float
-    #: The ray of column c is `ahead + right * (leftmost + c * spread)`. Its length makes its
-    #: parameter the distance to the projection plane, not to the eye, which is what avoids fisheye.
-    leftmost: float
-    spread: float
-    focal: float  # how many rows tall a wall is at distance 1
+    leftmost: float  # the center of column 0 on the projection plane, whose middle is 0
+    spread: float  # the width of a column on the projection plane
+    focal_length: float  # in rows: the height of a wall at depth 1
     horizon: float  # a row
     height: float
 
 
 @helper
-def aim(viewpoint: Viewpoint, columns: int, rows: int, pixel_aspect: float) -> Eye:
-    x, y, angle, half_width, look, height, stretch = viewpoint
-    turn, spread = math.radians(angle), 2 * half_width / columns
-    leftmost, focal = spread / 2 - half_width, columns / 2 / half_width * (pixel_aspect * stretch)
-    horizon = rows / 2 + look * focal
-    return Eye(x, y, math.cos(turn), -math.sin(turn), leftmost, spread, focal, horizon, height)
-
-
-@helper
-def eye_of(shot: Record) -> Eye:
-    at = shot.eye
-    return Eye(at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7], at[8])
-
-
-@helper
-def is_sound(viewpoint: Viewpoint, rows: int, columns: int) -> bool:
-    """Whether it is inside a grid's outermost cells, with a usable lens. NaN fails each test."""
-    x, y, angle, half_width, look, height, stretch = viewpoint
+def is_valid(viewpoint: Viewpoint, rows: int, columns: int) -> bool:
+    """Return whether a viewpoint is safe to draw in a grid of this size. NaN fails every test."""
+    x, y, angle, half_width, shear, height, stretch = viewpoint
     is_inside = 1 <= x < columns - 1 and 1 <= y < rows - 1 and 0 < height < 1
-    has_lens = 1e-3 <= half_width <= 1e3 and 1e-2 <= stretch <= 1e2
-    return is_inside and has_lens and abs(angle) <= 1e15 and abs(look) <= 2
+    can_project = 1e-3 <= half_width <= 1e3 and 1e-2 <= stretch <= 1e2
+    return is_inside and can_project and abs(angle) <= 1e15 and abs(shear) <= 2
+
+
+@helper
+def fit_camera(viewpoint: Viewpoint, columns: int, rows: int, pixel_aspect: float) -> Eye:
+    x, y, angle, half_width, shear, height, stretch = viewpoint
+    yaw = math.radians(angle)
+    step = 2 * half_width / columns
+    left = step / 2 - half_width
+    focal_length = columns / 2 / half_width * (pixel_aspect * stretch)
+    horizon = rows / 2 + shear * focal_length
+    # The sine is negated because y grows southwards.
+    ahead_x, ahead_y = math.cos(yaw), -math.sin(yaw)
+    return Eye(x, y, ahead_x, ahead_y, left, step, focal_length, horizon, height)
+
+
+@helper
+def load_camera(state: Record) -> Eye:
+    """Return the camera that the cast pass stored in a FRAME_STATE."""
+    f = state.eye
+    return Eye(f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8])
+
+
+@helper
+def ray_direction(camera: Eye, column: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the ray through one column, or through eight: `forward + right * offset`.
+
+    The ray ends on the projection plane and is not normalized. So a hit at `t * ray` has the
+    perpendicular distance, or depth, `t`. The Euclidean distance would give a fisheye effect.
+    """
+    offset = column * camera.spread + camera.leftmost
+    ahead_x, ahead_y = camera.ahead_x, camera.ahead_y
+    return ahead_x - offset * ahead_y, ahead_y + offset * ahead_x
+
+
+@helper
+def project_point(camera: Eye, dx: float, dy: float) -> tuple[float, float]:
+    """Return the depth and column of a point at (dx, dy) from the camera."""
+    depth = dx * camera.ahead_x + dy * camera.ahead_y
+    right = dy * camera.ahead_x - dx * camera.ahead_y
+    return depth, (right / depth - camera.leftmost) / camera.spread  # the perspective divide

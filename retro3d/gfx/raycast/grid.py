@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retro3d.kernels.signatures import Array2D
+from retro3d.kernels.signatures import Array1D, Array2D
 
-#: What a ray meets in a cell. A prop is a sprite that stands in the middle. A door's panel runs
-#: through the middle, along x or along y.
+#: A cell's shape is what a ray meets in it. A prop is a sprite in the middle of the cell. A panel
+#: is a thin sliding door through the middle. A block is a wall that fills the cell.
 EMPTY, PROP, PANEL_ALONG_X, PANEL_ALONG_Y, BLOCK = range(5)
-#: The face seen when looking north, south, west and east.
+#: A face is named for the direction of the rays that hit it, so NORTH is a block's south side.
 NORTH, SOUTH, WEST, EAST = range(4)
 WIDE_OPEN = 255
 MAX_TILES = 256
@@ -17,23 +17,32 @@ COORDINATE_BITS = 14
 
 
 class Grid(NamedTuple):
-    """Each array is (rows, columns) of bytes, and may change between frames.
+    """A Grid is the map, as three (rows, columns) arrays that may change between frames.
 
     The outermost cells must be blocks and stay so, since nothing else stops a ray.
     """
 
     shapes: Array2D[np.uint8]
-    tiles: Array2D[np.uint8]  # the number of each cell's material
+    tiles: Array2D[np.uint8]  # the index of each cell's material
     slides: Array2D[np.uint8]  # how far a door has opened, from 0 to WIDE_OPEN
 
 
+class VisibleProps(NamedTuple):
+    """VisibleProps lists the props that rays crossed, by cell index: `y * columns + x`."""
+
+    cells: Array1D[np.int32]
+    is_listed: Array1D[np.uint8]  # one flag for each cell, so that none is listed twice
+
+
 def check_layer(name: str, layer: Array2D[np.uint8], shape: tuple[int, ...]) -> None:
+    """Raise ValueError unless a kernel can safely read the array as one byte for each cell."""
     is_bytes = isinstance(layer, np.ndarray) and layer.dtype == np.uint8
     if not (is_bytes and layer.shape == shape and layer.flags.c_contiguous):
         raise ValueError(f"{name} must be a C-contiguous uint8 array of the shape {shape}")
 
 
 def check_grid(grid: Grid) -> None:
+    """Raise ValueError unless the arrays match and no ray can leave the grid."""
     shape = np.shape(grid.shapes)
     if len(shape) != 2 or min(shape) < 3 or max(shape) > 2**COORDINATE_BITS:
         raise ValueError(f"a grid has two sides of 3 to {2**COORDINATE_BITS} cells, not {shape}")

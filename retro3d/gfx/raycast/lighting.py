@@ -1,23 +1,32 @@
-"""A frame's colored light: which lamps matter, and what they do to walls and sprites."""
+"""The lighting pass: fill the lightmap from nearby lamps, and tint walls and sprites by it."""
 
 import math
 from collections.abc import Callable, Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.errors import check_range
 from retro3d.gfx.color import WHITE, gray
-from retro3d.gfx.raycast.buffers import Canvas
-from retro3d.gfx.raycast.eye import Eye, eye_of
+from retro3d.gfx.raycast.buffers import Buffers
+from retro3d.gfx.raycast.eye import Eye, load_camera, ray_direction
 from retro3d.gfx.raycast.grid import BLOCK, EMPTY, WEST, Grid, check_layer
-from retro3d.gfx.raycast.lamps import ROWS_SHAPE, Lamp, Rows, add_lamp
-from retro3d.gfx.raycast.lightmap import DETAIL, LIGHTMAP, REACH, light_in, place_in, shaded
+from retro3d.gfx.raycast.lightmap import (
+    DETAIL,
+    LIGHTMAP,
+    MAX_DISTANCE,
+    SCRATCH_SHAPE,
+    Lamp,
+    Scratch,
+    add_lamp,
+    apply_light,
+    sample_lightmap,
+    to_samples,
+)
 from retro3d.kernels.binding import bind
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.records import Record, Records, record_type
-from retro3d.kernels.signatures import Array2D
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
@@ -36,18 +45,19 @@ from retro3d.kernels.simd import (
 )
 from retro3d.limits import LIGHT_RADIUS
 
-_FARTHEST_LAMP, _FADING = REACH - int(LIGHT_RADIUS), 8.0  # cells
-_MAX_WORK = 150_000  # samples a frame; farther lamps stay dark
+_MAX_LAMP_DISTANCE = MAX_DISTANCE - int(LIGHT_RADIUS)
+_FADE_CELLS = 8.0  # a lamp fades out over this distance, so that it doesn't pop
+_SAMPLE_BUDGET = 150_000  # for each frame; once it is spent, farther lamps stay dark
 _MAX_FLASHES = 128
-_STRENGTH = 0.62  # a white lamp alone shows what is under it a quarter brighter than it is
-_AS_IT_IS = 0x808080
+_INTENSITY = 0.62  # one white lamp makes the floor under it a quarter brighter than its texture
+_NEUTRAL_LIGHT = 0x808080
 NO_FLASHES = np.zeros((0, 4))
-_FIXTURE = record_type(("color", "i4"), ("radius", "f8"), ("flickers", "?"), ("is_prop", "?"))
-_MOMENT = record_type(("seconds", "f8"), ("flashes", "i8"))
+_LAMP_TYPE = record_type(color=np.int32, radius=float, flickers=bool, is_prop=bool)
+_STATE = record_type(seconds=float, flash_count=np.int64)
 
 
 class Fixture(NamedTuple):
-    """A kind of lamp that stands in the middle of cells."""
+    """A LampType describes the lamps that stand in the middle of some cells."""
 
     color: int
     radius: float
@@ -56,155 +66,195 @@ class Fixture(NamedTuple):
 
 
 class _Lamps(NamedTuple):
+    """_Lamps holds the arrays of a `Lighting`, in the form that a kernel can take."""
+
     cells: Array2D[np.uint8]
-    fixtures: Annotated[Records, _FIXTURE]
-    widest: int  # radius
+    types: Annotated[Records, _LAMP_TYPE]
+    max_radius: int
     flashes: Array2D[np.float64]
-    moments: Annotated[Records, _MOMENT]  # one
+    states: Annotated[Records, _STATE]  # one record
 
 
 class Lighting:
-    def __init__(self, ambient: int, fixtures: Sequence[Fixture], cells: Array2D[np.uint8]) -> None:
-        """`cells` lies over the grid: 0 for no lamp, or 1 for the first fixture, and so on."""
+    """Lighting holds a grid's ambient light, its fixed lamps and the current frame's flashes."""
+
+    def __init__(self, ambient: int, types: Sequence[Fixture], cells: Array2D[np.uint8]) -> None:
+        """`cells` has the grid's shape. It holds 0 for no lamp, 1 for the first type, and so on."""
         check_layer("the lamps' cells", cells, np.shape(cells))
-        self.cells, self.lightmap = cells, np.zeros(1, LIGHTMAP)
-        self._ambient = (int(ambient) & 0xFEFEFE) >> 1
-        self._fixtures, self._rows = np.zeros(256, _FIXTURE), np.zeros(ROWS_SHAPE, np.float32)
-        for number, (color, radius, *flags) in enumerate(fixtures, 1):
+        self.cells = cells
+        self.lightmap = np.zeros(1, LIGHTMAP)
+        self._ambient = (int(ambient) & 0xFEFEFE) >> 1  # halved, as the lightmap stores light
+        self._scratch = np.zeros(SCRATCH_SHAPE, np.float32)
+        table = np.zeros(256, _LAMP_TYPE)
+        for index, (color, radius, *flags) in enumerate(types, 1):
             check_range("a lamp's radius", radius, 0, LIGHT_RADIUS)
-            self._fixtures[number] = (color & WHITE, radius, *flags)
-        self._widest = math.ceil(self._fixtures["radius"].max())
-        self._flashes, self._moment = np.zeros((_MAX_FLASHES, 4)), np.zeros(1, _MOMENT)
+            table[index] = (color & WHITE, radius, *flags)
+        max_radius = math.ceil(table["radius"].max())
+        flashes = np.zeros((_MAX_FLASHES, 4))
+        self._lamps = _Lamps(cells, table, max_radius, flashes, np.zeros(1, _STATE))
 
-    def set_moment(self, seconds: float, flashes: NDArray[np.float64] = NO_FLASHES) -> None:
-        """`flashes` are lamps at any place: rows of x, y, 0xRRGGBB and radius."""
+    def set_moment(self, seconds: float, flashes: Array2D[np.float64] = NO_FLASHES) -> None:
+        """Set the time and the flashes, which are moving lamps: rows of x, y, color and radius."""
         if count := min(len(flashes), _MAX_FLASHES):
-            self._flashes[:count] = flashes[:count]
-        self._moment[0] = check_range("seconds", seconds, -1e12, 1e12), count
+            self._lamps.flashes[:count] = flashes[:count]
+        self._lamps.states[0] = check_range("seconds", seconds, -1e12, 1e12), count
 
-    def bound_to(self, grid: Grid, canvas: Canvas) -> Callable[[], int]:
-        """A call that lights what has been cast, and returns the light at the eye."""
-        lamps = _Lamps(self.cells, self._fixtures, self._widest, self._flashes, self._moment)
-        return bind(_shine, grid, canvas, lamps, self._ambient, self.lightmap, self._rows)
+    def bind_pass(self, grid: Grid, buffers: Buffers) -> Callable[[], int]:
+        """Return the lighting pass as a function with no arguments."""
+        return bind(_light, grid, buffers, self._lamps, self._ambient, self.lightmap, self._scratch)
+
+
+@kernel
+def _light(
+    grid: Grid,
+    buffers: Buffers,
+    lamps: _Lamps,
+    ambient: int,
+    lightmaps: Annotated[Records, LIGHTMAP],
+    scratch: Scratch,
+) -> int:
+    """Fill the lightmap, tint walls and billboards by it, and return the light at the camera."""
+    state, lightmap = buffers.shots[0], lightmaps[0]
+    camera = load_camera(state)
+    _reset_lightmap(lightmap, grid, camera, buffers.strips, ambient)
+    _add_lamps(grid, camera, lamps, lightmap, scratch)
+    _seal_corners(grid, camera, lamps, lightmap, ambient)
+    _light_walls(lightmap, camera, buffers.hits[0], buffers.strips)
+    for index in range(state.billboard_count):
+        board = buffers.billboards[index]
+        light = multiply_colors(_light_at(lightmap, board.x, board.y), board.light)
+        board.light = lane(mix_colors(light, _NEUTRAL_LIGHT, gray(floats(board.glow))), 0)
+    return lane(apply_light(ints(WHITE), _light_at(lightmap, camera.x, camera.y), True), 0)
 
 
 @helper
-def _wall_points(eye: Eye, strip: Record, x: int) -> tuple[Lanes, Lanes]:
-    """From the eye to the walls of eight columns, in cells."""
-    sideways, depth = floats(ramp() + x) * eye.spread + eye.leftmost, load(strip.depth, 0)
-    ray_x, ray_y = eye.ahead_x - sideways * eye.ahead_y, eye.ahead_y + sideways * eye.ahead_x
+def _light_at(lightmap: Record, x: float, y: float) -> Lanes:
+    sample_x, sample_y = to_samples(lightmap, x, y)
+    return sample_lightmap(lightmap, floats(sample_x), floats(sample_y))
+
+
+@helper
+def _hit_offsets(camera: Eye, strip: Record, x: int) -> tuple[Lanes, Lanes]:
+    """Return the offsets in cells from the camera to the walls of the strip at column x."""
+    ray_x, ray_y = ray_direction(camera, floats(ramp() + x))
+    depth = load(strip.depth, 0)
     return ray_x * depth, ray_y * depth
 
 
 @helper
-def _span(eye: float, lowest: int, highest: int, cells: int) -> tuple[int, int]:
-    """The first sample and how many, with a margin for sprites that lean into view."""
-    first, stop = max(int(eye) + lowest - 2, 0), min(int(eye) + highest + 2, cells - 1) + 1
+def _reset_lightmap(
+    lightmap: Record, grid: Grid, camera: Eye, strips: Records, ambient: int
+) -> None:
+    """Fit the lightmap to the bounding box of the rays, and clear it to the ambient light."""
+    west = east = north = south = 0
+    limit = MAX_DISTANCE - 1
+    for index in range(len(strips)):
+        dx, dy = _hit_offsets(camera, strips[index], index * LANES)
+        xs, ys = ints(clamp(dx, -limit, limit)), ints(clamp(dy, -limit, limit))
+        west, east = min(west, least(xs)), max(east, greatest(xs))
+        north, south = min(north, least(ys)), max(south, greatest(ys))
+    lightmap.left, lightmap.columns = _sample_range(camera.x, west, east, grid.shapes.shape[1])
+    lightmap.top, lightmap.rows = _sample_range(camera.y, north, south, grid.shapes.shape[0])
+    for offset in range(0, lightmap.columns * lightmap.rows, LANES):
+        store(lightmap.samples, offset, ambient)
+
+
+@helper
+def _sample_range(origin: float, low: int, high: int, cells: int) -> tuple[int, int]:
+    """Return one axis's first sample and count, with a margin for sprites partly in view."""
+    first, stop = max(int(origin) + low - 2, 0), min(int(origin) + high + 2, cells - 1) + 1
     return first * DETAIL, (stop - first) * DETAIL
 
 
 @helper
-def _frame_the_view(lightmap: Record, grid: Grid, eye: Eye, strips: Records, ambient: int) -> None:
-    west = east = north = south = 0
-    for number in range(len(strips)):
-        dx, dy = _wall_points(eye, strips[number], number * LANES)
-        xs, ys = ints(clamp(dx, 1 - REACH, REACH - 1)), ints(clamp(dy, 1 - REACH, REACH - 1))
-        west, east = min(west, least(xs)), max(east, greatest(xs))
-        north, south = min(north, least(ys)), max(south, greatest(ys))
-    lightmap.left, lightmap.columns = _span(eye.x, west, east, grid.shapes.shape[1])
-    lightmap.top, lightmap.rows = _span(eye.y, north, south, grid.shapes.shape[0])
-    for at in range(0, lightmap.columns * lightmap.rows, LANES):
-        store(lightmap.samples, at, ambient)
+def _add_lamps(grid: Grid, camera: Eye, lamps: _Lamps, lightmap: Record, scratch: Scratch) -> None:
+    """Add the flashes, which get up to half of the budget, and then the lamps from near to far."""
+    flash_count = lamps.states[0].flash_count
+    columns = grid.shapes.shape[1]
+    spent = 0
+    for index in range(flash_count + _list_lamps(lamps, camera, lightmap)):
+        if index < flash_count:
+            lamp = _flash_lamp(grid, lamps.flashes[index])
+        else:
+            cell = lightmap.lamps[index - flash_count]
+            lamp = _cell_lamp(grid, camera, lamps, cell % columns, cell // columns)
+        budget = _SAMPLE_BUDGET // 2 if index < flash_count else _SAMPLE_BUDGET
+        if lamp.intensity > 0.0 and spent < budget:
+            spent += add_lamp(grid, lamp, lightmap, scratch)
 
 
 @helper
-def _flicker(seconds: float, x: int, y: int) -> float:
-    phase = x * 2.4 + y * 5.3  # so that no two neighbors keep time
-    return 0.88 + 0.07 * math.sin(9.0 * seconds + phase) + 0.05 * math.sin(23.0 * seconds - phase)
-
-
-@helper
-def _lamp_in_cell(grid: Grid, eye: Eye, lamps: _Lamps, x: int, y: int) -> Lamp:
-    fixture, shape = lamps.fixtures[lamps.cells[y, x]], grid.shapes[y, x]
-    distance = math.sqrt((x + 0.5 - eye.x) ** 2 + (y + 0.5 - eye.y) ** 2)
-    strength = _STRENGTH * min((_FARTHEST_LAMP - distance) / _FADING, 1.0)
-    if fixture.is_prop and shape == EMPTY:
-        strength = 0.0
-    elif fixture.flickers:
-        strength *= _flicker(lamps.moments[0].seconds, x, y)
-    place = (x + 0.5) * DETAIL, (y + 0.5) * DETAIL, fixture.radius * DETAIL
-    return Lamp(place[0], place[1], place[2], signed(fixture.color), strength, shape == BLOCK)
-
-
-@helper
-def _flash(grid: Grid, row: NDArray[np.float64]) -> Lamp:
-    """Dark if it lies outside the grid, or is not a number."""
-    (rows, columns), x, y, color, radius = grid.shapes.shape, row[0], row[1], row[2], row[3]
-    if not (1 <= x < columns - 1 and 1 <= y < rows - 1 and 0 <= color <= WHITE and radius >= 0.25):
-        return Lamp(0.0, 0.0, 0.0, 0, 0.0, False)
-    radius = min(radius, LIGHT_RADIUS)
-    return Lamp(x * DETAIL, y * DETAIL, radius * DETAIL, int(color), _STRENGTH, False)
-
-
-@helper
-def _list_lamps(lamps: _Lamps, eye: Eye, lightmap: Record) -> int:
-    """The cells with a lamp that may reach the lightmap, in growing squares around the eye."""
-    (rows, columns), eye_x, eye_y, count = lamps.cells.shape, int(eye.x), int(eye.y), 0
-    left, top = lightmap.left // DETAIL - lamps.widest, lightmap.top // DETAIL - lamps.widest
-    right = min(left + lightmap.columns // DETAIL + 2 * lamps.widest, columns)
-    bottom = min(top + lightmap.rows // DETAIL + 2 * lamps.widest, rows)
+def _list_lamps(lamps: _Lamps, camera: Eye, lightmap: Record) -> int:
+    """List the cells whose lamps may reach the lightmap, nearest first, and return their count."""
+    # Grow the lightmap's rectangle by the largest radius, and clip it to the grid.
+    rows, columns = lamps.cells.shape
+    left = lightmap.left // DETAIL - lamps.max_radius
+    top = lightmap.top // DETAIL - lamps.max_radius
+    right = min(left + lightmap.columns // DETAIL + 2 * lamps.max_radius, columns)
+    bottom = min(top + lightmap.rows // DETAIL + 2 * lamps.max_radius, rows)
     left, top = max(left, 0), max(top, 0)
-    farthest = max(eye_x - left, right - eye_x, eye_y - top, bottom - eye_y)
-    for ring in range(min(farthest + 1, _FARTHEST_LAMP)):
-        for y in range(max(eye_y - ring, top), min(eye_y + ring + 1, bottom)):
-            x, step = eye_x - ring, 1 if abs(y - eye_y) == ring else 2 * ring
-            while x <= eye_x + ring:
+
+    # Search it in square rings around the camera, so that the list needs no sorting.
+    center_x, center_y = int(camera.x), int(camera.y)
+    last_ring = max(center_x - left, right - center_x, center_y - top, bottom - center_y)
+    count = 0
+    for ring in range(min(last_ring + 1, _MAX_LAMP_DISTANCE)):
+        for y in range(max(center_y - ring, top), min(center_y + ring + 1, bottom)):
+            x = center_x - ring
+            step = 1 if abs(y - center_y) == ring else 2 * ring  # inner rows have only two ends
+            while x <= center_x + ring:
                 if left <= x < right and lamps.cells[y, x] and count < len(lightmap.lamps):
-                    lightmap.lamps[count], count = y * columns + x, count + 1
+                    lightmap.lamps[count] = y * columns + x
+                    count += 1
                 x += step
     return count
 
 
 @helper
-def _add_lamps(grid: Grid, eye: Eye, lamps: _Lamps, lightmap: Record, rows: Rows) -> None:
-    """The flashes first, and then the nearest."""
-    flashes, columns, work = lamps.moments[0].flashes, grid.shapes.shape[1], 0
-    for number in range(flashes + _list_lamps(lamps, eye, lightmap)):
-        if number < flashes:
-            lamp = _flash(grid, lamps.flashes[number])
-        else:
-            cell = lightmap.lamps[number - flashes]
-            lamp = _lamp_in_cell(grid, eye, lamps, cell % columns, cell // columns)
-        if lamp.strength > 0.0 and work < (_MAX_WORK // 2 if number < flashes else _MAX_WORK):
-            work += add_lamp(grid, lamp, lightmap, rows)
+def _cell_lamp(grid: Grid, camera: Eye, lamps: _Lamps, x: int, y: int) -> Lamp:
+    """Return the lamp in a cell, faded by its distance from the camera."""
+    kind, shape = lamps.types[lamps.cells[y, x]], grid.shapes[y, x]
+    distance = math.sqrt((x + 0.5 - camera.x) ** 2 + (y + 0.5 - camera.y) ** 2)
+    intensity = _INTENSITY * min((_MAX_LAMP_DISTANCE - distance) / _FADE_CELLS, 1.0)
+    if kind.is_prop and shape == EMPTY:
+        intensity = 0.0
+    elif kind.flickers:
+        t = lamps.states[0].seconds
+        phase = x * 2.4 + y * 5.3  # so that neighbors don't flicker in step
+        intensity *= 0.88 + 0.07 * math.sin(9.0 * t + phase) + 0.05 * math.sin(23.0 * t - phase)
+    lamp_x, lamp_y = (x + 0.5) * DETAIL, (y + 0.5) * DETAIL
+    radius = kind.radius * DETAIL
+    return Lamp(lamp_x, lamp_y, radius, signed(kind.color), intensity, shape == BLOCK)
 
 
 @helper
-def _is_pinched(grid: Grid, lamps: _Lamps, y: int, upper_x: int, lower_x: int) -> bool:
-    """Whether walls part the cell (upper_x, y - 1) from (lower_x, y), and both can hold light."""
-    if grid.shapes[y - 1, lower_x] != BLOCK or grid.shapes[y, upper_x] != BLOCK:
-        return False
-    upper_holds_light = grid.shapes[y - 1, upper_x] != BLOCK or lamps.cells[y - 1, upper_x] != 0
-    lower_holds_light = grid.shapes[y, lower_x] != BLOCK or lamps.cells[y, lower_x] != 0
-    return bool(upper_holds_light and lower_holds_light)
+def _flash_lamp(grid: Grid, flash: Array1D[np.float64]) -> Lamp:
+    """Return a flash as a lamp. It is dark if it lies outside the grid or holds a NaN."""
+    rows, columns = grid.shapes.shape
+    x, y, color, radius = flash[0], flash[1], flash[2], flash[3]
+    if not (1 <= x < columns - 1 and 1 <= y < rows - 1 and 0 <= color <= WHITE and radius >= 0.25):
+        return Lamp(0.0, 0.0, 0.0, 0, 0.0, False)
+    radius = min(radius, LIGHT_RADIUS) * DETAIL
+    return Lamp(x * DETAIL, y * DETAIL, radius, int(color), _INTENSITY, False)
 
 
 @helper
-def _seal_corners(grid: Grid, eye: Eye, lamps: _Lamps, lightmap: Record, ambient: int) -> None:
-    """Keep light from showing through the point where two walls touch diagonally.
+def _seal_corners(grid: Grid, camera: Eye, lamps: _Lamps, lightmap: Record, ambient: int) -> None:
+    """Stop light from leaking through the points where two walls touch diagonally.
 
-    Both sides read the four samples around that point. These become what they would be in a solid
-    corner: the walls take the light of the eye's side, and the far sample has only the ambient.
+    Bilinear filtering reads the four samples around such a point from both sides. So the two in
+    the walls copy the one on the camera's side, and the one on the far side becomes ambient.
     """
-    left, top, samples = lightmap.left // DETAIL, lightmap.top // DETAIL, lightmap.samples
+    samples = lightmap.samples
+    left, top = lightmap.left // DETAIL, lightmap.top // DETAIL
     for y in range(top + 1, top + lightmap.rows // DETAIL):
         for x in range(left + 1, left + lightmap.columns // DETAIL):
-            # These are the samples just east of the cell's north-west corner.
+            # These two samples are just east of the cell's north-west corner.
             below = ((y - top) * lightmap.columns + x - left) * DETAIL
             above = below - lightmap.columns
-            for diagonal in range(2):
-                if _is_pinched(grid, lamps, y, x - 1 + diagonal, x - diagonal):
-                    sees_upper = (eye.x - x) * (2 * diagonal - 1) > eye.y - y
+            for diagonal in range(2):  # 0 runs from north-west to south-east, and 1 crosses it
+                if _can_leak(grid, lamps, y, x - 1 + diagonal, x - diagonal):
+                    sees_upper = (camera.x - x) * (2 * diagonal - 1) > camera.y - y
                     upper, lower = above - 1 + diagonal, below - diagonal
                     near, far = (upper, lower) if sees_upper else (lower, upper)
                     samples[above - diagonal] = samples[below - 1 + diagonal] = samples[near]
@@ -212,42 +262,25 @@ def _seal_corners(grid: Grid, eye: Eye, lamps: _Lamps, lightmap: Record, ambient
 
 
 @helper
-def _light_walls(lightmap: Record, eye: Eye, hits: Record, strips: Records) -> None:
-    """By the samples just in front of each face."""
-    eye_x, eye_y = place_in(lightmap, eye.x, eye.y)
-    for number in range(len(strips)):
-        strip, face = strips[number], load(hits.face, number * LANES)
-        dx, dy = _wall_points(eye, strip, number * LANES)
-        back = 0.5 - floats(face & 1)  # looking south or east, the front is north or west
-        xs = dx * DETAIL + eye_x + where(face >= WEST, back, 0.0)
-        ys = dy * DETAIL + eye_y + where(face >= WEST, 0.0, back)
-        store(strip.light, 0, multiply_colors(load(strip.light, 0), light_in(lightmap, xs, ys)))
-
-
-@kernel
-def _shine(
-    grid: Grid,
-    canvas: Canvas,
-    lamps: _Lamps,
-    ambient: int,
-    lightmaps: Annotated[Records, LIGHTMAP],
-    rows: Rows,
-) -> int:
-    """Fill the lightmap, tint the walls and sprites by it, and return the light at the eye."""
-    shot, lightmap = canvas.shots[0], lightmaps[0]
-    eye = eye_of(shot)
-    _frame_the_view(lightmap, grid, eye, canvas.strips, ambient)
-    _add_lamps(grid, eye, lamps, lightmap, rows)
-    _seal_corners(grid, eye, lamps, lightmap, ambient)
-    _light_walls(lightmap, eye, canvas.hits[0], canvas.strips)
-    for number in range(shot.billboards):
-        board = canvas.billboards[number]
-        light = multiply_colors(_light_at(lightmap, board.x, board.y), board.light)
-        board.light = lane(mix_colors(light, _AS_IT_IS, gray(floats(board.glow))), 0)
-    return lane(shaded(ints(WHITE), _light_at(lightmap, eye.x, eye.y), True), 0)
+def _can_leak(grid: Grid, lamps: _Lamps, y: int, upper_x: int, lower_x: int) -> bool:
+    """Return whether walls separate (upper_x, y - 1) from (lower_x, y), and both may be lit."""
+    if grid.shapes[y - 1, lower_x] != BLOCK or grid.shapes[y, upper_x] != BLOCK:
+        return False
+    upper_may_be_lit = grid.shapes[y - 1, upper_x] != BLOCK or lamps.cells[y - 1, upper_x] != 0
+    lower_may_be_lit = grid.shapes[y, lower_x] != BLOCK or lamps.cells[y, lower_x] != 0
+    return bool(upper_may_be_lit and lower_may_be_lit)
 
 
 @helper
-def _light_at(lightmap: Record, x: float, y: float) -> Lanes:
-    across, down = place_in(lightmap, x, y)
-    return light_in(lightmap, floats(across), floats(down))
+def _light_walls(lightmap: Record, camera: Eye, hits: Record, strips: Records) -> None:
+    """Multiply each wall column's light by the lightmap, half a sample in front of its face."""
+    camera_x, camera_y = to_samples(lightmap, camera.x, camera.y)
+    for index in range(len(strips)):
+        strip = strips[index]
+        face = load(hits.face, index * LANES)
+        dx, dy = _hit_offsets(camera, strip, index * LANES)
+        normal = 0.5 - floats(face & 1)  # SOUTH and EAST are odd, and their normals are negative
+        xs = dx * DETAIL + camera_x + where(face >= WEST, normal, 0.0)
+        ys = dy * DETAIL + camera_y + where(face >= WEST, 0.0, normal)
+        light = sample_lightmap(lightmap, xs, ys)
+        store(strip.light, 0, multiply_colors(load(strip.light, 0), light))

@@ -1,4 +1,4 @@
-"""A panorama as the sky: what lies above its top, and which texel each pixel shows."""
+"""The sky: a panorama wrapped around the camera on a cylinder."""
 
 import math
 from functools import lru_cache
@@ -9,34 +9,34 @@ from numpy.typing import NDArray
 
 from retro3d.formats.image import Picture
 from retro3d.gfx.raycast.eye import Eye
-from retro3d.gfx.raycast.spans import Row, span_of
-from retro3d.gfx.raycast.tables import PaintTables
+from retro3d.gfx.raycast.floors import Row, get_span
+from retro3d.gfx.raycast.shading import PaintTables
 from retro3d.gfx.texture import HEIGHT
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Records
 from retro3d.kernels.simd import LANES, clamp, floats, gather, ints, load, store
 
-SKY_HEIGHT = 0.9  # the panorama's top is this far above the horizon, at distance 1
-_FADE = 0.2  # of the panorama's height
+_SKY_HEIGHT = 0.9  # the panorama's top is this far above the horizon, at depth 1
+_ZENITH_FRACTION = 0.2  # of the panorama's height
 
 
 class Panorama(NamedTuple):
-    """Where the sky lies in the atlas."""
+    """A Panorama says where the sky's texture lies in the atlas."""
 
     start: int
     width: int
     height: int
-    stored_height: int  # with the zenith
+    stored_height: int  # including the rows that `with_zenith` adds
 
 
 def zenith_rows(height: int) -> int:
-    return math.ceil(height * _FADE)
+    return math.ceil(height * _ZENITH_FRACTION)
 
 
 def with_zenith(panorama: Picture) -> Picture:
-    """Continue a panorama upwards with its mirror image, fading into a top row of one color.
+    """Extend a panorama upwards with its mirror image, fading into a top row of one color.
 
-    Everything higher repeats that row, which would draw any detail in it as a streak.
+    Everything higher repeats the top row, so any detail in that row would show as a streak.
     """
     height, width = panorama.shape
     channels = np.ascontiguousarray(panorama).view(np.uint8).reshape(height, width, 4)
@@ -44,41 +44,41 @@ def with_zenith(panorama: Picture) -> Picture:
     count = zenith_rows(height)
     added = np.empty((count, width, 4), np.uint8)
     for above, row in enumerate(added[::-1], 1):
-        kept = (1 - above / count) ** 2
-        row[:] = np.rint(zenith + (channels[above % height] - zenith) * kept)
+        weight = (1 - above / count) ** 2
+        row[:] = np.rint(zenith + (channels[above % height] - zenith) * weight)
     return np.concatenate([added.view(np.uint32)[..., 0], panorama])
 
 
 @lru_cache(16)
-def _bearings(leftmost: float, spread: float, strips: int) -> tuple[NDArray[np.float64], float]:
-    """Each column's angle from straight ahead, and how much the sky shrinks to fit the view."""
-    # Past 90 degrees, true perspective would pull the stars at the sides into lines. So a wider
-    # view gets the perspective of 90 degrees, with its own bearings spread over it.
-    half_width = spread / 2 - leftmost
+def _column_angles(left: float, step: float, strips: int) -> tuple[NDArray[np.float64], float]:
+    """Return each column's angle from the view direction, and a factor for the vertical step."""
+    # In a view wider than 90 degrees, true perspective would smear the sides into lines. Such a
+    # view gets the angles of a 90 degree view, scaled up to its own field of view.
+    half_width = step / 2 - left
     zoom = max(half_width, 1.0)
     widening = math.atan(half_width) / math.atan(half_width / zoom)
-    sideways = leftmost / zoom + spread / zoom * np.arange(strips * LANES)
-    return (np.arctan(sideways) * widening).reshape(strips, LANES), widening / zoom
+    offsets = left / zoom + step / zoom * np.arange(strips * LANES)
+    return (np.arctan(offsets) * widening).reshape(strips, LANES), widening / zoom
 
 
-def aim_at_sky(eye: Eye, sky: Panorama, strips: Records) -> float:
-    """Point each column at its texels, and return the sky's rows for each of the frame's."""
-    bearings, shrink = _bearings(eye.leftmost, eye.spread, len(strips))
-    bearings = bearings + (math.atan2(eye.ahead_y, eye.ahead_x) + math.tau)
-    # The panorama wraps round as many times as keeps its texels about square.
-    repeats = max(1, round(math.tau * sky.height / (SKY_HEIGHT * sky.width)))
-    texel_columns = (bearings * (repeats * sky.width / math.tau)).astype(np.intp) % sky.width
+def project_sky(camera: Eye, sky: Panorama, strips: Records) -> float:
+    """Store each column's column of sky texels, and return the texel rows per screen row."""
+    angles, step_factor = _column_angles(camera.leftmost, camera.spread, len(strips))
+    angles = angles + (math.atan2(camera.ahead_y, camera.ahead_x) + math.tau)
+    # The panorama repeats around the horizon as often as keeps its texels roughly square.
+    repeats = max(1, round(math.tau * sky.height / (_SKY_HEIGHT * sky.width)))
+    texel_columns = (angles * (repeats * sky.width / math.tau)).astype(np.intp) % sky.width
     strips["sky_texel"] = sky.start + texel_columns * (sky.stored_height + 1)
-    return sky.height / SKY_HEIGHT / eye.focal * shrink
+    return sky.height / _SKY_HEIGHT / camera.focal_length * step_factor
 
 
 @helper
-def paint_sky(row: Row, strips: Records, rise: float, tables: PaintTables) -> None:
-    """The row is `rise` texels above the horizon."""
+def paint_sky(row: Row, strips: Records, elevation: float, tables: PaintTables) -> None:
+    """Paint a row of sky that is `elevation` texels above the horizon."""
     height = tables.levels[HEIGHT, tables.ceiling, 0]
-    texel_row = ints(clamp(floats(height - rise), 0, height - 1))
-    for number in range(row.spans):
-        left, right = span_of(row, number)
+    texel_row = ints(clamp(floats(height - elevation), 0, height - 1))
+    for span in range(row.span_count):
+        left, right = get_span(row, span)
         for x in range(left, right, LANES):
             texels = load(strips[np.uintp(x // LANES)].sky_texel, 0) + texel_row
             store(row.pixels, x, gather(tables.texels, texels), right - x)

@@ -1,16 +1,23 @@
-"""Walls, eight columns at a time: from each ray's hit to the rows and texels that it shows."""
+"""Walls: project each ray's hit to a range of rows, and fill those rows from a texture's column.
+
+A wall's column has one depth, so linear interpolation of `v` down it is perspective-correct.
+Everything here works on a strip of eight columns at once.
+"""
 
 from typing import NamedTuple
 
+import numpy as np
+
 from retro3d.gfx.color import gray
-from retro3d.gfx.raycast.buffers import ONE_TEXEL, Canvas
-from retro3d.gfx.raycast.eye import Eye
+from retro3d.gfx.raycast.buffers import Buffers
+from retro3d.gfx.raycast.eye import Eye, ray_direction
 from retro3d.gfx.raycast.grid import WEST
-from retro3d.gfx.raycast.light import SIDE_LIGHT, light_at, mip_level
-from retro3d.gfx.raycast.tables import MIRRORED, CastTables
+from retro3d.gfx.raycast.lightmap import apply_light
+from retro3d.gfx.raycast.shading import MIRRORED, CastTables, PaintTables, distance_light, mip_level
 from retro3d.gfx.texture import HEIGHT, MIP_LEVELS, START, WIDTH
-from retro3d.kernels.jit import helper
+from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
@@ -18,6 +25,7 @@ from retro3d.kernels.simd import (
     clamp,
     floats,
     gather,
+    gather_pairs,
     greatest,
     ints,
     least,
@@ -25,99 +33,220 @@ from retro3d.kernels.simd import (
     ramp,
     store,
     where,
+    within,
 )
 
-_NEAREST = 1e-3  # a wall that touches the eye is drawn this far away
+Pixels = Array2D[np.uint32]
+_ONE_TEXEL = 1 << 16  # in 16.16 fixed point
+_MIN_DEPTH = 1e-3  # a wall that touches the camera is drawn this far away
+_SIDE_LIGHT = 0.78  # east and west faces are darker, so that corners stand out
 
 
-class Contact(NamedTuple):
-    """Where eight rays meet their walls."""
+class _Intersection(NamedTuple):
+    """An _Intersection is where eight rays meet their walls."""
 
-    faces_x: Lanes  # whether the face is a west or an east one
+    is_x_face: Lanes  # whether the face is WEST or EAST
     depth: Lanes
-    along: Lanes  # how far east or south along the face, from 0 to 1
-    toward: Lanes  # how squarely the ray meets the face
+    u: Lanes  # the fraction of the face that lies west or north of the hit
+    facing: Lanes  # the ray's component along the face's normal, which is small at grazing angles
 
 
 @helper
-def _intersect(eye: Eye, hits: Record, x: int) -> Contact:
-    sideways, faces_x = floats(ramp() + x) * eye.spread + eye.leftmost, load(hits.face, x) >= WEST
-    ray_x, ray_y = eye.ahead_x - sideways * eye.ahead_y, eye.ahead_y + sideways * eye.ahead_x
-    toward, drift = where(faces_x, ray_x, ray_y), where(faces_x, ray_y, ray_x)
-    depth = clamp(load(hits.plane, x) / toward, 0.0, 1e5)
-    along = depth * drift - load(hits.edge, x)
-    return Contact(faces_x, clamp(depth, _NEAREST, 1e5), along, toward)
+def project_walls(camera: Eye, tables: CastTables, buffers: Buffers) -> None:
+    """Fill in the strips from the columns' hits."""
+    state, hits = buffers.shots[0], buffers.hits[0]
+    state.all_top = state.cover_bottom = state.any_bottom = 0
+    state.all_bottom = state.cover_top = state.any_top = len(buffers.pixels)
+    for index in range(len(buffers.strips)):
+        strip = buffers.strips[index]
+        x = index * LANES
+        # Find each wall's depth. Its height on screen is inversely proportional to that.
+        hit = _intersect(camera, hits, x)
+        store(strip.depth, 0, hit.depth)
+        wall_height = camera.focal_length / hit.depth
+        _find_rows(strip, camera, wall_height)
+        _record_coverage(buffers, index, strip)
+        # Map the texture: `u` picks its column, and `v` steps down that column.
+        texture_height = _map_u(strip, hit, load(hits.texture, x), wall_height, tables)
+        _map_v(strip, camera, hit.depth, texture_height)
+        # Shade by distance and by the direction of the face.
+        if tables.light_falloff:
+            light = distance_light(hit.depth, tables.light_falloff)
+            store(strip.light, 0, gray(light * where(hit.is_x_face, _SIDE_LIGHT, 1.0)))
 
 
 @helper
-def _choose_texels(
-    strip: Record, contact: Contact, texture: Lanes, tall: Lanes, tables: CastTables
-) -> Lanes:
-    """Find each column's column of texels, and return how many texels high it is."""
-    levels = tables.levels
-    along = where(texture >= MIRRORED, 1.0 - contact.along, contact.along)
-    level = (texture & (MIRRORED - 1)) * MIP_LEVELS
-    if tables.gloom:
-        # A face seen aslant packs more texels into a pixel sideways than down: go halfway.
-        squareness = where(contact.toward < 0.0, 0.0 - contact.toward, contact.toward)
-        slant = 0.5 + 0.5 / clamp(squareness, 0.2, 1.0)
-        level += mip_level(floats(gather(levels[HEIGHT], level)) * slant / tall)
-    width, height = floats(gather(levels[WIDTH], level)), gather(levels[HEIGHT], level)
-    texel_column = ints(clamp(along * width, 0.0, width - 1.0))
-    store(strip.first_texel, 0, gather(levels[START], level) + texel_column * (height + 1))
-    store(strip.last_v, 0, (height - 1) * ONE_TEXEL)
-    return floats(height)
+def _intersect(camera: Eye, hits: Record, x: int) -> _Intersection:
+    """Intersect the rays of eight columns, from x on, with the planes of their faces."""
+    ray_x, ray_y = ray_direction(camera, floats(ramp() + x))
+    is_x_face = load(hits.face, x) >= WEST
+    ray_across, ray_along = where(is_x_face, ray_x, ray_y), where(is_x_face, ray_y, ray_x)
+    depth = clamp(load(hits.plane, x) / ray_across, 0.0, 1e5)
+    u = depth * ray_along - load(hits.edge, x)
+    return _Intersection(is_x_face, clamp(depth, _MIN_DEPTH, 1e5), u, ray_across)
 
 
 @helper
-def _stretch_texels(strip: Record, eye: Eye, depth: Lanes, texels_high: Lanes) -> None:
-    """Spread each column's texels over the rows of its wall."""
-    step = clamp(texels_high * depth * (ONE_TEXEL / eye.focal), 0.0, 2.0**30)
-    # The step's rounding adds up away from one row, so start at the horizon, which is in every
-    # wall. Going back from there to row 0 may overflow, and coming forward again undoes that.
-    anchor = int(eye.horizon)
-    v = texels_high * ((1.0 - eye.height) * ONE_TEXEL) + step * (anchor + 0.5 - eye.horizon)
-    store(strip.v, 0, ints(v) - ints(step + 0.5) * anchor)
-    store(strip.v_step, 0, ints(step + 0.5))
-    strip.run = int(ONE_TEXEL / (greatest(ints(step + 0.5)) + 1.0)) + 1
-
-
-@helper
-def _find_rows(strip: Record, eye: Eye, tall: Lanes) -> None:
-    """A row shows the wall if its center does."""
-    top = ceiling(clamp(eye.horizon - 0.5 - tall * (1.0 - eye.height), -1e6, 1e6))
-    bottom = ceiling(clamp(eye.horizon - 0.5 + tall * eye.height, -1e6, 1e6))
+def _find_rows(strip: Record, camera: Eye, wall_height: Lanes) -> None:
+    """Store each wall's top and bottom. A row shows the wall if the row's center lies on it."""
+    top = ceiling(clamp(camera.horizon - 0.5 - wall_height * (1.0 - camera.height), -1e6, 1e6))
+    bottom = ceiling(clamp(camera.horizon - 0.5 + wall_height * camera.height, -1e6, 1e6))
     store(strip.top, 0, top)
     store(strip.bottom, 0, bottom)
-    strip.some_top, strip.some_bottom = least(top), greatest(bottom)
+    strip.any_top, strip.any_bottom = least(top), greatest(bottom)
     strip.all_top, strip.all_bottom = greatest(top), least(bottom)
 
 
 @helper
-def _note_cover(canvas: Canvas, number: int, strip: Record) -> None:
-    """The rows in which a strip is all wall, where no floor or ceiling need be painted."""
-    shot, top, bottom = canvas.shots[0], strip.all_top, strip.all_bottom
-    canvas.covered[0, number], canvas.covered[1, number] = top, bottom
-    shot.walls_top, shot.walls_bottom = max(shot.walls_top, top), min(shot.walls_bottom, bottom)
-    shot.bare_until, shot.bare_from = min(shot.bare_until, top), max(shot.bare_from, bottom)
-    shot.some_top = min(shot.some_top, strip.some_top)
-    shot.some_bottom = max(shot.some_bottom, strip.some_bottom)
+def _record_coverage(buffers: Buffers, index: int, strip: Record) -> None:
+    """Record the rows in which a strip is all wall, so that no floor is painted under them."""
+    state = buffers.shots[0]
+    top, bottom = strip.all_top, strip.all_bottom
+    buffers.covered[0, index], buffers.covered[1, index] = top, bottom
+    state.all_top, state.all_bottom = max(state.all_top, top), min(state.all_bottom, bottom)
+    state.cover_top, state.cover_bottom = min(state.cover_top, top), max(state.cover_bottom, bottom)
+    state.any_top = min(state.any_top, strip.any_top)
+    state.any_bottom = max(state.any_bottom, strip.any_bottom)
 
 
 @helper
-def project_walls(eye: Eye, tables: CastTables, canvas: Canvas) -> None:
-    shot, hits, rows = canvas.shots[0], canvas.hits[0], len(canvas.pixels)
-    shot.walls_top, shot.bare_from, shot.some_bottom = 0, 0, 0
-    shot.walls_bottom, shot.bare_until, shot.some_top = rows, rows, rows
-    for number in range(len(canvas.strips)):
-        strip, x = canvas.strips[number], number * LANES
-        contact, texture = _intersect(eye, hits, x), load(hits.texture, x)
-        store(strip.depth, 0, contact.depth)
-        tall = eye.focal / contact.depth
-        _find_rows(strip, eye, tall)
-        _note_cover(canvas, number, strip)
-        texels_high = _choose_texels(strip, contact, texture, tall, tables)
-        _stretch_texels(strip, eye, contact.depth, texels_high)
-        if tables.gloom:
-            side_light = where(contact.faces_x, SIDE_LIGHT, 1.0)
-            store(strip.light, 0, gray(light_at(contact.depth, tables.gloom) * side_light))
+def _map_u(
+    strip: Record, hit: _Intersection, texture: Lanes, wall_height: Lanes, tables: CastTables
+) -> Lanes:
+    """Choose each column's mipmap and its column of texels, and return the mipmaps' heights."""
+    levels = tables.levels
+    u = where(texture >= MIRRORED, 1.0 - hit.u, hit.u)
+    mipmap = (texture & (MIRRORED - 1)) * MIP_LEVELS  # an index into the flattened `levels`
+    if tables.light_falloff:
+        # At a grazing angle a pixel covers more texels sideways than down, so take the average.
+        facing = where(hit.facing < 0.0, 0.0 - hit.facing, hit.facing)
+        anisotropy = 0.5 + 0.5 / clamp(facing, 0.2, 1.0)
+        mipmap += mip_level(floats(gather(levels[HEIGHT], mipmap)) * anisotropy / wall_height)
+    width, height = floats(gather(levels[WIDTH], mipmap)), gather(levels[HEIGHT], mipmap)
+    texel_column = ints(clamp(u * width, 0.0, width - 1.0))
+    # The atlas is column-major, with one texel of padding after each column.
+    store(strip.first_texel, 0, gather(levels[START], mipmap) + texel_column * (height + 1))
+    store(strip.max_v, 0, (height - 1) * _ONE_TEXEL)
+    return floats(height)
+
+
+@helper
+def _map_v(strip: Record, camera: Eye, depth: Lanes, texture_height: Lanes) -> None:
+    """Store each column's `v` at row 0, and its step from one row to the next."""
+    step = clamp(texture_height * depth * (_ONE_TEXEL / camera.focal_length), 0.0, 2.0**30)
+    fixed_step = ints(step + 0.5)
+    # The step's rounding error grows with each row, so make `v` exact at the horizon, which every
+    # wall crosses. Going back from there to row 0 may overflow, but stepping forward undoes that.
+    row = int(camera.horizon)
+    v = texture_height * ((1.0 - camera.height) * _ONE_TEXEL) + step * (row + 0.5 - camera.horizon)
+    store(strip.v, 0, ints(v) - fixed_step * row)
+    store(strip.v_step, 0, fixed_step)
+    strip.run_length = int(_ONE_TEXEL / (greatest(fixed_step) + 1.0)) + 1
+
+
+class _Wall(NamedTuple):
+    """A _Wall is a STRIP held in registers, or the compiler would reload it after every store."""
+
+    texels: Array1D[np.uint32]
+    first_texel: Lanes
+    v: Lanes
+    v_step: Lanes
+    max_v: Lanes
+    run_length: int
+    top: Lanes
+    height: Lanes
+    all_top: int
+    all_bottom: int
+    columns: int  # from the strip's first column to the frame's right edge
+    light: Lanes
+    is_shaded: bool
+    has_lightmap: bool
+
+
+@helper
+def paint_wall(
+    pixels: Pixels, x: int, first_row: int, stop_row: int, strip: Record, tables: PaintTables
+) -> None:
+    """Paint some rows of the strip that starts at column x."""
+    top = load(strip.top, 0)
+    columns = pixels.shape[1] - x
+    wall = _Wall(
+        texels=tables.texels,
+        first_texel=load(strip.first_texel, 0),
+        v=load(strip.v, 0),
+        v_step=load(strip.v_step, 0),
+        max_v=load(strip.max_v, 0),
+        run_length=signed(strip.run_length),
+        top=top,
+        height=load(strip.bottom, 0) - top,
+        all_top=signed(strip.all_top),
+        # A strip that overhangs the frame's edge needs the masked store in every row.
+        all_bottom=signed(strip.all_bottom if columns >= LANES else strip.all_top),
+        columns=columns,
+        light=load(strip.light, 0),
+        is_shaded=tables.light_falloff > 0,
+        has_lightmap=tables.lightmaps[0].columns > 0,
+    )
+    if wall.run_length == 1:
+        _paint_minified(pixels, x, first_row, stop_row, wall)
+    else:
+        _paint_magnified(pixels, x, first_row, stop_row, wall)
+
+
+@helper
+def _paint_minified(pixels: Pixels, x: int, y: int, stop_row: int, wall: _Wall) -> None:
+    """Paint a far wall, on which every row needs new texels."""
+    width = pixels.shape[1]
+    v = wall.v + wall.v_step * y
+    offset = y * width + x
+    while y < stop_row:
+        if wall.all_top <= y < wall.all_bottom:  # all eight columns are wall, so skip the mask
+            end = min(wall.all_bottom, stop_row)
+            while y < end:
+                store(pixels, offset, _sample(v, wall))
+                y, v, offset = y + 1, v + wall.v_step, offset + width
+        else:
+            _store_masked(pixels, offset, y, _sample(v, wall), wall)
+            y, v, offset = y + 1, v + wall.v_step, offset + width
+
+
+@helper
+def _paint_magnified(pixels: Pixels, x: int, y: int, stop_row: int, wall: _Wall) -> None:
+    """Paint a near wall, on which two texels of each column serve a whole run of rows."""
+    width = pixels.shape[1]
+    v = wall.v + wall.v_step * y
+    offset = y * width + x
+    while y < stop_row:
+        # Fetch and shade the texel at `v` and the one below it.
+        clamped = clamp(v, 0, wall.max_v)
+        upper, lower = gather_pairs(wall.texels, wall.first_texel + (clamped >> 16))
+        upper, lower = _shade(upper, wall), _shade(lower, wall)
+        boundary = clamped | (_ONE_TEXEL - 1)  # the last `v` that is still in the upper texel
+        # Each row of the run picks one of the two. Only runs at a wall's ends need the mask.
+        end = min(y + wall.run_length, stop_row)
+        if (wall.all_top <= y) & (end <= wall.all_bottom):
+            store(pixels, offset, upper)
+            y, v, offset = y + 1, v + wall.v_step, offset + width
+            while y < end:
+                store(pixels, offset, where(v > boundary, lower, upper))
+                y, v, offset = y + 1, v + wall.v_step, offset + width
+        while y < end:
+            _store_masked(pixels, offset, y, where(v > boundary, lower, upper), wall)
+            y, v, offset = y + 1, v + wall.v_step, offset + width
+
+
+@helper
+def _sample(v: Lanes, wall: _Wall) -> Lanes:
+    return _shade(gather(wall.texels, wall.first_texel + (clamp(v, 0, wall.max_v) >> 16)), wall)
+
+
+@helper
+def _shade(colors: Lanes, wall: _Wall) -> Lanes:
+    return apply_light(colors, wall.light, wall.has_lightmap) if wall.is_shaded else colors
+
+
+@helper
+def _store_masked(pixels: Pixels, offset: int, y: int, colors: Lanes, wall: _Wall) -> None:
+    """Store colors only in the columns whose wall covers row y."""
+    is_wall = within(y - wall.top, wall.height)
+    store(pixels, offset, where(is_wall, colors, load(pixels, offset, wall.columns)), wall.columns)
