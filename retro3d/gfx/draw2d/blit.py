@@ -55,7 +55,7 @@ class _Instance(NamedTuple):
 def blit(
     pixels: Array2D[np.uint32], sheet: Sheet, batch: Batch, first_row: int, stop_row: int
 ) -> None:
-    """Draw a batch band by band. Each band keeps its order, so later sprites stay on top."""
+    """Draw a batch one band of rows at a time, always in order, so later sprites stay on top."""
     width = pixels.shape[1]
     band_height = _BAND_PIXELS // width + 1
     for band_top in range(first_row, stop_row, band_height):

@@ -38,7 +38,7 @@ STRIP = record_type(
     ("any_bottom", "i4"),
     ("all_top", "i4"),  # from here to all_bottom, all eight do
     ("all_bottom", "i4"),
-    ("run_length", "i4"),  # this many rows in a row show at most two texels of each column
+    ("run_length", "i4"),  # this many consecutive rows show at most two texels of each column
     ("padding", "i4", 3),  # makes a strip exactly five cache lines
     ("depth", "f4", LANES),  # the z-buffer: one depth for each column
     ("sky_texel", "i4", LANES),  # the top of the sky's column, in the atlas
@@ -53,7 +53,7 @@ BAND = record_type(
     ("scratch", "i4", _MAX_STRIPS),
 )
 
-#: FRAME_STATE holds the values that are the same for a whole frame.
+#: FRAME_STATE holds the values that are the same for a whole frame, ending with the GridCamera.
 FRAME_STATE = record_type(
     ("sky_step", "f8"),  # texel rows of the sky for each screen row
     ("billboard_count", "i8"),

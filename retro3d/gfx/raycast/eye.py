@@ -45,6 +45,7 @@ def is_valid(viewpoint: Viewpoint, rows: int, columns: int) -> bool:
 
 @helper
 def fit_camera(viewpoint: Viewpoint, columns: int, rows: int, pixel_aspect: float) -> Eye:
+    """Return the camera for a frame of this size."""
     x, y, angle, half_width, shear, height, stretch = viewpoint
     yaw = math.radians(angle)
     step = 2 * half_width / columns

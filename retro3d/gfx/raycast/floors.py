@@ -102,7 +102,7 @@ def prepare_row(buffers: Buffers, y: int, band: Record) -> Row:
 
 @helper
 def _next_strip(buffers: Buffers, y: int, strip: int, is_open: bool) -> int:
-    """Return the first strip from this one on that is open in row y, or that walls cover."""
+    """Return the next strip that shows floor in row y, or if not `is_open`, that shows none."""
     count = len(buffers.strips)
     while strip < count:  # test eight strips at a time
         tops, bottoms = load(buffers.covered[0], strip), load(buffers.covered[1], strip)

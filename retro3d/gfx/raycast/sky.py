@@ -62,7 +62,7 @@ def _column_angles(left: float, step: float, strips: int) -> tuple[NDArray[np.fl
 
 
 def project_sky(camera: Eye, sky: Panorama, strips: Records) -> float:
-    """Store each column's column of sky texels, and return the texel rows per screen row."""
+    """Choose a texel column for each screen column, and return texel rows per screen row."""
     angles, step_factor = _column_angles(camera.leftmost, camera.spread, len(strips))
     angles = angles + (math.atan2(camera.ahead_y, camera.ahead_x) + math.tau)
     # The panorama repeats around the horizon as often as keeps its texels roughly square.

@@ -113,7 +113,7 @@ def _record_coverage(buffers: Buffers, index: int, strip: Record) -> None:
 def _map_u(
     strip: Record, hit: _Intersection, texture: Lanes, wall_height: Lanes, tables: CastTables
 ) -> Lanes:
-    """Choose each column's mipmap and its column of texels, and return the mipmaps' heights."""
+    """Choose a mipmap and a texel column for each screen column. Return the mipmaps' heights."""
     levels = tables.levels
     u = where(texture >= MIRRORED, 1.0 - hit.u, hit.u)
     mipmap = (texture & (MIRRORED - 1)) * MIP_LEVELS  # an index into the flattened `levels`
