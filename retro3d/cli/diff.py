@@ -1,4 +1,4 @@
-"""`retro3d diff`."""
+"""The `retro3d diff` command, which diagnoses a screenshot of a student's cub3D."""
 
 import json
 import math
@@ -17,7 +17,7 @@ from retro3d.scenes.maze.entry import AT, CELL
 
 if TYPE_CHECKING:
     from retro3d.formats.cub.model import CubMap
-    from retro3d.grader.picture.diagnosis import Diagnosis
+    from retro3d.grader.screenshot.diagnosis import Diagnosis
 
 
 @click.command(
@@ -49,9 +49,9 @@ def diff(
     """Name the faults in a screenshot of your own cub3D."""
     from retro3d.formats.cub.lenient import load_cub
     from retro3d.formats.output import check_writable, save_image
-    from retro3d.grader.picture.diagnosis import diagnose
-    from retro3d.grader.picture.drawing import compare
-    from retro3d.grader.picture.framing import read_screenshot
+    from retro3d.grader.screenshot.cropping import read_screenshot
+    from retro3d.grader.screenshot.diagnosis import diagnose
+    from retro3d.grader.screenshot.reference import compare
 
     with protecting_inputs():
         try:
@@ -72,10 +72,8 @@ def diff(
         if save:
             save_image(sheet, save)
     if as_json:
-        fov = round(diagnosis.lens.fov, 1)
-        click.echo(
-            json.dumps({"faults": [*diagnosis.faults], "fov": fov, "match": round(match, 3)})
-        )
+        fov, match = round(diagnosis.lens.fov, 1), round(match, 3)
+        click.echo(json.dumps({"faults": [*diagnosis.faults], "fov": fov, "match": match}))
     else:
         _print(diagnosis, match)
     for note in diagnosis.notes:
@@ -95,7 +93,7 @@ def _is_floor(cub: "CubMap", x: float, y: float) -> bool:
 
 
 def _print(diagnosis: "Diagnosis", match: float) -> None:
-    from retro3d.grader.picture.diagnosis import CAUSES
+    from retro3d.grader.screenshot.diagnosis import CAUSES
 
     for name, seen in diagnosis.faults.items():
         click.secho(name, fg="red", bold=True, nl=False)

@@ -1,4 +1,4 @@
-"""`retro3d check` and `retro3d generate`. Neither imports Numba."""
+"""The `retro3d check` and `retro3d generate` commands. Neither imports Numba."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from retro3d.cli import options
 from retro3d.cli.scene_command import example
 from retro3d.cli.terminal import announce
 from retro3d.errors import printable
-from retro3d.formats.source import Fault, protecting_inputs
+from retro3d.formats.source import protecting_inputs
 from retro3d.scenes.maze.entry import CELL
 from retro3d.scenes.options import Numbers, Whole
 
@@ -41,9 +41,8 @@ def check(paths: list[str], strict: bool, cell: list[tuple[str, str]], as_json: 
         except ValueError as error:
             raise click.UsageError(f"{error}.") from None
         if os.path.isdir(path) and not path.endswith(".cub"):  # noqa: PTH112
-            report.errors[:] = [
-                Fault("unreadable", 1, 1, "this is a folder with no .cub file in it")
-            ]
+            report.errors.clear()
+            report.error("unreadable", 1, 1, "this is a folder with no .cub file in it")
         entries.append(_as_json(report))
         if not as_json:
             _print(report)
@@ -56,7 +55,7 @@ def check(paths: list[str], strict: bool, cell: list[tuple[str, str]], as_json: 
 
 
 def _maps_at(path: str) -> list[str]:
-    """The maps under a folder. Anything else is left for the reader to judge."""
+    """Return the maps under a folder, or else the path itself, for the reader to report on."""
     found = []
     for folder, inner, names in os.walk(path):
         inner[:] = sorted(name for name in inner if not name.startswith("."))
@@ -67,19 +66,19 @@ def _maps_at(path: str) -> list[str]:
 
 def _as_json(report: "Report") -> dict[str, object]:
     errors, warnings = (
-        [{name: getattr(fault, name) for name in _JSON_FIELDS} for fault in faults]
-        for faults in (report.errors, report.warnings)
+        [{name: getattr(problem, name) for name in _JSON_FIELDS} for problem in problems]
+        for problems in (report.errors, report.warnings)
     )
     return {"path": report.path, "ok": not errors, "errors": errors, "warnings": warnings}
 
 
 def _print(report: "Report") -> None:
     verdict = [] if report.errors else ["ok"]
-    for kind, faults in ("Error", report.errors), ("Warning", report.warnings):
-        for message in report.describe(faults):
+    for kind, problems in ("Error", report.errors), ("Warning", report.warnings):
+        for message in report.describe(problems):
             announce(kind, message)
-        if faults:
-            verdict.append(f"{len(faults)} {kind.lower()}{'s' * (len(faults) > 1)}")
+        if problems:
+            verdict.append(f"{len(problems)} {kind.lower()}{'s' * (len(problems) > 1)}")
     click.echo(printable(f"{report.path}: {', '.join(verdict)}"))
 
 
@@ -104,7 +103,7 @@ def _print(report: "Report") -> None:
     type=Whole(0, limits.ENEMIES),
     default=0,
     metavar="N",
-    help="Place so many, with ammunition and health.",
+    help="Add this many enemies, with ammunition and health.",
 )
 @click.option("--force", is_flag=True, help="Replace files that exist.")
 def generate(

@@ -1,4 +1,4 @@
-"""`retro3d test`."""
+"""The `retro3d test` command, which tests the parser of a student's cub3D."""
 
 import json
 import os
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     metavar="SECONDS",
     help="A program that runs this long has accepted the map; 1 by default.",
 )
-@click.option("--jobs", type=click.IntRange(1, 64), metavar="N", help="Cases to run side by side.")
+@click.option("--jobs", type=click.IntRange(1, 64), metavar="N", help="Cases to run in parallel.")
 @click.option("--keep", metavar="FOLDER", help="Make the scratch folder in this one.")
 def test_program(
     program: str, wait: float, jobs: int | None, keep: str | None, as_json: bool
@@ -40,11 +40,11 @@ def test_program(
     """Try your own cub3D on good and bad maps."""
     if os.name != "posix":
         raise click.UsageError("this needs Linux or macOS, as cub3D does; WSL will do.")
-    from retro3d.grader.trial import Trial, usual_jobs
+    from retro3d.grader.trial import Trial, default_jobs
 
-    trial = Trial(_find(program), wait, jobs or usual_jobs(), keep)
+    trial = Trial(_find(program), wait, jobs or default_jobs(), keep)
     with closing(trial), rescued_by(trial.close), progress_bar("Testing") as report:
-        _settle(trial, program)
+        _calibrate(trial, program)
         results = trial.run(report)
     if as_json:
         rows = [
@@ -71,11 +71,11 @@ def _find(program: str) -> Path:
     raise FileError(printable(f"{program}: {cause}"))
 
 
-def _settle(trial: "Trial", program: str) -> None:
-    """Without this, one missing display or asset would read as a hundred faults."""
+def _calibrate(trial: "Trial", program: str) -> None:
+    """Try an ordinary map first, so that a missing display or asset is not a hundred failures."""
     has_display = sys.platform == "darwin" or any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY")))
     remedy = printable(f"xvfb-run -a retro3d test {program}")
-    plain = trial.settle()
+    plain = trial.calibrate()
     if plain.got == "accept":
         if not has_display:
             announce("Warning", f"there is no display; to test with a window, run: {remedy}")
@@ -87,7 +87,7 @@ def _settle(trial: "Trial", program: str) -> None:
     cause = f"the program does not take an ordinary map: {plain.detail}{said}"
     if not has_display:
         raise DisplayError(f"there is no display, and {cause}\nRun: {remedy}")
-    announce("Warning", f"{cause}\nMend that first. If it can't open the display, run: {remedy}")
+    announce("Warning", f"{cause}\nFix that first. If it can't open the display, run: {remedy}")
 
 
 def _print(results: list["CaseResult"]) -> None:

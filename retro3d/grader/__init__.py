@@ -1,1 +1,1 @@
-"""Tools for a cub3D of one's own: trying its parser, and judging its picture."""
+"""Tools that test a student's own cub3D: its parser (`trial`) and its rendering (`screenshot`)."""

@@ -1,4 +1,4 @@
-"""The files that a cub3D is tried on. `check --strict` agrees with each that is not left open."""
+"""The test cases for a cub3D's parser. `check --strict` agrees with each that has one answer."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,6 +12,8 @@ SIDES = dict(zip(FACES, ("north", "south", "west", "east"), strict=True))
 
 
 class Case(NamedTuple):
+    """A Case is one file that a program must accept, must reject, or may treat either way."""
+
     name: str
     expect: str
     reason: str
@@ -24,7 +26,7 @@ class Case(NamedTuple):
 
 
 class _Writer:
-    """Spells the plain map with one thing changed."""
+    """A _Writer returns the text of the plain map with one thing changed."""
 
     def __init__(self, texture_ending: str) -> None:
         self.ending = texture_ending
@@ -52,15 +54,15 @@ class _Writer:
         return self.with_rows("".join(rows))
 
 
-_Draft = tuple[str, str, str]  # the name, the reason and the text
+_CaseText = tuple[str, str, str]  # the name, the reason and the text
 
 
 def make_cases(texture_ending: str = ".xpm") -> list[Case]:
-    """The first is the plain map, from which each of the others differs in one way."""
+    """Return every case. The first is the plain map, and each other one changes one thing in it."""
     write = _Writer(texture_ending)
     groups = {
         ACCEPT: (_legal_spellings, _legal_maps),
-        REJECT: (_bad_elements, _bad_textures, _bad_colors, _bad_places, _bad_cells, _leaks),
+        REJECT: (_bad_elements, _bad_textures, _bad_colors, _bad_map_positions, _bad_cells, _leaks),
         EITHER: (_left_open,),
     }
     cases = [
@@ -89,7 +91,7 @@ def _box(width: int, height: int) -> str:
     return "".join(["1" * width + "\n", *inside, "1" * width + "\n"])
 
 
-def _legal_spellings(w: _Writer) -> Iterator[_Draft]:
+def _legal_spellings(w: _Writer) -> Iterator[_CaseText]:
     yield "plain", "an ordinary map", w.plain
     for name, order in {"reversed": "543210", "colors-first": "450123", "mixed": "241503"}.items():
         header = "".join(w.lines[int(n)] for n in order)
@@ -114,7 +116,7 @@ def _legal_spellings(w: _Writer) -> Iterator[_Draft]:
     yield "texture-parent-path", "a path may hold ..", w.with_value("NO", detour)
 
 
-def _legal_maps(w: _Writer) -> Iterator[_Draft]:
+def _legal_maps(w: _Writer) -> Iterator[_CaseText]:
     for heading in "SEW":
         yield f"start-{heading}", "a start may face any way", w.with_cell(2, 3, heading)
     closed = "the map is closed, and may have any shape"
@@ -139,7 +141,7 @@ def _legal_maps(w: _Writer) -> Iterator[_Draft]:
         yield f"map-{name}", closed, w.with_rows(rows)
 
 
-def _bad_elements(w: _Writer) -> Iterator[_Draft]:
+def _bad_elements(w: _Writer) -> Iterator[_CaseText]:
     yield "file-empty", "the file is empty", ""
     yield "file-only-newlines", "the file has only empty lines", "\n\n\n"
     yield "file-only-blanks", "the file has only blanks", "   \n \n"
@@ -161,7 +163,7 @@ def _bad_elements(w: _Writer) -> Iterator[_Draft]:
     yield "stray-text-long", "a very long line is no element", "x" * 20_000 + f"\n{w.plain}"
 
 
-def _bad_textures(w: _Writer) -> Iterator[_Draft]:
+def _bad_textures(w: _Writer) -> Iterator[_CaseText]:
     for word in FACES:
         text = w.with_value(word, w.path("absent"))
         yield f"texture-absent-{word}", f"{word}'s file does not exist", text
@@ -173,7 +175,7 @@ def _bad_textures(w: _Writer) -> Iterator[_Draft]:
         yield f"texture-{name}", "there is more after the path", text
 
 
-def _bad_colors(w: _Writer) -> Iterator[_Draft]:
+def _bad_colors(w: _Writer) -> Iterator[_CaseText]:
     values = {
         "red-256": "256,0,0",
         "green-256": "0,256,0",
@@ -202,7 +204,7 @@ def _bad_colors(w: _Writer) -> Iterator[_Draft]:
         yield f"color-{name}", reason, w.with_value("FC"[number % 2], value)
 
 
-def _bad_places(w: _Writer) -> Iterator[_Draft]:
+def _bad_map_positions(w: _Writer) -> Iterator[_CaseText]:
     last = "the map must come last"
     yield "no-map", "there is no map", w.header
     yield "only-map", "there are no elements", ROOM
@@ -215,24 +217,33 @@ def _bad_places(w: _Writer) -> Iterator[_Draft]:
         yield f"{name}-line-in-map", "a line with no cells cuts the map in two", text
 
 
-def _bad_cells(w: _Writer) -> Iterator[_Draft]:
+def _bad_cells(w: _Writer) -> Iterator[_CaseText]:
     yield "no-start", "there is no start", w.with_cell(2, 3, "0")
     yield "only-walls", "there is no start", w.with_rows("111\n111\n111\n")
     yield "start-lower-case", "n is not a cell", w.with_cell(2, 3, "n")
-    for name, place in {"alike": (4, 1, "N"), "unlike": (4, 4, "W"), "in-row": (3, 3, "E")}.items():
-        yield f"two-starts-{name}", "there are two starts", w.with_cell(*place)
+    for name, position in {
+        "alike": (4, 1, "N"),
+        "unlike": (4, 4, "W"),
+        "in-row": (3, 3, "E"),
+    }.items():
+        yield f"two-starts-{name}", "there are two starts", w.with_cell(*position)
     places = {"floor": (5, 4, "?"), "wall": (0, 2, "?"), "top": (3, 0, "?"), "accent": (1, 1, "é")}
-    for name, place in places.items():
-        yield f"bad-cell-{name}", f"{place[2]} is not a cell", w.with_cell(*place)
+    for name, position in places.items():
+        yield f"bad-cell-{name}", f"{position[2]} is not a cell", w.with_cell(*position)
     yield "bad-cell-outside", "? is not a cell", w.with_cell(6, 5, "1 ?")
 
 
-def _leaks(w: _Writer) -> Iterator[_Draft]:
+def _leaks(w: _Writer) -> Iterator[_CaseText]:
     reason = "the map is not closed"
-    for side, place in {"north": (3, 0), "south": (3, 5), "west": (0, 2), "east": (6, 2)}.items():
-        yield f"open-{side}", reason, w.with_cell(*place, "0")
-        yield f"gap-{side}", reason, w.with_cell(*place, " ")
-        yield f"start-in-{side}-wall", reason, w.with_cell(*place, "S").replace("0N0", "000")
+    for side, position in {
+        "north": (3, 0),
+        "south": (3, 5),
+        "west": (0, 2),
+        "east": (6, 2),
+    }.items():
+        yield f"open-{side}", reason, w.with_cell(*position, "0")
+        yield f"gap-{side}", reason, w.with_cell(*position, " ")
+        yield f"start-in-{side}-wall", reason, w.with_cell(*position, "S").replace("0N0", "000")
     shapes = {
         "one-cell": "N\n",
         "one-row": "10N01\n",
@@ -251,7 +262,7 @@ def _leaks(w: _Writer) -> Iterator[_Draft]:
         yield f"open-{name}", reason, w.with_rows(rows)
 
 
-def _left_open(w: _Writer) -> Iterator[_Draft]:
+def _left_open(w: _Writer) -> Iterator[_CaseText]:
     yield "crlf", "lines end as on Windows", w.plain.replace("\n", "\r\n")
     yield "byte-order-mark", "the file starts with a BOM", f"\ufeff{w.plain}"
     yield "comment", "a line starts with #", f"# a note\n{w.plain}"

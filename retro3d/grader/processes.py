@@ -1,4 +1,4 @@
-"""Running a stranger's program: watching what it does, and leaving nothing of it behind."""
+"""Running a student's program: watching what it does, and leaving no process behind."""
 
 import ctypes
 import os
@@ -23,16 +23,16 @@ _LIBC = ctypes.CDLL(None)
 
 
 class Usage(NamedTuple):
-    """Of a program and its children. All zero where there is no /proc."""
+    """Usage is what a program and its children have used. It is all zero without /proc."""
 
     running: float = 0.0  # seconds on a core
     queued: float = 0.0  # seconds in which it was ready, and every core was taken
     memory: int = 0  # bytes
-    has_socket: bool = False  # as it has to the display, once it has a window
+    has_socket: bool = False  # a program with a window has one, to the display
 
 
 class _Stream:
-    """Reads a pipe without blocking, and keeps a bounded part of it."""
+    """A _Stream reads a pipe without blocking, and keeps only the start and the end."""
 
     def __init__(self, pipe: IO[bytes] | None) -> None:
         assert pipe
@@ -57,7 +57,7 @@ class _Stream:
 
 
 class Process:
-    """One run, in a session of its own and with nothing on its standard input."""
+    """A Process is one run of the program, in its own session and with empty standard input."""
 
     def __init__(self, command: list[str], folder: Path) -> None:
         self._child = subprocess.Popen(
@@ -68,7 +68,7 @@ class Process:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
-            preexec_fn=_restrain,
+            preexec_fn=_limit_child,
         )
         self._start = time.monotonic()
         self._streams = _Stream(self._child.stderr), _Stream(self._child.stdout)
@@ -90,7 +90,7 @@ class Process:
         return [stream.pipe for stream in self._streams if stream.is_open]
 
     def poll(self) -> int | None:
-        """Take in its output. Returns its exit code, or minus the signal, once it has ended."""
+        """Read pending output. Once it has ended, return its exit code, or minus the signal."""
         code = self._child.poll()
         for stream in self._streams:
             stream.drain()
@@ -98,7 +98,7 @@ class Process:
 
     def usage(self) -> Usage:
         running, queued, pages, has_socket = 0.0, 0.0, 0, False
-        for pid in _family(self._child.pid):
+        for pid in _process_tree(self._child.pid):
             folder = Path(f"/proc/{pid}")
             with suppress(OSError):
                 pages += int((folder / "statm").read_text().split()[1])
@@ -119,8 +119,8 @@ class Process:
             stream.pipe.close()
 
 
-class Nursery:
-    """Starts processes, and ends them all. On Linux that includes those that detach themselves."""
+class Supervisor:
+    """A Supervisor starts processes and ends them all, on Linux even those that detach."""
 
     def __init__(self) -> None:
         self._live: list[Process] = []
@@ -132,7 +132,7 @@ class Nursery:
         return self._live[-1]
 
     def wait(self, seconds: float) -> None:
-        """Keep reading meanwhile, so that a full pipe holds up no talkative program."""
+        """Wait while reading output, so that no program blocks on a full pipe."""
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
             select.select([pipe for process in self._live for pipe in process.pipes], [], [], left)
@@ -144,7 +144,7 @@ class Nursery:
         self._live.remove(process)
 
     def close(self) -> None:
-        """Takes no lock, so that a signal's handler may call it."""
+        """Kill every process. This takes no lock, so a signal handler may call it."""
         for process in self._live:
             process.kill()
         while orphans := set(_children(os.getpid())) - self._not_ours:
@@ -157,7 +157,7 @@ class Nursery:
         _prctl(_SET_SUBREAPER, 0)
 
 
-def _restrain() -> None:
+def _limit_child() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     _prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
 
@@ -175,8 +175,8 @@ def _children(pid: int) -> list[int]:
     return found
 
 
-def _family(pid: int) -> list[int]:
-    family = [pid]
-    for member in family:
-        family += _children(member)
-    return family
+def _process_tree(pid: int) -> list[int]:
+    tree = [pid]
+    for member in tree:
+        tree += _children(member)
+    return tree

@@ -1,4 +1,4 @@
-"""Trying a program on every case, side by side in a scratch folder."""
+"""Running a program on every test case, in parallel, in a scratch folder."""
 
 import os
 import shlex
@@ -23,8 +23,8 @@ from retro3d.grader.cases import (
     Case,
     make_cases,
 )
-from retro3d.grader.channels import channels_of
-from retro3d.grader.processes import Nursery, Process
+from retro3d.grader.processes import Process, Supervisor
+from retro3d.grader.screenshot.cropping import rgb_channels
 from retro3d.grader.verdicts import CRASH, HANG, Outcome, judge
 
 _TEXTURE_ENDINGS = (".xpm", ".png")  # for MiniLibX, and for MLX42
@@ -50,51 +50,51 @@ class CaseResult(NamedTuple):
 
 
 class Trial:
-    """Call `settle`, then `run`, and `close` whatever happens."""
+    """A Trial tests one program. Call `calibrate`, then `run`, and always `close`."""
 
     def __init__(self, program: Path, wait: float, jobs: int, parent: str | None = None) -> None:
         self.program, self.wait, self.jobs = program.absolute(), wait, jobs
         if parent:
             Path(parent).mkdir(parents=True, exist_ok=True)
         self.folder = Path(tempfile.mkdtemp(prefix="retro3d-test-", dir=parent)).absolute()
-        self.linked: Path | None = None  # the folder whose files it was lent
+        self.linked: Path | None = None  # the folder whose files are linked into `folder`
         self._cases: list[Case] = []
-        self._plain: Outcome | None = None
+        self._baseline: Outcome | None = None
         self._is_kept = False
-        self._nursery = Nursery()
+        self._supervisor = Supervisor()
 
-    def settle(self) -> Outcome:
-        """Find the textures and the surroundings with which the program takes an ordinary map."""
+    def calibrate(self) -> Outcome:
+        """Find the texture format and the files with which the program accepts an ordinary map."""
         sources = dict.fromkeys([None, self.program.resolve().parent, Path.cwd()])
         setups = [(source, ending) for source in sources for ending in _TEXTURE_ENDINGS]
         for source, ending in [*setups, setups[0]]:  # if none will do, end with the plainest
-            self._furnish(source, ending)
-            # As long a wait as for a bad map: all else is measured against this run.
+            self._prepare_folder(source, ending)
+            # Wait as long as for a bad map, since this run is the baseline for all others.
             (result,) = self._run_all([self._cases[0]._replace(expect=REJECT)], lambda: None)
             if result.outcome.got in (ACCEPT, HANG):
                 break
-        self._plain = result.outcome
-        return self._plain
+        self._baseline = result.outcome
+        return self._baseline
 
     def run(self, report: Callable[[float], None]) -> list[CaseResult]:
-        """Each result, in the order of the cases. Those that are kept stay in `folder`."""
-        shares = (done / len(self._cases) for done in range(1, len(self._cases) + 1))
+        """Return the results in the order of the cases. Failing maps stay in `folder`."""
+        fractions = (done / len(self._cases) for done in range(1, len(self._cases) + 1))
         bad = [case for case in self._cases if case.expect == REJECT]
-        results = self._run_all(bad, lambda: report(next(shares)))
+        results = self._run_all(bad, lambda: report(next(fractions)))
         # A program that is slow to refuse gets as long to refuse a good map.
         times = sorted(result.outcome.seconds for result in results if result.ok)
         self.wait = max(self.wait, 1.5 * times[len(times) * 9 // 10] if times else 0)
         others = [case for case in self._cases if case.expect != REJECT]
-        results += self._run_all(others, lambda: report(next(shares)))
+        results += self._run_all(others, lambda: report(next(fractions)))
         self._keep(results)
         return sorted(results, key=lambda result: self._cases.index(result.case))
 
     def close(self) -> None:
-        self._nursery.close()
+        self._supervisor.close()
         if not self._is_kept:
             shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _furnish(self, source: Path | None, ending: str) -> None:
+    def _prepare_folder(self, source: Path | None, ending: str) -> None:
         shutil.rmtree(self.folder)
         self.folder.mkdir(mode=0o700)
         self._cases, self.linked = make_cases(ending), source
@@ -109,16 +109,17 @@ class Trial:
     def _run_all(self, cases: list[Case], on_result: Callable[[], None]) -> list[CaseResult]:
         waiting, results = cases[::-1], []
         running: dict[Case, Process] = {}
+        folder = shlex.quote(str(self.folder))
         while waiting or running:
             while waiting and len(running) < self.jobs:
                 case = waiting.pop()
                 running[case] = self._start(case)
-            self._nursery.wait(_POLL_SECONDS)
+            self._supervisor.wait(_POLL_SECONDS)
             for case, process in list(running.items()):
-                if outcome := judge(process, case.expect, self.wait, self._plain):
-                    self._nursery.stop(running.pop(case))
-                    place, command = shlex.quote(str(self.folder)), shlex.join(self._command(case))
-                    results.append(CaseResult(case, outcome, f"(cd {place} && {command})"))
+                if outcome := judge(process, case.expect, self.wait, self._baseline):
+                    self._supervisor.stop(running.pop(case))
+                    command = f"(cd {folder} && {shlex.join(self._command(case))})"
+                    results.append(CaseResult(case, outcome, command))
                     on_result()
         return results
 
@@ -127,11 +128,12 @@ class Trial:
 
     def _start(self, case: Case) -> Process:
         try:
-            return self._nursery.start(self._command(case), self.folder)
+            return self._supervisor.start(self._command(case), self.folder)
         except OSError as error:
             raise FileError(printable(f"{self.program}: can't be run: {error.strerror}")) from None
 
     def _keep(self, results: list[CaseResult]) -> None:
+        """Keep each failing map with a .why file beside it, and delete the others."""
         self._is_kept = any(result.is_kept for result in results)
         for result in results:
             file = self.folder / result.case.file
@@ -147,17 +149,17 @@ class Trial:
 
 
 def write_files(folder: Path, cases: list[Case], texture_ending: str) -> None:
-    """The cases, and the good and bad textures that they name."""
+    """Write the cases, and the good and bad textures that they name."""
     textures = folder / TEXTURE_FOLDER
     (textures / f"folder{texture_ending}").mkdir(parents=True)
     (textures / f"empty{texture_ending}").touch()
     (textures / f"text{texture_ending}").write_text("This is not a picture.\n")
     for word, side in SIDES.items():
-        file, picture = textures / f"{side}{texture_ending}", lettered_face(word)
+        file, image = textures / f"{side}{texture_ending}", lettered_face(word)
         if texture_ending == ".xpm":
-            file.write_bytes(encode_xpm(picture))
+            file.write_bytes(encode_xpm(image))
         else:
-            Image.fromarray(channels_of(picture)).save(file)
+            Image.fromarray(rgb_channels(image)).save(file)
     for case in cases:
         if case.text is not None:
             (folder / case.file).write_bytes(case.text.encode())
@@ -165,6 +167,6 @@ def write_files(folder: Path, cases: list[Case], texture_ending: str) -> None:
             (folder / case.file).mkdir()
 
 
-def usual_jobs() -> int:
-    """More than the cores, since most of a case is waiting."""
+def default_jobs() -> int:
+    """Return more jobs than there are cores, since a case mostly waits."""
     return min(4 * (os.cpu_count() or 1), 12)

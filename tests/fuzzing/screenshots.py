@@ -9,9 +9,9 @@ from PIL import Image
 
 from retro3d.formats.cub.generate import write_lettered_room
 from retro3d.formats.cub.reader import read_cub
-from retro3d.grader.picture.diagnosis import diagnose
-from retro3d.grader.picture.drawing import compare
-from retro3d.grader.picture.framing import likely_views, read_screenshot
+from retro3d.grader.screenshot.cropping import candidate_crops, read_screenshot
+from retro3d.grader.screenshot.diagnosis import diagnose
+from retro3d.grader.screenshot.reference import compare
 from tests.fuzzing import read
 
 
@@ -20,7 +20,7 @@ def fuzz_screenshots(rng):
 
     def judge(name):
         pixels = read_screenshot(name)
-        assert all(view.size for view in likely_views(pixels, np.zeros((1, 3))))
+        assert all(view.size for view in candidate_crops(pixels, np.zeros((1, 3))))
         if rng.random() < 0.005:  # a diagnosis takes far longer than the rest
             write_lettered_room(Path("room.cub"), force=True)
             cub, _ = read_cub("room.cub")

@@ -10,8 +10,8 @@ from collections import Counter
 import numpy as np
 
 from retro3d.formats.cub.lenient import load_cub
-from retro3d.grader.picture.diagnosis import diagnose
-from retro3d.grader.picture.framing import without_borders
+from retro3d.grader.screenshot.cropping import without_borders
+from retro3d.grader.screenshot.diagnosis import diagnose
 from tests.grader.screenshots import FAULTS, random_program, screenshot
 
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from retro3d.grader.picture import fit
+from retro3d.grader.screenshot import fit
 
 
 @pytest.mark.parametrize(("costs", "is_told"), [((5, 5), True), ((5, 1), False), ((1, 5), False)])
@@ -17,7 +17,7 @@ def test_a_field_of_view_is_told_only_if_wider_and_narrower_both_fit_worse(
     monkeypatch.setattr(fit, "measure", lambda *_: next(others))
     monkeypatch.setattr(fit, "_moved", lambda lens, move: lens)
     best = SimpleNamespace(pose=None, lens=None, cost=1, areas=np.ones(1))
-    assert fit.tells_fov(None, None, best) == is_told
+    assert fit.determines_fov(None, None, best) == is_told
 
 
 def test_a_rescan_keeps_the_field_of_view_that_fits_best(monkeypatch):

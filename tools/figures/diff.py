@@ -1,11 +1,11 @@
-"""docs/images/diff.png: what `retro3d diff --save` writes."""
+"""Draw docs/images/diff.png, an example of what `retro3d diff --save` writes."""
 
 import tempfile
 from pathlib import Path
 
 from retro3d.formats.cub.generate import write_lettered_room
 from retro3d.formats.cub.reader import read_cub
-from retro3d.grader.picture.drawing import compare
+from retro3d.grader.screenshot.reference import compare
 from tests.grader.matrix import diagnosed
 from tests.grader.screenshots import Program, screenshot
 

@@ -20,6 +20,7 @@ from retro3d.formats.cub.model import Guess
 _DOORS_BESIDE_D = "dOo"  # beside D, these are the door's other states
 _COMMON_DOORS = _DOORS_BESIDE_D + "2Cc|-"
 _COMMON_COINS = "Cc$*"  # coins lie in lines, as walls do
+_COMMON_STARTS = "Pp@nswe^v<>"
 _LIGHT = Guess("floor", "only a LIGHT line names it")
 _MAX_FLOODED_CELLS = 2**26  # in all the flood fills that try one character at a time
 
@@ -66,7 +67,7 @@ def mostly_between_posts(layout: Layout, char: str) -> bool:
 
 
 class _Guesser:
-    """Each method is a rule, which decides some of the characters that earlier rules left."""
+    """A _Guesser's rules each decide some of the characters that earlier rules left."""
 
     def __init__(
         self,
@@ -167,7 +168,8 @@ class _Guesser:
             if reachable < before and stats.in_gap >= 0.75:
                 self.guesses[char] = Guess("door", "it is the way through a wall")
             elif reachable > 0.6 * total and reachable > 1:
-                self.guesses[char], before = Guess("wall", "it runs in lines"), reachable
+                self.guesses[char] = Guess("wall", "it runs in lines")
+                before = reachable
             elif stats.cluster >= 0.5 and char.isdigit():
                 self.guesses[char] = Guess("floor", "it fills the rooms")
 
@@ -253,9 +255,6 @@ def assign_images(guesses: dict[str, Guess], hints: Hints) -> dict[str, Guess]:
     return guesses
 
 
-_COMMON_STARTS = "Pp@nswe^v<>"
-
-
 def choose_start(layout: Layout, stated: Collection[str], hints: Hints) -> str:
     """Return the start character: N, S, W or E if possible, or else another. The fallback is N."""
     counts = layout.counts()
@@ -264,7 +263,7 @@ def choose_start(layout: Layout, stated: Collection[str], hints: Hints) -> str:
         is_named = char in hints.named and hints.named[char].kind not in ("", "wall")
         return is_named and char not in hints.players
 
-    # Where there are several, the player is the one that is there once; E may be an enemy.
+    # Where there are several, the player is the one that occurs once, since E may be an enemy.
     compass = [char for char in "NSWE" if char in counts]
     best = min(compass, key=lambda char: (is_sprite(char), counts[char] > 1), default="")
     if best and counts[best] == 1 and not is_sprite(best):

@@ -1,6 +1,4 @@
-"""The map's rows as a grid of characters, and questions about its shape, such as whether it is
-closed.
-"""
+"""The map's rows as a grid of characters: its regions, its leaks and its cells' surroundings."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import product
@@ -13,8 +11,18 @@ from retro3d.errors import printable
 from retro3d.formats.cub.model import MAX_PROBLEMS_PER_CODE, Report
 from retro3d.formats.source import Fault
 
+Mask = NDArray[np.bool_]
+Codes = NDArray[np.uint32]  # Unicode code points
+Indices = NDArray[np.intp]
+Offset = int | Indices
 TAB_STOP = 4
 BLANK = ord(" ")
+_SIDES = {"north": (-1, 0), "south": (1, 0), "west": (0, -1), "east": (0, 1)}
+_DRAWN_ROWS, _DRAWN_COLUMNS = 4, 34  # on each side of a leak
+_SMALLEST_ROOM = 6  # cells; fewer enclosed blanks are taken for a typo
+_WIDEST_DOOR = 3
+_SHORTEST_LINE, _SHORTEST_MIXED_LINE = 3, 5
+_MAX_CELLS = 200_000  # beyond this, a sample of the cells is measured
 
 
 def is_spaced(row: str) -> bool:
@@ -25,7 +33,7 @@ def is_spaced(row: str) -> bool:
 class Layout:
     """A Layout is the map's rows as an array, which remembers where each cell is in the file.
 
-    `chars` holds code points. A ring of blanks around the rows stands for the outside.
+    In `chars`, a ring of blanks around the rows stands for the outside.
     """
 
     def __init__(self, report: Report, row_lines: list[int], rows: list[str]) -> None:
@@ -33,7 +41,7 @@ class Layout:
         width = max(map(len, rows))
         text = "".join(row.ljust(width) for row in rows).encode("utf-32-le", "surrogatepass")
         inner = np.frombuffer(text, "<u4").reshape(len(rows), width)
-        self.chars: NDArray[np.uint32] = np.pad(inner, 1, constant_values=BLANK)
+        self.chars: Codes = np.pad(inner, 1, constant_values=BLANK)
 
     def counts(self) -> dict[str, int]:
         """Return how many cells hold each character."""
@@ -41,7 +49,7 @@ class Layout:
         return {chr(code): int(counts[code]) for code in np.flatnonzero(counts)}
 
     def positions(
-        self, mask: NDArray[np.bool_], limit: int = MAX_PROBLEMS_PER_CODE + 1
+        self, mask: Mask, limit: int = MAX_PROBLEMS_PER_CODE + 1
     ) -> Iterator[tuple[int, int]]:
         """Yield the (y, x) in `chars` of the first few set cells, in reading order."""
         for index in np.flatnonzero(mask)[:limit]:
@@ -59,7 +67,7 @@ class Layout:
         self.report.add(Fault(code, number, column, message, drawing), warning)
 
 
-def label_regions(mask: NDArray[np.bool_]) -> NDArray[np.int32]:
+def label_regions(mask: Mask) -> NDArray[np.int32]:
     """Number the 4-connected regions of set cells. Other cells get 0.
 
     This is run-based connected-component labeling. A flood fill in Python would be too slow.
@@ -83,7 +91,7 @@ def label_regions(mask: NDArray[np.bool_]) -> NDArray[np.int32]:
     return root[runs]
 
 
-def beside(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def beside(mask: Mask) -> Mask:
     """Return the cells that have a set neighbor to the north, south, east or west."""
     near = np.zeros_like(mask)
     near[1:] |= mask[:-1]
@@ -91,11 +99,6 @@ def beside(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
     near[:, 1:] |= mask[:, :-1]
     near[:, :-1] |= mask[:, 1:]
     return near
-
-
-Mask = NDArray[np.bool_]
-_SIDES = {"north": (-1, 0), "south": (1, 0), "west": (0, -1), "east": (0, 1)}
-_DRAWN_ROWS, _DRAWN_COLUMNS = 4, 34  # on each side of a leak
 
 
 def check_closure(layout: Layout, is_open: Mask, is_start: Mask) -> None:
@@ -107,9 +110,8 @@ def check_closure(layout: Layout, is_open: Mask, is_start: Mask) -> None:
         return
     blanks = label_regions(is_blank)
     is_outside = blanks == blanks[0, 0]
-    for position in layout.positions(
-        _first_per_label(is_blank & ~is_outside & beside(is_open), blanks)
-    ):
+    holes = is_blank & ~is_outside & beside(is_open)
+    for position in layout.positions(_first_per_label(holes, blanks)):
         cause = "this blank is inside the walls and touches floor, so it is solid; write 1 or 0"
         layout.error("blank-in-map", position, cause, warning=True)
 
@@ -166,9 +168,6 @@ def _draw_leak(layout: Layout, gaps: Mask, position: tuple[int, int]) -> str:
     return "\n".join([*drawing, "         (. is floor, and ! is where a wall is missing)"])
 
 
-_SMALLEST_ROOM = 6  # cells; fewer enclosed blanks are taken for a typo
-
-
 def outside(layout: Layout) -> Mask:
     """Return the blanks that are connected to the edge of the map."""
     blanks = label_regions(layout.chars == BLANK)
@@ -200,12 +199,6 @@ def fill_enclosed_blanks(layout: Layout) -> None:
     layout.chars[np.isin(blanks, np.setdiff1d(touched, blanks[0, 0]))] = ord("0")
 
 
-Offset = int | NDArray[np.intp]
-_WIDEST_DOOR = 3
-_SHORTEST_LINE, _SHORTEST_MIXED_LINE = 3, 5
-_MAX_CELLS = 200_000  # beyond this, a sample of the cells is measured
-
-
 class CharStats(NamedTuple):
     """CharStats counts a character's cells, and holds the fraction in each kind of surroundings."""
 
@@ -220,7 +213,7 @@ class CharStats(NamedTuple):
 
 
 def char_stats(
-    codes: NDArray[np.uint32], chars: Sequence[str], is_wall: Mask, is_edge: Mask
+    codes: Codes, chars: Sequence[str], is_wall: Mask, is_edge: Mask
 ) -> dict[str, CharStats]:
     """Measure the surroundings of each of `chars`. `is_wall` must be set for blanks too."""
     numbers = np.zeros(int(codes.max()) + 1, np.uint8)
@@ -230,15 +223,15 @@ def char_stats(
     counts = np.bincount(custom.flat[positions], minlength=len(chars) + 1)
     if len(positions) > _MAX_CELLS:
         is_rare = counts[custom.flat[positions]] < _MAX_CELLS // len(chars)
-        positions = positions[
-            is_rare | (np.arange(len(positions)) % (len(positions) // _MAX_CELLS | 1) == 0)
-        ]
+        stride = (len(positions) // _MAX_CELLS) | 1
+        positions = positions[is_rare | (np.arange(len(positions)) % stride == 0)]
     char_numbers = custom.flat[positions]
-    traits = [is_edge.flat[positions], *_Neighborhoods(codes, custom, is_wall, positions).traits()]
+    neighbors = _Neighborhoods(codes, custom > 0, is_wall, positions)
+    traits = [is_edge.flat[positions], *neighbors.traits()]
     sampled = np.maximum(np.bincount(char_numbers, minlength=len(counts)), 1)
     fractions = [np.bincount(char_numbers, trait, len(counts)) / sampled for trait in traits]
     return {
-        char: CharStats(int(counts[number]), *(float(share[number]) for share in fractions))
+        char: CharStats(int(counts[number]), *(float(fraction[number]) for fraction in fractions))
         for number, char in enumerate(chars, 1)
     }
 
@@ -253,39 +246,32 @@ def corridor_fraction(is_wall: Mask) -> float:
 
 
 class _Neighborhoods:
-    """This tests the neighbors of many cells at once, by offsets in the flattened grid."""
+    """_Neighborhoods tests many cells' neighbors at once, by offsets in the flattened grid."""
 
-    def __init__(
-        self,
-        codes: NDArray[np.uint32],
-        custom: NDArray[np.uint8],
-        is_wall: Mask,
-        positions: NDArray[np.intp],
-    ) -> None:
-        self._codes, self._made_up, self._is_wall, self._places = codes, custom, is_wall, positions
-        self._codes_here = self._code(0)
+    def __init__(self, codes: Codes, is_custom: Mask, is_wall: Mask, indices: Indices) -> None:
+        self._codes = codes
+        self._custom = is_custom
+        self._is_wall = is_wall
+        self._indices = indices
 
-    def _code(self, offset: Offset) -> NDArray[np.uint32]:
-        return self._codes.take(self._places + offset, mode="clip")
+    def _code(self, offset: Offset) -> Codes:
+        return self._codes.take(self._indices + offset, mode="clip")
 
-    def _is_wall_at(self, offset: Offset) -> Mask:
-        return self._is_wall.take(self._places + offset, mode="clip")
+    def _wall(self, offset: Offset) -> Mask:
+        return self._is_wall.take(self._indices + offset, mode="clip")
 
     def _is_custom(self, offset: Offset) -> Mask:
-        return self._made_up.take(self._places + offset, mode="clip") > 0
+        return self._custom.take(self._indices + offset, mode="clip")
 
     def _is_same(self, offset: Offset) -> Mask:
-        return self._code(offset) == self._codes_here
+        return self._code(offset) == self._code(0)
 
     def _is_alike(self, offset: Offset) -> Mask:
         """Digits count as alike, since Lode's raycasting tutorial numbers its walls."""
-        digits = [
-            (ord("2") <= code) & (code <= ord("9"))
-            for code in (self._codes_here, self._code(offset))
-        ]
-        return self._is_same(offset) | (digits[0] & digits[1])
+        pair = np.array([self._code(0), self._code(offset)])
+        return self._is_same(offset) | ((ord("2") <= pair) & (pair <= ord("9"))).all(axis=0)
 
-    def _run_length(self, offset: int, test: Callable[[int], Mask], limit: int) -> NDArray[np.intp]:
+    def _run_length(self, offset: int, test: Callable[[int], Mask], limit: int) -> Indices:
         """Count the cells in a row that pass `test` in one direction, up to `limit`."""
         passes = [test(offset * n) for n in range(1, limit + 1)]
         return np.logical_and.accumulate(passes).sum(axis=0)
@@ -299,21 +285,19 @@ class _Neighborhoods:
 
         In the first mask the posts are walls. In the second they may be custom characters too.
         """
-        before, after = (
-            self._run_length(offset, self._is_same, _WIDEST_DOOR) for offset in (-along, along)
-        )
+        before, after = (self._run_length(o, self._is_same, _WIDEST_DOOR) for o in (-along, along))
         ends = -along * (before + 1), along * (after + 1)
         fits = before + after < _WIDEST_DOOR
         for offset in through, -through:
-            fits &= ~self._is_wall_at(offset) & ~self._is_same(offset)
-        walls = [self._is_wall_at(end) for end in ends]
+            fits &= ~self._wall(offset) & ~self._is_same(offset)
+        walls = [self._wall(end) for end in ends]
         spans = (walls[0] | self._is_custom(ends[0])) & (walls[1] | self._is_custom(ends[1]))
         return fits & walls[0] & walls[1], fits & spans
 
     def traits(self) -> list[Mask]:
         """Return a mask for each field of `CharStats`, from `posts` on."""
         east, south = 1, self._codes.shape[1]
-        posts, doorway, in_gap, line, inlaid, cluster = np.zeros((6, len(self._places)), bool)
+        posts, doorway, in_gap, line, inlaid, cluster = np.zeros((6, len(self._indices)), bool)
         for along, through in (east, south), (south, east):
             has_posts, spans = self._between_posts(along, through)
             posts |= has_posts
@@ -321,12 +305,10 @@ class _Neighborhoods:
             line |= self._in_line(along, self._is_alike, _SHORTEST_LINE)
             line |= self._in_line(along, self._is_custom, _SHORTEST_MIXED_LINE)
             for front in through, -through:
-                left, right = ~self._is_wall_at(front - along), ~self._is_wall_at(front + along)
+                left, right = ~self._wall(front - along), ~self._wall(front + along)
                 doorway |= has_posts & (left | right)
-                is_backed = (
-                    self._is_wall_at(along) & self._is_wall_at(-along) & self._is_wall_at(-front)
-                )
-                inlaid |= is_backed & (self._is_wall_at(front) | (left & right))
+                is_backed = self._wall(along) & self._wall(-along) & self._wall(-front)
+                inlaid |= is_backed & (self._wall(front) | (left & right))
         for across, down in product((east, -east), (south, -south)):
             cluster |= self._is_same(across) & self._is_same(down) & self._is_same(across + down)
         return [posts, doorway, in_gap, line, inlaid, cluster]

@@ -6,30 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from retro3d.errors import FileError
-from retro3d.formats.cub import cells
-from retro3d.formats.cub.guess import (
-    assign_images,
-    choose_start,
-    guess_chars,
-    is_standard,
-    mostly_between_posts,
-)
+from retro3d.formats.cub import cells, guess, loose_elements, loose_textures, reader
 from retro3d.formats.cub.hints import Hints
 from retro3d.formats.cub.layout import Layout, blanks_are_floor, fill_enclosed_blanks, is_spaced
-from retro3d.formats.cub.loose_elements import (
-    read_loosely,
-    set_chosen_image,
-    set_image,
-    use_defaults,
-    use_project_door,
-    use_spare_images,
-)
-from retro3d.formats.cub.loose_textures import (
-    SINGLE_FRAME,
-    LooseTextureLoader,
-    detect_grid,
-    split_numbers,
-)
+from retro3d.formats.cub.loose_textures import LooseTextureLoader
 from retro3d.formats.cub.model import (
     Assumptions,
     CellChoice,
@@ -42,15 +22,6 @@ from retro3d.formats.cub.model import (
     foreign_image_warnings,
 )
 from retro3d.formats.cub.project import find_legend_file, read_legend_file
-from retro3d.formats.cub.reader import (
-    check_overrides,
-    check_texels,
-    kinds_in_use,
-    lay_out,
-    make_plan,
-    read_cub,
-    read_text,
-)
 from retro3d.formats.cub.textures import build_map, foreign_images
 from retro3d.formats.source import FilePath
 
@@ -95,7 +66,7 @@ def load_cub(
     project's legend file and the guesses. With `strict` it is read as `check --strict` reads it.
     """
     if strict:
-        cub, report = read_cub(path, meanings, True, other_levels)
+        cub, report = reader.read_cub(path, meanings, True, other_levels)
         if cub is None:
             raise _as_error(report)
         return cub, foreign_image_warnings(os.fspath(path), foreign_images(cub, path))
@@ -118,8 +89,8 @@ def _read(
     path: FilePath, meanings: Mapping[str, str] | None, interpret: Callable[["_Attempt"], None]
 ) -> "_Attempt":
     """Return the first attempt that has no errors. `interpret` gives the characters their kinds."""
-    overrides, file = check_overrides(meanings), Report(os.fspath(path))
-    read_text(file)
+    overrides, file = reader.check_overrides(meanings), Report(os.fspath(path))
+    reader.read_text(file)
     if not file.path.lower().endswith(".cub"):
         file.error("bad-extension", 1, 1, "the file's name must end in .cub")
     if len(file.lines) - file.lines.count("") > _MAX_LINES:
@@ -162,7 +133,7 @@ class _Attempt:
         self.report, self.notes = report, Assumptions()
         self.guesses: dict[str, Guess] = {}
         self.choices: dict[str, CellChoice] = {}
-        self._elements, self._extras = read_loosely(
+        self._elements, self._extras = loose_elements.read_loosely(
             report, overrides, self.notes, syntax.hashes_are_cells
         )
         rows = self._elements.row_lines
@@ -176,7 +147,7 @@ class _Attempt:
             self.notes.add(Topic.MAP, "the blanks between cells are left out")
         if not rows:
             self._report_no_map()
-        elif layout := lay_out(report, rows):
+        elif layout := reader.lay_out(report, rows):
             if syntax.is_spaced and all(map(is_spaced, layout.rows)):
                 layout = Layout(report, rows, [row[::2] for row in layout.rows])
             self._layout = layout
@@ -207,7 +178,7 @@ class _Attempt:
     def guess(self, choices: Mapping[str, CellChoice]) -> None:
         # Choose the start, and list the characters whose kind is unknown.
         all_hints = Hints(self._extras, self._counts.keys() - set(" 10"))
-        start = choose_start(self._layout, self._elements.meanings, all_hints)
+        start = guess.choose_start(self._layout, self._elements.meanings, all_hints)
         expects_door = "door texture" in self._elements.paths or bool(all_hints.of_kind("door"))
         stated = self._stated(start)
         if self._must_guess_2(all_hints, expects_door):
@@ -223,19 +194,21 @@ class _Attempt:
         # Guess those kinds, then find the images and colors that are still missing.
         hints = Hints(self._extras, [*chars, *self._imageless()])
         if chars and start in self._counts:
-            self.guesses = guess_chars(
+            self.guesses = guess.guess_chars(
                 self._layout, stated, chars, start, hints, self._elements.lights, expects_door
             )
         self._assign_images(hints)
         if self.guesses:
             self._apply_choices(choices)
         kinds = dict.fromkeys(chars, cells.WALL) | {c: self._kind(c) for c in self.guesses}
-        use_spare_images(self._elements, hints, (stated | kinds).values(), self.notes)
+        loose_elements.use_spare_images(
+            self._elements, hints, (stated | kinds).values(), self.notes
+        )
         textures = self._elements.textures
         doors = {char for char, kind in kinds.items() if kind in (cells.DOOR, cells.OPEN_DOOR)}
         if doors - textures.keys() and "door texture" not in textures:
-            use_project_door(self._elements, self.report.path, self.notes)
-        use_defaults(self._elements, self.notes)
+            loose_elements.use_project_door(self._elements, self.report.path, self.notes)
+        loose_elements.use_defaults(self._elements, self.notes)
         for word in hints.unused():
             self.notes.add(Topic.UNKNOWN, word)
         self._finish(stated | kinds, start, [*" " * has_blank_floor, *chars])
@@ -247,7 +220,7 @@ class _Attempt:
         if "2" not in self._counts or "2" in self._elements.meanings:
             return False
         lacks_door = expects_door and "D" not in self._counts
-        return "2" in hints.named or (lacks_door and mostly_between_posts(self._layout, "2"))
+        return "2" in hints.named or (lacks_door and guess.mostly_between_posts(self._layout, "2"))
 
     def _is_private(self, custom: Sequence[str], stated: int) -> bool:
         floor, others = self._counts.get("0", 0), sum(self._counts[char] for char in custom)
@@ -270,12 +243,12 @@ class _Attempt:
         """Take images from the hints, also for characters whose kind alone is stated."""
         stated = self._imageless()
         roles = {c: Guess("enemy" if kind.breed else kind.name, "") for c, kind in stated.items()}
-        for char, guess in assign_images(self.guesses | roles, hints).items():
+        for char, found in guess.assign_images(self.guesses | roles, hints).items():
             if char in self.guesses:
-                self.guesses[char] = guess
-            elif guess.picture:
+                self.guesses[char] = found
+            elif found.picture:
                 is_door = stated[char].shape == cells.Shape.PANEL
-                set_image(self._elements, char, guess.picture, first_only=is_door)
+                loose_elements.set_image(self._elements, char, found.picture, first_only=is_door)
 
     def _apply_choices(self, choices: Mapping[str, CellChoice]) -> None:
         """Let the legend file and the player's choices overrule the guesses."""
@@ -286,16 +259,16 @@ class _Attempt:
         chosen = saved | dict(choices)
         self.choices = {char: chosen[char] for char in chosen if char in self.guesses}
         self.notes.guesses = {
-            char: guess
-            for char, guess in self.guesses.items()
-            if char not in self.choices and not is_standard(char, guess)
+            char: found
+            for char, found in self.guesses.items()
+            if char not in self.choices and not guess.is_standard(char, found)
         }
-        for char, guess in self.guesses.items():
+        for char, found in self.guesses.items():
             if (choice := self.choices.get(char)) and choice.picture:
-                set_chosen_image(self._elements, char, choice, self.report.path)
-            elif guess.picture:
+                loose_elements.set_chosen_image(self._elements, char, choice, self.report.path)
+            elif found.picture:
                 is_door = self._kind(char).shape == cells.Shape.PANEL
-                set_image(self._elements, char, guess.picture, first_only=is_door)
+                loose_elements.set_image(self._elements, char, found.picture, first_only=is_door)
 
     def _kind(self, char: str) -> cells.Kind:
         """Return the chosen kind, or else the guess. Choosing a door leaves an open one open."""
@@ -304,13 +277,13 @@ class _Attempt:
         return guessed if (guessed, chosen) == (cells.OPEN_DOOR, cells.DOOR) else chosen
 
     def _finish(self, known: dict[str, cells.Kind], start: str, guessed: Collection[str]) -> None:
-        kinds = kinds_in_use(self._layout, known)
+        kinds = reader.kinds_in_use(self._layout, known)
         if self._counts.get(start, 0) > 1:
             self.notes.add(Topic.MAP, f"the first of {self._counts[start]} '{start}' is the start")
         other_start = "" if start in cells.HEADINGS else start
         if other_start:
             self.notes.add(Topic.MAP, f"'{start}' is taken as the start")
-        plan = make_plan(self._layout, self._elements, kinds, start, guessed)
+        plan = reader.make_plan(self._layout, self._elements, kinds, start, guessed)
         for problem in self.report.warnings:
             if problem.code in _REPAIRS:
                 self.notes.add(Topic.MAP, _REPAIRS[problem.code])
@@ -325,7 +298,7 @@ class _Attempt:
         cub = build_map(self.plan, images, loader.files)
         self.notes.outside = foreign_images(cub, self.report.path)
         if not self.report.errors:
-            check_texels(self.report, self._elements, cub)
+            reader.check_texels(self.report, self._elements, cub)
         if self.report.errors:
             raise _as_error(self.report, shown=3)  # each is an image that exceeds a limit
         return replace(cub, guesses=self.guesses, choices=self.choices, brief=self.notes.brief())
@@ -338,8 +311,8 @@ class _Attempt:
             shape = kinds.get(slot, cells.FLOOR).shape
             if len(frames) != 1 or slot in stated or shape == cells.Shape.FLAT:
                 continue
-            name, numbers = split_numbers(self.plan.textures[slot][0])
-            grid = detect_grid(frames[0], shape == cells.Shape.BILLBOARD)
-            if grid != SINGLE_FRAME and numbers != [1, 1]:
+            name, numbers = loose_textures.split_numbers(self.plan.textures[slot][0])
+            grid = loose_textures.detect_grid(frames[0], shape == cells.Shape.BILLBOARD)
+            if grid != loose_textures.SINGLE_FRAME and numbers != [1, 1]:
                 images[slot] = loader.cut(name, frames[0], grid)
                 self.plan.textures[slot] = f"{name} {grid.columns} {grid.rows}", 1

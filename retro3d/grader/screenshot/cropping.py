@@ -1,22 +1,21 @@
-"""Finding the picture inside a screenshot, among shadows, borders and a title bar."""
+"""Finding the rendered view inside a screenshot, among shadows, borders and a title bar."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from retro3d.formats.image import Picture, read_picture
 from retro3d.formats.source import UnreadableError
-from retro3d.grader.channels import channels_of
 
 Pixels = NDArray[np.uint8]
 _MAX_COLUMNS, _MAX_ROWS = 1280, 800
 _SMALLEST_SIDE = 48
-_ALIKE = 14  # levels, which allows for JPEG
+_TOLERANCE = 14  # levels, which allows for JPEG
 _TALLEST_BAR = 0.2
 
 
 def read_screenshot(path: str) -> Pixels:
-    """Without shadow or borders, and at a size that is quick to work on."""
+    """Read a screenshot without its shadow or borders, at a size that is quick to work on."""
     pixels = without_borders(read_picture(path))
     if min(pixels.shape[:2]) < _SMALLEST_SIDE:
         cause = f"is too small or narrow to judge; each side needs {_SMALLEST_SIDE} pixels"
@@ -40,18 +39,18 @@ def without_borders(shot: Picture) -> Pixels:
     left, right = np.argmin(is_border_column), np.argmin(is_border_column[::-1])
     top, bottom = np.argmin(is_border_row), np.argmin(is_border_row[::-1])
     # Plain walls on both sides look like a border too, but they leave the last row to the floor.
-    if left and right and (bottom or color.max() < _ALIKE) and left + right < 0.8 * width:
+    if left and right and (bottom or color.max() < _TOLERANCE) and left + right < 0.8 * width:
         return pixels[top : height - bottom, left : width - right]
     return pixels
 
 
-def likely_views(pixels: Pixels, flat_colors: NDArray[np.floating]) -> list[Pixels]:
-    """Crops that may have the horizon in their middle, the likeliest first."""
+def candidate_crops(pixels: Pixels, flat_colors: NDArray[np.floating]) -> list[Pixels]:
+    """Return crops that may have the horizon in their middle, the likeliest first."""
     height = len(pixels)
     sample = pixels[:, :: max(pixels.shape[1] // 160, 1)]
     margins = [0, *_bar_heights(sample)]  # rows to cut from the top, or if negative the bottom
-    margin, share = _margin_by_symmetry(sample, flat_colors)
-    if share > 0.04:
+    margin, fraction = _margin_by_symmetry(sample, flat_colors)
+    if fraction > 0.04:
         margins.insert(0, margin)
     distinct = [m for n, m in enumerate(margins) if all(abs(m - o) > 2 for o in margins[:n])]
     return [pixels[max(m, 0) : height + min(m, 0)] for m in distinct]
@@ -59,11 +58,14 @@ def likely_views(pixels: Pixels, flat_colors: NDArray[np.floating]) -> list[Pixe
 
 def _is_near(pixels: Pixels, color: NDArray[np.number]) -> NDArray[np.bool_]:
     gaps = abs(pixels.astype(np.int16) - color.astype(np.int16))
-    return np.maximum(np.maximum(gaps[..., 0], gaps[..., 1]), gaps[..., 2]) <= _ALIKE
+    return np.maximum(np.maximum(gaps[..., 0], gaps[..., 1]), gaps[..., 2]) <= _TOLERANCE
 
 
 def _margin_by_symmetry(pixels: Pixels, colors: NDArray[np.floating]) -> tuple[int, float]:
-    """A wall ends as far above the horizon as below. With the share of columns that agree."""
+    """Return the margin that centers the horizon, and the fraction of columns that agree.
+
+    A wall reaches as far above the horizon as below it, so each column votes for its wall's middle.
+    """
     height, width, _ = pixels.shape
     is_flat = np.any([_is_near(pixels, color) for color in colors], axis=0)
     run = max(height // 60, 2)
@@ -80,7 +82,7 @@ def _margin_by_symmetry(pixels: Pixels, colors: NDArray[np.floating]) -> tuple[i
 
 
 def _bar_heights(pixels: Pixels) -> list[int]:
-    """Where nearly even rows at the top end in an edge across the picture."""
+    """Return the rows at which a title bar may end: uniform rows, and then an edge."""
     top = pixels[: int(len(pixels) * _TALLEST_BAR) + 2]
     colors = np.median(top, axis=1, keepdims=True)
     is_even = np.minimum.accumulate(_is_near(top, colors).mean(1) > 0.5)
@@ -89,5 +91,10 @@ def _bar_heights(pixels: Pixels) -> list[int]:
     return [int(row) + 1 for row in np.argsort(-edges, kind="stable")[:3] if edges[row] > 0.4]
 
 
+def rgb_channels(colors: ArrayLike) -> Pixels:
+    """Unpack 0xRRGGBB colors into red, green and blue along a new last axis."""
+    return (np.asarray(colors, np.uint32)[..., None] >> np.array([16, 8, 0], "u4")).astype(np.uint8)
+
+
 def mean_color(flat: int | Picture) -> NDArray[np.floating]:
-    return channels_of(flat).reshape(-1, 3).mean(0)
+    return rgb_channels(flat).reshape(-1, 3).mean(0)

@@ -1,1 +1,0 @@
-"""Judging a screenshot: find the camera and the mistakes that would draw it. Needs no Numba."""
