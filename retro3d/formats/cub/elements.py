@@ -14,6 +14,28 @@ IMAGE_NAME = re.compile(r"\.(xpm|xpm42|png|bmp|jpe?g|gif|tga|tiff?|webp|ppm)$", 
 _BETWEEN_NAMES = re.compile(r"""[\s,;:="']+""")
 _WORD = re.compile(r"\s*(\S*)\s*")
 MAX_FRAMES = 256
+# Each element's keyword, and the slot that it fills. Several keywords may fill the same slot.
+MANDATORY = {
+    "NO": "north texture",
+    "SO": "south texture",
+    "WE": "west texture",
+    "EA": "east texture",
+    "F": "floor color",
+    "C": "ceiling color",
+}
+ELEMENTS = (
+    MANDATORY
+    | {"R": "window size", "CELL": "cell", "AMBIENT": "ambient color", "LIGHT": "light"}
+    | dict.fromkeys(("S", "SP"), "sprite texture")
+    | dict.fromkeys(("FT", "FL", "FLOOR"), "floor texture")
+    | dict.fromkeys(("CT", "CE"), "ceiling texture")
+    | dict.fromkeys(("DO", "D", "DR"), "door texture")
+    | dict.fromkeys(("SKY", "SKYBOX"), "sky texture")
+)
+# A texture can take the place of these mandatory colors.
+_ALTERNATIVES = {"F": ("the floor texture",), "C": ("the ceiling texture", "the sky texture")}
+_SMALLEST_WINDOW = (320, 200)
+_MAX_LIGHTS = 32
 
 
 class Span(NamedTuple):
@@ -85,29 +107,6 @@ def _channel_problem(name: str, text: str) -> str:
     if not 0 <= parse_digits(text) <= 255:
         return f"{name} is '{shorten(text, 20)}', not a whole number from 0 to 255"
     return ""
-
-
-# Each element's keyword, and the slot that it fills. Several keywords may fill the same slot.
-MANDATORY = {
-    "NO": "north texture",
-    "SO": "south texture",
-    "WE": "west texture",
-    "EA": "east texture",
-    "F": "floor color",
-    "C": "ceiling color",
-}
-ELEMENTS = (
-    MANDATORY
-    | {"R": "window size", "CELL": "cell", "AMBIENT": "ambient color", "LIGHT": "light"}
-    | dict.fromkeys(("S", "SP"), "sprite texture")
-    | dict.fromkeys(("FT", "FL", "FLOOR"), "floor texture")
-    | dict.fromkeys(("CT", "CE"), "ceiling texture")
-    | dict.fromkeys(("DO", "D", "DR"), "door texture")
-    | dict.fromkeys(("SKY", "SKYBOX"), "sky texture")
-)
-_ALTERNATIVES = {"F": ("the floor texture",), "C": ("the ceiling texture", "the sky texture")}
-_SMALLEST_WINDOW = (320, 200)
-_MAX_LIGHTS = 32
 
 
 @dataclass

@@ -37,6 +37,14 @@ SURFACE_WORDS = {
     "ceiling texture": _set("CEILING CEIL ROOF"),
     "sky texture": _set("SKY SKYBOX"),
 }
+_CHAR_LAST = re.compile(r"(.*[_ -]|[A-Za-z]+(?=\d)|)(\S)")
+_CHAR_FIRST = re.compile(r"(\S)[_ -]([A-Za-z]{2}.*)")
+_CHAR_AFTER_PATH = re.compile(r"(.*\S)\s+([^\s\d])")
+_QUOTED_CHAR = re.compile(r"""['"\[(](\S)['"\])](?![\w./])""")
+# As in `X: a.xpm`, `X=door` and `X -> a.xpm`. A sign that starts a line or follows `_` is a cell.
+_SEPARATOR = re.compile(r"(?<=[^_])\s*(?:[-=]>|:(?!\\)|=)\s*")
+_MAX_LABEL_WORDS = 4
+_DOOR_LABELS, _SPRITE_LABELS = ("D", "DO", "DR"), ("SP", "SPR")
 
 
 def words_in(text: str) -> set[str]:
@@ -54,16 +62,6 @@ def kind_in(text: str) -> str:
 def stem_of(image: str) -> str:
     """Return the name of the first file in a list, without its folders or extension."""
     return (image_names(image) or [image])[0].rpartition("/")[2].partition(".")[0]
-
-
-_CHAR_LAST = re.compile(r"(.*[_ -]|[A-Za-z]+(?=\d)|)(\S)")
-_CHAR_FIRST = re.compile(r"(\S)[_ -]([A-Za-z]{2}.*)")
-_CHAR_AFTER_PATH = re.compile(r"(.*\S)\s+([^\s\d])")
-_QUOTED_CHAR = re.compile(r"""['"\[(](\S)['"\])](?![\w./])""")
-# As in `X: a.xpm`, `X=door` and `X -> a.xpm`. A sign that starts a line or follows `_` is a cell.
-_SEPARATOR = re.compile(r"(?<=[^_])\s*(?:[-=]>|:(?!\\)|=)\s*")
-_MAX_LABEL_WORDS = 4
-_DOOR_LABELS, _SPRITE_LABELS = ("D", "DO", "DR"), ("SP", "SPR")
 
 
 class Hint(NamedTuple):

@@ -21,8 +21,8 @@ from retro3d.formats.cub.model import (
     Topic,
     foreign_image_warnings,
 )
-from retro3d.formats.cub.project import find_legend_file, read_legend_file
-from retro3d.formats.cub.textures import build_map, foreign_images
+from retro3d.formats.cub.project import find_legend_file, foreign_images, read_legend_file
+from retro3d.formats.cub.textures import build_map
 from retro3d.formats.source import FilePath
 
 _PRIVATE = "this seems to be a private format of its author's, not a map of 1 (wall) and 0 (floor)"

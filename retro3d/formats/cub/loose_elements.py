@@ -40,6 +40,16 @@ _HEX_COLOR = re.compile(r"(?:#|0x)?([0-9a-f]{6})(?:ff)?", re.IGNORECASE)
 _PLAIN_COLOR = re.compile(r"\d+\s*,\s*\d+\s*,\s*\d+")
 _SIZE = re.compile(r"([1-9]\d*)\s*[x*,]\s*([1-9]\d*)", re.IGNORECASE)
 _LONGEST_LINE = 2**15
+# A line is no row if it holds a file's name, a path, or a word and a color.
+_VALUE = re.compile(
+    r"\.(?:xpm|png|bmp|jpe?g|gif|tga|wav|mp3|ogg|cub|txt)|[a-z.]{2}/[\w.]{2}"
+    r"|^\S+\s+\d{1,3} *, *\d{1,3} *, *\d{1,3}$",
+    re.IGNORECASE,
+)
+_SETTING = re.compile(r"[A-Za-z_][\w-]*[\s:=]|\d[A-Za-z_]+\s")
+_NEEDS_A_WALL = re.compile("[0NSEW]")
+_LONGEST_TEXT = limits.LONGEST_MAP_SIDE  # the rest of a longer line is ignored
+_DEFAULT_COLORS = {"floor color": 0x564E3E, "ceiling color": 0x70A0D8}
 
 
 def read_loosely(
@@ -63,7 +73,7 @@ def _is_cell_line(line: str) -> bool:
 
 
 class _LooseReader(ElementReader):
-    """This reader accepts more spellings, and skips a bad line with a note, not an error."""
+    """A _LooseReader accepts more spellings, and skips a bad line with a note."""
 
     def __init__(self, report: Report, overrides: Mapping[str, cells.Kind], notes: Assumptions):
         super().__init__(report, overrides)
@@ -149,17 +159,6 @@ def _parse_color(text: str) -> int | None:
     return int.from_bytes(bytes(min(max(int(n, 0), 0), 255) for n in match.groups()))
 
 
-# A line is no row if it holds a file's name, a path, or a word and a color.
-_VALUE = re.compile(
-    r"\.(?:xpm|png|bmp|jpe?g|gif|tga|wav|mp3|ogg|cub|txt)|[a-z.]{2}/[\w.]{2}"
-    r"|^\S+\s+\d{1,3} *, *\d{1,3} *, *\d{1,3}$",
-    re.IGNORECASE,
-)
-_SETTING = re.compile(r"[A-Za-z_][\w-]*[\s:=]|\d[A-Za-z_]+\s")
-_NEEDS_A_WALL = re.compile("[0NSEW]")
-_LONGEST_TEXT = limits.LONGEST_MAP_SIDE  # of a line, all that is looked at
-
-
 def find_rows(lines: Sequence[str], known: Collection[str], hashes_are_cells: bool) -> list[int]:
     """Return the numbers of the lines that are map rows, wherever they are in the file.
 
@@ -212,9 +211,6 @@ def _runs(numbers: Collection[int]) -> list[list[int]]:
             runs.append([])
         runs[-1].append(number)
     return runs
-
-
-_DEFAULT_COLORS = {"floor color": 0x564E3E, "ceiling color": 0x70A0D8}
 
 
 def set_image(elements: Elements, slot: str, text: str, first_only: bool) -> None:

@@ -22,8 +22,8 @@ from retro3d.formats.cub.model import (
     Topic,
     foreign_image_warnings,
 )
-from retro3d.formats.cub.project import project_pictures
-from retro3d.formats.cub.textures import TextureLoader, build_map, drawn_texels, foreign_images
+from retro3d.formats.cub.project import foreign_images, project_pictures
+from retro3d.formats.cub.textures import TextureLoader, build_map, drawn_texels
 from retro3d.formats.image import Picture
 from retro3d.formats.source import FilePath
 
@@ -33,6 +33,11 @@ _SMALLEST_STATED_SIZE = 16  # smaller numbers count frames
 _MAX_ASPECT_RATIO = 4  # a frame's longer side over its shorter one
 _MAX_COVERAGE = 0.85  # the fraction of a sheet that its foreground may cover
 _MIN_OVERLAP = 0.4  # intersection over union, of the foregrounds of two frames
+_LONGEST_PATH = 1024
+# As in `a.png 4`, `a.png 4x2` and `a.png frames=4`. Any further numbers are not about frames.
+_FRAME_NUMBERS = re.compile(
+    r"[\s,;:]+(?:frames?[\s=:]+)?(\d{1,4})(?:[\s,x]+(\d{1,4}))?(?:\s+[-\d.]+)*$", re.I | re.A
+)
 
 
 class Grid(NamedTuple):
@@ -111,15 +116,8 @@ def _overlap(one: NDArray[np.bool_], other: NDArray[np.bool_]) -> float:
     return float(np.count_nonzero(one & other) / (np.count_nonzero(one | other) or 1))
 
 
-_LONGEST_PATH = 1024
-# As in `a.png 4`, `a.png 4x2` and `a.png frames=4`. Any further numbers are not about frames.
-_FRAME_NUMBERS = re.compile(
-    r"[\s,;:]+(?:frames?[\s=:]+)?(\d{1,4})(?:[\s,x]+(\d{1,4}))?(?:\s+[-\d.]+)*$", re.I | re.A
-)
-
-
 class LooseTextureLoader(TextureLoader):
-    """This loader searches harder, and only notes a failure, unless a limit is exceeded."""
+    """A LooseTextureLoader searches harder. Only an exceeded limit is an error to it."""
 
     def __init__(self, report: Report, other_levels: Sequence[CubMap], notes: Assumptions) -> None:
         super().__init__(report, other_levels)
@@ -140,12 +138,10 @@ class LooseTextureLoader(TextureLoader):
             return self._fail("missing-texture", path, "")
         files = files[: MAX_FRAMES if may_be_list else 1]
         frames = tuple(frame for file in files for frame in self._frames_in(file, path, count))
-        if (
-            numbers
-            and len(frames) == 1
-            and (grid := grid_from_numbers(frames[0], numbers)) != SINGLE_FRAME
-        ):
-            return self.cut(name, frames[0], grid)
+        if numbers and len(frames) == 1:
+            grid = grid_from_numbers(frames[0], numbers)
+            if grid != SINGLE_FRAME:
+                return self.cut(name, frames[0], grid)
         if numbers and numbers[0] > 1:
             self._notes.add(Topic.READ, f"'{shorten(path.text, 60)}' without its numbers")
         return frames
@@ -234,9 +230,8 @@ def dress_with_stand_ins(
 ) -> tuple[CubMap, list[str]]:
     """Load a recorded plan's textures. Return the map, and warnings about missing ones."""
     loader = LooseTextureLoader(Report(os.fspath(path)), other_levels, Assumptions())
-    images = loader.load_all(
-        {key: (Span(name, 1, 1), n) for key, (name, n) in plan.textures.items()}
-    )
+    textures = {key: (Span(name, 1, 1), count) for key, (name, count) in plan.textures.items()}
+    images = loader.load_all(textures)
     cub = build_map(plan, images, loader.files)
     if drawn_texels(cub) > limits.MAP_TEXELS:
         images = {}

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ FACES = ("NO", "SO", "WE", "EA")
 MAX_PROBLEMS_PER_CODE = 50
 Frames = tuple[Picture, ...]  # of an animation; a still image has one
 FileVersion = tuple[str, int, int]  # the real path, the size and the time of the last change
+_MAX_ITEMS, _LONGEST_ITEM, _LINE_WIDTH = 6, 110, 150
 
 
 class Tile(NamedTuple):
@@ -26,7 +27,7 @@ class Tile(NamedTuple):
 
     kind: Kind
     frames: Frames = ()
-    mark: str = ""  # the character to show, for a thing that has no picture
+    mark: str = ""  # the character to show, for a sprite that has no image
 
 
 class CellLight(NamedTuple):
@@ -84,7 +85,7 @@ class CubMap:
     plan: Plan
     has_sky: bool = False  # the ceiling is a panorama
     window_size: tuple[int, int] | None = None
-    files: dict[FileVersion, Picture] = field(default_factory=dict)  # every texture that it names
+    files: dict[FileVersion, Picture] = field(default_factory=dict)  # every file that it loaded
     guesses: dict[str, Guess] = field(default_factory=dict)
     choices: dict[str, CellChoice] = field(default_factory=dict)  # these overrule the guesses
     brief: str = ""  # a one-line summary of what was assumed
@@ -129,9 +130,7 @@ class Report:
         self._counts[problem.code, warning] += 1
         count = self._counts[problem.code, warning]
         if count == MAX_PROBLEMS_PER_CODE + 1:
-            problem = Fault(
-                problem.code, problem.line, problem.column, "more problems like this follow"
-            )
+            problem = replace(problem, message="more problems like this follow", drawing="")
         if count <= MAX_PROBLEMS_PER_CODE + 1:
             (self.warnings if warning else self.errors).append(problem)
 
@@ -143,9 +142,6 @@ class Report:
 
     def describe(self, problems: list[Fault]) -> list[str]:
         return [format_fault(self.path, self.lines, problem) for problem in problems]
-
-
-_MAX_ITEMS, _LONGEST_ITEM, _LINE_WIDTH = 6, 110, 150
 
 
 class Topic(Enum):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice, pairwise, takewhile
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from retro3d.errors import FileError, printable
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.elements import IMAGE_NAME, Span, parse_cell
 from retro3d.formats.cub.hints import ANIMATION_STATES, SCREEN_WORDS, kind_in, words_in
-from retro3d.formats.cub.model import CellChoice
+from retro3d.formats.cub.model import CellChoice, CubMap
 from retro3d.formats.output import unfinished
 from retro3d.formats.source import FilePath, UnreadableError, read_lines
 
@@ -21,6 +21,9 @@ _IMAGE_FOLDERS = ("textures", "texture", "assets", "resources", "sprites", "imag
 _MAP_FOLDER = re.compile(r"map|maps([-_].*)?|.*[-_]maps", re.IGNORECASE)
 _LIBRARY_FOLDERS = (".", "minilibx", "mlx", "libft")
 _MAX_FOLDERS, _MAX_IMAGES = 2000, 2000
+NAME = "legend.cells"
+_HEADER = "# What this project's map characters mean to retro3d: CELL char kind [path [frames]]"
+_MAX_LEGEND_BYTES = 2**20
 
 
 def map_folder(map_path: FilePath) -> Path:
@@ -104,24 +107,17 @@ def find_door_image(map_path: FilePath, wall: str) -> Path | None:
     return min(filter(is_door, project_pictures(map_path)), key=rank, default=None)
 
 
-def files_outside_project(map_path: FilePath, real_paths: Iterable[str]) -> list[str]:
-    """Return the files that are neither in the project nor bundled.
+def foreign_images(cub: CubMap, map_path: FilePath) -> list[str]:
+    """Return the map's texture files that are neither in the project nor bundled.
 
     A map that lies in a shared folder owns only the files beside it and the image folders.
     """
     root = project_root(map_path)
     owned = [root / name for name in _IMAGE_FOLDERS] if is_shared(root) else [root]
     owned.append(ASSETS.resolve())
-    return sorted(
-        os.fspath(path)
-        for path in map(Path, real_paths)
-        if path.parent != root and not any(map(path.is_relative_to, owned))
-    )
-
-
-NAME = "legend.cells"
-_HEADER = "# What this project's map characters mean to retro3d: CELL char kind [path [frames]]"
-_MAX_BYTES = 2**20
+    paths = [Path(real_path) for real_path, _, _ in cub.files]
+    foreign = [p for p in paths if p.parent != root and not any(map(p.is_relative_to, owned))]
+    return sorted(map(os.fspath, foreign))
 
 
 def find_legend_file(map_path: FilePath) -> Path | None:
@@ -143,7 +139,7 @@ def find_legend_file(map_path: FilePath) -> Path | None:
 def read_legend_file(path: Path) -> dict[str, CellChoice]:
     """Return the choices in a legend file. Raise FileError at the first bad line."""
     choices = {}
-    for number, line in enumerate(read_lines(path, _MAX_BYTES), 1):
+    for number, line in enumerate(read_lines(path, _MAX_LEGEND_BYTES), 1):
         word, rest = Span(line.rstrip(), number, 1).split()
         if not word.text or word.text.startswith("#"):
             continue

@@ -19,6 +19,7 @@ from retro3d.formats.source import FilePath, UnreadableError, read_lines
 
 #: A Legend names the kind of each character that no `CELL` line or option gives a meaning.
 Legend = Callable[[Elements], Mapping[str, str]]
+_MAX_REPORTS_PER_CHAR = 5
 
 
 def read_cub(
@@ -28,7 +29,8 @@ def read_cub(
     other_levels: Sequence[CubMap] = (),
 ) -> tuple[CubMap | None, Report]:
     """Return the map, or None if it has errors, and a report. `meanings` acts as `CELL` lines."""
-    overrides, report = check_overrides(meanings), Report(os.fspath(path), strict)
+    overrides = check_overrides(meanings)
+    report = Report(os.fspath(path), strict)
     read_text(report)
     if Path(report.path).name == ".cub":
         report.warn("bad-extension", 1, 1, "the file has no name before .cub")
@@ -104,9 +106,6 @@ def _interpret_chars(layout: Layout, elements: Elements) -> dict[str, cells.Kind
     return kinds
 
 
-_MAX_REPORTS_PER_CHAR = 5
-
-
 def make_plan(
     layout: Layout,
     elements: Elements,
@@ -116,8 +115,7 @@ def make_plan(
 ) -> Plan | None:
     """Check the start and the walls, and return the plan, or None if the report has errors.
 
-    With `start_char`, its first cell is the start. A `guessed` door or sprite may touch the
-    outside.
+    The first `start_char` is the start. A `guessed` door or sprite may touch the outside.
     """
     grid = _index_cells(layout, kinds)
     if start_char:

@@ -17,9 +17,23 @@ from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.elements import IMAGE_NAME, MANDATORY, MAX_FRAMES, Span
 from retro3d.formats.cub.model import FACES, CubMap, FileVersion, Frames, Plan, Report, Tile
-from retro3d.formats.cub.project import files_outside_project, folders_above
+from retro3d.formats.cub.project import folders_above
 from retro3d.formats.image import Picture, TooManyTexelsError, read_picture
-from retro3d.formats.source import FilePath, UnreadableError
+from retro3d.formats.source import UnreadableError
+from retro3d.formats.xpm import FULL_ALPHA
+
+_SLOT_OF_KIND = {
+    cells.SPRITE: "sprite texture",
+    cells.DOOR: "door texture",
+    cells.OPEN_DOOR: "door texture",
+}
+_DEFAULT_WALLS = dict(zip(FACES, ("stone.png", "stone.png", "brick.png", "brick.png"), strict=True))
+_CHECKERBOARD = (np.indices((32, 32)) // 8).sum(axis=0) % 2
+_STAND_IN = (np.where(_CHECKERBOARD, 0xFFC840C0, 0xFF302838).astype(np.uint32),)
+_MAX_TILED_FLOOR_SIDE = 512
+_NONE, _PLAIN = -1, 0  # no floor, and the map's own; any other floor is the number of its tile
+_NEIGHBORS = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)])
+_MAX_SPREAD = 3  # how many cells away an inherited floor may come from
 
 
 class TextureLoader:
@@ -82,9 +96,8 @@ class TextureLoader:
 
     def _why_missing(self, name: str) -> str:
         if self._find(first := name.split(maxsplit=1)[0]):
-            return (
-                f"has extra text after the path '{shorten(first)}'; an element takes a whole line"
-            )
+            path = shorten(first)
+            return f"has extra text after the path '{path}'; an element takes a whole line"
         return _why_not_found([folder / name for folder in self._folders])
 
     def _fail(self, code: str, path: Span, cause: str) -> tuple[()]:
@@ -126,24 +139,10 @@ def _why_not_found(candidates: list[Path]) -> str:
     return cause
 
 
-_SLOT_OF_KIND = {
-    cells.SPRITE: "sprite texture",
-    cells.DOOR: "door texture",
-    cells.OPEN_DOOR: "door texture",
-}
-_DEFAULT_WALLS = dict(zip(FACES, ("stone.png", "stone.png", "brick.png", "brick.png"), strict=True))
-_CHECKERBOARD = (np.indices((32, 32)) // 8).sum(axis=0) % 2
-_STAND_IN = (np.where(_CHECKERBOARD, 0xFFC840C0, 0xFF302838).astype(np.uint32),)
-
-
-def build_map(
-    plan: Plan, images: Mapping[str, Frames], files: dict[FileVersion, Picture]
-) -> CubMap:
+def build_map(plan: Plan, images: dict[str, Frames], files: dict[FileVersion, Picture]) -> CubMap:
     """Join a plan and its textures' frames into a map. A missing texture gets a stand-in."""
-    solid_colors = {
-        key: (np.full((1, 1), 0xFF000000 | rgb, np.uint32),) for key, rgb in plan.colors.items()
-    }
-    images = {**solid_colors, **images}
+    flat = {key: (np.full((1, 1), FULL_ALPHA | c, np.uint32),) for key, c in plan.colors.items()}
+    images = {**flat, **images}  # a wall may have a color in place of a texture
 
     def image(slot: str) -> Picture:
         return (images.get(slot) or _STAND_IN)[0]
@@ -160,7 +159,7 @@ def build_map(
     def tile(char: str, kind: cells.Kind) -> Tile:
         is_guessed = char in (plan.guessed or "")
         frames = images.get(char) or images.get(_SLOT_OF_KIND.get(kind, ""))
-        if frames and kind.shape == cells.Shape.PANEL and (is_guessed or char not in plan.textures):
+        if frames and kind.shape == Shape.PANEL and (is_guessed or char not in plan.textures):
             frames = frames[:1]  # a door's other frames show it opening
         if not frames and is_guessed and kind in (cells.SPRITE, cells.SOLID):
             return Tile(kind, mark=char)
@@ -182,14 +181,6 @@ def build_map(
     )
 
 
-def foreign_images(cub: CubMap, path: FilePath) -> list[str]:
-    """Return the map's texture files that lie outside its project."""
-    return files_outside_project(path, (real_path for real_path, _, _ in cub.files))
-
-
-LARGEST_TILED_FLOOR = 512
-
-
 def tiled_floor_size(cub: CubMap) -> tuple[int, int] | None:
     """Return the height and width that all floors are resized to, if any cell has its own."""
     sizes = [t.frames[0].shape for t in cub.tiles if t.frames and t.kind.shape == Shape.FLAT]
@@ -198,7 +189,7 @@ def tiled_floor_size(cub: CubMap) -> tuple[int, int] | None:
     if not isinstance(cub.floor, int):
         sizes.append(cub.floor.shape)
     heights, widths = zip(*sizes, strict=True)
-    return min(max(heights), LARGEST_TILED_FLOOR), min(max(widths), LARGEST_TILED_FLOOR)
+    return min(max(heights), _MAX_TILED_FLOOR_SIDE), min(max(widths), _MAX_TILED_FLOOR_SIDE)
 
 
 def drawn_texels(cub: CubMap) -> int:
@@ -222,11 +213,6 @@ def drawn_texels(cub: CubMap) -> int:
         else:
             forms[id(image), "cut out" if shape == Shape.BILLBOARD else "solid"] = image.size
     return sum(forms.values())
-
-
-_NONE, _PLAIN = -1, 0  # any other floor is the number of its tile
-_NEIGHBORS = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)])
-_MAX_SPREAD = 3  # how many cells away an inherited floor may come from
 
 
 def floor_tiles(cub: CubMap) -> NDArray[np.uint8]:

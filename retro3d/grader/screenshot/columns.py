@@ -53,7 +53,7 @@ class TextureColumns:
 
 
 class ShotColumns:
-    """This holds the screenshot in COLUMNS columns, with prefix sums for cutting them anywhere."""
+    """ShotColumns holds the screenshot's columns, with prefix sums to cut them anywhere."""
 
     def __init__(self, view: Pixels, flat_colors: Floats, has_textured_flats: bool) -> None:
         self.view, self.rows = view, min(len(view), 480)

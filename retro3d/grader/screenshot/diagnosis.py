@@ -42,8 +42,8 @@ CAUSES = {
     "fisheye": "the height comes from the ray's length. Use the distance from the camera plane, "
     "which is that length times the cosine of the ray's angle to the heading.",
     "wrong-colors": "the three numbers are packed with wrong shifts. MLX42 takes 0xRRGGBBAA.",
-    "no-match": "the screenshot is of another map or place (see --at), holds more than the window, "
-    "or has a fault that is not known here, such as a wrong stride in a texture.",
+    "no-match": "the screenshot is of another map or position (see --at), holds more than the "
+    "window, or has a fault that is not known here, such as a wrong stride in a texture.",
 }
 _WHY_UNDECIDED = {
     "mirrored": "what is in view would look much the same in a mirror",
@@ -91,7 +91,7 @@ def diagnose(
     best = explanations[0]
     correct_pose = best.fit.pose._replace(angle=heading, is_mirrored=False, is_fisheye=False)
     if not _is_match(shot, best):
-        faults, notes = {"no-match": "no view from this place looks like the screenshot"}, []
+        faults, notes = {"no-match": "no view from this position looks like the screenshot"}, []
         if _has_textured_flats(cub):
             faults, notes = {}, [_NO_VIEW_NOTE]
         pose = Pose(panoramas[0], heading)
