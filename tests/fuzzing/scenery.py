@@ -7,7 +7,7 @@ from retro3d.geometry.camera import Pose
 from retro3d.geometry.vector import Vector
 from retro3d.scenes.flight.ground import Ground
 from retro3d.scenes.flight.land import Clearing, Colormap, Land
-from retro3d.scenes.flight.view import LandStyle
+from retro3d.scenes.flight.state import LandStyle
 
 
 class WildLand(Land):

@@ -78,7 +78,7 @@ def on_final(along=100, aside=0, speed=70, pitch=-3, yaw=0, roll=0):
     strip, aircraft = flight.route.airstrip, flight.aircraft
     level = Quaternion.facing(strip.forward)
     turn = level.turned(0, yaw, 0).turned(pitch, 0, 0).turned(0, 0, roll)
-    aircraft.pose = Pose(strip.place(along, 3) + level.right * aside, turn)
+    aircraft.pose = Pose(strip.point(along, 3) + level.right * aside, turn)
     aircraft.speed, aircraft.throttle = speed, (speed - 50) / 200
     return hold(flight, 1.5)
 
@@ -97,7 +97,7 @@ def on_final(along=100, aside=0, speed=70, pitch=-3, yaw=0, roll=0):
 def test_any_but_a_gentle_touchdown_on_the_strip_is_a_crash(how, fault):
     flight = on_final(**how)
     assert (flight.crashed, flight.landed, flight.race.result) == (True, False, None)
-    assert flight.landing_fault == fault
+    assert flight.landing_problem == fault
 
 
 @pytest.mark.parametrize("how", [{}, {"along": LENGTH - 60}, {"along": 300, "yaw": 180}])

@@ -72,7 +72,7 @@ def test_a_thin_ridge_cannot_be_skipped_and_restart_works():
     gray[8] = 65535
     Image.fromarray(gray).save("ridge.png")
     flight = Flight(heightmap="ridge.png", at=(0, 0, 290, 0))
-    assert flight.ground.first_touch(Vector(0, 290, 0), Vector(0, 290, -1500)).z == pytest.approx(
+    assert flight.ground.first_hit(Vector(0, 290, 0), Vector(0, 290, -1500)).z == pytest.approx(
         -720, abs=1
     )
     flight.update(Controls(forward=1), 20)

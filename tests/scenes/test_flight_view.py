@@ -12,18 +12,18 @@ from retro3d import Camera, Flight, Framebuffer, Quaternion
 from retro3d.geometry.vector import RIGHT, Vector
 from retro3d.gfx.terrain.gbuffer import MATERIAL_SHIFT
 from retro3d.gfx.terrain.terrain import Terrain, TerrainView, fill_gbuffer
-from retro3d.scenes.flight import instruments, species
+from retro3d.scenes.flight import instruments, prop_types
 from retro3d.scenes.flight.daylight import daylight
 from retro3d.scenes.flight.ground import Ground
-from retro3d.scenes.flight.heavens import Clouds
 from retro3d.scenes.flight.land import Clearing, Colormap, Land, NoiseLand
 from retro3d.scenes.flight.moving_map import MovingMap
 from retro3d.scenes.flight.scenery import Scenery, visibility
+from retro3d.scenes.flight.sky import Clouds
 from retro3d.ui import layout
 from tests.support import hold, press, render
 
 DOWN = Quaternion.about(RIGHT, -90)
-places = st.floats(-1e6, 1e6)
+coordinates = st.floats(-1e6, 1e6)
 
 
 class Shaped(Land):
@@ -40,12 +40,14 @@ class Shaped(Land):
 PLAIN, SEA = Shaped(lambda x, z: 50.0), Shaped(lambda x, z: -200.0)
 
 
-def seen_over(land, eye, pitch=0, heading=0, hour=12, size=(320, 180)):
+def seen_over(land, position, pitch=0, heading=0, hour=12, size=(320, 180)):
     """From the cockpit, with no HUD."""
     flight, frame = Flight(at=(0, 0, 9000, heading), time_of_day=hour), Framebuffer(*size)
     flight.land, flight.ground, flight.in_cockpit = land, Ground(land), True
     facing = flight.aircraft.pose.orientation * Quaternion.about(RIGHT, pitch)
-    flight.aircraft.pose = flight.aircraft.pose._replace(position=Vector(*eye), orientation=facing)
+    flight.aircraft.pose = flight.aircraft.pose._replace(
+        position=Vector(*position), orientation=facing
+    )
     flight.before = flight.now
     flight.draw(frame)
     return frame
@@ -55,25 +57,28 @@ def colors_of(frame):
     return np.moveaxis(frame.to_rgb().astype(int), 2, 0)
 
 
-def prop_facets(land, eye, size=(320, 180), pitch=-20):
-    frame, camera = Framebuffer(*size), Camera(80, Vector(*eye), Quaternion.about(RIGHT, pitch))
+def prop_materials(land, position, size=(320, 180), pitch=-20):
+    frame, camera = (
+        Framebuffer(*size),
+        Camera(80, Vector(*position), Quaternion.about(RIGHT, pitch)),
+    )
     view = TerrainView(camera, 16_000.0, daylight(12).light)
     fill_gbuffer(frame, Terrain(land).geometry(frame, view, Scenery(land).props), camera)
     return frame.pixels >> MATERIAL_SHIFT & ~np.uint32(3)
 
 
 @settings(max_examples=20)
-@given(places, places, st.floats(10, 2000))
+@given(coordinates, coordinates, st.floats(10, 2000))
 def test_the_ground_that_is_hit_is_the_ground_that_is_drawn(x, z, clearance):
     land = NoiseLand(0)
     ground = Ground(land)
     if min(ground.height(x + dx, z + dz) for dx in (-30, 0, 30) for dz in (-30, 0, 30)) <= 0:
         return  # a shore is hit a little above where it is drawn
-    eye = Vector(x, min(ground.height(x, z) + clearance, land.top), z)
-    frame, camera = Framebuffer(1, 1), Camera(1, eye, DOWN)
+    position = Vector(x, min(ground.height(x, z) + clearance, land.top), z)
+    frame, camera = Framebuffer(1, 1), Camera(1, position, DOWN)
     view = TerrainView(camera, 9000.0, daylight(12).light)
     fill_gbuffer(frame, Terrain(land).geometry(frame, view), camera)
-    assert 1 / frame.depth[0, 0] == pytest.approx(ground.clearance(eye), abs=0.05)
+    assert 1 / frame.depth[0, 0] == pytest.approx(ground.clearance(position), abs=0.05)
 
 
 def test_far_land_fades_into_the_sky_behind_it():
@@ -120,16 +125,24 @@ def test_a_mountains_shadow_swings_round_with_the_sun():
 
 
 def test_trees_rocks_and_houses_stand_on_dry_land_outside_clearings():
-    found = set().union(*(np.unique(prop_facets(PLAIN, (x, 130, 0))) for x in range(0, 6000, 600)))
-    assert {species.NEEDLES, species.LEAVES, species.STONE, species.ROOF, species.WINDOW} <= found
-    assert not prop_facets(SEA, (0, 100, 0)).any()
+    found = set().union(
+        *(np.unique(prop_materials(PLAIN, (x, 130, 0))) for x in range(0, 6000, 600))
+    )
+    assert {
+        prop_types.NEEDLES,
+        prop_types.LEAVES,
+        prop_types.STONE,
+        prop_types.ROOF,
+        prop_types.WINDOW,
+    } <= found
+    assert not prop_materials(SEA, (0, 100, 0)).any()
     assert not np.isin(
-        prop_facets(Shaped(lambda x, z: 1500.0), (0, 1560, 0)), species.NEEDLES
+        prop_materials(Shaped(lambda x, z: 1500.0), (0, 1560, 0)), prop_types.NEEDLES
     ).any()
     cleared = Shaped(PLAIN.shape)
     cleared.clearings = (Clearing(0, -500, 3500),)
-    assert prop_facets(PLAIN, (0, 130, 0)).any()
-    assert not prop_facets(cleared, (0, 130, 0)).any()
+    assert prop_materials(PLAIN, (0, 130, 0)).any()
+    assert not prop_materials(cleared, (0, 130, 0)).any()
 
 
 def test_props_grow_in_and_never_pop():
@@ -152,8 +165,8 @@ def test_night_has_stars_a_moon_and_lit_villages():
 
 
 def test_a_cloud_hides_the_world_from_inside_and_shows_from_above():
-    puff = Clouds(PLAIN).puffs[0]
-    x, y, z = puff["position"].tolist()
+    particle = Clouds(PLAIN).particles[0]
+    x, y, z = particle["position"].tolist()
     inside, clear = (colors_of(seen_over(PLAIN, (x, h, z), -40)) for h in (y, 400))
     assert inside[2].min() > 170 > np.median(clear[2])
     assert colors_of(seen_over(PLAIN, (x, y + 3000, z), -90))[:, 90, 160].min() > 170

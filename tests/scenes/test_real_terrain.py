@@ -127,7 +127,7 @@ def test_real_files_agree_with_their_manifest(corpus):
         columns, rows, east, south, lowest, highest, column, row, voids = (
             float(fact or 30) for fact in facts.values()
         )
-        reach_x, reach_z = flight.land.reach
+        reach_x, reach_z = flight.land.half_size
         assert (2 * reach_x / columns, 2 * reach_z / rows) == pytest.approx((east, south), rel=3e-3)
         x, z = ((2 * column + 1) / columns - 1) * reach_x, ((2 * row + 1) / rows - 1) * reach_z
         assert flight.ground_height(x, z) == pytest.approx(highest, abs=4)

@@ -24,7 +24,7 @@ _RESTART = Controls(pressed=frozenset({"restart"}))
 
 @dataclass
 class Attempt:
-    """A recording's input from one restart to the next, and how that went."""
+    """An Attempt is a recording's input from one restart to the next, with its times."""
 
     spans: list[tuple[int, Controls]] = field(default_factory=list)
     steps: int = 0
@@ -62,7 +62,7 @@ class Ghost(Generic[Racer]):
 def open_ghost(
     path: str | None, entry: SceneEntry, rival: Racer, source: Files
 ) -> Ghost[Racer] | None:
-    """The best attempt in a recording. Raises FileError unless it was flown where `rival` is."""
+    """Load a recording's best attempt. Raise FileError unless it was flown on `rival`'s course."""
     return source.load_cosmetic(partial(_load, entry, rival), path) if path else None
 
 
@@ -70,8 +70,8 @@ def _load(entry: SceneEntry, rival: Racer, path: FilePath) -> Ghost[Racer]:
     from retro3d.replay.ghost import load_recorded_scene  # only a race with a ghost needs it
 
     recording, scene = load_recorded_scene(path, entry)
-    own, others = scene.summarize_state(), rival.summarize_state()
-    if any(own.get(name) != others.get(name) for name in ("course", "land")):
+    ghost_state, rival_state = scene.summarize_state(), rival.summarize_state()
+    if any(ghost_state.get(name) != rival_state.get(name) for name in ("course", "land")):
         flags = " ".join([f"--seed {recording.seed}", *_flags(entry, recording.options)])
         raise UnreadableError(path, f"was flown on another course or land, with only {flags}")
     best = min(_attempts(recording), key=lambda a: (a.result or math.inf, -len(a.splits), -a.steps))
@@ -79,7 +79,7 @@ def _load(entry: SceneEntry, rival: Racer, path: FilePath) -> Ghost[Racer]:
 
 
 def _flags(entry: SceneEntry, options: dict[str, Any]) -> Iterator[str]:
-    """As they were typed, for those that are not at their defaults."""
+    """Yield the options that are not at their defaults, as a user would type them."""
     for option in entry.options:
         value = options[option.name]
         if value == option.default or option is GHOST:
@@ -90,6 +90,7 @@ def _flags(entry: SceneEntry, options: dict[str, Any]) -> Iterator[str]:
 
 
 def _attempts(recording: "Recording") -> Iterator[Attempt]:
+    """Split a recording at each restart, and read each attempt's times from the stored states."""
     attempt, steps_taken = Attempt(), 0
     checks = sorted(recording.checks.items(), reverse=True)
     for steps, controls in recording.spans:

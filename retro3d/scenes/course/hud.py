@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from retro3d.geometry.camera import Camera
+from retro3d.geometry.camera import Camera, focal_length
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import BLACK, WHITE
 from retro3d.gfx.draw2d.shapes import draw_lines
@@ -26,15 +26,15 @@ from retro3d.ui.layout import (
 
 _GOLD, _AHEAD, _BEHIND = 0xFFE040, 0x80FF90, 0xFF8070
 _SPLIT_SECONDS = 4.0
-_POINTER_REACH = 0.62  # of the way from the center to the edges
+_POINTER_RADIUS = 0.62  # as a fraction of the distance from the center to the edges
 _CHEVRON = np.array([(-5, -5, 0, 0), (0, 0, -5, 5)])  # dots; it points along x
 _POINTER_GAP = 5  # dots, so that it does not hide what it points at
-_SPECK = 2.0  # dots a meter
+_SPECK = 2.0  # dots for each meter; a ghost that is drawn smaller gets a mark
 _WIDE = 240  # dots
 
 
 def draw_race(frame: Framebuffer, race: Race, ghost: Attempt | None, title: str) -> None:
-    """`title` heads the result."""
+    """Draw the clock and the splits, or after the finish the result under `title`."""
     if race.result is not None:
         _draw_result(frame, race, race.result, ghost, title)
         return
@@ -70,23 +70,23 @@ def _draw_result(
     banner.stack(0, 20, lines)
     if dots_across(frame) >= 300 and dots_down(frame) >= 180:
         splits = [
-            (f"{number + 1:2} {clock_text(at)}", _BEHIND if number in race.missed else WHITE)
-            for number, at in enumerate(race.splits)
+            (f"{index + 1:2} {clock_text(at)}", _BEHIND if index in race.missed else WHITE)
+            for index, at in enumerate(race.splits)
         ]
         anchor(frame, LEFT, TOP).stack(MARGIN, MARGIN, splits, step=9)
 
 
 def _project(frame: Framebuffer, camera: Camera, point: Vector) -> tuple[float, float, float, bool]:
-    """Pixels from the center, the pixels that a meter spans there, and whether it is ahead."""
+    """Return a point's x and y from the center, its pixels per meter, and whether it is ahead."""
     right, up, back = camera.orientation.inverse().rotate(point - camera.position)
-    focal = frame.width / 2 / camera.half_width() / max(-back, 1e-6)
-    return right * focal, -up * focal * frame.pixel_aspect, focal, back < 0
+    scale = focal_length(camera, frame.width) / max(-back, 1e-6)
+    return right * scale, -up * scale * frame.pixel_aspect, scale, back < 0
 
 
 def _draw_chevron(
     frame: Framebuffer, x: float, y: float, angle: float, color: int, size: float = 1.0
 ) -> None:
-    """With its tip at x, y from the center."""
+    """Draw an arrowhead whose tip is x and y pixels from the center."""
     dot = size * frame.ui_scale
     cos, sin = math.cos(angle) * dot, math.sin(angle) * dot
     tip = frame.width / 2 + x, frame.height / 2 + y
@@ -96,25 +96,25 @@ def _draw_chevron(
 
 
 def draw_ghost_mark(frame: Framebuffer, camera: Camera, ghost: Vector) -> None:
-    """Over a ghost so far ahead that it is only a speck."""
-    x, y, focal, is_ahead = _project(frame, camera, ghost)
+    """Mark a ghost that is so far ahead that it is only a speck."""
+    x, y, scale, is_ahead = _project(frame, camera, ghost)
     is_in_view = is_ahead and abs(x) < frame.width / 2 and abs(y) < frame.height / 2
-    if is_in_view and focal < _SPECK * frame.ui_scale:
+    if is_in_view and scale < _SPECK * frame.ui_scale:
         _draw_chevron(frame, x, y - _POINTER_GAP * frame.ui_scale, math.pi / 2, GHOST_COLOR, 0.6)
 
 
 def draw_pointer(frame: Framebuffer, camera: Camera, target: Vector, radius: float) -> None:
-    """Over a target that is ahead. Toward any other, from an ellipse around the center."""
-    x, y, focal, is_ahead = _project(frame, camera, target)
+    """Point down at a target that is ahead, or towards any other from an ellipse."""
+    x, y, scale, is_ahead = _project(frame, camera, target)
     half_width, half_height = frame.width / 2, frame.height / 2
-    reach = math.hypot(x / half_width, y / half_height) / _POINTER_REACH
-    if reach < 1 and is_ahead:
-        outside = radius * focal * (1 + ring_thickness(radius * focal)) if radius else 0.0
+    distance = math.hypot(x / half_width, y / half_height) / _POINTER_RADIUS
+    if distance < 1 and is_ahead:
+        outside = radius * scale * (1 + ring_thickness(radius * scale)) if radius else 0.0
         y -= outside * frame.pixel_aspect + _POINTER_GAP * frame.ui_scale
         if y < -0.7 * half_height:  # it fills the view
             return
         angle = math.pi / 2
     else:
-        x, y = (x / reach, y / reach) if reach else (_POINTER_REACH * half_width, 0.0)
+        x, y = (x / distance, y / distance) if distance else (_POINTER_RADIUS * half_width, 0.0)
         angle = math.atan2(y, x)
     _draw_chevron(frame, x, y, angle, _GOLD)

@@ -1,3 +1,5 @@
+"""The options and the final report that every scene with a course shares."""
+
 import click
 
 from retro3d.scenes.base import Scene

@@ -8,17 +8,17 @@ from retro3d.geometry.vector import Vector
 from retro3d.scenes.summary import hash_integers
 
 PENALTY = 10.0  # seconds
-_NEAR_MISS = 10.0  # radii. Further out than this, a pilot is not trying for the ring
+_NEAR_MISS = 10.0  # radii; passing farther out than this does not count as an attempt
 
 
 class Ring(NamedTuple):
     center: Vector
-    facing: Vector  # the way through it, of length 1
+    facing: Vector  # the unit direction in which to fly through it
     radius: float
 
 
 def rings_along(path: Sequence[Vector], radius: float) -> tuple[Ring, ...]:
-    """One at each point but the first and last, facing midway between the legs that meet there."""
+    """Put a ring at each inner point of a path, facing midway between the legs that meet there."""
     legs = [(end - start).unit() for start, end in pairwise(path)]
     return tuple(
         Ring(center, (before + after).unit(), radius)
@@ -38,11 +38,9 @@ class Race:
         self.restart()
 
     def restart(self) -> None:
-        #: The clock, with penalties.
-        self.seconds = 0.0
-        #: The clock at each ring that is behind, and the numbers of those that were missed.
-        self.splits: list[float] = []
-        self.missed: list[int] = []
+        self.seconds = 0.0  # the clock, with penalties
+        self.splits: list[float] = []  # the clock at each ring that has been passed
+        self.missed: list[int] = []  # the indices of the rings that were missed
         self.result: float | None = None
 
     @property
@@ -60,13 +58,14 @@ class Race:
         self.seconds += dt
         if (ring := self.next_ring) is None:
             return
+        # Find where the move crosses the ring's plane from back to front, if it does.
         before, after = (ring.facing.dot(point - ring.center) for point in (start, end))
         if not before < 0 <= after:
             return
-        share = before / (before - after)
-        off_center = (start.lerp(end, share) - ring.center).length() / ring.radius
+        t = before / (before - after)
+        off_center = (start.lerp(end, t) - ring.center).length() / ring.radius
         if off_center <= 1:
-            self.splits.append(self.seconds - dt * (1 - share))
+            self.splits.append(self.seconds - dt * (1 - t))
         elif off_center <= _NEAR_MISS:
             self._miss()
         if self._ends_at_last_ring and self.next_ring is None:
@@ -99,7 +98,7 @@ class Race:
         return f"{outcome}: {self.score}{penalty}" + (f"\nSplits: {splits}" if splits else "")
 
     def summarize_state(self) -> dict[str, float | str]:
-        """A ghost takes its splits and its result from these, in a recording's checks."""
+        """Return what a recording stores. A ghost reads its splits and its result from that."""
         return {
             "course": self.identity,
             "clock": self.seconds,

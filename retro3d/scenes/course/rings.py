@@ -1,11 +1,11 @@
-"""Drawing a course's rings."""
+"""Draw a course's rings and its ghost."""
 
 import math
 from functools import cache, lru_cache
 
 import numpy as np
 
-from retro3d.geometry.camera import Camera, Pose
+from retro3d.geometry.camera import Camera, Pose, focal_length
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import UP
 from retro3d.gfx.framebuffer import Framebuffer
@@ -18,21 +18,21 @@ from retro3d.scenes.models import bundled_model
 GHOST_COLOR = 0x90E8FF
 _GHOST_LIGHT = Light(UP, 0x206070, 0x70E0FF)
 _SEGMENTS, _SHOWN_AHEAD = 16, 3
-#: Round the tube: the distance out from the hole and along the axis, in thicknesses.
+#: The tube's cross-section is given outwards from the hole and along the axis, in thicknesses.
 _TUBE = np.array([(0.0, 0.0), (0.55, 0.45), (1.0, 0.0), (0.55, -0.45)])
-_HOLE, _THINNEST, _THICKEST, _THICKNESS_STEP = 1.02, 0.18, 0.6, 0.02  # radii
+_HOLE, _MIN_THICKNESS, _MAX_THICKNESS, _THICKNESS_STEP = 1.02, 0.18, 0.6, 0.02  # radii
 _MIN_PIXELS = 2.5
-#: Two stripes, each with a dark rim, so that a ring stands out from sky and land in any palette.
+#: A ring has two stripes with dark rims, so that it stands out from sky and land in any palette.
 _NEXT = ((0xFFF060, 0x604000), (0xF03818, 0x500800))
 _LATER = ((0xE8F0FF, 0x506078), (0x3060D0, 0x102050))
-#: A course stands still, so its turns are worked out once.
+#: A course stands still, so each orientation is worked out once.
 facing_along = lru_cache(64)(Quaternion.facing)
 
 
 def ring_thickness(radius_in_pixels: float) -> float:
-    """In radii. A ring that is small on the screen is made stouter, or it would break into dots."""
-    wanted = min(max(_MIN_PIXELS / radius_in_pixels, _THINNEST), _THICKEST)
-    return round(wanted / _THICKNESS_STEP) * _THICKNESS_STEP  # few meshes serve
+    """Return a thickness in radii. A distant ring is thickened, or it would break into dots."""
+    wanted = min(max(_MIN_PIXELS / radius_in_pixels, _MIN_THICKNESS), _MAX_THICKNESS)
+    return round(wanted / _THICKNESS_STEP) * _THICKNESS_STEP  # quantized, to reuse meshes
 
 
 @cache
@@ -50,12 +50,13 @@ def _ring_mesh(stripes: tuple[tuple[int, int], ...], thickness: float) -> Mesh:
 
 
 def draw_rings(frame: Framebuffer, camera: Camera, race: Race) -> None:
-    """The next few, and the last one, which the chase camera has yet to pass. They are unlit."""
-    upcoming, focal = len(race.splits), frame.width / 2 / camera.half_width()
-    for number in range(max(upcoming - 1, 0), min(upcoming + _SHOWN_AHEAD, len(race.rings))):
-        center, facing, radius = race.rings[number]
+    """Draw the next few rings unlit, and the last, which the chase camera has yet to pass."""
+    upcoming = len(race.splits)
+    focal = focal_length(camera, frame.width)
+    for index in range(max(upcoming - 1, 0), min(upcoming + _SHOWN_AHEAD, len(race.rings))):
+        center, facing, radius = race.rings[index]
         distance = max((center - camera.position).length(), radius)
-        stripes = _NEXT if number <= upcoming else _LATER
+        stripes = _NEXT if index <= upcoming else _LATER
         mesh = _ring_mesh(stripes, ring_thickness(radius * focal / distance))
         draw_mesh(frame, mesh, camera, center, facing_along(facing), scale=radius)
 
@@ -66,7 +67,7 @@ def _length(model: str) -> float:
 
 
 def draw_ghost(frame: Framebuffer, camera: Camera, model: str, ghost: Pose, player: Pose) -> None:
-    """It glows blue, and is left out where it would hide the player's view."""
+    """Draw the ghost in blue, unless it would block the player's view."""
     ghost_away, player_away = ((at.position - camera.position).length() for at in (ghost, player))
     if ghost_away > player_away + _length(model) / 2:
         draw_mesh(frame, bundled_model(model), camera, *ghost, light=_GHOST_LIGHT)

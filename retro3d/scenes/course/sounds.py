@@ -1,4 +1,4 @@
-"""What a race sounds like: a chime for a ring, a buzz for a miss and a fanfare at the end."""
+"""A race's sounds: a chime for a ring, a buzz for a miss and a fanfare at the end."""
 
 from retro3d.scenes.course.race import Race
 from retro3d.sound.mixer import Mixer
@@ -13,10 +13,8 @@ _FINISH = effect(0.45, lambda: jingle("square", (67, 72, 76, 79, 84), 0.11, 0.7)
 def play_race_sounds(race: Race | None, mixer: Mixer) -> None:
     if race is None:
         return
-    passed, missed = (
-        mixer.change("rings", len(race.splits)),
-        mixer.change("misses", len(race.missed)),
-    )
+    passed = mixer.change("rings", len(race.splits))
+    missed = mixer.change("misses", len(race.missed))
     if mixer.change("finished", race.result is not None) > 0:
         mixer.play(_FINISH)
     elif passed > 0:

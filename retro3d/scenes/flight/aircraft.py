@@ -1,4 +1,4 @@
-"""How the aircraft flies. It goes where its nose points; x is east, y up and z south, in meters."""
+"""An arcade flight model: the aircraft goes where its nose points. x is east, y up and z south."""
 
 import math
 
@@ -7,13 +7,13 @@ from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.smoothing import TICK, smooth_damp
 from retro3d.geometry.vector import UP, Vector
 
-SLOWEST, FASTEST = 50.0, 250.0  # meters a second
-CEILING = 20_000.0
+MIN_SPEED, MAX_SPEED = 50.0, 250.0  # meters a second
+CEILING = 20_000.0  # meters
 PITCH_RATE, ROLL_RATE = 45.0, 90.0  # degrees a second
 TURN_RATE = 32.0  # degrees a second, with the wings vertical
 _THROTTLE_RATE = 0.5
-_BRAKING, _SETTLING = 16.0, 5.0  # meters a second each second, and a rate
-_STICK_RESPONSE, _ENGINE_RESPONSE = 8.0, 0.8
+_BRAKING = 16.0  # meters a second squared
+_STICK_RESPONSE, _ENGINE_RESPONSE, _SETTLING = 8.0, 0.8, 5.0  # rates for smooth_damp
 
 
 class Aircraft:
@@ -25,7 +25,7 @@ class Aircraft:
 
     @property
     def heading(self) -> float:
-        """Degrees clockwise from north."""
+        """The heading is in degrees clockwise from north."""
         forward = self.pose.orientation.forward
         return round(math.degrees(math.atan2(forward.x, -forward.z)), 9) % 360
 
@@ -34,24 +34,28 @@ class Aircraft:
         return math.degrees(math.asin(min(max(self.pose.orientation.forward.y, -1), 1)))
 
     def _cruising_speed(self) -> float:
-        return SLOWEST + (FASTEST - SLOWEST) * self.throttle
+        return MIN_SPEED + (MAX_SPEED - MIN_SPEED) * self.throttle
 
     def tick(self, pitch: float, roll: float, throttle: float) -> None:
         self.throttle = min(max(self.throttle + throttle * _THROTTLE_RATE * TICK, 0), 1)
         self.speed = smooth_damp(self.speed, self._cruising_speed(), _ENGINE_RESPONSE, TICK)
         self._pitching = smooth_damp(self._pitching, pitch, _STICK_RESPONSE, TICK)
         self._rolling = smooth_damp(self._rolling, roll, _STICK_RESPONSE, TICK)
-        (x, y, z), turn = self.pose
-        turn = turn.turned(self._pitching * PITCH_RATE * TICK, 0, self._rolling * ROLL_RATE * TICK)
-        # A banked wing pulls the aircraft round the vertical, which leaves its pitch alone.
-        turn = Quaternion.about(UP, turn.right.y * TURN_RATE * TICK) * turn
-        dx, dy, dz = turn.forward * (self.speed * TICK)
-        self.pose = Pose(Vector(x + dx, min(y + dy, CEILING), z + dz), turn)
+        (x, y, z), attitude = self.pose
+        pitch, roll = self._pitching * PITCH_RATE * TICK, self._rolling * ROLL_RATE * TICK
+        attitude = attitude.turned(pitch, 0, roll)
+        # A banked wing pulls the aircraft around the vertical, which leaves its pitch alone.
+        attitude = Quaternion.about(UP, attitude.right.y * TURN_RATE * TICK) * attitude
+        dx, dy, dz = attitude.forward * (self.speed * TICK)
+        self.pose = Pose(Vector(x + dx, min(y + dy, CEILING), z + dz), attitude)
 
-    def roll_out(self, way: Vector, room: float) -> None:
-        """A tick on the ground: level off, and brake to a stop within `room` meters."""
+    def roll_out(self, direction: Vector, room: float) -> None:
+        """Roll for one tick on the ground: level off, and brake to a stop within `room` meters."""
         braking = max(_BRAKING, self.speed**2 / (2 * max(room - 5, 0.1)))
-        self.throttle, self.speed = 0.0, max(self.speed - braking * TICK, 0.0)
-        position, turn = self.pose
-        turn = turn.lerp(Quaternion.facing(way), smooth_damp(0.0, 1.0, _SETTLING, TICK))
-        self.pose = Pose(position + way * (self.speed * TICK), turn)
+        self.throttle = 0.0
+        self.speed = max(self.speed - braking * TICK, 0.0)
+        position, attitude = self.pose
+        attitude = attitude.lerp(
+            Quaternion.facing(direction), smooth_damp(0.0, 1.0, _SETTLING, TICK)
+        )
+        self.pose = Pose(position + direction * (self.speed * TICK), attitude)

@@ -13,26 +13,26 @@ from retro3d.scenes.flight.land import Clearing, Land, Points
 Meters = TypeVar("Meters", float, NDArray[np.float64])
 
 LENGTH, WIDTH = 1200.0, 80.0  # meters
-TOUCHDOWN = 200.0  # past the threshold: the place to aim for
-APPROACH, GLIDE = 2600.0, 0.06  # the straight way in, and its slope
+TOUCHDOWN = 200.0  # the aiming point, in meters past the threshold
+APPROACH, GLIDE = 2600.0, 0.06  # the final approach's length and slope
 GEAR = 2.0  # the aircraft's center is this high when it stands
-FASTEST_LANDING, HARDEST_LANDING = 100.0, 9.0  # meters a second: along, and down
+MAX_LANDING_SPEED, MAX_SINK_RATE = 100.0, 9.0  # speed and sink rate, in meters a second
 MAX_BANK, MAX_CRAB = 15.0, 20.0  # degrees
 _SHOULDER, _BANK_WIDTH = 60.0, 350.0
 
 
 class Airstrip(NamedTuple):
     threshold: Vector  # the middle of the end that the course arrives at
-    forward: Vector  # level, and of length 1
+    forward: Vector  # a level unit vector
 
-    def place(self, along: float, height: float = 0.0) -> Vector:
+    def point(self, along: float, height: float = 0.0) -> Vector:
         return self.threshold + self.forward * along + Vector(0.0, height, 0.0)
 
     def glide_path(self, along: float) -> Vector:
-        return self.place(along, GEAR + (TOUCHDOWN - along) * GLIDE)
+        return self.point(along, GEAR + (TOUCHDOWN - along) * GLIDE)
 
     def offsets(self, x: Meters, z: Meters) -> tuple[Meters, Meters]:
-        """Meters along it from the threshold, and to the right of its center line."""
+        """Return the meters past the threshold, and to the right of the center line."""
         x, z = x - self.threshold.x, z - self.threshold.z
         return x * self.forward.x + z * self.forward.z, z * self.forward.x - x * self.forward.z
 
@@ -42,38 +42,38 @@ class Airstrip(NamedTuple):
         along, across = self.offsets(point.x, point.z)
         return 0 <= along <= LENGTH and abs(across) <= WIDTH / 2
 
-    def fault(self, aircraft: Aircraft) -> str:
-        """What is wrong with touching down like this, if anything. Either way along it will do."""
-        turn = aircraft.pose.orientation
-        if aircraft.speed > FASTEST_LANDING:
+    def landing_problem(self, aircraft: Aircraft) -> str:
+        """Return what is wrong with this touchdown, or nothing. Either direction will do."""
+        attitude = aircraft.pose.orientation
+        if aircraft.speed > MAX_LANDING_SPEED:
             return "Too fast"
-        if -turn.forward.y * aircraft.speed > HARDEST_LANDING:
+        if -attitude.forward.y * aircraft.speed > MAX_SINK_RATE:
             return "Too steep"
-        if abs(turn.bank) > MAX_BANK:
+        if abs(attitude.bank) > MAX_BANK:
             return "Wings not level"
-        if abs(turn.forward.dot(self.forward)) < math.cos(math.radians(MAX_CRAB)):
+        if abs(attitude.forward.dot(self.forward)) < math.cos(math.radians(MAX_CRAB)):
             return "Not lined up"
         return ""
 
-    def way_to_roll(self, aircraft: Aircraft) -> tuple[Vector, float]:
-        """Along the strip, and the meters that are left that way."""
-        position, turn = aircraft.pose
+    def roll_direction(self, aircraft: Aircraft) -> tuple[Vector, float]:
+        """Return the direction to roll along the strip, and the meters that are left."""
+        position, attitude = aircraft.pose
         along, _ = self.offsets(position.x, position.z)
-        if turn.forward.dot(self.forward) > 0:
+        if attitude.forward.dot(self.forward) > 0:
             return self.forward, LENGTH - along
         return self.forward * -1, along
 
 
 class LeveledLand(Land):
-    """Other land, made flat for an airstrip and cut down under the way in to it."""
+    """LeveledLand wraps another land, flattens it for an airstrip and clears the approach."""
 
     def __init__(self, land: Land, strip: Airstrip) -> None:
         self._land, self._strip = land, strip
         self.top, self.cruise = max(land.top, strip.threshold.y), land.cruise
         self.cell, self.sea_level, self.colormap = land.cell, land.sea_level, land.colormap
         self.tree_line, self.snow_line = land.tree_line, land.snow_line
-        self.lowland, self.reach = land.lowland, land.reach
-        centers = (strip.place(along) for along in np.arange(-400, LENGTH + 150, 150.0).tolist())
+        self.lowland, self.half_size = land.lowland, land.half_size
+        centers = (strip.point(along) for along in np.arange(-400, LENGTH + 150, 150.0).tolist())
         self.clearings = tuple(Clearing(center.x, center.z, 130.0) for center in centers)
 
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
@@ -84,8 +84,10 @@ class LeveledLand(Land):
         aside = np.maximum(np.abs(across) - WIDTH / 2 - margin, 0)
         past = np.maximum(np.abs(along - LENGTH / 2) - LENGTH / 2 - margin, 0)
         elevation = self._strip.threshold.y
+        # Cut away what rises above a bowl around the strip and its approach.
         further = np.maximum(past - np.where(along < 0, APPROACH, 0), 0)
         ceiling = elevation + 0.5 * GLIDE * past + (aside**2 + further**2) / 500
-        share = np.minimum(np.hypot(aside, past) / _BANK_WIDTH, 1)
-        filled = heights + (elevation - heights) * (1 - share * share * (3 - 2 * share))
+        # Blend from the strip's elevation to the land's with a smoothstep.
+        t = np.minimum(np.hypot(aside, past) / _BANK_WIDTH, 1)
+        filled = heights + (elevation - heights) * (1 - t * t * (3 - 2 * t))
         return np.minimum(filled, ceiling)

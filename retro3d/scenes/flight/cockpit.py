@@ -11,7 +11,7 @@ from retro3d.gfx.draw2d.shapes import draw_lines
 from retro3d.gfx.draw2d.text import draw_text
 from retro3d.gfx.framebuffer import Framebuffer
 
-CLEAR = 0x000001  # where the world shows
+CLEAR = 0x000001  # the color key for where the world shows through
 MARKS, AMBER, GREEN = 0xE8ECE0, 0xFFD850, 0xB0FFB8
 _METAL = gradient(np.linspace(0, 1, 25), {0: 0x0C0E14, 0.5: 0x3C4454, 0.85: 0x98A4B8, 1: 0xD8E0EC})
 _FACE = 0x101418
@@ -19,7 +19,7 @@ _WINGS = np.array([(-0.7, 0, -0.25, 0), (-0.25, 0, 0, 0.2), (0, 0.2, 0.25, 0), (
 
 
 class Dial(NamedTuple):
-    """In pixels."""
+    """A Dial is the center and size of a round instrument, in pixels."""
 
     x: int
     y: int
@@ -33,22 +33,22 @@ class Dial(NamedTuple):
 
     @property
     def glass(self) -> float:
-        """The share of the radius that is inside the bezel."""
+        """Return the fraction of the radius that is inside the bezel."""
         return 1 - max(0.1, 2 / (self.radius + 1))
 
-    def places(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Of its box's columns and rows, from -1 to 1."""
-        across, down = (
+    def coordinates(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Return the x of each column and the y of each row of the box, from -1 to 1."""
+        xs, ys = (
             (np.arange(-n, n, dtype=np.float32) + 0.5) / n for n in (self.half_width, self.radius)
         )
-        return across, down[:, None]
+        return xs, ys[:, None]
 
-    def point(self, degrees: float, reach: float) -> tuple[float, float]:
-        """Clockwise from the top, and a share of the way to the rim."""
-        turn = math.radians(degrees)
+    def point(self, degrees: float, fraction: float) -> tuple[float, float]:
+        """Return the pixel at an angle clockwise from the top, and a fraction of the radius."""
+        angle = math.radians(degrees)
         return (
-            self.x + reach * self.half_width * math.sin(turn),
-            self.y - reach * self.radius * math.cos(turn),
+            self.x + fraction * self.half_width * math.sin(angle),
+            self.y - fraction * self.radius * math.cos(angle),
         )
 
     def spoke(self, degrees: float, start: float, end: float) -> tuple[float, float, float, float]:
@@ -56,7 +56,7 @@ class Dial(NamedTuple):
 
 
 class Scale(NamedTuple):
-    """A dial's markings: values from `low` to `high` run from `start` to `end` degrees."""
+    """A Scale maps values from `low` to `high` onto a dial from `start` to `end` degrees."""
 
     low: float
     high: float
@@ -65,8 +65,8 @@ class Scale(NamedTuple):
     labels: tuple[str, ...]  # evenly spaced
 
     def degrees(self, value: float) -> float:
-        share = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
-        return self.start + share * (self.end - self.start)
+        t = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
+        return self.start + t * (self.end - self.start)
 
 
 SPEED = Scale(0, 1000, -150, 150, ("0", "2", "4", "6", "8", "10"))  # km/h
@@ -75,12 +75,12 @@ HEIGHT = Scale(0, 1000, 0, 360, ("0", "2", "4", "6", "8", ""))  # meters, for th
 
 
 def _metal(light: NDArray[np.floating]) -> NDArray[np.uint32]:
-    """In steps, as the rest of the art is."""
+    """Return shades of metal. They are banded, to match the rest of the art."""
     return _METAL.take((light * len(_METAL)).astype(int), mode="clip")
 
 
 def paint_shell(frame: Framebuffer, panel_top: int) -> None:
-    """The panel under its glare shield, and the bow of the canopy."""
+    """Paint the bow of the canopy, and the panel under its glare shield."""
     x = (np.arange(frame.width) + 0.5) / frame.width * 2 - 1
     y = (np.arange(frame.height)[:, None] + 0.5) / frame.height
     bow = (np.abs(x) - (1.0 - 0.3 * (1 - y / 0.8).clip(0) ** 2.4)) * frame.aspect / 0.085 + 0.6
@@ -95,10 +95,10 @@ def paint_shell(frame: Framebuffer, panel_top: int) -> None:
 
 
 def paint_bezel(frame: Framebuffer, dial: Dial) -> None:
-    across, down = dial.places()
-    distance = np.hypot(across, down)
+    xs, ys = dial.coordinates()
+    distance = np.hypot(xs, ys)
     inner = dial.glass
-    light = np.where(distance > (1 + inner) / 2, 0.9 - 0.25 * (across + down), 0.1)
+    light = np.where(distance > (1 + inner) / 2, 0.9 - 0.25 * (xs + ys), 0.1)
     pixels = frame.pixels[dial.box]
     pixels[distance < 1] = _metal(light[distance < 1])
     pixels[distance < inner] = _FACE
@@ -107,12 +107,14 @@ def paint_bezel(frame: Framebuffer, dial: Dial) -> None:
 def paint_scale(frame: Framebuffer, dial: Dial, scale: Scale) -> None:
     steps, size = len(scale.labels) - 1, max(dial.radius // 40, 1)
     between = 4 if dial.radius >= 26 else 2 if dial.radius >= 13 else 1
-    turns = np.linspace(scale.start, scale.end, steps * between + 1)
-    ticks = [dial.spoke(turn, 0.79 if n % between else 0.7, 0.84) for n, turn in enumerate(turns)]
+    angles = np.linspace(scale.start, scale.end, steps * between + 1)
+    ticks = [
+        dial.spoke(angle, 0.79 if n % between else 0.7, 0.84) for n, angle in enumerate(angles)
+    ]
     draw_lines(frame, ticks, MARKS, size)
-    for turn, label in zip(turns[::between], scale.labels, strict=True):
+    for angle, label in zip(angles[::between], scale.labels, strict=True):
         if label and dial.radius >= 26:
-            x, y = dial.point(turn, 0.52)
+            x, y = dial.point(angle, 0.52)
             draw_text(frame, x + 1, y - 3 * size, label, MARKS, size, "center", None)
 
 
@@ -123,16 +125,16 @@ def paint_wings(frame: Framebuffer, dial: Dial) -> None:
 
 
 class Overlay:
-    """A painted frame, kept as what is quickest to copy: whole rows, and single pixels above."""
+    """An Overlay stores the cockpit for quick copying: full rows, and single pixels above them."""
 
     def __init__(self, painted: NDArray[np.uint32], solid_from: int) -> None:
         self._solid_from, self._rows = solid_from, painted[solid_from:].copy()
-        self._places = np.flatnonzero(painted[:solid_from] != CLEAR)
-        self._colors = painted.ravel()[self._places]
+        self._indices = np.flatnonzero(painted[:solid_from] != CLEAR)
+        self._colors = painted.ravel()[self._indices]
 
     def draw(self, frame: Framebuffer) -> None:
         frame.pixels[self._solid_from :] = self._rows
-        frame.pixels.ravel()[self._places] = self._colors
+        frame.pixels.ravel()[self._indices] = self._colors
 
 
 def dim(pixels: NDArray[np.uint32], light: float) -> None:

@@ -1,7 +1,6 @@
-"""Drawing what a course adds to a flight: rings, the airstrip, the ghost and their instruments."""
+"""Draw what a course adds to a flight: rings, the airstrip, the ghost and their instruments."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,23 +11,21 @@ from retro3d.gfx.mesh.mesh import Mesh
 from retro3d.scenes.course.hud import draw_ghost_mark, draw_pointer, draw_race
 from retro3d.scenes.course.rings import draw_ghost, draw_rings, facing_along
 from retro3d.scenes.flight.airstrip import (
-    FASTEST_LANDING,
-    HARDEST_LANDING,
     LENGTH,
+    MAX_LANDING_SPEED,
+    MAX_SINK_RATE,
     TOUCHDOWN,
     WIDTH,
 )
+from retro3d.scenes.flight.state import FlightState
 from retro3d.ui.layout import CENTER, TOP, anchor
-
-if TYPE_CHECKING:
-    from retro3d.scenes.flight.scene import Flight
 
 _ASPHALT, _PAINT, _LAMP, _GO, _STOP = 0x383C44, 0xF0F0E8, 0xFFD060, 0x50FF70, 0xFF4030
 _ADVICE_TOP = 24  # dots: under the compass
 
 
-def _patch(right: float, along: float, width: float, length: float, lift: float) -> np.ndarray:
-    """Two level triangles, from the middle of their near edge."""
+def _rectangle(right: float, along: float, width: float, length: float, lift: float) -> np.ndarray:
+    """Return a level rectangle's two triangles. `right` and `along` locate its near edge."""
     corners = np.array([(-1, 0, 0), (1, 0, 0), (1, 0, -1), (-1, 0, -1)]) * (width / 2, 0, length)
     return corners[[(0, 1, 2), (0, 2, 3)]] + (right, lift, -along)
 
@@ -40,15 +37,15 @@ def _lamp(right: float, along: float) -> np.ndarray:
 
 @cache
 def _airstrip_mesh() -> Mesh:
-    """From the middle of its threshold, along -z. It is unlit, so it shows at night."""
+    """Build the airstrip along -z from its threshold. It is unlit, so it shows at night."""
     edge, end = WIDTH / 2, int(LENGTH)
     marks: list[tuple[float, float, float, float]]
     marks = [(side * (edge - 2), 0, 1.5, LENGTH) for side in (-1, 1)]
     marks += [(0, along, 2, 35) for along in range(90, end - 100, 70)]
     marks += [(x, along, 4, 45) for x in range(-28, 29, 8) for along in (12, end - 57)]
     marks += [(side * 17, TOUCHDOWN - 30, 10, 60) for side in (-1, 1)]
-    parts = [(_patch(0, 0, WIDTH, LENGTH, 0.3), _ASPHALT)]
-    parts += [(_patch(*mark, lift=0.45), _PAINT) for mark in marks]
+    parts = [(_rectangle(0, 0, WIDTH, LENGTH, 0.3), _ASPHALT)]
+    parts += [(_rectangle(*mark, lift=0.45), _PAINT) for mark in marks]
     parts += [(_lamp(s * (edge + 3), n), _LAMP) for s in (-1, 1) for n in range(0, end + 1, 60)]
     for along, color in (-6, _GO), (end + 6, _STOP):
         parts += [(_lamp(x, along), color) for x in range(-40, 41, 10)]
@@ -57,25 +54,23 @@ def _airstrip_mesh() -> Mesh:
     return Mesh(points, np.arange(len(points)).reshape(-1, 3), np.array(colors))
 
 
-def draw_course(frame: Framebuffer, camera: Camera, flight: "Flight", blend: float) -> None:
+def draw_course(frame: Framebuffer, camera: Camera, flight: FlightState, blend: float) -> None:
     if flight.route and flight.race:
         draw_rings(frame, camera, flight.race)
         threshold, forward = flight.route.airstrip
         draw_mesh(frame, _airstrip_mesh(), camera, threshold, facing_along(forward))
     if flight.ghost and flight.ghost.is_flying:
-        poses = (
-            f.before.aircraft.lerp(f.now.aircraft, blend) for f in (flight.ghost.scene, flight)
-        )
-        draw_ghost(frame, camera, "aircraft", *poses)
+        ghost = flight.ghost.scene.pose_at(blend)
+        draw_ghost(frame, camera, "aircraft", ghost, flight.pose_at(blend))
 
 
-def draw_course_hud(frame: Framebuffer, camera: Camera, flight: "Flight") -> None:
+def draw_course_hud(frame: Framebuffer, camera: Camera, flight: FlightState) -> None:
     route, race = flight.route, flight.race
     if not (route and race):
         return
     draw_race(frame, race, flight.ghost.attempt if flight.ghost else None, "LANDED")
     if flight.crashed or flight.landed:
-        anchor(frame, CENTER, TOP).text(0, _ADVICE_TOP, flight.landing_fault, _STOP)
+        anchor(frame, CENTER, TOP).text(0, _ADVICE_TOP, flight.landing_problem, _STOP)
         return
     if flight.ghost and flight.ghost.is_flying:
         draw_ghost_mark(frame, camera, flight.ghost.scene.position)
@@ -84,12 +79,12 @@ def draw_course_hud(frame: Framebuffer, camera: Camera, flight: "Flight") -> Non
     if ring := race.next_ring:
         draw_pointer(frame, camera, ring.center, ring.radius)
     else:
-        draw_pointer(frame, camera, route.airstrip.place(TOUCHDOWN), 0)
+        draw_pointer(frame, camera, route.airstrip.point(TOUCHDOWN), 0)
 
 
-def _advice(flight: "Flight") -> tuple[str, int]:
-    if flight.speed > FASTEST_LANDING:
-        return f"Slow to {3.6 * FASTEST_LANDING:.0f} km/h (S)", _LAMP
-    if -flight.aircraft.pose.orientation.forward.y * flight.speed > HARDEST_LANDING:
+def _advice(flight: FlightState) -> tuple[str, int]:
+    if flight.speed > MAX_LANDING_SPEED:
+        return f"Slow to {3.6 * MAX_LANDING_SPEED:.0f} km/h (S)", _LAMP
+    if -flight.aircraft.pose.orientation.forward.y * flight.speed > MAX_SINK_RATE:
         return "Sinking fast", _LAMP
     return "Clear to land", _GO

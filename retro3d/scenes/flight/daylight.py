@@ -1,4 +1,4 @@
-"""The sun's and the moon's places, and the colors of sky and light, through a midsummer day."""
+"""The sun's and the moon's directions, and the colors of sky and light, through a midsummer day."""
 
 import math
 from functools import lru_cache
@@ -15,8 +15,9 @@ from retro3d.gfx.terrain.gbuffer import LIGHT_LEVELS, MAX_AMBIENT
 from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WATER_COLORS
 
 _LATITUDE, _DECLINATION = math.radians(52), math.radians(20)
-_MOON_DECLINATION = math.radians(-12)  # full, and so opposite the sun
-_SUN_HEIGHTS = (-0.2, -0.07, 0.0, 0.07, 0.24, 0.5)  # sines of its elevation: night to full day
+_MOON_DECLINATION = math.radians(-12)  # the moon is full, so it is opposite the sun
+_SUN_HEIGHTS = (-0.2, -0.07, 0.0, 0.07, 0.24, 0.5)  # sines of its elevation, from night to day
+#: Each color has a keyframe for each of the sun's heights.
 _COLORS = {
     "zenith": (0x03051A, 0x101848, 0x1E2C6C, 0x264488, 0x2456B4, 0x1C5CD0),
     "middle": (0x101C44, 0x3C3870, 0x80608C, 0x9C90B0, 0x74A4DC, 0x60A4F0),
@@ -31,7 +32,7 @@ _COLORS = {
     "water": (0x283860, 0x404068, 0x706888, 0x9890A0, 0xD8DCE0, 0xFFFFFF),
     "lamp": (0xFFC060, 0xFFC060, 0x604018, 0x000000, 0x000000, 0x000000),
 }
-_MOONRISE = _SUN_HEIGHTS[1]  # here neither lights the land, so the shadows can change sides unseen
+_MOONRISE = _SUN_HEIGHTS[1]  # the light is so flat here that shadows can switch sides unseen
 _WATER = gradient(
     np.linspace(0, MAX_WATER_DEPTH, WATER_COLORS),
     {0: 0xF0FCF8, 0.6: 0xE0F8F0, 1.2: 0x70D8C8, 9: 0x28A8BC, 26: 0x146CA4, 60: 0x0C407C},
@@ -42,18 +43,19 @@ class Daylight(NamedTuple):
     sky: Sky
     moon: Vector
     light: Vector  # towards whichever of the two lights the land
-    tints: NDArray[np.uint32]  # for each of a facet's levels of light
+    light_colors: NDArray[np.uint32]  # one for each of the G-buffer's light levels
     water: NDArray[np.uint32]  # by depth
     colors: dict[str, int]
     on_aircraft: Light
     darkness: float  # from 0 by day to 1, when all the stars are out
 
 
-def _in_the_sky(hour: float, declination: float) -> Vector:
-    turn = math.radians(15 * (hour - 12))
-    meridian, pole = math.cos(declination) * math.cos(turn), math.sin(declination)
+def _direction_to(hour: float, declination: float) -> Vector:
+    """Return the unit vector towards a body in the sky, from its hour angle and declination."""
+    hour_angle = math.radians(15 * (hour - 12))
+    meridian, pole = math.cos(declination) * math.cos(hour_angle), math.sin(declination)
     return Vector(
-        -math.cos(declination) * math.sin(turn),
+        -math.cos(declination) * math.sin(hour_angle),
         meridian * math.cos(_LATITUDE) + pole * math.sin(_LATITUDE),
         meridian * math.sin(_LATITUDE) - pole * math.cos(_LATITUDE),
     )
@@ -66,9 +68,8 @@ def _tinted(colors: NDArray[np.uint32], tint: int) -> NDArray[np.uint32]:
     return levels.astype(np.uint8).view(np.uint32).ravel()
 
 
-def _by_brightness(colors: dict[str, int], day: float) -> dict[str, int]:
-    """Blue sky is as bright as grass. With no hue to tell them apart, it pales by day, and the
-    land by night."""
+def _monochrome_colors(colors: dict[str, int], day: float) -> dict[str, int]:
+    """Return colors for a monochrome display, on which blue sky and grass would look the same."""
     paler = dict.fromkeys(("zenith", "middle", "horizon"), 190 * day) | {"shade": 50 * (1 - day)}
     changed = {name: mix(colors[name], WHITE, int(weight)) for name, weight in paler.items()}
     lit = mix(mix(colors["lit"], WHITE, 200), BLACK, int(25 * day))
@@ -77,19 +78,20 @@ def _by_brightness(colors: dict[str, int], day: float) -> dict[str, int]:
 
 @lru_cache(maxsize=4)
 def daylight(hour: float, is_one_hue: bool = False) -> Daylight:
-    sun, moon = _in_the_sky(hour, _DECLINATION), _in_the_sky(hour + 12, _MOON_DECLINATION)
-    stage, share = divmod(float(np.interp(sun.y, _SUN_HEIGHTS, range(len(_SUN_HEIGHTS)))), 1)
+    """Return the lighting at an hour of the day. Equal calls return the same object."""
+    sun, moon = _direction_to(hour, _DECLINATION), _direction_to(hour + 12, _MOON_DECLINATION)
+    stage, t = divmod(float(np.interp(sun.y, _SUN_HEIGHTS, range(len(_SUN_HEIGHTS)))), 1)
     before, after = int(stage), min(int(stage) + 1, len(_SUN_HEIGHTS) - 1)
-    now = {name: mix(c[before], c[after], int(256 * share)) for name, c in _COLORS.items()}
+    now = {name: mix(c[before], c[after], int(256 * t)) for name, c in _COLORS.items()}
     if is_one_hue:
-        now |= _by_brightness(now, min(max(sun.y / 0.1 + 0.6, 0.0), 1.0))
+        now |= _monochrome_colors(now, min(max(sun.y / 0.1 + 0.6, 0.0), 1.0))
     stops = {-0.12: now["haze"], 0.0: now["horizon"], 0.16: now["middle"], 0.6: now["zenith"]}
     shades = gradient(np.linspace(-1, 1, SHADES), stops)
     # Below the horizon the disc would show through the haze.
     disc = 0xFFFCE8 if sun.y > 0 else -1
     light = sun if sun.y > _MOONRISE else moon
     light = light._replace(y=max(light.y, 0.06)).unit()
-    # As an eye adapts: under a low sun it takes less of it to look fully lit.
+    # This is auto-exposure: under a low sun, less light is enough to look fully lit.
     full = MAX_AMBIENT + (LIGHT_LEVELS - MAX_AMBIENT) * min(0.22 + 0.7 * light.y, 0.85)
     levels = {
         0: mix(BLACK, now["shade"], 130),

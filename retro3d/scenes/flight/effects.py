@@ -1,6 +1,6 @@
-"""What the aircraft leaves in the air: wingtip trails, and the fire or spray of a crash.
+"""The aircraft's visual effects: wingtip trails, its shadow, and the fire or spray of a crash.
 
-Each is a formula of time, so a picture needs no history but the aircraft's last poses.
+The particles are functions of time, so a frame needs no history but the aircraft's last poses.
 """
 
 import math
@@ -14,34 +14,48 @@ from retro3d.geometry.camera import Pose
 from retro3d.geometry.smoothing import TICK
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient
+from retro3d.gfx.mesh.pipeline import Geometry
 from retro3d.gfx.particles import PARTICLE
-from retro3d.scenes.flight.aircraft import SLOWEST, Aircraft
+from retro3d.gfx.terrain.gbuffer import MAX_AMBIENT, pack_ground
+from retro3d.scenes.flight.aircraft import MIN_SPEED, Aircraft
 from retro3d.scenes.flight.daylight import Daylight
-from retro3d.scenes.flight.heavens import GLOW, SMOKE
+from retro3d.scenes.flight.ground import Ground
+from retro3d.scenes.flight.land import Land
+from retro3d.scenes.flight.sky import GLOW, SMOKE
 
-_TRAIL_LENGTH, _TRAIL_PUFFS = 15.0, 48  # meters, and to each wing
+_TRAIL_LENGTH, _TRAIL_PARTICLES = 15.0, 48  # meters, and particles for each wing
 _WINGTIPS, _NOZZLES = [(-6.15, 0.3, 3.2), (6.15, 0.3, 3.2)], [(-0.62, 0, 6.6), (0.62, 0, 6.6)]
 _GRAVITY = 14.0
+_SHADOW_CEILING = 100.0  # meters; the shadow shrinks away as the aircraft climbs to this
+_SHADOW_LEAD = 4.0  # the shadow is cast ahead, since straight below it would never be in view
+_WING = [(1, -2), (6.2, 3), (1, 2.6), (2.6, 5.7)]
+_OUTLINE = [(0, 0), (0, -7), *_WING, *((-x, z) for x, z in _WING[::-1])]
+_PADDED = 16
+_FACES = np.zeros((3, _PADDED), np.uint32)
+_FACES[:, :9] = np.transpose([(0, n % 9 + 1, n) for n in range(1, 10)])  # a triangle fan
 
 
 class Wake:
-    """The trails, the engines' glow and the lights at the wingtips."""
+    """A Wake is the particles of the trails, the engines' glow and the wingtip lights."""
 
-    SIZE = 2 * _TRAIL_PUFFS + 4
+    SIZE = 2 * _TRAIL_PARTICLES + 4
 
-    def __init__(self, puffs: NDArray[np.void]) -> None:
-        """It keeps SIZE puffs up to date."""
-        along = np.linspace(0, 1, _TRAIL_PUFFS).repeat(2)
-        local = np.insert([*_WINGTIPS * _TRAIL_PUFFS, *_NOZZLES, *_WINGTIPS], 3, 1, axis=1)
+    def __init__(self, particles: NDArray[np.void]) -> None:
+        """`particles` holds SIZE records, which `follow` updates directly."""
+        along = np.linspace(0, 1, _TRAIL_PARTICLES).repeat(2)
+        local = np.insert([*_WINGTIPS * _TRAIL_PARTICLES, *_NOZZLES, *_WINGTIPS], 3, 1, axis=1)
         behind = np.append(along, [0] * 4)[:, None]
-        #: Each puff's place, from the axes and the position of the aircraft now and a moment ago.
+        #: This matrix maps the aircraft's axes and position, now and earlier, to the particles'.
         self._weights = np.hstack([local * (1 - behind), local * behind])
         self._fading = 0.75 * (1 - along)
-        puffs["sprite"], puffs["radius"] = GLOW, [*0.17 + 0.06 * along, 0.75, 0.75, 0.4, 0.4]
-        puffs["dark"][-4:] = 0xFF6010, 0xFF6010, 0xFF1000, 0x00FF40
-        puffs["bright"][-4:] = 0xFFE8A0, 0xFFE8A0, 0xFFA090, 0xB0FFC0
-        self._places, self._opacities = puffs["position"], puffs["opacity"]
-        self._dark, self._bright = puffs["dark"][:-4], puffs["bright"][:-4]
+        particles["sprite"], particles["radius"] = (
+            GLOW,
+            [*0.17 + 0.06 * along, 0.75, 0.75, 0.4, 0.4],
+        )
+        particles["dark"][-4:] = 0xFF6010, 0xFF6010, 0xFF1000, 0x00FF40
+        particles["bright"][-4:] = 0xFFE8A0, 0xFFE8A0, 0xFFA090, 0xB0FFC0
+        self._positions, self._opacities = particles["position"], particles["opacity"]
+        self._dark, self._bright = particles["dark"][:-4], particles["bright"][:-4]
         self._lit_by: Daylight | None = None
 
     def hide(self) -> None:
@@ -52,9 +66,9 @@ class Wake:
         ticks = min(int(_TRAIL_LENGTH / (max(aircraft.speed, 1) * TICK)), len(past))
         before = past[ticks - 1] if ticks else pose
         now, then = _axes(pose), _axes(before)
-        self._places[:] = self._weights.dot(np.array(now + then).reshape(8, 3))
+        self._positions[:] = self._weights.dot(np.array(now + then).reshape(8, 3))
         turn = math.dist(now[6:9], then[6:9]) / max(ticks, 1)
-        is_fast = ticks > 0 and aircraft.speed >= SLOWEST
+        is_fast = ticks > 0 and aircraft.speed >= MIN_SPEED
         np.multiply(self._fading, min(0.25 + 250 * turn, 1) * is_fast, out=self._opacities[:-4])
         glow = aircraft.throttle * (0.7 + day.darkness)
         self._opacities[-4:] = glow, glow, day.darkness, day.darkness
@@ -64,14 +78,14 @@ class Wake:
 
 
 def _axes(pose: Pose) -> tuple[float, ...]:
-    position, turn = pose
-    return *turn.right, *turn.up, *turn.forward * -1.0, *position
+    position, axes = pose
+    return *axes.right, *axes.up, *axes.forward * -1.0, *position
 
 
 class _Burst(NamedTuple):
-    """Puffs that are thrown out, slow down, and change color through their lives."""
+    """A burst's particles are thrown out, slow down, and change color through their lives."""
 
-    puffs: int
+    particle_count: int
     speed: float  # meters a second
     drag: float
     rise: float  # meters a second; below 0, they fall as stones do
@@ -95,34 +109,62 @@ _SPLASH = (
     _Burst(70, 62, 0.4, -1, (0.7, 0.5), 4.5, {0: 0xFFFFFF, 1: 0xFFFFFF}, GLOW),
     _Burst(24, 9, 0.6, 3, (3, 10), 6, {0: 0xF0F8FF, 1: 0xC8D8E0}, repeats=True),
 )
-_CHANCES = np.random.default_rng(8).random((4, 100))
+_RANDOM = np.random.default_rng(8).random((4, 100))
 _WIND = np.array([3.0, 0.0, 1.0])
 
 
-def _burst(burst: _Burst, place: Vector, seconds: float) -> NDArray[np.void]:
-    bearing, climb, vigor, haste = _CHANCES[:, : burst.puffs]
+def _burst(burst: _Burst, position: Vector, seconds: float) -> NDArray[np.void]:
+    bearing, climb, vigor, haste = _RANDOM[:, : burst.particle_count]
     if burst.repeats:
-        ages = seconds - np.linspace(0, burst.life, burst.puffs, endpoint=False)
+        ages = seconds - np.linspace(0, burst.life, burst.particle_count, endpoint=False)
         ages = np.where(ages > 0, ages % burst.life, burst.life)
     else:
         ages = np.minimum(seconds * (0.6 + 0.9 * haste), burst.life)
-    up, turn, spent = 0.15 + 0.85 * climb, 2 * np.pi * bearing, ages / burst.life
-    ways = np.stack([np.cos(turn), up / np.sqrt(1.001 - up * up), np.sin(turn)], axis=1)
+    up = 0.15 + 0.85 * climb
+    azimuth = 2 * np.pi * bearing
+    spent = ages / burst.life
+    level = np.sqrt(1.001 - up * up)
+    directions = np.stack([np.cos(azimuth), up / level, np.sin(azimuth)], axis=1)
     thrown = burst.speed * (0.3 + 0.7 * vigor) * (1 - np.exp(-burst.drag * ages)) / burst.drag
-    puffs = np.zeros(burst.puffs, PARTICLE)
-    puffs["position"] = (
-        ways * (thrown * np.sqrt(1.001 - up * up))[:, None] + ages[:, None] * _WIND + place
+    particles = np.zeros(burst.particle_count, PARTICLE)
+    particles["position"] = (
+        directions * (thrown * level)[:, None] + ages[:, None] * _WIND + position
     )
-    puffs["position"][:, 1] += ages * (burst.rise if burst.rise > 0 else -_GRAVITY / 2 * ages)
-    puffs["radius"], puffs["sprite"] = np.interp(spent, (0, 1), burst.radii), burst.sprite
-    puffs["opacity"] = (3 * (1 - spent)).clip(0, 1) * (puffs["position"][:, 1] > place.y - 8)
-    puffs["bright"] = gradient(spent, burst.colors)
+    particles["position"][:, 1] += ages * (burst.rise if burst.rise > 0 else -_GRAVITY / 2 * ages)
+    particles["radius"], particles["sprite"] = np.interp(spent, (0, 1), burst.radii), burst.sprite
+    particles["opacity"] = (3 * (1 - spent)).clip(0, 1) * (
+        particles["position"][:, 1] > position.y - 8
+    )
+    particles["bright"] = gradient(spent, burst.colors)
     later = gradient(spent + 0.25, burst.colors)
-    puffs["dark"] = later - (later >> 2 & 0x3F3F3F)
-    return puffs
+    particles["dark"] = later - ((later >> 2) & 0x3F3F3F)
+    return particles
 
 
-def wreck(place: Vector, seconds: float, is_on_water: bool) -> NDArray[np.void]:
-    """So long after the crash."""
+def wreck(position: Vector, seconds: float, is_on_water: bool) -> NDArray[np.void]:
+    """Return the particles of a crash that happened `seconds` ago."""
     bursts = [b for b in (_SPLASH if is_on_water else _FIRE) if b.repeats or seconds < 2 * b.life]
-    return np.concatenate([_burst(burst, place, seconds) for burst in bursts], dtype=PARTICLE)
+    return np.concatenate([_burst(burst, position, seconds) for burst in bursts], dtype=PARTICLE)
+
+
+def shadow_of(pose: Pose, ground: Ground, land: Land, camera: Vector) -> Geometry | None:
+    """Return the shadow as G-buffer triangles of unlit ground. It is a cue for height."""
+    clearance = ground.clearance(pose.position)
+    if clearance >= _SHADOW_CEILING:
+        return None
+    right, forward = pose.orientation.right, pose.orientation.forward
+    x, _, z = pose.position + forward * (_SHADOW_LEAD * clearance)
+    height = ground.height(x, z)
+    if height <= land.sea_level:
+        return None
+    size = (1 + clearance / 70) * min(4 * (1 - clearance / _SHADOW_CEILING), 1)
+    lift = 0.2 + clearance / 60  # a depth bias
+    right, back = right * size, forward * -size
+    points = [(x + u * right.x + v * back.x, z + u * right.z + v * back.z) for u, v in _OUTLINE]
+    vertices = np.zeros((3, _PADDED), np.float32)
+    vertices.T[: len(points)] = [
+        (x - camera.x, ground.height(x, z) + lift, z - camera.z) for x, z in points
+    ]
+    normal_y = 1 / math.hypot(ground.height(x + 1, z) - height, 1, ground.height(x, z + 1) - height)
+    words = np.full(_PADDED, pack_ground(normal_y, MAX_AMBIENT * 3 // 4), np.uint32)
+    return Geometry(vertices, _FACES, words, is_two_sided=True)

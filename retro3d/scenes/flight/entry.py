@@ -1,3 +1,5 @@
+"""The `fly` command and its options."""
+
 from typing import Any
 
 import click
@@ -23,7 +25,7 @@ _HEIGHT, _CELL = Number(-HEIGHT_LIMIT, HEIGHT_LIMIT), Number(0.001, 200_000)
 
 
 class _CellSize(Numbers):
-    """One number stands for both sides."""
+    """A cell's size is two numbers, or one that stands for both."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         is_one = isinstance(value, str) and self.separator not in value.lower()
@@ -78,7 +80,7 @@ COLORMAP = Option(
     "colormap",
     CosmeticFileName(),
     None,
-    "Drape a picture over the heightmap.",
+    "Drape an image over the heightmap.",
     "FILE",
     replay_may_change=True,
 )

@@ -1,14 +1,13 @@
-"""The flight's readouts, heading tape and warnings, around its dials."""
+"""The flight's HUD: readouts, a heading tape and warnings. instruments.py draws the dials."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.scenes.flight.aircraft import SLOWEST, Aircraft
+from retro3d.scenes.flight.aircraft import MIN_SPEED, Aircraft
 from retro3d.scenes.flight.cockpit import AMBER, GREEN
-from retro3d.scenes.flight.instruments import SMALLEST
+from retro3d.scenes.flight.state import FlightState
 from retro3d.ui.layout import (
     BOTTOM,
     CENTER,
@@ -25,40 +24,34 @@ from retro3d.ui.layout import (
     to_pixels,
 )
 
-if TYPE_CHECKING:
-    from retro3d.scenes.flight.scene import Flight
-
-
 _RED = 0xFF5040
 _COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
-_TAPE_REACH = 40  # degrees to each side
+_TAPE_SPAN = 40  # degrees to each side
 _READOUT_TOP = -22  # dots from the bottom edge
-_LOW = 60  # meters
-_WARNING_SECONDS, _SLOWEST_DIVE = 3.0, 15.0  # before the ground, and meters a second
+_LOW = 60  # meters; a clearance under this shows in amber
+_WARNING_SECONDS, _MIN_DIVE = 3.0, 15.0  # time to impact, and sink rate in meters a second
 _FLASH_SECONDS = 0.35
-_SIGHT = np.array([(-10, 0, -4, 0), (-4, 0, 0, 3), (0, 3, 4, 0), (4, 0, 10, 0)])
+_RETICLE = np.array([(-10, 0, -4, 0), (-4, 0, 0, 3), (0, 3, 4, 0), (4, 0, 10, 0)])
 
 
-def draw_hud(frame: Framebuffer, flight: "Flight") -> None:
+def draw_hud(frame: Framebuffer, flight: FlightState) -> None:
     if flight.crashed:
         _draw_crash(frame, flight.seconds - flight.seconds_flown)
         return
     aircraft, clearance = flight.aircraft, flight.ground.clearance(flight.position)
-    if min(frame.width, frame.height) >= SMALLEST:
-        flight.view.instruments(frame, flight).draw(frame, aircraft)
     if flight.in_cockpit:
-        anchor(frame, CENTER, MIDDLE).lines(_SIGHT, GREEN)
+        anchor(frame, CENTER, MIDDLE).lines(_RETICLE, GREEN)
     _draw_readouts(frame, aircraft, clearance, flight.in_cockpit)
     _draw_heading(frame, aircraft.heading)
     sinking = -aircraft.speed * aircraft.pose.orientation.forward.y
-    if sinking > _SLOWEST_DIVE and clearance < _WARNING_SECONDS * sinking:
+    if sinking > _MIN_DIVE and clearance < _WARNING_SECONDS * sinking:
         anchor(frame, CENTER, 0.3).text(0, 0, "PULL UP", _RED)
 
 
 def _draw_readouts(frame: Framebuffer, aircraft: Aircraft, clearance: float, in_row: bool) -> None:
     is_wide = dots_across(frame) >= 240
     speed_unit, height_unit = (" km/h", " m") if is_wide else ("", "")
-    is_low = clearance < _LOW and aircraft.speed >= SLOWEST  # or else it has landed
+    is_low = clearance < _LOW and aircraft.speed >= MIN_SPEED  # slower means landed
     speed = f"SPD {3.6 * aircraft.speed:.0f}{speed_unit}"
     altitude = f"ALT {aircraft.pose.position.y:.0f}{height_unit}", GREEN
     above = f"AGL {max(clearance, 0):.0f}{height_unit}", AMBER if is_low else GREEN
@@ -73,10 +66,10 @@ def _draw_readouts(frame: Framebuffer, aircraft: Aircraft, clearance: float, in_
 
 
 def _draw_heading(frame: Framebuffer, heading: float) -> None:
-    """A tape with a mark every 15 degrees, of which every third is a point of the compass."""
+    """Draw a tape with a mark every 15 degrees. Every third is a point of the compass."""
     top, dot = anchor(frame, CENTER, TOP), frame.ui_scale
-    pixels_per_degree = min(frame.width / 5, to_pixels(frame, 70)) / _TAPE_REACH
-    first, last = math.ceil((heading - _TAPE_REACH) / 15), int((heading + _TAPE_REACH) // 15)
+    pixels_per_degree = min(frame.width / 5, to_pixels(frame, 70)) / _TAPE_SPAN
+    first, last = math.ceil((heading - _TAPE_SPAN) / 15), int((heading + _TAPE_SPAN) // 15)
     for mark in range(first, last + 1):
         x = round(top.x + (15 * mark - heading) * pixels_per_degree)
         if mark % 3:

@@ -16,45 +16,45 @@ from retro3d.scenes.flight.land import Land
 from retro3d.scenes.flight.moving_map import MovingMap
 from retro3d.ui.layout import BOTTOM, LEFT, MARGIN, anchor, dots_across
 
-SMALLEST = 48  # pixels of width and of height; a smaller frame has no dials
+MIN_FRAME_SIZE = 48  # pixels; a smaller frame has no dials
 _SKY, _EARTH, _MARKER = 0x4890E8, 0x885020, 0xFF3828
 _DEGREES_PER_RADIUS, _BANDS_PER_RADIUS = 60, 80
-_BALL_REACH = 3  # radii above and below the horizon, which is as far as any pitch can show
+_BALL_EXTENT = 3  # radii above and below the horizon, which is as far as any pitch can show
 
 
 def _open_glass(painted: Framebuffer, dial: Dial) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-    """Clear a dial's face, but for its wings. Returns its pixels, and their (2, n) places."""
-    across, down = dial.places()
-    is_glass = (np.hypot(across, down) < dial.glass) & (painted.pixels[dial.box] != AMBER)
+    """Clear a dial's face, except its wings. Return the pixels' indices and (2, n) coordinates."""
+    xs, ys = dial.coordinates()
+    is_glass = (np.hypot(xs, ys) < dial.glass) & (painted.pixels[dial.box] != AMBER)
     painted.pixels[dial.box][is_glass] = CLEAR
     rows, columns = np.nonzero(is_glass)
     pixels = (rows + dial.box[0].start) * painted.width + columns + dial.box[1].start
-    return pixels, np.array([across[columns], down[rows, 0]])
+    return pixels, np.array([xs[columns], ys[rows, 0]])
 
 
 class _Horizon:
-    """A ball of sky and earth that stays level, behind a pair of wings."""
+    """The artificial horizon is a ball of sky and earth that stays level behind a pair of wings."""
 
     def __init__(self, painted: Framebuffer, dial: Dial) -> None:
         cockpit.paint_wings(painted, dial)
-        self._pixels, places = _open_glass(painted, dial)
-        self._places = np.insert(places, 2, 1, axis=0) * np.float32(_BANDS_PER_RADIUS)
+        self._pixels, coordinates = _open_glass(painted, dial)
+        self._coordinates = np.insert(coordinates, 2, 1, axis=0) * np.float32(_BANDS_PER_RADIUS)
         line = 0.5 * (dial.radius // 24 + 1) / dial.radius
         stops = {-1.6: 0x2058B0, -0.6: _SKY, -line - 0.01: _SKY, -line: WHITE, line: WHITE}
         stops |= {line + 0.01: _EARTH, 0.6: _EARTH, 1.6: 0x503018}
-        bands = np.linspace(-_BALL_REACH, _BALL_REACH, 2 * _BALL_REACH * _BANDS_PER_RADIUS)
+        bands = np.linspace(-_BALL_EXTENT, _BALL_EXTENT, 2 * _BALL_EXTENT * _BANDS_PER_RADIUS)
         self._colors = gradient(bands, stops)
 
     def draw(self, frame: Framebuffer, aircraft: Aircraft) -> None:
         bank = math.radians(aircraft.pose.orientation.bank)
-        tilt = math.sin(bank), math.cos(bank), _BALL_REACH - aircraft.pitch / _DEGREES_PER_RADIUS
-        bands = np.array(tilt, np.float32).dot(self._places).astype(np.intp)
+        tilt = math.sin(bank), math.cos(bank), _BALL_EXTENT - aircraft.pitch / _DEGREES_PER_RADIUS
+        bands = np.array(tilt, np.float32).dot(self._coordinates).astype(np.intp)
         frame.pixels.ravel()[self._pixels] = self._colors.take(bands, mode="clip")
 
 
 class Instruments:
     def __init__(self, frame: Framebuffer, land: Land, in_cockpit: bool, light: float) -> None:
-        """For frames of this size. `light` is how bright the cockpit is, up to 1."""
+        """Paint the fixed parts for frames of this size. `light` is their brightness, up to 1."""
         painted = Framebuffer(frame.width, frame.height, frame.pixel_aspect)
         painted.pixels.fill(CLEAR)
         self._gauges: list[Dial] = []
@@ -71,12 +71,10 @@ class Instruments:
             cockpit.dim(painted.pixels, light)
         for dial, scale in zip(self._gauges, (SPEED, CLIMB, HEIGHT), strict=False):
             cockpit.paint_scale(painted, dial, scale)
-        self._throttle, self._horizon = (
-            _paint_throttle(painted, in_cockpit),
-            _Horizon(painted, ball),
-        )
-        self._map_pixels, places = _open_glass(painted, self._map_dial)
-        self._map = MovingMap(land, places, 2 * self._map_dial.radius)
+        self._throttle = _paint_throttle(painted, in_cockpit)
+        self._horizon = _Horizon(painted, ball)
+        self._map_pixels, coordinates = _open_glass(painted, self._map_dial)
+        self._map = MovingMap(land, coordinates, 2 * self._map_dial.radius)
         self._overlay = Overlay(painted.pixels, solid_from)
 
     def draw(self, frame: Framebuffer, aircraft: Aircraft) -> None:
@@ -109,32 +107,31 @@ def _arrow(dial: Dial, heading: float) -> list[tuple[float, ...]]:
 
 def _paint_throttle(painted: Framebuffer, in_cockpit: bool) -> Rect:
     if in_cockpit:  # between two readouts, if there is room
-        foot, width = anchor(painted, 0.315, BOTTOM), 30 if dots_across(painted) >= 300 else 0
+        bottom, width = anchor(painted, 0.315, BOTTOM), 30 if dots_across(painted) >= 300 else 0
     else:
-        foot, width = anchor(painted, LEFT, BOTTOM).moved(MARGIN, -1), 40
+        bottom, width = anchor(painted, LEFT, BOTTOM).moved(MARGIN, -1), 40
     if width:
-        foot.bar(0, -10, width, 6, 0, GREEN)
-    return foot.rect(0, -10, width, 6)
+        bottom.bar(0, -10, width, 6, 0, GREEN)
+    return bottom.rect(0, -10, width, 6)
 
 
-def _dial(frame: Framebuffer, x: float, foot: int, radius: int) -> Dial:
+def _dial(frame: Framebuffer, x: float, bottom: int, radius: int) -> Dial:
     half_width = min(max(round(radius / frame.pixel_aspect), 2), frame.width // 10)
     x = min(max(x, half_width), frame.width - half_width)
-    return Dial(round(x), foot - radius, half_width, radius)
+    return Dial(round(x), bottom - radius, half_width, radius)
 
 
 def _panel_dials(frame: Framebuffer) -> tuple[Dial, ...]:
-    """In a row, above the readouts."""
+    """Lay out five dials in a row, above the readouts."""
     radius = max(int(min(frame.height / 10.5, frame.width * frame.pixel_aspect / 10.6)), 3)
-    radius, foot = min(radius, frame.height // 10), frame.height - 14 * frame.ui_scale
+    radius = min(radius, frame.height // 10)
+    bottom = frame.height - 14 * frame.ui_scale
     step = min(frame.width / 5, 3.3 * radius / frame.pixel_aspect)
-    return tuple(_dial(frame, frame.width / 2 + n * step, foot, radius) for n in range(-2, 3))
+    return tuple(_dial(frame, frame.width / 2 + n * step, bottom, radius) for n in range(-2, 3))
 
 
 def _corner_dials(frame: Framebuffer) -> tuple[Dial, ...]:
     radius = max(min(frame.height // 11, frame.width // 12), 3)
-    inset, foot = (
-        MARGIN * frame.ui_scale + radius / frame.pixel_aspect,
-        frame.height - 26 * frame.ui_scale,
-    )
-    return tuple(_dial(frame, x, foot, radius) for x in (inset, frame.width - inset))
+    inset = MARGIN * frame.ui_scale + radius / frame.pixel_aspect
+    bottom = frame.height - 26 * frame.ui_scale
+    return tuple(_dial(frame, x, bottom, radius) for x in (inset, frame.width - inset))

@@ -1,4 +1,4 @@
-"""The height of the land at each point of an endless grid of square cells, in meters."""
+"""Height fields: the land's height in meters at each point of an endless square grid."""
 
 import math
 from abc import ABC, abstractmethod
@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.geometry.noise import noise_octaves, scramble
+from retro3d.gfx.texture import mip_chain
 
 CELL = 30.0  # meters
-GRAY_SEA = 0.02  # the share of black to white that is under water
-GRAY_LINES = 0.4, 0.65  # the shares where trees end and snow begins
+GRAY_SEA = 0.02  # the fraction of black to white that is under water
+GRAY_LINES = 0.4, 0.65  # the fractions where trees end and snow begins
 Points = NDArray[np.int64]  # (2, n) of x and z, in cells
 
 
 class Colormap(NamedTuple):
-    """A picture that lies on the land. Past its edges it repeats or is mirrored, as the land is."""
+    """A Colormap is an image draped over the land. Past its edges it repeats or is mirrored."""
 
     pixels: NDArray[np.uint32]  # (rows, columns) of 0xAARRGGBB; the first row is the north
     west: float  # x and z of the outer corner of the first pixel
@@ -26,17 +27,17 @@ class Colormap(NamedTuple):
     repeats: bool
 
     def colors_at(self, xs: NDArray[np.float64], zs: NDArray[np.float64]) -> NDArray[np.uint32]:
-        """(len(zs), len(xs)) of the nearest pixels to places in meters."""
-        shares = (zs - self.north) / self.depth, (xs - self.west) / self.width
+        """Return the pixels nearest to a grid of positions, shaped (len(zs), len(xs))."""
+        uv = (zs - self.north) / self.depth, (xs - self.west) / self.width
         rows, columns = (
-            folded(np.floor(share * side).astype(np.int64), side, self.repeats)
-            for share, side in zip(shares, self.pixels.shape, strict=True)
+            wrapped(np.floor(fraction * side).astype(np.int64), side, self.repeats)
+            for fraction, side in zip(uv, self.pixels.shape, strict=True)
         )
         return self.pixels[rows[:, None], columns]
 
 
-def folded(indices: NDArray[np.int64], side: int, repeats: bool) -> NDArray[np.int64]:
-    """Repeated or mirrored into a grid. A mirror leaves no step at the edge."""
+def wrapped(indices: NDArray[np.int64], side: int, repeats: bool) -> NDArray[np.int64]:
+    """Wrap indices into range(side), by repeating or by mirroring, which leaves no seam."""
     if repeats:
         return indices % side
     indices = indices % (2 * side)
@@ -44,7 +45,7 @@ def folded(indices: NDArray[np.int64], side: int, repeats: bool) -> NDArray[np.i
 
 
 class Clearing(NamedTuple):
-    """A circle that nothing may stand in."""
+    """A Clearing is a circle with no trees or houses."""
 
     x: float
     z: float
@@ -52,42 +53,38 @@ class Clearing(NamedTuple):
 
 
 class Land(ABC):
-    #: No point is higher.
-    top: float
-    #: Flying north from the origin at this altitude never meets the ground.
-    cruise: float
-    #: Meters between points.
-    cell = CELL
-    #: Water covers whatever is lower.
-    sea_level = 0.0
-    #: The height of the valleys' floors.
-    lowland = 0.0
+    """A Land is the renderer's HeightField, with what the scenery and the rules need to know."""
+
+    top: float  # no point is higher
+    cruise: float  # flying north from the origin at this altitude never hits the ground
+    cell = CELL  # meters between points
+    sea_level = 0.0  # water covers whatever is lower
+    lowland = 0.0  # the height of the valleys' floors
     tree_line: float
     snow_line: float
     colormap: Colormap | None = None
     clearings: tuple[Clearing, ...] = ()
-    #: How far east and south of the origin a file's own land goes.
-    reach = (math.inf, math.inf)
+    half_size = (math.inf, math.inf)  # how far east and south of the origin a heightmap extends
 
     @abstractmethod
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
-        """At level n, without the features that a grid of 2**n cells would turn into noise."""
+        """Return the heights at points, without the features that would alias in 2**level cells."""
 
     def heights_near(
         self, xs: NDArray[np.float64], zs: NDArray[np.float64], detail: float = 0.0
     ) -> NDArray[np.float64]:
-        """At the points nearest to places in meters, without features smaller than `detail`."""
+        """Return the heights nearest to positions in meters, with no feature under `detail`."""
         points = np.rint(np.array([xs.ravel(), zs.ravel()]) / self.cell).astype(np.int64)
         level = int(math.log2(max(detail / self.cell, 1)))
         return self.heights(points, level).reshape(xs.shape)
 
     def start(self) -> tuple[float, float, float, float]:
-        """Where a flight begins: x, z, altitude and heading."""
+        """Return where a flight begins: x, z, altitude and heading."""
         return 0.0, 0.0, self.cruise, 0.0
 
 
 class NoiseLand(Land):
-    """Hills of four octaves, 14 cells to the largest, on broader ranges."""
+    """NoiseLand is fractal noise: four octaves of hills on six of mountain ranges."""
 
     top, cruise, tree_line, snow_line = 2400.0, 480.0, 600.0, 1080.0
     _SIZES = np.array([896, 448, 224, 112, 56, 28, 14, 7, 3.5, 1.75])  # cells
@@ -101,7 +98,7 @@ class NoiseLand(Land):
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
         count = max(np.count_nonzero(1.5 * 2**level < self._SIZES), 1)
         octaves = noise_octaves(points, self._SIZES[:count], self._seed)
-        # A valley follows the line of the first flight. Its sides wander like any other's.
+        # Carve a valley with ragged sides along x = 0, so that the first flight is clear.
         valley_half_width = 85 * np.abs(octaves[2:6].sum(axis=0))
         xs, _ = points
         from_valley = np.maximum(np.abs(xs) - valley_half_width, 0)
@@ -112,18 +109,18 @@ class NoiseLand(Land):
         ranges = octaves[: self._FIRST_HILL].sum(axis=0) + 290
         ranges *= np.minimum(0.6 + np.abs(ranges) / 800, 1.7)  # gentle lowlands and steep peaks
         hills = octaves[self._FIRST_HILL :].sum(axis=0) * np.clip(0.6 + ranges / 700, 0.6, 1.2)
-        return held_below(ranges, ceiling) + held_below(hills, self._HILL_TOP)
+        return soft_limit(ranges, ceiling) + soft_limit(hills, self._HILL_TOP)
 
 
-def held_below(
+def soft_limit(
     heights: NDArray[np.float64], top: NDArray[np.float64] | float
 ) -> NDArray[np.float64]:
-    """Rounded off, with no plateau."""
+    """Squeeze positive heights under `top` with tanh. A hard clamp would leave plateaus."""
     return np.where(heights > 0, top * np.tanh(heights / top), heights)
 
 
 class RandomLand(Land):
-    """Each height on its own, which shows what noise is for."""
+    """RandomLand is white noise, for comparison: each height is independent of its neighbors."""
 
     top, cruise, tree_line, snow_line = 16 * CELL, 18 * CELL, 120.0, 216.0
 
@@ -132,17 +129,17 @@ class RandomLand(Land):
 
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
         xs, zs = points
-        chance = np.asarray(scramble(xs, zs, self._seed)) / 2**32
-        return CELL * (2 + 7 * (chance - 0.5) / 2 ** (level / 2))
+        uniform = np.asarray(scramble(xs, zs, self._seed)) / 2**32
+        return CELL * (2 + 7 * (uniform - 0.5) / 2 ** (level / 2))
 
 
 class TiledLand(Land):
-    """A gray image, tiled from its center whatever its edges are like. Black is under water."""
+    """TiledLand repeats a gray image, whether or not its edges match. Black is under water."""
 
     def __init__(self, gray: NDArray[np.float32]) -> None:
         self.top = gray_relief(gray)
-        self.tree_line, self.snow_line = (share * self.top for share in GRAY_LINES)
-        self._levels = mipmaps((gray - np.float32(GRAY_SEA)) * np.float32(self.top))
+        self.tree_line, self.snow_line = (fraction * self.top for fraction in GRAY_LINES)
+        self._levels = mip_chain((gray - np.float32(GRAY_SEA)) * np.float32(self.top))
         self.cruise = max(float(self._levels[0].max()), 0) + 4 * CELL
 
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
@@ -154,21 +151,10 @@ class TiledLand(Land):
 
 
 def gray_relief(gray: NDArray[np.float32]) -> float:
-    """Meters from black to white. A small image would be all cliffs at a large one's relief."""
+    """Return the meters from black to white. A small image gets fewer, to avoid cliffs."""
     return float(np.clip(0.12 * CELL * max(gray.shape), 10 * CELL, 2000))
 
 
-def mipmaps(heights: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-    """The heights, and then copies of half the size down to a single point."""
-    from PIL import Image
-
-    levels, image = [heights], Image.fromarray(heights)
-    while levels[-1].size > 1:
-        image = image.reduce(2)
-        levels.append(np.asarray(image))
-    return levels
-
-
 def grid_points(x: int, z: int, side: int, stride: int = 1) -> Points:
-    """A square of points, row by row, whose first is (x, z) strides from the origin."""
+    """Return a square of points, row by row, whose first is (x, z) strides from the origin."""
     return (np.indices((side, side))[::-1].reshape(2, -1) + np.array([[x], [z]])) * stride

@@ -18,12 +18,13 @@ _SEA = {0.0: 0x1C5C9C, 1.0: 0x3890C0}
 
 
 class MovingMap:
-    def __init__(self, land: Land, places: NDArray[np.float32], diameter: int) -> None:
-        """It has a pixel at each of (2, n) places, from -1 to 1 across so many pixels."""
+    def __init__(self, land: Land, coordinates: NDArray[np.float32], diameter: int) -> None:
+        """`coordinates` holds each pixel's x and y, from -1 to 1 over `diameter` pixels."""
         points = min(diameter, _MAX_POINTS) | 1
         level = max(round(math.log2(_SPAN / points / land.cell)), 0)
-        self._patch, self._cell = Patch(land, level, points + 1), land.cell * 2**level
-        columns, rows = ((places + 1) * (points / 2)).astype(np.intp)
+        self._patch = Patch(land, level, points + 1)
+        self._cell = land.cell * 2**level
+        columns, rows = ((coordinates + 1) * (points / 2)).astype(np.intp)
         self._texels = rows * points + columns
         self._sea_level, self._step = land.sea_level, max(land.top - land.sea_level, 1) / _TONES
         heights = land.sea_level + self._step * (np.arange(_TONES) + 0.5)
@@ -32,18 +33,18 @@ class MovingMap:
         sea = gradient(range(_SEA_TONES), _SEA).repeat(_SHADES)
         self._colors = np.concatenate([sea, shaded.ravel()]).astype(np.uint32)
         self._colormap = land.colormap
-        self._picture = np.zeros(len(self._texels), np.uint32)
+        self._pixels = np.zeros(len(self._texels), np.uint32)
 
-    def around(self, place: Vector) -> NDArray[np.uint32]:
-        """Only a move of a whole cell makes any work."""
+    def around(self, center: Vector) -> NDArray[np.uint32]:
+        """Return each pixel's color. They are recomputed only after a move of a whole cell."""
         half = len(self._patch.heights) // 2 - 1
-        # The odd share keeps its moves out of the frames in which the land's levels make theirs.
-        column, row = (math.floor(at / self._cell + 0.43) - half for at in (place.x, place.z))
+        # The odd offset keeps this work out of the frames in which the clipmap's levels move.
+        column, row = (math.floor(at / self._cell + 0.43) - half for at in (center.x, center.z))
         if (column, row) != self._patch.origin:
             self._patch.move_to((column, row))
             heights = self._patch.heights[:-1, :-1]
             tones = ((heights - self._sea_level) / self._step + _SEA_TONES).clip(0, _TONES + 1)
-            # Lit from the northwest, as maps are.
+            # Hillshade from the northwest, as maps do.
             shades = (self._patch.heights[1:, 1:] - heights) * (14 / self._cell) + 0.6 * _SHADES
             entries = tones.astype(int) * _SHADES + shades.clip(0, _SHADES - 1).astype(int)
             colors = self._colors.take(entries)
@@ -52,5 +53,5 @@ class MovingMap:
                 draped = self._colormap.colors_at(xs, zs).astype(np.int64)
                 is_dry = tones >= _SEA_TONES
                 colors[is_dry] = dimmed(draped, _LIGHTS[entries % _SHADES])[is_dry]
-            self._picture = colors.take(self._texels)
-        return self._picture
+            self._pixels = colors.take(self._texels)
+        return self._pixels

@@ -1,4 +1,7 @@
-"""Laying a course over any land: find a place to land, then follow the valleys away from it."""
+"""Generate a course over any land, and fly it with an autopilot.
+
+The course is built backwards: choose a site for the airstrip, then follow the valleys away from it.
+"""
 
 import math
 from itertools import pairwise
@@ -8,24 +11,29 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from retro3d.controls import Controls
 from retro3d.geometry.vector import Vector
 from retro3d.scenes.course.race import Ring, rings_along
+from retro3d.scenes.flight.aircraft import Aircraft
 from retro3d.scenes.flight.airstrip import APPROACH, LENGTH, Airstrip, LeveledLand
 from retro3d.scenes.flight.land import Land
 
 Floats = NDArray[np.float64]
-Places = NDArray[np.complex128]  # x + z * 1j, so that a product turns
+Positions = NDArray[np.complex128]  # x + z * 1j, so that multiplying rotates
 
 RING_RADIUS = 42.0  # meters
 _LEG, _LEGS = 850.0, 11
-_LAST_RING = 1000.0  # before the threshold
+_LAST_RING = 1000.0  # meters before the threshold
 _TURNS = np.radians(np.arange(-36, 37, 9.0))
 _BEAM = 48  # routes kept at each leg
-_SITES, _SITE_REACH = 160, 9000.0
+_SITES, _MAX_SITE_OFFSET = 160, 9000.0
 _RING_HEIGHT, _HEADROOM, _CORRIDOR = 70.0, 45.0, 70.0
-_STEEPEST, _REVERSAL_CHANCE = 0.2, 0.6
-# What a route pays, in meters of height.
+_MAX_SLOPE, _REVERSAL_CHANCE = 0.2, 0.6
+# These weigh a route's drawbacks against each other, in meters of height.
 _WATER_COST, _WEAVE_COST, _OUTSIDE_COST, _CROWDING_COST = 60.0, 55.0, 0.3, 0.5
+_LOOK_AHEAD = 280.0  # meters
+_MAX_BANK = 65.0
+_CRUISE, _FINAL = 0.4, 0.15  # throttle
 
 
 class Route(NamedTuple):
@@ -39,99 +47,129 @@ class Route(NamedTuple):
         return x, z, y, math.degrees(math.atan2(to_x - x, z - to_z))
 
 
-def lay_route(land: Land, seed: int) -> Route:
-    chance = Random(seed)  # unlike NumPy's, its numbers are the same in every version
-    strip = _choose_airstrip(land, chance)
+def generate_route(land: Land, seed: int) -> Route:
+    rng = Random(seed)  # unlike NumPy's generators, it is the same in every version
+    strip = _choose_airstrip(land, rng)
     land = LeveledLand(land, strip)
-    way_in = [strip.glide_path(along) for along in (-APPROACH + 600, -_LAST_RING, 0.0)]
-    entry = complex(way_in[0].x, way_in[0].z)
-    places = _follow_valleys(land, entry, -complex(strip.forward.x, strip.forward.z), chance)
-    altitudes = _fit_altitudes(land, places, way_in[0].y)
-    outward = [Vector(p.real, y, p.imag) for p, y in zip(places.tolist(), altitudes, strict=True)]
-    path = (*outward[:0:-1], *way_in)
+    approach = [strip.glide_path(along) for along in (-APPROACH + 600, -_LAST_RING, 0.0)]
+    entry = complex(approach[0].x, approach[0].z)
+    positions = _follow_valleys(land, entry, -complex(strip.forward.x, strip.forward.z), rng)
+    altitudes = _fit_altitudes(land, positions, approach[0].y)
+    outward = [
+        Vector(p.real, y, p.imag) for p, y in zip(positions.tolist(), altitudes, strict=True)
+    ]
+    path = (*outward[:0:-1], *approach)
     return Route(land, path, rings_along(path, RING_RADIUS), strip)
 
 
-def _draw(chance: Random, *shape: int) -> Floats:
-    return np.reshape([chance.random() for _ in range(math.prod(shape))], shape)
+def _uniform(rng: Random, *shape: int) -> Floats:
+    return np.reshape([rng.random() for _ in range(math.prod(shape))], shape)
 
 
-def _surface(land: Land, places: Places, detail: float = 0.0) -> Floats:
-    return land.heights_near(places.real, places.imag, detail).clip(min=land.sea_level)
+def _surface(land: Land, positions: Positions, detail: float = 0.0) -> Floats:
+    return land.heights_near(positions.real, positions.imag, detail).clip(min=land.sea_level)
 
 
-def _outside(land: Land, places: Places) -> Floats:
-    """Meters past the edge of a file's own land."""
-    east, south = land.reach
-    return np.maximum(np.abs(places.real) - east, np.abs(places.imag) - south).clip(min=0)
+def _outside(land: Land, positions: Positions) -> Floats:
+    """Return how many meters past the heightmap's edge each position is."""
+    east, south = land.half_size
+    return np.maximum(np.abs(positions.real) - east, np.abs(positions.imag) - south).clip(min=0)
 
 
-def _choose_airstrip(land: Land, chance: Random) -> Airstrip:
-    """The site that takes the least digging: flat, dry, low, and open on the way in."""
-    xs, zs = (2 * _draw(chance, 2, _SITES, 1) - 1) * np.minimum(land.reach, _SITE_REACH)[
-        :, None, None
-    ]
-    ways = np.exp(2j * math.pi * (np.arange(8) + _draw(chance, _SITES, 1)) / 8)
-    sites, ways = np.repeat(xs + 1j * zs, 8), ways.ravel()
+def _choose_airstrip(land: Land, rng: Random) -> Airstrip:
+    """Try random sites and directions, and return the flattest dry one with an open approach."""
+    half_size = np.minimum(land.half_size, _MAX_SITE_OFFSET)[:, None, None]
+    xs, zs = (2 * _uniform(rng, 2, _SITES, 1) - 1) * half_size
+    directions = np.exp(2j * math.pi * (np.arange(8) + _uniform(rng, _SITES, 1)) / 8)
+    sites, directions = np.repeat(xs + 1j * zs, 8), directions.ravel()
     along = np.arange(-APPROACH - 600, LENGTH + 1, 200)[:, None]
-    places = sites + ways * along
-    heights, is_strip = _surface(land, places, 60), along[:, 0] >= 0
+    positions = sites + directions * along
+    heights, is_strip = _surface(land, positions, 60), along[:, 0] >= 0
     levels = np.maximum(heights[is_strip].mean(axis=0), land.sea_level + 4)
     digging = np.abs(heights[is_strip] - levels).mean(axis=0)
-    in_the_way = (heights - levels + 0.03 * along)[~is_strip].clip(min=0).mean(axis=0)
+    obstruction = (heights - levels + 0.03 * along)[~is_strip].clip(min=0).mean(axis=0)
     wetness = (heights[is_strip] <= land.sea_level).mean(axis=0)
     # Hills around it make for a better course than a plain does.
     around = _surface(land, sites + 2500 * np.exp(1j * np.arange(6))[:, None], 250)
     shelter = np.minimum(around.mean(axis=0) - levels, 400)
-    costs = digging + in_the_way + 2 * _WATER_COST * wetness - 0.06 * shelter
-    best = np.argmin(costs + _OUTSIDE_COST * _outside(land, places).mean(axis=0))
-    site, way = complex(sites[best]), complex(ways[best])
+    costs = digging + obstruction + 2 * _WATER_COST * wetness - 0.06 * shelter
+    best = np.argmin(costs + _OUTSIDE_COST * _outside(land, positions).mean(axis=0))
+    site, direction = complex(sites[best]), complex(directions[best])
     threshold = Vector(site.real, float(round(levels[best])), site.imag)
-    return Airstrip(threshold, Vector(way.real, 0.0, way.imag))
+    return Airstrip(threshold, Vector(direction.real, 0.0, direction.imag))
 
 
-def _follow_valleys(land: Land, first: complex, way: complex, chance: Random) -> Places:
-    """A beam search: try each turn from the end of each route, and keep the cheapest few."""
-    routes, ways, costs = np.array([[first]]), np.array([way]), np.zeros(1)
+def _follow_valleys(land: Land, first: complex, direction: complex, rng: Random) -> Positions:
+    """Run a beam search: try each turn from the end of each route, and keep the cheapest few."""
+    routes, directions, costs = np.array([[first]]), np.array([direction]), np.zeros(1)
     along, side = np.linspace(0, _LEG, 9)[:, None], 1
-    for number in range(_LEGS):
-        turns = np.tile(_TURNS if number else _TURNS / 2, len(routes))
+    for index in range(_LEGS):
+        turns = np.tile(_TURNS if index else _TURNS / 2, len(routes))
         routes, costs = routes.repeat(len(_TURNS), axis=0), costs.repeat(len(_TURNS))
-        ways = ways.repeat(len(_TURNS)) * np.exp(1j * turns)
-        legs = routes[:, -1] + ways * along
+        directions = directions.repeat(len(_TURNS)) * np.exp(1j * turns)
+        legs = routes[:, -1] + directions * along
+        # A good leg is level and dry, and has high ground on both sides.
         floor = _surface(land, legs, 60)
-        sides = np.array([_surface(land, legs[::4] + bank * ways, 120) for bank in (450j, -450j)])
+        sides = np.array(
+            [_surface(land, legs[::4] + bank * directions, 120) for bank in (450j, -450j)]
+        )
         depth = np.minimum(sides.mean(axis=1) - floor.mean(axis=0), 250).mean(axis=0)
         costs += 1.5 * np.ptp(floor, axis=0) + floor.max(axis=0) - floor.mean(axis=0) - depth
         costs += _WATER_COST * (floor <= land.sea_level).mean(axis=0)
-        # It weaves where the valley is wide enough to let it.
-        side *= -1 if chance.random() < _REVERSAL_CHANCE else 1
-        costs += _WEAVE_COST * np.abs(turns / _TURNS[-1] - side * chance.uniform(0.5, 1))
+        # Favor turns to alternate sides, so that the course weaves where there is room.
+        side *= -1 if rng.random() < _REVERSAL_CHANCE else 1
+        costs += _WEAVE_COST * np.abs(turns / _TURNS[-1] - side * rng.uniform(0.5, 1))
         costs += _OUTSIDE_COST * _outside(land, legs[-1])
         crowding = (1.2 * _LEG - np.abs(routes[:, :-1] - legs[-1, :, None])).clip(min=0)
         costs += _CROWDING_COST * crowding.sum(axis=1)
-        kept = np.argsort(costs.round(3), kind="stable")[:_BEAM]  # rounded: ties must stay ties
-        routes, ways, costs = np.column_stack([routes, legs[-1]])[kept], ways[kept], costs[kept]
-    best: Places = routes[0]
+        kept = np.argsort(costs.round(3), kind="stable")[:_BEAM]  # rounding keeps ties as ties
+        routes, directions, costs = (
+            np.column_stack([routes, legs[-1]])[kept],
+            directions[kept],
+            costs[kept],
+        )
+    best: Positions = routes[0]
     return best
 
 
-def _fit_altitudes(land: Land, places: Places, first: float) -> list[float]:
-    """As low as leaves a corridor clear between the rings. The first is fixed."""
-    altitudes = (_surface(land, places) + _RING_HEIGHT).tolist()
+def _fit_altitudes(land: Land, positions: Positions, first: float) -> list[float]:
+    """Return the lowest altitudes that leave a clear corridor. The first one is fixed."""
+    altitudes = (_surface(land, positions) + _RING_HEIGHT).tolist()
     altitudes[0] = first
     step = max(land.cell / 1.5, 8)
-    shares = np.linspace(0, 1, math.ceil(_LEG / step))[1:]
+    fractions = np.linspace(0, 1, math.ceil(_LEG / step))[1:]
     across = np.linspace(-1, 1, math.ceil(2 * _CORRIDOR / step))[:, None] * _CORRIDOR / _LEG
-    for number, (near, far) in enumerate(pairwise(places)):
-        floor = _surface(land, near + (far - near) * (shares + 1j * across)).max(axis=0)
-        lack = floor + _HEADROOM - np.interp(shares, (0, 1), altitudes[number : number + 2])
-        altitudes[number + 1] += max(float((lack if number else lack / shares).max()), 0)
-        altitudes[number] += max(float(lack.max()), 0) if number else 0
-    # Raising a ring never brings the ground nearer, so that is how slopes are eased.
-    for number in range(1, len(altitudes)):
-        altitudes[number] = max(altitudes[number], altitudes[number - 1] - _STEEPEST * _LEG)
+    for index, (near, far) in enumerate(pairwise(positions)):
+        floor = _surface(land, near + (far - near) * (fractions + 1j * across)).max(axis=0)
+        shortfall = floor + _HEADROOM - np.interp(fractions, (0, 1), altitudes[index : index + 2])
+        altitudes[index + 1] += max(float((shortfall if index else shortfall / fractions).max()), 0)
+        altitudes[index] += max(float(shortfall.max()), 0) if index else 0
+    # Limit slopes by raising rings, which can never bring the ground nearer.
+    for index in range(1, len(altitudes)):
+        altitudes[index] = max(altitudes[index], altitudes[index - 1] - _MAX_SLOPE * _LEG)
     altitudes[-1] = altitudes[-2] = max(altitudes[-2:])  # the flight starts level
-    for number in range(len(altitudes) - 2, 0, -1):
-        altitudes[number] = max(altitudes[number], altitudes[number + 1] - _STEEPEST * _LEG)
+    for index in range(len(altitudes) - 2, 0, -1):
+        altitudes[index] = max(altitudes[index], altitudes[index + 1] - _MAX_SLOPE * _LEG)
     return [float(math.ceil(altitude)) for altitude in altitudes]
+
+
+def fly_route(aircraft: Aircraft, route: Route, rings_behind: int) -> Controls:
+    """Return the autopilot's controls. It uses pure pursuit of a point ahead on the leg."""
+    position, attitude = aircraft.pose
+    start, end = route.path[rings_behind : rings_behind + 2]
+    if rings_behind == len(route.rings):
+        end = route.airstrip.glide_path(LENGTH)
+    direction, length = (end - start).unit(), (end - start).length()
+    along = min(direction.dot(position - start) + _LOOK_AHEAD, length + _LOOK_AHEAD / 4)
+    x, y, z = start + direction * along - position
+    heading_error = (math.degrees(math.atan2(x, -z)) - aircraft.heading + 180) % 360 - 180
+    pitch_error = math.degrees(math.atan2(y, math.hypot(x, z))) - aircraft.pitch
+    bank = min(max(3 * heading_error, -_MAX_BANK), _MAX_BANK)
+    throttle = _FINAL if rings_behind >= len(route.rings) - 1 else _CRUISE
+    # In a bank, the stick turns the nose as much as it raises it.
+    pull = pitch_error * attitude.up.y - 0.5 * heading_error * attitude.right.y
+    return Controls(
+        pitch=pull / 12,
+        roll=(bank - attitude.bank) / 20,
+        forward=20 * (throttle - aircraft.throttle),
+    )

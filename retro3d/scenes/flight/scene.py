@@ -3,57 +3,44 @@
 import math
 from collections import deque
 from os import PathLike
-from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
 from retro3d.controls import Action, Axis, Controls
 from retro3d.errors import check_range
 from retro3d.formats.source import Files
-from retro3d.geometry.camera import Pose
-from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.smoothing import TICK, Ticker, smooth_damp
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import SceneWithView, check_blend, check_dt, check_seed
-from retro3d.scenes.course.ghost import Ghost, open_ghost
+from retro3d.scenes.course.ghost import open_ghost
 from retro3d.scenes.course.options import COURSE, GHOST
 from retro3d.scenes.course.race import Race
-from retro3d.scenes.flight import entry, hud
+from retro3d.scenes.flight import entry
 from retro3d.scenes.flight.aircraft import CEILING, Aircraft
 from retro3d.scenes.flight.airstrip import GEAR
-from retro3d.scenes.flight.autopilot import fly_route
-from retro3d.scenes.flight.course_view import draw_course_hud
 from retro3d.scenes.flight.ground import Ground
-from retro3d.scenes.flight.heightmap import open_heightmap
+from retro3d.scenes.flight.heightmap import Overrides, open_heightmap
 from retro3d.scenes.flight.land import Land, NoiseLand, RandomLand
-from retro3d.scenes.flight.route import lay_route
+from retro3d.scenes.flight.route import fly_route, generate_route
 from retro3d.scenes.flight.sounds import play_sounds
-from retro3d.scenes.flight.survey import Overrides
-from retro3d.scenes.flight.view import FlightView, LandStyle
+from retro3d.scenes.flight.state import FlightState, LandStyle
+from retro3d.scenes.flight.view import FlightView
 from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY
 from retro3d.scenes.summary import components
 from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 _LANDS = {"noise": NoiseLand, "random": RandomLand}
-_FULL_STICK = 600.0  # mouse counts a second
+_FULL_STICK = 600.0  # the mouse's speed at full stick, in counts a second
 _CHASE_RESPONSE = 5.0
 _HOURS_PER_SECOND = 2.0
-_PROBES = (0, 0), (310, -170), (-2300, 1100), (5000, 7000)  # their heights tell lands apart
+_PROBES = (0, 0), (310, -170), (-2300, 1100), (5000, 7000)  # these heights identify a land
 _TRAIL_TICKS = 161
 
 
-class Moment(NamedTuple):
-    """What a picture blends between two steps."""
-
-    aircraft: Pose
-    chase: Quaternion  # the way that the chase camera faces
-    seconds: float  # since the start
-
-
 @public
-class Flight(SceneWithView[FlightView]):
+class Flight(FlightState, SceneWithView[FlightView]):
     title = "retro3d: flight"
     bindings = (
         Axis("pitch", ("Down", "Up"), "nose up, down", "lefty"),
@@ -89,7 +76,9 @@ class Flight(SceneWithView[FlightView]):
         source: Files | None = None,
     ) -> None:
         """`at` is x east, z south and altitude in meters, and the heading in degrees."""
-        seed, source, at = check_seed(seed), source or Files(), entry.AT.check(at or None)
+        seed = check_seed(seed)
+        source = source or Files()
+        at = entry.AT.check(at or None)
         terrain, encoding = entry.TERRAIN.check(terrain), entry.ENCODING.check(encoding)
         colormap = entry.COLORMAP.check(colormap)
         overrides = Overrides(
@@ -107,7 +96,7 @@ class Flight(SceneWithView[FlightView]):
             raise ValueError(f"{overrides.first_flag() or '--colormap'} needs a --heightmap")
         else:
             land = _LANDS[terrain](seed)
-        self.route = lay_route(land, seed) if COURSE.check(course) else None
+        self.route = generate_route(land, seed) if COURSE.check(course) else None
         self.race = Race(self.route.rings, ends_at_last_ring=False) if self.route else None
         self.land = self.route.land if self.route else land
         self.ground = Ground(self.land)
@@ -116,8 +105,6 @@ class Flight(SceneWithView[FlightView]):
         self.time_of_day = entry.TIME_OF_DAY.check(time_of_day)
         self._stick_per_count = SENSITIVITY.check(sensitivity) / _FULL_STICK
         self._nose_up = -1 if INVERT_Y.check(invert_y) else 1
-        self.style, self.in_cockpit = LandStyle.SOLID, False
-        self.ghost: Ghost[Flight] | None = None
         self.restart()
         self.ghost = open_ghost(GHOST.check(ghost), entry.ENTRY, self, source)
 
@@ -134,48 +121,25 @@ class Flight(SceneWithView[FlightView]):
 
     def restart(self) -> None:
         self.aircraft = Aircraft(self._start, self._start_heading)
-        self.crashed, self._ticker = False, Ticker()
-        self.landed, self.landing_fault = False, ""
+        self._ticker = Ticker()
+        self.crashed = self.landed = False
+        self.landing_problem = ""
         if self.race:
             self.race.restart()
         if self.ghost:
             self.ghost.restart()
         self._chase = self.aircraft.pose.orientation
         self.seconds = self.seconds_flown = 0.0
-        #: Where the aircraft was at each of the last ticks, the newest first.
-        self.trail: deque[Pose] = deque(maxlen=_TRAIL_TICKS)
+        self.trail = deque(maxlen=_TRAIL_TICKS)
         self.before = self.now
 
-    @property
-    def now(self) -> Moment:
-        return Moment(self.aircraft.pose, self._chase, self.seconds)
-
-    @property
-    def position(self) -> Vector:
-        return self.aircraft.pose.position
-
-    @property
-    def altitude(self) -> float:
-        """Meters above the sea."""
-        return self.position.y
-
-    @property
-    def heading(self) -> float:
-        """Degrees clockwise from north."""
-        return self.aircraft.heading
-
-    @property
-    def speed(self) -> float:
-        """Meters a second."""
-        return self.aircraft.speed
-
     def ground_height(self, x: float, z: float) -> float:
-        """Meters, of the land or the water, at x meters east and z south."""
+        """Return the height of the land or the water at x meters east and z meters south."""
         return self.ground.height(COORDINATE.check("x", x), COORDINATE.check("z", z))
 
     def update(self, controls: Controls, dt: float) -> None:
         dt = check_dt(dt)
-        self._press(controls, dt)
+        self._handle_actions(controls, dt)
         aircraft = self.aircraft
         self.before = self.now
         stick = self._stick_per_count / (dt or math.inf)
@@ -187,7 +151,7 @@ class Flight(SceneWithView[FlightView]):
             self.trail.appendleft(aircraft.pose)
             self.seconds_flown += TICK
             if self.route and self.landed:
-                aircraft.roll_out(*self.route.airstrip.way_to_roll(aircraft))
+                aircraft.roll_out(*self.route.airstrip.roll_direction(aircraft))
             else:
                 self._fly(pitch, roll, controls.forward)
         if self.ghost:
@@ -197,24 +161,24 @@ class Flight(SceneWithView[FlightView]):
         self._chase = self._chase.lerp(aircraft.pose.orientation, catch_up)
 
     def _fly(self, pitch: float, roll: float, throttle: float) -> None:
-        """One tick in the air, which may end on the airstrip or in a crash."""
+        """Fly for one tick, which may end on the airstrip or in a crash."""
         aircraft, start = self.aircraft, self.position
         aircraft.tick(pitch, roll, throttle)
-        touch = self.ground.first_touch(start, self.position)
+        hit = self.ground.first_hit(start, self.position)
         if self.route and self.race:
             self.race.advance(start, self.position, TICK)
-            if not touch and (strip := self.route.airstrip).is_touched(self.position):
-                self.landing_fault = strip.fault(aircraft)
-                touch = self.position._replace(y=strip.threshold.y + GEAR)
-                if not self.landing_fault:
+            if not hit and (strip := self.route.airstrip).is_touched(self.position):
+                self.landing_problem = strip.landing_problem(aircraft)
+                hit = self.position._replace(y=strip.threshold.y + GEAR)
+                if not self.landing_problem:
                     self.landed = True
                     self.race.finish()
-        if touch:
-            aircraft.pose = aircraft.pose._replace(position=touch)
+        if hit:
+            aircraft.pose = aircraft.pose._replace(position=hit)
             if not self.landed:
                 self.crashed, aircraft.speed = True, 0.0
 
-    def _press(self, controls: Controls, dt: float) -> None:
+    def _handle_actions(self, controls: Controls, dt: float) -> None:
         if "restart" in controls.pressed:
             self.restart()
         if "style" in controls.pressed:
@@ -231,9 +195,7 @@ class Flight(SceneWithView[FlightView]):
         self.view.draw(frame, self, check_blend(blend))
 
     def draw_hud(self, frame: Framebuffer) -> None:
-        hud.draw_hud(frame, self)
-        if self.race:
-            draw_course_hud(frame, self.view.camera(frame, self, 1.0), self)
+        self.view.draw_hud(frame, self)
 
     @property
     def has_progress(self) -> bool:

@@ -1,4 +1,4 @@
-"""How the flight's land looks: what grows where, its colors, and how far it can be seen."""
+"""The appearance of the flight's land: what grows where, its colors, and how far it can be seen."""
 
 from functools import cache
 
@@ -15,26 +15,26 @@ from retro3d.gfx.terrain.ground import Drape, GroundShader, ZoneColors
 from retro3d.gfx.terrain.terrain import Props
 from retro3d.scenes.flight.daylight import Daylight
 from retro3d.scenes.flight.land import Colormap, Land
-from retro3d.scenes.flight.species import Habitat, material_colors, species_of
+from retro3d.scenes.flight.prop_types import Habitat, material_colors, prop_types_for
 
-_TEXEL = 12.0  # meters
+_COVER_TEXEL = 12.0  # meters
 _CROP, _SAND, _ROCK, _SNOW = 0xE4D070, 0xF0E0A8, 0xACA098, 0xFCFCFF
-#: Open ground and woods by climate: 0 in the valleys, 1 at the tree line and 2 at the snow line.
+#: These are the colors of open ground and of woods, by climate.
 _OPEN = {0: 0x8CC450, 0.5: 0x80B84C, 1: 0x9CB858, 1.35: 0xB8B070, 1.7: 0xB0A498, 1.99: 0xB4B0B0}
 _WOODS = {0: 0x3C8038, 0.5: 0x2C6C38, 1: 0x285838}
-_LARGEST_DRAPE = 4096
+_MAX_DRAPE_SIZE = 4096
 _NO_DRAPE = Drape(Mipmaps(np.zeros(1, np.uint32), 0), 0.0, 0.0, 0.0, 0.0, False)
 
 
 def visibility(height: float) -> float:
-    """Meters to where fog hides everything, from so high above the valleys."""
+    """Return the fog distance in meters, for a camera at this height above the valleys."""
     return 16_000 + 5.0 * max(height, 0)
 
 
 @cache
 def _cover_textures() -> tuple[Mipmaps, ByteMipmaps]:
-    cover, grain = (read_picture(ASSETS / "flight" / name) for name in ("cover.png", "grain.png"))
-    texels, bits = mipmaps_of(grain)
+    cover, detail = (read_picture(ASSETS / "flight" / name) for name in ("cover.png", "grain.png"))
+    texels, bits = mipmaps_of(detail)
     return mipmaps_of(cover), ByteMipmaps(texels.astype(np.uint8), bits)
 
 
@@ -42,26 +42,27 @@ def _ramp(values: NDArray[np.float64], start: float, end: float) -> NDArray[np.f
     return ((values - start) / (end - start)).clip(0, 1)
 
 
-def _mixed(first: NDArray, second: int, share: NDArray[np.float64]) -> NDArray[np.int64]:
-    return np.asarray(mix(first.astype(np.int64), second, (256 * share).astype(np.int64)))  # type: ignore[arg-type]
+def _mixed(first: NDArray, second: int, t: NDArray[np.float64]) -> NDArray[np.int64]:
+    return np.asarray(mix(first.astype(np.int64), second, (256 * t).astype(np.int64)))  # type: ignore[arg-type]
 
 
 def climate_of(land: Land, heights: NDArray[np.float64]) -> NDArray[np.float64]:
-    floor = min(land.lowland, land.tree_line - 200)
+    """Map heights to a climate: 0 in the valleys, 1 at the tree line and 2 at the snow line."""
+    min_height = min(land.lowland, land.tree_line - 200)
     snow_line = max(land.snow_line, land.tree_line + 1)
     return np.interp(
-        heights, [floor, land.tree_line, snow_line, 2 * snow_line - land.tree_line], range(4)
+        heights, [min_height, land.tree_line, snow_line, 2 * snow_line - land.tree_line], range(4)
     )
 
 
 def open_ground(climate: NDArray[np.float64], steepness: NDArray[np.float64]) -> NDArray[np.int64]:
-    """Grass gives way to rock on steep slopes, and snow slides off them."""
+    """Return the colors of unwooded ground. Steep slopes are rock, and hold less snow."""
     colors = _mixed(gradient(climate, _OPEN), _ROCK, _ramp(steepness + climate / 8, 0.45, 0.7))
     return _mixed(colors, _SNOW, _ramp(climate - 0.9 * _ramp(steepness, 0.5, 1), 1.97, 2.03))
 
 
 def _zones(climate: NDArray[np.float64]) -> tuple[NDArray[np.uint32], Habitat]:
-    """The palette's colors, and where things grow. Both are tables of steepness by elevation."""
+    """Return the palette of zones and materials, and what can grow in each zone."""
     steepness = np.linspace(0, 1, STEEPNESSES)[:, None]
     farmed = (1 - _ramp(steepness, 0.07, 0.3)) * (1 - _ramp(climate, 0.4, 0.7))
     barren = np.maximum(_ramp(steepness, 0.45, 0.7), _ramp(climate, 0.85, 1.2))
@@ -73,36 +74,44 @@ def _zones(climate: NDArray[np.float64]) -> tuple[NDArray[np.uint32], Habitat]:
     return colors, Habitat(climate + 0 * steepness, min_woods, farmed)
 
 
-def _drape_picture(colormap: Colormap) -> Mipmaps:
+def _drape_texture(colormap: Colormap) -> Mipmaps:
+    """Resize a colormap to a square whose side is a power of two, and build its mipmaps."""
     from PIL import Image
 
     rows, columns = colormap.pixels.shape
-    side = min(1 << max(max(rows, columns) - 1, 1).bit_length(), _LARGEST_DRAPE)
+    side = min(1 << max(max(rows, columns) - 1, 1).bit_length(), _MAX_DRAPE_SIZE)
     image = Image.frombytes("RGBX", (columns, rows), colormap.pixels.tobytes())
     image = image.resize((side, side), Image.Resampling.BILINEAR)
     return mipmaps_of(np.frombuffer(image.tobytes(), np.uint32).reshape(side, side))
 
 
 class Scenery:
-    def __init__(self, land: Land) -> None:
-        floor = float(land.lowland - 100)
-        span = max(min(land.top, 2 * land.snow_line - land.tree_line) - floor, 1200.0)
-        self._cover = Cover(*_cover_textures(), _TEXEL, floor, ELEVATIONS / span)
-        colors, habitat = _zones(climate_of(land, np.linspace(floor, floor + span, ELEVATIONS)))
-        self._palette, self._colormap = ZoneColors(colors, _CROP, _SAND), land.colormap
-        self._picture = _drape_picture(land.colormap) if land.colormap else _NO_DRAPE.texture
-        clearings = np.array(land.clearings, float).reshape(-1, 3)
-        #: A colormap shows its own woods and towns, and ours would stand in the wrong places.
-        self.props = None if land.colormap else Props(species_of(habitat), self._cover, clearings)
+    """Scenery gives the terrain renderer its ground shader and its props."""
 
-    def ground(self, eye: Vector, day: Daylight) -> GroundShader:
-        return GroundShader(
-            self._cover, self._palette, self._drape(eye), day.tints, day.colors["lamp"]
+    def __init__(self, land: Land) -> None:
+        min_height = float(land.lowland - 100)
+        span = max(min(land.top, 2 * land.snow_line - land.tree_line) - min_height, 1200.0)
+        self._cover = Cover(*_cover_textures(), _COVER_TEXEL, min_height, ELEVATIONS / span)
+        colors, habitat = _zones(
+            climate_of(land, np.linspace(min_height, min_height + span, ELEVATIONS))
+        )
+        self._palette = ZoneColors(colors, _CROP, _SAND)
+        self._colormap = land.colormap
+        self._texture = _drape_texture(land.colormap) if land.colormap else _NO_DRAPE.texture
+        clearings = np.array(land.clearings, float).reshape(-1, 3)
+        #: A colormap shows its own woods and towns, and ours would stand in the wrong spots.
+        self.props = (
+            None if land.colormap else Props(prop_types_for(habitat), self._cover, clearings)
         )
 
-    def _drape(self, eye: Vector) -> Drape:
+    def ground(self, camera: Vector, day: Daylight) -> GroundShader:
+        return GroundShader(
+            self._cover, self._palette, self._drape(camera), day.light_colors, day.colors["lamp"]
+        )
+
+    def _drape(self, camera: Vector) -> Drape:
         if not self._colormap:
             return _NO_DRAPE
         _, west, north, width, depth, repeats = self._colormap
-        u, v = (eye.x - west) / width % 2, (eye.z - north) / depth % 2
-        return Drape(self._picture, float(u), float(v), 1 / width, 1 / depth, not repeats)
+        u, v = (camera.x - west) / width % 2, (camera.z - north) / depth % 2
+        return Drape(self._texture, float(u), float(v), 1 / width, 1 / depth, not repeats)

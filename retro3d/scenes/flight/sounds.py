@@ -1,17 +1,13 @@
-"""What the flight sounds like: an engine that follows the throttle, the wind and a crash."""
-
-from typing import TYPE_CHECKING
+"""The flight's sounds: an engine that follows the throttle, the wind and a crash."""
 
 from retro3d.scenes.course.sounds import play_race_sounds
-from retro3d.scenes.flight.aircraft import FASTEST
+from retro3d.scenes.flight.aircraft import MAX_SPEED
+from retro3d.scenes.flight.state import FlightState
 from retro3d.sound.mixer import Mixer
 from retro3d.sound.sound import effect
 from retro3d.sound.synth import struck, together, tone
 
-if TYPE_CHECKING:
-    from retro3d.scenes.flight.scene import Flight
-
-# A jet: a drone, the turbine's whine and the exhaust. Every pitch makes whole cycles in the loop.
+# A jet is a drone, a turbine's whine and exhaust noise. Each fits the loop in whole cycles.
 _ENGINE = effect(
     0.33,
     lambda: together(
@@ -26,11 +22,11 @@ _CRASH = effect(
 )
 
 
-def play_sounds(flight: "Flight", mixer: Mixer) -> None:
+def play_sounds(flight: FlightState, mixer: Mixer) -> None:
     play_race_sounds(flight.race, mixer)
     if mixer.change("crashed", flight.crashed) > 0:
         mixer.play(_CRASH)
     if not flight.crashed:
-        throttle, pace = flight.aircraft.throttle, min(flight.speed / FASTEST, 1.5)
+        throttle, pace = flight.aircraft.throttle, min(flight.speed / MAX_SPEED, 1.5)
         mixer.loop(_ENGINE, 0.45 + 0.55 * throttle, pitch=0.7 + 0.7 * throttle + 0.2 * pace)
         mixer.loop(_WIND, pace**2 * (0.5 if flight.in_cockpit else 1), pitch=0.6 + pace)

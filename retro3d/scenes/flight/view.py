@@ -1,8 +1,6 @@
-"""Drawing the flight's world: land and water, the aircraft, sky and fog, and then what is soft."""
+"""Draw a flight: land and water, the aircraft, sky and fog, and last the particles."""
 
 import math
-from enum import Enum
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,40 +15,46 @@ from retro3d.gfx.particles import draw_particles
 from retro3d.gfx.sky import draw_sky
 from retro3d.gfx.terrain.terrain import Terrain, TerrainView, fill_gbuffer
 from retro3d.gfx.terrain.water import WaterShader
-from retro3d.scenes.flight.course_view import draw_course
+from retro3d.scenes.flight.course_view import draw_course, draw_course_hud
 from retro3d.scenes.flight.daylight import BLACK_SKY, Daylight, daylight
-from retro3d.scenes.flight.effects import Wake, wreck
+from retro3d.scenes.flight.effects import Wake, shadow_of, wreck
 from retro3d.scenes.flight.ground import Ground
-from retro3d.scenes.flight.heavens import Clouds, draw_night_sky, particle_sprites
-from retro3d.scenes.flight.instruments import Instruments
+from retro3d.scenes.flight.hud import draw_hud
+from retro3d.scenes.flight.instruments import MIN_FRAME_SIZE, Instruments
 from retro3d.scenes.flight.land import Land
 from retro3d.scenes.flight.scenery import Scenery, visibility
-from retro3d.scenes.flight.shadow import shadow_of
+from retro3d.scenes.flight.sky import Clouds, draw_night_sky, particle_sprites
+from retro3d.scenes.flight.state import FlightState, LandStyle
 from retro3d.scenes.models import bundled_model
-
-if TYPE_CHECKING:
-    from retro3d.scenes.flight.scene import Flight
-
 
 VERTICAL_FOV = 52.0
 _CHASE_OFFSET, _CHASE_TILT = Vector(0.0, 8.0, 25.0), Quaternion.about(RIGHT, -7)
-_WRECK_OFFSET, _WRECK_ORBIT = Vector(0.0, 45.0, 125.0), 9.0  # and degrees a second
+_WRECK_OFFSET = Vector(0.0, 45.0, 125.0)
+_WRECK_ORBIT = 9.0  # degrees a second
 _MAX_PANELS = 16
 _RIPPLE_SPEED = 3.0  # meters a second
 
 
-class LandStyle(Enum):
-    SOLID, WIREFRAME, BOTH = "solid", "wireframe", "both"
-
-
 class FlightView:
+    """A FlightView holds the renderers and caches that draw a flight."""
+
     def __init__(self, land: Land) -> None:
-        self._land, self._ground, self._terrain = land, Ground(land), Terrain(land)
-        self._scenery, self._clouds = Scenery(land), Clouds(land, Wake.SIZE)
-        self._wake = Wake(self._clouds.others)
+        self._land = land
+        self._ground = Ground(land)
+        self._terrain = Terrain(land)
+        self._scenery = Scenery(land)
+        self._clouds = Clouds(land, Wake.SIZE)
+        self._wake = Wake(self._clouds.spare)
         self._instruments: dict[tuple[float, ...], Instruments] = {}
 
-    def instruments(self, frame: Framebuffer, flight: "Flight") -> Instruments:
+    def draw_hud(self, frame: Framebuffer, flight: FlightState) -> None:
+        if not flight.crashed and min(frame.width, frame.height) >= MIN_FRAME_SIZE:
+            self._instruments_for(frame, flight).draw(frame, flight.aircraft)
+        draw_hud(frame, flight)
+        if flight.race:
+            draw_course_hud(frame, self.camera(frame, flight, 1.0), flight)
+
+    def _instruments_for(self, frame: Framebuffer, flight: FlightState) -> Instruments:
         is_dark = flight.in_cockpit and daylight(flight.time_of_day).darkness > 0.2
         key = frame.width, frame.height, frame.pixel_aspect, flight.in_cockpit, is_dark
         if key not in self._instruments:
@@ -60,43 +64,44 @@ class FlightView:
             self._instruments[key] = Instruments(frame, self._land, flight.in_cockpit, light)
         return self._instruments[key]
 
-    def camera(self, frame: Framebuffer, flight: "Flight", blend: float) -> Camera:
-        before, now = flight.before, flight.now
-        eye, facing = before.aircraft.lerp(now.aircraft, blend)
+    def camera(self, frame: Framebuffer, flight: FlightState, blend: float) -> Camera:
+        """Return the cockpit's camera, the chase camera, or the one that circles a wreck."""
+        position, orientation = flight.pose_at(blend)
         if flight.crashed or not flight.in_cockpit:
-            chase = before.chase.lerp(now.chase, blend)
-            eye, facing = eye + chase.rotate(_CHASE_OFFSET), chase * _CHASE_TILT
-        if flight.crashed:  # it falls back, levels out and circles the wreck
+            chase = flight.before.chase.lerp(flight.now.chase, blend)
+            position, orientation = position + chase.rotate(_CHASE_OFFSET), chase * _CHASE_TILT
+        if flight.crashed:  # the camera falls back, levels out and circles the wreck
             seconds = _seconds_wrecked(flight, blend)
-            share = 1 - math.exp(-2.2 * seconds)
-            around = Quaternion.about(UP, _WRECK_ORBIT * seconds - flight.heading)
-            eye = eye.lerp(flight.position + around.rotate(_WRECK_OFFSET), share)
-            eye = eye._replace(y=max(eye.y, self._ground.height(eye.x, eye.z) + 40 * share))
-            facing = facing.lerp(
-                Quaternion.facing(flight.position + UP * (22 * share) - eye), share
-            )
-        eye = Vector(
-            float(eye.x), max(eye.y, self._ground.height(eye.x, eye.z) + 1.5), float(eye.z)
-        )
-        return Camera(horizontal_fov(VERTICAL_FOV, frame.aspect), eye, facing, near=0.5)
+            t = 1 - math.exp(-2.2 * seconds)
+            orbit = Quaternion.about(UP, _WRECK_ORBIT * seconds - flight.heading)
+            position = position.lerp(flight.position + orbit.rotate(_WRECK_OFFSET), t)
+            position = self._above_ground(position, 40 * t)
+            target = flight.position + UP * (22 * t)
+            orientation = orientation.lerp(Quaternion.facing(target - position), t)
+        fov = horizontal_fov(VERTICAL_FOV, frame.aspect)
+        return Camera(fov, self._above_ground(position, 1.5), orientation, near=0.5)
 
-    def draw(self, frame: Framebuffer, flight: "Flight", blend: float) -> None:
+    def _above_ground(self, position: Vector, clearance: float) -> Vector:
+        x, y, z = position
+        return Vector(float(x), max(y, self._ground.height(x, z) + clearance), float(z))
+
+    def draw(self, frame: Framebuffer, flight: FlightState, blend: float) -> None:
         day = daylight(check_range("time_of_day", flight.time_of_day, 0, 24), frame.is_one_hue)
         camera = self.camera(frame, flight, blend)
         view = TerrainView(camera, visibility(camera.position.y - self._land.lowland), day.light)
         shows_aircraft = not (flight.in_cockpit or flight.crashed)
-        pose = flight.before.aircraft.lerp(flight.now.aircraft, blend) if shows_aircraft else None
+        pose = flight.pose_at(blend) if shows_aircraft else None
         frame.clear_depth()
         if flight.style is LandStyle.WIREFRAME:
-            self._draw_wires(frame, view, WHITE, hides=True)
+            self._draw_wireframe(frame, view, WHITE, hides=True)
             if pose:
                 draw_wireframe(frame, bundled_model("aircraft"), camera, pose, WHITE)
-            draw_sky(frame, camera, BLACK_SKY, view.distance / 4)  # or far lines run together
+            draw_sky(frame, camera, BLACK_SKY, view.distance / 4)  # fog thins out far lines
             draw_course(frame, camera, flight, blend)
             return
         self._draw_land(frame, view, day, pose, _seconds(flight, blend))
         if flight.style is LandStyle.BOTH:
-            self._draw_wires(frame, view, 0x182028, hides=False)
+            self._draw_wireframe(frame, view, 0x182028, hides=False)
         if pose:
             draw_mesh(frame, bundled_model("aircraft"), camera, *pose, light=day.on_aircraft)
             self._wake.follow(pose, flight.aircraft, flight.trail, day)
@@ -104,20 +109,23 @@ class FlightView:
             self._wake.hide()
         draw_sky(frame, camera, day.sky, view.distance)
         draw_night_sky(frame, camera, day)
-        draw_course(frame, camera, flight, blend)  # out of the fog, since it is what to look for
+        draw_course(frame, camera, flight, blend)  # after the fog, so that rings stay visible
         self._clouds.draw(frame, camera, day, view.distance)
         if flight.crashed:
             self._draw_wreck(frame, camera, flight, day, _seconds_wrecked(flight, blend))
 
     def _draw_wreck(
-        self, frame: Framebuffer, camera: Camera, flight: "Flight", day: Daylight, seconds: float
+        self, frame: Framebuffer, camera: Camera, flight: FlightState, day: Daylight, seconds: float
     ) -> None:
-        place, turn = flight.aircraft.pose
-        is_on_water = place.y < self._land.sea_level + 0.5
-        hulk = place - UP * (0.8 * min(seconds, 20) * is_on_water), turn.turned(-14, 20, 24)
+        position, orientation = flight.aircraft.pose
+        is_on_water = position.y < self._land.sea_level + 0.5
+        pose = (
+            position - UP * (0.8 * min(seconds, 20) * is_on_water),
+            orientation.turned(-14, 20, 24),
+        )
         tint = WHITE if is_on_water else 0x504848
-        draw_mesh(frame, bundled_model("aircraft"), camera, *hulk, tint=tint, light=day.on_aircraft)
-        draw_particles(frame, camera, particle_sprites(), wreck(place, seconds, is_on_water))
+        draw_mesh(frame, bundled_model("aircraft"), camera, *pose, tint=tint, light=day.on_aircraft)
+        draw_particles(frame, camera, particle_sprites(), wreck(position, seconds, is_on_water))
 
     def _draw_land(
         self,
@@ -135,8 +143,10 @@ class FlightView:
         water = WaterShader(day.water, day.sky.shades, day.colors["glitter"], drift)
         self._terrain.shade(frame, view, self._scenery.ground(camera.position, day), water)
 
-    def _draw_wires(self, frame: Framebuffer, view: TerrainView, color: int, hides: bool) -> None:
-        """`hides` fills the land in black first, so that hills hide the lines behind them."""
+    def _draw_wireframe(
+        self, frame: Framebuffer, view: TerrainView, color: int, hides: bool
+    ) -> None:
+        """Draw the land's edges. `hides` fills it in black first, for hidden-line removal."""
         land, camera = self._terrain.geometry(frame, view, is_dry=True), view.camera
         np.maximum(land.vertices[1], self._land.sea_level, out=land.vertices[1])
         if hides:
@@ -146,9 +156,9 @@ class FlightView:
         outline(frame, land, camera, Pose(camera.position._replace(y=0.0)))
 
 
-def _seconds(flight: "Flight", blend: float) -> float:
+def _seconds(flight: FlightState, blend: float) -> float:
     return flight.before.seconds + (flight.now.seconds - flight.before.seconds) * blend
 
 
-def _seconds_wrecked(flight: "Flight", blend: float) -> float:
+def _seconds_wrecked(flight: FlightState, blend: float) -> float:
     return max(_seconds(flight, blend) - flight.seconds_flown, 0.0)

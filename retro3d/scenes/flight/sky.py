@@ -19,7 +19,7 @@ from retro3d.scenes.flight.land import Land
 
 CLOUD_SPRITES, SMOKE, GLOW, MOON = 4, 4, 5, 6
 _PERIOD = 100_000.0  # meters, after which the clouds repeat
-_CLOUDS, _PUFFS_PER_CLOUD = 850, 4
+_CLOUDS, _PARTICLES_PER_CLOUD = 850, 4
 _STARS, _FAR = 900, 1e7
 
 
@@ -29,12 +29,12 @@ def particle_sprites() -> ParticleAtlas:
 
 
 def cloud_base(land: Land) -> float:
-    """Below the highest peaks, and well above the valleys."""
+    """Return the clouds' altitude: below the highest peaks, and well above the valleys."""
     return land.lowland + min(max(0.55 * (land.top - land.lowland), 1100), 2200)
 
 
 def _hides_first_view(land: Land, centers: NDArray, sizes: NDArray) -> NDArray[np.bool_]:
-    """A flight that starts as high as the clouds should still see what it was turned to face."""
+    """Return which clouds would block the view of a flight that starts as high as they are."""
     x, z, altitude, heading = land.start()
     east, south = np.moveaxis((centers - (x, z) + _PERIOD / 2) % _PERIOD - _PERIOD / 2, -1, 0)
     sine, cosine = math.sin(math.radians(heading)), math.cos(math.radians(heading))
@@ -45,48 +45,50 @@ def _hides_first_view(land: Land, centers: NDArray, sizes: NDArray) -> NDArray[n
 
 class Clouds:
     def __init__(self, land: Land, room: int = 0) -> None:
-        """`others` has room for so many more puffs, which are sorted and drawn with the clouds."""
-        random, shape = np.random.default_rng(2), (_CLOUDS, _PUFFS_PER_CLOUD)
-        sizes = 260 + 750 * random.random((_CLOUDS, 1)) ** 2.5
-        offsets = random.uniform(-1, 1, (*shape, 2))
+        """`spare` has `room` more particles, which are sorted and drawn with the clouds."""
+        rng, shape = np.random.default_rng(2), (_CLOUDS, _PARTICLES_PER_CLOUD)
+        sizes = 260 + 750 * rng.random((_CLOUDS, 1)) ** 2.5
+        offsets = rng.uniform(-1, 1, (*shape, 2))
         radii = sizes * (1.15 - 0.5 * np.linalg.norm(offsets, axis=2))
         self._offsets = offsets.reshape(-1, 2)
         self._all = np.zeros(radii.size + room, PARTICLE)
-        self.puffs, self.others = self._all[: radii.size], self._all[radii.size :]
-        centers = random.random((_CLOUDS, 1, 2)) * _PERIOD
-        places, heights = self.puffs["position"], radii * random.uniform(0.35, 0.6, shape)
-        places[:, ::2] = (centers + 1.1 * offsets * sizes[..., None]).reshape(-1, 2)
-        places[:, 1] = cloud_base(land) + heights.ravel()
-        self.puffs["radius"] = (radii * ~_hides_first_view(land, centers, sizes)).ravel()
-        self.puffs["opacity"] = 1.35
-        self.puffs["sprite"] = random.integers(CLOUD_SPRITES, size=radii.size)
+        self.particles, self.spare = self._all[: radii.size], self._all[radii.size :]
+        centers = rng.random((_CLOUDS, 1, 2)) * _PERIOD
+        positions, heights = self.particles["position"], radii * rng.uniform(0.35, 0.6, shape)
+        positions[:, ::2] = (centers + 1.1 * offsets * sizes[..., None]).reshape(-1, 2)
+        positions[:, 1] = cloud_base(land) + heights.ravel()
+        self.particles["radius"] = (radii * ~_hides_first_view(land, centers, sizes)).ravel()
+        self.particles["opacity"] = 1.35
+        self.particles["sprite"] = rng.integers(CLOUD_SPRITES, size=radii.size)
         self._lit_by: Daylight | None = None
 
     def draw(self, frame: Framebuffer, camera: Camera, day: Daylight, distance: float) -> None:
         dark, bright = day.colors["cloud_shade"], day.colors["cloud"]
         if day is not self._lit_by:  # the side of a cloud that is away from the sun is duller
             facing = self._offsets @ (day.light.x, day.light.z)
-            self.puffs["bright"] = gradient(facing, {-3.3: dark, 0.3: bright})
-            self.puffs["dark"], self._lit_by = dark, day
+            self.particles["bright"] = gradient(facing, {-3.3: dark, 0.3: bright})
+            self.particles["dark"], self._lit_by = dark, day
         haze = Haze(min(1.4 * distance, _PERIOD / 2), _PERIOD)
-        inside = draw_particles(frame, camera, particle_sprites(), self._all, haze)
-        if inside > 0.25:
+        immersion = draw_particles(frame, camera, particle_sprites(), self._all, haze)
+        if immersion > 0.25:  # inside a cloud, the whole view turns white
             veil = mix(dark, bright, 170)
-            fill_rect(frame, 0, 0, frame.width, frame.height, veil, min(2 * inside - 0.5, 0.8))
+            fill_rect(frame, 0, 0, frame.width, frame.height, veil, min(2 * immersion - 0.5, 0.8))
 
 
 @cache
 def _stars() -> NDArray[np.void]:
-    """The last is for the moon."""
-    random, stars = np.random.default_rng(3), np.zeros(_STARS + 1, PARTICLE)
-    ways = random.normal(size=(len(stars), 3))
-    ways[::3, 0] = 0.6 * np.abs(ways[::3, 1]) + 0.15 * ways[::3, 0]  # the Milky Way
-    ways[:, 1] = np.abs(ways[:, 1])
-    ways /= np.linalg.norm(ways, axis=1, keepdims=True)
-    stars["position"], stars["sprite"] = ways * _FAR, GLOW
-    stars["radius"] = _FAR * (0.0021 + 0.0016 * random.random(len(stars)) ** 8)
-    stars["opacity"] = (0.35 + random.random(len(stars)) ** 2) * (ways[:, 1] * 7).clip(0, 1)
-    stars["dark"] = stars["bright"] = random.choice([0xFFFFFF, 0xC8D8FF, 0xFFE8C8], len(stars))
+    """Return the stars' particles, and one more at the end for the moon."""
+    rng, stars = np.random.default_rng(3), np.zeros(_STARS + 1, PARTICLE)
+    directions = rng.normal(size=(len(stars), 3))
+    directions[::3, 0] = (
+        0.6 * np.abs(directions[::3, 1]) + 0.15 * directions[::3, 0]
+    )  # the Milky Way
+    directions[:, 1] = np.abs(directions[:, 1])
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    stars["position"], stars["sprite"] = directions * _FAR, GLOW
+    stars["radius"] = _FAR * (0.0021 + 0.0016 * rng.random(len(stars)) ** 8)
+    stars["opacity"] = (0.35 + rng.random(len(stars)) ** 2) * (directions[:, 1] * 7).clip(0, 1)
+    stars["dark"] = stars["bright"] = rng.choice([0xFFFFFF, 0xC8D8FF, 0xFFE8C8], len(stars))
     return stars
 
 

@@ -26,7 +26,7 @@ Face = tuple[Corner, Corner, Corner, int]  # counter-clockwise from outside, and
 
 
 class Habitat(NamedTuple):
-    """Tables of steepness by elevation."""
+    """A Habitat says what can grow in each zone, in tables of steepness by elevation."""
 
     climate: NDArray[np.float64]
     min_woods: NDArray[np.float64]
@@ -34,22 +34,22 @@ class Habitat(NamedTuple):
 
 
 def material_colors() -> NDArray[np.uint32]:
-    """The palette's rows for props, which no crops or woods cover."""
+    """Return the palette's rows for props. Their top bytes phase crops and woods off."""
     colors = np.full((MATERIALS, 2), (0, 0xFF000000), np.uint32)
     for material, variants in _COLORS.items():
         colors[material : material + VARIANTS, 0] = variants
     return colors
 
 
-def _ring(sides: int, radius: float, y: float, turn: float = 0.0) -> list[Corner]:
-    angles = [2 * math.pi * (n + turn) / sides for n in range(sides)]
+def _ring(sides: int, radius: float, y: float, phase: float = 0.0) -> list[Corner]:
+    angles = [2 * math.pi * (n + phase) / sides for n in range(sides)]
     return [(radius * math.cos(angle), y, -radius * math.sin(angle)) for angle in angles]
 
 
 def _cone(ring: list[Corner], tip: float, material: int) -> list[Face]:
-    """It points up or down."""
-    way = 1 if tip > ring[0][1] else -1
-    return [(ring[n - 1], ring[n], (0, tip, 0))[::way] + (material,) for n in range(len(ring))]  # type: ignore[misc]  # noqa: RUF005
+    """Return the faces that join a ring to a tip above or below it."""
+    order = 1 if tip > ring[0][1] else -1
+    return [(ring[n - 1], ring[n], (0, tip, 0))[::order] + (material,) for n in range(len(ring))]  # type: ignore[misc]  # noqa: RUF005
 
 
 def _quad(a: Corner, b: Corner, c: Corner, d: Corner, material: int) -> list[Face]:
@@ -81,7 +81,7 @@ def _boulder() -> list[Face]:
 
 
 def _house() -> list[Face]:
-    """One side and one end, and the same again turned half round."""
+    """Build one side and one end, and then the same again rotated by 180 degrees."""
     long, wide, eaves, foot = 0.8, 0.5, 0.55, -0.4
     near, far, back = (-long, eaves, wide), (long, eaves, wide), (long, eaves, -wide)
     corner = long, foot, wide
@@ -101,22 +101,23 @@ def _steeple() -> list[Face]:
     return walls + _cone(_ring(4, 0.18, 0.58), 1, ROOF)
 
 
-def _shape(kind: np.void, faces: list[Face]) -> None:
+def _store_model(prop: np.void, faces: list[Face]) -> None:
+    """Store faces as an indexed mesh with face normals."""
     corners = np.array([face[:3] for face in faces], float)
-    vertices, numbers = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
+    vertices, indices = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    kind["vertex_count"], kind["face_count"] = len(vertices), len(faces)
-    kind["vertices"][:, : len(vertices)] = vertices.T
-    kind["faces"][:, : len(faces)] = numbers.reshape(-1, 3).T
-    kind["normals"][:, : len(faces)] = normals.T / np.linalg.norm(normals, axis=1)
-    kind["materials"][: len(faces)] = [face[3] for face in faces]
+    prop["vertex_count"], prop["face_count"] = len(vertices), len(faces)
+    prop["vertices"][:, : len(vertices)] = vertices.T
+    prop["faces"][:, : len(faces)] = indices.reshape(-1, 3).T
+    prop["normals"][:, : len(faces)] = normals.T / np.linalg.norm(normals, axis=1)
+    prop["materials"][: len(faces)] = [face[3] for face in faces]
 
 
-def species_of(habitat: Habitat) -> NDArray[np.void]:
-    """Simple trees far apart show from far off, and finer ones come up between them."""
+def prop_types_for(habitat: Habitat) -> NDArray[np.void]:
+    """Return PROP_TYPE records. Sparse, simple trees show from afar, and finer ones up close."""
     climate, woods, farmed = habitat
     rows = [
-        # shape, meters apart, reach, meters tall, channel, thresholds
+        # model, spacing, range, height, channel, thresholds
         (_house(), 32, 4.6, 11, TOWN, 255 - 235 * farmed**0.5),
         (_steeple(), 90, 8.0, 36, TOWN, 255 - 150 * farmed**0.5),
         (_fir(), 46, 6.5, 27, WOODS, woods + 4),
@@ -125,17 +126,10 @@ def species_of(habitat: Habitat) -> NDArray[np.void]:
         (_oak(), 70, 3.2, 13, RELIEF, 125 + 2 * (woods - 150).clip(0)),  # alone in the open
         (_boulder(), 22, 1.6, 3.2, RELIEF, 175 - 40 * climate.clip(0, 1.2) + 80 * farmed),
     ]
-    species = np.zeros(len(rows), PROP_TYPE)
-    for kind, (faces, spacing, reach, height, channel, thresholds) in zip(
-        species, rows, strict=True
-    ):
-        _shape(kind, faces)
-        kind["spacing"], kind["range"], kind["height"], kind["channel"] = (
-            spacing,
-            reach,
-            height,
-            channel,
-        )
-        kind["thresholds"] = thresholds.clip(0, 255).ravel()
-        kind["min_threshold"] = kind["thresholds"].min()
-    return species
+    props = np.zeros(len(rows), PROP_TYPE)
+    for prop, (faces, *numbers, thresholds) in zip(props, rows, strict=True):
+        _store_model(prop, faces)
+        prop["spacing"], prop["range"], prop["height"], prop["channel"] = numbers
+        prop["thresholds"] = thresholds.clip(0, 255).ravel()
+        prop["min_threshold"] = prop["thresholds"].min()
+    return props

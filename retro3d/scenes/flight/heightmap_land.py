@@ -1,0 +1,173 @@
+"""Land from a heightmap, which is resampled onto the square grid and extended past its edges."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.formats.elevation.model import Spacing
+from retro3d.geometry.noise import noise_octaves
+from retro3d.gfx.texture import mip_chain
+from retro3d.scenes.flight.land import Colormap, Land, Points, soft_limit, wrapped
+
+Floats = NDArray[np.float64]
+
+_MIN_CELL, _MAX_CELL = 4.0, 45.0
+#: This Catmull-Rom matrix turns the powers of t into the weights of four samples in a row.
+_CUBIC = np.array([[0, -1, 2, -1], [2, 0, -5, 3], [0, 1, 4, -3], [0, 0, -1, 1]]) / 2
+_TAPS, _POWERS = np.arange(-1, 3)[:, None], np.arange(4)[:, None]
+# These are the size in meters and the amplitude of each octave of the hills beyond the edge.
+_HILL_SIZES = np.array([7000, 3400, 1600, 750, 340, 150.0])
+_HILL_AMPLITUDES = np.array([1.0, 0.9, 0.55, 0.26, 0.11, 0.04])
+_MAX_WARP = 3000.0
+_SHALLOWS, _DEEPS = 3.0, 30.0  # meters
+_SHELF_CELLS = 6
+_BEARINGS = np.radians(np.arange(0, 360, 15.0))[:, None]
+_ASIDE = np.radians([-13.0, 13.0])  # the track passes the peak, which stays well in view
+_CLEAR_TRACK, _STEP, _HEADROOM = 24_000.0, 40.0, 130.0  # meters
+_AFTERNOON = np.radians(70)  # a heading with the sun behind it
+_SUNLIT_BONUS = 0.1  # the bonus for that heading, as a fraction of the relief
+
+
+class Heightmap(NamedTuple):
+    """A Heightmap holds heights in meters, with everything else that makes land of them."""
+
+    heights: NDArray[np.float32]  # with no voids
+    spacing: Spacing
+    center: tuple[float, float]  # the column and row that are at the origin
+    may_tile: bool  # false for a real place
+    sea_level: float
+    tree_line: float
+    snow_line: float
+    summary: str
+
+
+class HeightmapLand(Land):
+    def __init__(self, heightmap: Heightmap, seed: int, is_mirrored: bool = False) -> None:
+        """`is_mirrored` extends it by mirroring, since a colormap would not fit made-up hills."""
+        self._is_mirrored = is_mirrored
+        self._heightmap, self._seed, self.sea_level = heightmap, seed, heightmap.sea_level
+        self.tree_line, self.snow_line = heightmap.tree_line, heightmap.snow_line
+        heights, (east, south) = heightmap.heights, heightmap.spacing
+        rows, columns = heights.shape
+        self.top = self.cruise = max(float(heights.max()), self.sea_level + 1)
+        self.cell, self.half_size = _grid_cell(heightmap), (columns * east / 2, rows * south / 2)
+        self._repeats = heightmap.may_tile and _is_seamless(heights) and _is_seamless(heights.T)
+        self._levels = mip_chain(_with_sea_bed(heights, self.sea_level))
+        sample = heights[:: rows // 256 + 1, :: columns // 256 + 1].clip(min=self.sea_level)
+        self.lowland, self._spread = float(np.quantile(sample, 0.1)), float(sample.std(dtype=float))
+        self._fade = min(max(min(self.half_size) / 2, 3 * self._spread, 600), 5000)
+
+    def drape(self, image: NDArray[np.uint32]) -> None:
+        """Stretch an image over the heightmap."""
+        (east, south), (column, row) = self._heightmap.spacing, self._heightmap.center
+        west, north, (half_width, half_depth) = -(column + 0.5), -(row + 0.5), self.half_size
+        self.colormap = Colormap(
+            image, west * east, north * south, 2 * half_width, 2 * half_depth, self._repeats
+        )
+
+    def start(self) -> tuple[float, float, float, float]:
+        heights, (east, south) = self._heightmap.heights, self._heightmap.spacing
+        row, column = divmod(int(heights.argmax()), heights.shape[1])
+        middle_column, middle_row = self._heightmap.center
+        return best_view(self, (column - middle_column) * east, (row - middle_row) * south)
+
+    def heights(self, points: Points, level: int = 0) -> Floats:
+        positions, detail = points.astype(np.float64) * self.cell, self.cell * 2**level
+        heights = self._sample(positions, detail)
+        if self._repeats or self._is_mirrored:
+            return heights
+        beyond = np.hypot(*(np.abs(positions) - np.array(self.half_size)[:, None]).clip(min=0))
+        if (outside := beyond > 0).any():
+            t = np.minimum(beyond[outside] / self._fade, 1)
+            gap = self._hills(positions[:, outside], beyond[outside], detail) - heights[outside]
+            heights[outside] += gap * t * t * (3 - 2 * t)
+        return heights
+
+    def _sample(self, positions: Floats, detail: float) -> Floats:
+        """Sample bicubically, clamped to the four nearest heights so that it can't overshoot."""
+        spacing = np.array(self._heightmap.spacing)[:, None]
+        level = min(int(math.log2(max(detail / spacing.max(), 1))), len(self._levels) - 1)
+        grid = self._levels[level]
+        from_corner = positions / spacing + np.array(self._heightmap.center)[:, None] + 0.5
+        shrink = np.array(grid.shape[::-1]) / self._levels[0].shape[::-1]
+        firsts, fractions = np.divmod(from_corner * shrink[:, None] - 0.5, 1)
+        columns, rows = (
+            wrapped(first.astype(np.int64) + _TAPS, side, self._repeats)
+            for first, side in zip(firsts, grid.shape[::-1], strict=True)
+        )
+        samples = grid[rows[:, None], columns]
+        x_weights, z_weights = _CUBIC @ fractions[:, None] ** _POWERS
+        nearest = samples[1:3, 1:3].reshape(4, -1)
+        smooth: Floats = np.einsum("rcn,cn,rn->n", samples, x_weights, z_weights)
+        return smooth.clip(nearest.min(axis=0), nearest.max(axis=0))
+
+    def _hills(self, positions: Floats, beyond: Floats, detail: float) -> Floats:
+        """Return noise as rugged as the heightmap, around the height of its nearest edge."""
+        half_size = np.array(self.half_size)[:, None]
+        count = max(np.count_nonzero(1.5 * detail < _HILL_SIZES), 2)
+        octaves = noise_octaves(positions, _HILL_SIZES[:count], self._seed)
+        noise = _HILL_AMPLITUDES[:count] @ octaves
+        # Warp the domain, or the edge's profile would run outwards in straight lines.
+        warped = positions + octaves[:2] * np.minimum(beyond, _MAX_WARP)
+        base = self._sample(warped.clip(-half_size, half_size), max(2 * self._fade, detail))
+        room = np.maximum(base - self.sea_level, 0) + 1e-3
+        rise = noise * np.minimum(2.2 * self._spread, 1.5 * room)
+        # Valleys level out above the water, and peaks below the heightmap's highest.
+        rise = -soft_limit(-soft_limit(rise, np.maximum(self.top - base, 1e-3)), 0.8 * room)
+        return np.minimum(base + rise, self.top)
+
+
+def _grid_cell(heightmap: Heightmap) -> float:
+    """Choose a cell that divides the heightmap's evenly, so that samples lie on grid points."""
+    side = min(heightmap.spacing)
+    is_origin_between = side == max(heightmap.spacing) and any(
+        index % 1 for index in heightmap.center
+    )
+    step = side / 2 if is_origin_between else side
+    cell = step / math.ceil(step / _MAX_CELL)
+    return cell * math.ceil(_MIN_CELL / cell)
+
+
+def _is_seamless(heights: NDArray[np.float32]) -> bool:
+    """Return whether the last row leads into the first as smoothly as into its neighbor."""
+    if len(heights) < 3:
+        return False
+    seam = np.abs(heights[0] - heights[-1])
+    steps = np.abs(heights[[0, 1, -1, -2]] - heights[[1, 2, -2, -3]])
+    return bool(seam.mean() <= 2 * steps.mean() + 0.1 and seam.max() <= 2 * steps.max() + 0.1)
+
+
+def _with_sea_bed(heights: NDArray[np.float32], sea_level: float) -> NDArray[np.float32]:
+    """Replace a flat sea surface, which many files have, with a bed that deepens offshore."""
+    from PIL import Image, ImageFilter
+
+    is_surface = np.abs(heights - np.float32(sea_level)) < 0.01
+    if not is_surface.any():
+        return np.ascontiguousarray(heights)
+    wet = Image.fromarray(heights < sea_level + 0.01).convert("L")
+    openness = np.asarray(wet.filter(ImageFilter.BoxBlur(_SHELF_CELLS)))[is_surface]
+    depths = np.interp(np.arange(256), (128, 255), (_SHALLOWS, _DEEPS)).astype(np.float32)
+    deepened = np.array(heights)
+    deepened[is_surface] -= depths[openness]
+    return deepened
+
+
+def best_view(land: Land, peak_x: float, peak_z: float) -> tuple[float, float, float, float]:
+    """Choose an x, z, altitude and heading that show the peak, and leave a level flight clear."""
+    relief = max(land.top - land.lowland, 1.0)
+    distance = min(max(2.5 * relief, 2500), 7000, 1.2 * min(land.half_size))
+    bearings, headings = (a.ravel() for a in np.broadcast_arrays(_BEARINGS, _BEARINGS + _ASIDE))
+    xs, zs = peak_x - distance * np.sin(bearings), peak_z + distance * np.cos(bearings)
+    headroom = min(max(distance / 8, _STEP), _HEADROOM)  # lower over a small map, to see it
+    along = np.arange(0, _CLEAR_TRACK, _STEP)[:, None]
+    track = land.heights_near(xs + along * np.sin(headings), zs - along * np.cos(headings))
+    altitudes = track.max(axis=0).clip(min=land.sea_level) + headroom
+    outside = np.maximum(np.abs(xs) - land.half_size[0], np.abs(zs) - land.half_size[1]) > 0
+    # A low flight over land that falls away in front shows the most.
+    foreground = track[: int(distance / _STEP / 2) + 1].mean(axis=0)
+    costs = altitudes + foreground / 2 - _SUNLIT_BONUS * relief * np.cos(headings - _AFTERNOON)
+    best = np.argmin(costs + 1e6 * outside)
+    x, z, altitude, heading = xs[best], zs[best], altitudes[best], np.degrees(headings[best])
+    return float(round(x)), float(round(z)), float(round(altitude)), float(round(heading) % 360)

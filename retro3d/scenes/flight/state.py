@@ -1,0 +1,74 @@
+"""The state of a flight. The scene's rules change it, and the view and the sounds only read it."""
+
+from collections import deque
+from enum import Enum
+from typing import Any, NamedTuple
+
+from retro3d.geometry.camera import Pose
+from retro3d.geometry.quaternion import Quaternion
+from retro3d.geometry.vector import Vector
+from retro3d.scenes.course.ghost import Ghost
+from retro3d.scenes.course.race import Race
+from retro3d.scenes.flight.aircraft import Aircraft
+from retro3d.scenes.flight.ground import Ground
+from retro3d.scenes.flight.land import Land
+from retro3d.scenes.flight.route import Route
+
+
+class LandStyle(Enum):
+    SOLID, WIREFRAME, BOTH = "solid", "wireframe", "both"
+
+
+class Snapshot(NamedTuple):
+    """A Snapshot holds what a frame interpolates between two steps."""
+
+    aircraft: Pose
+    chase: Quaternion  # the chase camera's orientation
+    seconds: float  # since the start
+
+
+class FlightState:
+    land: Land
+    ground: Ground
+    route: Route | None
+    race: Race | None
+    ghost: Ghost[Any] | None = None
+    aircraft: Aircraft
+    trail: deque[Pose]  # the aircraft's pose at each of the last ticks, newest first
+    before: Snapshot  # the last step's
+    _chase: Quaternion
+    seconds: float
+    seconds_flown: float  # this clock stops at a crash
+    crashed: bool
+    landed: bool
+    landing_problem: str  # why a touchdown on the airstrip was a crash
+    time_of_day: float
+    style = LandStyle.SOLID
+    in_cockpit = False
+
+    @property
+    def now(self) -> Snapshot:
+        return Snapshot(self.aircraft.pose, self._chase, self.seconds)
+
+    def pose_at(self, blend: float) -> Pose:
+        """Interpolate the aircraft's pose between the last step and this one."""
+        return self.before.aircraft.lerp(self.aircraft.pose, blend)
+
+    @property
+    def position(self) -> Vector:
+        return self.aircraft.pose.position
+
+    @property
+    def altitude(self) -> float:
+        """The altitude is in meters above the sea."""
+        return self.position.y
+
+    @property
+    def heading(self) -> float:
+        """The heading is in degrees clockwise from north."""
+        return self.aircraft.heading
+
+    @property
+    def speed(self) -> float:
+        """The speed is in meters a second."""
+        return self.aircraft.speed
