@@ -1,10 +1,13 @@
-"""What happens in the window, for the screens and menus that do not go by steps."""
+"""Window events, for the screens and menus, which act at once and not on fixed steps."""
 
 from typing import NamedTuple
 
 
 class Event(NamedTuple):
-    """`kind` is close, key, pad, point, drag, click, wheel, drop or expose. x and y are pixels."""
+    """An Event's kind is close, key, pad, point, drag, click, wheel, drop or expose.
+
+    `name` is a key, a button or a dropped file's path. `x` and `y` are in window pixels.
+    """
 
     kind: str
     name: str = ""

@@ -9,7 +9,7 @@ _KEYPAD = (
     "Enter Tab Backspace Space XOR Clear ClearEntry Binary Octal Decimal Hexadecimal "
     "MemStore MemRecall MemClear MemAdd MemSubtract MemMultiply MemDivide"
 )
-_WORDS = (
+_NAMED_KEYS = (
     "Up Down Left Right Space Return Escape Backspace Tab Insert Delete Home End PageUp PageDown "
     "CapsLock Numlock ScrollLock PrintScreen Pause Menu Power Execute Help Select Stop Again Undo "
     "Cut Copy Paste Find Mute VolumeUp VolumeDown AltErase SysReq Cancel Clear Prior Separator Out "
@@ -21,12 +21,12 @@ _WORDS = (
 _BROWSER = "Search Home Back Forward Stop Refresh Bookmarks"
 _MODIFIERS = ("Ctrl", "Shift", "Alt", "GUI")
 
-#: The keys by their place on a US keyboard.
+#: These name physical keys (scancodes) after what a US keyboard has in their position.
 PLACES = (
     *string.ascii_uppercase,
     *string.digits,
     *"-=[]\\#;'`,./",
-    *_WORDS.split(),
+    *_NAMED_KEYS.split(),
     *(f"F{number}" for number in range(1, 25)),
     *(f"{side} {name}" for side in ("Left", "Right") for name in _MODIFIERS),
     *(f"Keypad {name}" for name in _KEYPAD.split()),
@@ -34,9 +34,9 @@ PLACES = (
     "Keypad = (AS400)",
     "Clear / Again",
 )
-#: In the order of SDL's numbers for them.
+#: The mouse buttons are in the order of SDL's numbers for them.
 MOUSE_BUTTONS = ("Mouse Left", "Mouse Middle", "Mouse Right", "Mouse 4", "Mouse 5")
-#: What may be printed on a key, on any layout, and what a mouse has to press.
+#: These name keys after their label on any layout (keycodes), and the mouse's buttons.
 PRINTS = (*PLACES, *string.punctuation, *MOUSE_BUTTONS, "Wheel Up", "Wheel Down")
 #: SDL renames a few keys on some systems. We use one name everywhere.
 SYSTEM_NAMES = {
@@ -48,8 +48,8 @@ SYSTEM_NAMES = {
     "Left Windows": "Left GUI",
     "Right Windows": "Right GUI",
 }
-#: Common words for keys, which spelling alone would not lead to SDL's.
-_LIKELY_MEANT = {
+#: These common names for keys are too unlike SDL's for a fuzzy match to find.
+_ALIASES = {
     "enter": "Return",
     "esc": "Escape",
     "alt": "Left Alt",
@@ -72,13 +72,13 @@ BUTTONS = (
 
 
 def check_name(name: str, names: Iterable[str], kind: str) -> str:
-    """Return the usual spelling of `name`, in any letter case, or raise with the nearest one."""
+    """Return the standard spelling of `name`, in any letter case, or raise with the nearest one."""
     if not isinstance(name, str):
         raise TypeError(f"{kind} is named by a string, not by {name!r}")
     spellings = {known.lower(): known for known in names}
     if name.lower() in spellings:
         return spellings[name.lower()]
-    meant = _LIKELY_MEANT.get(name.lower(), name).lower()
+    meant = _ALIASES.get(name.lower(), name).lower()
     if nearest := get_close_matches(meant, spellings, n=1):
         advice = f"did you mean {spellings[nearest[0]]!r}?"
     else:
@@ -91,7 +91,7 @@ def _samples(names: list[str]) -> list[str]:
 
 
 def check_key(name: str, names: Iterable[str], kind: str) -> str:
-    """An empty name stands for no key."""
+    """Return a key's standard name, as `check_name` does. An empty name stands for no key."""
     if name == "":
         return name
     spelled = check_name(name, (*names, *SYSTEM_NAMES), kind)

@@ -1,4 +1,4 @@
-"""A run's sound, on its way to the speakers."""
+"""Mix a window's sound, and keep an audio device open for it."""
 
 import time
 from contextlib import suppress
@@ -23,19 +23,19 @@ _RETRY_SECONDS, _RETRY_FACTOR = 2.0, 100
 
 
 class Audio:
-    """A window's sound. The device is opened only once there is something to hear."""
+    """Audio plays a window's sound. It opens the device only once there is something to hear."""
 
     def __init__(self, volume: int | None = None) -> None:
-        """`volume` is from 0 to 100, or None for the one that the user has kept."""
+        """Start at a volume from 0 to 100, or with None at the user's saved volume."""
         self._mixer = Mixer(background.start)
-        self._menu_mixer = Mixer()  # it goes on while the scene's is paused
+        self._menu_mixer = Mixer()  # This one plays on while the scene's mixer is paused.
         self._speaker: Speaker | None = None
         self._retry_time = 0.0
-        kept = USUAL_VOLUME
-        with suppress(FileError):  # reading the picture setting reports it
-            kept = load_saved_volume()
-        self.volume = kept if volume is None else volume
-        self._unmuted = self.volume or kept or USUAL_VOLUME
+        saved = USUAL_VOLUME
+        with suppress(FileError):  # Loading the video mode reports a bad settings file.
+            saved = load_saved_volume()
+        self.volume = saved if volume is None else volume
+        self._unmuted_volume = self.volume or saved or USUAL_VOLUME
         self._set_gain(gain_of(self.volume))
 
     def __enter__(self) -> Self:
@@ -43,11 +43,11 @@ class Audio:
 
     def __exit__(self, *exception: object) -> None:
         if self._speaker:
-            self._set_gain(0)  # to stop in mid-wave would click
+            self._set_gain(0)  # Fade out, since stopping in mid-wave would click.
             self._speaker.close()
 
     @property
-    def _is_heard(self) -> bool:
+    def _is_audible(self) -> bool:
         return self.volume > 0 and (self._speaker is None or self._speaker.is_open)
 
     def _set_gain(self, gain: float) -> None:
@@ -56,17 +56,17 @@ class Audio:
     def set_volume(self, volume: int) -> None:
         self.volume = volume
         self._set_gain(gain_of(volume))
-        if self._is_heard:
+        if self._is_audible:
             self._menu_mixer.play(_BLIP)
             self._menu_mixer.end_step()
-        self._unmuted = volume or self._unmuted
+        self._unmuted_volume = volume or self._unmuted_volume
 
     def toggle_mute(self) -> None:
-        self.set_volume(0 if self.volume else self._unmuted)
+        self.set_volume(0 if self.volume else self._unmuted_volume)
 
     def listen(self, scene: Scene) -> None:
-        """Call it after each step."""
-        if self._is_heard:
+        """Mix in the sounds of the step that the scene has just taken."""
+        if self._is_audible:
             scene.play_sounds(self._mixer)
             self._mixer.end_step()
         else:
@@ -82,7 +82,7 @@ class Audio:
         self._mixer.forget()
 
     def tick(self, is_paused: bool) -> None:
-        """Call it on the main thread, on each pass of the loop."""
+        """Open or reopen the device if need be. Call this on the main thread, once a frame."""
         if is_paused:
             self._mixer.pause()
         if self._needs_speaker:
@@ -92,8 +92,8 @@ class Audio:
     def _needs_speaker(self) -> bool:
         if self._speaker is None:
             return self._mixer.is_in_use or self._menu_mixer.is_in_use
-        is_missed = self.volume > 0 and not self._speaker.is_open
-        return is_missed and time.monotonic() >= self._retry_time
+        is_lost = self.volume > 0 and not self._speaker.is_open
+        return is_lost and time.monotonic() >= self._retry_time
 
     def _open_speaker(self) -> None:
         from retro3d.sdl.speaker import Speaker

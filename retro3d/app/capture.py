@@ -1,4 +1,4 @@
-"""Screenshots and GIFs of the last seconds, saved on another thread under fresh names."""
+"""Save screenshots, and GIFs of the last few seconds, on another thread and under unused names."""
 
 import math
 import sys
@@ -17,40 +17,43 @@ from retro3d.geometry.placement import Size
 from retro3d.gfx.framebuffer import Framebuffer
 
 CAPTURE_PREFIX = "retro3d-"
-GIF_SECONDS, _GIF_RATE = 5, 20
-_MAX_KEPT_PIXELS = 650 * 400  # a frame; larger ones are thinned, which bounds the memory
-_GIF_ROWS = 720
+GIF_SECONDS = 5
+_GIF_FPS = 20
+_MAX_FRAME_PIXELS = 650 * 400  # Larger frames are subsampled, which bounds the memory in use.
+_GIF_HEIGHT = 720
 
 
 class Capture:
+    """A Capture holds the most recent frames, so that a GIF can be saved after the fact."""
+
     def __init__(self) -> None:
-        self._recent: deque[tuple[float, Framebuffer]] = deque(maxlen=GIF_SECONDS * _GIF_RATE)
+        self._recent: deque[tuple[float, Framebuffer]] = deque(maxlen=GIF_SECONDS * _GIF_FPS)
         self._saving: list[Future[str]] = []
 
-    def remember(self, frame: Framebuffer, seconds: float) -> None:
+    def add_frame(self, frame: Framebuffer, seconds: float) -> None:
         """Offer a frame for the next GIF. `seconds` is the run's clock, which stops in a pause."""
-        if self._recent and int(seconds * _GIF_RATE) == int(self._recent[-1][0] * _GIF_RATE):
+        if self._recent and int(seconds * _GIF_FPS) == int(self._recent[-1][0] * _GIF_FPS):
             return
-        stride = math.ceil(math.sqrt(frame.pixels.size / _MAX_KEPT_PIXELS))
+        stride = math.ceil(math.sqrt(frame.pixels.size / _MAX_FRAME_PIXELS))
         pixels = frame.pixels[::stride, ::stride]
-        kept = Framebuffer(pixels.shape[1], pixels.shape[0], frame.pixel_aspect)
-        kept.pixels = pixels
-        self._recent.append((seconds, kept))
+        small = Framebuffer(pixels.shape[1], pixels.shape[0], frame.pixel_aspect)
+        small.pixels = pixels
+        self._recent.append((seconds, small))
 
-    def forget(self) -> None:
+    def clear(self) -> None:
         self._recent.clear()
 
-    def screenshot(self, picture: Callable[[], Framebuffer]) -> None:
-        self._save(".png", lambda path: picture().save(path))
+    def screenshot(self, make_frame: Callable[[], Framebuffer]) -> None:
+        self._save(".png", lambda path: make_frame().save(path))
 
     def gif(self) -> None:
         if self._recent:
             now = self._recent[-1][0]
-            frames = [kept for kept in self._recent if kept[0] > now - GIF_SECONDS]
+            frames = [each for each in self._recent if each[0] > now - GIF_SECONDS]
             self._save(".gif", lambda path: _write_gif(frames, path))
 
-    def news(self) -> str | None:
-        """What to tell the user about a save that has ended since the last call."""
+    def poll_message(self) -> str | None:
+        """Return a message about a save that has ended since the last call, if there is one."""
         if self._saving and self._saving[0].done():
             return self._saving.pop(0).result()
         return None
@@ -71,12 +74,12 @@ class Capture:
 
 
 def _log(message: str) -> None:
-    with suppress(OSError):  # the terminal may be gone while the window lives
+    with suppress(OSError):  # The terminal may have closed while the window is open.
         print(message, file=sys.stderr)
 
 
 def _claim_name(suffix: str) -> Path:
-    """Create an empty file with a name of its own, so that no other capture can take it."""
+    """Create an empty file with an unused name, so that no other capture can take it."""
     stem = CAPTURE_PREFIX + time.strftime("%Y%m%d-%H%M%S")
     for number in count(1):
         path = Path(f"{stem}-{number}{suffix}" if number > 1 else stem + suffix)
@@ -94,13 +97,14 @@ def _write_gif(frames: list[tuple[float, Framebuffer]], path: Path) -> None:
     times = [seconds for seconds, _ in frames]
     with whole_file(path) as file:
         gif = GifWriter(file, _gif_size(frames[-1][1]))
-        spans = pairwise([*times, times[-1] + 1 / _GIF_RATE])
+        spans = pairwise([*times, times[-1] + 1 / _GIF_FPS])
         for (_, frame), (start, end) in zip(frames, spans, strict=True):
             gif.add(frame.to_image(), end - start)
         gif.finish()
 
 
 def _gif_size(frame: Framebuffer) -> Size:
-    factor = max(int(min(_GIF_ROWS, 2 * _GIF_ROWS / frame.aspect) // frame.height), 1)
+    """Return the frame's size with square pixels, enlarged by an integer factor."""
+    factor = max(int(min(_GIF_HEIGHT, 2 * _GIF_HEIGHT / frame.aspect) // frame.height), 1)
     width = round(frame.height * factor * frame.aspect)
-    return min(max(width, 1), 8 * _GIF_ROWS), frame.height * factor
+    return min(max(width, 1), 8 * _GIF_HEIGHT), frame.height * factor

@@ -1,4 +1,4 @@
-"""Keyboard, mouse and gamepads, read into one `Controls`."""
+"""Read the keyboard, the mouse and gamepads into one `Controls` for each step."""
 
 import math
 from collections import Counter
@@ -6,12 +6,12 @@ from typing import Any
 
 from retro3d.controls import Axis, Binding, Controls
 from retro3d.keys import BUTTONS, MOUSE_BUTTONS, TRIGGERS
-from retro3d.sdl.keyboard import place_name, printed_names
+from retro3d.sdl.keyboard import label_names, physical_name
 from retro3d.sdl.library import sdl2
 from retro3d.sdl.mouse import Mouse
 
 _DEAD_ZONE = 0.18
-# A trigger counts as a button between these, so that a trembling finger does not repeat it.
+# A trigger is pressed and released at different depths (hysteresis), so that it does not chatter.
 _TRIGGER_DOWN, _TRIGGER_UP = 0.4, 0.25
 _OTHER_AXIS = {"leftx": "lefty", "lefty": "leftx", "rightx": "righty", "righty": "rightx"}
 
@@ -26,7 +26,7 @@ def _raw_tilt(pad: Any, name: str) -> float:
 
 
 def _tilt(pad: Any, name: str) -> float:
-    """A trigger, or one axis of a stick. The dead zone is round, so a stick keeps its direction."""
+    """Read a trigger or a stick's axis. The dead zone is radial, so a stick keeps its direction."""
     along = _raw_tilt(pad, name)
     across = _raw_tilt(pad, _OTHER_AXIS[name]) if name in _OTHER_AXIS else 0.0
     length = math.hypot(along, across)
@@ -37,31 +37,32 @@ def _tilt(pad: Any, name: str) -> float:
 
 
 class Devices:
-    """Keys and buttons are tracked by name: "place W", "key Z", "pad a"."""
+    """Devices tracks input by names such as "physical W" (a position), "key Z" and "pad a"."""
 
     def __init__(self) -> None:
-        #: All the names of each key or button that is down. Shift may change them meanwhile.
+        #: This maps each held key or button to its names when pressed, which Shift may change.
         self._down: dict[str, set[str]] = {}
-        self._struck: set[str] = set()  # since the last step, so that a quick tap is not lost
+        self._pressed: set[str] = set()  # These wait for a step, so that no tap is lost.
         self._pads: dict[int, Any] = {}
         self.mouse = Mouse()
-        #: The pointer's place in the picture, as `Controls` has it.
+        #: This is the pointer's position in the frame, from 0 to 1 on each axis.
         self.pointer = (0.5, 0.5)
         self._wheel = 0.0
         self.has_focus = True
 
     def handle(self, event: Any) -> None:
+        """Update the state from one SDL event."""
         if event.type in (sdl2.SDL_KEYDOWN, sdl2.SDL_KEYUP) and not event.key.repeat:
             keysym = event.key.keysym
-            names = {f"key {name}" for name in printed_names(keysym) if name}
-            if place := place_name(keysym):
-                names.add(f"place {place}")
+            names = {f"key {name}" for name in label_names(keysym) if name}
+            if physical := physical_name(keysym):
+                names.add(f"physical {physical}")
             self._set(f"scancode {keysym.scancode}", names, event.type == sdl2.SDL_KEYDOWN)
         elif event.type in (sdl2.SDL_CONTROLLERBUTTONDOWN, sdl2.SDL_CONTROLLERBUTTONUP):
             name = f"pad {button_name(event.cbutton.button)}"
             self._set(name, {name}, event.type == sdl2.SDL_CONTROLLERBUTTONDOWN)
         elif event.type == sdl2.SDL_CONTROLLERAXISMOTION:
-            self._pull(event.caxis)
+            self._move_trigger(event.caxis)
         elif event.type == sdl2.SDL_MOUSEMOTION:
             if sdl2.SDL_GetRelativeMouseMode() or event.motion.state:
                 self.mouse.move(event.motion.xrel, event.motion.yrel)
@@ -70,46 +71,48 @@ class Devices:
                 name = f"key {MOUSE_BUTTONS[event.button.button - 1]}"
                 self._set(name, {name}, event.type == sdl2.SDL_MOUSEBUTTONDOWN)
         elif event.type == sdl2.SDL_MOUSEWHEEL:
-            self._wheel += event.wheel.preciseY or event.wheel.y  # a touchpad gives fractions
+            self._wheel += event.wheel.preciseY or event.wheel.y  # A touchpad gives fractions.
             if event.wheel.y:
-                self._struck.add("key Wheel Up" if event.wheel.y > 0 else "key Wheel Down")
-        elif event.type == sdl2.SDL_CONTROLLERDEVICEADDED:  # `which` is a device index here
+                self._pressed.add("key Wheel Up" if event.wheel.y > 0 else "key Wheel Down")
+        elif event.type == sdl2.SDL_CONTROLLERDEVICEADDED:  # `which` is a device index here.
             if pad := sdl2.SDL_GameControllerOpen(event.cdevice.which):
                 self._pads[sdl2.SDL_JoystickGetDeviceInstanceID(event.cdevice.which)] = pad
-        elif event.type == sdl2.SDL_CONTROLLERDEVICEREMOVED:  # and an instance id here
+        elif event.type == sdl2.SDL_CONTROLLERDEVICEREMOVED:  # `which` is an instance id here.
             if pad := self._pads.pop(event.cdevice.which, None):
                 sdl2.SDL_GameControllerClose(pad)
             for button in BUTTONS + TRIGGERS:
                 self._down.pop(f"pad {button}", None)
 
     def release(self) -> None:
+        """Treat every key and button as released."""
         self._down.clear()
         self.forget()
 
     def forget(self) -> None:
         """Drop the taps and motion that no step has taken."""
-        self._struck.clear()
+        self._pressed.clear()
         self._wheel = 0.0
         self.mouse.forget()
 
     def take(self, bindings: tuple[Binding, ...], seconds_ago: float = 0.0) -> Controls:
-        """The input since the last call, for a step that ended `seconds_ago`."""
-        active = self._struck.union(*self._down.values())
+        """Return the input since the last call, for a step that ended `seconds_ago`."""
+        active = self._pressed.union(*self._down.values())
         axes: Counter[str] = Counter()
         pressed, held = set(), set()
         for binding in bindings:
             if isinstance(binding, Axis):
-                positive, negative = (f"place {key}" in active for key in binding.keys)
+                positive, negative = (f"physical {key}" in active for key in binding.keys)
                 axes[binding.name] += positive - negative + self._pad_axis(binding, active)  # type: ignore[assignment]
                 continue
             names = {f"pad {binding.pad}", *(f"key {key}" for key in binding.keys)}
-            if names & self._struck:
+            if names & self._pressed:
                 pressed.add(binding.name)
             if names & active:
                 held.add(binding.name)
         mouse_x, mouse_y = self.mouse.take(seconds_ago)
-        wheel, self._wheel = round(self._wheel, 2), 0.0
-        self._struck.clear()
+        wheel = round(self._wheel, 2)
+        self._wheel = 0.0
+        self._pressed.clear()
         return Controls(
             **axes,
             mouse_x=mouse_x,
@@ -121,7 +124,7 @@ class Devices:
             wheel=wheel,
         )
 
-    def _pull(self, motion: Any) -> None:
+    def _move_trigger(self, motion: Any) -> None:
         axis = (sdl2.SDL_GameControllerGetStringForAxis(motion.axis) or b"").decode()
         if axis in TRIGGERS:
             name = f"pad {axis}"
@@ -133,7 +136,7 @@ class Devices:
     def _set(self, source: str, names: set[str], is_down: bool) -> None:
         if is_down:
             self._down[source] = names
-            self._struck |= names
+            self._pressed |= names
         else:
             self._down.pop(source, None)
 

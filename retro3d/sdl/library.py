@@ -1,4 +1,4 @@
-"""SDL itself, and its way of reporting errors."""
+"""Load SDL, and turn its error codes into exceptions."""
 
 from typing import TypeVar
 
@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 
 def checked(result: Result, doing: str) -> Result:
-    """Pass on an SDL call's result, unless it is a negative code or a null pointer."""
+    """Return an SDL call's result, or raise if it is a negative code or a null pointer."""
     if result < 0 if isinstance(result, int) else not result:
         raise DisplayError(
             f"SDL failed while {doing}: {sdl2.SDL_GetError().decode(errors='replace')}"

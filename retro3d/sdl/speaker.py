@@ -1,4 +1,4 @@
-"""The audio device, kept fed by a thread of its own so that a slow frame leaves no gap."""
+"""Feed the audio device from a thread of its own, so that a slow frame leaves no gap."""
 
 import ctypes
 import threading
@@ -10,15 +10,16 @@ from retro3d.sdl.library import sdl2
 
 _BLOCK = 512  # samples of each channel
 _BLOCK_BYTES = 4 * _BLOCK
-# Blocks in the queue. More are safer but are heard later, so it is long only at the start, when
-# kernels may be compiling, and after it has run dry. It shrinks again while all goes well.
+# These count the blocks in the queue. A long queue is safer but adds latency, so it is long only
+# at the start and after an underrun. It shrinks again while all goes well.
 _MIN_AHEAD, _FIRST_AHEAD, _MAX_AHEAD = 3, 10, 24
-_SHRINKING = 1.0  # blocks a second
-_LAST_BLOCKS, _DRAIN_PATIENCE = 3, 1.0  # seconds
+_SHRINK_BLOCKS_PER_SECOND = 1.0
+_FADE_BLOCKS = 3
+_DRAIN_TIMEOUT = 1.0  # seconds
 
 
 def _silence_alsa() -> None:
-    """With no sound card, it would print a dozen lines of complaint."""
+    """Stop ALSA from printing a dozen errors where there is no sound card."""
     with suppress(OSError, AttributeError):
         alsa = ctypes.CDLL("libasound.so.2")
         # Any C function that does nothing with its arguments will do.
@@ -26,26 +27,28 @@ def _silence_alsa() -> None:
 
 
 class Speaker:
-    """Plays 16-bit stereo from `take`, which is given a number of samples.
+    """A Speaker plays the 16-bit stereo that `take(sample_count)` returns.
 
     Open and close it on the main thread. With no device it does nothing.
     """
 
     def __init__(self, take: Callable[[int], bytes], rate: int) -> None:
-        self._take, self._device, self._nap = take, 0, _BLOCK / rate / 2
+        self._take = take
+        self._device = 0
+        self._poll_seconds = _BLOCK / rate / 2
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._feed, name="retro3d-sound", daemon=True)
         _silence_alsa()
         self._has_driver = sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_AUDIO) == 0
         if self._has_driver:
-            form = sdl2.SDL_AudioSpec(rate, sdl2.AUDIO_S16SYS, 2, _BLOCK)
-            self._device = sdl2.SDL_OpenAudioDevice(None, 0, form, None, 0)
+            spec = sdl2.SDL_AudioSpec(rate, sdl2.AUDIO_S16SYS, 2, _BLOCK)
+            self._device = sdl2.SDL_OpenAudioDevice(None, 0, spec, None, 0)
         if self._device:
             self._thread.start()
 
     @property
     def is_open(self) -> bool:
-        """False if there was no device, and from the moment that it is unplugged."""
+        """Return whether a device was found and is still plugged in."""
         status = self._device and sdl2.SDL_GetAudioDeviceStatus(self._device)
         return status in (sdl2.SDL_AUDIO_PLAYING, sdl2.SDL_AUDIO_PAUSED)
 
@@ -53,9 +56,9 @@ class Speaker:
         ahead = float(_FIRST_AHEAD)
         self._queue(_FIRST_AHEAD)
         sdl2.SDL_PauseAudioDevice(self._device, 0)
-        while not self._closing.wait(self._nap):
+        while not self._closing.wait(self._poll_seconds):
             if queued := self._queued():
-                ahead = max(ahead - _SHRINKING * self._nap, _MIN_AHEAD)
+                ahead = max(ahead - _SHRINK_BLOCKS_PER_SECOND * self._poll_seconds, _MIN_AHEAD)
             else:
                 ahead = min(2 * ahead + _MIN_AHEAD, _MAX_AHEAD)
             self._queue(round(ahead) - queued)
@@ -68,14 +71,14 @@ class Speaker:
             sdl2.SDL_QueueAudio(self._device, self._take(_BLOCK), _BLOCK_BYTES)
 
     def close(self) -> None:
-        """A few more blocks are taken and played out, in which the sound can fade."""
+        """Play a few more blocks, in which the sound can fade out, and close the device."""
         if self._device:
             self._closing.set()
             self._thread.join()
-            self._queue(_LAST_BLOCKS)
-            deadline = time.monotonic() + _DRAIN_PATIENCE
+            self._queue(_FADE_BLOCKS)
+            deadline = time.monotonic() + _DRAIN_TIMEOUT
             while self.is_open and self._queued() and time.monotonic() < deadline:
-                time.sleep(self._nap)
+                time.sleep(self._poll_seconds)
             sdl2.SDL_CloseAudioDevice(self._device)
         if self._has_driver:
             sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_AUDIO)

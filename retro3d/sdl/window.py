@@ -15,20 +15,21 @@ from retro3d.sdl.devices import Devices, button_name
 from retro3d.sdl.keyboard import key_name
 from retro3d.sdl.library import checked, sdl2
 
-_UNSEEN_DRIVERS = (b"offscreen", b"dummy", b"evdev")
+_HEADLESS_DRIVERS = (b"offscreen", b"dummy", b"evdev")
 _NO_DISPLAY = (
     "there is no display to open a window on; "
     "--save FILE, or retro3d.render in Python, draws a picture without one"
 )
 _REPEATING_KEYS = ("Up", "Down", "Left", "Right")
-_REAL_RATES, _USUAL_RATE = range(23, 1001), 60
+_PLAUSIBLE_RATES = range(23, 1001)  # Hz
+_DEFAULT_RATE = 60
 
 
 class Window:
-    """Starts hidden, so that the desktop's size can decide the window's. `show` reveals it."""
+    """A Window starts hidden, so that the desktop's size can decide its own. `show` reveals it."""
 
     def __init__(self, vsync: bool = True) -> None:
-        sdl2.SDL_SetHint(b"SDL_NO_SIGNAL_HANDLERS", b"1")  # Ctrl-C belongs to Python
+        sdl2.SDL_SetHint(b"SDL_NO_SIGNAL_HANDLERS", b"1")  # Python handles Ctrl-C.
         sdl2.SDL_SetHint(b"SDL_WINDOWS_DPI_AWARENESS", b"permonitorv2")
         with ExitStack() as stack:
             if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_VIDEO) < 0:
@@ -36,9 +37,9 @@ class Window:
             stack.callback(sdl2.SDL_Quit)
             # With no display SDL falls back on a driver that shows nothing, and reports success.
             driver = sdl2.SDL_GetCurrentVideoDriver()
-            if driver in _UNSEEN_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
+            if driver in _HEADLESS_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
                 raise DisplayError(_NO_DISPLAY)
-            sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_GAMECONTROLLER)  # if it fails, keys still work
+            sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_GAMECONTROLLER)  # If it fails, keys still work.
             flags = (
                 sdl2.SDL_WINDOW_HIDDEN | sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
             )
@@ -49,7 +50,7 @@ class Window:
             self.canvas = WindowCanvas(window, vsync)
             stack.callback(self.canvas.close)
             self._resources = stack.pop_all()
-        sdl2.SDL_StopTextInput()  # or a held key would bring up an accent menu
+        sdl2.SDL_StopTextInput()  # Otherwise a held key would bring up an accent menu.
         self.devices = Devices()
         self._has_mouse = False
 
@@ -61,17 +62,17 @@ class Window:
 
     @property
     def desktop(self) -> Size:
-        """The room that a window can have, less task bars."""
+        """Return the desktop's size without its task bars."""
         bounds = sdl2.SDL_Rect()
         checked(sdl2.SDL_GetDisplayUsableBounds(self._display, bounds), "measuring the desktop")
         return bounds.w, bounds.h
 
     @property
     def refresh_rate(self) -> int:
-        """Drivers report 0 or 1 for "the default", and virtual displays anything at all."""
+        """Return the refresh rate in Hz. Some drivers and virtual displays report nonsense."""
         mode = sdl2.SDL_DisplayMode()
         sdl2.SDL_GetCurrentDisplayMode(self._display, mode)
-        return int(mode.refresh_rate) if mode.refresh_rate in _REAL_RATES else _USUAL_RATE
+        return int(mode.refresh_rate) if mode.refresh_rate in _PLAUSIBLE_RATES else _DEFAULT_RATE
 
     @property
     def is_minimized(self) -> bool:
@@ -82,7 +83,7 @@ class Window:
         return max(int(sdl2.SDL_GetWindowDisplayIndex(self._window)), 0)
 
     def show(self, size: Size, fullscreen: bool = False) -> None:
-        # On the monitor that `desktop` measured. A new size could move the window to another.
+        # Stay on the monitor that `desktop` measured. Resizing could move the window to another.
         middle = sdl2.SDL_WINDOWPOS_CENTERED_DISPLAY(self._display)
         sdl2.SDL_SetWindowSize(self._window, *size)
         sdl2.SDL_SetWindowPosition(self._window, middle, middle)
@@ -107,13 +108,14 @@ class Window:
         )
 
     def capture_mouse(self, wanted: bool) -> None:
-        """Where the system refuses, the mouse stays free and the keys still steer."""
+        """Grab or free the mouse. If the system refuses a grab, the keys still steer."""
         wanted = wanted and self.devices.has_focus
         if wanted != self._has_mouse:
             self._has_mouse = wanted
             sdl2.SDL_SetRelativeMouseMode(wanted)
 
     def events(self) -> Iterator[Event]:
+        """Yield the pending events, and pass each to `devices` too."""
         raw = sdl2.SDL_Event()
         while sdl2.SDL_PollEvent(raw):
             self.devices.handle(raw)
@@ -157,14 +159,16 @@ class Window:
                 return Event("expose")
         return None
 
-    def _pointer(self, kind: str, place: Any) -> Event:
+    def _pointer(self, kind: str, position: Any) -> Event:
+        """Return a pointer event in window pixels, and update the pointer's position."""
         points = ctypes.c_int()
         sdl2.SDL_GetWindowSize(self._window, points, None)
-        density = self.canvas.size[0] / max(points.value, 1)
-        x, y = place.x * density, place.y * density
+        pixels_per_point = self.canvas.size[0] / max(points.value, 1)
+        x, y = position.x * pixels_per_point, position.y * pixels_per_point
         if not self._has_mouse:
-            left, top, width, height = self.canvas.picture or (0, 0, *self.canvas.size)
+            left, top, width, height = self.canvas.viewport or (0, 0, *self.canvas.size)
             # Short numbers keep recordings small.
-            across, down = (x + 0.5 - left) / width, (y + 0.5 - top) / height
-            self.devices.pointer = round(across, 4), round(down, 4)
+            u = (x + 0.5 - left) / width
+            v = (y + 0.5 - top) / height
+            self.devices.pointer = round(u, 4), round(v, 4)
         return Event(kind, x=x, y=y)

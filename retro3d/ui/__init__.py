@@ -1,1 +1,1 @@
-"""What stands over a picture: HUD layout, menus, notes and plots."""
+"""The user interface that is drawn over a frame: HUD layout, menus, messages and plots."""

@@ -1,4 +1,4 @@
-"""Parts of a HUD that seldom change, kept as the pixels that they cover."""
+"""Cache the parts of a HUD that seldom change, as the pixels that they cover."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from retro3d.gfx.framebuffer import Framebuffer
 
-_UNTOUCHED = 0xFF000000  # nothing draws a top byte
-_MAX_LAYERS = 256  # there is one for each part at each size of frame
+_UNTOUCHED = 0xFF000000  # No drawing function sets the top byte.
+_MAX_LAYERS = 256  # There is one for each part of a HUD at each frame size.
 
 
 class _Layer(NamedTuple):
     values: tuple[Hashable, ...]
-    places: NDArray[np.intp]
+    indices: NDArray[np.intp]
     colors: NDArray[np.uint32]
 
 
@@ -25,22 +25,24 @@ class Layers:
     def draw(
         self, frame: Framebuffer, rows: slice, paint: Callable[..., None], *values: Hashable
     ) -> None:
-        """As `paint(frame, *values)`, which runs only when the values have changed.
+        """Draw what `paint(frame, *values)` draws, but call it only when the values change.
 
         It must draw only in opaque colors, and only in those rows of pixels.
         """
-        pixels, key = frame.pixels[rows].reshape(-1), (paint, frame.width, frame.height)
+        pixels = frame.pixels[rows].reshape(-1)
+        key = paint, frame.width, frame.height
         layer = self._layers.get(key)
         if layer is None or layer.values != values:
             if len(self._layers) >= _MAX_LAYERS:
                 self._layers.clear()
-            behind = pixels.copy()
+            # Paint over a marker color, to find the pixels that the layer covers.
+            background = pixels.copy()
             pixels[:] = _UNTOUCHED
             paint(frame, *values)
-            places = np.flatnonzero(pixels != _UNTOUCHED)
-            layer = self._layers[key] = _Layer(values, places, pixels[places])
-            pixels[:] = behind
-        pixels[layer.places] = layer.colors
+            indices = np.flatnonzero(pixels != _UNTOUCHED)
+            layer = self._layers[key] = _Layer(values, indices, pixels[indices])
+            pixels[:] = background
+        pixels[layer.indices] = layer.colors
 
 
 def top_rows(frame: Framebuffer, dots: int) -> slice:
@@ -48,8 +50,9 @@ def top_rows(frame: Framebuffer, dots: int) -> slice:
 
 
 def middle_rows(frame: Framebuffer, dots: int) -> slice:
-    """So many above the middle, and as many below."""
-    middle, reach = frame.height // 2, dots * frame.ui_scale
+    """Return the rows within this many dots above and below the middle."""
+    middle = frame.height // 2
+    reach = dots * frame.ui_scale
     return slice(max(middle - reach, 0), middle + reach)
 
 

@@ -1,13 +1,13 @@
-"""Laying out a HUD in dots, from anchors on the frame.
+"""Lay out a HUD in dots, from anchors on the frame.
 
 A dot is one pixel of the font, and `frame.ui_scale` pixels of the frame. Offsets are dots to the
 right of an anchor and below it, so they are negative from the right and bottom edges:
 
     corner = anchor(frame, RIGHT, BOTTOM)
     corner.text(-MARGIN, -12, "Fuel")
-    corner.bar(-MARGIN, -22, 40, 6, share=0.3)
+    corner.bar(-MARGIN, -22, 40, 6, fraction=0.3)
 
-Text, plates and bars line up with their anchor's side: at the right edge, `x` is where they end.
+Text, panels and bars line up with their anchor's side: at the right edge, `x` is where they end.
 """
 
 from collections.abc import Iterable
@@ -35,12 +35,12 @@ _HALVES_BEFORE = {"left": 0, "center": 1, "right": 2}
 
 @dataclass(slots=True)
 class Anchor:
-    """A pixel of a frame to lay things out from."""
+    """An Anchor is a pixel of a frame from which to lay things out."""
 
     frame: Framebuffer
     x: float
     y: float
-    scale: int  # pixels to a dot
+    scale: int  # pixels per dot
     align: Align = "left"
 
     def pixel(self, x: float, y: float) -> tuple[float, float]:
@@ -50,7 +50,7 @@ class Anchor:
         return Anchor(self.frame, *self.pixel(x, y), self.scale, align or self.align)
 
     def rect(self, x: int, y: int, width: int, height: int) -> Rect:
-        """A box in dots, as pixels."""
+        """Convert a box from dots to pixels."""
         left, top = self.pixel(x, y)
         left -= width * self.scale * _HALVES_BEFORE[self.align] // 2
         return Rect(int(left), int(top), width * self.scale, height * self.scale)
@@ -64,58 +64,59 @@ class Anchor:
         size: int = 1,
         outline: int | None = BLACK,
     ) -> None:
-        """`y` is the top of the first line, and `size` magnifies the letters."""
+        """Draw text with its top at `y`. `size` magnifies the letters."""
         left, top = self.pixel(x, y)
         draw_text(self.frame, left, top, text, color, self.scale * size, self.align, outline)
 
     def stack(self, x: int, y: int, labels: Iterable[Label], step: int = LINE_HEIGHT) -> None:
-        """Labels under one another."""
+        """Draw labels under one another."""
         for number, (text, color) in enumerate(labels):
             self.text(x, y + number * step, text, color)
 
     def row(self, x: int, y: int, labels: Iterable[Label], stop: int | None = None) -> None:
-        """Labels from left to right, as many as fit in the frame, or before the pixel `stop`."""
-        place = self.moved(x, y, "left")
+        """Draw labels from left to right, as many as fit in the frame or before column `stop`."""
+        cursor = self.moved(x, y, "left")
         for text, color in labels:
-            end = place.moved(text_width(text), 0)
+            end = cursor.moved(text_width(text), 0)
             if end.x <= (self.frame.width if stop is None else stop):
-                place.text(0, 0, text, color)
-            place = end.moved(_ROW_GAP, 0)
+                cursor.text(0, 0, text, color)
+            cursor = end.moved(_ROW_GAP, 0)
 
     def plate(
         self, x: int, y: int, width: int, height: int, color: int = BLACK, opacity: float = 1.0
     ) -> None:
+        """Fill a rectangular panel."""
         fill_rect(self.frame, *self.rect(x, y, width, height), color, opacity)
 
     def band(self, y: int, height: int, color: int = BLACK) -> None:
-        """A plate across the whole frame."""
+        """Fill a band across the whole frame."""
         box = self.rect(0, y, 0, height)
         fill_rect(self.frame, 0, box.y, self.frame.width, box.height, color)
 
     def bar(
-        self, x: int, y: int, width: int, height: int, share: float, color: int = WHITE
+        self, x: int, y: int, width: int, height: int, fraction: float, color: int = WHITE
     ) -> None:
-        """A gauge that is filled from the left, by a `share` from 0 to 1."""
+        """Draw a gauge that is filled from the left, by a `fraction` from 0 to 1."""
         box = self.rect(x, y, width, height)
-        filled = round(box.width * min(max(share, 0), 1))
+        filled = round(box.width * min(max(fraction, 0), 1))
         fill_rect(self.frame, *box, BLACK)
         fill_rect(self.frame, box.x, box.y, filled, box.height, color)
         outline_rect(self.frame, *box, color, self.scale)
 
     def lines(self, segments: ArrayLike, color: int = WHITE) -> None:
-        """Rows of x0, y0, x1, y1, drawn a dot thick."""
+        """Draw lines one dot thick, from rows of x0, y0, x1, y1."""
         ends = np.asarray(segments) * self.scale + (self.x, self.y, self.x, self.y)
         draw_lines(self.frame, ends, color, self.scale)
 
 
-def anchor(frame: Framebuffer, across: float, down: float) -> Anchor:
-    """At a corner, an edge or the center, or any other share of the way across and down."""
-    align: Align = "left" if across == LEFT else "right" if across == RIGHT else "center"
-    return Anchor(frame, int(across * frame.width), int(down * frame.height), frame.ui_scale, align)
+def anchor(frame: Framebuffer, u: float, v: float) -> Anchor:
+    """Return an anchor at fractions of the frame's width and height, such as (RIGHT, BOTTOM)."""
+    align: Align = "left" if u == LEFT else "right" if u == RIGHT else "center"
+    return Anchor(frame, int(u * frame.width), int(v * frame.height), frame.ui_scale, align)
 
 
 def anchor_at(frame: Framebuffer, x: float, y: float, align: Align = "left") -> Anchor:
-    """At a pixel, for what follows a thing in the picture."""
+    """Return an anchor at a pixel, as for a label that follows an object."""
     return Anchor(frame, x, y, frame.ui_scale, align)
 
 
@@ -137,5 +138,5 @@ def shade(frame: Framebuffer, color: int, opacity: float) -> None:
 
 
 def draw_labels(frame: Framebuffer, labels: Iterable[Label]) -> None:
-    """A status line along the frame's foot."""
+    """Draw a status line along the bottom of the frame."""
     anchor(frame, LEFT, BOTTOM).row(MARGIN, FOOT_LINE, labels)

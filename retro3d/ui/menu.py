@@ -1,4 +1,4 @@
-"""A list of choices, worked by keyboard, mouse or gamepad."""
+"""A menu: a scrolling list of items for the keyboard, the mouse or a gamepad."""
 
 import sys
 from collections.abc import Callable
@@ -11,21 +11,12 @@ from retro3d.gfx.color import BLACK, WHITE
 from retro3d.gfx.draw2d.shapes import fill_rect
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width, wrap
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.ui.layout import (
-    BOTTOM,
-    LEFT,
-    MARGIN,
-    TOP,
-    anchor,
-    anchor_at,
-    dots_across,
-    dots_down,
-)
+from retro3d.ui.layout import BOTTOM, LEFT, MARGIN, TOP, anchor, anchor_at, dots_across, dots_down
 from retro3d.ui.overlay import ACCENT
 
 _WIDTH, _HEADER, _ROW = 140, 30, LINE_HEIGHT + 1  # in dots
-_INDENT, _NARROWEST_HINT = 8, 90
-_TRACK = 0x505460
+_INDENT, _MIN_HINT_WIDTH = 8, 90
+_SCROLL_TRACK_COLOR = 0x505460
 _PAD_KEYS = {
     "dpup": "Up",
     "dpdown": "Down",
@@ -35,10 +26,12 @@ _PAD_KEYS = {
     "leftshoulder": "PageUp",
     "rightshoulder": "PageDown",
 }
-_LEAPS = {"PageUp": -10, "PageDown": 10, "Home": -sys.maxsize, "End": sys.maxsize}
+_JUMPS = {"PageUp": -10, "PageDown": 10, "Home": -sys.maxsize, "End": sys.maxsize}
 
 
 class Item(NamedTuple):
+    """An Item is a row of a menu. Enter calls `choose`; left and right call `change(-1 or 1)`."""
+
     label: str
     choose: Callable[[], None]
     value: Callable[[], str] | None = None
@@ -47,20 +40,21 @@ class Item(NamedTuple):
 
     @property
     def note(self) -> str:
-        """Its value, between arrows if it can be changed."""
+        """Return the item's value as text, between arrows if it can be changed."""
         value = self.value() if self.value else ""
         return f"< {value} >" if self.change else value
 
 
 def setting(label: str, value: Callable[[], str], change: Callable[[int], None]) -> Item:
-    """A row that left and right change, and that choosing moves on by one."""
+    """Return an item whose value left and right change. Choosing it acts as right does."""
     return Item(label, partial(change, 1), value, change)
 
 
 @lru_cache(maxsize=256)
-def _fitted(label: str, width: int) -> str:
-    """Cut in the middle, since a file's name may differ from the next only at its end."""
-    text, kept = label, len(label) // 2
+def _elided(label: str, width: int) -> str:
+    """Shorten a label in the middle, since file names often differ only at the end."""
+    text = label
+    kept = len(label) // 2
     while text_width(text) > width and kept > 1:
         kept -= 1
         text = f"{label[:kept]}..{label[-kept:]}"
@@ -77,8 +71,8 @@ class Menu:
     def handle(self, event: Event) -> None:
         key = _PAD_KEYS.get(event.name) if event.kind == "pad" else event.name
         item = self.items[self.selected]
-        if event.kind == "wheel" or key in _LEAPS:
-            by = _LEAPS.get(key or "", -int(event.y))
+        if event.kind == "wheel" or key in _JUMPS:
+            by = _JUMPS.get(key or "", -int(event.y))
             self.selected = min(max(self.selected + by, 0), len(self.items) - 1)
         elif key in ("Up", "Down"):
             self.selected = (self.selected + (1 if key == "Down" else -1)) % len(self.items)
@@ -88,18 +82,21 @@ class Menu:
             item.choose()
 
     def point(self, frame: Framebuffer, x: float, y: float, click: bool) -> None:
+        """Select the item under the pointer, and on a click choose it or change its value."""
         for number, row in self._rows(frame).items():
             if row.contains(x, y):
                 self.selected, item = number, self.items[number]
-                # How far in from the right the pointer is, as a share of the value's width.
-                depth = ((row.x + row.width - x) / frame.ui_scale - _INDENT) / text_width(item.note)
-                if click and item.change and depth < 1.1:
-                    item.change(1 if depth < 0.7 else -1)
+                # Measure the pointer from the value's right end, in widths of the value.
+                offset = ((row.x + row.width - x) / frame.ui_scale - _INDENT) / text_width(
+                    item.note
+                )
+                if click and item.change and offset < 1.1:
+                    item.change(1 if offset < 0.7 else -1)
                 elif click:
                     item.choose()
 
     def _rows(self, frame: Framebuffer) -> dict[int, Rect]:
-        """Where the items that fit are. The list scrolls to keep the selected one among them."""
+        """Return the box of each visible item, scrolling so that the selected one is visible."""
         fitting = min(max((dots_down(frame) - _HEADER - MARGIN) // _ROW, 1), len(self.items))
         first = min(max(self._first_shown, self.selected - fitting + 1), self.selected)
         self._first_shown = first = min(first, len(self.items) - fitting)
@@ -114,33 +111,33 @@ class Menu:
         for number, row in rows.items():
             item = self.items[number]
             room = width - 2 * _INDENT - (text_width(f" {item.note}") if item.note else 0)
-            ink, outline = (BLACK, None) if number == self.selected else (WHITE, BLACK)
+            color, outline = (BLACK, None) if number == self.selected else (WHITE, BLACK)
             if number == self.selected:
                 fill_rect(frame, *row, ACCENT)
             anchor_at(frame, row.x, row.y).text(
-                _INDENT, 2, _fitted(item.label, room), ink, outline=outline
+                _INDENT, 2, _elided(item.label, room), color, outline=outline
             )
             if item.value:
                 end = anchor_at(frame, row.x + row.width, row.y, "right")
-                end.text(-_INDENT, 2, item.note, ink, outline=outline)
+                end.text(-_INDENT, 2, item.note, color, outline=outline)
         if len(rows) < len(self.items):  # a scroll bar
-            share = len(rows) * _ROW / len(self.items)
-            corner.plate(width - 2, _HEADER, 2, len(rows) * _ROW, _TRACK)
+            dots_per_item = len(rows) * _ROW / len(self.items)
+            corner.plate(width - 2, _HEADER, 2, len(rows) * _ROW, _SCROLL_TRACK_COLOR)
             corner.plate(
                 width - 2,
-                _HEADER + int(min(rows) * share),
+                _HEADER + int(min(rows) * dots_per_item),
                 2,
-                max(round(len(rows) * share), 2),
+                max(round(len(rows) * dots_per_item), 2),
                 WHITE,
             )
         self._draw_hint(frame, self.items[self.selected].hint)
 
     def _draw_hint(self, frame: Framebuffer, hint: str) -> None:
-        """At the foot of the picture, beside the menu, if there is room."""
+        """Draw a hint at the bottom of the frame, beside the menu, if there is room."""
         room = dots_across(frame) - self._width - 2 * _INDENT
-        if hint and room >= _NARROWEST_HINT:
+        if hint and room >= _MIN_HINT_WIDTH:
             text = wrap(hint, room)
             height = (text.count("\n") + 1) * LINE_HEIGHT + 2 * MARGIN
-            foot = anchor(frame, LEFT, BOTTOM).moved(self._width, -height)
-            foot.plate(0, 0, dots_across(frame), height, BLACK, self._shade)
-            foot.text(_INDENT, MARGIN, text)
+            panel = anchor(frame, LEFT, BOTTOM).moved(self._width, -height)
+            panel.plate(0, 0, dots_across(frame), height, BLACK, self._shade)
+            panel.text(_INDENT, MARGIN, text)

@@ -1,18 +1,11 @@
-"""What the engine draws over a scene: help, frame times and short messages."""
+"""Draw the help pages and short messages over a scene."""
 
 from collections.abc import Sequence
 
 from retro3d.gfx.color import BLACK, WHITE
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width, wrap
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.ui.layout import (
-    MARGIN,
-    anchor_at,
-    dots_across,
-    dots_down,
-    shade,
-    to_pixels,
-)
+from retro3d.ui.layout import MARGIN, anchor_at, dots_across, dots_down, shade, to_pixels
 
 ACCENT = 0xFFE070
 _COLUMN_GAP, _FOOTER_GAP = 8, 4
@@ -20,7 +13,7 @@ Rows = Sequence[tuple[str, str]]
 
 
 def help_pages(frame: Framebuffer, rows: Rows) -> list[Rows]:
-    """As many rows to a page as fit."""
+    """Split the help's rows into pages that fit the frame."""
     lines_per_row = 1 if _is_wide_enough(frame, rows) else 2
     fitting = max((dots_down(frame) - 22) // LINE_HEIGHT // lines_per_row, 1)
     return [rows[first : first + fitting] for first in range(0, len(rows), fitting)]
@@ -46,7 +39,7 @@ def draw_help(frame: Framebuffer, rows: Rows, page: int, help_key: str = "H") ->
         indent = keys_width + _COLUMN_GAP
         keys = anchor_at(frame, (frame.width - to_pixels(frame, indent + labels_width)) // 2, top)
         labels = keys.moved(indent, 0)
-    else:  # each label goes under its key
+    else:  # Each label goes under its key.
         keys = anchor_at(frame, 2, top)
         labels = anchor_at(frame, 8, top).moved(0, LINE_HEIGHT)
     shade(frame, BLACK, 0.9)
@@ -57,12 +50,12 @@ def draw_help(frame: Framebuffer, rows: Rows, page: int, help_key: str = "H") ->
     anchor_at(frame, frame.width // 2, top, "center").text(0, footer_y, footer, 0xC0C0C0)
 
 
-def draw_note(frame: Framebuffer, text: str, down: float, color: int = WHITE) -> None:
-    """Text on a dark plate, centered across the frame and `down` of the way down it."""
+def draw_note(frame: Framebuffer, text: str, v: float, color: int = WHITE) -> None:
+    """Draw centered text on a dark panel. `v` runs from 0 at the frame's top to 1 at its bottom."""
     text = wrap(text, dots_across(frame) - 2 * MARGIN)
     width, height = text_width(text), (text.count("\n") + 1) * LINE_HEIGHT
     left = (frame.width - to_pixels(frame, width)) // 2
-    top = int(down * (frame.height - to_pixels(frame, height)))
+    top = int(v * (frame.height - to_pixels(frame, height)))
     corner = anchor_at(frame, max(left, 2), max(top, 2))
     corner.plate(-3, -3, width + 6, height + 4)
     corner.text(0, 0, text, color)

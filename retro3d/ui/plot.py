@@ -8,16 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 from retro3d.geometry.placement import Rect
 from retro3d.gfx.draw2d.shapes import draw_line, draw_lines, fill_rect, path_segments
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.ui.layout import (
-    Align,
-    Anchor,
-)
+from retro3d.ui.layout import Align, Anchor
 
 PAPER, GRID, INK = 0x14161E, 0x30343F, 0xD8DCE8
 
 
 def round_step(rough: float) -> float:
-    """The smallest of 1, 2, 5, 10, 20... times a power of ten that is at least `rough`."""
+    """Round a step up to 1, 2 or 5 times a power of ten."""
     power = 10.0 ** math.floor(math.log10(rough))
     return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
 
@@ -30,7 +27,7 @@ def _ticks(low: float, high: float) -> NDArray[np.floating]:
 
 
 class Plot:
-    """Axes that take in `bounds`, which is (left, right, bottom, top) in the data's own units."""
+    """A Plot has axes that cover `bounds`: (left, right, bottom, top) in the data's units."""
 
     def __init__(
         self,
@@ -53,9 +50,9 @@ class Plot:
         for value, y in zip(ys, np.linspace(bottom, top, len(ys)), strict=True):
             draw_line(frame, left, y, right, y, GRID)
             self._anchor(left, y, "right").text(-4, -3, f"{value:.6g}", INK)
-        across_title, up_title = titles
-        self._anchor((left + right) // 2, bottom, "center").text(0, 16, across_title, INK)
-        self._anchor(left, area.y).text(0, 6, up_title, INK)
+        x_title, y_title = titles
+        self._anchor((left + right) // 2, bottom, "center").text(0, 16, x_title, INK)
+        self._anchor(left, area.y).text(0, 6, y_title, INK)
 
     def _anchor(self, x: float, y: float, align: Align = "left") -> Anchor:
         return Anchor(self._frame, x, y, self._scale, align)

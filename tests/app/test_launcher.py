@@ -5,8 +5,7 @@ import pytest
 from PIL import Image
 
 from retro3d import Controls, Framebuffer
-from retro3d.app.screens.launcher import Launcher
-from retro3d.app.screens.launcher_files import files_in
+from retro3d.app.screens.launcher import Launcher, files_in
 from retro3d.app.video_mode import VideoMode
 from retro3d.events import Event
 from retro3d.ui.menu import Item, Menu

@@ -1,1 +1,1 @@
-"""What fills the window, and the loop that runs it."""
+"""The screens that fill the window (a scene, a comparison, the launcher), and the main loop."""

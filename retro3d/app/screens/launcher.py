@@ -1,4 +1,4 @@
-"""The menu that bare `retro3d` opens, over a live scene."""
+"""The launcher: the menu that `retro3d` opens with no command, drawn over a running scene."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from retro3d.app.audio import Audio
+from retro3d.app.capture import CAPTURE_PREFIX
 from retro3d.app.run import Run
 from retro3d.app.screens.comparison import Comparison
-from retro3d.app.screens.launcher_files import files_in, folders_in
 from retro3d.app.screens.loop import Screen, compile_ahead, prepare, run_screen
 from retro3d.app.screens.menus import cycle, look_items, mode_item, volume_item, work_menu
 from retro3d.app.screens.single_view import first_lines, load_run, play
@@ -23,13 +23,14 @@ from retro3d.events import Event
 from retro3d.formats.palette import PALETTE_NAMES
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
-from retro3d.scenes.registry import SCENES, build_default, entry_for, open_file
+from retro3d.scenes.registry import OPENERS, SCENES, build_default, entry_for, open_file
 from retro3d.sdl.window import Window
 from retro3d.ui import overlay
 from retro3d.ui.menu import Item, Menu
 
 _RESOLUTIONS = (None, "160x90", "320x180", "480x270", "960x540", *PRESETS, "native")
 _BACKDROP = "fly"
+_MAX_LISTED = 500
 _MAIN_WIDTH, _FILES_WIDTH = 156, 190  # in dots
 _STICK_TILT, _STEPS_BEFORE_REPEAT, _STEPS_PER_REPEAT = 0.5, 24, 6
 _OPEN_HINT = "One level, a model, an elevation file or a radar script: ours or your own."
@@ -46,6 +47,24 @@ _VARIANTS: dict[str, dict[object, str]] = {
 }
 
 
+def _visible(folder: Path) -> list[Path]:
+    paths = (path for path in folder.iterdir() if not path.name.startswith("."))
+    return sorted(paths, key=lambda path: path.name.casefold())
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Return the files that a scene can open, grouped by type so that maps precede textures."""
+    paths = [path for path in _visible(folder) if path.suffix.lower() in OPENERS]
+    # A PNG opens as a heightmap, which a screenshot is not.
+    paths = [path for path in paths if not path.match(f"{CAPTURE_PREFIX}*.png")]
+    paths.sort(key=lambda path: list(OPENERS).index(path.suffix.lower()))
+    return [path for path in paths if path.is_file()][:_MAX_LISTED]
+
+
+def folders_in(folder: Path) -> list[Path]:
+    return [path for path in _visible(folder) if path.is_dir()][:_MAX_LISTED]
+
+
 class Launcher(Screen):
     bindings = (
         Axis("forward", ("", ""), "up, down", "-lefty"),
@@ -59,7 +78,8 @@ class Launcher(Screen):
         self._video = VideoOutput(mode, window.canvas.size)
         self._compared = next(iter(SCENES))
         self._options: dict[str, dict[str, Any]] = {name: {} for name in SCENES}
-        self.error, self._steps_tilted = "", 0
+        self.error = ""
+        self._steps_tilted = 0
         self.menu = self._main_menu = Menu(self._main_items(), width=_MAIN_WIDTH)
 
     def _main_items(self) -> list[Item]:
@@ -89,6 +109,7 @@ class Launcher(Screen):
         return item if entry.name == "radar" else self._with_variants(item, entry)
 
     def _with_variants(self, item: Item, entry: SceneEntry) -> Item:
+        """Let left and right change the scene's main option on this row, if it has one."""
         option = next((each for each in entry.options if each.name in _VARIANTS), None)
         if option is None:
             return item
@@ -147,7 +168,7 @@ class Launcher(Screen):
     def _file_item(self, path: Path, prefix: str = "") -> Item:
         entry = entry_for(str(path))
         item = Item(prefix + path.name, partial(self._open, str(path)), hint=entry.label)
-        if entry.name == "radar" and path.parent == MAPS:  # ours are made for the default rules
+        if entry.name == "radar" and path.parent == MAPS:  # These need the default rules.
             return item._replace(choose=partial(self._play, partial(open_file, str(path))))
         return self._with_variants(item, entry)
 
@@ -191,7 +212,7 @@ class Launcher(Screen):
         self._follow_stick(controls.forward, controls.strafe)
 
     def _follow_stick(self, up: float, right: float) -> None:
-        """A tilted stick is an arrow key, which repeats after a while."""
+        """Treat a tilted stick as an arrow key, which repeats after a while."""
         tilt, key = max((up, "Up"), (-up, "Down"), (right, "Right"), (-right, "Left"))
         steps = self._steps_tilted = self._steps_tilted + 1 if tilt > _STICK_TILT else 0
         if steps == 1 or (steps >= _STEPS_BEFORE_REPEAT and steps % _STEPS_PER_REPEAT == 0):

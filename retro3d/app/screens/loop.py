@@ -1,4 +1,4 @@
-"""The one loop: events, fixed steps, a frame, and sleep."""
+"""The main loop, with a fixed timestep and interpolated frames, and the loading screen."""
 
 import time
 from abc import ABC, abstractmethod
@@ -34,16 +34,16 @@ class WindowClosed(Exception):
 
 
 class Screen(ABC):
-    """What fills the window: a scene, a comparison or the launcher."""
+    """A Screen fills the window and takes its input: a scene, a comparison or the launcher."""
 
     bindings: tuple[Binding, ...] = ()
     is_done = wants_mouse = False
-    #: Set when a paused screen has something new to show.
+    #: A paused screen is redrawn only when this is set.
     is_stale = True
 
     @property
     def is_running(self) -> bool:
-        """Whether time passes for it. If not, it takes no steps and the mouse is free."""
+        """Return whether time passes. If not, the screen takes no steps and the mouse is free."""
         return True
 
     @abstractmethod
@@ -54,17 +54,19 @@ class Screen(ABC):
 
     @abstractmethod
     def show(self, blend: float) -> None:
-        """Draw, and present on the window's canvas."""
+        """Draw and present a frame, interpolated by `blend` between the last two steps."""
 
     def tick(self) -> None:  # noqa: B027
-        """Called on each pass of the loop, paused or not."""
+        """Do the work that is due on each pass of the loop, paused or not."""
 
 
 def run_screen(window: Window, screen: Screen) -> None:
+    """Run a screen until it is done. See Glenn Fiedler's article "Fix Your Timestep!"."""
     last = deadline = time.perf_counter()
-    lag = 0.0
+    lag = 0.0  # This accumulates the time that has passed but is not yet simulated.
     window.devices.forget()
     while not screen.is_done:
+        # Handle the window's events.
         for event in window.events():
             if event.kind == "close":
                 raise WindowClosed
@@ -75,22 +77,27 @@ def run_screen(window: Window, screen: Screen) -> None:
         screen.tick()
         is_idle = window.is_minimized or not screen.is_running
         window.capture_mouse(screen.wants_mouse and not is_idle)
+
+        # Take as many fixed steps as fit in the time that has passed.
         now = time.perf_counter()
         if is_idle:
             window.devices.forget()
         else:
-            passed = min(now - last, _MAX_STEPS_PER_FRAME * STEP - lag)
-            window.devices.mouse.spread(passed)
-            lag += passed
+            elapsed = min(now - last, _MAX_STEPS_PER_FRAME * STEP - lag)
+            window.devices.mouse.spread(elapsed)
+            lag += elapsed
         last = now
         while lag >= STEP and not screen.is_done:
             lag -= STEP
             screen.step(window.devices.take(screen.bindings, seconds_ago=lag))
+
+        # Draw a frame.
         if not window.is_minimized and (screen.is_stale or not is_idle):
             screen.is_stale = False
             screen.show(min(lag / STEP, 1))
             screen.is_stale |= window.canvas.is_lost
-        # A little faster than the display, so that vsync sets the pace wherever it works.
+
+        # Sleep a little less than a display period, so that vsync sets the pace where it works.
         period = 1 / (window.refresh_rate + 1)
         deadline = max(deadline + (_IDLE_SLEEP if is_idle else period), now)
         time.sleep(max(deadline - time.perf_counter(), 0))
@@ -142,20 +149,20 @@ def _loading_screen(fraction: float | None) -> Framebuffer:
 
 @contextmanager
 def opened_window(
-    mode: VideoMode, size: Size | None, fullscreen: bool, asked: Size | None = None
+    mode: VideoMode, size: Size | None, fullscreen: bool, requested: Size | None = None
 ) -> Iterator[Window]:
-    """A window of `size`, or one that suits the setting. Closing it leaves the block quietly."""
+    """Open a window of `size`, or one that suits the mode. Closing it leaves the block quietly."""
     with Window() as window, suppress(WindowClosed):
-        window.show(size or window_size(window.desktop, mode, asked), fullscreen)
+        window.show(size or window_size(window.desktop, mode, requested), fullscreen)
         yield window
 
 
-def window_size(desktop: Size, mode: VideoMode, asked: Size | None) -> Size:
-    """What a scene asks for, as far as it fits, or the largest whole multiple that does."""
-    if asked:
-        return min(asked[0], desktop[0]), min(asked[1], desktop[1])
-    room = desktop[0], max(desktop[1] - _TITLE_BAR, 1)
-    rows, shape = mode.size(room)[1], mode.shape(room)
-    fitting = min(room[1], room[0] / shape) + 1e-6
+def window_size(desktop: Size, mode: VideoMode, requested: Size | None) -> Size:
+    """Return the requested size within the desktop, or the mode's largest multiple that fits."""
+    if requested:
+        return min(requested[0], desktop[0]), min(requested[1], desktop[1])
+    available = desktop[0], max(desktop[1] - _TITLE_BAR, 1)
+    rows, shape = mode.size(available)[1], mode.shape(available)
+    fitting = min(available[1], available[0] / shape) + 1e-6
     height = fitting // rows * rows or fitting
     return max(round(height * shape), 1), max(int(height), 1)

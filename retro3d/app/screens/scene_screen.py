@@ -1,4 +1,4 @@
-"""The keys that work whenever a scene runs in the window: help, pause, times and captures."""
+"""The keys that work whenever a scene runs in the window: help, pause and captures."""
 
 import math
 import time
@@ -24,15 +24,19 @@ _COMMON_KEYS = (
 
 
 class SceneScreen(Screen):
-    #: Help rows for the keys that a subclass adds.
+    """SceneScreen is the base of the screens that run a scene."""
+
+    #: A subclass lists the keys that it adds here, for the help page.
     own_keys: overlay.Rows = ()
 
     def __init__(self, window: Window, run: Run) -> None:
-        self.window, self.capture = window, Capture()
+        self.window = window
+        self.capture = Capture()
         self.is_paused = False
         self._help_page: int | None = None
-        self._help_length = 1
-        self._message, self._message_until = "", math.inf
+        self._help_page_count = 1
+        self._message = ""
+        self._message_until = math.inf
         self._wants_screenshot = False
         self.start(run)
 
@@ -45,7 +49,7 @@ class SceneScreen(Screen):
         self.help_key = "F1" if any("H" in binding.keys for binding in self.bindings) else "H"
         self.is_done = run.is_cut_off
         self._title = ""
-        self.capture.forget()
+        self.capture.clear()
 
     @property
     def shows_help(self) -> bool:
@@ -53,7 +57,7 @@ class SceneScreen(Screen):
 
     @property
     def waits_for_focus(self) -> bool:
-        """A run that ends by itself needs no player, so it goes on behind other windows."""
+        """Return whether to wait for the focus. A run that ends by itself needs no player."""
         ends_by_itself = self.run.length is not None or self.run.scene.ends_unattended
         return not (self.window.devices.has_focus or ends_by_itself)
 
@@ -65,7 +69,9 @@ class SceneScreen(Screen):
         self._help_page = None
 
     def say(self, message: str, seconds: float = 2.5) -> None:
-        self._message, self._message_until = message, time.monotonic() + seconds
+        """Show a message over the scene for a while."""
+        self._message = message
+        self._message_until = time.monotonic() + seconds
         self.is_stale = True
 
     def handle(self, event: Event) -> None:
@@ -73,13 +79,14 @@ class SceneScreen(Screen):
             self.press(event.name if event.kind == "key" else _PAD_KEYS.get(event.name, ""))
 
     def press(self, key: str) -> None:
+        """Act on a key, given by its name."""
         if key == "Escape":
             self.is_done = True
         elif key == "P":
             self.is_paused = not self.is_paused
         elif key in ("F1", self.help_key):
             page = 0 if self._help_page is None else self._help_page + 1
-            self._help_page = page if page < self._help_length else None
+            self._help_page = page if page < self._help_page_count else None
         elif key == "F12":
             self._wants_screenshot = True
         elif key == "F9":
@@ -87,8 +94,8 @@ class SceneScreen(Screen):
             self.say("Saving a GIF...", 60)
 
     def tick(self) -> None:
-        if news := self.capture.news():
-            self.say(news)
+        if message := self.capture.poll_message():
+            self.say(message)
         if time.monotonic() > self._message_until:
             self.say("", math.inf)
         if self._title != self.run.scene.title:
@@ -100,15 +107,16 @@ class SceneScreen(Screen):
         self.is_done |= self.run.is_over(watched=True)
 
     def draw_overlay(self, frame: Framebuffer) -> None:
+        """Draw the help page, or the pause notice and the message. Screenshots omit those two."""
         if self._help_page is not None:
             rows = [*describe(self.bindings), *self.own_keys, *_COMMON_KEYS]
-            self._help_length = len(overlay.help_pages(frame, rows))
+            self._help_page_count = len(overlay.help_pages(frame, rows))
             overlay.draw_help(frame, rows, self._help_page, self.help_key)
             return
         if self.is_paused and not self._wants_screenshot:
             self.draw_pause(frame)
         if self._message and not self._wants_screenshot:
-            overlay.draw_note(frame, self._message, 0.36)  # under a scene's own notices
+            overlay.draw_note(frame, self._message, 0.36)  # This is below a scene's own notices.
 
     def draw_pause(self, frame: Framebuffer) -> None:
         overlay.draw_note(frame, "Paused", 0.5, overlay.ACCENT)
@@ -117,13 +125,13 @@ class SceneScreen(Screen):
         self,
         frame: Framebuffer,
         shown: Framebuffer,
-        enlarge: Callable[[Framebuffer], Framebuffer] = lambda picture: picture,
+        enlarge: Callable[[Framebuffer], Framebuffer] = lambda frame: frame,
     ) -> None:
-        """Offer the finished frame, and the same with its CRT look, to the captures.
+        """Capture `frame` for GIFs, and `shown`, which has the CRT effect too, for a screenshot.
 
         A screenshot is enlarged on another thread, so that the game does not stutter.
         """
-        self.capture.remember(frame, self.run.steps * STEP)
+        self.capture.add_frame(frame, self.run.steps * STEP)
         if self._wants_screenshot:
             self._wants_screenshot = False
             copy = Framebuffer(shown.width, shown.height)

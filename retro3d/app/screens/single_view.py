@@ -1,4 +1,4 @@
-"""One scene in the window, with a picture setting that can change as it runs."""
+"""Play one scene in the window, with a video mode that can change as it runs."""
 
 import sys
 import time
@@ -30,10 +30,12 @@ from retro3d.ui import overlay
 from retro3d.ui.layout import LEFT, MARGIN, anchor
 from retro3d.ui.menu import Item, setting
 
-_ROW_COUNTS = (90, 120, 144, 180, 240, 270, 360, 480, 540, 720, 1080, 1440, 2160)
+_HEIGHTS = (90, 120, 144, 180, 240, 270, 360, 480, 540, 720, 1080, 1440, 2160)
 
 
 class SingleView(SceneScreen):
+    """A SingleView shows one scene, with its sound and a pause menu."""
+
     own_keys = (
         ("F2/F3", "lower, higher resolution"),
         ("F4, F5", "palette, scaling"),
@@ -46,11 +48,11 @@ class SingleView(SceneScreen):
         self._audio = audio or Audio(volume=0)
         self._menu: PauseMenu | None = None
         super().__init__(window, run)
-        self._first = self.mode = for_window(mode, run.scene.window_size)
+        self._initial_mode = self.mode = for_window(mode, run.scene.window_size)
         self._video = VideoOutput(self.mode, window.canvas.size)
         self._times: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=60))
         self._shows_times = False
-        self._palettes_dither: bool | None = None  # what the palettes were last built for
+        self._palettes_dither: bool | None = None  # The palettes were last built for this.
 
     def start(self, run: Run) -> None:
         super().start(run)
@@ -59,7 +61,7 @@ class SingleView(SceneScreen):
 
     def handle(self, event: Event) -> None:
         if self._menu and not self.shows_help:
-            self._work_menu(self._menu, event)
+            self._handle_menu_event(self._menu, event)
         super().handle(event)
         if event.kind == "drop" and self.run.record is not None:
             self.say("A file can't be opened during a recording.")
@@ -70,19 +72,21 @@ class SingleView(SceneScreen):
                 self.say(first_lines(error), 10)
 
     def _open(self, path: str) -> None:
+        """Give a dropped file to the scene, or else open it in the scene for its type."""
         if self.run.is_replay or not self.run.scene.open_dropped(path):
             self.start(load_run(self.window, partial(open_file, path)))
         self._set_paused(False)
 
     def _set_paused(self, is_paused: bool) -> None:
-        self.is_paused, self._menu = is_paused, self._make_menu() if is_paused else None
-        self.close_help()  # it would hide the menu
+        self.is_paused = is_paused
+        self._menu = self._make_menu() if is_paused else None
+        self.close_help()  # The help would hide the menu.
 
     def _make_menu(self) -> PauseMenu:
         above = [Item("Resume", self._resume, lambda: "P")]
         if self._restarts_itself or self.run.rebuild:
             above.append(Item("Restart", self._restart))
-        picture = [
+        video_items = [
             setting("Resolution", self._resolution_name, self._change_resolution),
             setting("Palette", self._palette_name, self._change_palette),
             *look_items(self),
@@ -91,9 +95,9 @@ class SingleView(SceneScreen):
             volume_item(self._audio, self.say),
             Item("Quit", partial(self.press, "Escape"), lambda: "Esc"),
         ]
-        return PauseMenu(above, picture, below)
+        return PauseMenu(above, video_items, below)
 
-    def _work_menu(self, menu: PauseMenu, event: Event) -> None:
+    def _handle_menu_event(self, menu: PauseMenu, event: Event) -> None:
         if event[:2] != ("pad", "b"):
             work_menu(menu.page, event, self._video)
         elif menu.can_go_back:
@@ -103,11 +107,11 @@ class SingleView(SceneScreen):
 
     def _resume(self) -> None:
         self._set_paused(False)
-        self.window.devices.release()  # or the button that chose this would also act in the scene
+        self.window.devices.release()  # The button that resumed must not also act in the scene.
 
     @property
     def _restarts_itself(self) -> bool:
-        """Then a restart is input like any other, and a recording holds it."""
+        """Return whether the scene binds "restart". If so, a restart is recorded as input."""
         return not self.run.is_replay and any(each.name == "restart" for each in self.bindings)
 
     def _restart(self) -> None:
@@ -150,17 +154,20 @@ class SingleView(SceneScreen):
         return Path(self.mode.palette_name or "none").name
 
     def _change_palette(self, by: int) -> None:
-        names = list(dict.fromkeys(["none", *PALETTE_NAMES, self._first.palette_name or "none"]))
+        names = list(
+            dict.fromkeys(["none", *PALETTE_NAMES, self._initial_mode.palette_name or "none"])
+        )
         self.mode = replace(self.mode, palette=cycle(names, self.mode.palette_name or "none", by))
 
     def _resolution_name(self) -> str:
         return size_name(self.mode.size(self.window.canvas.size))
 
     def _change_resolution(self, by: int) -> None:
-        """Step through sizes of the first one's shape, up to the window's."""
-        window, higher = self.window.canvas.size, by > 0
-        width, height = self._first.size(window)
-        sizes = {rows: (max(round(width * rows / height), 1), rows) for rows in _ROW_COUNTS}
+        """Step to the next resolution of the initial aspect ratio, up to the window's size."""
+        window = self.window.canvas.size
+        higher = by > 0
+        width, height = self._initial_mode.size(window)
+        sizes = {rows: (max(round(width * rows / height), 1), rows) for rows in _HEIGHTS}
         sizes = {n: size for n, size in sizes.items() if size[0] <= window[0] and n <= window[1]}
         sizes[height] = (width, height)
         now = self.mode.size(window)[1]
@@ -168,14 +175,16 @@ class SingleView(SceneScreen):
         if beyond:
             res = size_name(sizes[min(beyond) if higher else max(beyond)])
             palette = self.mode.palette_name or "none"
-            self.mode = replace(self.mode, res=res, aspect=self._first.aspect_name, palette=palette)
+            self.mode = replace(
+                self.mode, res=res, aspect=self._initial_mode.aspect_name, palette=palette
+            )
 
     def tick(self) -> None:
         super().tick()
         self.wants_mouse = self.run.scene.uses_mouse
         is_covered = self.is_paused or self.shows_help
         if self.waits_for_focus and self.run.scene.has_progress and not is_covered:
-            self._set_paused(True)  # so that the player can get ready before it goes on
+            self._set_paused(True)  # This lets the player get ready before the game resumes.
         self._audio.tick(self.window.is_minimized or not self.is_running)
 
     def step(self, controls: Controls) -> None:
@@ -190,7 +199,8 @@ class SingleView(SceneScreen):
         self._times["update"].append(time.perf_counter() - start)
 
     def show(self, blend: float) -> None:
-        canvas, start = self.window.canvas, time.perf_counter()
+        canvas = self.window.canvas
+        start = time.perf_counter()
         video = self._video = self._video.refitted(self.mode, canvas.size)
         video.draw(self.run.scene, blend)
         if self._shows_times:
@@ -208,12 +218,13 @@ class SingleView(SceneScreen):
             background.start(partial(_build_palettes, self.mode.dither))
 
     def _draw_times(self, frame: Framebuffer) -> None:
-        lines = [f"{name} {1000 * median(laps):.2f} ms" for name, laps in self._times.items()]
+        lines = [f"{name} {1000 * median(times):.2f} ms" for name, times in self._times.items()]
         text = "\n".join([size_name((frame.width, frame.height)), *lines])
         anchor(frame, LEFT, 0.25).text(MARGIN, 0, text, overlay.ACCENT)
 
 
 def load_run(window: Window, build: Callable[[], Scene]) -> Run:
+    """Build a scene behind the loading screen, print its warnings, and return a run of it."""
     scene = prepare(window, build)
     for warning in scene.warnings:
         print(f"Warning\n{warning}", file=sys.stderr)
@@ -221,7 +232,7 @@ def load_run(window: Window, build: Callable[[], Scene]) -> Run:
 
 
 def first_lines(error: Exception) -> str:
-    """As much of an error as fits in the window."""
+    """Return as much of an error's message as fits in the window."""
     return "\n".join(line[-200:] for line in str(error).split("\n")[:2])
 
 
@@ -232,6 +243,7 @@ def _build_palettes(dither: bool) -> None:
 
 
 def play(window: Window, run: Run, mode: VideoMode, audio: Audio) -> None:
+    """Play a run in an open window, until it ends or the user leaves."""
     screen = SingleView(window, run, mode, audio)
     try:
         run_screen(window, screen)
@@ -242,6 +254,7 @@ def play(window: Window, run: Run, mode: VideoMode, audio: Audio) -> None:
 def play_in_window(
     run: Run, mode: VideoMode, size: Size | None, fullscreen: bool, volume: int | None
 ) -> None:
+    """Open a window, and play a run in it."""
     with (
         opened_window(mode, size, fullscreen, run.scene.window_size) as window,
         Audio(volume) as audio,
