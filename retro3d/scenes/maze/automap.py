@@ -12,9 +12,18 @@ from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.lines import LineEnd, LineStyle, stroke_thin
 from retro3d.gfx.raycast.grid import EMPTY, MAX_TILES, Grid
 from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.scenes.maze.board import RING
 from retro3d.scenes.maze.level import Level
-from retro3d.scenes.maze.sight import SURVEY_REACH, Fan, fan_of, fan_ray, line_of_sight
+from retro3d.scenes.maze.sight import (
+    SURVEY_REACH,
+    Fan,
+    FanFields,
+    GridArrays,
+    fan_of,
+    fan_ray,
+    line_of_sight,
+)
 from retro3d.ui.layout import MARGIN, draw_labels, to_pixels
 
 _FAN_COLOR, _FAN_RAYS = 0xB8A040, 14
@@ -82,11 +91,11 @@ def _paint_player(inset: NDArray[np.uint32], board: Grid, fan: Fan, window: _Win
 
 @kernel
 def _paint_map(
-    inset: NDArray[np.uint32],
-    layers: tuple[NDArray[np.uint8], ...],
-    coloring: tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.uint32]],
+    inset: Array2D[np.uint32],
+    layers: GridArrays,
+    coloring: tuple[Array2D[np.uint8], Array2D[np.bool_], Array1D[np.uint32]],
     window: tuple[int, int, int],
-    fan: tuple[float, ...],
+    fan: FanFields,
 ) -> None:
     board, (height, width) = Grid(*layers), inset.shape
     _paint_cells(inset, board, _Coloring(*coloring), _Window(*window))
@@ -138,5 +147,5 @@ class Automap:
         window = round(center[0] * zoom) - width // 2, round(center[1] * zoom) - height // 2, zoom
         inset = np.empty((height, width), np.uint32)
         coloring = self._tiles, level.explored.seen, self._colors
-        _paint_map(inset, tuple(level.board), coloring, window, fan_of(level.player, spread))
+        _paint_map(inset, level.board[:], coloring, window, fan_of(level.player, spread))
         frame.pixels[top : top + height, left : left + width] = inset

@@ -9,12 +9,17 @@ from numpy.typing import NDArray
 
 from retro3d.gfx.raycast.grid import BLOCK, PANEL_ALONG_X, PANEL_ALONG_Y, WIDE_OPEN, Grid
 from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.signatures import Array2D
 from retro3d.scenes.maze.board import RING
 from retro3d.scenes.maze.player import Player
 
 _NEAREST = 1e-3  # so that a ray always has a length
 _SURVEY_RAYS, _SURVEY_HALF_WIDTH = 96, 1.0
 SURVEY_REACH, _SURVEY_STEP = 24.0, 0.5  # cells ahead
+
+#: Kernels take these as plain tuples, which Numba passes faster than named ones.
+GridArrays = tuple[Array2D[np.uint8], Array2D[np.uint8], Array2D[np.uint8]]
+FanFields = tuple[float, float, float, float, float]
 
 
 @helper
@@ -72,7 +77,7 @@ def cells_ahead(player: Player, reach: float) -> Iterator[tuple[int, int]]:
 
 
 @kernel
-def stretch_to_walls(board: Grid, x: float, y: float, rays: NDArray[np.float64]) -> None:
+def stretch_to_walls(board: Grid, x: float, y: float, rays: Array2D[np.float64]) -> None:
     for n in range(len(rays)):
         dx, dy = rays[n, 0], rays[n, 1]
         distance = line_of_sight(board, x, y, dx, dy, np.inf)
@@ -90,7 +95,7 @@ class Fan(NamedTuple):
     half_width: float  # the tangent of half its angle
 
 
-def fan_of(player: Player, half_width: float) -> tuple[float, ...]:
+def fan_of(player: Player, half_width: float) -> FanFields:
     """The fields of a `Fan`, in a plain tuple, which is quicker to pass to a kernel."""
     x, y, angle = player.pose
     turn = math.radians(angle)
@@ -122,10 +127,10 @@ def _mark(seen: NDArray[np.bool_], corners: NDArray[np.float64], x: int, y: int)
 
 @kernel
 def _mark_seen(
-    layers: tuple[NDArray[np.uint8], ...],
-    fields: tuple[float, ...],
-    seen: NDArray[np.bool_],
-    corners: NDArray[np.float64],
+    layers: GridArrays,
+    fields: FanFields,
+    seen: Array2D[np.bool_],
+    corners: Array2D[np.float64],
 ) -> None:
     board, fan = Grid(*layers), Fan(*fields)
     for number in range(_SURVEY_RAYS):
@@ -152,4 +157,4 @@ class Explored:
         roughly = (int(4 * x), int(4 * y), int(angle / 6), int(5 * seconds))
         if roughly != self._surveyed:
             self._surveyed = roughly
-            _mark_seen(tuple(board), fan_of(player, _SURVEY_HALF_WIDTH), self.seen, self.corners)
+            _mark_seen(board[:], fan_of(player, _SURVEY_HALF_WIDTH), self.seen, self.corners)

@@ -108,7 +108,7 @@ class Fight:
         motion = (x, y, *velocity, math.cos(math.radians(angle)), -math.sin(math.radians(angle)))
         things = self._passages, self.actors, self._motes, self._buckets, self._heroes, self._books
         reports, knocks, loot, push_x, push_y = advance(
-            (tuple(self._board), *things), motion, fires, room, float(dt), is_first
+            (self._board[:], *things), motion, fires, room, float(dt), is_first
         )
         happenings = []
         if fires != arena.NO_WEAPON:

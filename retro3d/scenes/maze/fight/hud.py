@@ -4,12 +4,12 @@ import cmath
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.gfx.color import BLACK, WHITE, mix
 from retro3d.gfx.draw2d.shapes import draw_lines
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import kernel
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES, floats, ints, load, ramp, store
 from retro3d.scenes.maze.fight.fight import Fight
 from retro3d.scenes.maze.fight.stats import FULL_HEALTH, WEAPON_NAMES
@@ -60,7 +60,7 @@ def draw_fight(frame: Framebuffer, layers: Layers, fight: Fight, player: Player)
 
 
 @kernel
-def _redden_edges(pixels: NDArray[np.uint32], left: float, right: float) -> None:
+def _redden_edges(pixels: Array2D[np.uint32], left: float, right: float) -> None:
     """Each with its own opacity, which fades towards the middle and leaves the attacker clear."""
     height, width = pixels.shape
     depth = int(width * _EDGE_SHARE) if left + right > 0.0 else 0

@@ -1,7 +1,7 @@
 """The light that shots and explosions give."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from retro3d.gfx.color import BLACK, mix
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.records import Records
-from retro3d.scenes.maze.fight.arena import EXPLOSION, FLASH, MOTE_SECONDS
+from retro3d.kernels.signatures import Array2D
+from retro3d.scenes.maze.fight.arena import EXPLOSION, FLASH, MOTE, MOTE_SECONDS
 
 
 class _Glow(NamedTuple):
@@ -28,7 +29,7 @@ _GLOWS = (  # by kind of mote
 
 
 @kernel
-def _list_lights(motes: Records, lights: NDArray[np.float64]) -> int:
+def _list_lights(motes: Annotated[Records, MOTE], lights: Array2D[np.float64]) -> int:
     count = 0
     for number in range(len(motes)):
         mote, light = motes[number], lights[count]

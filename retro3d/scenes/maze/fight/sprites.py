@@ -1,22 +1,25 @@
 """A fight as the raycaster's sprites."""
 
 import math
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.formats.cub.model import CubMap
 from retro3d.gfx.raycast.billboards import SPRITE
 from retro3d.gfx.raycast.eye import Viewpoint
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Record, Records
+from retro3d.kernels.signatures import Array2D, Array3D
 from retro3d.scenes.maze.board import RING
 from retro3d.scenes.maze.fight.arena import (
+    ACTOR,
     DYING,
     DYING_SECONDS,
     FLASH,
     FLINCHING,
     MAX_MOTES,
+    MOTE,
     MOTE_SECONDS,
     PARTICLE,
     ROCKET,
@@ -89,12 +92,12 @@ def _put(sprite: Record, x: float, y: float, lift: float, scale: float, picture:
 
 @kernel
 def _list_sprites(
-    actors: Records,
-    motes: Records,
-    figures: tuple[NDArray[np.int32], NDArray[np.int32], int, float],
+    actors: Annotated[Records, ACTOR],
+    motes: Annotated[Records, MOTE],
+    figures: tuple[Array3D[np.int32], Array2D[np.int32], int, float],
     eye: tuple[float, float],
     blend: float,
-    sprites: Records,
+    sprites: Annotated[Records, SPRITE],
 ) -> int:
     enemy_pictures, mote_pictures, loot_picture, boss_size = figures
     count = 0

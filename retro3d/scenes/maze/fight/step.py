@@ -1,15 +1,19 @@
 """The one kernel of a fight's rules. So the first step compiles all that a later one can need."""
 
-from typing import Any
+from typing import Annotated
+
+import numpy as np
 
 from retro3d.gfx.raycast.grid import Grid
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Records
-from retro3d.scenes.maze.fight.arena import NO_WEAPON, Arena
+from retro3d.kernels.signatures import Array1D, Array2D
+from retro3d.scenes.maze.fight.arena import ACTOR, BOOKS, HERO, MOTE, NO_WEAPON, Arena
 from retro3d.scenes.maze.fight.minds import think
 from retro3d.scenes.maze.fight.paths import flood
 from retro3d.scenes.maze.fight.shots import move_motes, use_weapon
 from retro3d.scenes.maze.fight.walking import sort_into_buckets
+from retro3d.scenes.maze.sight import GridArrays
 
 _FIELD_SECONDS = 0.5  # doors open and barrels burst, so it is made again even for a still player
 
@@ -24,8 +28,16 @@ def _remember_places(things: Records, count: int) -> None:
 
 @kernel
 def advance(
-    arrays: tuple[Any, ...],
-    motion: tuple[float, ...],
+    arrays: tuple[
+        GridArrays,
+        Array2D[np.uint8],
+        Annotated[Records, ACTOR],
+        Annotated[Records, MOTE],
+        Array1D[np.int32],
+        Annotated[Records, HERO],
+        Annotated[Records, BOOKS],
+    ],
+    motion: tuple[float, float, float, float, float, float],
     fires: int,
     room: int,
     dt: float,
