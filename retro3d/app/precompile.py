@@ -49,7 +49,7 @@ def missing_for_window(scene: object) -> list[Variant]:
     _import_packages(_WINDOW_PACKAGES)
     if not fnmatch.fnmatch(type(scene).__module__, _BUNDLED_SCENE_MODULES):
         _import_packages(["retro3d.gfx.mesh"])  # A user's scene may draw its first mesh any time.
-    missing = _missing()
+    missing = missing_variants()
     if missing or not (cache_folder() / _COMPLETE).exists():
         start_worker()
     return missing
@@ -80,7 +80,7 @@ def _bundled_kernels() -> list["Kernel"]:
     return [kernel for kernel in KERNELS if kernel.py_func.__module__.startswith("retro3d.")]
 
 
-def _missing() -> list[Variant]:
+def missing_variants() -> list[Variant]:
     """Return the variants of the imported kernels that are not in the cache. Nothing is loaded."""
     missing = []
     for kernel in _bundled_kernels():
@@ -174,17 +174,17 @@ def _work(modules: list[str]) -> None:
     for name in modules:
         import_module(name)
     _import_scene_packages()
-    compile_variants(_missing()[::-1])
+    compile_variants(missing_variants()[::-1])
 
     # Compile what it will add to that list if it opens a window.
     _import_packages(_WINDOW_PACKAGES)
-    compile_variants(_missing()[::-1])
+    compile_variants(missing_variants()[::-1])
 
     # Compile every other kernel.
     for path in sorted(_PACKAGE.rglob("*.py")):
         if _KERNEL_DECORATOR.search(path.read_text("utf-8")):
             import_module(".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts))
-    compile_variants(_missing())
+    compile_variants(missing_variants())
     (cache_folder() / _COMPLETE).touch()
 
 

@@ -143,7 +143,7 @@ def test_no_worker_starts_where_it_could_not_help(launches, monkeypatch, obstacl
 
 @pytest.mark.parametrize("is_complete", [False, True])
 def test_a_window_restarts_a_worker_that_never_finished(launches, monkeypatch, is_complete):
-    monkeypatch.setattr(precompile, "_missing", list)
+    monkeypatch.setattr(precompile, "missing_variants", list)
     if is_complete:
         Path("complete").touch()
     precompile.missing_for_window(None)
