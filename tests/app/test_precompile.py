@@ -100,6 +100,18 @@ assert "retro3d.scenes.flight.scene" not in sys.modules
     assert python("-c", script, NUMBA_CACHE_DIR="cache").stderr == ""
 
 
+def test_a_scene_that_a_users_game_only_mentions_is_compiled_ahead():
+    Path("game.py").write_text("""
+import retro3d as r
+from retro3d.app import precompile
+def later():
+    return r.Maze()
+print(*{kernel.py_func.__module__ for kernel, _ in precompile.missing_for_window(None)})
+""")
+    modules = python("game.py", NUMBA_CACHE_DIR="cache").stdout
+    assert ("gfx.raycast" in modules, "gfx.terrain" in modules) == (True, False)
+
+
 @pytest.fixture
 def launches(monkeypatch):
     """Allow a worker, and record its launch in place of starting it."""
