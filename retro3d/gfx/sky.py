@@ -117,9 +117,8 @@ def _sample_sky(rays: Rays, sky: Sky, x: int, y: float) -> _SkySample:
     length = square_root(ray_x * ray_x + ray_y * ray_y + ray_z * ray_z)
     inv_length = 1.0 / length
     # The gradient is indexed by the y of the unit ray.
-    color = gather(
-        sky.shades, ints(clamp((ray_y * inv_length + 1.0) * (SHADES / 2), 0, SHADES - 1))
-    )
+    shade = ints(clamp((ray_y * inv_length + 1.0) * (SHADES / 2), 0, SHADES - 1))
+    color = gather(sky.shades, shade)
     sun_cosine = (ray_x * sky.sun.x + ray_y * sky.sun.y + ray_z * sky.sun.z) * inv_length
     if bits(sun_cosine > _HALO_EDGE):
         closeness = clamp((sun_cosine - _HALO_EDGE) * (1 / (1 - _HALO_EDGE)), 0.0, 1.0)

@@ -37,7 +37,7 @@ def cockpit_view() -> Flight:
 
 
 def rings() -> Framebuffer:
-    """At a third of the detail, so that the cells can be told apart."""
+    """Color the clipmap's levels, at low detail so that the cells can be told apart."""
     frame = Framebuffer(*SIZE)
     frame.clear(PAPER)
     view = terrain_view(frame)

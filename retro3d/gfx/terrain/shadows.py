@@ -20,13 +20,12 @@ def update_level(
     if is_coarsest:  # it is never drawn, so it needs no bounds
         return
     # A tile morphs between two levels, so its bounds must hold the heights of both.
+    coarse_points = grids.points[level + 1]
     left, top = origin_in_coarser(grids, level)
     for row in range(0, grids.side, TILE):
         for column in range(0, grids.side, TILE):
             fine = _min_max(grids.points[level], column, row, TILE)
-            coarse = _min_max(
-                grids.points[level + 1], left + column // 2, top + row // 2, TILE // 2
-            )
+            coarse = _min_max(coarse_points, left + column // 2, top + row // 2, TILE // 2)
             bounds = grids.bounds[level, row // TILE, column // TILE]
             bounds[LOW] = min(fine[LOW], coarse[LOW])
             bounds[HIGH] = max(fine[HIGH], coarse[HIGH])

@@ -152,10 +152,8 @@ class Terrain:
         position = Vector(x % period, y, z % period)
         rays = view_rays(frame, camera)
         sea = float(self._field.sea_level)
-        pixel_width = _MIP_BIAS / lod_focal_length(frame, camera)
-        gbuffer = GBuffer(
-            frame.pixels, frame.depth, rays, position, sun, sea, pixel_width, distance
-        )
+        footprint = _MIP_BIAS / lod_focal_length(frame, camera)
+        gbuffer = GBuffer(frame.pixels, frame.depth, rays, position, sun, sea, footprint, distance)
         rows = 1 if frame.height < _MIN_HEIGHT_FOR_PAIRS else 2
         bands = -(-frame.height // rows)
         if len(self._scratch) < bands:

@@ -128,13 +128,11 @@ def _water_color(shader: WaterShader, sun: Vector, ray: Vector, bed: Lanes, ripp
     # Water reflects more at grazing angles. This is Schlick's Fresnel term, with a power of 4.
     grazing = (1.0 - rise) * (1.0 - rise)
     color = mix_colors(body, sky, gray(grazing * grazing * 0.8 + 0.12))
-    return _add_glitter(shader, sun, reflected, ripple, color)
+    return _glitter(shader, sun, reflected, ripple, color)
 
 
 @helper
-def _add_glitter(
-    shader: WaterShader, sun: Vector, ray: Vector, ripple: Lanes, color: Lanes
-) -> Lanes:
+def _glitter(shader: WaterShader, sun: Vector, ray: Vector, ripple: Lanes, color: Lanes) -> Lanes:
     """Add a specular highlight where a reflected ray points near the sun."""
     # Differences in height count for less, which stretches the highlight towards the camera.
     x, y, z = ray.x - sun.x, (ray.y - sun.y) * 0.45, ray.z - sun.z

@@ -48,10 +48,9 @@ class Wake:
         #: This matrix maps the aircraft's axes and position, now and earlier, to the particles'.
         self._weights = np.hstack([local * (1 - behind), local * behind])
         self._fading = 0.75 * (1 - along)
-        particles["sprite"], particles["radius"] = (
-            GLOW,
-            [*0.17 + 0.06 * along, 0.75, 0.75, 0.4, 0.4],
-        )
+        particles["sprite"] = GLOW
+        # The last four are the two nozzles and the two wingtip lights.
+        particles["radius"] = [*0.17 + 0.06 * along, 0.75, 0.75, 0.4, 0.4]
         particles["dark"][-4:] = 0xFF6010, 0xFF6010, 0xFF1000, 0x00FF40
         particles["bright"][-4:] = 0xFFE8A0, 0xFFE8A0, 0xFFA090, 0xB0FFC0
         self._positions, self._opacities = particles["position"], particles["opacity"]
@@ -120,21 +119,20 @@ def _burst(burst: _Burst, position: Vector, seconds: float) -> NDArray[np.void]:
         ages = np.where(ages > 0, ages % burst.life, burst.life)
     else:
         ages = np.minimum(seconds * (0.6 + 0.9 * haste), burst.life)
-    up = 0.15 + 0.85 * climb
-    azimuth = 2 * np.pi * bearing
     spent = ages / burst.life
+    # Each is thrown outwards against drag, drifts with the wind, and rises or falls.
+    azimuth = 2 * np.pi * bearing
+    up = 0.15 + 0.85 * climb
     level = np.sqrt(1.001 - up * up)
     directions = np.stack([np.cos(azimuth), up / level, np.sin(azimuth)], axis=1)
     thrown = burst.speed * (0.3 + 0.7 * vigor) * (1 - np.exp(-burst.drag * ages)) / burst.drag
+    positions = directions * (thrown * level)[:, None] + ages[:, None] * _WIND + position
+    positions[:, 1] += ages * (burst.rise if burst.rise > 0 else -_GRAVITY / 2 * ages)
     particles = np.zeros(burst.particle_count, PARTICLE)
-    particles["position"] = (
-        directions * (thrown * level)[:, None] + ages[:, None] * _WIND + position
-    )
-    particles["position"][:, 1] += ages * (burst.rise if burst.rise > 0 else -_GRAVITY / 2 * ages)
-    particles["radius"], particles["sprite"] = np.interp(spent, (0, 1), burst.radii), burst.sprite
-    particles["opacity"] = (3 * (1 - spent)).clip(0, 1) * (
-        particles["position"][:, 1] > position.y - 8
-    )
+    particles["position"] = positions
+    particles["sprite"] = burst.sprite
+    particles["radius"] = np.interp(spent, (0, 1), burst.radii)
+    particles["opacity"] = (3 * (1 - spent)).clip(0, 1) * (positions[:, 1] > position.y - 8)
     particles["bright"] = gradient(spent, burst.colors)
     later = gradient(spent + 0.25, burst.colors)
     particles["dark"] = later - ((later >> 2) & 0x3F3F3F)

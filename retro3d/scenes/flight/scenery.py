@@ -48,11 +48,9 @@ def _mixed(first: NDArray, second: int, t: NDArray[np.float64]) -> NDArray[np.in
 
 def climate_of(land: Land, heights: NDArray[np.float64]) -> NDArray[np.float64]:
     """Map heights to a climate: 0 in the valleys, 1 at the tree line and 2 at the snow line."""
-    min_height = min(land.lowland, land.tree_line - 200)
-    snow_line = max(land.snow_line, land.tree_line + 1)
-    return np.interp(
-        heights, [min_height, land.tree_line, snow_line, 2 * snow_line - land.tree_line], range(4)
-    )
+    valley = min(land.lowland, land.tree_line - 200)
+    snow = max(land.snow_line, land.tree_line + 1)
+    return np.interp(heights, [valley, land.tree_line, snow, 2 * snow - land.tree_line], range(4))
 
 
 def open_ground(climate: NDArray[np.float64], steepness: NDArray[np.float64]) -> NDArray[np.int64]:
@@ -67,8 +65,8 @@ def _zones(climate: NDArray[np.float64]) -> tuple[NDArray[np.uint32], Habitat]:
     farmed = (1 - _ramp(steepness, 0.07, 0.3)) * (1 - _ramp(climate, 0.4, 0.7))
     barren = np.maximum(_ramp(steepness, 0.45, 0.7), _ramp(climate, 0.85, 1.2))
     min_woods = 112 + 38 * farmed + 143 * barren
-    first = open_ground(climate, steepness) | (255 * farmed).astype(np.int64) << 24
-    second = gradient(climate, _WOODS) | min_woods.clip(0, 255).astype(np.int64) << 24
+    first = open_ground(climate, steepness) | ((255 * farmed).astype(np.int64) << 24)
+    second = gradient(climate, _WOODS) | (min_woods.clip(0, 255).astype(np.int64) << 24)
     zones = np.stack([first.ravel(), second.ravel()], axis=1)
     colors = np.concatenate([zones, material_colors()]).astype(np.uint32)
     return colors, Habitat(climate + 0 * steepness, min_woods, farmed)
@@ -92,22 +90,18 @@ class Scenery:
         min_height = float(land.lowland - 100)
         span = max(min(land.top, 2 * land.snow_line - land.tree_line) - min_height, 1200.0)
         self._cover = Cover(*_cover_textures(), _COVER_TEXEL, min_height, ELEVATIONS / span)
-        colors, habitat = _zones(
-            climate_of(land, np.linspace(min_height, min_height + span, ELEVATIONS))
-        )
+        elevations = np.linspace(min_height, min_height + span, ELEVATIONS)
+        colors, habitat = _zones(climate_of(land, elevations))
         self._palette = ZoneColors(colors, _CROP, _SAND)
         self._colormap = land.colormap
         self._texture = _drape_texture(land.colormap) if land.colormap else _NO_DRAPE.texture
         clearings = np.array(land.clearings, float).reshape(-1, 3)
-        #: A colormap shows its own woods and towns, and ours would stand in the wrong spots.
-        self.props = (
-            None if land.colormap else Props(prop_types_for(habitat), self._cover, clearings)
-        )
+        props = Props(prop_types_for(habitat), self._cover, clearings)
+        self.props = None if land.colormap else props  # a colormap shows its own woods and towns
 
     def ground(self, camera: Vector, day: Daylight) -> GroundShader:
-        return GroundShader(
-            self._cover, self._palette, self._drape(camera), day.light_colors, day.colors["lamp"]
-        )
+        drape = self._drape(camera)
+        return GroundShader(self._cover, self._palette, drape, day.light_colors, day.colors["lamp"])
 
     def _drape(self, camera: Vector) -> Drape:
         if not self._colormap:

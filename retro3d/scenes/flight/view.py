@@ -93,7 +93,7 @@ class FlightView:
         pose = flight.pose_at(blend) if shows_aircraft else None
         frame.clear_depth()
         if flight.style is LandStyle.WIREFRAME:
-            self._draw_wireframe(frame, view, WHITE, hides=True)
+            self._draw_edges(frame, view, WHITE, hides=True)
             if pose:
                 draw_wireframe(frame, bundled_model("aircraft"), camera, pose, WHITE)
             draw_sky(frame, camera, BLACK_SKY, view.distance / 4)  # fog thins out far lines
@@ -101,7 +101,7 @@ class FlightView:
             return
         self._draw_land(frame, view, day, pose, _seconds(flight, blend))
         if flight.style is LandStyle.BOTH:
-            self._draw_wireframe(frame, view, 0x182028, hides=False)
+            self._draw_edges(frame, view, 0x182028, hides=False)
         if pose:
             draw_mesh(frame, bundled_model("aircraft"), camera, *pose, light=day.on_aircraft)
             self._wake.follow(pose, flight.aircraft, flight.trail, day)
@@ -119,33 +119,25 @@ class FlightView:
     ) -> None:
         position, orientation = flight.aircraft.pose
         is_on_water = position.y < self._land.sea_level + 0.5
-        pose = (
-            position - UP * (0.8 * min(seconds, 20) * is_on_water),
-            orientation.turned(-14, 20, 24),
-        )
+        sunk = position - UP * (0.8 * min(seconds, 20) * is_on_water)
+        pose = Pose(sunk, orientation.turned(-14, 20, 24))
         tint = WHITE if is_on_water else 0x504848
         draw_mesh(frame, bundled_model("aircraft"), camera, *pose, tint=tint, light=day.on_aircraft)
         draw_particles(frame, camera, particle_sprites(), wreck(position, seconds, is_on_water))
 
     def _draw_land(
-        self,
-        frame: Framebuffer,
-        view: TerrainView,
-        day: Daylight,
-        pose: Pose | None,
-        seconds: float,
+        self, frame: Framebuffer, view: TerrainView, day: Daylight, pose: Pose | None, time: float
     ) -> None:
+        """Draw the land, its water, and the shadow of an aircraft at `pose`."""
         camera = view.camera
         fill_gbuffer(frame, self._terrain.geometry(frame, view, self._scenery.props), camera)
         if pose and (shadow := shadow_of(pose, self._ground, self._land, camera.position)):
             fill_gbuffer(frame, shadow, camera)
-        drift = _RIPPLE_SPEED * seconds % 6144
+        drift = _RIPPLE_SPEED * time % 6144  # wrapped at a multiple of the ripples' period
         water = WaterShader(day.water, day.sky.shades, day.colors["glitter"], drift)
         self._terrain.shade(frame, view, self._scenery.ground(camera.position, day), water)
 
-    def _draw_wireframe(
-        self, frame: Framebuffer, view: TerrainView, color: int, hides: bool
-    ) -> None:
+    def _draw_edges(self, frame: Framebuffer, view: TerrainView, color: int, hides: bool) -> None:
         """Draw the land's edges. `hides` fills it in black first, for hidden-line removal."""
         land, camera = self._terrain.geometry(frame, view, is_dry=True), view.camera
         np.maximum(land.vertices[1], self._land.sea_level, out=land.vertices[1])
