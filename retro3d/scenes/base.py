@@ -39,10 +39,6 @@ class Scene(ABC):
     bindings: tuple[Binding, ...] = ()
     uses_mouse = False
     closes_when_finished = True
-    #: Whether the first step may run on another thread, which keeps the window alive meanwhile.
-    starts_on_any_thread = False
-    #: The actions that need what `warm_up` compiles. A first run's window puts them off until then.
-    late_actions: frozenset[str] = frozenset()
     #: The scene asks for a window of this size, and gets it if the desktop has room.
     window_size: tuple[int, int] | None = None
     #: With no input, the scene looks as it began after this many steps, so a GIF can loop.
@@ -126,11 +122,7 @@ class Scene(ABC):
         return Controls()
 
     def warm_up(self) -> None:  # noqa: B027
-        """Compile the kernels that only a later event needs, without touching this run's state.
-
-        A window calls it on another thread: after the first frame, and before it too if the scene
-        `starts_on_any_thread` and has no `late_actions`.
-        """
+        """Compile ahead of a measurement, without touching this run's state."""
 
 
 class SceneWithView(Scene, Generic[ViewType]):
