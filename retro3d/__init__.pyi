@@ -17,14 +17,14 @@ from .gfx.draw2d.sprites import Sprite as Sprite
 from .gfx.draw2d.sprites import draw_sprites as draw_sprites
 from .gfx.draw2d.text import draw_text as draw_text
 from .gfx.framebuffer import Framebuffer as Framebuffer
-from .gfx.mesh.billboards import draw_billboards as draw_billboards
+from .gfx.mesh.draw import draw_billboards as draw_billboards
 from .gfx.mesh.draw import draw_copies as draw_copies
-from .gfx.mesh.draw import draw_lines_3d as draw_lines_3d
 from .gfx.mesh.draw import draw_mesh as draw_mesh
 from .gfx.mesh.draw import draw_model as draw_model
 from .gfx.mesh.environment import Fog as Fog
 from .gfx.mesh.environment import Light as Light
 from .gfx.mesh.environment import PointLight as PointLight
+from .gfx.mesh.lines import draw_lines_3d as draw_lines_3d
 from .gfx.mesh.mesh import Mesh as Mesh
 from .gfx.mesh.model import Model as Model
 from .gfx.mesh.texture import Texture as Texture

@@ -197,7 +197,7 @@ def test_a_likely_slip_gets_its_message(name, wrong, message):
 @pytest.mark.parametrize(
     ("thing", "name"),
     [
-        (MESH, "vertices"),
+        (MESH, "faces"),
         (MESH, "triangles"),
         (r.Model([MESH]), "triangles"),
         (TEXTURE, "bilinear"),

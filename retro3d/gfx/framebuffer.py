@@ -1,7 +1,9 @@
-"""The picture that everything is drawn into."""
+"""The framebuffer: the pixels and depths that everything is drawn into."""
 
 import io
+from collections.abc import Callable
 from os import PathLike
+from sys import getrefcount
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,36 +15,63 @@ from retro3d.formats.output import save_image
 from retro3d.gfx.color import Color, color_of
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import aligned_zeros
+from retro3d.kernels.signatures import Array1D, Array2D
+from retro3d.kernels.simd import LANES
 from retro3d.kernels.threads import parallel_for, parallel_job
 from retro3d.slips import public
 
 if TYPE_CHECKING:
     from PIL import Image
 
-
-_NOTHING = np.zeros(0, np.uint32)
+#: These stand in for a color to clear to.
+NO_CLEAR, CLEAR_DEPTH_ONLY = -2, -1
+_NO_DEPTH = np.zeros((0, 0), np.float32)
 
 
 @helper
-def _fill(items: NDArray[np.uint32], value: int) -> None:
+def _fill(items: Array1D[np.generic], value: int) -> None:
     for n in range(len(items)):
         items[n] = value
 
 
+@helper
+def clear_range(pixels: Array1D[np.uint32], depth: Array1D[np.float32], color: int) -> None:
+    """Clear some depths, and the pixels too unless the color is CLEAR_DEPTH_ONLY."""
+    _fill(depth, 0)
+    if color > 0:
+        _fill(pixels, color)
+    elif color == 0:
+        _fill(pixels, 0)  # A constant 0 becomes memset, which is faster.
+
+
 @parallel_job
 def _clear(
-    pixels: NDArray[np.uint32], depth: NDArray[np.uint32], color: int, start: int, stop: int
+    pixels: Array1D[np.uint32], depth: Array1D[np.float32], color: int, start: int, stop: int
 ) -> None:
-    _fill(depth[start:stop], 0)
-    if color:
-        _fill(pixels[start:stop], color)
-    else:
-        _fill(pixels[start:stop], 0)  # a constant 0 becomes memset, which is faster
+    clear_range(pixels[start:stop], depth[start:stop], color)
+
+
+class Pending:
+    """The clear and the draws that a frame has been given, and has not yet carried out.
+
+    They wait until something reads the frame, so that one kernel call can do them all. But a caller
+    who keeps the frame's arrays could read them at any time, and then nothing may wait. Every view
+    of an array refers to the memory under it, so that memory's reference count tells.
+    """
+
+    __slots__ = ("clear_color", "commands", "execute", "has_depth", "memory", "own_references")
+
+    def __init__(self, memory: Any) -> None:
+        self.memory, self.own_references = memory, 0
+        self.clear_color, self.has_depth = NO_CLEAR, False
+        self.commands: list[bytes] = []
+        #: The renderer that wrote the commands sets this. It takes them and the clear's color.
+        self.execute: Callable[[Framebuffer, list[bytes], int], None] | None = None
 
 
 @public
 class Framebuffer:
-    """A grid of 0xRRGGBB pixels and their depths.
+    """A Framebuffer is a grid of 0xRRGGBB pixels, with a depth for each.
 
     `pixel_aspect` is a pixel's width over its height on screen: 320x200 shown at 4:3 has 5/6.
     Kernels trust the size of both arrays, so neither can be swapped for another.
@@ -55,20 +84,30 @@ class Framebuffer:
         self._width = check_whole("a frame's width", width, 1, limits.FRAME_WIDTH)
         self._height = check_whole("a frame's height", height, 1, limits.FRAME_HEIGHT)
         self._pixel_aspect = check_range("pixel_aspect", pixel_aspect, 1e-5, 1e5)
-        self._pixels = self._layer(np.uint32)
-        self._depth: NDArray[np.float32] | None = None
-
-    def _layer(self, item: type) -> NDArray[Any]:
-        return aligned_zeros(self._height * self._width, item).reshape(self._height, self._width)
+        self._pixels, self._depth = _allocate(self._width, self._height)
+        self._pending = Pending(self._depth.base)
+        self._pending.own_references = getrefcount(self._pending.memory)
 
     @classmethod
     def over(cls, pixels: NDArray[np.uint32]) -> "Framebuffer":
-        """A frame that draws into memory that is not its own, such as a window's."""
+        """Make a frame that draws into memory that is not its own, such as a window's."""
         if pixels.dtype != np.uint32 or not pixels.flags.carray:
             raise ValueError("a frame's pixels must be a writable, contiguous array of uint32")
         frame = cls(*pixels.shape[::-1])
         frame._pixels = pixels
+        frame._pending.own_references = 0  # so that no draw waits
         return frame
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._flush()
+        return vars(self) | {"_pending": None, "_depth": self._depth_in_use()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Framebuffer.__init__(self, state["_width"], state["_height"], state["_pixel_aspect"])
+        vars(self).update(state | vars(self))
+        self.pixels = state["_pixels"]
+        if state["_depth"].size:
+            self.depth[:] = state["_depth"]
 
     @property
     def width(self) -> int:
@@ -84,60 +123,85 @@ class Framebuffer:
 
     @property
     def aspect(self) -> float:
-        """The picture's width over its height on screen."""
+        """Return the frame's width over its height on screen."""
         return self._width * self._pixel_aspect / self._height
 
     @property
     def ui_scale(self) -> int:
-        """How many pixels across to draw one dot of text, for a HUD laid out at 320x180."""
+        """Return how many pixels wide to draw one dot of text, for a HUD laid out at 320x180."""
         return max(1, min(self._width // 320, self._height // 180))
 
     @property
     def pixels(self) -> NDArray[np.uint32]:
-        """(height, width); the top byte of a pixel means nothing. Assigning copies into it."""
-        return self._pixels
+        """Return the (height, width) colors, whose top bytes mean nothing. Assigning copies."""
+        return self._flush().view()
 
     @pixels.setter
     def pixels(self, values: ArrayLike) -> None:
         try:
-            self._pixels[...] = values
+            self.pixels[...] = values
         except (TypeError, ValueError, OverflowError) as error:
             raise ValueError(f"pixels takes 0xRRGGBB numbers: {error}") from None
 
     @property
     def depth(self) -> NDArray[np.float32]:
-        """(height, width) of 1 / distance, so 0 is infinitely far. Allocated on first use."""
-        if self._depth is None:
-            self._depth = self._layer(np.float32)
-        return self._depth
+        """Return the (height, width) z-buffer. It holds 1 / depth, so 0 is infinitely far."""
+        self._flush()
+        self._pending.has_depth = True
+        return self._depth.view()
 
     @property
     def nbytes(self) -> int:
-        return self._pixels.nbytes + (0 if self._depth is None else self._depth.nbytes)
+        """Return the memory in use. A z-buffer that is never touched takes none."""
+        return self._pixels.nbytes + self._depth_in_use().nbytes
 
     def clear(self, color: Color = 0) -> None:
-        """Fill with one color, infinitely far away."""
-        self._clear(self._pixels.ravel(), color_of(color))
+        """Fill the frame with one color, infinitely far away."""
+        self._pending.clear_color = color_of(color)
+        self._pending.commands.clear()
+        self._flush_unless_meshes_follow()
 
     def clear_depth(self) -> None:
-        self._clear(_NOTHING, 0)
+        """Move every pixel infinitely far away."""
+        if self._pending.commands:
+            self._flush()
+        self._pending.clear_color = max(self._pending.clear_color, CLEAR_DEPTH_ONLY)
+        self._flush_unless_meshes_follow()
 
-    def _clear(self, pixels: NDArray[np.uint32], color: int) -> None:
-        """In parts, so that each core's cache holds the rows that it goes on to draw."""
-        depth = _NOTHING if self._depth is None else self._depth.ravel().view(np.uint32)
-        cost = (len(pixels) + len(depth)) / 12_000
-        parallel_for(_clear, self._pixels.size, cost, pixels, depth, color)
+    def _flush_unless_meshes_follow(self) -> None:
+        """The rasterizer clears each band just before it draws there, which saves cache misses."""
+        pending = self._pending
+        if not pending.execute or getrefcount(pending.memory) > pending.own_references:
+            self._flush()
+
+    def _depth_in_use(self) -> Array2D[np.float32]:
+        return self._depth if self._pending.has_depth or self._pending.execute else _NO_DEPTH
+
+    def _flush(self) -> Array2D[np.uint32]:
+        """Carry out what is pending. Return the pixels, which the caller must not keep."""
+        pending = self._pending
+        if pending.commands or pending.clear_color != NO_CLEAR:
+            commands, color = pending.commands, pending.clear_color
+            pending.commands, pending.clear_color = [], NO_CLEAR
+            if commands and pending.execute:
+                pending.execute(self, commands, color)
+            else:
+                pixels, depth = self._pixels.ravel(), self._depth_in_use().ravel()
+                cost = (len(pixels) * (color >= 0) + len(depth)) / 12_000
+                parallel_for(_clear, len(pixels), cost, pixels, depth, color)
+        return self._pixels
 
     def to_rgb(self) -> NDArray[np.uint8]:
-        """A (height, width, 3) copy."""
-        channels = self._pixels.view(np.uint8).reshape(self._height, self._width, 4)
+        """Return a (height, width, 3) copy."""
+        channels = self._flush().view(np.uint8).reshape(self._height, self._width, 4)
         return channels[..., 2::-1].copy()
 
     def to_image(self) -> "Image.Image":
-        """A Pillow copy."""
+        """Return a copy as a Pillow image."""
         from PIL import Image
 
-        return Image.frombytes("RGB", (self._width, self._height), self._pixels.data, "raw", "BGRX")
+        size = self._width, self._height
+        return Image.frombytes("RGB", size, self._flush().data, "raw", "BGRX")
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write an image file, of the kind that the name's ending asks for."""
@@ -147,3 +211,12 @@ class Framebuffer:
         encoded = io.BytesIO()
         self.to_image().save(encoded, "PNG")
         return encoded.getvalue()
+
+
+def _allocate(width: int, height: int) -> tuple[Array2D[np.uint32], Array2D[np.float32]]:
+    """Return pixels and depths in one block of memory, with room to read a little past the end."""
+    count = width * height
+    depth_start = count + -count % (2 * LANES)  # on a cache line
+    memory = aligned_zeros(depth_start + count + LANES, np.uint32)
+    depth = memory[depth_start : depth_start + count].view(np.float32)
+    return memory[:count].reshape(height, width), depth.reshape(height, width)

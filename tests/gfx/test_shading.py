@@ -22,7 +22,6 @@ from retro3d import (
     draw_copies,
     draw_mesh,
 )
-from retro3d.gfx.mesh import pipeline
 from retro3d.kernels import threads
 
 SIZE = 61, 40
@@ -232,11 +231,7 @@ def test_copies_look_like_one_call_for_each(seed):
     turns = [Quaternion.about(rng.normal(size=3), rng.uniform(0, 360)) for _ in places]
     light = Light((1, 2, 3), points=[PointLight((0, 0, -3))])
     together, apart = Framebuffer(*SIZE), Framebuffer(*SIZE)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pipeline, "_MAX_AT_ONCE", 200)
-        draw_copies(together, mesh, Camera(90), places, turns, scales, tints, light=light)
-    unbounded = mesh._geometry._replace(bounds=pipeline.UNBOUNDED)  # so that culling is tested too
-    mesh._geometry = unbounded
+    draw_copies(together, mesh, Camera(90), places, turns, scales, tints, light=light)
     for place, turn, scale, tint in zip(places, turns, scales, tints, strict=True):
         draw_mesh(apart, mesh, Camera(90), place, turn, scale=scale, tint=tint, light=light)
     assert np.array_equal(together.pixels, apart.pixels)

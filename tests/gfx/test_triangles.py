@@ -1,5 +1,3 @@
-import weakref
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,10 +7,8 @@ from examples.naive_rasterizer import rasterize
 from retro3d import (
     Camera,
     Framebuffer,
-    Light,
     Mesh,
     Quaternion,
-    draw_copies,
     draw_lines_3d,
     draw_mesh,
 )
@@ -134,35 +130,3 @@ def test_a_mesh_is_turned_moved_and_lit():
         draw_mesh(frame, floor, Camera(), (0, 0, -3), Quaternion.about((1, 0, 0), 90), sun=sun)
         shades.append(int(frame.pixels[4, 4]))
     assert shades == pytest.approx([200, 165, 80], abs=1)
-
-
-def test_a_mesh_drawn_again_looks_like_a_fresh_one_whatever_has_changed():
-    rng = np.random.default_rng(5)
-    arrays = rng.uniform(-1, 1, (30, 3)), rng.integers(0, 30, (40, 3)), rng.integers(1, 2**24, 40)
-    kept, frames = Mesh(*arrays), [Framebuffer(48, 30), Framebuffer(40, 200)]
-    choices = {"frame": 0, "fov": 0, "copies": 0, "light": 0, "blend": 0}
-    for step in range(200):
-        choices[rng.choice(list(choices))] ^= 1
-        frame, camera = frames[choices["frame"]], Camera(50 + 30 * choices["fov"])
-        places = rng.uniform((-1, -1, -5), (1, 1, -3), (1 + choices["copies"] * step, 3))
-        how = {"blend": ("opaque", "add")[choices["blend"]]}
-        how["light"] = Light(tuple(rng.random(3))) if choices["light"] else None
-        pictures = []
-        for mesh in kept, Mesh(*arrays):
-            frame.clear()
-            draw_copies(frame, mesh, camera, places, **how)
-            pictures.append(frame.pixels.copy())
-        assert pictures[0].any()
-        assert np.array_equal(*pictures)
-
-
-def test_drawing_keeps_neither_the_mesh_nor_the_frame_alive():
-    mesh, frame = Mesh([(0, 0, -3), (1, 0, -3), (0, 1, -3)], [(0, 1, 2)]), Framebuffer(32, 32)
-    other = Mesh([(0, 0, -3), (1, 0, -3), (0, 1, -3)], [(0, 1, 2)])
-    for each in mesh, other, mesh:
-        draw_mesh(frame, each, Camera())
-    vertices, pixels = weakref.ref(mesh._geometry.vertices), weakref.ref(frame.pixels)
-    del mesh, each
-    assert vertices() is None
-    del frame
-    assert pixels() is None

@@ -9,7 +9,7 @@ from retro3d import Camera, Flight, Framebuffer, Quaternion
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.vector import RIGHT, Vector
 from retro3d.gfx.color import dimmed
-from retro3d.gfx.mesh.draw import outline
+from retro3d.gfx.mesh.lines import outline
 from retro3d.gfx.terrain.terrain import Terrain, TerrainView, fill_gbuffer
 from retro3d.scenes.flight.daylight import daylight
 from retro3d.scenes.flight.land import CELL, NoiseLand

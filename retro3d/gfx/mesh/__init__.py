@@ -1,6 +1,14 @@
-"""Triangles and 3D lines. docs/triangles.md explains the stages, which are in this order:
+"""The triangle rasterizer. docs/triangles.md explains it, and these are its stages in order.
 
-copies, light, vertices, assembly and clipping, bands, setup, spans, fragments, shading, effects
+    draw, commands     Check a call, and record it in the frame's list of draws.
+    culling            List the clusters of faces that are in view, from near to far.
+    pipeline           Go through that list once for each band of rows, with the stages below.
+    vertices           Project and light a cluster's vertices.
+    assembly           Drop back faces, and list the triangles that remain. Some need `clipping`.
+    setup              Find each triangle's edges, and the gradients of its varyings.
+    spans              Walk down the edges, and cut each row's span into pieces of eight pixels.
+    fragments          Test depth, interpolate the varyings, and merge colors into the frame.
+    shading            Turn a fragment's varyings into its color.
 
-`pipeline` runs them, and `mesh` and `draw` are the checked way in.
+`mesh`, `clusters`, `texture` and `environment` lay out the data that the stages read.
 """

@@ -1,191 +1,188 @@
-"""From faces to the triangles that may show, each with the rows that it covers.
-
-Faces go in chunks, each with a place of its own to write to, so that threads need not take turns.
-"""
-
-from typing import NamedTuple
+"""Primitive assembly: from a cluster's faces to the list of triangles that may cover a pixel."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from retro3d.gfx.mesh.clipping import clip
-from retro3d.gfx.mesh.copies import Viewport
-from retro3d.gfx.mesh.vertices import front_and_back, places_of
-from retro3d.kernels.jit import helper, kernel
+from retro3d.gfx.mesh.clipping import CLIPPING_PLANES, clip_polygon, project_corner, start_polygon
+from retro3d.gfx.mesh.clusters import CLUSTER_VERTICES
+from retro3d.gfx.mesh.commands import FLOAT32, UINT32
+from retro3d.gfx.mesh.vertices import light_cluster, project_vertices
+from retro3d.gfx.mesh.workspace import (
+    COLOR_A,
+    COLOR_B,
+    COLOR_C,
+    FACE_COLOR,
+    MATERIAL,
+    A,
+    B,
+    C,
+    Cluster,
+    append_set_bits,
+)
+from retro3d.kernels.jit import helper, signed, subroutine
+from retro3d.kernels.pointers import address_of, array_at
+from retro3d.kernels.records import Record
+from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
+    absolute,
     bits,
-    ceiling,
-    clamp,
-    greatest,
-    ints,
-    lane,
-    least,
+    floats,
+    gather,
+    gather_rows,
     load,
     maximum,
     minimum,
     multiply_colors,
     round_down,
     store,
-    store_rows,
-    total,
-    where,
 )
-from retro3d.kernels.threads import parallel_job
 
-BLOCKS_PER_CHUNK = 32  # of eight faces
-#: Clipping may give each face two more vertices, and two more triangles.
-VERTICES_PER_CHUNK, TRIANGLES_PER_CHUNK = (
-    2 * BLOCKS_PER_CHUNK * LANES,
-    (3 * BLOCKS_PER_CHUNK + 1) * LANES,
-)
-#: A span starts at the first pixel whose center is at or past its edge: the top-left rule. The
-#: hair more keeps rounding from moving an edge off a center that it passes through.
-CENTER = 0.5 + 2**-13
-SEEN_FROM_BEHIND = 1 << 24  # in a triangle's color
-ROW_BITS = 16
-#: `count` is of its triangles, and `work` is about how many steps of eight pixels they will take.
-CHUNK = np.dtype([(name, "i8") for name in ("count", "top", "bottom", "work")])
-
-
-class Faces(NamedTuple):
-    corners: NDArray[np.uint32]  # (3, faces), padded to a multiple of LANES with faces of no area
-    colors: NDArray[np.uint32]  # (sides, copies, faces); one side, or one copy, stands for all
-    vertices_per_copy: int
-    is_two_sided: bool
-
-
-class Triangles(NamedTuple):
-    """What one stage hands the next. Nothing checks the indices in it."""
-
-    places: NDArray[np.float32]  # a Place for each vertex
-    paints: NDArray[np.float32]  # a Paint for each, or no rows at all
-    corners: NDArray[np.int32]  # three vertices and a color for each triangle
-    rows: NDArray[np.int32]  # its first row, and its stop << ROW_BITS; the same if it does not show
-    chunks: NDArray[np.void]
-
-
-class _Block(NamedTuple):
-    a: Lanes
-    b: Lanes
-    c: Lanes
-    front: Lanes
-    back: Lanes
-    tint: int
-    handedness: float
-    is_two_sided: bool
+_WHITES = np.full(CLUSTER_VERTICES, 0xFFFFFFFF, np.uint32)
+Triple = tuple[int, int, int]
 
 
 @helper
-def first_center(place: Lanes, center: float, first: int, stop: int) -> Lanes:
-    """The first pixel whose center is at or past a place, held to first..stop."""
-    return ceiling(clamp(place - center, first, stop))
+def _covers_a_center(a: Lanes, b: Lanes, c: Lanes, first: Lanes, stop: Lanes) -> Lanes:
+    """Return whether three corners span a pixel center from `first` to `stop`, on one axis."""
+    low = maximum(minimum(minimum(a, b), c), first)
+    high = minimum(maximum(maximum(a, b), c), stop)
+    return round_down(0.0 - low) > 0.0 - high
 
 
 @helper
-def _admit(block: _Block, viewport: Viewport, out: Triangles, chunk_number: int, count: int) -> int:
-    """Write the first `count` triangles if any shows. Returns a bit for each to be clipped."""
-    a, b, c = (
-        places_of(out.places, block.a),
-        places_of(out.places, block.b),
-        places_of(out.places, block.c),
-    )
-    behind = a.is_behind + b.is_behind + c.is_behind
-    # y points down, so counter-clockwise is negative. A bad vertex makes the area infinite or NaN.
-    area = ((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)) * block.handedness
-    size = maximum(0.0 - area, area * (1.0 if block.is_two_sided else -1.0))
-    size = where(behind == 0.0, where(size < np.inf, size, 0.0), 0.0)
-    left = clamp(minimum(minimum(a.x, b.x), c.x), 0, viewport.width)
-    right = clamp(maximum(maximum(a.x, b.x), c.x), 0, viewport.width)
-    columns = round_down(CENTER - left) - round_down(CENTER - right)
-    top = first_center(minimum(minimum(a.y, b.y), c.y), 0.5, 0, viewport.height)
-    bottom = first_center(maximum(maximum(a.y, b.y), c.y), 0.5, 0, viewport.height)
-    height = where(minimum(size, columns) > 0.0, bottom - top, 0)
-    if bits(height > 0):
-        chunk = out.chunks[chunk_number]
-        at = chunk_number * TRIANGLES_PER_CHUNK + chunk["count"]
-        color = multiply_colors(where(area > 0.0, block.back, block.front), block.tint)
-        color |= where(area > 0.0, SEEN_FROM_BEHIND, 0)
-        store_rows(out.corners, at, block.a, block.b, block.c, color)
-        store(out.rows, at, top | top + height << ROW_BITS)
-        chunk["count"] += count
-        chunk["top"] = min(chunk["top"], least(where(height > 0, top, viewport.height)))
-        chunk["bottom"] = max(chunk["bottom"], greatest(where(height > 0, bottom, 0)))
-        chunk["work"] += total(height * ((ints(columns) >> 4) + 3))
-    crosses = behind * (3.0 - behind) > 0.0
-    return bits(crosses) if bits(behind > 0.0) else 0
+def _cull_faces(work: Record, cluster: Cluster, faces: Array1D[np.uint32]) -> int:
+    """List in `work.kept_faces` those that may show, and return how many they are."""
+    row_length, screen = signed(cluster.geometry.face_count), work.screen[work.vertex_count :]
+    is_two_sided, count = cluster.geometry.is_two_sided, 0
+    winding = floats(-1.0 if cluster.instance.is_mirrored else 1.0)
+    left, right = floats(0), floats(work.width)
+    top, bottom = floats(work.top), floats(work.bottom)
+    for n in range(0, cluster.face_count, LANES):
+        a = load(faces, cluster.first_face + n)
+        b = load(faces, row_length + cluster.first_face + n)
+        c = load(faces, 2 * row_length + cluster.first_face + n)
+        ax, ay, _, _ = gather_rows(screen, a)
+        bx, by, _, _ = gather_rows(screen, b)
+        cx, cy, _, _ = gather_rows(screen, c)
+
+        # Backface culling: the signed area is positive if the corners run counter-clockwise.
+        area = ((by - ay) * (cx - ax) - (bx - ax) * (cy - ay)) * winding
+        store(work.areas, n, area)
+        is_kept = (absolute(area) if is_two_sided else area) > 0.0
+        is_kept &= _covers_a_center(ax, bx, cx, left, right)
+        is_kept &= _covers_a_center(ay, by, cy, top, bottom)
+        if cluster.needs_clipping:
+            # A face that crosses a clipping plane is kept, unless it is wholly outside some plane.
+            a, b, c = gather(work.outcodes, a), gather(work.outcodes, b), gather(work.outcodes, c)
+            is_kept |= ((a | b | c) & CLIPPING_PLANES) != 0
+            is_kept &= (a & b & c) == 0
+        count = append_set_bits(work.kept_faces, count, bits(is_kept), n, 1)
+    return count
 
 
 @helper
-def _admit_clipped(
-    block: _Block, which: int, viewport: Viewport, out: Triangles, chunk: int, spare: int
-) -> None:
-    corners = lane(block.a, which), lane(block.b, which), lane(block.c, which)
-    quad = clip(out.places, out.paints, corners, viewport.near, spare)
-    front, back = ints(lane(block.front, which)), ints(lane(block.back, which))
-    for piece in range(1, 3):
-        a, b, c = ints(quad[0]), ints(quad[piece]), ints(quad[piece + 1])
-        _admit(
-            _Block(a, b, c, front, back, block.tint, block.handedness, block.is_two_sided),
-            viewport,
-            out,
-            chunk,
-            1,
-        )
+def _colors(work: Record, cluster: Cluster, of_vertices: bool) -> tuple[Array1D[np.uint32], int]:
+    """Return the colors of the cluster's vertices or faces, and the offset to their backs'."""
+    geometry = cluster.geometry
+    if cluster.draw.is_lit and geometry.has_vertex_normals == of_vertices:
+        return array_at(address_of(work.lit_colors), 2 * CLUSTER_VERTICES, UINT32), CLUSTER_VERTICES
+    if not of_vertices:
+        return array_at(geometry.colors + 4 * cluster.first_face, cluster.face_count, UINT32), 0
+    address = geometry.vertex_colors + 4 * cluster.first_vertex
+    address = address if geometry.vertex_colors else address_of(_WHITES)
+    return array_at(address, cluster.vertex_count, UINT32), 0
 
 
 @helper
-def _read_block(faces: Faces, placements: NDArray[np.void], copy: int, first: int) -> _Block:
-    placement, base = placements[copy], copy * faces.vertices_per_copy
-    front, back = front_and_back(faces.colors, copy, first)
-    return _Block(
-        load(faces.corners[0], first) + base,
-        load(faces.corners[1], first) + base,
-        load(faces.corners[2], first) + base,
-        front,
-        back,
-        placement["tint"],
-        placement["handedness"],
-        faces.is_two_sided,
-    )
+def _write_triangle(work: Record, index: int, vertices: Triple, colors: Triple, color: int) -> None:
+    triangles, n = work.triangles, np.uintp(index)
+    triangles[A, n], triangles[B, n], triangles[C, n] = vertices
+    triangles[COLOR_A, n], triangles[COLOR_B, n], triangles[COLOR_C, n] = colors
+    triangles[FACE_COLOR, n] = color
 
 
-@parallel_job
-def assemble(
-    faces: Faces,
-    placements: NDArray[np.void],
-    viewport: Viewport,
-    out: Triangles,
-    first_chunk: int,
-    stop_chunk: int,
-) -> None:
-    blocks_per_copy = faces.corners.shape[1] // LANES
-    blocks = blocks_per_copy * len(placements)
-    for number in range(first_chunk, stop_chunk):
-        chunk = out.chunks[number]
-        chunk["count"], chunk["top"], chunk["bottom"], chunk["work"] = 0, viewport.height, 0, 0
-        spare = len(placements) * faces.vertices_per_copy + number * VERTICES_PER_CHUNK
-        for n in range(number * BLOCKS_PER_CHUNK, min((number + 1) * BLOCKS_PER_CHUNK, blocks)):
-            block = _read_block(
-                faces, placements, n // blocks_per_copy, n % blocks_per_copy * LANES
-            )
-            crossing = _admit(block, viewport, out, number, LANES)
-            for which in range(LANES if crossing else 0):
-                if crossing >> which & 1:
-                    _admit_clipped(block, which, viewport, out, number, spare)
-                    spare += 2
+@subroutine
+def _clip_face(
+    work: Record, cluster: Cluster, face: int, corners: Triple, vertex_count: int, count: int
+) -> tuple[int, int]:
+    """Add what clipping leaves of a face. Return the new counts of vertices and triangles."""
+    # Find which side shows. The determinant tells, even with a corner behind the camera.
+    a, b, c = corners
+    x, y, depth = work.clip_space[0], work.clip_space[1], work.clip_space[2]
+    determinant = 0.0
+    for _ in range(3):
+        determinant += depth[a] * (np.float64(y[b]) * x[c] - np.float64(x[b]) * y[c])
+        a, b, c = b, c, a
+    is_back = (determinant > 0) == cluster.instance.is_mirrored
+    if is_back and not cluster.geometry.is_two_sided:
+        return vertex_count, count
+
+    vertex_colors, to_back = _colors(work, cluster, True)
+    for n in range(3):
+        start_polygon(work, n, corners[n], signed(vertex_colors[corners[n] + is_back * to_back]))
+    polygon = clip_polygon(work, cluster.draw.near)
+
+    # Cut the polygon into a fan of triangles around its first corner.
+    face_colors, to_back = _colors(work, cluster, False)
+    first_color = previous_color = 0
+    for n in range(len(polygon)):
+        color = project_corner(work, cluster, polygon[n], vertex_count + n)
+        if n == 0:
+            first_color = color
+        elif n > 1:
+            vertices = vertex_count, vertex_count + n - 1, vertex_count + n
+            colors = first_color, previous_color, color
+            _write_triangle(work, count, vertices, colors, face_colors[face + is_back * to_back])
+            count += 1
+        previous_color = color
+    return vertex_count + len(polygon), count
 
 
-@kernel
-def extent_of(chunks: NDArray[np.void]) -> tuple[int, int, int]:
-    """The first row that any triangle covers, the stop, and all the work."""
-    top, bottom, work = 1 << ROW_BITS, 0, 0
-    for n in range(len(chunks)):
-        chunk = chunks[n]
-        top, bottom, work = (
-            min(top, chunk["top"]),
-            max(bottom, chunk["bottom"]),
-            work + chunk["work"],
-        )
-    return top, bottom, work
+@subroutine
+def assemble(work: Record, cluster: Cluster) -> None:
+    """Add a cluster's vertices and triangles to those that wait to be rasterized."""
+    geometry, row_length = cluster.geometry, signed(cluster.geometry.face_count)
+    faces = array_at(geometry.faces, 3 * row_length, UINT32)
+    project_vertices(work, cluster)
+    kept = _cull_faces(work, cluster, faces)
+    if not kept:
+        return
+
+    # Only now is it worth lighting the cluster, and fetching its texture coordinates.
+    first_vertex = signed(work.vertex_count)
+    if cluster.draw.is_lit:
+        light_cluster(work, cluster)
+    if geometry.uvs:
+        uvs = array_at(geometry.uvs, 2 * signed(geometry.vertex_count), FLOAT32)
+        for n in range(0, 2 * cluster.vertex_count, LANES):
+            store(work.uvs, 2 * first_vertex + n, load(uvs, 2 * cluster.first_vertex + n))
+
+    vertex_colors, to_vertex_backs = _colors(work, cluster, True)
+    face_colors, to_face_backs = _colors(work, cluster, False)
+    vertex_count, count = first_vertex + cluster.vertex_count, signed(work.triangle_count)
+    for n in range(kept):
+        face = signed(work.kept_faces[n])
+        a = signed(faces[cluster.first_face + face])
+        b = signed(faces[row_length + cluster.first_face + face])
+        c = signed(faces[2 * row_length + cluster.first_face + face])
+        if cluster.needs_clipping and (
+            signed(work.outcodes[a] | work.outcodes[b] | work.outcodes[c]) & CLIPPING_PLANES
+        ):
+            vertex_count, count = _clip_face(work, cluster, face, (a, b, c), vertex_count, count)
+            continue
+        is_back = work.areas[face] < 0
+        side = to_vertex_backs if is_back else 0
+        colors = vertex_colors[side + a], vertex_colors[side + b], vertex_colors[side + c]
+        color = face_colors[face + (to_face_backs if is_back else 0)]
+        vertices = first_vertex + a, first_vertex + b, first_vertex + c
+        _write_triangle(work, count, vertices, colors, color)
+        count += 1
+
+    # Give the new triangles what the instance adds.
+    for n in range(work.triangle_count, count, LANES):
+        colors = load(work.triangles[FACE_COLOR], n) | 0xFF000000
+        store(work.triangles[FACE_COLOR], n, multiply_colors(colors, cluster.instance.tint))
+        store(work.triangles[MATERIAL], n, cluster.instance.material)
+    work.vertex_count = vertex_count
+    work.triangle_count = count

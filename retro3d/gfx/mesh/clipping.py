@@ -1,65 +1,110 @@
-"""Cutting at the near plane, behind which nothing can be projected. The other sides need no cut."""
+"""Clipping a triangle to the near plane and the guard band, by the Sutherland-Hodgman algorithm.
+
+Nothing behind the near plane can be projected. The frame's sides need no clipping, since spans are
+simply held to them. But float32 is too coarse far off screen, so triangles are also clipped to a
+guard band: a square well outside the frame, which few of them cross.
+"""
+
+import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from retro3d.gfx.color import mix
-from retro3d.gfx.mesh.vertices import Paint, Place
+from retro3d.geometry.vector import Vector
+from retro3d.gfx.mesh.transform import PIXEL_CENTER
+from retro3d.gfx.mesh.workspace import MAX_POLYGON, Cluster
 from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.records import Record
+from retro3d.kernels.signatures import Array1D, Array2D
+from retro3d.kernels.simd import Lanes, where
+
+#: An outcode has a bit for each plane that a vertex is outside of. The first five are clipped to:
+#: the near plane and the guard band's sides. The next four are the sides of the band being drawn.
+CLIPPING_PLANES = 0b11111
+#: The fields of a polygon's corner. VERTEX is its index in the cluster, or -1 if a cut has made it.
+_X, _Y, _DEPTH, _U, _V, _BLUE, _VERTEX = 0, 1, 2, 3, 4, 5, 9
 
 
 @helper
-def place_at(places: NDArray[np.float32], vertex: int) -> Place:
-    row = places[vertex]
-    return Place(np.float64(row[0]), np.float64(row[1]), np.float64(row[2]), np.float64(row[3]))
+def outcodes_of(work: Record, points: Vector, near: float) -> Lanes:
+    """Return the outcodes of eight points in clip space."""
+    x, y, depth = points
+    guard, side = depth * work.guard_band, depth * (work.width / 2 + 1)
+    top = depth * (work.top - work.height / 2 - 1)
+    bottom = depth * (work.bottom - work.height / 2 + 1)
+    codes = where(depth >= near, 0, 1)  # NaN is outside
+    codes |= where(x > guard, 2, 0) | where(x < 0.0 - guard, 4, 0)
+    codes |= where(y > guard, 8, 0) | where(y < 0.0 - guard, 16, 0)
+    codes |= where(x > side, 32, 0) | where(x < 0.0 - side, 64, 0)
+    return codes | where(y > bottom, 128, 0) | where(y < top, 256, 0)
 
 
 @helper
-def cut_at_near(front: Place, behind: Place, near: float) -> tuple[Place, float]:
-    """Where an edge meets the near plane, and how far along the edge that is.
-
-    Both triangles on an edge pass its ends in this same order, so they get the very same point.
-    """
-    depth, depth_behind = 1.0 / front.nearness, behind.nearness
-    along = (depth - near) / (depth - depth_behind)
-    x = front.x * depth + (behind.x - front.x * depth) * along
-    y = front.y * depth + (behind.y - front.y * depth) * along
-    return Place(x / near, y / near, 1.0 / near, 0.0), along
-
-
-@helper
-def _paint_between(paints: NDArray[np.float32], first: int, second: int, along: float) -> Paint:
-    a, b = paints[first], paints[second]
-    weight = int(256 * along + 0.5) if 0.0 <= along <= 1.0 else 0
-    u, v = a[0] + (b[0] - a[0]) * along, a[1] + (b[1] - a[1]) * along
-    front, back = mix(int(a[2]), int(b[2]), weight), mix(int(a[3]), int(b[3]), weight)
-    return Paint(np.float64(u), np.float64(v), np.float64(front), np.float64(back))
+def start_polygon(work: Record, corner: int, vertex: int, color: int) -> None:
+    """Make one of the cluster's vertices a corner of the triangle to be clipped."""
+    fields = work.polygons[0, corner]
+    for axis in range(3):
+        fields[_X + axis] = work.clip_space[axis, vertex]
+    fields[_U] = work.uvs[work.vertex_count + vertex, 0]
+    fields[_V] = work.uvs[work.vertex_count + vertex, 1]
+    for channel in range(4):
+        fields[_BLUE + channel] = (color >> (8 * channel)) & 255
+    fields[_VERTEX] = vertex
 
 
 @helper
-def clip(
-    places: NDArray[np.float32],
-    paints: NDArray[np.float32],
-    corners: tuple[int, int, int],
-    near: float,
-    spare: int,
-) -> tuple[int, int, int, int]:
-    """What is in front, as a quadrilateral whose last two corners may be the same.
+def _distance(corner: Array1D[np.float64], plane: int, near: float, guard_band: float) -> float:
+    """Return how far inside one of the five planes a corner is."""
+    if plane == 0:
+        return corner[_DEPTH] - near
+    offset = corner[_X] if plane < 3 else corner[_Y]
+    return guard_band * corner[_DEPTH] - (offset if plane % 2 else -offset)
 
-    One or two of the corners are behind. The two new vertices are written from `spare` on.
-    """
-    a, b, c = signed(corners[0]), signed(corners[1]), signed(corners[2])
-    for _ in range(2):  # turn the triangle until a is in front and c is not
-        if place_at(places, a).is_behind or not place_at(places, c).is_behind:
-            a, b, c = b, c, a
-    keeps_b = not place_at(places, b).is_behind
-    for new in range(2):
-        front, behind = (a, c) if new else (b, c) if keeps_b else (a, b)
-        place, along = cut_at_near(place_at(places, front), place_at(places, behind), near)
-        for field in range(4):
-            places[spare + new, field] = place[field]
-        if len(paints):
-            between = _paint_between(paints, front, behind, along)
-            for field in range(4):
-                paints[spare + new, field] = between[field]
-    return (a, b, spare, spare + 1) if keeps_b else (a, spare, spare + 1, spare + 1)
+
+@helper
+def clip_polygon(work: Record, near: float) -> Array2D[np.float64]:
+    """Clip the triangle that `start_polygon` began, and return the corners that remain."""
+    polygon, clipped, count = work.polygons[0], work.polygons[1], 3
+    for plane in range(5):
+        kept = 0
+        for n in range(count):
+            corner, following = polygon[n], polygon[(n + 1) % count]
+            distance = _distance(corner, plane, near, work.guard_band)
+            following_distance = _distance(following, plane, near, work.guard_band)
+            if not math.isfinite(distance):
+                return polygon[:0]
+            if distance >= 0 and kept < MAX_POLYGON:
+                for field in range(_VERTEX + 1):
+                    clipped[kept, field] = corner[field]
+                kept += 1
+            if (distance >= 0) != (following_distance >= 0) and kept < MAX_POLYGON:
+                # Both triangles on an edge measure from its inner end, so they get the same point.
+                if distance < 0:
+                    corner, following = following, corner
+                    distance, following_distance = following_distance, distance
+                t = distance / (distance - following_distance)
+                for field in range(_VERTEX):
+                    clipped[kept, field] = corner[field] + t * (following[field] - corner[field])
+                clipped[kept, _VERTEX] = -1
+                kept += 1
+        polygon, clipped, count = clipped, polygon, kept
+    return polygon[:count]
+
+
+@helper
+def project_corner(work: Record, cluster: Cluster, corner: Array1D[np.float64], vertex: int) -> int:
+    """Write a clipped polygon's corner as a new vertex on screen, and return its color."""
+    original = int(corner[_VERTEX])
+    inv_depth = 1.0 / max(corner[_DEPTH], cluster.draw.near)
+    work.screen[vertex, 0] = corner[_X] * inv_depth + (work.width / 2 - PIXEL_CENTER)
+    work.screen[vertex, 1] = corner[_Y] * inv_depth + (work.height / 2 - PIXEL_CENTER)
+    work.screen[vertex, 2] = inv_depth
+    if original >= 0 and not signed(work.outcodes[original]) & CLIPPING_PLANES:
+        # It must be exactly where the neighbors that are not clipped have it, or cracks would open.
+        for axis in range(3):
+            work.screen[vertex, axis] = work.screen[work.vertex_count + original, axis]
+    work.uvs[vertex, 0] = corner[_U]
+    work.uvs[vertex, 1] = corner[_V]
+    color = 0
+    for channel in range(4):
+        color |= int(corner[_BLUE + channel] + 0.5) << (8 * channel)
+    return color

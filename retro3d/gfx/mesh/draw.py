@@ -1,65 +1,54 @@
-"""Drawing meshes and 3D lines: the checked way in to the pipeline."""
+"""The calls that draw triangles. Each checks its arguments and adds an entry to the frame's list.
 
-from typing import Any, Literal, NamedTuple, TypedDict, Unpack
+A game makes hundreds of these calls a frame, so the common case is kept to a few steps.
+"""
+
+import operator
+import struct
+from sys import getrefcount
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from retro3d.errors import check_range
+from retro3d.errors import check_flag, check_range
 from retro3d.geometry.camera import Camera, Pose
 from retro3d.geometry.quaternion import NO_TURN, Quaternion
 from retro3d.geometry.vector import ORIGIN, Vector
 from retro3d.gfx.color import WHITE, Color, color_of, colors_for
+from retro3d.gfx.draw2d.sprites import one_or_each
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.mesh import pipeline
-from retro3d.gfx.mesh.copies import (
-    COPY_LENGTH,
-    ORIENTATION,
-    POSITION,
-    SCALE,
-    TINT,
-    Lens,
-    Viewport,
+from retro3d.gfx.mesh import commands
+from retro3d.gfx.mesh.clusters import Geometry
+from retro3d.gfx.mesh.commands import CALL, CALL_AND_POSE, POSE, Packed, by_value
+from retro3d.gfx.mesh.environment import (
+    NO_FOG,
+    NO_LIGHT,
+    Fog,
+    Light,
+    pack_fog,
+    pack_light,
+    shoulder_light,
 )
-from retro3d.gfx.mesh.effects import ADDED, MULTIPLIED, OPAQUE, SEE_THROUGH, Effects
-from retro3d.gfx.mesh.environment import Fog, Light, shoulder_light
-from retro3d.gfx.mesh.light import Surfels
-from retro3d.gfx.mesh.lines import Edges
-from retro3d.gfx.mesh.mesh import Mesh, columns_of, rows_of
+from retro3d.gfx.mesh.mesh import Mesh, pack_mesh, rows_of
 from retro3d.gfx.mesh.model import Model
-from retro3d.gfx.mesh.pipeline import Geometry, Lit
-from retro3d.slips import public
+from retro3d.gfx.mesh.pipeline import execute
+from retro3d.gfx.mesh.setup import UV_MARGIN
+from retro3d.gfx.mesh.texture import Texture
+from retro3d.kernels.records import Records
+from retro3d.slips import public, raise_for_bad_argument
 
 Blend = Literal["opaque", "add", "multiply"]
-_BLENDS = {"opaque": OPAQUE, "add": ADDED, "multiply": MULTIPLIED}
-#: Fog hides light that is added, or taken away, by making it do nothing.
-_FOG_COLORS = {ADDED: 0, MULTIPLIED: WHITE}
-_NO_EFFECTS = Effects()
-_WIREFRAME_LIFT = 1.03  # faces of a pixel or two have no slope that the depth test could allow for
+_BLENDS = {"opaque": commands.OPAQUE, "add": commands.ADD, "multiply": commands.MULTIPLY}
+#: A frame's list is carried out at once past these, which bounds its memory.
+_MAX_COMMANDS, _MAX_PENDING_COPIES = 3 * 4096, 256
+MAX_SHEET_FRAMES = 2**14
+_SQUARE = np.array([(-0.5, 0.5, 0), (-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0)])
+
+#: The last call's camera, light, fog and options, and what they were packed as.
+_last_settings: tuple[Any, Packed] = None, NO_LIGHT
 
 
-class Options(TypedDict, total=False):
-    """The keywords that every call which draws triangles takes."""
-
-    light: Light | None
-    fog: Fog | None
-    opacity: float
-    snap: bool
-    affine: bool
-
-
-class _Options(NamedTuple):
-    light: Light | None = None
-    fog: Fog | None = None
-    opacity: float = 1.0
-    snap: bool = False
-    affine: bool = False
-
-
-_NO_OPTIONS = _Options()
-
-
-@public
 def draw_mesh(
     frame: Framebuffer,
     mesh: Mesh | Model,
@@ -70,17 +59,35 @@ def draw_mesh(
     blend: Blend = "opaque",
     scale: float | Vector = 1.0,
     tint: Color = WHITE,
-    **options: Unpack[Options],
+    light: Light | None = None,
+    fog: Fog | None = None,
+    opacity: float = 1.0,
+    snap: bool = False,
+    affine: bool = False,
 ) -> None:
-    """Draw a mesh: scaled, turned and then moved. `sun=way` is short for `light=Light(way)`."""
-    if sun is not None:
-        if options.get("light"):
-            raise ValueError("give sun or light, not both; a Light has a sun of its own")
-        options["light"] = Light(sun)
-    draw_placed(frame, mesh, camera, one_copy(position, orientation, scale, tint), blend, options)
+    """Draw a mesh: scaled, turned and then moved. `sun=v` is short for `light=Light(v)`."""
+    try:
+        settings = _settings(camera, sun, light, fog, blend, opacity, snap, affine)
+        x, y, z = position
+        w, i, j, k = orientation
+        if type(scale) is float or not hasattr(scale, "__len__"):
+            wide = high = deep = scale
+        else:
+            wide, high, deep = scale  # type: ignore[misc]
+        color = tint & WHITE if type(tint) is int else color_of(tint)
+        call = len(frame._pending.commands)
+        pose = CALL_AND_POSE.pack(1, call, x, y, z, w, i, j, k, wide, high, deep, color, 0)
+        if isinstance(mesh, Mesh):
+            _record(frame, (mesh._packed, settings, pose))
+        else:
+            _record(
+                frame, [each for part in mesh.meshes for each in (part._packed, settings, pose)]
+            )
+    except Exception as error:
+        raise_for_bad_argument(draw_mesh, error, locals())
+        raise
 
 
-@public
 def draw_model(
     frame: Framebuffer,
     model: Model,
@@ -88,12 +95,16 @@ def draw_model(
     position: Vector = ORIGIN,
     orientation: Quaternion = NO_TURN,
     sun: Vector | None = None,
-    **how: Any,
+    **options: Any,
 ) -> None:
-    """As `draw_mesh`, but given no light it is lit from over the camera's shoulder."""
-    if sun is None and "light" not in how:
-        how["light"] = shoulder_light(camera)
-    draw_mesh(frame, model, camera, position, orientation, sun, **how)
+    """Draw as `draw_mesh` does, but lit from over the camera's shoulder unless a light is given."""
+    try:
+        if sun is None and "light" not in options:
+            options["light"] = shoulder_light(camera)
+        draw_mesh(frame, model, camera, position, orientation, sun, **options)
+    except Exception as error:
+        raise_for_bad_argument(draw_model, error, locals())
+        raise
 
 
 @public
@@ -106,155 +117,188 @@ def draw_copies(
     scales: ArrayLike = 1.0,
     tints: ArrayLike = WHITE,
     blend: Blend = "opaque",
-    **options: Unpack[Options],
+    light: Light | None = None,
+    fog: Fog | None = None,
+    opacity: float = 1.0,
+    snap: bool = False,
+    affine: bool = False,
 ) -> None:
     """Draw a mesh at each of (n, 3) positions. The rest are one value, or one for each copy."""
-    copies = many_copies(positions, orientations, scales, tints)
-    draw_placed(frame, mesh, camera, copies, blend, options)
-
-
-def one_copy(
-    position: Vector, orientation: Quaternion, scale: float | Vector = 1.0, tint: Color = WHITE
-) -> NDArray[np.float64]:
-    sides: Any = scale if hasattr(scale, "__len__") else (float(scale),) * 3
-    if (len(position), len(orientation), len(sides)) != (3, 4, 3):
-        raise ValueError("a position has 3 numbers, an orientation 4, and a scale 1 or 3")
-    return np.array([(*position, *orientation, *sides, color_of(tint))], np.float64)
-
-
-def many_copies(
-    positions: ArrayLike, orientations: ArrayLike, scales: ArrayLike, tints: ArrayLike
-) -> NDArray[np.float64]:
-    places = rows_of("positions", positions, 3)
-    copies, count = np.empty((len(places), COPY_LENGTH)), len(places)
-    turns, sizes = np.asarray(orientations, float), np.asarray(scales) * 1.0
+    settings = _settings(camera, None, light, fog, blend, opacity, snap, affine)
+    poses = _poses(positions, tints)
+    turns, sizes, count = np.asarray(orientations, float), np.asarray(scales) * 1.0, len(poses)
     if count and turns.shape not in ((4,), (count, 4)):
         raise ValueError(f"orientations must be one Quaternion or {count}, not {turns.shape}")
     if count and sizes.shape not in ((), (count,), (1, 3), (count, 3)):
         raise ValueError(f"scales must have the shape (), ({count},), (1, 3) or ({count}, 3)")
     if count:
-        copies[:, POSITION:ORIENTATION], copies[:, ORIENTATION:SCALE] = places, turns
-        copies[:, SCALE:TINT] = sizes[:, None] if sizes.ndim == 1 else sizes
-        copies[:, TINT] = colors_for(tints, count)
-    return copies
+        poses["orientation"], poses["scale"] = turns, sizes[:, None] if sizes.ndim == 1 else sizes
+    parts = [mesh] if isinstance(mesh, Mesh) else mesh.meshes
+    _record_copies(frame, [part._packed for part in parts], settings, poses)
 
 
-def lens_of(frame: Framebuffer, camera: Camera, snaps: bool = False) -> Lens:
-    focal = frame.width / 2 / camera.half_width()
-    near = check_range("near", camera.near, 1e-9, 1e9)
-    viewport = Viewport(
-        focal, focal * frame.pixel_aspect, frame.width, frame.height, near, bool(snaps)
-    )
-    return Lens(
-        Vector(*map(float, camera.position)), Quaternion(*map(float, camera.orientation)), viewport
-    )
-
-
-def draw_placed(
+def draw_billboards(
     frame: Framebuffer,
-    mesh: Mesh | Model,
+    texture: Texture,
     camera: Camera,
-    copies: NDArray[np.float64],
-    blend: Blend,
-    options: Options,
+    positions: ArrayLike,
+    heights: ArrayLike = 1.0,
+    tints: ArrayLike = WHITE,
+    frames: ArrayLike = 0,
+    sheet: tuple[int, int] = (1, 1),
+    upright: bool = False,
+    blend: Blend = "opaque",
+    light: Light | None = None,
+    fog: Fog | None = None,
+    opacity: float = 1.0,
+    snap: bool = False,
+    affine: bool = False,
 ) -> None:
-    if isinstance(mesh, Model):
-        for part in mesh.meshes:
-            draw_placed(frame, part, camera, copies, blend, options)
-        return
-    if not isinstance(mesh, Mesh):
-        raise TypeError(f"a retro3d.Mesh or Model is needed, not {type(mesh).__name__}")
-    chosen = _Options(**options) if options else _NO_OPTIONS
-    lens, effects = lens_of(frame, camera, chosen.snap), _effects(mesh, blend, chosen)
-    geometry, lit = mesh._geometry, None
-    if not (len(copies) and mesh.triangles):
-        return
-    if chosen.light:
-        lit = Lit(chosen.light._seen_from(lens.position), mesh._surfels, mesh._normals is not None)
-    if effects and effects.blend == SEE_THROUGH:
-        geometry, copies, lit = _far_to_near(mesh, copies, lit, lens.position)
-    pipeline.fill(frame, geometry, lens, copies, effects, lit, mesh._owner)
+    """Draw an image that faces the camera, centered on each of (n, 3) positions.
 
-
-def _effects(mesh: Mesh, blend: Blend, options: _Options) -> Effects | None:
-    if mesh._is_plain and blend == "opaque" and options is _NO_OPTIONS:
-        return None
-    if blend not in _BLENDS:
-        raise ValueError(f"blend must be one of {', '.join(_BLENDS)}, not {blend!r}")
-    opacity = round(255 * mesh._opacity * check_range("opacity", options.opacity, 0, 1))
-    is_see_through = blend == "opaque" and (opacity < 255 or mesh._is_see_through)
-    number, fog = SEE_THROUGH if is_see_through else _BLENDS[blend], options.fog
-    effects, texture = Effects(number, opacity, is_affine=bool(options.affine)), mesh._texture
-    if texture:
-        effects = effects._replace(is_cut_out=texture._is_cut_out, is_bilinear=texture._is_bilinear)
-    if fog:
-        color = _FOG_COLORS.get(number, color_of(fog.color))
-        effects = effects._replace(
-            fog_color=color, fog_start=float(fog.start), fog_rate=fog._rate()
+    Heights, tints and frames are one value, or one each. A `sheet` of (columns, rows) holds frames
+    in reading order. An `upright` billboard turns about the vertical only, as a tree should.
+    """
+    try:
+        settings = _settings(camera, None, light, fog, blend, opacity, snap, affine)
+        columns, rows = sheet
+        key = (
+            columns,
+            rows,
+            upright is True or (upright is not False and check_flag("upright", upright)),
         )
-    return None if effects == _NO_EFFECTS else effects
-
-
-def _far_to_near(
-    mesh: Mesh, copies: NDArray[np.float64], lit: Lit | None, eye: Vector
-) -> tuple[Geometry, NDArray[np.float64], Lit | None]:
-    """What shows through must be drawn first. Every copy's faces go in the nearest one's order."""
-    geometry, faces = mesh._geometry, mesh._face_surfels
-    with np.errstate(all="ignore"):
-        copies = copies[np.argsort(-np.square(copies[:, POSITION:ORIENTATION] - eye).sum(axis=1))]
-        place, turn, scale, _ = np.split(copies[-1], [ORIENTATION, SCALE, TINT])
-        own_eye = Quaternion(*turn).inverse().rotate(eye - Vector(*place))
-        offsets = faces.points.T * scale - own_eye
-        order = np.argsort(-np.einsum("ij,ij->i", offsets, offsets))
-    if lit and not lit.at_vertices:
-        lit = lit._replace(
-            surfels=Surfels(
-                faces.points.take(order, 1), faces.normals.take(order, 1), faces.colors[order]
+        quad = texture._billboards.get(key) or _billboard(texture, *key)
+        try:  # One billboard, given as plain numbers, needs no arrays.
+            one: Any = positions, heights, tints, frames
+            ((x, y, z),), size, tint, number = one
+            call, number = len(frame._pending.commands), number % (columns * rows)
+            pose = CALL_AND_POSE.pack(
+                1, call, x, y, z, 1.0, 0.0, 0.0, 0.0, size, size, size, tint & WHITE, number
             )
-        )
-    in_order = geometry._replace(
-        faces=geometry.faces.take(order, axis=1), colors=geometry.colors[order]
-    )
-    return in_order, copies, lit
+        except (TypeError, ValueError, struct.error):
+            poses = _poses(positions, tints)
+            if np.shape(heights) not in ((), (len(poses),)):
+                raise ValueError(f"heights must be one number or {len(poses)}") from None
+            poses["scale"] = np.reshape(heights, (-1, 1)) * 1.0
+            numbers = one_or_each("frames", frames, len(poses)).astype(np.intp)
+            poses["sheet_frame"] = numbers % (columns * rows)
+            _record_copies(frame, [quad], settings, poses)
+        else:
+            _record(frame, (quad, settings, pose))
+    except Exception as error:
+        raise_for_bad_argument(draw_billboards, error, locals())
+        raise
 
 
 def fill(
     frame: Framebuffer, geometry: Geometry, camera: Camera, pose: Pose, blend: Blend = "opaque"
 ) -> None:
-    """Draw geometry that a kernel has made, with no checks."""
-    effects = None if blend == "opaque" else Effects(_BLENDS[blend])
-    pipeline.fill(frame, geometry, lens_of(frame, camera), one_copy(*pose), effects)
+    """Draw geometry that a kernel has made. It is drawn at once, so its arrays may be reused."""
+    settings = _settings(camera, None, None, None, blend, 1.0, False, False)
+    call = CALL_AND_POSE.pack(1, -1, *pose.position, *pose.orientation, 1, 1, 1, WHITE, 0)
+    _record(frame, (pack_mesh(geometry), settings, call))
+    frame._flush()
 
 
-def outline(
-    frame: Framebuffer, geometry: Geometry, camera: Camera, pose: Pose, is_closed: bool = True
+def _record(frame: Framebuffer, entries: Any) -> None:
+    """Add to the frame's list. `Pending` explains when that may wait."""
+    pending = frame._pending
+    pending.commands += entries
+    pending.execute = execute
+    if (
+        getrefcount(pending.memory) > pending.own_references
+        or len(pending.commands) > _MAX_COMMANDS
+    ):
+        frame._flush()
+
+
+def _record_copies(
+    frame: Framebuffer, meshes: list[Packed], settings: Packed, poses: Records
 ) -> None:
-    """Draw the faces' edges in the faces' colors, where nothing nearer has been drawn."""
-    edges = Edges(geometry.faces, geometry.colors, False, _WIREFRAME_LIFT, is_closed)
-    pipeline.outline(frame, geometry.vertices, edges, lens_of(frame, camera), one_copy(*pose))
+    call = CALL.pack(len(poses), len(frame._pending.commands)) + poses.tobytes()
+    _record(frame, [each for mesh in meshes for each in (mesh, settings, call)])
+    if len(poses) > _MAX_PENDING_COPIES:
+        frame._flush()
 
 
-def draw_wireframe(
-    frame: Framebuffer, model: Model, camera: Camera, pose: Pose, color: Color
-) -> None:
-    for mesh in model.meshes:
-        colors = colors_for(color_of(color), len(mesh._geometry.colors))
-        outline(frame, mesh._geometry._replace(colors=colors), camera, pose, is_closed=False)
+def _poses(positions: ArrayLike, tints: ArrayLike) -> Records:
+    points = rows_of("positions", positions, 3)
+    poses = np.zeros(len(points), POSE)
+    poses["position"], poses["tint"] = points, colors_for(tints, len(points))
+    return poses
 
 
-@public
-def draw_lines_3d(
-    frame: Framebuffer,
-    segments: ArrayLike,
-    colors: ArrayLike,
+def _billboard(texture: Texture, columns: int, rows: int, is_upright: bool) -> Packed:
+    """Return a rectangle of height 1 that shows a frame of a sheet. The texture keeps it."""
+    width, height = texture.size
+    check_range("sheet's columns", operator.index(columns), 1, width)
+    check_range("sheet's rows", operator.index(rows), 1, min(height, MAX_SHEET_FRAMES // columns))
+    uvs = 0.5 + _SQUARE[:, :2] * (1, -1) * (1 - 4 * UV_MARGIN)
+    corners = _SQUARE * (width / columns / (height / rows), 1, 1)
+    geometry = Mesh(corners, [(0, 1, 2), (0, 2, 3)], WHITE, uvs, texture, two_sided=True)._geometry
+    facing = commands.UPRIGHT if is_upright else commands.FACING_CAMERA
+    frames = texture._sheet(columns, rows)
+    quad = pack_mesh(geometry, ORIGIN, frames, 1.0, texture._is_translucent, facing)
+    texture._billboards[columns, rows, is_upright] = quad
+    return quad
+
+
+def _settings(
     camera: Camera,
-    additive: bool = False,
-) -> None:
-    """Draw (n, 2, 3) lines, hidden where something nearer has been drawn."""
-    ends = np.asarray(segments, np.float64)
-    if ends.size and ends.shape[1:] != (2, 3):
-        raise ValueError(f"segments must have the shape (n, 2, 3), not {ends.shape}")
-    lens, pairs = lens_of(frame, camera), np.arange(2 * len(ends), dtype=np.uint32).reshape(-1, 2)
-    edges = Edges(pairs.T.copy(), colors_for(colors, len(ends)), bool(additive), 1.0, True)
-    vertices = columns_of(ends.reshape(-1, 3) - lens.position)
-    pipeline.outline(frame, vertices, edges, lens, one_copy(lens.position, NO_TURN))
+    sun: Vector | None,
+    light: Light | None,
+    fog: Fog | None,
+    blend: Blend,
+    opacity: float,
+    snap: bool,
+    affine: bool,
+) -> Packed:
+    """Return the part of a DRAW that describes the camera, the light, the fog and the options."""
+    global _last_settings
+    view = camera.position, camera.orientation, camera.fov, camera.near
+    lights = None if light is None else (light.sun, light.sun_color, light.ambient, light.points)
+    haze = None if fog is None else (fog.color, fog.start, fog.end)
+    values = view, sun, lights, haze, blend, opacity, snap, affine
+    last_values, packed = _last_settings
+    try:
+        if values == last_values:
+            return packed
+    except ValueError:  # One of them is an array.
+        pass
+
+    if sun is not None and light is not None:
+        raise ValueError("give sun or light, not both; a Light has a sun of its own")
+    options = _pack_options(blend, opacity, snap, affine)
+    lit = pack_light(light) if light is not None else NO_LIGHT if sun is None else _pack_sun(sun)
+    fogged = NO_FOG if haze is None else pack_fog(*haze, _BLENDS[blend])
+    packed = Packed(_pack_camera(*view) + lit + fogged + options, lit)
+    try:
+        hash(values)
+        _last_settings = values, packed
+    except (
+        TypeError
+    ):  # A list, an array or a PointLight could change, and still be equal to itself.
+        _last_settings = None, packed
+    return packed
+
+
+@by_value
+def _pack_sun(sun: Vector) -> Packed:
+    return pack_light(Light(sun))
+
+
+@by_value
+def _pack_camera(position: Vector, orientation: Quaternion, fov: float, near: float) -> bytes:
+    """Check a camera's fields, and return its part of a DRAW."""
+    (x, y, z), (w, i, j, k), half_width = position, orientation, Camera(fov).half_width()
+    return commands.CAMERA.pack(
+        x, y, z, w, i, j, k, half_width, check_range("near", near, 1e-9, 1e9)
+    )
+
+
+@by_value
+def _pack_options(blend: Blend, opacity: float, snap: bool, affine: bool) -> bytes:
+    if blend not in _BLENDS:
+        raise ValueError(f"blend must be one of {', '.join(_BLENDS)}, not {blend!r}")
+    flags = check_flag("snap", snap), check_flag("affine", affine)
+    return commands.OPTIONS.pack(check_range("opacity", opacity, 0, 1), _BLENDS[blend], *flags)

@@ -15,6 +15,8 @@ from retro3d.slips import public
 
 @public
 class Model:
+    """A Model is several meshes that are drawn as one."""
+
     #: The lowest and the highest corner of the box around a loaded model, in the file's units.
     bounds: NDArray[np.float64]
     warnings: Sequence[str] = ()
@@ -23,8 +25,8 @@ class Model:
     def __init__(self, meshes: Iterable[Mesh]) -> None:
         if isinstance(meshes, str | PathLike):
             raise TypeError("a Model is made of meshes; Model.load reads a file")
-        #: What shows through must be drawn first.
-        self.meshes = sorted(meshes, key=lambda mesh: mesh._is_see_through)
+        # What is opaque must be drawn before what is blended over it.
+        self.meshes = sorted(meshes, key=lambda mesh: mesh._is_translucent or mesh._opacity < 1)
         self.triangles = sum(mesh.triangles for mesh in self.meshes)
 
     @classmethod
@@ -53,6 +55,6 @@ def meshes_of(parts: Sequence[Part], bilinear: bool = False) -> list[Mesh]:
         key = id(material.picture)
         if material.picture is not None and key not in textures:
             textures[key] = Texture._of(material.picture, bilinear)
-        look = material.color, uvs, textures.get(key), colors, normals
-        meshes.append(Mesh(vertices, faces, *look, material.is_two_sided, material.opacity))
+        shading = material.color, uvs, textures.get(key), colors, normals
+        meshes.append(Mesh(vertices, faces, *shading, material.is_two_sided, material.opacity))
     return meshes

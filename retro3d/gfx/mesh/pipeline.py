@@ -1,226 +1,183 @@
-"""The stages in order, with the memory that they hand on. Nothing here checks its arguments."""
+"""Running a frame's list of draws, a band of rows at a time.
 
-import math
+A band's pixels stay in the cache while everything that reaches into it is drawn. No two threads
+share a band, and a pixel's color does not depend on where the bands end.
+"""
+
 import threading
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
 
-from retro3d.geometry.vector import ORIGIN
-from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.mesh import assembly, spans
-from retro3d.gfx.mesh.assembly import Faces, Triangles, assemble, extent_of
-from retro3d.gfx.mesh.bands import WORKSPACE, Target, draw_bands
-from retro3d.gfx.mesh.copies import PLACEMENT, Lens, Sphere, Viewport, place_copies
-from retro3d.gfx.mesh.effects import Effects
-from retro3d.gfx.mesh.light import MeshLighting, Surfels, illuminate
-from retro3d.gfx.mesh.lines import Edges, stroke_edges
-from retro3d.gfx.mesh.sampling import Sampler
-from retro3d.gfx.mesh.vertices import Attributes, project
-from retro3d.kernels.simd import LANES
-from retro3d.kernels.threads import SMALLEST_PART, THREAD_LIMIT, Task, parallel_for, threads_for
+from retro3d.gfx.framebuffer import NO_CLEAR, Framebuffer, clear_range
+from retro3d.gfx.mesh import culling
+from retro3d.gfx.mesh.assembly import assemble
+from retro3d.gfx.mesh.clusters import CLUSTER, CLUSTER_FACES, GEOMETRY, MAX_FACES
+from retro3d.gfx.mesh.commands import DRAW, FLOAT32, UINT32
+from retro3d.gfx.mesh.culling import INDEX_MASK, DrawList, begin, cull, guard_band, sort
+from retro3d.gfx.mesh.spans import rasterize
+from retro3d.gfx.mesh.workspace import MATERIAL, TRIANGLE_FIELDS, WORKSPACE, A, B, C, Cluster
+from retro3d.kernels import threads
+from retro3d.kernels.binding import bind
+from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.pointers import array_at
+from retro3d.kernels.records import Record, Records, aligned_zeros
+from retro3d.kernels.simd import LANES, bits, float_bits, floats, lane, load, minimum
+from retro3d.kernels.threads import Task, parallel_job
 
-UNBOUNDED = Sphere(ORIGIN, math.inf)
-_MAX_AT_ONCE = 2**18  # faces or vertices; copies go in batches, which bounds the memory
-_BAND_PIXELS = 2**16
-_FLAT_BANDS_PER_THREAD, _TEXTURED_BANDS_PER_THREAD = 3, 2
-_COST_PER_THREAD = 250.0  # microseconds
-#: Rough costs in microseconds: of a vertex in any stage, of a chunk of faces, and of a step of
-#: eight pixels.
-_VERTEX_COST, _CHUNK_COST, _FLAT_COST, _SMOOTH_COST = 0.0025, 1.5, 0.002, 0.005
+_BAND_PIXELS = 120_000
+_PARTS_PER_THREAD = 2
+#: Clusters wait to be rasterized together until they make this many triangles, which fills the
+#: lanes of setup. A cluster that is large on screen never waits, since it may hide the next.
+_BATCH_TRIANGLES, _LARGE_AREA = 32, 4096
+_FIRST_CAPACITY = 2**14  # visible clusters
 
 
-class Geometry(NamedTuple):
-    """A mesh as the kernels take it. They trust every index in `faces`.
+@helper
+def _clear_band(work: Record, color: int) -> None:
+    first, count = signed(work.top) * work.width, signed(work.bottom - work.top) * work.width
+    pixels = array_at(work.pixels + 4 * first, count, UINT32)
+    clear_range(pixels, array_at(work.depth + 4 * first, count, FLOAT32), color)
 
-    Vertices and faces are each padded to a multiple of LANES.
+
+@helper
+def _is_occluded(work: Record, entry: Record, top: int, bottom: int) -> bool:
+    """Return whether all that is drawn in a cluster's box is nearer than any of the cluster.
+
+    This is occlusion culling. A cluster that shows seldom takes more than one row to find out.
     """
-
-    vertices: NDArray[np.float32]  # (3, n)
-    faces: NDArray[np.uint32]  # (3, m)
-    colors: NDArray[np.uint32]  # of the faces
-    bounds: Sphere = UNBOUNDED
-    is_two_sided: bool = False
-    attributes: Attributes | None = None
-    sampler: Sampler | None = None
-
-
-class Lit(NamedTuple):
-    lighting: MeshLighting
-    surfels: Surfels
-    at_vertices: bool  # or else at the faces
+    width = signed(work.width)
+    depth = array_at(work.depth, width * work.height + LANES, FLOAT32)
+    for row in range(top, bottom):
+        farthest = floats(np.inf)
+        for at in range(row * width + entry.left, row * width + entry.right, LANES):
+            farthest = minimum(farthest, load(depth, at))
+        if bits(farthest < entry.max_inv_depth):
+            return False
+    return True
 
 
-class Owner:
-    """Stands for geometry that will be drawn again. Its stages are kept for as long as this is."""
+@helper
+def _cluster_of(draws: DrawList, entry: Record) -> Cluster:
+    instance = draws.instances[entry.instance]
+    draw = array_at(instance.draw, 1, DRAW)[0]
+    geometry = array_at(draw.geometry, 1, GEOMETRY)[0]
+    vertices = array_at(geometry.clusters, geometry.cluster_count, CLUSTER)[entry.cluster]
+    first_face = signed(entry.cluster) * CLUSTER_FACES
+    return Cluster(
+        instance,
+        draw,
+        geometry,
+        signed(vertices.first_vertex),
+        signed(vertices.vertex_count),
+        first_face,
+        min(CLUSTER_FACES, signed(geometry.face_count) - first_face),
+        entry.needs_clipping,
+    )
 
 
-class _Purpose(NamedTuple):
-    """What stages are bound for, besides a frame and some geometry."""
-
-    copies: int
-    viewport: Viewport
-    effects: Effects | None
-    is_lit: bool
-
-
-class _Memory(threading.local):
-    """Kept between calls, since fresh memory costs a page fault for every 4 kB that is touched."""
-
-    def __init__(self) -> None:
-        self._arrays: dict[str, NDArray[np.generic]] = {}
-        #: For each frame, the stages that last drew each mesh into it.
-        self.stages: WeakKeyDictionary[Framebuffer, WeakKeyDictionary[Owner, _Stages]]
-        self.stages = WeakKeyDictionary()
-
-    def rows(self, name: str, count: int, dtype: DTypeLike, *shape: int) -> NDArray:
-        array = self._arrays.get(name)
-        if array is None or len(array) < count:
-            array = self._arrays[name] = np.empty((2 * count, *shape), dtype)
-            self.stages.clear()  # which hold on to the old memory
-        return array[:count]
+@helper
+def _sort_far_to_near(work: Record) -> None:
+    """Sort the waiting triangles for the painter's algorithm, since blending depends on order."""
+    count, triangles = signed(work.triangle_count), work.triangles
+    for n in range(count):
+        depth = floats(0)
+        for corner in A, B, C:
+            depth += 1.0 / floats(work.screen[triangles[corner, n], 2])
+        work.sort_keys[n] = (-signed(lane(float_bits(depth), 0)) << 32) | n
+    sort(work.sort_keys[:count])
+    for field in range(TRIANGLE_FIELDS):
+        for n in range(count):
+            work.sorted_field[n] = triangles[field, work.sort_keys[n] & INDEX_MASK]
+        for n in range(count):
+            triangles[field, n] = work.sorted_field[n]
 
 
-_memory = _Memory()
-_NO_ATTRIBUTES = Attributes(np.empty((2, 0), np.float32), np.empty((1, 1, 0), np.uint32))
-_NO_PAINTS = np.empty((0, 4), np.float32)
+@helper
+def _rasterize_waiting(work: Record, draws: DrawList, is_sorted: bool) -> None:
+    """Draw the waiting triangles, in runs of one material."""
+    if is_sorted:
+        _sort_far_to_near(work)
+    materials, count, start = work.triangles[MATERIAL], signed(work.triangle_count), 0
+    for stop in range(1, count + 1):
+        if stop == count or materials[stop] != materials[stop - 1]:
+            rasterize(work, draws.instances[materials[stop - 1]], start, stop)
+            start = stop
+    work.vertex_count = work.triangle_count = 0
 
 
-def fill(
-    frame: Framebuffer,
-    geometry: Geometry,
-    lens: Lens,
-    copies: NDArray[np.float64],
-    effects: Effects | None,
-    lit: Lit | None = None,
-    owner: Owner | None = None,
-) -> None:
-    if not len(geometry.colors):
-        return
-    batch = _MAX_AT_ONCE // max(len(geometry.colors), geometry.vertices.shape[1]) or 1
-    for first in range(0, len(copies), batch):
-        placements = _placements(copies[first : first + batch], lens, geometry.bounds)
-        if not len(placements):
+@helper
+def _draw_band(work: Record, draws: DrawList) -> None:
+    count, sort_batch, is_due = draws.target[0].visible_count, 0, False
+    for n in range(count + 1):
+        entry = draws.visible[draws.order[n] & INDEX_MASK if n < count else 0]
+        top, bottom = max(signed(entry.top), work.top), min(signed(entry.bottom), work.bottom)
+        if n < count and top >= bottom:
             continue
-        purpose = _Purpose(len(placements), lens.viewport, effects, lit is not None)
-        kept = _memory.stages.get(frame)
-        stages = kept.get(owner) if kept and owner else None
-        if not (stages and stages.purpose == purpose and stages.geometry is geometry):
-            stages = _Stages(frame, geometry, placements, purpose, lit)
-            if owner:
-                _memory.stages.setdefault(frame, WeakKeyDictionary())[owner] = stages
-        stages.run(lit)
+        if is_due or n == count or entry.sort_batch != sort_batch:
+            _rasterize_waiting(work, draws, sort_batch != 0)
+        sort_batch, is_due = signed(entry.sort_batch), False
+        if n < count and not _is_occluded(work, entry, top, bottom):
+            assemble(work, _cluster_of(draws, entry))
+            is_large = (bottom - top) * (entry.right - entry.left) >= _LARGE_AREA
+            is_due = not sort_batch and (is_large or work.triangle_count >= _BATCH_TRIANGLES)
 
 
-def outline(
-    frame: Framebuffer,
-    vertices: NDArray[np.float32],
-    edges: Edges,
-    lens: Lens,
-    copy: NDArray[np.float64],
+@parallel_job
+def _draw_parts(
+    draws: DrawList, workspaces: Annotated[Records, WORKSPACE], first_part: int, stop_part: int
 ) -> None:
-    placements = _placements(copy, lens, UNBOUNDED)
-    if len(placements):
-        places = _memory.rows("places", vertices.shape[1], np.float32, 4)
-        arguments = vertices, _NO_ATTRIBUTES, placements, lens.viewport, places, _NO_PAINTS
-        parallel_for(project, len(places) // LANES, len(places) * _VERTEX_COST, *arguments)
-        stroke_edges(frame.pixels, frame.depth, places, edges, lens.viewport.near)
-
-
-def _placements(copies: NDArray[np.float64], lens: Lens, bounds: Sphere) -> NDArray[np.void]:
-    """Numba looks over plain tuples several times as fast as named ones."""
-    placements = _memory.rows("placements", len(copies), PLACEMENT)
-    (position, orientation, viewport), (center, radius) = lens, bounds
-    view, sphere = (position[:], orientation[:], viewport[:]), (center[:], radius)
-    return placements[: place_copies(copies, view, sphere, placements)]
+    target, work = draws.target[0], workspaces[first_part]
+    work.pixels, work.depth = target.pixels, target.depth
+    work.width, work.height = target.width, target.height
+    work.guard_band = guard_band(target)
+    work.vertex_count = work.triangle_count = 0
+    top = target.part_rows[first_part]
+    rows = target.part_rows[stop_part] - top
+    bands = min(-(-rows * target.width // _BAND_PIXELS), rows)
+    for band in range(bands):
+        work.top = top + rows * band // bands
+        work.bottom = top + rows * (band + 1) // bands
+        if target.clear_color != NO_CLEAR:
+            _clear_band(work, target.clear_color)
+        _draw_band(work, draws)
 
 
 class _Stages:
-    """The kernels, bound to their memory. That takes longer than to draw a small mesh with them."""
+    """The two kernels, bound to memory that has room for so many visible clusters."""
 
-    def __init__(
-        self,
-        frame: Framebuffer,
-        geometry: Geometry,
-        placements: NDArray[np.void],
-        purpose: _Purpose,
-        lit: Lit | None,
-    ) -> None:
-        self.geometry, self.purpose, self._placements = geometry, purpose, placements
-        copies, viewport, effects, _ = purpose
-        face_colors, attributes = geometry.colors[None, None], geometry.attributes
-        if lit:
-            shape = 1 + geometry.is_two_sided, copies, len(lit.surfels.colors)
-            self._lit_colors = _memory.rows("lit", math.prod(shape), np.uint32).reshape(shape)
-            if lit.at_vertices and attributes:
-                attributes = Attributes(attributes.uvs, self._lit_colors)
-            else:
-                face_colors = self._lit_colors
-        vertices = geometry.vertices.shape[1]
-        self._vertices = copies * vertices
-        triangles = _room_for(self._vertices, copies * len(geometry.colors), bool(attributes))
-        points = geometry.vertices, attributes or _NO_ATTRIBUTES, placements, viewport
-        self._project = Task(project, *points, triangles.places, triangles.paints)
-        faces = Faces(geometry.faces, face_colors, vertices, geometry.is_two_sided)
-        self._assemble = Task(assemble, faces, placements, viewport, triangles)
-        self._chunks, self._layout = triangles.chunks, np.zeros(2, np.int64)
-        self._tallest = min(max(_BAND_PIXELS // frame.width, LANES), spans.TALLEST_BAND)
-        is_flat = geometry.sampler is None
-        self._bands_per_thread = _FLAT_BANDS_PER_THREAD if is_flat else _TEXTURED_BANDS_PER_THREAD
-        max_bands = max(-(-frame.height // self._tallest), THREAD_LIMIT * self._bands_per_thread)
-        self._step_cost = _SMOOTH_COST if attributes else _FLAT_COST
-        self._draw_bands = Task(
-            draw_bands,
-            triangles.paints if attributes else None,
-            geometry.sampler,
-            effects,
-            triangles,
-            Target(frame.pixels, frame.depth, self._layout),
-            _memory.rows("workspaces", max_bands, WORKSPACE),
+    def __init__(self, capacity: int, max_parts: int) -> None:
+        self.capacity, self.max_parts = capacity, max_parts
+        draws = DrawList(
+            np.zeros(1, culling.TARGET),
+            np.zeros(capacity, culling.INSTANCE),
+            np.zeros(capacity, culling.VISIBLE_CLUSTER),
+            np.zeros(capacity, np.int64),
         )
-
-    def run(self, lit: Lit | None) -> None:
-        if lit:
-            colors = self._lit_colors
-            cost = colors.size * _VERTEX_COST * (1 + len(lit.lighting.lamps))
-            arguments = lit.surfels, self._placements, lit.lighting, colors
-            parallel_for(illuminate, colors[0].size // LANES, cost, *arguments)
-        self._project.run(self._vertices // LANES, self._vertices * _VERTEX_COST)
-        self._assemble.run(len(self._chunks), len(self._chunks) * _CHUNK_COST)
-        top, bottom, work = extent_of(self._chunks)
-        if top >= bottom:
-            return
-        # A triangle is set up again in each band that it reaches, so there are only as many as pay.
-        cost, rows = work * self._step_cost, bottom - top
-        threads = threads_for(cost) if self.geometry.sampler is None else _nominal_threads(cost)
-        count = max(
-            -(-rows // self._tallest), threads * self._bands_per_thread if threads > 1 else 1
-        )
-        rows_per_band = -(-rows // count)
-        self._layout[0], self._layout[1] = top, rows_per_band
-        self._draw_bands.run(-(-rows // rows_per_band), cost, True)
+        pixels, depth = np.zeros((1, 1), np.uint32), np.zeros((1, 1), np.float32)
+        self.begin = bind(begin, draws.target, then=(np.zeros(0, np.uint8), pixels, depth, 1.0, 0))
+        self.cull = bind(cull, draws, max_parts)
+        self.draw_parts = Task(_draw_parts, draws, aligned_zeros(max_parts, WORKSPACE))
 
 
-def _room_for(vertices: int, faces: int, has_paints: bool) -> Triangles:
-    chunks = -(-faces // (LANES * assembly.BLOCKS_PER_CHUNK))
-    vertices += chunks * assembly.VERTICES_PER_CHUNK
-    room = chunks * assembly.TRIANGLES_PER_CHUNK
-    return Triangles(
-        _memory.rows("places", vertices, np.float32, 4),
-        _memory.rows("paints", vertices, np.float32, 4) if has_paints else _NO_PAINTS,
-        _memory.rows("corners", room, np.int32, 4),
-        _memory.rows("rows", room, np.int32),
-        _memory.rows("chunks", chunks, assembly.CHUNK),
-    )
+_per_thread = threading.local()
 
 
-def _nominal_threads(cost: float) -> int:
-    """What textured bands are cut for, on any machine, so that all draw the same picture.
-
-    Eight fragments share a mipmap, and where a band ends decides which eight lie together.
-    """
-    return (
-        1 if cost < 2 * SMALLEST_PART else min(max(int(cost / _COST_PER_THREAD), 2), THREAD_LIMIT)
-    )
+def execute(frame: Framebuffer, commands: list[bytes], clear_color: int) -> None:
+    """Clear a frame unless the color is NO_CLEAR, and carry out a list of draws on it."""
+    draws = np.frombuffer(b"".join(commands), np.uint8)
+    max_parts = min(_PARTS_PER_THREAD * threads.MAX_THREADS, culling.MAX_PARTS)
+    max_parts = max_parts if threads.MAX_THREADS > 1 else 1
+    stages, capacity = getattr(_per_thread, "stages", None), _FIRST_CAPACITY
+    while True:
+        if not stages or stages.capacity < capacity or stages.max_parts != max_parts:
+            stages = _per_thread.stages = _Stages(capacity, max_parts)
+        stages.begin(draws, frame._pixels, frame._depth, frame._pixel_aspect, clear_color)
+        parts, cost, has_more = stages.cull()
+        if not has_more or stages.capacity > MAX_FACES // CLUSTER_FACES:
+            break
+        capacity = 4 * stages.capacity
+    stages.draw_parts.run(parts, cost, finely=True)
+    while has_more:  # Even the largest list was filled, so go on from where it ended.
+        parts, cost, has_more = stages.cull()
+        stages.draw_parts.run(parts, cost, finely=True)

@@ -1,103 +1,187 @@
-"""Vertices to the screen. Each becomes a row of four floats, which one read fetches whole."""
+"""The vertex stage: projecting a cluster's vertices, and lighting it. Both go eight at a time."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
-from retro3d.gfx.mesh.copies import Viewport, transform
-from retro3d.gfx.mesh.light import load_vectors
-from retro3d.kernels.jit import helper
+from retro3d.gfx.mesh.clipping import outcodes_of
+from retro3d.gfx.mesh.commands import FLOAT32, POINT_LIGHT, POSE, UINT32
+from retro3d.gfx.mesh.transform import (
+    PIXEL_CENTER,
+    dot,
+    instance_axes,
+    load_vectors,
+    transform,
+    unrotate,
+    vector_of,
+)
+from retro3d.gfx.mesh.workspace import Cluster
+from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.pointers import array_at
+from retro3d.kernels.records import Record
+from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
+    float_bits,
     floats,
-    gather_rows,
+    gather,
+    join_channels,
     load,
+    maximum,
+    minimum,
+    multiply_add,
     round_down,
+    square_root,
+    store,
     store_rows,
-    where,
 )
-from retro3d.kernels.threads import parallel_job
+
+#: Adding this to a level from 0 to 255 leaves that level, rounded, in the float's second byte.
+_BYTE_BIAS = 2.0**15 + 0.5
 
 
-class Place(NamedTuple):
-    """A vertex on screen. One behind the near plane has x * depth, y * depth and depth instead."""
-
-    x: Lanes
-    y: Lanes
-    nearness: Lanes  # 1 / depth, which unlike depth is linear on screen
-    is_behind: Lanes  # 1 or 0
-
-
-class Paint(NamedTuple):
-    """What a vertex gives the faces around it. A float32 holds a 0xRRGGBB exactly."""
-
-    u: Lanes
-    v: Lanes
-    front: Lanes
-    back: Lanes
-
-
-class Attributes(NamedTuple):
-    uvs: NDArray[np.float32]  # (2, vertices)
-    colors: NDArray[np.uint32]  # (sides, copies, vertices); one side, or one copy, stands for all
+class _Light(NamedTuple):
+    red: Lanes
+    green: Lanes
+    blue: Lanes
 
 
 @helper
-def places_of(places: NDArray[np.float32], vertices: Lanes) -> Place:
-    x, y, nearness, is_behind = gather_rows(places, vertices)
-    return Place(x, y, nearness, is_behind)
+def project_vertices(work: Record, cluster: Cluster) -> None:
+    """Write the cluster's vertices to `work.screen`, after those that are there."""
+    row_length, first = signed(cluster.geometry.vertex_count), signed(work.vertex_count)
+    vertices = array_at(cluster.geometry.vertices, 3 * row_length, FLOAT32)
+    middle_x = floats(work.width / 2 - PIXEL_CENTER)
+    middle_y = floats(work.height / 2 - PIXEL_CENTER)
+    snaps = cluster.draw.snaps
+    for n in range(0, cluster.vertex_count, LANES):
+        point = load_vectors(vertices, row_length, cluster.first_vertex + n)
+        point = transform(cluster.instance.matrix, point)
+
+        # The perspective divide.
+        inv_depth = 1.0 / point.z
+        x = multiply_add(point.x, inv_depth, middle_x)
+        y = multiply_add(point.y, inv_depth, middle_y)
+        if snaps:
+            x = round_down(x + 1.0) - PIXEL_CENTER
+            y = round_down(y + 1.0) - PIXEL_CENTER
+        store_rows(work.screen, first + n, x, y, inv_depth, inv_depth)
+
+        if cluster.needs_clipping:
+            store(work.clip_space[0], n, point.x)
+            store(work.clip_space[1], n, point.y)
+            store(work.clip_space[2], n, point.z)
+            store(work.outcodes, n, outcodes_of(work, point, cluster.draw.near))
 
 
 @helper
-def paints_of(paints: NDArray[np.float32], vertices: Lanes) -> Paint:
-    u, v, front, back = gather_rows(paints, vertices)
-    return Paint(u, v, front, back)
+def _times(vectors: Vector, factors: Vector) -> Vector:
+    return Vector(vectors.x * factors.x, vectors.y * factors.y, vectors.z * factors.z)
 
 
 @helper
-def front_and_back(colors: NDArray[np.uint32], copy: int, first: int) -> tuple[Lanes, Lanes]:
-    """Eight colors for each side, from an array of (sides, copies, n)."""
-    copy = min(copy, colors.shape[1] - 1)
-    return load(colors[0, copy], first), load(colors[len(colors) - 1, copy], first)
+def _normal_scale(scale: Vector) -> Vector:
+    """Return what a scale does to normals, which tip away from an axis that is stretched.
+
+    These are the cofactors of the scale's matrix. Unlike its inverse, they exist for a scale of 0.
+    """
+    x, y, z = scale.y * scale.z, scale.x * scale.z, scale.x * scale.y
+    largest = max(abs(x), abs(y), abs(z))
+    largest = -largest if (scale.x < 0) ^ (scale.y < 0) ^ (scale.z < 0) else largest
+    return Vector(x / largest, y / largest, z / largest)
 
 
 @helper
-def _place(view: Vector, viewport: Viewport) -> Place:
-    middle_x, middle_y = viewport.width / 2, viewport.height / 2
-    right, down, depth = view.x * viewport.focal_x, view.y * -viewport.focal_y, 0.0 - view.z
-    x, y = right / depth + middle_x, down / depth + middle_y
-    if viewport.snaps:
-        x, y = round_down(x + 0.5), round_down(y + 0.5)
-    in_front = depth >= viewport.near  # false for NaN
-    return Place(
-        where(in_front, x, right + depth * middle_x),
-        where(in_front, y, down + depth * middle_y),
-        where(in_front, 1.0 / depth, depth),
-        where(in_front, 0.0, 1.0),
+def _surface_points(cluster: Cluster, n: int) -> Vector:
+    """Return eight vertices, or the centers of eight faces, from the cluster's nth on."""
+    geometry, row_length = cluster.geometry, signed(cluster.geometry.vertex_count)
+    vertices = array_at(geometry.vertices, 3 * row_length, FLOAT32)
+    if geometry.has_vertex_normals:
+        return load_vectors(vertices, row_length, cluster.first_vertex + n)
+    faces = array_at(geometry.faces, 3 * signed(geometry.face_count), UINT32)
+    x = y = z = floats(0)
+    for corner in range(3):
+        indices = load(faces, corner * signed(geometry.face_count) + cluster.first_face + n)
+        x += gather(vertices, indices, cluster.first_vertex)
+        y += gather(vertices, indices, row_length + cluster.first_vertex)
+        z += gather(vertices, indices, 2 * row_length + cluster.first_vertex)
+    return Vector(x * (1 / 3), y * (1 / 3), z * (1 / 3))
+
+
+@helper
+def _point_light_strength(light: Array1D[np.float32], point: Vector, normal: Vector) -> Lanes:
+    """Apply Lambert's law, with a falloff of (1 - (distance / radius)²)²."""
+    to_light = Vector(light[0] - point.x, light[1] - point.y, light[2] - point.z)
+    squared_distance = dot(to_light, to_light)
+    falloff = maximum(1.0 - squared_distance * light[3], 0.0)
+    return maximum(dot(normal, to_light) / square_root(squared_distance) * falloff * falloff, 0.0)
+
+
+@helper
+def _add_light(light: _Light, color: Array1D[np.float32], strength: Lanes) -> _Light:
+    return _Light(
+        multiply_add(strength, color[0], light.red),
+        multiply_add(strength, color[1], light.green),
+        multiply_add(strength, color[2], light.blue),
     )
 
 
-@parallel_job
-def project(
-    points: NDArray[np.float32],
-    attributes: Attributes,
-    placements: NDArray[np.void],
-    viewport: Viewport,
-    places: NDArray[np.float32],
-    paints: NDArray[np.float32],
-    first_block: int,
-    stop_block: int,
-) -> None:
-    """`points` is (3, n). Each copy gets n places, and n paints unless `paints` is empty."""
-    blocks_per_copy, (uvs, colors) = points.shape[1] // LANES, attributes
-    for block in range(first_block, stop_block):
-        copy, n = block // blocks_per_copy, block % blocks_per_copy * LANES
-        place = _place(transform(placements[copy]["to_view"], load_vectors(points, n)), viewport)
-        store_rows(places, block * LANES, place.x, place.y, place.nearness, place.is_behind)
-        if len(paints):
-            front, back = front_and_back(colors, copy, n)
-            u, v = load(uvs[0], n), load(uvs[1], n)
-            store_rows(paints, block * LANES, u, v, floats(front), floats(back))
+@helper
+def _lit_channel(levels: Lanes, light: Lanes) -> Lanes:
+    return float_bits(minimum(multiply_add(levels & 255, light, _BYTE_BIAS), _BYTE_BIAS + 255))
+
+
+@helper
+def light_cluster(work: Record, cluster: Cluster) -> None:
+    """Write `work.lit_colors` for each vertex (Gouraud shading), or else for each face.
+
+    The lights are turned to match the mesh, which is less work than turning every normal.
+    """
+    draw, geometry = cluster.draw, cluster.geometry
+    pose = array_at(cluster.instance.pose, 1, POSE)[0]
+    axes, scale = instance_axes(draw, pose), vector_of(pose.scale)
+    sun = unrotate(axes, vector_of(draw.sun_direction))
+    point_lights = array_at(draw.point_lights, draw.point_light_count, POINT_LIGHT)
+    for n in range(len(point_lights)):
+        (x, y, z), position = vector_of(point_lights[n].position), vector_of(pose.position)
+        local = unrotate(axes, Vector(x - position.x, y - position.y, z - position.z))
+        for axis in range(3):
+            work.point_lights[n, axis] = local[axis] - geometry.origin[axis] * scale[axis]
+        work.point_lights[n, 3] = 1 / np.float64(point_lights[n].radius) ** 2
+
+    if geometry.has_vertex_normals:
+        first, count = cluster.first_vertex, cluster.vertex_count
+        row_length, colors_address = signed(geometry.vertex_count), geometry.vertex_colors
+    else:
+        first, count = cluster.first_face, cluster.face_count
+        row_length, colors_address = signed(geometry.face_count), geometry.colors
+    normals = array_at(geometry.normals, 3 * row_length, FLOAT32)
+    colors = array_at(colors_address, row_length, UINT32)
+    normal_scale = _normal_scale(scale)
+    is_stretched = not (scale.x == scale.y == scale.z)
+    for side in range(1 + int(geometry.is_two_sided)):
+        for n in range(0, count, LANES):
+            normal = _times(load_vectors(normals, row_length, first + n), normal_scale)
+            if is_stretched:
+                inv_length = 1.0 / square_root(dot(normal, normal))
+                normal = _times(normal, Vector(inv_length, inv_length, inv_length))
+
+            # Add up the ambient light, the sun by Lambert's law, and the point lights.
+            light = _Light(
+                floats(draw.ambient[0]), floats(draw.ambient[1]), floats(draw.ambient[2])
+            )
+            light = _add_light(light, draw.sun_color, maximum(dot(normal, sun), 0.0))
+            if len(point_lights):
+                point = _times(_surface_points(cluster, n), scale)
+                for k in range(len(point_lights)):
+                    strength = _point_light_strength(work.point_lights[k], point, normal)
+                    light = _add_light(light, point_lights[k].color, strength)
+
+            color = load(colors, first + n)
+            red = _lit_channel(color >> 16, light.red)
+            green = _lit_channel(color >> 8, light.green)
+            blue = _lit_channel(color, light.blue)
+            store(work.lit_colors[side], n, join_channels(red, green, blue) | (color & 0xFF000000))
+        normal_scale = _times(normal_scale, Vector(-1.0, -1.0, -1.0))  # for the back

@@ -14,8 +14,8 @@ import numpy as np
 from retro3d.geometry.camera import Camera, Pose, focal_length
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.mesh.draw import fill
-from retro3d.gfx.mesh.pipeline import Geometry
 from retro3d.gfx.sky import view_rays
 from retro3d.gfx.terrain.clipmap import Clipmap, HeightField
 from retro3d.gfx.terrain.cover import Cover

@@ -58,11 +58,13 @@ class KernelLower(lowering.Lower):
 
 
 class _HelperLower(KernelLower):
-    """Lower a helper with each argument as one value. Numba would split tuples and arrays."""
+    """Lower a helper with each argument, and its result, as one value. Numba would split them."""
 
     def setup_function(self, description: Any) -> None:
         prototype = self.call_conv.get_function_type(description.restype, ())
-        parameters = [*prototype.args, *map(self.context.get_value_type, description.argtypes)]
+        result = self.context.get_value_type(description.restype).as_pointer()
+        arguments = map(self.context.get_value_type, description.argtypes)
+        parameters = [result, prototype.args[1], *arguments]  # the second is for an exception
         name = self.module.get_unique_name(description.qualname)
         self.function = llvm.Function(
             self.module, llvm.FunctionType(prototype.return_type, parameters), name
@@ -72,6 +74,14 @@ class _HelperLower(KernelLower):
 
     def extract_function_arguments(self) -> None:
         self.fnargs = self.call_conv.get_arguments(self.function)
+
+    def lower_inst(self, instruction: Any) -> None:
+        if not isinstance(instruction, ir.Return):
+            super().lower_inst(instruction)
+            return
+        result = self._cast_var(instruction.value, self.fndesc.restype)
+        self.builder.store(result, self.function.args[0])
+        self.builder.ret(RETCODE_OK)
 
 
 def _lower_helper(context: Any, module: Any, function: Callable[..., Any], arg_types: Any) -> Any:
@@ -95,12 +105,12 @@ def define_helper(function: Callable[..., Any], *arg_types: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         callee = _lower_helper(context, builder.module, function, arg_types)
-        result = cgutils.alloca_once(builder, context.call_conv.get_return_type(returned).pointee)
+        result = cgutils.alloca_once(builder, context.get_value_type(returned))
         exception = builder.function.args[1]  # A helper raises straight to the kernel's caller.
         code = builder.call(callee, [result, exception, *values])
         with cgutils.if_unlikely(builder, builder.icmp_signed("!=", code, RETCODE_OK)):
             builder.ret(code)
-        return context.get_returned_value(builder, returned, builder.load(result))
+        return builder.load(result)
 
     returned = infer_types(function, arg_types).return_type
     return returned(*arg_types), emit

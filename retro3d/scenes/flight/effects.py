@@ -14,7 +14,7 @@ from retro3d.geometry.camera import Pose
 from retro3d.geometry.smoothing import TICK
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient
-from retro3d.gfx.mesh.pipeline import Geometry
+from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.particles import PARTICLE
 from retro3d.gfx.terrain.gbuffer import MAX_AMBIENT, pack_ground
 from retro3d.scenes.flight.aircraft import MIN_SPEED, Aircraft

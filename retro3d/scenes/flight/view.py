@@ -10,7 +10,8 @@ from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import RIGHT, UP, Vector
 from retro3d.gfx.color import BLACK, WHITE
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.mesh.draw import draw_mesh, draw_wireframe, outline
+from retro3d.gfx.mesh.draw import draw_mesh
+from retro3d.gfx.mesh.lines import draw_wireframe, outline
 from retro3d.gfx.particles import draw_particles
 from retro3d.gfx.sky import draw_sky
 from retro3d.gfx.terrain.terrain import Terrain, TerrainView, fill_gbuffer

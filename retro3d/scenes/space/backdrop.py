@@ -1,17 +1,17 @@
 """What gives the eye its bearings in space: stars, a grid and dust."""
 
 import math
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.geometry.camera import Camera, Pose
-from retro3d.geometry.vector import Vector
+from retro3d.geometry.camera import Camera
+from retro3d.geometry.vector import ORIGIN, Vector
 from retro3d.gfx.color import dimmed
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.mesh.draw import draw_lines_3d
-from retro3d.gfx.mesh.line_set import LineSet
+from retro3d.gfx.mesh.lines import draw_lines_3d
 
 DUST_POINTS, DUST_CUBE, STREAK_SECONDS = 255, 25.0, 0.02
 _STARS, _STAR_DISTANCE, _FULL_STRENGTH_ROWS = 3500, 1e5, 240
@@ -29,17 +29,14 @@ class Backdrop:
         self._stars = np.stack([stars, stars], axis=1)
         self._star_light = 0.25 + 0.75 * rng.random(_STARS) ** 3
         self._star_tints = np.where(rng.random(_STARS) < 0.25, 0xFFD8A8, 0xD8E4FF)
-        self._star_sets: dict[int, LineSet] = {}  # by the frame's rows
 
     def draw_stars(self, frame: Framebuffer, camera: Camera) -> None:
         """A star is a pixel wide at any size, so a small frame gets fewer and fainter ones."""
-        rows = min(frame.height, _FULL_STRENGTH_ROWS)
-        if rows not in self._star_sets:
-            strength = math.sqrt(rows / _FULL_STRENGTH_ROWS)
-            shown = slice(round(_STARS * strength**2))
-            colors = dimmed(self._star_tints[shown], self._star_light[shown] * strength)
-            self._star_sets[rows] = LineSet(self._stars[shown], colors)
-        self._star_sets[rows].draw(frame, camera, Pose(camera.position))
+        strength = math.sqrt(min(frame.height / _FULL_STRENGTH_ROWS, 1))
+        shown = slice(round(_STARS * strength**2))
+        colors = dimmed(self._star_tints[shown], self._star_light[shown] * strength)
+        at_origin = replace(camera, position=ORIGIN)
+        draw_lines_3d(frame, self._stars[shown], colors, at_origin, additive=True)
 
     def draw_dust(self, frame: Framebuffer, camera: Camera, velocity: Vector) -> None:
         offsets = (self._dust - camera.position) % DUST_CUBE - DUST_CUBE / 2
@@ -54,17 +51,19 @@ def draw_grid(frame: Framebuffer, camera: Camera) -> None:
     x, _, z = camera.position
     (column, east), (row, south) = (divmod(way / _GRID_SPACING, 1) for way in (x, z))
     strength = min(frame.height / _FULL_STRENGTH_ROWS, 1)
-    grid = _grid(int(east * _FADE_STEPS), int(south * _FADE_STEPS), strength)
-    grid.draw(frame, camera, Pose(Vector(column * _GRID_SPACING, _GRID_Y, row * _GRID_SPACING)))
+    lines, colors = _grid(int(east * _FADE_STEPS), int(south * _FADE_STEPS), strength)
+    corner = Vector(column * _GRID_SPACING, _GRID_Y, row * _GRID_SPACING)
+    over_grid = replace(camera, position=camera.position - corner)
+    draw_lines_3d(frame, lines, colors, over_grid, additive=True)
 
 
 @lru_cache(maxsize=8 * _FADE_STEPS**2)
-def _grid(east: int, south: int, strength: float) -> LineSet:
+def _grid(east: int, south: int, strength: float) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
     """Fading with the distance from one of a few places in its first square."""
     lines, middles = _grid_lines()
     eye = (np.array([east, south]) + 0.5) / _FADE_STEPS
     light = 1 - np.hypot(*(middles - eye).T) / (_GRID_REACH - 2)
-    return LineSet(lines[light > 0], dimmed(0x2080A8, light[light > 0] * strength))
+    return lines[light > 0], dimmed(0x2080A8, light[light > 0] * strength)
 
 
 @cache

@@ -5,9 +5,8 @@ import numpy as np
 from retro3d.geometry.camera import Camera, Pose
 from retro3d.gfx.color import dimmed
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.clusters import Geometry, padded
 from retro3d.gfx.mesh.draw import fill
-from retro3d.gfx.mesh.mesh import columns_of
-from retro3d.gfx.mesh.pipeline import Geometry
 from retro3d.scenes.space.trail import LIFETIME, RUNGS, Trail
 
 # Two triangles from each rung to the next, and their backs, since a ribbon has two sides.
@@ -31,5 +30,6 @@ def draw_ribbon(
     light = np.zeros(RUNGS)
     light[: len(behind)] = [1 - (seconds - rung.laid) / LIFETIME for rung in behind]
     colors = dimmed(color, light * _TAPER).astype(np.uint32).repeat(4)
-    ribbon = Geometry(columns_of(edges), _FACES, colors)
-    fill(frame, ribbon, camera, Pose(ship.position), "add")
+    vertices = np.zeros((3, padded(len(edges))), np.float32)
+    vertices.T[: len(edges)] = edges
+    fill(frame, Geometry(vertices, _FACES, colors), camera, Pose(ship.position), "add")

@@ -9,8 +9,9 @@ from retro3d.geometry.camera import Camera, Pose, horizontal_fov
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.mesh.draw import draw_copies, draw_lines_3d, draw_model
+from retro3d.gfx.mesh.draw import draw_copies, draw_model
 from retro3d.gfx.mesh.environment import Light
+from retro3d.gfx.mesh.lines import draw_lines_3d
 from retro3d.gfx.sky import SHADES, Sky, draw_sky
 from retro3d.scenes.course.hud import draw_pointer, draw_race
 from retro3d.scenes.course.rings import draw_ghost, draw_rings

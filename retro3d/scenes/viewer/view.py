@@ -13,8 +13,9 @@ from retro3d.geometry.vector import RIGHT as X_AXIS
 from retro3d.geometry.vector import UP, Vector
 from retro3d.gfx.color import gradient
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.mesh.draw import draw_lines_3d, draw_model, draw_wireframe
+from retro3d.gfx.mesh.draw import draw_model
 from retro3d.gfx.mesh.environment import Light
+from retro3d.gfx.mesh.lines import draw_lines_3d, draw_wireframe
 from retro3d.gfx.mesh.mesh import Mesh
 from retro3d.gfx.mesh.model import Model, meshes_of
 from retro3d.scenes.viewer.framing import VERTICAL_FOV, ModelOutline, normalized, outline_of
