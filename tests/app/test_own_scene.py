@@ -181,7 +181,7 @@ def test_three_numbers_are_one_color_only_as_a_tuple_or_where_three_are_not_want
     assert colors_for([1, 2, 3], 2).tolist() == [0x010203] * 2
     assert colors_for(np.array([(1, 2, 3), (255, 0, 0)], np.uint8), 2).tolist() == [66051, 0xFF0000]
     for bad in (1.0, 0.5, 0.0), (0, 0, 256), (0, 0, -1), [(1, 2, 3)]:
-        with pytest.raises(ValueError, match="three whole numbers"):
+        with pytest.raises(ValueError, match="three integers"):
             colors_for(bad, 2)
 
 
@@ -205,5 +205,5 @@ def test_a_scene_may_assign_finished_and_has_progress():
 def test_a_list_of_colors_may_mix_numbers_and_tuples():
     assert colors_for([0xFF0000, (0, 255, 0), 7], 3).tolist() == [0xFF0000, 0x00FF00, 7]
     for bad in [1, (0, 0, 2), 3], [1, (0, 0)], [1, (0, 0, 256)]:
-        with pytest.raises(ValueError, match="three whole numbers"):
+        with pytest.raises(ValueError, match="three integers"):
             colors_for(bad, 2)

@@ -141,7 +141,7 @@ def test_only_a_large_file_has_to_be_there(cli, monkeypatch, line, is_large):
     ("name", "rule"),
     [
         ("play", "maze.level.WALK_SPEED"),
-        ("fly", "flight.aircraft.FASTEST"),
+        ("fly", "flight.aircraft.MAX_SPEED"),
         ("space", "space.scene.TICK"),
         ("radar", "radar.scene._SPEED_UNITS"),
         ("boids", "boids.constants._USUAL_DENSITY"),
