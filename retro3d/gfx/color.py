@@ -55,6 +55,13 @@ def gray(light: Lanes) -> Lanes:
 
 def color_of(color: Color) -> int:
     """Return a color in either form as 0xRRGGBB."""
+    if type(color) is int:
+        return color & WHITE
+    if type(color) is tuple and len(color) == 3:
+        try:
+            return int.from_bytes(bytes(color))
+        except (TypeError, ValueError):
+            pass
     if isinstance(color, int | np.integer):
         return int(color) & WHITE
     channels = np.asarray(color)

@@ -5,7 +5,7 @@ are fixed. Only numbers are passed anew, and Numba still converts or refuses tho
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numba
@@ -16,3 +16,17 @@ def bind(kernel: Any, *fixed: Any, then: tuple[Any, ...] = ()) -> Callable[..., 
     if numba.config.DISABLE_JIT:
         return partial(kernel, *fixed)
     return partial(kernel.entry_for(*fixed, *then), *fixed)
+
+
+class Unchecked:
+    """A kernel whose `call` takes any arrays on trust, for callers that have made them."""
+
+    def __init__(self, kernel: Any) -> None:
+        self._kernel = kernel
+
+    @cached_property
+    def call(self) -> Callable[..., Any]:
+        if numba.config.DISABLE_JIT:
+            return self._kernel
+        (signature,) = self._kernel.declared()
+        return self._kernel.entry_point(signature)

@@ -45,8 +45,15 @@ class Kernel(CPUDispatcher):
         """Return whether a signature is loaded or has a cache file, so that it needs no compile."""
         return signature in self.overloads or signature in self._cache
 
+    def entry_point(self, signature: Signature) -> Callable[..., Any]:
+        """Return the compiled code for a signature. It does not check the arrays that it gets."""
+        if compiled := self.overloads.get(signature):  # `compile` would take a lock
+            return compiled.entry_point
+        with nullcontext() if self.is_ready(signature) else kernels.compile_hook():
+            return self.compile(signature)
+
     def entry_for(self, *examples: Any) -> Callable[..., Any]:
-        """Return the compiled code for arguments like these. It does not check their types."""
+        """Return the compiled code for arguments like these."""
         given = tuple(map(numba.typeof, examples))
         try:
             declared = self.declared()
@@ -54,10 +61,7 @@ class Kernel(CPUDispatcher):
             declared = [given]
         for signature in declared:
             if len(signature) == len(given) and all(map(accepts, signature, given)):
-                if compiled := self.overloads.get(signature):  # `compile` would take a lock
-                    return compiled.entry_point
-                with nullcontext() if self.is_ready(signature) else kernels.compile_hook():
-                    return self.compile(signature)
+                return self.entry_point(signature)
         raise TypeError(f"{self.__name__} takes {' or '.join(map(str, declared))}, not {given}")
 
     _compile_for_args = entry_for  # Numba calls this for types that it has not met

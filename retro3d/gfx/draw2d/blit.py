@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.binding import Unchecked
+from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.signatures import Array1D, Array2D, Array3D
 from retro3d.kernels.simd import LANES, add_colors, load, multiply_colors, store
 from retro3d.kernels.threads import parallel_job
 
 _BAND_PIXELS = 2**17  # rows are drawn in bands that stay in the processor's cache
-_NO_TINT = -1
+NO_TINT = -1
 
 
 class Sheet(NamedTuple):
@@ -56,34 +57,50 @@ def blit(
     pixels: Array2D[np.uint32], sheet: Sheet, batch: Batch, first_row: int, stop_row: int
 ) -> None:
     """Draw a batch one band of rows at a time, always in order, so later sprites stay on top."""
-    width = pixels.shape[1]
-    band_height = _BAND_PIXELS // width + 1
+    band_height = _BAND_PIXELS // pixels.shape[1] + 1
     for band_top in range(first_row, stop_row, band_height):
-        band_bottom = min(band_top + band_height, stop_row)
+        band = band_top, min(band_top + band_height, stop_row)
         for n in range(len(batch.xs)):
-            # Cull a sprite that is outside the band. A NaN position fails these tests too.
-            top, left = batch.ys[n] + sheet.top, batch.xs[n] + sheet.left
-            if not ((top < band_bottom) & (top > band_top - sheet.height)):
-                continue
-            if not -sheet.width < left < width:
-                continue
-            # Clip its rows, and clip its columns only if it crosses a side of the frame.
-            instance = _clip_to_band(sheet, batch, n, band_top, band_bottom)
-            if instance.x >= 0 and instance.x + sheet.width <= width:
-                _blit_unclipped(pixels, sheet, instance)
-            else:
-                _blit_clipped(pixels, sheet, instance)
+            variant = signed(batch.variants[n if len(batch.variants) > 1 else 0])
+            tint = signed(batch.tints[n]) if len(batch.tints) else NO_TINT
+            _blit_in_band(pixels, sheet, (batch.xs[n], batch.ys[n]), variant, tint, band)
+
+
+@Unchecked
+@kernel
+def blit_one(
+    pixels: Array2D[np.uint32], sheet: Sheet, x: float, y: float, variant: int, tint: int
+) -> None:
+    _blit_in_band(pixels, sheet, (x, y), variant, tint, (0, len(pixels)))
 
 
 @helper
-def _clip_to_band(sheet: Sheet, batch: Batch, n: int, band_top: int, band_bottom: int) -> _Instance:
-    """Return sprite n's part in a band. Chunks are stored row by row, so it is one range."""
-    x, y = int(np.floor(batch.xs[n] + sheet.left)), int(np.floor(batch.ys[n] + sheet.top))
-    variant_top = int(batch.variants[n if len(batch.variants) > 1 else 0]) * sheet.height
+def _blit_in_band(
+    pixels: Array2D[np.uint32],
+    sheet: Sheet,
+    position: tuple[float, float],
+    variant: int,
+    tint: int,
+    band: tuple[int, int],
+) -> None:
+    # Cull a sprite that is outside the band. A NaN position fails these tests too.
+    (band_top, band_bottom), width = band, pixels.shape[1]
+    left, top = position[0] + sheet.left, position[1] + sheet.top
+    if not ((top < band_bottom) & (top > band_top - sheet.height)):
+        return
+    if not -sheet.width < left < width:
+        return
+
+    # Clip its rows. Chunks are stored row by row, so those in the band are one range.
+    x, y = int(np.floor(left)), int(np.floor(top))
+    variant_top = variant * sheet.height
     first_chunk = sheet.row_starts[np.uintp(variant_top + max(band_top - y, 0))]
     stop_chunk = sheet.row_starts[np.uintp(variant_top + min(band_bottom - y, sheet.height))]
-    tint = batch.tints[n] if len(batch.tints) else _NO_TINT
-    return _Instance(x, y, first_chunk, stop_chunk, tint)
+    instance = _Instance(x, y, first_chunk, stop_chunk, tint)
+    if x >= 0 and x + sheet.width <= width:
+        _blit_unclipped(pixels, sheet, instance)
+    else:
+        _blit_clipped(pixels, sheet, instance)
 
 
 @helper
@@ -95,14 +112,14 @@ def _chunk_position(sheet: Sheet, instance: _Instance, chunk: int) -> tuple[int,
 def _blit_unclipped(pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance) -> None:
     """Draw a sprite that lies between the frame's left and right edges."""
     width = pixels.shape[1]
-    if instance.tint == _NO_TINT and not sheet.is_translucent:  # the fast path only copies or masks
+    if instance.tint == NO_TINT and not sheet.is_translucent:  # the fast path only copies or masks
         for chunk in range(instance.first_chunk, instance.stop_chunk):
             x, y = _chunk_position(sheet, instance, chunk)
             source = 2 * LANES * int(chunk)
             if sheet.is_opaque[chunk]:
                 store(pixels, y * width + x, load(sheet.chunks, source))
             else:
-                _composite(pixels, y * width + x, sheet, source, LANES, _NO_TINT)
+                _composite(pixels, y * width + x, sheet, source, LANES, NO_TINT)
         return
     for chunk in range(instance.first_chunk, instance.stop_chunk):
         x, y = _chunk_position(sheet, instance, chunk)
@@ -130,7 +147,7 @@ def _composite(
     color = load(sheet.chunks, source, count)
     transparency = load(sheet.chunks, source + LANES, count)
     behind = load(pixels, offset, count)
-    if sheet.is_translucent or tint != _NO_TINT:
+    if sheet.is_translucent or tint != NO_TINT:
         color = add_colors(multiply_colors(color, tint), multiply_colors(behind, transparency))
     else:
         color |= behind & transparency  # all ones or all zeros, so it serves as a mask

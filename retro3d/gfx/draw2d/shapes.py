@@ -9,17 +9,17 @@ from retro3d.errors import check_range
 from retro3d.gfx.color import Color, color_of, colors_for, mix
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.lines import LineEnd, LineStyle, stroke_thin, stroke_wide
-from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.binding import Unchecked
+from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.kernels.simd import LANES, load, store
-from retro3d.slips import public
+from retro3d.kernels.simd import LANES, ints, load, store
+from retro3d.slips import public, raise_for_bad_argument
 
 _ANGLES = np.linspace(0, 2 * np.pi, 49)
 _UNIT_CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
 _CIRCLE_SEGMENTS = np.hstack([_UNIT_CIRCLE[:-1], _UNIT_CIRCLE[1:]])
 
 
-@public
 def fill_rect(
     frame: Framebuffer,
     x: float,
@@ -30,15 +30,13 @@ def fill_rect(
     opacity: float = 1.0,
 ) -> None:
     """Fill a rectangle, given its top-left corner."""
-    if not all(map(math.isfinite, (x, y, width, height))):
-        return
-    left, right = (int(min(max(edge, 0), frame.width)) for edge in (x, x + width))
-    top, bottom = (int(min(max(edge, 0), frame.height)) for edge in (y, y + height))
-    if opacity == 1:
-        frame.pixels[top:bottom, left:right] = color_of(color)
-    else:
-        weight = round(256 * check_range("opacity", opacity, 0, 1))
-        _blend_rect(frame.pixels, (left, top, right, bottom), color_of(color), weight)
+    try:
+        if not 0 <= opacity <= 1:
+            check_range("opacity", opacity, 0, 1)
+        _fill_rect.call(frame._flush(), x, y, x + width, y + height, color_of(color), opacity)
+    except Exception as error:
+        raise_for_bad_argument(fill_rect, error, locals())
+        raise
 
 
 def outline_rect(
@@ -65,13 +63,17 @@ def draw_lines(
     _draw_lines(frame.pixels, ends, packed, int(check_range("thickness", thickness, 1, 256)))
 
 
-@public
 def draw_line(
     frame: Framebuffer, x0: float, y0: float, x1: float, y1: float, color: Color, thickness: int = 1
 ) -> None:
     """Draw a line from (x0, y0) to (x1, y1), including the pixels at both ends."""
-    ends = [(float(x0), float(y0), float(x1), float(y1))]
-    draw_lines(frame, ends, color_of(color), thickness)
+    try:
+        if not 1 <= thickness <= 256:
+            check_range("thickness", thickness, 1, 256)
+        _draw_line.call(frame._flush(), x0, y0, x1, y1, color_of(color), thickness)
+    except Exception as error:
+        raise_for_bad_argument(draw_line, error, locals())
+        raise
 
 
 def path_segments(points: ArrayLike) -> NDArray[np.float64]:
@@ -90,21 +92,51 @@ def ellipse_segments(
     return (_CIRCLE_SEGMENTS * radii + centers).reshape(-1, 4)
 
 
+@helper
+def _clipped(edge: float, size: int) -> int:
+    return int(min(max(edge, 0.0), size))
+
+
+@Unchecked
 @kernel
-def _blend_rect(
-    pixels: Array2D[np.uint32], box: tuple[int, int, int, int], color: int, weight: int
+def _fill_rect(
+    pixels: Array2D[np.uint32], x0: float, y0: float, x1: float, y1: float, color: int, alpha: float
 ) -> None:
-    """Blend a color over a clipped rectangle, with a weight from 0 to 256."""
-    left, top, right, bottom = box
-    for y in range(top, bottom):
+    if not math.isfinite((x1 - x0) + (y1 - y0)):
+        return
+    (height, width), weight = pixels.shape, int(256 * alpha + 0.5)
+    left, right = _clipped(x0, width), _clipped(x1, width)
+    for y in range(_clipped(y0, height), _clipped(y1, height)):
         for x in range(left, right, LANES):
-            offset, count = y * pixels.shape[1] + x, right - x
-            store(pixels, offset, mix(load(pixels, offset, count), color, weight), count)
+            offset, count = y * width + x, right - x
+            colors = (
+                ints(color) if weight == 256 else mix(load(pixels, offset, count), color, weight)
+            )
+            store(pixels, offset, colors, count)
 
 
 @helper
-def _center_of_pixel(x: float, y: float) -> LineEnd:
-    return LineEnd(np.floor(x) + 0.5, np.floor(y) + 0.5, 0.0)
+def _stroke(
+    pixels: Array2D[np.uint32], ends: tuple[float, ...], color: int, thickness: int
+) -> None:
+    """Draw a line between the centers of the pixels that hold its ends."""
+    x0, y0, x1, y1 = ends
+    if not math.isfinite((x1 - x0) + (y1 - y0)):
+        return
+    a = LineEnd(np.floor(x0) + 0.5, np.floor(y0) + 0.5, 0.0)
+    b = LineEnd(np.floor(x1) + 0.5, np.floor(y1) + 0.5, 0.0)
+    if thickness == 1:
+        stroke_thin(pixels, None, a, b, LineStyle(color, False, 1.0))
+    else:
+        stroke_wide(pixels, a, b, color, thickness)
+
+
+@Unchecked
+@kernel
+def _draw_line(
+    pixels: Array2D[np.uint32], x0: float, y0: float, x1: float, y1: float, color: int, width: float
+) -> None:
+    _stroke(pixels, (x0, y0, x1, y1), color, int(width))
 
 
 @kernel
@@ -116,10 +148,4 @@ def _draw_lines(
 ) -> None:
     for n in range(len(ends)):
         x0, y0, x1, y1 = ends[n]
-        if not math.isfinite((x1 - x0) + (y1 - y0)):
-            continue
-        a, b = _center_of_pixel(x0, y0), _center_of_pixel(x1, y1)
-        if thickness == 1:
-            stroke_thin(pixels, None, a, b, LineStyle(colors[n], False, 1.0))
-        else:
-            stroke_wide(pixels, a, b, colors[n], thickness)
+        _stroke(pixels, (x0, y0, x1, y1), signed(colors[n]), thickness)

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,17 +11,18 @@ from retro3d import limits
 from retro3d.bundled import ASSETS
 from retro3d.errors import check_range
 from retro3d.formats.image import Picture, read_picture
-from retro3d.gfx.color import colors_for
-from retro3d.gfx.draw2d.blit import Batch, Sheet, blit
+from retro3d.gfx.color import color_of, colors_for
+from retro3d.gfx.draw2d.blit import NO_TINT, Batch, Sheet, blit, blit_one
 from retro3d.gfx.draw2d.sheets import ANGLE_STEPS, make_sheet, premultiplied, variant_shape
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.simd import LANES
 from retro3d.kernels.threads import parallel_for
-from retro3d.slips import public
+from retro3d.slips import public, raise_for_bad_argument
 
 # A small sprite is rotated to every angle at once, so that no later frame stalls for one.
 _MAX_PREPARED_PIXELS = 2**23
 _NO_TINTS = np.zeros(0, np.uint32)
+_LISTS, _NUMBERS = {list, tuple}, {int, float, np.float64, np.int64}
 
 
 @public
@@ -99,7 +101,6 @@ def one_or_each(name: str, values: ArrayLike, count: int) -> NDArray[np.float64]
     return numbers
 
 
-@public
 def draw_sprites(
     frame: Framebuffer,
     sprite: Sprite,
@@ -114,6 +115,37 @@ def draw_sprites(
     Each option is one value, or one for each position. `tints` are colors to multiply by, `angles`
     are degrees counter-clockwise about the center, and `frames` are indices into the animation.
     """
+    try:
+        if not _draw_one(frame, sprite, xs, ys, tints, angles, frames):
+            _draw_batch(frame, sprite, xs, ys, tints, angles, frames)
+    except Exception as error:
+        raise_for_bad_argument(draw_sprites, error, locals())
+        raise
+
+
+def _draw_one(
+    frame: Framebuffer, sprite: Sprite, xs: Any, ys: Any, tint: Any, angle: Any, number: Any
+) -> bool:
+    """Draw a lone sprite that is given as plain numbers, with no arrays. Return whether it was."""
+    if type(xs) in _LISTS and type(ys) in _LISTS and len(xs) == len(ys) == 1:
+        xs, ys = xs[0], ys[0]
+    if not (type(xs) in _NUMBERS and type(ys) in _NUMBERS):
+        return False
+    sheet, indices = sprite._cache
+    try:
+        variant = 0 if angle is None else round(angle * (ANGLE_STEPS / 360)) % ANGLE_STEPS
+        variant += 0 if number is None else int(number) % len(sprite._frames) * ANGLE_STEPS
+        index, color = indices.item(variant), NO_TINT if tint is None else color_of(tint)
+    except (TypeError, ValueError, OverflowError):
+        return False
+    if index >= 0:  # Otherwise the variant has yet to be made.
+        blit_one.call(frame._flush(), sheet, xs, ys, index, color)
+    return bool(index >= 0)
+
+
+def _draw_batch(
+    frame: Framebuffer, sprite: Sprite, xs: Any, ys: Any, tints: Any, angles: Any, frames: Any
+) -> None:
     if xs is None or ys is None:  # which NumPy would take for NaN
         raise TypeError(f"{'xs' if xs is None else 'ys'} must be numbers, not None")
     lefts, tops = np.array(xs, np.float64, ndmin=1), np.array(ys, np.float64, ndmin=1)

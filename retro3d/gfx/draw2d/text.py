@@ -1,5 +1,6 @@
 """Text drawing, in the bundled bitmap font."""
 
+import math
 import unicodedata
 from functools import cache, lru_cache
 from typing import Literal
@@ -11,9 +12,11 @@ from retro3d.bundled import ASSETS
 from retro3d.errors import check_range
 from retro3d.gfx.color import BLACK, WHITE, Color, color_of
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.signatures import Array2D
-from retro3d.slips import public
+from retro3d.kernels.simd import LANES, floats, gather, ints, load, minimum, ramp, store, where
+from retro3d.slips import raise_for_bad_argument
 
 GLYPH_HEIGHT = 9  # capitals take seven rows and descenders two
 LINE_HEIGHT = 10
@@ -21,7 +24,6 @@ _TRANSPARENT = -1
 _ALIGNMENTS = {"left": 0, "center": 1, "right": 2}  # in halves of the width
 
 
-@public
 def draw_text(
     frame: Framebuffer,
     x: float,
@@ -33,18 +35,19 @@ def draw_text(
     outline: Color | None = BLACK,
 ) -> None:
     """Draw lines of text downwards from `y`. The outline keeps them readable on any image."""
-    scale = int(check_range("scale", scale, 1, 256))
-    if align not in _ALIGNMENTS:
-        raise ValueError(f"align must be one of {', '.join(_ALIGNMENTS)}, not {align!r}")
-    # The palette gives the colors of a mask's values 0, 1 and 2.
-    palette = _TRANSPARENT, _TRANSPARENT if outline is None else color_of(outline), color_of(color)
-    for index, line in enumerate(text.split("\n")):
-        mask = stencil_of(line)
-        width = (mask.shape[1] - 2) * scale
-        left = x - width * _ALIGNMENTS[align] // 2 - scale
-        top = y + (index * LINE_HEIGHT - 1) * scale
-        if -width - 2 * scale < left < frame.width and -len(mask) * scale < top < frame.height:
-            _blit_mask(frame.pixels, mask, (int(left // 1), int(top // 1)), scale, palette)
+    try:
+        if not 1 <= scale <= 256:
+            check_range("scale", scale, 1, 256)
+        if align not in _ALIGNMENTS:
+            raise ValueError(f"align must be one of {', '.join(_ALIGNMENTS)}, not {align!r}")
+        ink, edge = color_of(color), _TRANSPARENT if outline is None else color_of(outline)
+        pixels, halves, row = frame._flush(), _ALIGNMENTS[align], 0
+        for line in text.split("\n"):
+            _blit_mask.call(pixels, stencil_of(line), x, y, row, halves, scale, ink, edge)
+            row += LINE_HEIGHT
+    except Exception as error:
+        raise_for_bad_argument(draw_text, error, locals())
+        raise
 
 
 def text_width(text: str, scale: int = 1) -> int:
@@ -99,22 +102,35 @@ def stencil_of(line: str) -> NDArray[np.uint8]:
     return dilated + mask
 
 
+@Unchecked
 @kernel
 def _blit_mask(
     pixels: Array2D[np.uint32],
     mask: Array2D[np.uint8],
-    corner: tuple[int, int],
-    scale: int,
-    palette: tuple[int, int, int],
+    x: float,
+    y: float,
+    first_row: int,
+    alignment: int,
+    enlargement: float,
+    color: int,
+    outline: int,
 ) -> None:
-    """Draw a mask through a palette, enlarged by `scale` and clipped to the frame."""
-    height, width = pixels.shape
-    left, top = corner
-    for y in range(max(top, 0), min(top + mask.shape[0] * scale, height)):
-        row = (y - top) // scale
-        for column in range(mask.shape[1]):
-            color = palette[mask[row, column]]
-            if color != _TRANSPARENT:
-                start = left + column * scale
-                for x in range(max(start, 0), min(start + scale, width)):
-                    pixels[y, x] = color
+    """Draw a line's mask, enlarged and clipped. It starts `first_row` font rows below `y`."""
+    (height, width), (rows, columns), scale = pixels.shape, mask.shape, int(enlargement)
+    x -= (columns - 2) * scale * alignment // 2 + scale
+    y += (first_row - 1) * scale
+    if not (-columns * scale < x < width and -rows * scale < y < height):  # NaN fails this too.
+        return
+    left, top, least_shown = math.floor(x), math.floor(y), 2 if outline == _TRANSPARENT else 1
+    right = min(left + columns * scale, width)
+    for start in range(max(left, 0), right, LANES):
+        # Find which columns of the mask these eight pixels show, and then go down them.
+        sources = minimum(ints((floats(ramp() + (start - left)) + 0.5) / scale), columns - 1)
+        count = min(right - start, LANES)
+        for row in range(rows):
+            values = gather(mask, sources, row * columns)
+            is_shown = (values >= least_shown) & (ramp() < count)
+            colors = where(values == 2, color, outline)
+            for line in range(max(top + row * scale, 0), min(top + (row + 1) * scale, height)):
+                offset, room = line * width + start, width - start
+                store(pixels, offset, where(is_shown, colors, load(pixels, offset, room)), room)
