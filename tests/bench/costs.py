@@ -16,6 +16,7 @@ def medians(name, size):
         scene.update(scene.demo_controls(step), 1 / 60)
         start = time.perf_counter()
         scene.draw(frame)
+        frame.pixels  # noqa: B018  # Reading them finishes the draws.
         drawn = time.perf_counter()
         scene.draw_hud(frame)
         laps.append((drawn - start, time.perf_counter() - drawn))

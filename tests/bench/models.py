@@ -33,7 +33,7 @@ def run(folder):
         viewer = retro3d.Viewer(path)
         viewer.view.model(viewer)
         loaded = time.perf_counter() - start
-        drawn = race(lambda viewer=viewer: viewer.draw(frame))[0]
+        drawn = race(lambda viewer=viewer: viewer.draw(frame) or frame.pixels)[0]
         row(ending.upper(), path.stat().st_size // 2**20, f"{loaded:.1f}", ms(drawn))
 
     box = trimesh.creation.box()
@@ -43,6 +43,7 @@ def run(folder):
     def draw_cubes():
         frame.clear()
         retro3d.draw_copies(frame, cube, camera, places, light=retro3d.Light((1, 2, 3)))
+        return frame.pixels
 
     heading("10,000 lit cubes in one call at 640x360, ms")
     row(ms(race(draw_cubes)[0]))

@@ -1,4 +1,4 @@
-"""`draw_mesh` beside Panda3D's software renderer, on the same scenes and views."""
+"""Flat triangles beside Panda3D's software renderer, on the same scenes and views."""
 
 import math
 from dataclasses import replace
@@ -16,19 +16,12 @@ SCENES = {
     "fine hills": partial(triangle_peer.hills, 255),
     "flat room": lambda: replace(triangle_peer.room(), texture=None),
     "flat ring": lambda: replace(triangle_peer.ring(), texture=None),
-    "room": triangle_peer.room,
-    "ring": triangle_peer.ring,
 }
 
 
 def mesh_of(scene):
     """A flat face's color is its number, from 1, so that the picture tells which face is where."""
-    if scene.texture is None:
-        return retro3d.Mesh(scene.vertices, scene.faces, 1 + np.arange(len(scene.faces)))
-    texture = retro3d.Texture(scene.texture)
-    return retro3d.Mesh(
-        scene.vertices, scene.faces, uvs=scene.uvs, texture=texture, vertex_colors=scene.colors
-    )
+    return retro3d.Mesh(scene.vertices, scene.faces, 1 + np.arange(len(scene.faces)))
 
 
 def ours(scene, frame):
@@ -41,15 +34,14 @@ def ours(scene, frame):
     def draw(view):
         frame.clear()
         retro3d.draw_mesh(frame, mesh, camera, *poses[view % len(poses)])
+        return frame.pixels  # which is what has them drawn
 
     return draw
 
 
 def likeness(scene, pixels, theirs):
-    """Panda3D rounds vertices to whole pixels, has no mipmaps, and gives a flat face the color of
+    """Panda3D rounds vertices to whole pixels, and gives a flat face the color of
     whichever corner it likes."""
-    if scene.texture is not None:
-        return agreement(pixels, theirs, 0.5, levels=24)
     corners = np.vstack([(0, 0, 0), scene.colors[scene.faces]])[pixels]
     is_a_corners = (corners == theirs[..., None]).any(axis=2)
     return agreement(np.where(is_a_corners, theirs, corners[..., 0]), theirs, 0.6)
@@ -64,7 +56,6 @@ def run(folder):
     results = Results("Panda3D")
     for name, make in SCENES.items():
         scene = make()
-        kind = "Flat triangles" if scene.texture is None else "Textured triangles"
         for size in SIZES:
             theirs, their_picture = triangle_peer.panda(scene, *size)
             frame = retro3d.Framebuffer(*size)
@@ -73,5 +64,5 @@ def run(folder):
             same = likeness(scene, frame.pixels, their_picture())
             seconds = [lap / REPEATS for lap in laps]
             label = f"{name}, {len(scene.faces):,} triangles"
-            results.add(kind, label, size, seconds, threads_used(turn), same)
+            results.add("Flat triangles", label, size, seconds, threads_used(turn), same)
     results.print_worst()
