@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.errors import shorten
-from retro3d.formats.source import UnreadableError, read_bytes
+from retro3d.formats.source import TooLargeError, UnreadableError, read_bytes
 from retro3d.formats.xpm import FULL_ALPHA, SizeCheck, decode_xpm, decode_xpm42
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _RASTER_FORMATS = (
 )
 
 
-class TooManyTexelsError(UnreadableError):
+class TooManyTexelsError(TooLargeError):
     """The image is valid, but it would take the textures past their limit."""
 
 
@@ -37,10 +37,14 @@ class NotAnImageError(UnreadableError):
     """The file is empty, or is in none of the known image formats."""
 
 
+class _SideError(ValueError):
+    """An image is too wide or too tall. Whoever knows the file's name reports it."""
+
+
 def check_side(width: int, height: int) -> None:
     if max(width, height) > limits.IMAGE_SIDE:
         side = limits.IMAGE_SIDE
-        raise ValueError(f"it is {width}x{height}, larger than the limit of {side}x{side}")
+        raise _SideError(f"it is {width}x{height}, larger than the limit of {side}x{side}")
 
 
 def read_picture(
@@ -99,7 +103,8 @@ def open_image(
     except UnreadableError:
         raise
     except ValueError as error:
-        raise UnreadableError(path, f"is not a usable image: {error}") from None
+        kind = TooLargeError if isinstance(error, _SideError) else UnreadableError
+        raise kind(path, f"is not a usable image: {error}") from None
 
 
 def _decode_with_pillow(
@@ -119,7 +124,7 @@ def _decode_with_pillow(
         raise NotAnImageError(path, f"is not a usable image: it is {cause}") from None
     except Image.DecompressionBombError:
         side = limits.IMAGE_SIDE
-        raise ValueError(f"it is larger than the limit of {side}x{side}") from None
+        raise _SideError(f"it is larger than the limit of {side}x{side}") from None
     except ValueError:
         raise
     except Exception as error:  # Pillow raises many types of error on damaged data.

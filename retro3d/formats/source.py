@@ -34,6 +34,10 @@ class UnreadableError(FileError):
         self.cause = cause
 
 
+class TooLargeError(UnreadableError):
+    """A file, or the image in it, is over one of the limits."""
+
+
 @dataclass(frozen=True)
 class Fault:
     """This describes one error in a file. Lines and columns count from 1."""
@@ -153,11 +157,13 @@ def read_bytes(path: FilePath, max_bytes: int) -> bytes:
         elif not stat.S_ISREG(status.st_mode):
             cause = "is a pipe or a device, not a regular file"
         elif status.st_size > max_bytes:
-            cause = f"is larger than the limit of {max_bytes // 2**20} MB"
+            raise TooLargeError(path, f"is larger than the limit of {max_bytes // 2**20} MB")
         else:
             for inputs in _protected:
                 inputs.add(Path(path))
             return Path(path).read_bytes()
+    except TooLargeError:
+        raise
     except OSError as error:
         cause = f"can't be read: {error.strerror}"
     except ValueError:

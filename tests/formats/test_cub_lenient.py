@@ -190,6 +190,14 @@ def test_a_refusal_is_one_message(rows, extra, cause):
     assert str(caught.value).count("map.cub:") == 1
 
 
+def test_a_texture_over_a_limit_is_refused_and_a_damaged_one_is_not():
+    Path("z.xpm").write_text('/* XPM */ "1 1 1 1", "a c #000000"')
+    assert "z.xpm" in load(THING, "Z z.xpm")[1]
+    Path("z.xpm").write_text('/* XPM */ "9000 1 1 1", "a c #000000"')
+    with pytest.raises(FileError, match="9000x1"):
+        load(THING, "Z z.xpm")
+
+
 def test_a_long_map_is_within_the_limit():
     assert load(f"{'1' * 6522} 1N{'0' * 6519}1 {'1' * 6522}")[0].grid.shape == (3, 6522)
     assert read_cub("map.cub", strict=True)[1].errors == []

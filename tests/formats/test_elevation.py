@@ -69,7 +69,8 @@ def test_a_geotiffs_units(tags, spacing, scale, note):
     elevation = read_elevation(write_tiff(HILLS.astype("i2"), tags))
     assert elevation.spacing == pytest.approx(spacing, abs=0.02)
     assert elevation.heights == pytest.approx(HILLS * scale)
-    assert note in "".join(elevation.notes) if note else not elevation.notes
+    notes = elevation.spacing_notes + elevation.notes
+    assert note in "".join(notes) if note else not notes
 
 
 def test_a_geotiff_that_starts_in_the_south_is_turned():
@@ -110,7 +111,7 @@ def test_an_srtm_tile_takes_its_latitude_from_its_name(name, east):
     elevation = read(name, heights.astype(">i2").tobytes())
     assert np.array_equal(elevation.heights, heights)
     assert elevation.spacing.east == pytest.approx(east * 10, abs=1)
-    assert bool(elevation.notes) == (name == "my.hgt")
+    assert bool(elevation.spacing_notes) == (name == "my.hgt")
 
 
 @pytest.mark.parametrize(

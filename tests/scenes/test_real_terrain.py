@@ -173,3 +173,9 @@ def test_the_moving_map_shows_the_colormap_north_up():
     corners = np.array([[-1, 1, -1, 1], [-1, -1, 1, 1]], np.float32) / 2
     colors = MovingMap(land, corners, 60).around(Vector(0, 0, 0))
     assert [(int(c).bit_length() + 7) // 8 for c in colors] == [3, 2, 1, 0]  # the highest channel
+
+
+def test_a_cell_size_replaces_the_guess_and_its_note():
+    np.arange(1201 * 1201).clip(0, 900).astype(">i2").tofile("my.hgt")
+    assert "(--cell-size)" in Flight(heightmap="my.hgt").notes[0]
+    assert "(--cell-size)" not in Flight(heightmap="my.hgt", cell_size=(30, 30)).notes[0]

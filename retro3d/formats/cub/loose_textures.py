@@ -155,8 +155,6 @@ class LooseTextureLoader(TextureLoader):
         return tuple(np.hsplit(sheet[:height, : width * grid.columns], grid.columns))
 
     def _fail(self, code: str, path: Span, cause: str) -> tuple[()]:
-        if "the limit of" in cause:
-            return super()._fail(code, path, cause)
         self._notes.add(Topic.STAND_IN, f"{path.text} {cause}".strip())
         return ()
 

@@ -19,7 +19,7 @@ from retro3d.formats.cub.elements import IMAGE_NAME, MANDATORY, MAX_FRAMES, Span
 from retro3d.formats.cub.model import FACES, CubMap, FileVersion, Frames, Plan, Report, Tile
 from retro3d.formats.cub.project import folders_above
 from retro3d.formats.image import Picture, TooManyTexelsError, read_picture
-from retro3d.formats.source import UnreadableError
+from retro3d.formats.source import TooLargeError, UnreadableError
 from retro3d.formats.xpm import FULL_ALPHA
 
 _SLOT_OF_KIND = {
@@ -69,7 +69,9 @@ class TextureLoader:
         except TooManyTexelsError as error:
             others = ", counting those of the other levels; play fewer at once"
             cause = error.cause + others * (len(self._loaded) > len(self.files))
-            return self._fail("bad-texture", path, cause)
+            return self._refuse("bad-texture", path, cause)
+        except TooLargeError as error:
+            return self._refuse("bad-texture", path, error.cause)
         except UnreadableError as error:
             return self._fail("bad-texture", path, error.cause)
         if not IMAGE_NAME.search(name := path.text.replace("\\", "/")):
@@ -101,6 +103,10 @@ class TextureLoader:
         return _why_not_found([folder / name for folder in self._folders])
 
     def _fail(self, code: str, path: Span, cause: str) -> tuple[()]:
+        """Handle a texture that can't be used. The lenient loader overrides this to forgive it."""
+        return self._refuse(code, path, cause)
+
+    def _refuse(self, code: str, path: Span, cause: str) -> tuple[()]:
         self._report.error(code, path.line, path.column, f"'{shorten(path.text)}' {cause}")
         return ()
 

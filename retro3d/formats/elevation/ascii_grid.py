@@ -79,7 +79,7 @@ def _georeference(raster: Raster, header: dict[str, str], projection: str) -> No
     if not is_projected and ("GEOG" in projection or model.looks_like_degrees(east, x, y)):
         raster.spacing, raster.latitude = model.spacing_of_degrees(east, south, y), y
         if "GEOG" not in projection:
-            raster.notes.append("cells taken for degrees (--cell-size)")
+            raster.spacing_notes.append("cells taken for degrees (--cell-size)")
         return
     units = re.findall(rf'UNIT\["[^"]*",\s*({NUMBER})', projection.split("VERT")[0])
     unit = float(units[-1]) if units else FOOT if re.search(r"\bUNITS\s+FEET", projection) else 1

@@ -101,7 +101,7 @@ def _georeference(raster: Raster, page: Page, keys: dict[int, Any], transform: _
         is_degrees = model.looks_like_degrees(abs(column_step), center.real, center.imag)
         model_type = _GEOGRAPHIC if is_degrees or _GEOGRAPHIC_SYSTEM in keys else _PROJECTED
         unit_name = "degrees" if model_type == _GEOGRAPHIC else "meters"
-        raster.notes.append(f"cells taken for {unit_name} (--cell-size)")
+        raster.spacing_notes.append(f"cells taken for {unit_name} (--cell-size)")
     if model_type == _GEOGRAPHIC:
         unit = _DEGREES.get(keys.get(_ANGLE_UNIT, 0), 1.0)
         raster.latitude = center.imag * unit
@@ -112,7 +112,7 @@ def _georeference(raster: Raster, page: Page, keys: dict[int, Any], transform: _
     is_named = _LENGTH_UNIT in keys or page.text(Tag.GEO_TEXT) or projection in _MERCATOR
     is_utm = any(projection in zones for zones in _UTM)
     if model_type == keys.get(_MODEL) and not (is_named or is_utm):
-        raster.notes.append("cells taken for meters (--cell-size)")
+        raster.spacing_notes.append("cells taken for meters (--cell-size)")
     if projection in _MERCATOR or re.search("(Pseudo|Web).Mercator", page.text(Tag.GEO_TEXT)):
         # Mercator's scale is true only at the equator.
         latitude = math.atan(math.sinh(center.imag * unit / EARTH_RADIUS))

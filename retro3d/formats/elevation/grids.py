@@ -69,7 +69,9 @@ def read_hgt(data: bytes, path: Path) -> Raster:
     if corner := re.search(r"([NS])([0-8]\d|90)_?[EW]\d{3}", path.name.upper()):
         raster.latitude = int(corner[2]) * (1 if corner[1] == "N" else -1) + 0.5
     else:
-        raster.notes.append("no latitude in its name, so cells as at the equator (--cell-size)")
+        raster.spacing_notes.append(
+            "no latitude in its name, so cells as at the equator (--cell-size)"
+        )
     rows, columns = samples.shape
     raster.spacing = spacing_of_degrees(1 / (columns - 1), 1 / (rows - 1), raster.latitude or 0)
     return raster

@@ -35,6 +35,7 @@ class Raster:
     latitude: float | None = None
     notes: list[str] = field(default_factory=list)  # guesses to tell the user about
     encoding_notes: list[str] = field(default_factory=list)  # guesses that --encoding overrides
+    spacing_notes: list[str] = field(default_factory=list)  # guesses that --cell-size overrides
     is_raw: bool = False
 
 
@@ -49,6 +50,7 @@ class Elevation:
     spacing: Spacing | None
     latitude: float | None
     notes: tuple[str, ...] = ()  # what was guessed, and the option that overrides it
+    spacing_notes: tuple[str, ...] = ()  # guesses that --cell-size overrides
 
     @property
     def is_gray(self) -> bool:

@@ -93,4 +93,6 @@ def _to_elevation(raster: Raster, encoding: str) -> Elevation:
         # Round it, so that small differences between systems' cosines can't change a run.
         spacing = Spacing(*(float(f"{side:.7g}") for side in spacing))
     name = ENCODINGS[encoding].format(raster.format)
-    return Elevation(heights, encoding, name, spacing, raster.latitude, tuple(notes))
+    return Elevation(
+        heights, encoding, name, spacing, raster.latitude, tuple(notes), tuple(raster.spacing_notes)
+    )

@@ -42,7 +42,7 @@ class Overrides(NamedTuple):
 
 def _prepare(elevation: Elevation, overrides: Overrides) -> Heightmap:
     """Apply the overrides, fill voids and guess the rest. Raise ValueError if it is too high."""
-    notes = [note for note in elevation.notes if not (overrides.cell_size and "--cell" in note)]
+    notes = [*(() if overrides.cell_size else elevation.spacing_notes), *elevation.notes]
     heights = _in_meters(elevation, overrides.height_range)
     rows, columns = heights.shape
     if elevation.is_gray and (margins := white_margins(elevation.heights)) is not None:
