@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -68,3 +69,18 @@ def window(monkeypatch):
         opened.show((500, 300))
         list(opened.events())
         yield opened
+
+
+@pytest.fixture(autouse=True)
+def skip_without_symlinks(monkeypatch):
+    """Windows needs a privilege to make one, and Wine reports success but makes none."""
+    make = Path.symlink_to
+
+    def make_or_skip(link, *arguments, **options):
+        with suppress(OSError):
+            make(link, *arguments, **options)
+        if not link.is_symlink():
+            pytest.skip("symbolic links can't be made here")
+
+    if os.name == "nt":
+        monkeypatch.setattr(Path, "symlink_to", make_or_skip)

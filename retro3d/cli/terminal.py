@@ -1,5 +1,6 @@
 """Print messages and tables, on streams that may be closed, full, or unable to show a character."""
 
+import errno
 import io
 import os
 import sys
@@ -43,6 +44,9 @@ class _RedirectedOutput(io.FileIO):
         except BrokenPipeError:
             raise  # The reader, such as `head`, has seen enough, and click ends quietly.
         except OSError as error:
+            if sys.platform == "win32" and error.errno == errno.EINVAL:
+                # This is how Windows reports a broken pipe.
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
             raise FileError(f"standard output can't be written: {error.strerror}") from None
 
 

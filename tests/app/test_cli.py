@@ -3,6 +3,7 @@ import os
 import sys
 import zlib
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,8 +11,10 @@ from PIL import Image
 
 from retro3d.app.saved_mode import save_mode
 from retro3d.app.video_mode import PRESETS, VideoMode
+from retro3d.cli import terminal
 from retro3d.cli.main import retro3d
 from retro3d.cli.request import chosen_mode
+from retro3d.errors import FileError
 from retro3d.replay.storage import load_recording
 from retro3d.scenes.registry import SCENES
 from tests.support import CEILING, HEADER, python, write_cub
@@ -200,3 +203,11 @@ def test_bench_times_every_stage_of_every_scene(cli):
         for stage in ("update", "draw", "hud", "look")
     )
     assert "boids" in cli("bench", "--headless", "--frames", 1, "--res", "8x8").out
+
+
+@pytest.mark.skipif(not hasattr(os, "eventfd"), reason="needs a descriptor that gives EINVAL")
+@pytest.mark.parametrize(("system", "error"), [("win32", BrokenPipeError), ("linux", FileError)])
+def test_an_invalid_write_is_a_broken_pipe_only_on_windows(monkeypatch, system, error):
+    monkeypatch.setattr(terminal, "sys", SimpleNamespace(platform=system))
+    with terminal._RedirectedOutput(os.eventfd(0), "w") as output, pytest.raises(error):
+        output.write(b"x")  # An eventfd takes only eight bytes at a time.
