@@ -94,6 +94,8 @@ def save_sound(run: Run, step: Callable[[], None], path: str, volume: int | None
     def blocks() -> Iterator[Samples]:
         for _ in _steps(run, step, 1):
             check_length(run.steps)
+            if run.has_just_restarted:
+                mixer.stop()
             run.scene.play_sounds(mixer)
             mixer.end_step()
             if run.is_over(watched=False):

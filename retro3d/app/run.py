@@ -54,6 +54,8 @@ class Run:
         """Start from the first step, with this scene."""
         self.scene = scene
         self.steps = 0
+        #: Whether the last step pressed "restart", which ends the scene's sounds.
+        self.has_just_restarted = False
         replay = self._replay
         self._spans_left = deque(() if replay is None else replay.spans)
         self._checks_left = deque(() if replay is None else sorted(replay.checks.items()))
@@ -75,6 +77,7 @@ class Run:
         """Advance with these controls, or with the recorded ones while they last."""
         if self._spans_left:
             controls = self._spans_left[0][1]
+        self.has_just_restarted = "restart" in controls.pressed
         with self._stepping(controls):
             self.scene.update(controls, STEP)
             self._count_steps(controls, 1)

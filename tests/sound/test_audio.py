@@ -7,10 +7,16 @@ import pytest
 
 from retro3d import Controls, Sound
 from retro3d.app.audio import Audio
+from retro3d.app.headless import save_sound
+from retro3d.app.run import Run
+from retro3d.app.screens.single_view import SingleView
+from retro3d.app.video_mode import VideoMode
+from retro3d.replay.model import Recording
 from retro3d.sdl.library import sdl2
 from retro3d.sdl.speaker import Speaker
 from retro3d.sound.synth import RATE
 from tests.app.test_pause import Restartable, Tally, opened, press, set_focus
+from tests.listening import read_stereo
 
 SPEECH = Sound(np.linspace(0.2, 0.6, 10 * RATE))  # its level tells how far it has got
 
@@ -89,6 +95,28 @@ def test_a_scenes_own_restart_key_fades_a_long_sound(window, device):
     after = listen(screen, device)
     assert after[0] == pytest.approx(before[-1], abs=0.001)
     assert not after[-735:].any()
+
+
+def replay_with_a_restart():
+    scene = Restartable()
+    speeches = [SPEECH]
+    scene.play_sounds = lambda mixer: speeches and mixer.play(speeches.pop(), pan=-1)
+    spans = [(30, Controls()), (1, Controls(pressed={"restart"})), (60, Controls())]
+    return Run(scene, replay=Recording("run", 0, {}, spans=spans))
+
+
+def test_a_restart_in_a_replay_ends_a_long_sound(window, device):
+    screen = SingleView(window, replay_with_a_restart(), VideoMode("64x36"), Audio(100))
+    screen.step(Controls())  # The first sound opens the device.
+    assert listen(screen, device, 29)[-1] > 0.2
+    assert not listen(screen, device)[-735:].any()
+
+
+def test_a_restart_ends_a_long_sound_in_a_saved_file():
+    run = replay_with_a_restart()
+    save_sound(run, lambda: run.step(Controls()), "run.wav")
+    left = read_stereo("run.wav")[:, 0]
+    assert (left[29 * 735] > 0.2, left[60 * 735 :].any()) == (True, False)
 
 
 @pytest.mark.parametrize("is_there_at_first", [True, False])
