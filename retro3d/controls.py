@@ -68,6 +68,7 @@ class Axis:
     keys: tuple[str, str]
     label: str
     pad: str = ""
+    mouse: bool = False  # whether the help says that the mouse drives it too
     #: These are the gamepad controls that `pad` names, each with its sign, 1 or -1.
     pad_controls: list[tuple[int, str]] = field(init=False, repr=False, compare=False)
 
@@ -132,7 +133,9 @@ def describe(bindings: tuple[Binding, ...]) -> list[tuple[str, str]]:
         ]
         if isinstance(binding, Axis) and binding.name in ("strafe", "turn", "roll"):
             names.reverse()  # left before right
-        keys_by_label.setdefault(binding.label, []).extend(
+        has_mouse = isinstance(binding, Axis) and binding.mouse
+        label = f"{binding.label} (or the mouse)" if has_mouse else binding.label
+        keys_by_label.setdefault(label, []).extend(
             ["/".join(names)] if isinstance(binding, Axis) and names else names
         )
     rows = [(", ".join(dict.fromkeys(keys)), label) for label, keys in keys_by_label.items()]

@@ -49,3 +49,8 @@ def test_our_names_are_sdls():
 
 def test_help_leaves_out_a_missing_key():
     assert ("Space/C, Ctrl", "rise, sink") in describe(Space.bindings)
+
+
+def test_the_help_names_the_mouse_for_an_axis_that_it_drives():
+    axes = (Axis("turn", ("D", "A"), "turn", mouse=True), Axis("rise", ("W", "S"), "rise"))
+    assert [label for _, label in describe(axes)] == ["turn (or the mouse)", "rise"]

@@ -21,7 +21,6 @@ def test_help_needs_no_numpy(command):
     assert "numpy" not in modules_of(*command, "--help")
 
 
-@pytest.mark.xfail(strict=True, reason="comparison.api takes MAX_STEPS from replay.model")
 def test_only_a_recorded_run_imports_the_replay_package():
     command = ["radar", "--headless", "--frames", "0"]
     assert "retro3d.replay" not in modules_of(*command)

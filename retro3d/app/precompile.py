@@ -11,7 +11,6 @@ Numba is imported inside the functions, so that `--help` does not load it.
 
 import atexit
 import fnmatch
-import inspect
 import os
 import pkgutil
 import re
@@ -23,7 +22,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import retro3d
 from retro3d import kernels
 
 if TYPE_CHECKING:
@@ -49,7 +47,6 @@ def missing_for_window(scene: object) -> list[Variant]:
 
     if not fnmatch.fnmatch(type(scene).__module__, _BUNDLED_SCENE_MODULES):
         _import_packages(["retro3d.gfx.mesh"])  # A user's scene may draw its first mesh any time.
-        _import_names_in_user_code()
     _import_scene_packages()
     _import_packages(_WINDOW_PACKAGES)
     missing = missing_variants()
@@ -96,20 +93,6 @@ def _import_packages(names: Iterable[str]) -> None:
     for name in names:
         for module in pkgutil.walk_packages(import_module(name).__path__, f"{name}."):
             import_module(module.name)
-
-
-def _import_names_in_user_code() -> None:
-    """Import each public name that the user's source mentions, such as `retro3d.Maze`.
-
-    The package imports a name only when it is first used, which may be well into the game.
-    """
-    for name, module in list(sys.modules.items()):
-        values = list(getattr(module, "__dict__", {}).values())
-        if name.partition(".")[0] != "retro3d" and any(value is retro3d for value in values):
-            with suppress(OSError, TypeError):  # Code typed at a prompt has no source.
-                words = set(re.findall(r"\.(\w+)", inspect.getsource(module)))
-                for word in sorted(words.intersection(vars(retro3d)["__all__"])):
-                    getattr(retro3d, word)
 
 
 def _scene_modules() -> list[str]:

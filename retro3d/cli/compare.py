@@ -196,8 +196,8 @@ def _watch(request: Request, subject: "Subject", values: dict[str, Any]) -> "Res
     """Compare live in a window. Return that run's times, with the quality of a scripted run."""
     run = request.start(values["frames"], is_recorded=True)
 
-    from retro3d.app.screens.comparison import Comparison
     from retro3d.app.screens.loop import opened_window
+    from retro3d.comparison.live import Comparison
     from retro3d.comparison.results import measure
     from retro3d.comparison.timing import Timing
 

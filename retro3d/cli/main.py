@@ -48,13 +48,14 @@ def retro3d(context: click.Context, **values: Any) -> None:
     from retro3d.app.audio import Audio
     from retro3d.app.screens.launcher import launch
     from retro3d.app.screens.loop import opened_window
+    from retro3d.comparison.live import compare_in_window
 
     mode = chosen_mode(values, for_window=True)
     with (
         opened_window(mode, values["window"], values["fullscreen"]) as window,
         Audio(options.chosen_volume(values)) as audio,
     ):
-        launch(window, mode, audio)
+        launch(window, mode, compare_in_window, audio)
 
 
 for _command in (

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from retro3d.app.precompile import assist_compiling
 from retro3d.app.video_mode import HEADLESS_WINDOW, for_window
 from retro3d.cli import options
 from retro3d.cli.request import Request, chosen_mode
@@ -43,6 +44,7 @@ def scene_command(entry: SceneEntry) -> click.Command:
 
 def _run(entry: SceneEntry, **values: Any) -> None:
     """Check the options, build the scene, run it, and write what was asked for."""
+    assist_compiling()
     reports = {param.name: values[param.name] for param in entry.report_params if param.name}
     files = [values[p.name or ""] for p in entry.report_params if isinstance(p.type, OutputFile)]
     save, frames = values["save"], values["frames"]

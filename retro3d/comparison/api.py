@@ -15,7 +15,7 @@ from retro3d.formats.output import IMAGE_FORMATS, check_writable
 from retro3d.formats.source import protecting_inputs, watching_reads
 from retro3d.geometry.placement import Size
 from retro3d.gfx.post.effects import EFFECTS
-from retro3d.replay.model import MAX_STEPS
+from retro3d.limits import MAX_STEPS
 from retro3d.scenes.own.adapter import as_scene, isolated
 from retro3d.slips import check_type, public
 

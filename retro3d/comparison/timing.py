@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from retro3d.app.precompile import compile_variants, missing_variants
 from retro3d.app.progress import progress_bar
 from retro3d.app.run import Run
 from retro3d.app.video_mode import HEADLESS_WINDOW, VideoMode, size_name
@@ -46,7 +47,8 @@ def timed(video: VideoOutput, job: Callable[..., object], *arguments: object) ->
 
 
 def _warm_up(scene: Scene, video: VideoOutput) -> Framebuffer:
-    scene.warm_up()
+    video.draw(scene)  # This imports the scene's view, and so registers its kernels.
+    compile_variants(missing_variants())  # A worker process would disturb the timing.
     for _ in range(_WARM_UP_DRAWS):
         video.draw(scene)
         timed(video, video.finish)

@@ -121,9 +121,6 @@ class Scene(ABC):
         """Return the input of a demo that keeps the view moving, for benchmarks and menus."""
         return Controls()
 
-    def warm_up(self) -> None:  # noqa: B027
-        """Compile ahead of a measurement, without touching this run's state."""
-
 
 class SceneWithView(Scene, Generic[ViewType]):
     """This scene keeps its drawing, with all its caches and buffers, in a separate view.

@@ -11,11 +11,11 @@ from PIL import Image
 import retro3d
 from retro3d import Controls, Framebuffer, Space, compare
 from retro3d.app.run import Run
-from retro3d.app.screens.comparison import Comparison
 from retro3d.app.video_mode import VideoMode, command_line
 from retro3d.app.video_output import VideoOutput, palette_named
 from retro3d.comparison import panes, sheet
 from retro3d.comparison.flip import flip_error, perceive
+from retro3d.comparison.live import Comparison
 from retro3d.comparison.modes import DISPLAYS, default_sizes, even_sizes
 from retro3d.comparison.quality import measure_fit
 from retro3d.comparison.timing import Timing

@@ -13,13 +13,13 @@ import retro3d
 from retro3d.app import background
 from retro3d.app.run import Run
 from retro3d.app.saved_mode import load_saved_mode
-from retro3d.app.screens.comparison import Comparison
 from retro3d.app.screens.launcher import Launcher
 from retro3d.app.screens.loop import window_size
 from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import sheet
+from retro3d.comparison.live import Comparison, compare_in_window
 from retro3d.events import Event
 from retro3d.geometry.placement import SCALE_MODES, Rect, place
 from retro3d.sdl.library import sdl2
@@ -164,7 +164,7 @@ def test_the_launcher_by_keys_mouse_pad_and_drop(window, monkeypatch):
         lambda _, run, setting, audio: played.append((run.scene.title, setting.res)),
     )
     write_cub()
-    launcher = Launcher(window, VideoMode())
+    launcher = Launcher(window, VideoMode(), compare_in_window)
     launcher.show(1)
     picture = "Up Up Up Return Down Right Escape"
     for name in f"{picture} Up Up Return Down Down Return Escape".split():
@@ -185,7 +185,7 @@ def test_the_launcher_reaches_each_difficulty_course_and_bundled_file(window, mo
         "retro3d.app.screens.launcher.load_run", lambda _, build: played.append(build)
     )
     monkeypatch.setattr("retro3d.app.screens.launcher.play", lambda *_: None)
-    launcher = Launcher(window, VideoMode())
+    launcher = Launcher(window, VideoMode(), compare_in_window)
     for name in ["dpright", "a", "dpdown", "dpleft", "a", "dpdown", "a", *["dpdown"] * 4, "a"]:
         launcher.handle(Event("pad", name))
     files = {item.label: item for item in launcher.menu.items}
@@ -198,7 +198,7 @@ def test_the_launcher_reaches_each_difficulty_course_and_bundled_file(window, mo
 
 def test_the_launcher_lists_endings_in_any_case(window):
     write_cub(name="MAP.CUB")
-    launcher = Launcher(window, VideoMode())
+    launcher = Launcher(window, VideoMode(), compare_in_window)
     next(item for item in launcher.menu.items if item.label.startswith("Open")).choose()
     assert launcher.menu.items[2].label == "./MAP.CUB"
 

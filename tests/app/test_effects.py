@@ -53,7 +53,6 @@ assert [row["options"] for row in rows] == ["--res 8x8", "--res 8x8 --film-grain
 
 # The window's menu and keys.
 from retro3d.app.run import Run
-from retro3d.app.screens.menus import step_effect
 from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
 from retro3d.scenes.own.adapter import as_scene
@@ -61,7 +60,7 @@ from retro3d.sdl.window import Window
 with Window() as window:
     window.show((64, 64))
     screen = SingleView(window, Run(as_scene(Red)), VideoMode("8x8"))
-    step_effect(screen, "F10")
+    screen.press("F10")
     screen.press("P")
     for label in "Picture...", "Grain":
         next(item for item in screen._menu.page.items if item.label == label).choose()

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from retro3d import Action, Controls, Flight, Framebuffer, Maze, Space
 from retro3d.app.run import Run
 from retro3d.app.screens import loop
-from retro3d.app.screens.comparison import Comparison
 from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
+from retro3d.comparison.live import Comparison
 from retro3d.events import Event
 from retro3d.replay.model import Recording
 from retro3d.replay.storage import load_recording, save_recording

@@ -7,6 +7,7 @@ from PIL import Image
 from retro3d import Controls, Framebuffer
 from retro3d.app.screens.launcher import Launcher, files_in
 from retro3d.app.video_mode import VideoMode
+from retro3d.comparison.live import compare_in_window
 from retro3d.events import Event
 from retro3d.ui.menu import Item, Menu
 
@@ -32,7 +33,7 @@ def work(launcher, label, *buttons):
 
 
 def test_supersampling_and_scale2x_reach_a_scene(window, played):
-    launcher = Launcher(window, VideoMode("64x36"))
+    launcher = Launcher(window, VideoMode("64x36"), compare_in_window)
     work(launcher, "Picture...", "a")
     work(launcher, "Scaling", "dpleft")
     work(launcher, "Supersampling", "dpright", "b", "leftshoulder")
@@ -43,7 +44,7 @@ def test_supersampling_and_scale2x_reach_a_scene(window, played):
 def test_a_race_over_a_heightmap_in_another_folder(window, played):
     Path("hills").mkdir()
     Image.fromarray(np.add.outer(*[np.arange(128, dtype=np.uint8)] * 2)).save("hills/slope.png")
-    launcher = Launcher(window, VideoMode())
+    launcher = Launcher(window, VideoMode(), compare_in_window)
     for label in ("Open a level or file...", "Other folders...", "hills/"):
         work(launcher, label, "a")
     work(launcher, "slope.png", "dpright", "a")
@@ -53,7 +54,7 @@ def test_a_race_over_a_heightmap_in_another_folder(window, played):
 
 def test_a_folder_that_has_gone_is_an_error(window):
     Path("gone").mkdir()
-    launcher = Launcher(window, VideoMode())
+    launcher = Launcher(window, VideoMode(), compare_in_window)
     for label in ("Open a level or file...", "Other folders..."):
         work(launcher, label, "a")
     Path("gone").rmdir()
@@ -63,7 +64,7 @@ def test_a_folder_that_has_gone_is_an_error(window):
 
 def test_a_script_of_ones_own_opens_by_the_schools_rules(window, played):
     Path("a.rdr").write_text("A 0 0 900 900 50 0\nT 100 100 5\n")
-    launcher = Launcher(window, VideoMode())
+    launcher = Launcher(window, VideoMode(), compare_in_window)
     work(launcher, "Open a level or file...", "a")
     work(launcher, "./a.rdr", "a", "dpright", "a")
     work(launcher, "world.rdr", "a")
@@ -72,7 +73,7 @@ def test_a_script_of_ones_own_opens_by_the_schools_rules(window, played):
 
 
 def test_the_stick_moves_once_and_then_repeats(window):
-    launcher, rows = Launcher(window, VideoMode()), []
+    launcher, rows = Launcher(window, VideoMode(), compare_in_window), []
     for tilt in [-0.3] * 5 + [-1] * 30:
         launcher.step(Controls(forward=tilt))
         rows.append(launcher.menu.selected)

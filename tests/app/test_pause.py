@@ -7,10 +7,10 @@ from retro3d import Action, Controls
 from retro3d.app.audio import Audio
 from retro3d.app.run import Run
 from retro3d.app.saved_mode import load_saved_mode, save_mode, saved_mode_path
-from retro3d.app.screens.comparison import Comparison
 from retro3d.app.screens.loop import run_screen
 from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
+from retro3d.comparison.live import Comparison
 from retro3d.events import Event
 from retro3d.replay.model import Recording
 from retro3d.sdl.library import sdl2

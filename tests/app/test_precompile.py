@@ -3,16 +3,23 @@
 import subprocess
 import sys
 import threading
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from retro3d import kernels
 from retro3d.app import background, precompile
+from retro3d.app.run import Run
 from retro3d.app.screens import loop
+from retro3d.app.video_mode import VideoMode
+from retro3d.app.video_output import VideoOutput
+from retro3d.comparison import timing
 from retro3d.events import Event
 from retro3d.kernels import cache, threads
 from retro3d.ui.overlay import ACCENT
+from tests.app.test_pause import Tally
 from tests.support import python
 
 
@@ -75,12 +82,9 @@ DRAW_MESH = (
     "mesh = retro3d.Mesh([(-1, -1, 0), (1, -1, 0), (0, 1, 0)], [(0, 1, 2)]); "
     "retro3d.draw_mesh(frame, mesh, retro3d.Camera(position=(0, 0, 4)), sun=(0, 1, 1))"
 )
-UNDECLARED = pytest.mark.xfail(reason="TRANSITIONAL: until the mesh kernels declare their types")
 
 
-@pytest.mark.parametrize(
-    "drawing", [DRAW_2D, pytest.param(DRAW_MESH, marks=UNDECLARED)], ids=["2d", "mesh"]
-)
+@pytest.mark.parametrize("drawing", [DRAW_2D, DRAW_MESH], ids=["2d", "mesh"])
 def test_a_users_game_compiles_nothing_after_its_first_step(drawing):
     cold = {"NUMBA_CACHE_DIR": "cache", "SDL_VIDEODRIVER": "dummy"}
     result = python("-c", GAME.format(drawing=drawing), **cold)
@@ -100,12 +104,10 @@ assert "retro3d.scenes.flight.scene" not in sys.modules
     assert python("-c", script, NUMBA_CACHE_DIR="cache").stderr == ""
 
 
-def test_a_scene_that_a_users_game_only_mentions_is_compiled_ahead():
+def test_a_scene_that_a_users_game_imports_is_compiled_ahead():
     Path("game.py").write_text("""
-import retro3d as r
+from retro3d import Maze
 from retro3d.app import precompile
-def later():
-    return r.Maze()
 print(*{kernel.py_func.__module__ for kernel, _ in precompile.missing_for_window(None)})
 """)
     modules = python("game.py", NUMBA_CACHE_DIR="cache").stdout
@@ -186,3 +188,16 @@ from retro3d.app import precompile
 print(precompile.missing_for_window(None))
 """
     assert python("-c", script).stdout.strip() == "[]"
+
+
+def test_a_scenes_command_assists_compiling(cli, monkeypatch):
+    monkeypatch.setattr(kernels, "compile_hook", nullcontext)
+    cli("radar", "--headless", "--frames", "0")
+    assert kernels.compile_hook is precompile._assisted_compile
+
+
+def test_a_timed_run_first_compiles_what_is_missing(monkeypatch):
+    kernel = FakeKernel()
+    monkeypatch.setattr(timing, "missing_variants", lambda: [(kernel, "a")])
+    timing.time_run(Run(Tally(), 0), VideoOutput(VideoMode("32x32"), (32, 32)))
+    assert kernel.compiled == ["a"]

@@ -7,8 +7,8 @@ import statistics
 import time
 
 from retro3d.app.run import Run
-from retro3d.app.screens.comparison import Comparison
 from retro3d.app.video_mode import VideoMode
+from retro3d.comparison.live import Comparison
 from retro3d.comparison.modes import usual_modes
 from retro3d.errors import DisplayError
 from retro3d.scenes.registry import build_default

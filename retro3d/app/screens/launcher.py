@@ -9,18 +9,17 @@ from typing import Any
 from retro3d.app.audio import Audio
 from retro3d.app.capture import CAPTURE_PREFIX
 from retro3d.app.run import Run
-from retro3d.app.screens.comparison import Comparison
 from retro3d.app.screens.loop import Screen, compile_ahead, prepare, run_screen
 from retro3d.app.screens.menus import cycle, look_items, mode_item, volume_item, work_menu
 from retro3d.app.screens.single_view import first_lines, load_run, play
 from retro3d.app.video_mode import PRESETS, USUAL_SIZE, VideoMode, size_name
 from retro3d.app.video_output import VideoOutput
 from retro3d.bundled import ASSETS, MAPS
-from retro3d.comparison.modes import usual_modes
 from retro3d.controls import Axis, Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
 from retro3d.formats.palette import PALETTE_NAMES
+from retro3d.gfx.post.effects import EFFECTS
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.registry import OPENERS, SCENES, build_default, entry_for, open_file
@@ -34,11 +33,7 @@ _MAX_LISTED = 500
 _MAIN_WIDTH, _FILES_WIDTH = 156, 190  # in dots
 _STICK_TILT, _STEPS_BEFORE_REPEAT, _STEPS_PER_REPEAT = 0.5, 24, 6
 _OPEN_HINT = "One level, a model, an elevation file or a radar script: ours or your own."
-_PICTURE_HINTS = {
-    "Dithering": "Mixes a palette's colors to suggest more.",
-    "Scaling": "How the picture fills the window. scale2x rounds off the pixels' corners.",
-    "Supersampling": "Draws larger and averages down: smoother edges, slower frames.",
-}
+_PICTURE_HINTS = {effect.title: effect.help for effect in EFFECTS}
 #: The options that left and right change on a scene's or a file's row, with a word for each value.
 _VARIANTS: dict[str, dict[object, str]] = {
     "difficulty": {"none": "no foes", "easy": "easy", "normal": "normal", "hard": "hard"},
@@ -65,13 +60,20 @@ def folders_in(folder: Path) -> list[Path]:
     return [path for path in _visible(folder) if path.is_dir()][:_MAX_LISTED]
 
 
+#: Compares a scene in several video modes, and returns the mode to use from then on.
+Compare = Callable[[Window, Scene, VideoMode], VideoMode]
+
+
 class Launcher(Screen):
     bindings = (
         Axis("forward", ("", ""), "up, down", "-lefty"),
         Axis("strafe", ("", ""), "right, left", "leftx"),
     )
 
-    def __init__(self, window: Window, mode: VideoMode, audio: Audio | None = None) -> None:
+    def __init__(
+        self, window: Window, mode: VideoMode, compare: Compare, audio: Audio | None = None
+    ) -> None:
+        self._compare_scene = compare
         self._window, self.mode, self._audio = window, mode, audio or Audio(volume=0)
         self.backdrop = Run(prepare(window, partial(build_default, _BACKDROP)))
         compile_ahead(window, self.backdrop.scene)
@@ -188,10 +190,7 @@ class Launcher(Screen):
 
     def _compare(self) -> None:
         scene = prepare(self._window, partial(build_default, self._compared))
-        modes = usual_modes(self._window.canvas.size, self.mode)
-        comparison = Comparison(self._window, Run(scene), modes)
-        comparison.watch()
-        self.mode = comparison.kept or self.mode
+        self.mode = self._compare_scene(self._window, scene, self.mode)
         self._window.set_title("retro3d")
 
     def handle(self, event: Event) -> None:
@@ -229,7 +228,7 @@ class Launcher(Screen):
         canvas.flip()
 
 
-def launch(window: Window, mode: VideoMode, audio: Audio) -> None:
-    launcher = Launcher(window, mode, audio)
+def launch(window: Window, mode: VideoMode, compare: Compare, audio: Audio) -> None:
+    launcher = Launcher(window, mode, compare, audio)
     launcher.backdrop.step(Controls(pressed=frozenset({"view"})))  # The menu would hide the plane.
     run_screen(window, launcher)

@@ -13,7 +13,15 @@ from retro3d.app import background
 from retro3d.app.audio import Audio
 from retro3d.app.run import Run
 from retro3d.app.screens.loop import opened_window, prepare, run_screen
-from retro3d.app.screens.menus import PauseMenu, cycle, look_items, volume_item, work_menu
+from retro3d.app.screens.menus import (
+    EFFECT_KEYS,
+    PauseMenu,
+    cycle,
+    look_items,
+    step_effect,
+    volume_item,
+    work_menu,
+)
 from retro3d.app.screens.scene_screen import SceneScreen
 from retro3d.app.video_mode import VideoMode, for_window, size_name
 from retro3d.app.video_output import VideoOutput
@@ -21,7 +29,7 @@ from retro3d.controls import Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
 from retro3d.formats.palette import PALETTE_NAMES
-from retro3d.geometry.placement import SCALE_MODES, Size
+from retro3d.geometry.placement import Size
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import Scene
 from retro3d.scenes.registry import open_file
@@ -38,7 +46,8 @@ class SingleView(SceneScreen):
 
     own_keys = (
         ("F2/F3", "lower, higher resolution"),
-        ("F4, F5", "palette, scaling"),
+        ("F4", "palette"),
+        *((key, effect.title.lower()) for key, effect in EFFECT_KEYS.items()),
         ("F6", "frame times"),
     )
 
@@ -142,9 +151,8 @@ class SingleView(SceneScreen):
         elif key == "F4":
             self._change_palette(1)
             self.say(f"Palette: {self._palette_name()}")
-        elif key == "F5":
-            self.mode = replace(self.mode, scale=cycle(SCALE_MODES, self.mode.scale))
-            self.say(f"Scaling: {self.mode.scale}")
+        elif key in EFFECT_KEYS:
+            self.say(step_effect(self, key))
         elif key == "F6":
             self._shows_times = not self._shows_times
         else:
@@ -193,7 +201,7 @@ class SingleView(SceneScreen):
             self._wants_restart = False
             controls = replace(controls, pressed=controls.pressed | self.run.scene.restart_actions)
         super().step(controls)
-        if "restart" in controls.pressed and self._restarts_itself:
+        if self.run.has_just_restarted:
             self._audio.stop()
         self._audio.listen(self.run.scene)
         self._times["update"].append(time.perf_counter() - start)

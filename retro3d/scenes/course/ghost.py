@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from retro3d.controls import Controls
 from retro3d.errors import shorten
@@ -14,9 +14,6 @@ from retro3d.scenes.base import STEP, Scene
 from retro3d.scenes.course.options import GHOST
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.options import Numbers
-
-if TYPE_CHECKING:
-    from retro3d.replay.model import Recording
 
 Racer = TypeVar("Racer", bound=Scene)
 _RESTART = Controls(pressed=frozenset({"restart"}))
@@ -74,7 +71,8 @@ def _load(entry: SceneEntry, rival: Racer, path: FilePath) -> Ghost[Racer]:
     if any(ghost_state.get(name) != rival_state.get(name) for name in ("course", "land")):
         flags = " ".join([f"--seed {recording.seed}", *_flags(entry, recording.options)])
         raise UnreadableError(path, f"was flown on another course or land, with only {flags}")
-    best = min(_attempts(recording), key=lambda a: (a.result or math.inf, -len(a.splits), -a.steps))
+    attempts = _attempts(recording.spans, recording.checks)
+    best = min(attempts, key=lambda a: (a.result or math.inf, -len(a.splits), -a.steps))
     return Ghost(cast(Racer, scene), best)
 
 
@@ -89,11 +87,13 @@ def _flags(entry: SceneEntry, options: dict[str, Any]) -> Iterator[str]:
         yield option.flag if value is True else f"{option.flag} {shorten(str(value))}"
 
 
-def _attempts(recording: "Recording") -> Iterator[Attempt]:
+def _attempts(
+    spans: list[tuple[int, Controls]], states: dict[int, dict[str, float | str]]
+) -> Iterator[Attempt]:
     """Split a recording at each restart, and read each attempt's times from the stored states."""
     attempt, steps_taken = Attempt(), 0
-    checks = sorted(recording.checks.items(), reverse=True)
-    for steps, controls in recording.spans:
+    checks = sorted(states.items(), reverse=True)
+    for steps, controls in spans:
         if "restart" in controls.pressed:
             yield attempt
             attempt = Attempt()

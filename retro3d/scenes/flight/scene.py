@@ -44,8 +44,8 @@ class Flight(FlightState, SceneWithView[FlightView]):
     title = "retro3d: flight"
     bindings = (
         Axis("pitch", ("Down", "Up"), "nose up, down", "lefty"),
-        Axis("roll", ("D", "A"), "roll (or the mouse)", "leftx"),
-        Axis("roll", ("Right", "Left"), "roll (or the mouse)"),
+        Axis("roll", ("D", "A"), "roll", "leftx", mouse=True),
+        Axis("roll", ("Right", "Left"), "roll", mouse=True),
         Axis("forward", ("W", "S"), "throttle", "righttrigger lefttrigger"),
         Action("view", ("V",), "cockpit or chase view", "y"),
         Action("style", ("Tab",), "solid, wireframe, both", "x"),

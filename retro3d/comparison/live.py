@@ -13,9 +13,9 @@ from retro3d.app.screens.scene_screen import SceneScreen
 from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import panes
-from retro3d.comparison.modes import labels
+from retro3d.comparison.modes import labels, usual_modes
 from retro3d.comparison.timing import timed
-from retro3d.controls import Controls
+from retro3d.controls import Axis, Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
 from retro3d.geometry.placement import Rect
@@ -23,6 +23,7 @@ from retro3d.gfx.color import WHITE
 from retro3d.gfx.draw2d.shapes import fill_rect, outline_rect
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post.upscale import upscale
+from retro3d.scenes.base import Scene
 from retro3d.sdl.window import Window
 from retro3d.ui.overlay import ACCENT, draw_help
 
@@ -45,7 +46,9 @@ class Comparison(SceneScreen):
     def __init__(self, window: Window, run: Run, modes: Sequence[VideoMode]) -> None:
         super().__init__(window, run)
         self.bindings = tuple(
-            replace(each, label=each.label.removesuffix(" (or the mouse)"))
+            replace(each, mouse=False, label=each.label.removesuffix(" (or the mouse)"))
+            if isinstance(each, Axis)
+            else each
             for each in self.bindings
             if not {*each.keys} & {*_DIGITS}
         )
@@ -185,10 +188,16 @@ class Comparison(SceneScreen):
         run_screen(self.window, self)
 
     def _compile(self) -> None:
-        self.run.scene.warm_up()
         self.step(Controls())
         self.compose()
         draw_help(self.canvas, self.own_keys, 0)
         for laps in self.times:
             laps.clear()
         self.compose()  # This gives each mode a time that includes no compiling.
+
+
+def compare_in_window(window: Window, scene: Scene, mode: VideoMode) -> VideoMode:
+    """Compare a mode at four resolutions. Return the one that the user keeps, or else `mode`."""
+    comparison = Comparison(window, Run(scene), usual_modes(window.canvas.size, mode))
+    comparison.watch()
+    return comparison.kept or mode
