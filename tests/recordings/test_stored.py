@@ -14,7 +14,7 @@ from retro3d.bundled import MAPS
 from retro3d.formats.cub import cells
 from retro3d.replay.model import RULE_CHANGES
 from retro3d.replay.storage import checksum, load_recording
-from retro3d.scenes.boids.entry import SPEED
+from retro3d.scenes.boids.options import SPEED
 from retro3d.scenes.maze import scene as maze_scene
 from retro3d.scenes.registry import SCENES
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from retro3d import Boids, Controls
-from retro3d.scenes.boids.constants import Constants
 from retro3d.scenes.boids.flock import FLAPS, MAX_HEIGHT, VX, VY, Y, acceleration
+from retro3d.scenes.boids.options import Constants
 from tests.support import hold, render
 
 

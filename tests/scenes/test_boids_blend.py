@@ -1,17 +1,13 @@
 import numpy as np
 
 from retro3d import Boids, Controls
-from retro3d.scenes.boids.view import BoidsView
+from retro3d.scenes.boids import view
 from tests.support import render
 
 
-def test_birds_are_drawn_between_their_last_two_places(monkeypatch):
+def test_birds_are_drawn_between_their_last_two_positions(monkeypatch):
     drawn = []
-    monkeypatch.setattr(
-        BoidsView,
-        "_draw_birds",
-        lambda _, frame, camera, places, *rest: drawn.append(places[0].copy()),
-    )
+    monkeypatch.setattr(view, "draw_birds", lambda *arguments: drawn.append(arguments[3][0].copy()))
     boids = Boids(5)
     before = boids.distances
     boids.update(Controls(), 0.5)

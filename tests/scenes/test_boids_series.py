@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from retro3d import Boids, Framebuffer
-from retro3d.scenes.boids.arrows import COLORS
-from retro3d.scenes.boids.readout import HEIGHT_COLOR
+from retro3d.scenes.boids.hud import HEIGHT_COLOR
+from retro3d.scenes.boids.view import ARROW_COLORS
 from tests.support import hold, press, render
 
 
@@ -66,12 +66,12 @@ def test_only_a_key_changes_the_followed_bird():
 
 def test_the_legend_has_the_arrows_colors_and_a_key_hides_it_with_the_charts():
     boids = hold(Boids(1, speed=15), 2, 5)
-    colors = set(COLORS.values())
+    colors = set(ARROW_COLORS.values())
     assert len(colors) == 4
     assert colors <= set(np.unique(render(boids, 320, 200) & 0xFFFFFF))
     assert colors | {HEIGHT_COLOR} <= set(np.unique(hud(boids)))
     press(boids, "charts")
-    assert not {COLORS["lift"], HEIGHT_COLOR} & set(np.unique(hud(boids)))
+    assert not {ARROW_COLORS["lift"], HEIGHT_COLOR} & set(np.unique(hud(boids)))
 
 
 def test_the_command_saves_a_series(cli):

@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retro3d import Controls, FileError, Framebuffer, Radar
-from retro3d.scenes.radar import partners, traffic
+from retro3d.scenes.radar import traffic
+from retro3d.scenes.radar.fates import MAX_PARTNERS
 from retro3d.scenes.radar.view import GREEN, RED, YELLOW
 from tests.scenes.radar_support import all_pairs, finish, load, load_tables
 from tests.support import hold, press, render
@@ -22,8 +23,8 @@ HEAD_ON = "A 0 0 200 0 10 0\nA 121 0 -79 0 10 0\n"  # they touch after five seco
 #: Settings that send ordinary scripts down each of the ways to find crashes.
 WAYS = {
     "as it comes": {},
-    "short spans by the BVH": {"_GRID_BUDGET": -1},
-    "long spans": {"_PATIENCE": 0.01, "_SHORTEST_LONG": 1, "_STRETCH": 2},
+    "short intervals by the BVH": {"_GRID_BUDGET": -1},
+    "long intervals": {"_WORK_PER_EVENT": 0.01, "_MIN_LONG": 1, "_GROWTH": 2},
 }
 
 
@@ -33,9 +34,9 @@ def random_script(seed, reach, spread, tower_count):
     delays = rng.integers(0, 12, 50) * rng.choice([1, 0.013])
     aircraft = np.column_stack([rng.uniform(-reach, reach, (50, 4)), speeds, delays])
     aircraft[:12, :2] = aircraft[0, :2]
-    places = aircraft[:tower_count, 2 * (seed % 2) :][:, :2]
+    positions = aircraft[:tower_count, 2 * (seed % 2) :][:, :2]
     radii = rng.uniform(5, reach / (1 + tower_count // 12), tower_count)
-    return aircraft, np.column_stack([places, radii])
+    return aircraft, np.column_stack([positions, radii])
 
 
 @settings(max_examples=60)
@@ -60,14 +61,14 @@ def test_crashes_match_an_all_pairs_solution(seed, reach, spread, tower_count, r
 def test_partners_in_a_crowd_are_the_nearest_by_x_from_the_left():
     # Tall enough that some scans give up, and dense enough that some have too many partners.
     rng = np.random.default_rng(2)
-    places = rng.uniform(0, (10, 4000), (5000, 2))
-    aircraft = np.column_stack([places, places + 99, np.full(5000, 9), np.zeros(5000)])
+    positions = rng.uniform(0, (10, 4000), (5000, 2))
+    aircraft = np.column_stack([positions, positions + 99, np.full(5000, 9), np.zeros(5000)])
     fates = finish(load_tables(aircraft, np.zeros((0, 3)))).fates()
-    by_x = np.argsort(places[:, 0])
+    by_x = np.argsort(positions[:, 0])
     for rank, n in enumerate(by_x):
         others = np.concatenate([by_x[:rank][::-1], by_x[rank + 1 :]])
-        touching = others[np.linalg.norm(places[others] - places[n], axis=1) <= 21]
-        assert fates[n]["partners"] == sorted(touching[: partners.MAX_PARTNERS])
+        touching = others[np.linalg.norm(positions[others] - positions[n], axis=1) <= 21]
+        assert fates[n]["partners"] == sorted(touching[:MAX_PARTNERS])
 
 
 @pytest.mark.parametrize(
@@ -127,9 +128,9 @@ def test_a_copy_runs_on_by_itself():
 
 _WITHOUT_THE_COMPILER = """
 import json, pickle, retro3d
-from retro3d.scenes.radar import partners, traffic
-traffic._PATIENCE, traffic._SHORTEST_LONG, traffic._GRID_BUDGET = 1, 1, 1
-partners._LONGEST_SCAN = 2
+from retro3d.scenes.radar import fates, traffic
+traffic._WORK_PER_EVENT, traffic._MIN_LONG, traffic._GRID_BUDGET = 1, 1, 1
+fates._MAX_SWEEP = 2
 for rules in "default", "epitech":
     radar = pickle.loads(pickle.dumps(retro3d.Radar("a.rdr", "second", "pixel", rules)))
     while not radar.finished:
@@ -213,14 +214,14 @@ def test_no_frame_rate_or_warp_changes_the_result():
         ("A 1 2 3 4 1e-300 6", "2:11: speed .* below the limit"),
     ],
 )
-def test_faults_are_located(line, message):
+def test_errors_are_located(line, message):
     with pytest.raises(FileError, match=f"a.rdr:{message}"):
         load(f"T 1 2 3\n{line}")
 
 
 def test_files_as_people_save_them_and_units():
     messy = "\ufeff# é\r\n\r\n \tA\t0 0  200.0 0 10 0 // one\r\nA +121 0 -79 .0 1e1 0# two"
-    assert load(messy).traffic.sky.tracks.tolist() == load(HEAD_ON).traffic.sky.tracks.tolist()
+    assert load(messy).traffic.world.tracks.tolist() == load(HEAD_ON).traffic.world.tracks.tolist()
     assert finish(load(HEAD_ON, speed_unit="frame")).time == pytest.approx(5 / 60)
     assert finish(load(HEAD_ON + "T 60 0 5", radius_unit="percent")).crashed == 0
     assert "--speed-unit frame" in load("A 0 0 1900 0 2 0").warnings[0]

@@ -40,8 +40,8 @@ def slow_crowd(n, rng, y=60):
 
 
 def slow_field(n, rng):
-    places = [(i % 40 * 30, i // 40 * 30) for i in range(n // 2)]
-    return [(x, y, x + 20, y, 0.001, 0) for x, y in places] + passers(n, -25), []
+    positions = [(i % 40 * 30, i // 40 * 30) for i in range(n // 2)]
+    return [(x, y, x + 20, y, 0.001, 0) for x, y in positions] + passers(n, -25), []
 
 
 def growing_crowd(n, rng):
@@ -120,15 +120,15 @@ def script(shape, n, degrees):
     aircraft, towers = SHAPES[shape](n, rng)
     aircraft, towers = np.array(aircraft, float), np.array(towers, float).reshape(-1, 3)
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    for places in aircraft[:, :2], aircraft[:, 2:4], towers[:, :2]:
-        places[:] = places @ [[cos, sin], [-sin, cos]] + (500, 510)
+    for positions in aircraft[:, :2], aircraft[:, 2:4], towers[:, :2]:
+        positions[:] = positions @ [[cos, sin], [-sin, cos]] + (500, 510)
     return rng.permutation(aircraft), rng.permutation(towers)
 
 
 def work(shape, n, degrees, rules):
     radar = finish(load_tables(*script(shape, n, degrees), radius_unit="pixel", rules=rules))
     radar.fates()
-    return radar.traffic.work + radar.traffic.sky.towers.visits[0]
+    return radar.traffic.work + radar.traffic.world.towers.visits[0]
 
 
 @pytest.mark.parametrize(("degrees", "rules"), [(0, "default"), (40, "default"), (90, "epitech")])

@@ -1,1 +1,1 @@
-"""Gliding, flapping birds."""
+"""The boids scene is a race of gliding, flapping birds."""

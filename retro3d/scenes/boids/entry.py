@@ -1,52 +1,16 @@
+"""The `boids` command and its report."""
+
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from retro3d import limits
 from retro3d.formats.source import Files
 from retro3d.scenes.base import Scene
-from retro3d.scenes.boids.constants import CONSTANT_OPTIONS
+from retro3d.scenes.boids.options import BIRD, CONSTANT_OPTIONS, COUNT, FLAP, HEIGHT, SPEED
 from retro3d.scenes.entry import OutputFile, SceneEntry
-from retro3d.scenes.options import Choice, Number, Numbers, Option, Whole
 
 if TYPE_CHECKING:
     from retro3d.scenes.boids.scene import Boids
-
-
-class _Speeds(Numbers):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        is_single = isinstance(value, str) and self.separator not in value
-        return super().convert((value, value) if is_single else value, param, ctx)
-
-    def check(self, name: str, value: Any) -> tuple[Any, ...]:
-        import numpy as np
-
-        return super().check(name, np.broadcast_to(value, 2))
-
-
-_SPEEDS = _Speeds("V|LOW:HIGH", *[Number(0, 1000)] * 2, separator=":")
-COUNT = Option("count", Whole(1, limits.BIRDS), 600, "Birds; {default}.", "N")
-SPEED = Option(
-    "speed",
-    _SPEEDS,
-    (3.0, 50.0),
-    "Starting speeds in m/s, spread evenly; {default[0]:g}:{default[1]:g}.",
-)
-HEIGHT = Option("height", Number(0, 1e6), 300.0, "Starting height, m; {default:g}.")
-FLAP = Option(
-    "flap",
-    Choice(["key", "always"]),
-    "key",
-    "Flap on Space, or as often as allowed; {default} by default.",
-)
-BIRD = Option(
-    "bird",
-    Whole(1, limits.BIRDS),
-    None,
-    "The bird to follow, from 1, the slowest starter; the middle one by default.",
-    "N",
-    replay_may_change=True,
-)
 
 
 def _build(source: Files, **options: Any) -> Scene:
@@ -55,39 +19,37 @@ def _build(source: Files, **options: Any) -> Scene:
     return Boids(**options)
 
 
-def _report(
-    boids: "Boids",
-    csv: str | None = None,
-    plot: str | None = None,
-    series: str | None = None,
-    series_plot: str | None = None,
-) -> None:
+def _report(boids: "Boids", **paths: str | None) -> None:
+    """Write the files that were asked for, and print the winner."""
     from retro3d.scenes.boids import results
 
-    bird, speeds = boids.leader, boids.flock.start_speeds
+    flock, winner, followed = boids.flock, boids.leader, boids.followed
     caveat = ""
     if not boids.finished:
-        caveat = f"The run was cut short after {boids.seconds:.2f} s, with birds still in the air."
-    if csv:
-        results.write_csv(boids.flock, csv)
-    if plot:
-        results.draw_charts(boids.flock, boids.history, bird, caveat).save(plot)
-    if series:
-        results.write_series(boids.series, series)
-    if series_plot:
-        results.draw_series(boids.series, boids.followed, caveat).save(series_plot)
+        caveat = f"The run was cut short after {flock.seconds:.2f} s, with birds still in the air."
+    if path := paths.get("csv"):
+        results.write_csv(flock, path)
+    if path := paths.get("plot"):
+        results.plot_race(flock, boids.history, caveat).save(path)
+    if path := paths.get("series"):
+        results.write_series(boids.series, path)
+    if path := paths.get("series_plot"):
+        results.plot_series(boids.series, followed, caveat).save(path)
+    speeds = flock.start_speeds
     click.echo(
-        f"{'Winner' if boids.finished else 'Furthest so far'}: bird {bird + 1} of {len(speeds)}, "
-        f"which started at {speeds[bird]:.2f} m/s and flew {boids.distances[bird]:.1f} m "
-        f"in {boids.times[bird]:.1f} s"
+        f"{'Winner' if boids.finished else 'Furthest so far'}: bird {winner + 1} of {len(speeds)}, "
+        f"which started at {speeds[winner]:.2f} m/s and flew {boids.distances[winner]:.1f} m "
+        f"in {boids.times[winner]:.1f} s"
     )
-    if series or series_plot:
-        click.echo(
-            f"The series is of bird {boids.followed + 1}, "
-            f"which started at {speeds[boids.followed]:.2f} m/s"
-        )
+    if paths.get("series") or paths.get("series_plot"):
+        speed = speeds[followed]
+        click.echo(f"The series is of bird {followed + 1}, which started at {speed:.2f} m/s")
     if caveat:
         click.echo(caveat)
+
+
+def _output(flag: str, action: str, image: bool = False) -> click.Option:
+    return click.Option([flag], type=OutputFile(image), help=f"Headless: {action}.")
 
 
 ENTRY = SceneEntry(
@@ -98,20 +60,10 @@ ENTRY = SceneEntry(
     build=_build,
     options=(COUNT, SPEED, HEIGHT, FLAP, BIRD, *CONSTANT_OPTIONS),
     report_params=(
-        click.Option(["--csv"], type=OutputFile(), help="Headless: write a row for each bird."),
-        click.Option(
-            ["--plot"], type=OutputFile(image=True), help="Headless: chart the paths and distances."
-        ),
-        click.Option(
-            ["--series"],
-            type=OutputFile(),
-            help="Headless: write one bird's flight and energy as CSV.",
-        ),
-        click.Option(
-            ["--series-plot"],
-            type=OutputFile(image=True),
-            help="Headless: chart that bird's flight.",
-        ),
+        _output("--csv", "write a row for each bird"),
+        _output("--plot", "chart the paths and distances", image=True),
+        _output("--series", "write one bird's flight and energy as CSV"),
+        _output("--series-plot", "chart that bird's flight", image=True),
     ),
     report=_report,
 )

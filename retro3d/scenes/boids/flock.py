@@ -1,4 +1,4 @@
-"""The birds' flight: drag, lift, gravity and flaps, in a vertical plane."""
+"""Simulate the birds' flight in a vertical plane, under drag, lift, gravity and flaps."""
 
 import math
 from typing import NamedTuple
@@ -7,94 +7,70 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.kernels.jit import helper
+from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.threads import parallel_for, parallel_job
-from retro3d.scenes.boids.constants import Constants
+from retro3d.scenes.boids.options import Constants
 
-X, Y, VX, VY, TIME, MAX_HEIGHT, FLAPS, AIRBORNE = range(8)
-_TURN_PER_STEP = 0.2  # radians; what a step may cover of the fastest thing that the path does
-_LONGEST_STEP, _TOUCHDOWN = 0.25, 1e-5  # seconds
-_FASTEST_RESPONSE = 40.0  # radians a second
+X, Y, VX, VY, TIME, MAX_HEIGHT, FLAPS, AIRBORNE = range(8)  # the rows of `Flock.state`
+_MAX_TURN = 0.2  # A path turns by at most this many radians in one step.
+_MAX_STEP, _TOUCHDOWN_STEP = 0.25, 1e-5  # seconds
+_MAX_FREQUENCY = 40.0  # of a glide's oscillation, in radians a second
 
 
 class Physics(NamedTuple):
     ground_drag: float  # deceleration over speed squared, at the ground
-    thinning: float  # the power by which density falls
+    density_exponent: float
     air_height: float
     lift_ratio: float
     gravity: float
-
-
-class _Leg(NamedTuple):
-    """A stretch of flight, which may start with a flap."""
-
-    seconds: float
-    flaps: bool
-    kick: float  # what a flap adds to the speed squared
-
-
-class _Step(NamedTuple):
-    """How far a bird moves in one step, and its velocity then."""
-
-    dx: float
-    dy: float
-    vx: float
-    vy: float
+    flap_gain: float  # A flap adds this to the speed squared.
 
 
 class Flock:
+    """A Flock holds the race's state. `state` has a column for each bird."""
+
     def __init__(self, speeds: NDArray[np.float64], height: float, constants: Constants) -> None:
         c = self.constants = constants
         drag = 0.5 * c.ground_density * c.area * 1e-4 / c.mass
-        self.physics = Physics(drag, 1 / (c.gamma - 1), c.air_height, c.lift_ratio, c.gravity)
-        if 2 * c.gravity * drag * (1 + c.lift_ratio) > _FASTEST_RESPONSE**2:
+        exponent, gain = 1 / (c.gamma - 1), 2 * c.flap_energy / c.mass
+        self.physics = Physics(drag, exponent, c.air_height, c.lift_ratio, c.gravity, gain)
+        if 2 * c.gravity * drag * (1 + c.lift_ratio) > _MAX_FREQUENCY**2:
             raise ValueError("this bird is too light for its area, lift and air to be simulated")
         self.start_speeds = speeds
-        #: A row for each of X to AIRBORNE, and a column for each bird.
         self.state = np.zeros((8, len(speeds)))
         self.state[VX], self.state[[Y, MAX_HEIGHT]], self.state[AIRBORNE] = speeds, height, 1
+        self.seconds, self.last_flap = 0.0, -math.inf
 
     @property
     def has_landed(self) -> bool:
         return not self.state[AIRBORNE].any()
 
-    def advance(self, seconds: float, flap: bool = False) -> None:
-        """Each bird still in the air flaps, if asked to, and then flies on."""
-        kick = 2 * self.constants.flap_energy / self.constants.mass
-        count = self.state.shape[1]
-        cost = count * 0.05 * max(10 * seconds, 1)
-        parallel_for(
-            _advance, count, cost, self.state, self.physics, _Leg(float(seconds), bool(flap), kick)
-        )
+    @property
+    def leader(self) -> int:
+        """Return the index of the furthest bird, or at the start of the last one."""
+        return int(self.state[X].argmax()) if self.seconds else len(self.start_speeds) - 1
+
+    def fly(self, seconds: float, keeps_flapping: bool, flaps_once: bool) -> None:
+        """Advance from flap to flap, so that flaps come at the same times at any frame rate."""
+        end, count = self.seconds + seconds, len(self.start_speeds)
+        period = 1 / self.constants.flap_rate
+        while self.seconds < end:
+            is_rested = self.seconds >= self.last_flap + period - 1e-9
+            if flaps := bool((keeps_flapping or flaps_once) and is_rested):
+                self.last_flap, flaps_once = self.seconds, False
+            next_flap = self.last_flap + period if keeps_flapping else math.inf
+            until = next_flap if next_flap < end - 1e-9 else end
+            dt = float(until - self.seconds)
+            cost = count * 0.05 * max(10 * dt, 1)
+            parallel_for(_advance, count, cost, self.state, self.physics, dt, flaps)
+            self.seconds = until
 
 
 @helper
 def drag_at(height: float, physics: Physics) -> float:
-    left = 1.0 - height / physics.air_height
-    return physics.ground_drag * left**physics.thinning if left > 0.0 else 0.0
-
-
-@helper
-def acceleration(vx: float, vy: float, drag: float, physics: Physics) -> tuple[float, float]:
-    """Drag is against the velocity, and lift is it turned a quarter counter-clockwise."""
-    pull = drag * _speed(vx, vy)
-    ax = pull * (-vx - physics.lift_ratio * vy)
-    ay = pull * (physics.lift_ratio * vx - vy) - physics.gravity
-    return ax, ay
-
-
-@helper
-def _runge_kutta(vx: float, vy: float, drag: float, physics: Physics, h: float) -> _Step:
-    """A step of h seconds."""
-    ax1, ay1 = acceleration(vx, vy, drag, physics)
-    ax2, ay2 = acceleration(vx + h / 2 * ax1, vy + h / 2 * ay1, drag, physics)
-    ax3, ay3 = acceleration(vx + h / 2 * ax2, vy + h / 2 * ay2, drag, physics)
-    ax4, ay4 = acceleration(vx + h * ax3, vy + h * ay3, drag, physics)
-    return _Step(
-        dx=h * (vx + h / 6 * (ax1 + ax2 + ax3)),
-        dy=h * (vy + h / 6 * (ay1 + ay2 + ay3)),
-        vx=vx + h / 6 * (ax1 + 2 * (ax2 + ax3) + ax4),
-        vy=vy + h / 6 * (ay1 + 2 * (ay2 + ay3) + ay4),
-    )
+    """Return the deceleration over speed squared. It falls with the air's density."""
+    fraction = 1.0 - height / physics.air_height
+    return physics.ground_drag * fraction**physics.density_exponent if fraction > 0.0 else 0.0
 
 
 @helper
@@ -103,9 +79,35 @@ def _speed(vx: float, vy: float) -> float:
 
 
 @helper
-def _flap(bird: NDArray[np.float64], speed: float, kick: float) -> float:
-    """Speed up along the path, or forward from rest. Returns the new speed."""
-    faster = math.sqrt(speed * speed + kick)
+def acceleration(vx: float, vy: float, drag: float, physics: Physics) -> tuple[float, float]:
+    """Sum drag against the velocity, lift at 90° counter-clockwise from it, and gravity."""
+    damping = drag * _speed(vx, vy)
+    ax = damping * (-vx - physics.lift_ratio * vy)
+    ay = damping * (physics.lift_ratio * vx - vy) - physics.gravity
+    return ax, ay
+
+
+@helper
+def _runge_kutta(
+    vx: float, vy: float, drag: float, physics: Physics, h: float
+) -> tuple[float, ...]:
+    """Take a fourth-order Runge-Kutta step of h seconds. Return the move and the new velocity."""
+    ax1, ay1 = acceleration(vx, vy, drag, physics)
+    ax2, ay2 = acceleration(vx + h / 2 * ax1, vy + h / 2 * ay1, drag, physics)
+    ax3, ay3 = acceleration(vx + h / 2 * ax2, vy + h / 2 * ay2, drag, physics)
+    ax4, ay4 = acceleration(vx + h * ax3, vy + h * ay3, drag, physics)
+    return (
+        h * (vx + h / 6 * (ax1 + ax2 + ax3)),
+        h * (vy + h / 6 * (ay1 + ay2 + ay3)),
+        vx + h / 6 * (ax1 + 2 * (ax2 + ax3) + ax4),
+        vy + h / 6 * (ay1 + 2 * (ay2 + ay3) + ay4),
+    )
+
+
+@helper
+def _flap(bird: NDArray[np.float64], speed: float, gain: float) -> float:
+    """Speed up along the path, or forward from rest, and return the new speed."""
+    faster = math.sqrt(speed * speed + gain)
     if speed:
         bird[VX], bird[VY] = bird[VX] * faster / speed, bird[VY] * faster / speed
     else:
@@ -115,51 +117,51 @@ def _flap(bird: NDArray[np.float64], speed: float, kick: float) -> float:
 
 
 @helper
-def _safe_step(speed: float, physics: Physics) -> float:
-    """Seconds in which the path turns by at most _TURN_PER_STEP."""
-    bend = physics.ground_drag * (1 + physics.lift_ratio)  # the path's curvature at its tightest
-    swoop = math.sqrt(2 * physics.gravity * bend) + _TURN_PER_STEP / _LONGEST_STEP / 2
-    return _TURN_PER_STEP / (bend * speed + swoop)
-
-
-@helper
-def _move(bird: NDArray[np.float64], vy: float, step: _Step, h: float) -> None:
-    """`vy` is from before the step. If it changes sign, the path's top lies inside the step."""
-    rise = vy * vy / (vy - step.vy) * h / 2 if vy > 0.0 > step.vy else step.dy
-    if bird[Y] + rise > bird[MAX_HEIGHT]:
-        bird[MAX_HEIGHT] = bird[Y] + rise
-    bird[X] += step.dx
-    bird[Y] += step.dy
-    bird[TIME] += h
+def _step_size(speed: float, physics: Physics) -> float:
+    """Return the seconds in which the path turns by at most _MAX_TURN."""
+    max_curvature = physics.ground_drag * (1 + physics.lift_ratio)
+    # A glider also oscillates, trading height for speed. This is called the phugoid.
+    frequency = math.sqrt(2 * physics.gravity * max_curvature) + _MAX_TURN / _MAX_STEP / 2
+    return _MAX_TURN / (max_curvature * speed + frequency)
 
 
 @helper
 def _glide(bird: NDArray[np.float64], speed: float, physics: Physics, seconds: float) -> None:
-    vx, vy, longest = bird[VX], bird[VY], _LONGEST_STEP
+    """Integrate one bird's flight with an adaptive step, until the time is up or it lands."""
+    vx, vy = bird[VX], bird[VY]
+    max_step = _MAX_STEP
     while seconds > 0.0:
-        h = min(_safe_step(speed, physics), longest, seconds)
+        h = min(_step_size(speed, physics), max_step, seconds)
         # The air changes so slowly with height that its value at mid-step is enough.
-        step = _runge_kutta(vx, vy, drag_at(bird[Y] + vy * h / 2, physics), physics, h)
-        if bird[Y] + step.dy <= 0.0 and h > _TOUCHDOWN:
-            longest = h / 2  # close in on the moment of landing
+        drag = drag_at(bird[Y] + vy * h / 2, physics)
+        dx, dy, new_vx, new_vy = _runge_kutta(vx, vy, drag, physics, h)
+        # Find the moment of landing by halving each step that would end below the ground.
+        if bird[Y] + dy <= 0.0 and h > _TOUCHDOWN_STEP:
+            max_step = h / 2
             continue
-        _move(bird, vy, step, h)
+        # If the vertical speed changes sign, the top of the path lies inside the step.
+        rise = vy * vy / (vy - new_vy) * h / 2 if vy > 0.0 > new_vy else dy
+        bird[MAX_HEIGHT] = max(bird[MAX_HEIGHT], bird[Y] + rise)
+        bird[X] += dx
+        bird[Y] += dy
+        bird[TIME] += h
         if bird[Y] <= 0.0:
             bird[Y] = bird[AIRBORNE] = vx = vy = 0.0
             break
-        vx, vy, seconds = step.vx, step.vy, seconds - h
+        vx, vy = new_vx, new_vy
         speed = _speed(vx, vy)
+        seconds -= h
     bird[VX], bird[VY] = vx, vy
 
 
 @parallel_job
 def _advance(
-    state: NDArray[np.float64], physics: Physics, leg: _Leg, first: int, stop: int
+    state: Array2D[np.float64], physics: Physics, seconds: float, flaps: bool, start: int, stop: int
 ) -> None:
-    for n in range(first, stop):
+    for n in range(start, stop):
         bird = state[:, n]
         if bird[AIRBORNE]:
             speed = _speed(bird[VX], bird[VY])
-            if leg.flaps:
-                speed = _flap(bird, speed, leg.kick)
-            _glide(bird, speed, physics, leg.seconds)
+            if flaps:
+                speed = _flap(bird, speed, physics.flap_gain)
+            _glide(bird, speed, physics, seconds)

@@ -1,4 +1,4 @@
-"""Where the birds have been and how fast they went, in a bounded amount of memory."""
+"""Record where the birds have been and how fast they went, in a bounded amount of memory."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ _SAMPLES, _MAX_BIRDS = 2048, 600
 
 
 class Series(NamedTuple):
-    """One bird's flight, in seconds, meters and joules."""
+    """A Series is one bird's flight, in seconds, meters and joules."""
 
     time: NDArray[np.float64]
     distance: NDArray[np.float64]
@@ -27,19 +27,21 @@ def _sample(state: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 class History:
-    """Follows an even sample of the birds. When it is full it keeps every other moment."""
+    """A History samples evenly chosen birds. When it is full, it drops every other sample."""
 
-    def __init__(self, flock: Flock, wanted: int) -> None:
-        """The bird `wanted` is among the sample, however large the flock."""
+    def __init__(self, flock: Flock, followed: int) -> None:
+        """The bird `followed` is among those chosen, however large the flock."""
         self._flock, count = flock, len(flock.start_speeds)
         evenly = np.linspace(0, count - 1, min(count, _MAX_BIRDS)).round().astype(int)
-        self.birds = np.union1d(evenly, [wanted])
+        self.birds = np.union1d(evenly, [followed])
         self._times = np.empty(_SAMPLES)
         self._samples = np.empty((_SAMPLES, 3, len(self.birds)), np.float32)
         self._used, self._interval, self._due = 0, 0.1, 0.0
-        self.note(0.0)
+        self.record()
 
-    def note(self, seconds: float) -> None:
+    def record(self) -> None:
+        """Take a sample of the flock, if one is due."""
+        seconds = self._flock.seconds
         if seconds < self._due - 1e-9:
             return
         if self._used == _SAMPLES:
@@ -54,15 +56,15 @@ class History:
         return int(np.abs(self.birds - bird).argmin())
 
     def neighbor(self, bird: int, by: int = 0) -> int:
-        """The sampled bird that is `by` places on from the nearest to this one."""
+        """Return the chosen bird that comes `by` after the one nearest to `bird`."""
         return int(self.birds[min(max(self._column(bird) + by, 0), len(self.birds) - 1)])
 
     def path(self, bird: int) -> NDArray[np.float32]:
-        """(n, 2) places of a bird, or in a large flock of the nearest to it in starting speed."""
+        """Return the (n, 2) positions of the chosen bird that is nearest to `bird`."""
         return self._samples[: self._used, :2, self._column(bird)]
 
     def series(self, bird: int) -> Series:
-        """A sampled bird's flight, which ends with its state now, or at rest as it landed."""
+        """Return a chosen bird's flight. It ends with its state now, or at rest on landing."""
         now, constants = self._flock.state[:, bird], self._flock.constants
         earlier = np.searchsorted(self._times[: self._used], now[TIME] - 1e-6)
         time = np.append(self._times[:earlier], now[TIME])

@@ -1,4 +1,4 @@
-"""The race's outcome as a table and as charts."""
+"""Write the race's outcome as CSV tables, and plot it."""
 
 from os import PathLike
 
@@ -12,8 +12,8 @@ from retro3d.gfx.draw2d.text import draw_text
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.boids.flock import FLAPS, MAX_HEIGHT, TIME, Flock, X, Y
 from retro3d.scenes.boids.history import History, Series
-from retro3d.scenes.boids.readout import GOLD, HEIGHT_COLOR, SPEED_COLOR
-from retro3d.scenes.boids.view import PLUMAGE
+from retro3d.scenes.boids.hud import HEIGHT_COLOR, SPEED_COLOR
+from retro3d.scenes.boids.view import GOLD, PLUMAGE
 from retro3d.ui.plot import Plot
 
 _WIDTH, _CHART_HEIGHT = 1280, 420
@@ -37,8 +37,8 @@ def write_series(series: Series, path: str | PathLike[str]) -> None:
         np.savetxt(file, np.column_stack(series), "%.7g", ",", header=header, comments="")
 
 
-def _sheet(caveat: str) -> Framebuffer:
-    """A caveat gets a banner of its own, under the charts."""
+def _blank_page(caveat: str) -> Framebuffer:
+    """Return a frame to plot on, with the caveat, if any, on a banner at the bottom."""
     frame = Framebuffer(_WIDTH, 2 * _CHART_HEIGHT + (_BANNER_HEIGHT if caveat else 0))
     if caveat:
         fill_rect(frame, 0, 2 * _CHART_HEIGHT, _WIDTH, _BANNER_HEIGHT, _BANNER_COLOR)
@@ -46,8 +46,8 @@ def _sheet(caveat: str) -> Framebuffer:
     return frame
 
 
-def draw_series(series: Series, bird: int, caveat: str = "") -> Framebuffer:
-    frame = _sheet(caveat)
+def plot_series(series: Series, bird: int, caveat: str) -> Framebuffer:
+    frame = _blank_page(caveat)
     charts = {
         f"bird {bird + 1}: height, m": {HEIGHT_COLOR: series.height},
         "speed, m/s": {SPEED_COLOR: series.speed},
@@ -66,11 +66,12 @@ def draw_series(series: Series, bird: int, caveat: str = "") -> Framebuffer:
     return frame
 
 
-def draw_charts(flock: Flock, history: History, winner: int, caveat: str = "") -> Framebuffer:
-    frame = _sheet(caveat)
-    speeds, distances = flock.start_speeds, flock.state[X]
-    shares = np.linspace(0, 1, min(_PATHS, len(speeds)))
-    birds = [*(shares * (len(speeds) - 1)).round().astype(int), winner]
+def plot_race(flock: Flock, history: History, caveat: str) -> Framebuffer:
+    """Plot a few birds' paths, and below them each bird's distance against its starting speed."""
+    frame = _blank_page(caveat)
+    speeds, distances, winner = flock.start_speeds, flock.state[X], flock.leader
+    fractions = np.linspace(0, 1, min(_PATHS, len(speeds)))
+    birds = [*(fractions * (len(speeds) - 1)).round().astype(int), winner]
     paths = [np.array([*history.path(bird), flock.state[[X, Y], bird]]) for bird in birds]
     xs = np.concatenate(paths)[:, 0]
     # A bird that loops passes behind the start. The margin has room for a little of that.
@@ -78,15 +79,14 @@ def draw_charts(flock: Flock, history: History, winner: int, caveat: str = "") -
     bounds = (left, xs.max(), 0, flock.state[MAX_HEIGHT].max())
     titles = "distance, m", "height, m (slow starts violet, fast ones pink, the furthest gold)"
     flights = Plot(frame, Rect(0, 0, _WIDTH, _CHART_HEIGHT), bounds, titles)
-    for path, color in zip(paths[:-1], gradient(shares, PLUMAGE), strict=True):
+    for path, color in zip(paths[:-1], gradient(fractions, PLUMAGE), strict=True):
         flights.curve(path, color)
     flights.curve(paths[-1], GOLD, 2)
 
     bounds = (speeds.min(), speeds.max(), distances.min(), distances.max())
     area = Rect(0, _CHART_HEIGHT, _WIDTH, _CHART_HEIGHT)
     race = Plot(frame, area, bounds, ("starting speed, m/s", "distance, m"))
-    race.curve(
-        np.column_stack([speeds, distances])[:: len(speeds) // _CURVE_POINTS + 1], PLUMAGE[0.35], 2
-    )
+    stride = len(speeds) // _CURVE_POINTS + 1
+    race.curve(np.column_stack([speeds, distances])[::stride], PLUMAGE[0.35], 2)
     race.mark(speeds[winner], distances[winner], f"{distances[winner]:.0f} m", GOLD)
     return frame

@@ -1,78 +1,87 @@
-"""Drawing the birds, and the followed one's trail."""
+"""Draw the birds, and the followed bird's trail and force arrows."""
 
-from typing import TYPE_CHECKING
+import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.gfx.color import gradient
+from retro3d.gfx.color import BLACK, WHITE, gradient
 from retro3d.gfx.draw2d.shapes import draw_lines, path_segments
 from retro3d.gfx.draw2d.sprites import draw_sprites, sized_sprite
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.scenes.boids.arrows import draw_arrows
-from retro3d.scenes.boids.flock import AIRBORNE, VX, VY, X, Y
-from retro3d.scenes.boids.landscape import SideCamera, aim_camera, draw_landscape, draw_marks
-from retro3d.scenes.boids.readout import GOLD, draw_readout
+from retro3d.scenes.boids.flock import AIRBORNE, VX, VY, Flock, Y, drag_at
+from retro3d.scenes.boids.landscape import SideCamera
 
-if TYPE_CHECKING:
-    from retro3d.scenes.boids.scene import Boids
-
-
-#: From the slowest start to the fastest.
+#: This gradient colors the birds, from the slowest starter to the fastest.
 PLUMAGE = {0.0: 0x7038D8, 0.35: 0x30E0C0, 0.7: 0xFFFFFF, 1.0: 0xF860B0}
-_FLAPPING = 0xFF5828
+ARROW_COLORS = {"velocity": 0x1838E8, "lift": 0x10A020, "weight": BLACK, "drag": 0xE81818}
+GOLD, _FLAPPING = 0xFFD840, 0xFF5828
 _FLAP_SECONDS, _GLIDING_FRAME = 0.24, 1
 _TRAIL_POINTS = 400
-_STANDING_OUT = 20
+_LARGE_BIRDS = 20  # Hundreds of birds merge into a ribbon, so this many are large and outlined.
 
 
-class BoidsView:
-    def __init__(self, count: int) -> None:
-        self._plumage = gradient(np.linspace(0, 1, count), PLUMAGE)
+@lru_cache(maxsize=1)
+def _plumage(count: int) -> NDArray[np.uint32]:
+    return gradient(np.linspace(0, 1, count), PLUMAGE)
 
-    def draw(self, frame: Framebuffer, boids: "Boids", blend: float) -> None:
-        before, now, followed = boids.before, boids.now, boids.followed
-        places = now.places if blend == 1 else before.places + (now.places - before.places) * blend
-        height = now.camera_height + (before.camera_height - now.camera_height) * (1 - blend)
-        camera = aim_camera(frame, places[X, followed], height, boids.span)
-        draw_landscape(frame, camera, boids.constants.air_height)
-        self._draw_trail(frame, camera, boids.history.path(followed), places[:, followed])
-        self._draw_birds(frame, camera, places, boids)
-        draw_arrows(frame, *camera.pixels(*places[:, followed]), boids.flock, followed)
 
-    def draw_hud(self, frame: Framebuffer, boids: "Boids") -> None:
-        places, camera_height = boids.now
-        draw_marks(frame, aim_camera(frame, places[X, boids.followed], camera_height, boids.span))
-        draw_readout(frame, boids)
+def draw_birds(
+    frame: Framebuffer, camera: SideCamera, flock: Flock, xy: NDArray[np.float64], followed: int
+) -> None:
+    """Draw the flock at `xy`, which is a row of xs and a row of heights."""
+    state, plumage = flock.state, _plumage(len(flock.start_speeds))
+    since_flap = flock.seconds - flock.last_flap
+    is_flapping = since_flap < _FLAP_SECONDS
+    wings = int(4 * since_flap / _FLAP_SECONDS) if is_flapping else _GLIDING_FRAME
+    large = slice(None, None, math.ceil(len(plumage) / _LARGE_BIRDS))
+    groups = (
+        ("bird", slice(None), frame.height // 48, plumage),
+        ("leader", large, frame.height // 18, plumage[large]),
+        ("leader", [followed], frame.height // 11, GOLD),
+    )
+    for name, which, height, tints in groups if len(plumage) > 1 else groups[-1:]:
+        sprite = sized_sprite(name, height, frame.pixel_aspect)
+        xs, ys = camera.pixels(*xy[:, which])
+        if is_flapping:
+            tints = np.where(state[AIRBORNE, which], _FLAPPING, tints)
+        angles = np.degrees(np.arctan2(state[VY, which], state[VX, which], dtype=np.float32))
+        lefts, tops = xs - sprite.size[0] / 2, ys - sprite.size[1] / 2
+        draw_sprites(frame, sprite, lefts, tops, tints=tints, angles=angles, frames=wings)
 
-    def _draw_birds(
-        self, frame: Framebuffer, camera: SideCamera, places: NDArray[np.float64], boids: "Boids"
-    ) -> None:
-        followed, since_flap = boids.followed, boids.seconds - boids.last_flap
-        state, is_flapping = boids.flock.state, since_flap < _FLAP_SECONDS
-        wings = int(4 * since_flap / _FLAP_SECONDS) if is_flapping else _GLIDING_FRAME
-        # Hundreds of birds overlap into a ribbon, so a few stand out of it, larger and outlined.
-        few = slice(None, None, -(-len(self._plumage) // _STANDING_OUT))
-        groups = (
-            ("bird", slice(None), frame.height // 48, self._plumage),
-            ("leader", few, frame.height // 18, self._plumage[few]),
-            ("leader", [followed], frame.height // 11, GOLD),
-        )
-        for name, which, height, tints in groups if len(self._plumage) > 1 else groups[-1:]:
-            sprite = sized_sprite(name, height, frame.pixel_aspect)
-            xs, ys = camera.pixels(places[X, which], places[Y, which])
-            if is_flapping:
-                tints = np.where(state[AIRBORNE, which], _FLAPPING, tints)
-            angles = np.degrees(np.arctan2(state[VY, which], state[VX, which], dtype=np.float32))
-            width, height = sprite.size
-            corner = xs - width / 2, ys - height / 2
-            draw_sprites(frame, sprite, *corner, tints=tints, angles=angles, frames=wings)
 
-    @staticmethod
-    def _draw_trail(
-        frame: Framebuffer, camera: SideCamera, path: NDArray[np.float32], end: NDArray[np.float64]
-    ) -> None:
-        points = np.vstack([path[-_TRAIL_POINTS:-1], end])
-        draw_lines(
-            frame, path_segments(np.stack(camera.pixels(*points.T), axis=1)), GOLD, frame.ui_scale
-        )
+def draw_trail(
+    frame: Framebuffer, camera: SideCamera, path: NDArray[np.float32], end: NDArray[np.float64]
+) -> None:
+    xs, ys = camera.pixels(*np.vstack([path[-_TRAIL_POINTS:-1], end]).T)
+    draw_lines(frame, path_segments(np.stack([xs, ys], axis=1)), GOLD, frame.ui_scale)
+
+
+def draw_arrows(frame: Framebuffer, x: float, y: float, flock: Flock, index: int) -> None:
+    """Draw a bird's velocity and forces. Its weight is an eighth of the frame's height long."""
+    physics, bird = flock.physics, flock.state[:, index]
+    if not bird[AIRBORNE]:
+        return
+    vx, vy = bird[VX], bird[VY]
+    damping = drag_at(bird[Y], physics) * math.hypot(vx, vy) / physics.gravity
+    lift = damping * physics.lift_ratio
+    arrows = {
+        "velocity": (vx / 12, vy / 12),
+        "lift": (-lift * vy, lift * vx),
+        "weight": (0, -1),
+        "drag": (-damping * vx, -damping * vy),
+    }
+    unit, segments, colors = frame.height / 8, [], []
+    for name, (right, up) in arrows.items():
+        if (length := math.hypot(right, up)) > 1e-3:
+            along = complex(right, -up) / length  # Multiplying complex numbers rotates them.
+            tail = along * unit / 3  # It starts clear of the bird, so that short arrows show.
+            tip = tail + along * unit * min(length, 3)
+            barbs = [tip - along * complex(1, side) * unit / 9 for side in (-0.6, 0.6)]
+            segments += [(start.real, start.imag, tip.real, tip.imag) for start in (tail, *barbs)]
+            colors += [ARROW_COLORS[name]] * 3
+    stretch = (1 / frame.pixel_aspect, 1) * 2
+    lines, thickness = np.array(segments) * stretch + (x, y, x, y), max(frame.height // 135, 1)
+    draw_lines(frame, lines, WHITE, thickness + 2)  # This outline shows black on a black sky.
+    draw_lines(frame, lines, colors, thickness)

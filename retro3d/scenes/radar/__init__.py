@@ -1,1 +1,1 @@
-"""Run an air-traffic script."""
+"""The radar scene runs an air-traffic script, with exact collisions in continuous time."""

@@ -1,141 +1,138 @@
-"""When two aircraft collide, and which collisions in a span of time are crashes.
+"""The narrow phase of continuous collision detection, and which collisions are crashes.
 
-A collision is a crash unless one of the two has crashed before it. Finding each aircraft's soonest
-collision is left to grid.py and bvh_search.py, which agree but differ in cost.
+A collision is a crash unless one of the two aircraft has crashed before it. The broad phase, which
+chooses the pairs to test, is in grid.py and bvh.py. Those two agree, but differ in cost.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from retro3d.kernels.jit import helper, kernel
-from retro3d.kernels.records import Record, record_type
-from retro3d.scenes.radar.motion import (
-    HAIR,
-    INSTANT,
-    lasts_until,
-    later,
-    position,
-    sooner,
-    time_in_circle,
-    time_in_square,
-)
-from retro3d.scenes.radar.rules import BOX_SIDE, CONTACT
+from retro3d.kernels.records import Record, Records, record_type
+from retro3d.scenes.radar import motion
+from retro3d.scenes.radar.motion import INSTANT, TIME_EPSILON, TRACK, Interval, position
 from retro3d.scenes.radar.towers import TowerTree, shelter
 
-NOBODY, _UNKNOWN = -1, -2
+DIAMETER, BOX_SIDE = 21.0, 20.0  # of a round hitbox and of a square one, in pixels
+NOBODY, _UNKNOWN = -1, -2  # These stand in for a proxy's index.
 
-#: What is known of one aircraft during a span.
-ENTRY = record_type(
-    first=float,  # the part of the span in which it is airborne
-    last=float,
-    exposed=float,  # when it is first out from under the towers
-    soonest=float,  # it is sure not to crash before this
-    partner=np.int32,  # the entry that it meets then
-    waiter=np.int32,  # the entry whose fate waits for this one's
+#: A proxy stands for one aircraft in the broad phase, during one interval of time.
+_PROXY = record_type(
+    start=float,  # the part of the interval in which it is airborne
+    end=float,
+    exposed=float,  # when it is first outside all towers' areas
+    impact=float,  # its earliest time of impact: it is sure not to crash before this
+    partner=np.int32,  # the proxy that it meets then
+    waiter=np.int32,  # the proxy that can't be settled until this one is
     track=np.int32,
 )
+Proxies = Annotated[Records, _PROXY]
 
 
-class Airspace(NamedTuple):
-    tracks: NDArray[np.void]
+class World(NamedTuple):
+    tracks: Annotated[Records, TRACK]
     towers: TowerTree
-    boxes: bool  # whether hitboxes are squares
+    square_hitboxes: bool
 
 
 @helper
-def time_in_contact(
-    sky: Airspace, offset: tuple[float, float], velocity: tuple[float, float], spare: float
-) -> tuple[float, float]:
-    """From when to when one hitbox, moving relative to another, is within `spare` of it."""
-    (x, y), (vx, vy) = offset, velocity
-    if sky.boxes:
-        return time_in_square(x, y, vx, vy, BOX_SIDE + spare)
-    return time_in_circle(x, y, vx, vy, CONTACT + spare)
+def time_in_contact(world: World, x: float, y: float, vx: float, vy: float, gap: float) -> Interval:
+    """Return when two hitboxes are within `gap`, given their relative position and velocity."""
+    if world.square_hitboxes:
+        return motion.time_in_square(x, y, vx, vy, BOX_SIDE + gap)
+    return motion.time_in_circle(x, y, vx, vy, DIAMETER + gap)
 
 
 @helper
-def collision(sky: Airspace, a: Record, b: Record, now: float) -> float:
-    """The first instant from `now` on at which two would collide if left alone, or infinity."""
-    both_up = later(a.takeoff, b.takeoff)
+def time_of_impact(world: World, a: Record, b: Record, now: float) -> float:
+    """Return when two tracks first collide from `now` on, ignoring all others, or infinity."""
+    # Find when the hitboxes touch while both are airborne.
+    both_up = max(a.takeoff, b.takeoff)
+    one_lands = min(a.arrival, b.arrival)
     (ax, ay), (bx, by) = position(a, both_up), position(b, both_up)
-    meets, parts = time_in_contact(sky, (ax - bx, ay - by), (a.vx - b.vx, a.vy - b.vy), 0.0)
-    time, parts = later(both_up + later(meets, 0.0), now), both_up + parts
-    one_lands = sooner(a.arrival, b.arrival)
-    if time > parts or time >= one_lands:
+    enters, leaves = time_in_contact(world, ax - bx, ay - by, a.vx - b.vx, a.vy - b.vy, 0.0)
+    start, end = max(both_up + max(enters, 0.0), now), both_up + leaves
+    if start > end or start >= one_lands:
         return np.inf
-    horizon = sooner(parts, one_lands)
-    a_sheltered, a_until = shelter(a, sky.towers, time, horizon)
-    b_sheltered, b_until = shelter(b, sky.towers, time, horizon)
+    # If both are sheltered, they collide only once one is exposed. An area's edge is still safe.
+    a_sheltered, a_until = shelter(a, world.towers, start, min(end, one_lands))
+    b_sheltered, b_until = shelter(b, world.towers, start, min(end, one_lands))
     if a_sheltered and b_sheltered:
-        time = sooner(a_until, b_until)
-        parts -= INSTANT  # at the very edge of the area they are still safe
-    return time if time <= parts and time < one_lands - HAIR else np.inf
+        start = min(a_until, b_until)
+        end -= INSTANT
+    return start if start <= end and start < one_lands - TIME_EPSILON else np.inf
 
 
-def open_entries(
-    sky: Airspace,
-    members: NDArray[np.intp],
-    start: float | NDArray[np.float64],
-    end: float | NDArray[np.float64],
-) -> NDArray[np.void]:
-    """An entry for each of these tracks, from `start` to `end`."""
-    entries = np.empty(len(members), ENTRY)
-    entries["track"], entries["first"], entries["last"] = members, start, end
-    _fill_entries(sky, entries)
-    return entries
+def make_proxies(
+    world: World, which: NDArray[np.intp], start: ArrayLike, end: ArrayLike
+) -> Proxies:
+    """Return a proxy for each of the tracks with these indices, from `start` to `end`."""
+    proxies = np.empty(len(which), _PROXY)
+    proxies["track"], proxies["start"], proxies["end"] = which, start, end
+    _fill_proxies(world, proxies)
+    return proxies
 
 
 @kernel
-def _fill_entries(sky: Airspace, entries: NDArray[np.void]) -> None:
-    for n in range(len(entries)):
-        entry = entries[n]
-        track = sky.tracks[entry.track]
-        entry.partner, entry.soonest, entry.waiter = _UNKNOWN, entry.first, NOBODY
-        if track.crash < np.inf:  # it crashed as the span began, and may still take another along
-            entry.partner, entry.soonest = NOBODY, entry.last
-        entry.first = later(entry.first, track.takeoff)
-        entry.last = sooner(entry.last, track.arrival)
-        sheltered, changes = shelter(track, sky.towers, entry.first, track.arrival)
+def _fill_proxies(world: World, proxies: Proxies) -> None:
+    for n in range(len(proxies)):
+        proxy = proxies[n]
+        track = world.tracks[proxy.track]
+        proxy.partner, proxy.impact, proxy.waiter = _UNKNOWN, proxy.start, NOBODY
+        if track.crash < np.inf:  # It crashed as the interval began, and may still hit another.
+            proxy.partner, proxy.impact = NOBODY, proxy.end
+        proxy.start = max(proxy.start, track.takeoff)
+        proxy.end = min(proxy.end, track.arrival)
+        # Cache the shelter in the track, so that most pair tests need not walk the towers' tree.
+        sheltered, changes = shelter(track, world.towers, proxy.start, track.arrival)
         track.sheltered, track.shelter_changes = sheltered, changes
-        entry.exposed = entry.first
+        proxy.exposed = proxy.start
         if sheltered:
-            entry.exposed = changes if changes < entry.last else np.inf
+            proxy.exposed = changes if changes < proxy.end else np.inf
 
 
 @helper
-def consider(sky: Airspace, entry: Record, rival: Record, now: float) -> bool:
-    """Whether `entry` meets `rival` sooner than any other so far. If so, the time is noted."""
-    other = sky.tracks[rival.track]
-    time = collision(sky, sky.tracks[entry.track], other, now)
-    if time < entry.soonest and lasts_until(other.crash, time):
-        entry.soonest = time
-        return True
-    return False
+def _lasts_until(crash: float, time: float) -> bool:
+    """Return whether an aircraft that crashes at `crash` is still there to be hit at `time`.
+
+    Every such test goes through here, since two formulas could round apart and loop forever.
+    """
+    return crash + INSTANT >= time
 
 
 @helper
-def settle(sky: Airspace, entries: NDArray[np.void], n: int) -> int:
-    """Work toward the fate of entry `n`. Returns an entry that needs a search first, or NOBODY.
+def check_pair(world: World, proxies: Proxies, n: int, other: int, now: float) -> None:
+    """Make `other` the partner of proxy `n`, if they collide sooner than `n`'s impact so far."""
+    if other != n:
+        proxy, other_track = proxies[n], world.tracks[proxies[other].track]
+        time = time_of_impact(world, world.tracks[proxy.track], other_track, now)
+        if time < proxy.impact and _lasts_until(other_track.crash, time):
+            proxy.impact, proxy.partner = time, other
 
-    This is the nearest-neighbor chain: a collision is a crash once the partner has none that is
-    sooner, so the partner is settled first, and its partner before that. Each step of the chain is
-    earlier than the last, so it ends, and it takes about three searches for each aircraft.
+
+@helper
+def settle(world: World, proxies: Proxies, n: int) -> int:
+    """Decide whether proxy `n` crashes. Return a proxy that needs a search first, or NOBODY.
+
+    This is the nearest-neighbor chain algorithm. A collision is a crash if the partner has no
+    earlier one, so the partner is settled first, and its partner before that. Each link is earlier
+    than the last, so the chain ends. It takes about three searches for each aircraft.
     """
     while n != NOBODY:
-        entry = entries[n]
-        track = sky.tracks[entry.track]
-        if entry.partner == _UNKNOWN:
+        proxy = proxies[n]
+        track = world.tracks[proxy.track]
+        if proxy.partner == _UNKNOWN:
             return n
-        if entry.partner == NOBODY or track.crash < np.inf:
-            n, entry.waiter = int(entry.waiter), NOBODY
+        if proxy.partner == NOBODY or track.crash < np.inf:  # It is settled: go back one link.
+            n, proxy.waiter = int(proxy.waiter), NOBODY
             continue
-        partner = entries[entry.partner]
-        if not lasts_until(sky.tracks[partner.track].crash, entry.soonest):
-            entry.partner = _UNKNOWN
-        elif lasts_until(partner.soonest, entry.soonest):
-            track.crash = entry.soonest
-        else:
-            partner.waiter, n = n, int(entry.partner)
+        partner = proxies[proxy.partner]
+        if not _lasts_until(world.tracks[partner.track].crash, proxy.impact):
+            proxy.partner = _UNKNOWN  # The partner is gone by then, so search again.
+        elif _lasts_until(partner.impact, proxy.impact):
+            track.crash = proxy.impact
+        else:  # The partner may crash earlier: go forward one link.
+            partner.waiter, n = n, int(proxy.partner)
     return NOBODY

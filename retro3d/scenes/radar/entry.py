@@ -1,26 +1,19 @@
+"""The `radar` command and its report."""
+
 import json
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from retro3d.bundled import own_or_bundled
-from retro3d.controls import Action, describe
+from retro3d.controls import describe
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
-from retro3d.scenes.options import Choice, FileNames, Option
-from retro3d.scenes.radar.rules import RULES
-from retro3d.scenes.time_warp import WARP_KEYS
+from retro3d.scenes.radar.options import FILES, KEYS, RADIUS_UNIT, RULE_SET, SPEED_UNIT
 
 if TYPE_CHECKING:
     from retro3d.scenes.radar.scene import Radar
 
-KEYS = (
-    Action("hitboxes", ("L",), "hitboxes and tower areas", "a"),
-    Action("sprites", ("S",), "sprites", "b"),
-    Action("grid", ("G",), "collision grid", "x"),
-    Action("chronometer", ("C",), "chronometer", "y"),
-    *WARP_KEYS,
-)
 _HELP = """\b
 A script has a line for each aircraft and each tower:
   A x_from y_from x_to y_to speed delay
@@ -30,27 +23,6 @@ A script has a line for each aircraft and each tower:
 Keys:
 """ + "\n".join(
     f"  {keys:7}{label}" for keys, label in [*describe(KEYS), ("P", "pause"), ("Esc", "quit")]
-)
-
-FILES = Option("files", FileNames(), (), metavar="[SCRIPT]", replay_may_change=True)
-RULE_SET = Option(
-    "rules",
-    Choice(list(RULES)),
-    "default",
-    "epitech is the school's subject: 20x20 boxes, 1920x1080, radii in percent and the timer on.",
-)
-SPEED_UNIT = Option(
-    "speed_unit",
-    Choice(["second", "frame"]),
-    "second",
-    "Speeds are pixels a second, or pixels per 1/60 s; {default} by default.",
-)
-RADIUS_UNIT = Option(
-    "radius_unit",
-    Choice(["pixel", "percent"]),
-    None,
-    "Radii are pixels, or a percentage of the width. By default the rules decide.",
-    derive=lambda options: RULES[options["rules"]].radius_unit,
 )
 
 
@@ -63,7 +35,7 @@ def _build(seed: int, files: tuple[str, ...], **options: Any) -> Scene:
 
 
 def _report(radar: "Radar", as_json: bool = False) -> None:
-    """In a run that was cut short, one whose fate is still open is no survivor."""
+    """Print the result. An aircraft that is still flying or waiting is not a survivor."""
     undecided = {"flying": radar.flying, "waiting": radar.waiting}
     survived = radar.survived - sum(undecided.values())
     counts = {"total": radar.total, "survived": survived, "crashed": radar.crashed}

@@ -1,4 +1,4 @@
-"""Balanced k-d trees in flat arrays, and the stack that kernels walk them with.
+"""Build balanced k-d trees in flat arrays, and walk them depth first.
 
 The root is node 1, and the children of node n are 2n and 2n + 1. The second half of the nodes are
 leaves. Each leaf holds a row of items; a few items repeat, so that all rows are equally long.
@@ -12,18 +12,20 @@ from numpy.typing import NDArray
 from retro3d.kernels.jit import helper
 
 ROOT = 1
-_LEAF_SIZE = 8
+STACK_SIZE = 64  # A walk keeps at most one node for each level.
+MARGIN = 1e-5  # Bounds are too large by this many pixels, so that rounding hides nothing.
+_MAX_LEAF_SIZE = 8
 
 
-def plant(count: int) -> tuple[NDArray[np.intp], int]:
-    """The root's one row of item numbers, and how many levels the tree will have."""
-    splits = (max(count - 1, 0) // _LEAF_SIZE).bit_length()
+def root_row(count: int) -> tuple[NDArray[np.intp], int]:
+    """Return the root's row of item indices, and how many levels the tree will have."""
+    splits = (max(count - 1, 0) // _MAX_LEAF_SIZE).bit_length()
     length = -(-count // 2**splits) * 2**splits
     return (np.arange(length) * count // max(length, 1)).reshape(1, length), splits + 1
 
 
-def halve(rows: NDArray[np.intp], axes: Sequence[NDArray[np.float64]]) -> NDArray[np.intp]:
-    """The next level's rows: each is split at the median of the axis on which it is widest."""
+def split_rows(rows: NDArray[np.intp], axes: Sequence[NDArray[np.float64]]) -> NDArray[np.intp]:
+    """Return the next level's rows, by splitting each at the median of its widest axis."""
     values = np.array(axes)
     widest = np.ptp(values, axis=2).argmax(axis=0)
     half = rows.shape[1] // 2
@@ -31,19 +33,14 @@ def halve(rows: NDArray[np.intp], axes: Sequence[NDArray[np.float64]]) -> NDArra
     return np.take_along_axis(rows, order, axis=1).reshape(-1, half)
 
 
-def middle(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Halfway between each row's extremes, as a column."""
+def midrange(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the value halfway between each row's extremes, as a column."""
     return (values.min(axis=1, keepdims=True) + values.max(axis=1, keepdims=True)) / 2
-
-
-def new_stack() -> NDArray[np.intp]:
-    """A walk keeps at most one node for each level."""
-    return np.zeros(64, np.intp)
 
 
 @helper
 def push_children(stack: NDArray[np.intp], depth: int, node: int, left_first: bool) -> int:
-    """Returns the stack's new depth."""
+    """Push a node's two children, and return the stack's new depth."""
     first = 2 * node if left_first else 2 * node + 1
-    stack[depth], stack[depth + 1] = first ^ 1, first
+    stack[depth], stack[depth + 1] = first ^ 1, first  # `^ 1` gives a node's sibling.
     return depth + 2

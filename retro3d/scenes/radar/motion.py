@@ -1,35 +1,38 @@
-"""Straight flight in continuous time, and when a moving point is inside a circle or a square."""
+"""Swept tests, which find when a point that moves in a straight line is inside a shape.
+
+Each returns the times of entering and leaving. If the point misses, the first is the later one.
+"""
 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.kernels.jit import helper
-from retro3d.kernels.records import Record, record_type
+from retro3d.kernels.records import Record, Records, record_type
 
-INSTANT = 1e-9  # seconds within which things happen together
-HAIR = INSTANT / 1000  # seconds; a difference this small is rounding
-_ROUNDING = 1e-12  # of a squared distance, as a share of it
-_STILL = 1e-12  # pixels a second
-_OVERLAP = 1e-9  # pixels; squares that overlap by less only touch
+Interval = tuple[float, float]  # a start and an end, in seconds
+INSTANT = 1e-9  # Events that are within this many seconds of each other happen together.
+TIME_EPSILON = INSTANT / 1000  # A difference of this many seconds is only rounding.
+_RELATIVE_ERROR = 1e-12  # of a squared distance
+_MIN_SPEED = 1e-12  # pixels a second
+_MIN_OVERLAP = 1e-9  # Squares that overlap by fewer pixels only touch.
 
-#: One aircraft's way through the sky.
+#: A track is one aircraft's flight, in a straight line at a constant speed.
 TRACK = record_type(
-    x=float,  # the place at take-off
+    x=float,  # the position at take-off
     y=float,
     vx=float,
     vy=float,
     takeoff=float,
     arrival=float,
-    crash=float,  # infinite until a crash is certain
-    shelter_changes=float,  # until when `sheltered` holds
-    sheltered=bool,  # whether it is under a tower
+    crash=float,  # This time is infinite until a crash is certain.
+    shelter_changes=float,  # `sheltered` holds until this time.
+    sheltered=bool,  # whether it is in a tower's area
 )
 
 
-def plan_tracks(aircraft: NDArray[np.void]) -> NDArray[np.void]:
-    """One that can't go anywhere arrives as it takes off, and so is never airborne."""
+def plan_tracks(aircraft: Records) -> Records:
+    """Return a track for each aircraft. One that can't move arrives as it takes off."""
     dx, dy = aircraft["x_to"] - aircraft["x_from"], aircraft["y_to"] - aircraft["y_from"]
     distance, speed = np.hypot(dx, dy), aircraft["speed"]
     moves = (distance > 0) & (speed > 0)
@@ -44,60 +47,44 @@ def plan_tracks(aircraft: NDArray[np.void]) -> NDArray[np.void]:
 
 
 @helper
-def later(a: float, b: float) -> float:
-    return a if a > b else b
-
-
-@helper
-def sooner(a: float, b: float) -> float:
-    return a if a < b else b
-
-
-@helper
-def lasts_until(leaves: float, time: float) -> bool:
-    """Whether one that leaves the sky then is still there for a collision at `time`.
-
-    Every such test goes through here. Two spellings could round apart, and never agree.
-    """
-    return leaves + INSTANT >= time
-
-
-@helper
 def position(track: Record, time: float) -> tuple[float, float]:
     flown = time - track.takeoff
     return track.x + track.vx * flown, track.y + track.vy * flown
 
 
 @helper
-def time_in_circle(x: float, y: float, vx: float, vy: float, radius: float) -> tuple[float, float]:
-    """From when to when a moving point is within `radius` of the origin; backwards if never."""
+def time_in_circle(x: float, y: float, vx: float, vy: float, radius: float) -> Interval:
+    """Return when a moving point is within `radius` of the origin: a ray-circle intersection."""
     squared_radius, squared_speed = radius * radius, vx * vx + vy * vy
-    # What is exactly on the edge must count as inside, whichever way the rounding went.
-    slack = _ROUNDING * (squared_radius + 1)
-    if squared_speed < _STILL * _STILL:
+    # A point exactly on the edge must count as inside, however it was rounded.
+    slack = _RELATIVE_ERROR * (squared_radius + 1)
+    if squared_speed < _MIN_SPEED * _MIN_SPEED:
         return (-np.inf, np.inf) if x * x + y * y <= squared_radius + slack else (np.inf, -np.inf)
-    nearest, miss = -(x * vx + y * vy) / squared_speed, x * vy - y * vx
-    room = squared_radius - miss * miss / squared_speed
-    if room < -slack:
+    # The path cuts a chord from the circle, and is closest to the center at the chord's middle.
+    middle_time = -(x * vx + y * vy) / squared_speed
+    cross = x * vy - y * vx
+    squared_half_chord = squared_radius - cross * cross / squared_speed
+    if squared_half_chord < -slack:
         return np.inf, -np.inf
-    # A graze lasts an instant. The square root would blow rounding up into a real stretch of time.
-    half = (math.sqrt(room / squared_speed) if room > slack else 0.0) + HAIR / 10
-    return nearest - half, nearest + half
+    # A graze lasts only an instant, since the square root would magnify its rounding error.
+    half = math.sqrt(squared_half_chord / squared_speed) if squared_half_chord > slack else 0.0
+    half += TIME_EPSILON / 10
+    return middle_time - half, middle_time + half
 
 
 @helper
-def time_in_square(x: float, y: float, vx: float, vy: float, reach: float) -> tuple[float, float]:
-    """From when to when a moving point is less than `reach` from the origin along both axes."""
-    x_enters, x_leaves = time_in_slab(x, vx, reach)
-    y_enters, y_leaves = time_in_slab(y, vy, reach)
-    return later(x_enters, y_enters), sooner(x_leaves, y_leaves)
+def time_in_square(x: float, y: float, vx: float, vy: float, half_side: float) -> Interval:
+    """Return when a moving point is strictly inside a square at the origin: the slab method."""
+    x_enters, x_leaves = time_in_slab(x, vx, half_side)
+    y_enters, y_leaves = time_in_slab(y, vy, half_side)
+    return max(x_enters, y_enters), min(x_leaves, y_leaves)
 
 
 @helper
-def time_in_slab(place: float, velocity: float, reach: float) -> tuple[float, float]:
-    """The same along one axis."""
+def time_in_slab(offset: float, velocity: float, half_width: float) -> Interval:
+    """Return when a point that moves along one axis is less than `half_width` from zero."""
     speed = abs(velocity)
-    if speed < _STILL:
-        return (-np.inf, np.inf) if abs(place) < reach - _OVERLAP else (np.inf, -np.inf)
-    ahead = -place if velocity > 0 else place
-    return (ahead - reach) / speed, (ahead + reach - _OVERLAP) / speed
+    if speed < _MIN_SPEED:
+        return (-np.inf, np.inf) if abs(offset) < half_width - _MIN_OVERLAP else (np.inf, -np.inf)
+    to_middle = -offset if velocity > 0 else offset
+    return (to_middle - half_width) / speed, (to_middle + half_width - _MIN_OVERLAP) / speed

@@ -1,4 +1,4 @@
-"""The radar scene: an air-traffic script, run in continuous time."""
+"""The radar scene moves a clock through traffic that is worked out ahead of it."""
 
 from os import PathLike
 from typing import Any, Self
@@ -6,32 +6,33 @@ from typing import Any, Self
 import numpy as np
 
 from retro3d.bundled import MAPS
-from retro3d.controls import Action, Controls
+from retro3d.controls import Controls
 from retro3d.formats.radar import read_script
 from retro3d.formats.source import Files
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.scenes.base import STEP, SceneWithView, check_blend, check_dt
-from retro3d.scenes.radar import hud
-from retro3d.scenes.radar.entry import KEYS, RADIUS_UNIT, RULE_SET, SPEED_UNIT
+from retro3d.scenes.base import STEP, Scene, check_blend, check_dt
+from retro3d.scenes.radar import view
 from retro3d.scenes.radar.fates import list_fates
-from retro3d.scenes.radar.rules import RULES
+from retro3d.scenes.radar.options import KEYS, LAYER_KEYS, RADIUS_UNIT, RULE_SET, RULES, SPEED_UNIT
 from retro3d.scenes.radar.sounds import play_sounds
 from retro3d.scenes.radar.traffic import Traffic
-from retro3d.scenes.radar.view import RadarView
 from retro3d.scenes.summary import hash_integers, weighted_sum
 from retro3d.scenes.time_warp import TimeWarp, advance_clock
 from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
+from retro3d.ui.layout import LEFT, MARGIN, TOP, anchor
 
 _SPEED_UNITS = {"second": 1, "frame": 60}
-_LAYERS = {"hitboxes", "sprites", "grid", "chronometer"}
+_LAYERS = {key.name for key in LAYER_KEYS}
 _LONG_FLIGHT = 120  # seconds
 
 
 @public
-class Radar(SceneWithView[RadarView]):
+class Radar(Scene):
+    """A Radar runs a my_radar script. docs/radar.md gives the format and the rules."""
+
     title = "My Airline Trafic Simulator"  # spelled as the school's subject has it
-    bindings: tuple[Action, ...] = KEYS
+    bindings = KEYS
 
     def __init__(
         self,
@@ -42,31 +43,23 @@ class Radar(SceneWithView[RadarView]):
         *,
         source: Files | None = None,
     ) -> None:
-        """Open a script, or the bundled one. Raises FileError.
-
-        Without a `radius_unit`, radii are in the unit of the rules.
-        """
-        chosen = RULES[RULE_SET.check(rules)]
-        width, _ = self.window_size = chosen.size
-        radius_units = {"pixel": 1, "percent": width / 100}
-        radius_unit = RADIUS_UNIT.check(radius_unit) or chosen.radius_unit
-        speed_unit, source = SPEED_UNIT.check(speed_unit), source or Files()
+        """Open a script, or the bundled one, or raise FileError. The rules give default units."""
+        self._rules = RULES[RULE_SET.check(rules)]
+        width, _ = self.window_size = self._rules.size
+        radius_unit = RADIUS_UNIT.check(radius_unit) or self._rules.radius_unit
+        speed_unit = SPEED_UNIT.check(speed_unit)
+        source = source or Files()
         path = source.resolve([MAPS / "world.rdr" if path is None else path])[0]
         aircraft, towers, self._lines = source.load(read_script, path)
         aircraft["speed"] *= _SPEED_UNITS[speed_unit]
-        towers["radius"] *= radius_units[radius_unit]
-        self.traffic = Traffic(aircraft, towers, chosen.boxes)
-        self.time = self.time_before = 0.0
-        self.layers, self.warp = set(chosen.layers), TimeWarp()
-        self._rules = chosen
-        if speed_unit == "second":
-            self._warn_of_long_flights()
-
-    def _warn_of_long_flights(self) -> None:
-        traffic = self.traffic
-        durations = np.sort((traffic.leaves - traffic.takeoffs)[traffic.flies])
+        towers["radius"] *= width / 100 if radius_unit == "percent" else 1
+        self.traffic = traffic = Traffic(aircraft, towers, self._rules.square_hitboxes)
+        self.time = self._time_before = 0.0
+        self.layers = set(self._rules.layers)
+        self.warp = TimeWarp()
+        durations = np.sort((traffic.ends - traffic.takeoffs)[traffic.flies])
         typical = durations[len(durations) // 2] if len(durations) else 0
-        if typical > _LONG_FLIGHT:
+        if speed_unit == "second" and typical > _LONG_FLIGHT:
             self.warnings = [
                 f"a typical flight lasts {typical / 60:.0f} minutes. "
                 "If the script's speeds are pixels per frame, add --speed-unit frame"
@@ -80,12 +73,12 @@ class Radar(SceneWithView[RadarView]):
         radius_unit: str | None = RADIUS_UNIT.default,
         rules: str = RULE_SET.default,
     ) -> Self:
-        """The same as calling the class."""
+        """Open a script, as calling the class does."""
         return cls(path, speed_unit, radius_unit, rules)
 
     @property
     def total(self) -> int:
-        return len(self.traffic.leaves)
+        return len(self._lines)
 
     @property
     def crashed(self) -> int:
@@ -93,13 +86,12 @@ class Radar(SceneWithView[RadarView]):
 
     @property
     def survived(self) -> int:
-        """Those that have not crashed so far, with any that are still flying or waiting."""
+        """Count the aircraft that have not crashed, including those still flying or waiting."""
         return self.total - self.crashed
 
     @property
     def flying(self) -> int:
-        traffic = self.traffic
-        return int(np.count_nonzero((traffic.takeoffs <= self.time) & (traffic.leaves > self.time)))
+        return int(np.count_nonzero(self.traffic.is_airborne(self.time)))
 
     @property
     def waiting(self) -> int:
@@ -114,30 +106,30 @@ class Radar(SceneWithView[RadarView]):
         return True
 
     def fates(self) -> list[dict[str, Any]]:
-        """What has become of each aircraft so far, in the script's order."""
+        """Return what has become of each aircraft so far, in the script's order."""
         return list_fates(self.traffic, self.time, self._lines)
 
     def update(self, controls: Controls, dt: float) -> None:
         self.layers ^= controls.pressed & _LAYERS
-        self.time_before = self.time
+        self._time_before = self.time
         time = self.time + check_dt(dt) * self.warp.follow(controls)
         while self.traffic.known_until <= time:
             self.traffic.advance()
         self.time = min(time, self.traffic.end)
 
     def play_sounds(self, mixer: Mixer) -> None:
-        play_sounds(self, mixer)
+        play_sounds(mixer, self.traffic, self.time, self._rules.size[0])
 
     def summarize_state(self) -> dict[str, float | str]:
-        """Only of what has happened: how far ahead the traffic is worked out is no rule."""
-        traffic, tracks = self.traffic, self.traffic.sky.tracks
-        flown = np.maximum(np.minimum(traffic.leaves, self.time) - traffic.takeoffs, 0)
+        """Summarize only the past, since how far ahead the traffic is worked out may change."""
+        everyone = np.arange(self.total)
+        xs, ys = self.traffic.positions(everyone, self.time)
         return {
             "time": self.time,
-            "crashed": hash_integers(np.flatnonzero(traffic.crashes <= self.time)),
-            "flown": weighted_sum(flown),
-            "x": weighted_sum(tracks["x"] + tracks["vx"] * flown),
-            "y": weighted_sum(tracks["y"] + tracks["vy"] * flown),
+            "crashed": hash_integers(np.flatnonzero(self.traffic.crashes <= self.time)),
+            "flown": weighted_sum(self.traffic.seconds_flown(everyone, self.time)),
+            "x": weighted_sum(xs),
+            "y": weighted_sum(ys),
         }
 
     def update_many(self, controls: Controls, max_steps: int) -> int:
@@ -155,14 +147,15 @@ class Radar(SceneWithView[RadarView]):
     def skip_ahead(self) -> float:
         if self.traffic.known_until < np.inf:
             self.traffic.advance()
-        self.time = self.time_before = min(self.traffic.known_until, self.traffic.end)
+        self.time = self._time_before = min(self.traffic.known_until, self.traffic.end)
         return self.traffic.progress
 
-    def _make_view(self) -> RadarView:
-        return RadarView(self.traffic, self._rules)
-
     def draw(self, frame: Framebuffer, blend: float = 1.0) -> None:
-        self.view.draw(frame, self, check_blend(blend))
+        time = self.time - (self.time - self._time_before) * (1 - check_blend(blend))
+        view.draw_airspace(frame, self.traffic, self._rules, time, self.layers)
 
     def draw_hud(self, frame: Framebuffer) -> None:
-        hud.draw_hud(frame, self)
+        view.draw_counts(frame, self.total, self.flying, self.crashed, self.waiting)
+        anchor(frame, LEFT, TOP).text(MARGIN, MARGIN, self.warp.label)
+        if "chronometer" in self.layers:
+            view.draw_chronometer(frame, self.time)

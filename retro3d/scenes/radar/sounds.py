@@ -1,16 +1,12 @@
-"""What the radar sounds like: a soft note for takeoffs, landings and crashes."""
-
-from typing import TYPE_CHECKING
+"""The radar plays a soft note for take-offs, landings and crashes."""
 
 from retro3d.scenes.base import STEP
+from retro3d.scenes.radar.traffic import Traffic
 from retro3d.sound.mixer import Mixer
 from retro3d.sound.sound import effect
 from retro3d.sound.synth import jingle, struck, together
 
-if TYPE_CHECKING:
-    from retro3d.scenes.radar.scene import Radar
-
-_LOOKS_PER_SECOND = 2  # so that a rush hour is no louder, and no costlier, than a few aircraft
+_POLLS_PER_SECOND = 2  # A rush hour is then no louder, and no costlier, than a few aircraft.
 _TAKEOFF = effect(0.03, lambda: struck("sine", (880, 1175), 0.12))
 _LANDING = effect(0.05, lambda: jingle("sine", (84, 79), 0.07, 0.25))
 _CRASH = effect(
@@ -18,16 +14,14 @@ _CRASH = effect(
 )
 
 
-def play_sounds(radar: "Radar", mixer: Mixer) -> None:
-    if not mixer.count("looks", _LOOKS_PER_SECOND * STEP):
+def play_sounds(mixer: Mixer, traffic: Traffic, now: float, airspace_width: int) -> None:
+    """Play one sound for each kind of event since the last poll, panned to where it happened."""
+    if not mixer.count("polls", _POLLS_PER_SECOND * STEP):
         return
-    traffic, now = radar.traffic, radar.time
-    since, tracks = now - mixer.change("time", now), traffic.sky.tracks
-    width = radar.window_size[0] if radar.window_size else 1
-    for sound, times in (_TAKEOFF, traffic.takeoffs), (_LANDING, traffic.leaves):
-        fresh = ((times > since) & (times <= now) & traffic.flies).nonzero()[0]
-        has_crashed = traffic.crashes[fresh] <= times[fresh]
-        for heard, which in (sound, fresh[~has_crashed]), (_CRASH, fresh[has_crashed]):
-            for n in which[:1]:
-                x = tracks["x"][n] + tracks["vx"][n] * (times[n] - traffic.takeoffs[n])
-                mixer.play(heard, pan=0.7 * min(max(2 * x / width - 1, -1), 1))
+    since = now - mixer.change("time", now)
+    for sound, times in (_TAKEOFF, traffic.takeoffs), (_LANDING, traffic.ends):
+        recent = ((times > since) & (times <= now) & traffic.flies).nonzero()[0]
+        has_crashed = traffic.crashes[recent] <= times[recent]
+        for heard, which in (sound, recent[~has_crashed][:1]), (_CRASH, recent[has_crashed][:1]):
+            for x in traffic.positions(which, times[which])[0]:
+                mixer.play(heard, pan=0.7 * min(max(2 * x / airspace_width - 1, -1), 1))
