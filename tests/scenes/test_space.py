@@ -11,7 +11,6 @@ from retro3d.geometry.vector import Vector
 from retro3d.scenes.models import bundled_model
 from retro3d.scenes.space.backdrop import Backdrop
 from retro3d.scenes.space.landmarks import rival_pose
-from retro3d.scenes.space.ribbon import draw_ribbon
 from retro3d.scenes.space.trail import Trail
 from tests.support import hold, render
 
@@ -82,20 +81,20 @@ def test_the_camera_sits_behind_and_does_not_flip_over_the_top():
         assert before.up.dot(after.up) > math.cos(math.radians(5))
 
 
-def test_a_trail_has_sixteen_rungs_two_apart():
-    rungs = np.array([rung.center for rung in hold(Space(), 5, forward=1).trail.rungs])
-    assert np.linalg.norm(np.diff(rungs, axis=0), axis=1) == pytest.approx([2] * 15)
+def test_a_trail_has_sixteen_points_two_apart():
+    points = np.array([point.center for point in hold(Space(), 5, forward=1).trail.points])
+    assert np.linalg.norm(np.diff(points, axis=0), axis=1) == pytest.approx([2] * 15)
 
 
 def test_trails_and_dust_are_hidden_by_the_station_and_not_by_each_other():
-    camera, backdrop, trail = Camera(90, Vector(0, 0.3, 0)), Backdrop(1), Trail(size=9)
+    camera, backdrop, trail = Camera(90, Vector(0, 0.3, 0)), Backdrop(1), Trail(scale=9)
     for z in range(12):
         trail.follow(ship := Pose(Vector(0.0, 0.0, -6.0 - z)), 0)
 
     def picture(*layers):
         frame = Framebuffer(160, 120)
         draws = {
-            "trail": lambda: draw_ribbon(frame, camera, trail, 0x404040, ship, 0),
+            "trail": lambda: trail.draw(frame, camera, 0x404040, ship, 0),
             "dust": lambda: backdrop.draw_dust(frame, camera, Vector(0, 200, 0)),
             "station": lambda: draw_mesh(frame, bundled_model("station"), camera, (0, 0, -5.45)),
         }
@@ -132,8 +131,8 @@ def test_the_feel_is_set_by_options():
     assert hold(Space(speed=55), 6, forward=1).ship.velocity.length() == pytest.approx(55, abs=0.01)
     ship = hold(hold(Space(turn_rate=30, level_rate=0), 1, roll=1), 2).ship
     assert ship.pose.orientation.bank == pytest.approx(30)
-    usual = hold(Space(), 0.3, forward=1, turn=1).now
+    default = hold(Space(), 0.3, forward=1, turn=1).now
     for name in "lean", "input_response", "velocity_response", "camera_response":
-        assert hold(Space(**{name: 5}), 0.3, forward=1, turn=1).now != usual
+        assert hold(Space(**{name: 5}), 0.3, forward=1, turn=1).now != default
     with pytest.raises(TypeError, match="sped"):
         Space(sped=3)

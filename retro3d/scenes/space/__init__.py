@@ -1,1 +1,1 @@
-"""Fly the arcade space ship."""
+"""The space scene is an arcade ship, a rival on its circuit, and a station."""

@@ -1,25 +1,9 @@
+"""The `space` command."""
+
 from typing import Any
 
 from retro3d.scenes.base import Scene
-from retro3d.scenes.course.options import COURSE, GHOST, report_race
-from retro3d.scenes.entry import SceneEntry
-from retro3d.scenes.options import INVERT_Y, SENSITIVITY, Flag, Number, Option
-
-
-def _feel(name: str, low: float, high: float, default: float, text: str) -> Option:
-    return Option(name, Number(low, high), default, text + "; {default:g} by default.")
-
-
-FEEL = (
-    _feel("speed", 1, 500, 20.0, "Top speed"),
-    _feel("turn_rate", 1, 1000, 180.0, "Degrees a second"),
-    _feel("level_rate", 0, 1000, 90.0, "Degrees a second that it rolls itself level"),
-    _feel("lean", 0, 90, 30.0, "Degrees that it leans into a yaw"),
-    _feel("input_response", 0.1, 1000, 10.0, "How fast the controls take hold"),
-    _feel("velocity_response", 0.01, 1000, 2.5, "How fast it loses its drift"),
-    _feel("camera_response", 0.5, 1000, 10.0, "How tightly the camera follows"),
-)
-NO_MOUSE = Option("no_mouse", Flag(), False, "Steer without the mouse, and leave it free.")
+from retro3d.scenes.space.options import make_entry
 
 
 def _build(**options: Any) -> Scene:
@@ -28,12 +12,4 @@ def _build(**options: Any) -> Scene:
     return Space(**options)
 
 
-ENTRY = SceneEntry(
-    name="space",
-    label="Space ship",
-    summary="Fly the arcade space ship.",
-    example="retro3d space --course --res 320x180 --crt",
-    build=_build,
-    options=(COURSE, GHOST, *FEEL, SENSITIVITY, INVERT_Y, NO_MOUSE),
-    report=report_race,
-)
+ENTRY = make_entry(_build)

@@ -1,4 +1,4 @@
-"""The arcade ship and its chase camera. Inputs and velocity are smoothed, but not turning."""
+"""Simulate the arcade ship and its chase camera, with exponential smoothing for inertia."""
 
 import math
 from typing import NamedTuple
@@ -9,13 +9,14 @@ from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.smoothing import smooth_damp
 from retro3d.geometry.vector import FORWARD, ORIGIN, Vector
 
-REVERSE_SHARE, SIDEWAYS_SHARE, STEEP = 1 / 3, 1 / 2, 0.8
+_REVERSE_THRUST, _SIDE_THRUST = 1 / 3, 1 / 2  # as fractions of the forward thrust
+_STEEP = 0.8  # Beyond this sine of its pitch, the ship does not roll itself level.
 _LEAN_RESPONSE = 10.0
 _CAMERA_OFFSET, _CAMERA_AIM = Vector(0.0, 1.0, 3.0), Vector(0.0, 0.0, -25.0)
 
 
-class Feel(NamedTuple):
-    """How the ship handles. entry.py describes each, and has its default."""
+class Handling(NamedTuple):
+    """These numbers tune the ship. options.py describes each, and has its default."""
 
     speed: float
     turn_rate: float
@@ -27,12 +28,12 @@ class Feel(NamedTuple):
 
 
 class Ship:
-    def __init__(self, feel: Feel) -> None:
-        self.feel = feel
+    def __init__(self, handling: Handling) -> None:
+        self.handling = handling
         self.pose, self.velocity = Pose(), ORIGIN
-        self.lean = 0.0  # degrees; of the model alone
-        self._thrust = ORIGIN  # along its own axes
-        self._turning = ORIGIN  # pitch, yaw and roll
+        self.lean = 0.0  # degrees of roll, which only the drawn model has
+        self._moving = ORIGIN  # the smoothed input along the ship's own axes
+        self._turning = ORIGIN  # the smoothed pitch, yaw and roll input
 
     @property
     def model_pose(self) -> Pose:
@@ -40,40 +41,41 @@ class Ship:
         return Pose(position, orientation * Quaternion.about(FORWARD, self.lean))
 
     @property
-    def effort(self) -> float:
-        """How hard the drive is pushing, from 0 to 1."""
-        return min(self._push.length(), 1.0)
+    def throttle(self) -> float:
+        """Return how hard the engine is pushing, from 0 to 1."""
+        return min(self._local_thrust.length(), 1.0)
 
     @property
-    def _push(self) -> Vector:
-        strafe, rise, ahead = self._thrust
-        ahead *= 1 if ahead > 0 else REVERSE_SHARE
-        return Vector(strafe * SIDEWAYS_SHARE, rise * SIDEWAYS_SHARE, -ahead)
+    def _local_thrust(self) -> Vector:
+        strafe, rise, forward = self._moving
+        forward *= 1 if forward > 0 else _REVERSE_THRUST
+        return Vector(strafe * _SIDE_THRUST, rise * _SIDE_THRUST, -forward)
 
     def tick(self, controls: Controls, dt: float) -> None:
-        feel, thrust = self.feel, Vector(controls.strafe, controls.rise, controls.forward)
+        handling = self.handling
+        moving = Vector(controls.strafe, controls.rise, controls.forward)
         turning = Vector(controls.pitch, controls.turn, controls.roll)
-        self._thrust = smooth_damp(self._thrust, thrust, feel.input_response, dt)
-        self._turning = smooth_damp(self._turning, turning, feel.input_response, dt)
+        self._moving = smooth_damp(self._moving, moving, handling.input_response, dt)
+        self._turning = smooth_damp(self._turning, turning, handling.input_response, dt)
 
         position, orientation = self.pose
-        wanted = orientation.rotate(self._push)
-        self.velocity = smooth_damp(self.velocity, wanted * feel.speed, feel.velocity_response, dt)
+        target = orientation.rotate(self._local_thrust) * handling.speed
+        self.velocity = smooth_damp(self.velocity, target, handling.velocity_response, dt)
 
-        pitch, yaw, roll = self._turning * feel.turn_rate
-        if abs(orientation.forward.y) <= STEEP:
-            # Upside down the wings are level too, so go by the bank and not by their slope.
+        pitch, yaw, roll = self._turning * handling.turn_rate
+        if abs(orientation.forward.y) <= _STEEP:
+            # Roll toward level by the bank angle. The wings' slope is zero upside down too.
             off_level = math.sin(math.radians(min(max(orientation.bank, -90), 90)))
             hands_off = 1 - max(abs(self._turning.x), abs(self._turning.z))
-            roll -= feel.level_rate * off_level * hands_off
+            roll -= handling.level_rate * off_level * hands_off
         orientation = orientation.turned(pitch * dt, yaw * dt, roll * dt)
         self.pose = Pose(position + self.velocity * dt, orientation)
-        lean = feel.lean * (self._turning.y + self._thrust.x / 2)
+        lean = handling.lean * (self._turning.y + self._moving.x / 2)
         self.lean = smooth_damp(self.lean, lean, _LEAN_RESPONSE, dt)
 
 
 class ChaseCamera:
-    """Its up follows the ship's and not the world's, so it does not flip going over the top."""
+    """A ChaseCamera trails the ship. Its up follows the ship's, so it never flips in a loop."""
 
     def __init__(self, ship: Pose, response: float) -> None:
         self._response = response

@@ -1,1 +1,1 @@
-"""The model viewer: a turntable for any model file."""
+"""The model viewer is a turntable for any model file."""

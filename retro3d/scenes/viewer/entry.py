@@ -1,37 +1,19 @@
+"""The `view` command."""
+
+from typing import Any
+
 from retro3d.formats.source import Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
-from retro3d.scenes.options import Choice, FileNames, Flag, Option
-
-STYLES = "textured", "flat", "wireframe"
-SUFFIXES = ".obj", ".gltf", ".glb", ".stl", ".ply"
-
-FILES = Option("files", FileNames(), (), metavar="[MODEL]", replay_may_change=True)
-STYLE = Option(
-    "style",
-    Choice(STYLES),
-    "textured",
-    "How faces are drawn; {default} by default.",
-    replay_may_change=True,
-)
-UP = Option(
-    "up",
-    Choice(["y", "z"]),
-    "y",
-    "The file's upward axis; {default} by default.",
-    replay_may_change=True,
-)
-BILINEAR = Option("bilinear", Flag(), False, "Smooth the textures.", replay_may_change=True)
+from retro3d.scenes.viewer.options import BILINEAR, FILES, STYLE, SUFFIXES, UP
 
 
-def _build(
-    seed: int, source: Files, files: tuple[str, ...], style: str, up: str, bilinear: bool
-) -> Scene:
+def _build(seed: int, source: Files, files: tuple[str, ...], **options: Any) -> Scene:
     from retro3d.scenes.viewer.scene import Viewer
 
     if len(files) > 1:
         raise ValueError(f"view shows one model, not {len(files)}")
-    return Viewer(files[0] if files else None, style, up, bilinear)
+    return Viewer(files[0] if files else None, **options)
 
 
 ENTRY = SceneEntry(

@@ -1,4 +1,4 @@
-"""The viewer scene: a model, and an eye that circles it."""
+"""The viewer scene holds a model, and a camera that orbits it."""
 
 from os import PathLike
 from pathlib import Path
@@ -8,17 +8,19 @@ from retro3d.formats.models.reader import read_model
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP, SceneWithView, check_blend, check_dt
 from retro3d.scenes.models import bundled_file
-from retro3d.scenes.viewer.entry import BILINEAR, STYLE, STYLES, SUFFIXES, UP
-from retro3d.scenes.viewer.orbit import Orbit
-from retro3d.scenes.viewer.view import ViewerView
+from retro3d.scenes.viewer.camera import Orbit
+from retro3d.scenes.viewer.options import BILINEAR, STYLE, STYLES, SUFFIXES, UP
+from retro3d.scenes.viewer.view import ModelView, draw_labels
 from retro3d.slips import public
 
 _SECONDS_PER_TURN = 8
-_SHOWPIECE = "lighthouse"
+_DEFAULT = "lighthouse"
 
 
 @public
-class Viewer(SceneWithView[ViewerView]):
+class Viewer(SceneWithView[ModelView]):
+    """A Viewer shows a model file on a turntable."""
+
     _read_only = ("triangles", "bilinear")
     loop_steps = round(_SECONDS_PER_TURN / STEP)
     bindings = (
@@ -46,8 +48,9 @@ class Viewer(SceneWithView[ViewerView]):
         self._open(path)
 
     def _open(self, path: str | PathLike[str] | None) -> None:
-        self.parts, self.warnings = bundled_file(_SHOWPIECE) if path is None else read_model(path)
-        self.name, self._view = Path(path or f"{_SHOWPIECE}.glb").name, None
+        self.parts, self.warnings = bundled_file(_DEFAULT) if path is None else read_model(path)
+        self._view = None
+        self.name = Path(path or f"{_DEFAULT}.glb").name
         self.title = f"retro3d: {self.name}"
         self.triangles = sum(len(part.faces) for part in self.parts)
         self.restart()
@@ -59,7 +62,7 @@ class Viewer(SceneWithView[ViewerView]):
     def open_dropped(self, path: str) -> bool:
         if is_model := Path(path).suffix.lower() in SUFFIXES:
             self._open(path)
-            self.view.model(self)  # now, while the window says that it is loading
+            self.view.prepare(self.style, self.up)  # Do it while the window says that it is busy.
         return is_model
 
     def update(self, controls: Controls, dt: float) -> None:
@@ -76,14 +79,15 @@ class Viewer(SceneWithView[ViewerView]):
         if self.is_spinning:
             self.orbit = self.orbit._replace(yaw=self.orbit.yaw - 360 / _SECONDS_PER_TURN * dt)
 
-    def _make_view(self) -> ViewerView:
-        return ViewerView()
+    def _make_view(self) -> ModelView:
+        return ModelView(self.parts, self.bilinear)
 
     def draw(self, frame: Framebuffer, blend: float = 1.0) -> None:
-        self.view.draw(frame, self, self.orbit_before.lerp(self.orbit, check_blend(blend)))
+        orbit = self.orbit_before.lerp(self.orbit, check_blend(blend))
+        self.view.draw(frame, self.style, self.up, orbit)
 
     def draw_hud(self, frame: Framebuffer) -> None:
-        self.view.draw_hud(frame, self)
+        draw_labels(frame, self.name, self.triangles, self.style)
 
     def summarize_state(self) -> dict[str, float | str]:
         return dict(self.orbit._asdict())
