@@ -144,7 +144,7 @@ def test_only_a_large_file_has_to_be_there(cli, monkeypatch, line, is_large):
         ("fly", "flight.aircraft.MAX_SPEED"),
         ("space", "space.scene.TICK"),
         ("radar", "radar.scene._SPEED_UNITS"),
-        ("boids", "boids.constants._USUAL_DENSITY"),
+        ("boids", "boids.options._STANDARD_DENSITY"),
     ],
 )
 def test_a_changed_rule_is_reported_in_every_way_of_replaying(cli, record, monkeypatch, name, rule):
