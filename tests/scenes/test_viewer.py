@@ -79,5 +79,6 @@ def test_a_gif_is_one_seamless_turn(cli):
         frames = np.array([frame.convert("RGB") for frame in ImageSequence.Iterator(gif)], int)
     changes = np.abs(frames - np.roll(frames, 1, axis=0)).mean(axis=(1, 2, 3))
     assert len(frames) == 240
-    assert changes.min() <= changes[0] <= changes[1:].max()
+    # The seam may happen to be the largest step. A repeated or skipped frame stands out more.
+    assert 0.8 * changes[1:].min() < changes[0] < 1.2 * changes[1:].max()
     assert np.abs(frames[0] - frames[120]).mean() > 2 * changes.max()
