@@ -6,9 +6,10 @@ import random
 from retro3d import Controls
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Shape
-from retro3d.scenes.maze.board import RING
-from retro3d.scenes.maze.fight.arena import WARNING
-from retro3d.scenes.maze.fight.stats import BLADE, BOSS, HOUND, LAUNCHER, PISTOL, WEAPON_NAMES
+from retro3d.scenes.maze.combat.arena import BOLT, WARNING
+from retro3d.scenes.maze.combat.weapons import BLADE, LAUNCHER, PISTOL, WEAPON_NAMES
+from retro3d.scenes.maze.world.board import RING
+from retro3d.scenes.maze.world.sight import in_view
 
 DT = 1 / 30
 REACTION, AIM_ERROR = 0.35, 2.5  # seconds, degrees
@@ -20,19 +21,19 @@ def beside(x, y):
 
 
 def routes(level, kind_at):
-    """The way to the nearest cell of each kind. Each ends at any locked door that it opens."""
+    """Return the route to the nearest cell of each kind. A route ends at any locked door."""
     start, first = (int(level.player.x), int(level.player.y)), ()
     if level.obstacle(*start):  # beside a prop: step clear of it
         clear = (cell for cell in beside(*start) if not level.obstacle(*cell))
         middle = level.player.x - 0.5, level.player.y - 0.5
         start = min(clear, key=lambda cell: math.dist(cell, middle), default=start)
         first = (start,)
-    ways, edge, nearest = {start: first}, [start], {}
+    paths, edge, nearest = {start: first}, [start], {}
     for x, y in edge:
         for cell in beside(x, y):
-            if cell not in ways:
-                kind, ways[cell] = kind_at(*cell), (*ways[x, y], cell)
-                nearest.setdefault(kind, ways[cell])
+            if cell not in paths:
+                kind, paths[cell] = kind_at(*cell), (*paths[x, y], cell)
+                nearest.setdefault(kind, paths[cell])
                 if kind not in (UNSEEN, cells.EXIT, cells.LOCKED) and (
                     kind.shape == Shape.PANEL or kind == cells.SECRET or not kind.blocks
                 ):
@@ -43,13 +44,18 @@ def routes(level, kind_at):
 
 
 def bearing(player, x, y):
-    """Degrees to the right, and the distance."""
+    """Return how many degrees to the right a point lies, and its distance."""
     dx, dy = x - player.x, y - player.y
     return (player.angle - math.degrees(math.atan2(-dy, dx)) + 180) % 360 - 180, math.hypot(dx, dy)
 
 
+def bolts_in_view(level, half_angle=40):
+    particles = level.fight.particles
+    return in_view(level.board, level.player, particles[particles["kind"] == BOLT], half_angle)
+
+
 def step_to(level, cell):
-    """Controls that lead to a cell next door, or None on arrival."""
+    """Return the controls that lead to a neighboring cell, or None on arrival."""
     off, distance = bearing(level.player, cell[0] + 0.5, cell[1] + 0.5)
     if distance < 0.3:
         return None
@@ -62,17 +68,17 @@ def play_level(maze):
     """Knowing the map, open and collect everything, and then leave. It does not fight."""
     level = maze.level
     while not level.is_won:
-        ways = routes(level, level.kind_at)
+        paths = routes(level, level.kind_at)
         wanted = (cells.KEY, cells.PICKUP, cells.SECRET, cells.LOCKED, cells.EXIT)
-        for cell in next(ways[kind] for kind in wanted if kind in ways):
+        for cell in next(paths[kind] for kind in wanted if kind in paths):
             deadline = level.seconds + 10
             while not level.is_won and (controls := step_to(level, cell)):
-                assert level.seconds < deadline, f"stuck on the way to {cell}"
+                assert level.seconds < deadline, f"stuck on the route to {cell}"
                 maze.update(controls, DT)
 
 
 class Newcomer:
-    """Knows only what the screen shows: the cells on its map, what is in view, and the HUD.
+    """A Newcomer knows only what the screen shows: its map, what is in view, and the HUD.
 
     It turns no faster than the keys do, is slow to react, aims roughly and finds no secret.
     """
@@ -80,14 +86,14 @@ class Newcomer:
     def __init__(self, maze, seed=0):
         self.maze, self.level, self.fight = maze, maze.level, maze.level.fight
         self.random = random.Random(seed)
-        self.way, self.boss_cell = [], None
+        self.route, self.boss_cell = [], None
         self.in_sight_for = self.waver = self.patience = 0.0
         self.side = 1
 
     def play(self, seconds=600):
-        """Yields after each step, until the level ends one way or the other."""
+        """Yield after each step, until the level ends one route or the other."""
         while not (self.level.is_won or self.maze.lost or self.level.seconds > seconds):
-            self.maze.update(self.attack() or self.face_harm() or self.explore(), DT)
+            self.maze.update(self.attack() or self.face_attacker() or self.explore(), DT)
             yield
 
     def known_kind(self, x, y):
@@ -95,8 +101,8 @@ class Newcomer:
             return UNSEEN
         kind = self.level.kind_at(x, y)
         if (x, y) == self.boss_cell and not kind.blocks:
-            return cells.BREEDS["boss"]
-        return cells.WALL if kind == cells.SECRET else cells.FLOOR if kind.breed else kind
+            return cells.ENEMY_KINDS["boss"]
+        return cells.WALL if kind == cells.SECRET else cells.FLOOR if kind.enemy_type else kind
 
     def attack(self):
         player, ammo = self.maze.player, self.fight.arsenal.ammo
@@ -104,22 +110,23 @@ class Newcomer:
         self.in_sight_for = self.in_sight_for + DT if len(enemies) else 0.0
         if self.in_sight_for < REACTION:
             return None
-        self.way, enemy = [], enemies[0]
+        self.route, enemy = [], enemies[0]
         off, distance = bearing(player, enemy["x"], enemy["y"])
-        if enemy["breed"] == BOSS:
+        if enemy["is_boss"]:
             self.boss_cell = int(enemy["x"]), int(enemy["y"])
         if self.random.random() < 3 * DT:
             self.waver = self.random.gauss(0, AIM_ERROR)
         if self.random.random() < 0.7 * DT:
             self.side = -self.side
         weapon = PISTOL if ammo.get(PISTOL) else BLADE
-        if ammo.get(LAUNCHER) and distance > 3.5 and (enemy["breed"] == BOSS or len(enemies) > 1):
+        if ammo.get(LAUNCHER) and distance > 3.5 and (enemy["is_boss"] or len(enemies) > 1):
             weapon = LAUNCHER
-        is_threatened = WARNING in enemies["state"] or len(self.fight.missiles_in_view(player, 37))
+        is_threatened = WARNING in enemies["state"] or len(bolts_in_view(self.level, 37))
         if distance > (1.1 if weapon == BLADE else 9):
             forward = 1
         else:
-            forward = -(weapon != BLADE and enemy["breed"] in (HOUND, BOSS) and distance < 4)
+            is_dangerous = bool(enemy["zigzags"] or enemy["is_boss"])
+            forward = -(weapon != BLADE and is_dangerous and distance < 4)
         held = {"fire"} if abs(off) < 6 and distance < 10 else set()
         return Controls(
             forward=forward,
@@ -129,17 +136,17 @@ class Newcomer:
             held=held | {"run"} if WARNING in enemies["state"] else held,
         )
 
-    def face_harm(self):
+    def face_attacker(self):
         """Follow the pointer that a blow leaves on the screen."""
-        hero = self.fight.hero
-        off, _ = bearing(self.maze.player, hero["hurt_x"], hero["hurt_y"])
-        if REACTION < hero["since_hurt"] < 1.6 and abs(off) > 20:
-            self.way = []
+        record = self.fight.player
+        off, _ = bearing(self.maze.player, record["hurt_x"], record["hurt_y"])
+        if REACTION < record["since_hurt"] < 1.6 and abs(off) > 20:
+            self.route = []
             return Controls(turn=off)
         return None
 
-    def choose_way(self):
-        ways, ammo = routes(self.level, self.known_kind), self.fight.arsenal.ammo
+    def choose_route(self):
+        paths, ammo = routes(self.level, self.known_kind), self.fight.arsenal.ammo
         health, bullets, is_sealed = self.maze.health, ammo.get(PISTOL, 99), self.fight.boss_lives
         steps_worth = {
             cells.HEALTH: 40 if health <= 50 else 8 * (health <= 75),
@@ -147,28 +154,28 @@ class Newcomer:
             cells.LAUNCHER: 99,
             cells.AMMO: 40 if bullets < 15 else 8 * (bullets < 80),
             cells.KEY: 999,
-            cells.BREEDS["boss"]: 999 * is_sealed,
+            cells.ENEMY_KINDS["boss"]: 999 * is_sealed,
             cells.EXIT: 999 * (not is_sealed),
             cells.LOCKED: 999,
             UNSEEN: 999,
         }
         for kind, steps in steps_worth.items():
-            if kind in ways and len(ways[kind]) <= steps:
-                return list(ways[kind])
+            if kind in paths and len(paths[kind]) <= steps:
+                return list(paths[kind])
         return []
 
     def explore(self):
         self.patience -= DT
-        if not self.way or self.patience < 0:
-            self.way, self.patience = self.choose_way(), 3.0
-        while self.way:
-            kind = self.known_kind(*self.way[0])
+        if not self.route or self.patience < 0:
+            self.route, self.patience = self.choose_route(), 3.0
+        while self.route:
+            kind = self.known_kind(*self.route[0])
             if kind != UNSEEN and kind.blocks and kind.shape != Shape.PANEL:
-                self.way = []
+                self.route = []
                 return Controls()
-            if controls := step_to(self.level, self.way[0]):
+            if controls := step_to(self.level, self.route[0]):
                 return controls
-            if self.way.pop(0) == self.boss_cell:
+            if self.route.pop(0) == self.boss_cell:
                 self.boss_cell = None
             self.patience = 3.0
         return Controls(turn=1)

@@ -13,7 +13,7 @@ from retro3d.cli.terminal import announce
 from retro3d.errors import FileError, printable
 from retro3d.formats.source import protecting_inputs
 from retro3d.scenes.entry import OutputFile
-from retro3d.scenes.maze.entry import AT, CELL
+from retro3d.scenes.maze.options import AT, CELL
 
 if TYPE_CHECKING:
     from retro3d.formats.cub.model import CubMap

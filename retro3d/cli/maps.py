@@ -14,7 +14,7 @@ from retro3d.cli.scene_command import example
 from retro3d.cli.terminal import announce
 from retro3d.errors import printable
 from retro3d.formats.source import protecting_inputs
-from retro3d.scenes.maze.entry import CELL
+from retro3d.scenes.maze.options import CELL
 from retro3d.scenes.options import Numbers, Whole
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import numpy as np
 
 from retro3d import Controls, Framebuffer, Maze
 from retro3d.bundled import MAPS
-from retro3d.scenes.maze.fight.arena import CHASING, DYING
+from retro3d.scenes.maze.combat.arena import CHASING, DYING
 from tests.bench.timing import heading, ms, row
 
 STEPS = 900
@@ -36,11 +36,11 @@ def fight_on(maze):
     frame, fight, laps = Framebuffer(640, 360), maze.level.fight, []
     fight.actors["state"], fight.actors["health"] = CHASING, 1e9
     for step in range(STEPS):
-        fight.hero.health, fight.arsenal.ammo[fight.arsenal.weapon] = 10**6, 50
+        fight.player.health, fight.arsenal.ammo[fight.arsenal.weapon] = 10**6, 50
         controls = Controls(strafe=np.sin(step / 40), turn=0.2 * np.cos(step / 60), held={"fire"})
         marks = [time.perf_counter()]
         maze.update(controls, 1 / 60)
-        fight.hero.health = 100
+        fight.player.health = 100
         marks.append(time.perf_counter())
         for draw in maze.draw, maze.draw_hud:
             draw(frame)

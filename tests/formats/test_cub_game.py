@@ -57,7 +57,9 @@ def test_strict_refuses_them(line):
     assert codes("111\n1N1\n111", line, strict=True) == ["unknown-element"]
 
 
-@pytest.mark.parametrize("kind", [*cells.KINDS, *(f"enemy {breed}" for breed in cells.BREEDS)])
+@pytest.mark.parametrize(
+    "kind", [*cells.KINDS, *(f"enemy {enemy_type}" for enemy_type in cells.ENEMY_KINDS)]
+)
 @pytest.mark.parametrize("picture", ["", "NO.png"])
 def test_every_kind_plays(kind, picture):
     maze = retro3d.Maze(write_cub("11111\n1E0Z1\n11111", f"CELL Z {kind} {picture}"))

@@ -21,7 +21,7 @@ def fuzz_fights(rng):
     )
     drive(maze, rng, 40)
     if fight := maze.level.fight:
-        for things in fight.actors, fight.motes:
+        for things in fight.actors, fight.particles:
             assert ((things["x"] > 1) & (things["x"] < width + 1)).all()
             assert ((things["y"] > 1) & (things["y"] < height + 1)).all()
 

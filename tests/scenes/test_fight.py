@@ -13,9 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retro3d import Controls, Maze, limits
-from retro3d.scenes.maze.fight import arena, stats
-from retro3d.scenes.maze.fight.paths import UNREACHED
+from retro3d.scenes.maze.combat import arena, weapons
+from retro3d.scenes.maze.combat.movement import UNREACHED
 from retro3d.scenes.maze.happenings import NAMES
+from retro3d.scenes.maze.view.sprites import dynamic_lights
+from retro3d.scenes.maze.world.board import RING
+from tests.bot import bolts_in_view
 from tests.scenes.fight_support import CELLS, fight_in, heard, open_field, until
 from tests.support import hold, press, write_cub
 
@@ -24,21 +27,21 @@ def enemy(maze, number=0):
     return maze.level.fight.actors[number]
 
 
-@pytest.mark.parametrize("breed", ["guard", "hound", "mage", "boss"])
-def test_each_breed_notices_warns_and_then_kills_one_who_stands_still(breed):
-    maze = fight_in("E0000Z", extra=f"CELL Z enemy {breed}")
+@pytest.mark.parametrize("enemy_type", ["guard", "hound", "mage", "boss"])
+def test_each_enemy_notices_warns_and_then_kills_one_who_stands_still(enemy_type):
+    maze = fight_in("E0000Z", extra=f"CELL Z enemy {enemy_type}")
     assert (maze.health, maze.kills, maze.lost) == (100, 0, False)
     names = heard(maze, 40)
-    assert names[:3] == [f"{breed}-{deed}" for deed in ("alert", "warn", "strike")]
+    assert names[:3] == [f"{enemy_type}-{deed}" for deed in ("alert", "warn", "strike")]
     assert (maze.health, maze.lost, names.count("death")) == (0, True, 1)
     assert set(names) <= set(NAMES)
 
 
-@pytest.mark.parametrize(("breed", "shots"), [("guard", 3), ("hound", 2), ("mage", 4)])
-def test_the_pistol_kills_in_so_many_shots(breed, shots):
-    maze = fight_in("E0000Z", extra=f"CELL Z enemy {breed}")
-    until(maze, f"{breed}-death", held={"fire"})
-    assert (maze.kills, maze.level.fight.arsenal.ammo[stats.PISTOL]) == (1, 24 - shots)
+@pytest.mark.parametrize(("enemy_type", "shots"), [("guard", 3), ("hound", 2), ("mage", 4)])
+def test_the_pistol_kills_in_so_many_shots(enemy_type, shots):
+    maze = fight_in("E0000Z", extra=f"CELL Z enemy {enemy_type}")
+    until(maze, f"{enemy_type}-death", held={"fire"})
+    assert (maze.kills, maze.level.fight.arsenal.ammo[weapons.PISTOL]) == (1, 24 - shots)
 
 
 @pytest.mark.parametrize(("inside", "angle"), [("E0D0g", 0), ("E00g", 180)])
@@ -75,7 +78,7 @@ def test_only_running_sideways_dodges_a_guard(held, health):
 def test_a_bolt_takes_time_and_can_be_stepped_aside_from(strafe, health):
     maze = open_field(21, {(3, 8): "E", (12, 8): "m"})
     until(maze, "mage-strike")
-    assert len(maze.level.fight.missiles_in_view(maze.player)) == 1
+    assert len(bolts_in_view(maze.level)) == 1
     assert hold(maze, 0.9, strafe=strafe).health == 100
     assert hold(maze, 1.2, strafe=strafe).health == health
 
@@ -128,7 +131,7 @@ def test_an_unlocked_door_lets_enemies_through_after_it_has_shut():
 
 def test_a_pack_finds_its_way_round_walls_and_each_other():
     maze = fight_in("00000000", "00E00000", "00000000", "111111D1", "hhh00000", "hhh00000")
-    maze.level.fight.hero.health = 9999
+    maze.level.fight.player.health = 9999
     maze.level.fight.actors["state"] = arena.CHASING
     hounds = hold(maze, 12, rate=30).level.fight.actors
     places = hounds["x"] + 1j * hounds["y"]
@@ -155,7 +158,7 @@ def test_barrels_set_each_other_off_and_walls_stop_the_blast():
 def test_a_rocket_flies_lights_its_way_and_hurts_one_who_is_too_near():
     maze = hold(hold(fight_in("Er0000000", "111111111", "g00000000"), 0.3, forward=1), 0.3)
     hold(hold(maze, 0.02, held={"fire"}), 0.5)
-    ((x, y, _, _),) = maze.level.fight.lights()
+    ((x, y, _, _),) = dynamic_lights(maze.level.fight) - (RING, RING, 0, 0)
     assert (x - maze.player.x, y) == pytest.approx((4.65, 1.5), abs=0.1)
     until(maze, "explosion")
     assert hold(maze, 0.5, turn=1).health == 100
@@ -166,32 +169,32 @@ def test_a_rocket_flies_lights_its_way_and_hurts_one_who_is_too_near():
 def test_supplies_wait_until_they_are_needed():
     maze = hold(fight_in("E+a0", "1111", "g000"), 1, forward=1)
     assert [maze.level.kind_at(x, 1).name for x in (2, 3)] == ["health", "floor"]
-    maze.level.fight.hero.health = 60
+    maze.level.fight.player.health = 60
     assert hold(maze, 1, forward=-1).health == 85
-    assert maze.level.fight.arsenal.ammo == {stats.PISTOL: 34}
+    assert maze.level.fight.arsenal.ammo == {weapons.PISTOL: 34}
 
 
 def test_an_empty_pistol_gives_way_to_the_blade_until_a_guard_drops_bullets():
     maze = fight_in("E00g")
     arsenal = maze.level.fight.arsenal
-    arsenal.ammo[stats.PISTOL] = 3
+    arsenal.ammo[weapons.PISTOL] = 3
     hold(maze, 2, held={"fire"})
-    assert (maze.kills, arsenal.weapon) == (1, stats.BLADE)
+    assert (maze.kills, arsenal.weapon) == (1, weapons.BLADE)
     hold(maze, 1, forward=1)
-    assert (arsenal.ammo, arsenal.weapon) == ({stats.PISTOL: 4}, stats.PISTOL)
+    assert (arsenal.ammo, arsenal.weapon) == ({weapons.PISTOL: 4}, weapons.PISTOL)
 
 
 def test_a_map_with_a_gun_starts_with_the_blade_and_weapons_go_round():
     maze = fight_in("Epr", "111", "g00")
     arsenal = maze.level.fight.arsenal
     press(maze, "pistol")
-    assert (arsenal.weapon, maze.happenings[0].name) == (stats.BLADE, "empty")
+    assert (arsenal.weapon, maze.happenings[0].name) == (weapons.BLADE, "empty")
     hold(maze, 1, forward=1)
     chosen = []
     for action in "next weapon", "next weapon", "launcher", "previous weapon":
         press(maze, action)
         chosen.append(arsenal.weapon)
-    assert chosen == [stats.BLADE, stats.PISTOL, stats.LAUNCHER, stats.PISTOL]
+    assert chosen == [weapons.BLADE, weapons.PISTOL, weapons.LAUNCHER, weapons.PISTOL]
 
 
 def test_death_restarts_the_level_with_what_was_brought_into_it():
@@ -204,7 +207,7 @@ def test_death_restarts_the_level_with_what_was_brought_into_it():
     assert (hold(maze, 2, forward=1, turn=1).player.pose, maze.lost) == (pose, True)
     press(maze, "fire")
     assert (maze.lost, maze.health, maze.score, maze.player.x) == (False, 100, 0, 1.5)
-    assert (len(maze.results), maze.level.fight.arsenal.ammo[stats.LAUNCHER]) == (1, 4)
+    assert (len(maze.results), maze.level.fight.arsenal.ammo[weapons.LAUNCHER]) == (1, 4)
     assert maze.has_progress
 
 
@@ -219,7 +222,7 @@ def test_the_exit_is_sealed_while_the_boss_lives_and_bullets_do_not_stagger_it()
 
 def test_rockets_do_not_keep_the_boss_from_striking():
     maze = hold(fight_in("Er00000000B"), 0.3, forward=1)
-    maze.level.fight.arsenal.ammo[stats.LAUNCHER] = 20
+    maze.level.fight.arsenal.ammo[weapons.LAUNCHER] = 20
     until(maze, "boss-pain", held={"fire"})
     assert enemy(maze).state == arena.FLINCHING
     assert "boss-strike" in heard(maze, 2, held={"fire"})
@@ -246,8 +249,8 @@ def test_difficulty_runs_from_no_enemies_to_hard():
 def test_a_blow_closes_the_map():
     maze = fight_in("E00g")
     press(maze, "map")
-    assert until(maze, "guard-warn").shows_map
-    assert not until(maze, "hurt").shows_map
+    assert until(maze, "guard-warn").level.shows_map
+    assert not until(maze, "hurt").level.shows_map
 
 
 def test_past_the_limit_the_nearest_are_kept_with_a_warning(monkeypatch):
@@ -280,8 +283,8 @@ def test_the_distance_field_is_that_of_a_plain_search(rows):
     expected = np.full((arena.FIELD_SIDE, arena.FIELD_SIDE), UNREACHED)
     walled = ["1" * 9, *(f"1{row}1" for row in rows), "1" * 9]
     for (x, y), steps in naive_steps(walled, (1, 1)).items():
-        expected[y - 1 + arena.FIELD_REACH, x - 1 + arena.FIELD_REACH] = steps
-    assert np.array_equal(maze.level.fight._books["steps"][0], expected.ravel())
+        expected[y - 1 + arena.FIELD_RADIUS, x - 1 + arena.FIELD_RADIUS] = steps
+    assert np.array_equal(maze.level.fight._fields["steps"][0], expected.ravel())
 
 
 @settings(max_examples=15)
@@ -289,11 +292,11 @@ def test_the_distance_field_is_that_of_a_plain_search(rows):
 def test_nobody_ends_up_in_a_wall(rows, moves):
     maze = fight_in("Er000hg", *rows, "hhmgBhh")
     fight = maze.level.fight
-    fight.hero.health = 9999
-    fight.actors["state"][fight.actors["breed"] != stats.BARREL] = arena.CHASING
+    fight.player.health = 9999
+    fight.actors["state"][fight.actors["is_barrel"] == 0] = arena.CHASING
     for forward, strafe, turn, fires in moves:
         maze.update(Controls(forward, strafe, turn=turn, held={"fire"} if fires else ()), 0.6)
-        for body in [*fight.actors[fight.actors["breed"] != stats.BARREL], fight.hero]:
+        for body in [*fight.actors[fight.actors["is_barrel"] == 0], fight.player]:
             for dx, dy in (0.2, 0), (-0.2, 0), (0, 0.2), (0, -0.2):
                 assert maze.level.kind_at(int(body.x + dx), int(body.y + dy)).name != "wall"
 

@@ -7,10 +7,8 @@ import pytest
 
 from retro3d import Framebuffer
 from retro3d.gfx.draw2d.text import draw_text
-from retro3d.gfx.raycast.eye import Viewpoint
-from retro3d.scenes.maze.fight import arena
-from retro3d.scenes.maze.fight.figures import Figures
-from retro3d.scenes.maze.fight.sprites import FightSprites
+from retro3d.scenes.maze.combat import arena
+from retro3d.scenes.maze.view.sprites import FightSprites
 from retro3d.ui.layers import Layers, top_rows
 from tests.scenes.fight_support import fight_in, open_field, until
 from tests.support import hold, render, save_picture
@@ -27,10 +25,9 @@ def test_an_enemy_shows_the_side_that_it_turns_to_the_eye(side):
     maze = fight_in("E00g")
     guard, turn = maze.level.fight.actors[0], side * math.tau / 8
     guard.facing_x, guard.facing_y = -math.cos(turn), math.sin(turn)  # the eye's right is south
-    (sprite,) = FightSprites(maze.cub, maze.level.fight).at(
-        maze.level.fight, Viewpoint(2.5, 2.5, 0), 1
-    )
-    assert sprite.picture == Figures(maze.cub).enemies[guard.tile, 0, side]
+    sprites = FightSprites(maze.cub, maze.level.fight)
+    (sprite,) = sprites.billboards(2.5, 2.5, 1)
+    assert sprite.picture == sprites.enemies[guard.tile, 0, side]
 
 
 @pytest.mark.parametrize("picture", ["", "own.png", "own.png 2"])

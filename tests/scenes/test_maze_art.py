@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from retro3d.bundled import ASSETS
-from retro3d.formats.cub.cells import BREEDS
+from retro3d.formats.cub.cells import ENEMY_KINDS
 
 
 def frames(name, rows, columns):
@@ -15,17 +15,17 @@ def frames(name, rows, columns):
     return shows.reshape(rows, size, columns, size).swapaxes(1, 2)
 
 
-@pytest.mark.parametrize("breed", BREEDS)
-def test_an_enemy_stands_on_the_floor_and_fits_its_frames(breed):
-    sheet = frames(breed, 8, 8)
+@pytest.mark.parametrize("enemy_type", ENEMY_KINDS)
+def test_an_enemy_stands_on_the_floor_and_fits_its_frames(enemy_type):
+    sheet = frames(enemy_type, 8, 8)
     assert sheet[:, :, -2:].any(axis=(2, 3)).all()
     for edge in sheet[:, :, 0], sheet[..., 0], sheet[..., -1]:
         assert not edge.any()
 
 
-@pytest.mark.parametrize("breed", BREEDS)
-def test_an_enemy_strikes_the_way_it_faces_and_lies_low_when_dead(breed):
-    sheet = frames(breed, 8, 8)
+@pytest.mark.parametrize("enemy_type", ENEMY_KINDS)
+def test_an_enemy_strikes_the_way_it_faces_and_lies_low_when_dead(enemy_type):
+    sheet = frames(enemy_type, 8, 8)
     size = sheet.shape[-1]
     right, left = (np.nonzero(sheet[5, way, : -size // 4])[1].mean() for way in (2, 6))
     assert left < size / 2 < right

@@ -12,9 +12,9 @@ from retro3d import Controls, Framebuffer, Maze
 from retro3d.gfx.raycast.eye import Eye, Viewpoint
 from retro3d.gfx.raycast.grid import BLOCK
 from retro3d.gfx.raycast.raycaster import Raycaster
-from retro3d.scenes.maze.materials import materials_of
-from retro3d.scenes.maze.player import RADIUS
-from retro3d.scenes.maze.sight import look_around
+from retro3d.scenes.maze.view.materials import build_materials
+from retro3d.scenes.maze.world.player import RADIUS
+from retro3d.scenes.maze.world.sight import cast_fan
 from tests.support import hold, press, render, write_cub
 
 GAME = "CELL $ pickup\nCELL k key\nCELL L locked\nCELL X exit\nCELL b solid"
@@ -178,9 +178,9 @@ def test_the_rules_see_as_far_as_the_picture_shows(x, y, angle, slide):
     maze.place(x, y, angle)
     board = maze.level.board
     board.slides[board.shapes != BLOCK] = slide
-    raycaster = Raycaster(board, materials_of(maze.cub, plain=True))
+    raycaster = Raycaster(board, build_materials(maze.cub, plain=True))
     drawn = drawn_rays(raycaster, Viewpoint(x + 1, y + 1, angle, 1.0), 50)
-    is_same = np.abs(look_around(board, maze.player, 1.0, 50) - drawn).max(axis=1) < 1e-3
+    is_same = np.abs(cast_fan(board, maze.player, 1.0, 50) - drawn).max(axis=1) < 1e-3
     assert is_same.sum() >= 48  # a ray through a corner may go either way
 
 

@@ -11,9 +11,9 @@ from retro3d import Controls, Framebuffer, Maze, limits
 from retro3d.app.run import Run
 from retro3d.formats.cub import guess
 from retro3d.formats.cub.project import NAME
-from retro3d.scenes.maze import view
-from retro3d.scenes.maze.markers import marker_color
-from retro3d.scenes.maze.readout import column_of
+from retro3d.scenes.maze.view import level_view
+from retro3d.scenes.maze.view.materials import marker_color
+from retro3d.scenes.maze.view.readout import read_column
 from tests.support import FACE_COLORS, hold, press, render, save_picture, write_cub
 
 HALL = "11111111\n10000001\n1E00Z001\n100000q1\n11111111"
@@ -84,7 +84,7 @@ def test_the_mouse_works_the_legend():
     for wanted in ("row", 1), ("kind", 1):
         left, top, right, bottom = next(b[0] for b in maze.legend_screen.buttons if b[1:] == wanted)
         tap(maze, pressed="click", pointer_x=(left + right) / 2, pointer_y=(top + bottom) / 2)
-    assert maze.legend_screen.preview.legend == {"Z": "sprite", "q": "solid"}
+    assert maze.legend_screen.preview.cub.legend == {"Z": "sprite", "q": "solid"}
 
 
 def test_looking_at_the_legend_loses_no_progress():
@@ -127,7 +127,9 @@ def test_the_readout_names_what_the_middle_column_shows(monkeypatch, angle):
     faces = {face: color | np.arange(16)[None] << 1 for face, color in FACE_COLORS.items()}
     faces["WE"] = 0x100000 + np.arange(16)[None]
     maze, seen = Maze(write_cub(**faces), plain=True), []
-    monkeypatch.setattr(view, "draw_readout", lambda *call: seen.append(column_of(maze, call[-1])))
+    monkeypatch.setattr(
+        level_view, "draw_readout", lambda *call: seen.append(read_column(maze.level, call[-1]))
+    )
     maze.place(2.3, 2.6, angle)
     press(maze, "inspect")
     middle = with_hud(maze, 101, 76)[38, 50]

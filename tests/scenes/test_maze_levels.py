@@ -40,6 +40,6 @@ def test_every_treasure_and_secret_can_be_reached():
         assert not maze.won
         play_level(maze)
         result = maze.results[-1]
-        assert result.pickups == result.pickups_in_all > 20
-        assert result.secrets == result.secrets_in_all >= 2
+        assert result.pickups == result.total_pickups > 20
+        assert result.secrets == result.total_secrets >= 2
         press(maze, "use")

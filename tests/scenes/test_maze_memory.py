@@ -9,7 +9,7 @@ import pytest
 from retro3d import FileError, Maze, limits
 from retro3d.formats.cub.lenient import load_cub
 from retro3d.formats.cub.textures import drawn_texels
-from retro3d.scenes.maze.materials import materials_of
+from retro3d.scenes.maze.view.materials import build_materials
 from tests.support import hold, press, render, save_picture, write_cub
 
 NOISE = np.random.default_rng(0).integers(0, 2**24, (256, 256))
@@ -58,7 +58,7 @@ def test_an_old_level_is_freed_without_the_garbage_collector(action):
 def test_a_picture_is_stored_once_in_each_form_and_counted_so(meanings, extra, copies):
     figure = np.pad(NOISE[1:-1, 1:-1], 1)  # on a black backdrop
     cub, _ = load_cub(with_cells(*meanings, extra=extra, A=figure, strip=[1, 2, 1, 3]))
-    levels = materials_of(cub, plain=True).atlas.levels
+    levels = build_materials(cub, plain=True).atlas.levels
     assert drawn_texels(cub) == levels[1, :, 0] @ levels[2, :, 0] == copies * NOISE.size + 4
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from retro3d import Maze
-from retro3d.scenes.maze.board import RING
-from retro3d.scenes.maze.fight.stats import BLADE, LAUNCHER, PISTOL
+from retro3d.scenes.maze.combat.weapons import BLADE, LAUNCHER, PISTOL
+from retro3d.scenes.maze.world.board import RING
 from tests.scenes.fight_support import CELLS, fight_in, heard, until
 from tests.support import hold, press, write_cub
 
@@ -80,7 +80,7 @@ def test_no_blow_blast_or_look_passes_a_corner(weapon):
     press(maze, weapon)
     for angle in range(225, 410, 5):
         maze.place(2.78, 2.78, angle)
-        maze.level.fight.hero.health = 100
+        maze.level.fight.player.health = 100
         names.update(heard(maze, 0.5, held={"fire"}))
     assert weapon in names and not any(name.startswith("boss") for name in names)
 

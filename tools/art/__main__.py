@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from retro3d.formats.cub.enemies import ENEMY_TYPES
 from tools.art import (
     effects,
     forge,
@@ -52,12 +53,15 @@ for module, home in (
     (icons, "assets/sprites"),
     (landscape, "assets/flight"),
     (effects, "assets/maze"),
-    (sheets, "assets/maze"),
     (weapons, "assets/maze"),
 ):
     for name, draw in pieces(module, "_" if module is weapons else "-"):
         folder = ROOT / ("assets/maze" if name in DEFAULTS else home)
         Image.fromarray(strip(draw)).save(folder / f"{name}.png", optimize=True)
+
+for name in ENEMY_TYPES:
+    if name in sys.argv[1:] or not sys.argv[1:]:
+        Image.fromarray(sheets.sheet(name)).save(ROOT / f"assets/maze/{name}.png", optimize=True)
 
 for name, build in pieces(models):
     (ROOT / "assets/models" / f"{name}.glb").write_bytes(to_glb(build()))

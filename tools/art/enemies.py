@@ -1,4 +1,7 @@
-"""The enemies, which are all machines or empty clothes. Each is built in a given pose."""
+"""The enemies' models, which are all machines or empty clothes.
+
+Each row of ENEMY_TYPES has a function of its name here, which builds it in a given pose.
+"""
 
 import numpy as np
 
@@ -20,10 +23,12 @@ from tools.art.studio import (
 )
 
 WARN, STRIKE, FLINCH = 4, 5, 6  # the poses after the four of walking
+SIZES = {"boss": 128}  # pixels on a side of a sprite frame, where it is not 64
+FALLS_FACING = {"hound": -50}  # degrees that it turns as it dies
 
 
 def _step(pose, side):
-    """How far one foot is ahead and off the ground, each up to 1."""
+    """Return how far one foot is ahead and off the ground, each up to 1."""
     if pose >= WARN:
         return 0.6 * side, 0
     phase = pose * np.pi / 2
@@ -52,7 +57,7 @@ def _arm(shoulder, hand, length, girth, cloth, glove):
 
 
 def _lean(model, pose, waist):
-    """Sway with the stride, kick with a shot, reel from a hit."""
+    """Tilt a model, so that it sways with its stride, recoils from a shot or reels from a hit."""
     pitch, roll = {WARN: (4, 0), STRIKE: (-4, 0), FLINCH: (-22, 13)}.get(pose, (3, 0))
     roll += 3 * _step(pose, 1)[0] * (pose < WARN)
     return moved(model, pitch=pitch, roll=roll, about=(0, waist, 0))

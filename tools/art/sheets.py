@@ -35,7 +35,10 @@ def _fallen(model, age):
     return [part._replace(material=IRON) if part.material.glows else part for part in model]
 
 
-def _sheet(posed, size=64, falls_facing=0):
+def sheet(name):
+    """Render the sheet of a row of ENEMY_TYPES, from the model of the same name."""
+    posed = getattr(enemies, name)
+    size, falls_facing = enemies.SIZES.get(name, 64), enemies.FALLS_FACING.get(name, 0)
     rows = [
         [portrait(posed(pose), 45 * way, size, _GLARE.get(pose, 0)) for way in range(8)]
         for pose in range(7)
@@ -45,19 +48,3 @@ def _sheet(posed, size=64, falls_facing=0):
         for age in np.linspace(0.05, 1, 8)
     ]
     return np.vstack([np.hstack(row) for row in (*rows, dying)])
-
-
-def guard():
-    return _sheet(enemies.guard)
-
-
-def hound():
-    return _sheet(enemies.hound, falls_facing=-50)
-
-
-def mage():
-    return _sheet(enemies.mage)
-
-
-def boss():
-    return _sheet(enemies.boss, size=128)

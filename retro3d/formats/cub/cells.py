@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
+from retro3d.formats.cub.enemies import DEFAULT_ENEMY, ENEMY_TYPES
+
 
 class Shape(IntEnum):
     """A Shape says how a cell is drawn. Rays pass freely through FLAT and BILLBOARD cells."""
@@ -23,7 +25,7 @@ class Kind:
     map_color: int
     texture: str = ""  # the bundled texture, for a map that names none
     collected: bool = False
-    breed: str = ""  # only an enemy has one
+    enemy_type: str = ""  # an enemy's key in ENEMY_TYPES
 
 
 WALL = Kind("wall", Shape.BLOCK, True, 0xB8BCC8)
@@ -36,7 +38,7 @@ PICKUP = Kind("pickup", Shape.BILLBOARD, False, 0xE0B030, "coin.png", collected=
 KEY = Kind("key", Shape.BILLBOARD, False, 0xFF70D0, "key.png", collected=True)
 EXIT = Kind("exit", Shape.BILLBOARD, False, 0x50F070, "portal.png")
 SECRET = Kind("secret", Shape.BLOCK, True, WALL.map_color)
-ENEMY = Kind("enemy", Shape.BILLBOARD, False, FLOOR.map_color, breed="guard")
+ENEMY = Kind("enemy", Shape.BILLBOARD, False, FLOOR.map_color, enemy_type=DEFAULT_ENEMY)
 AMMO = Kind("ammo", Shape.BILLBOARD, False, 0xC08040, "ammo.png", collected=True)
 HEALTH = Kind("health", Shape.BILLBOARD, False, 0xF0F0F0, "health.png", collected=True)
 GUN = Kind("gun", Shape.BILLBOARD, False, 0xF08020, "gun_pickup.png", collected=True)
@@ -51,14 +53,14 @@ KINDS = {
         *(ENEMY, AMMO, HEALTH, GUN, LAUNCHER, BARREL, SECRET),
     )
 }
-#: What may follow `enemy`.
-BREEDS = {ENEMY.breed: ENEMY} | {
-    breed: replace(ENEMY, name=f"enemy {breed}", breed=breed) for breed in ("hound", "mage", "boss")
-}
+#: The kind that each word after `enemy` means.
+ENEMY_KINDS = {
+    name: replace(ENEMY, name=f"enemy {name}", enemy_type=name) for name in ENEMY_TYPES
+} | {DEFAULT_ENEMY: ENEMY}
 
 OUTSIDE = Kind("outside", Shape.BLOCK, True, 0x101218)
 OPEN_DOOR = Kind("open door", Shape.PANEL, True, DOOR.map_color, DOOR.texture)
-EVERY_KIND = KINDS | {kind.name: kind for kind in (OUTSIDE, OPEN_DOOR, *BREEDS.values())}
+EVERY_KIND = KINDS | {kind.name: kind for kind in (OUTSIDE, OPEN_DOOR, *ENEMY_KINDS.values())}
 
 #: The start characters, and the angle that each faces.
 HEADINGS = {"E": 0.0, "N": 90.0, "W": 180.0, "S": 270.0}
@@ -82,8 +84,8 @@ def check_meaning(char: str, kind: str, may_be_start: bool = False) -> Kind:
         raise ValueError("a cell is one printable character")
     if char == " " or (char in HEADINGS and not may_be_start):
         raise ValueError("the blank and the start cells N, S, E and W keep their meaning")
-    if kind.startswith("enemy ") and (breed := BREEDS.get(kind.removeprefix("enemy "))):
-        return breed
+    if kind.startswith("enemy ") and (enemy := ENEMY_KINDS.get(kind.removeprefix("enemy "))):
+        return enemy
     if kind not in KINDS:
         raise ValueError(f"the kind must be one of {', '.join(KINDS)}")
     return KINDS[kind]

@@ -76,8 +76,8 @@ def parse_cell(value: Span, may_be_start: bool = False) -> tuple[Span, CellMeani
     """Parse what follows `CELL` into a character and its meaning, or raise ValueError."""
     char, rest = value.split()
     kind_name, path = rest.split()
-    if kind_name.text == "enemy" and (breed := path.split()[0].text) in cells.BREEDS:
-        kind_name, path = kind_name._replace(text=f"enemy {breed}"), path.split()[1]
+    if kind_name.text == "enemy" and (word := path.split()[0].text) in cells.ENEMY_KINDS:
+        kind_name, path = kind_name._replace(text=f"enemy {word}"), path.split()[1]
     frames = 1
     if len(words := path.text.rsplit(maxsplit=1)) == 2 and re.fullmatch(r"[-+\d.]+", words[1]):
         path, frames = path._replace(text=words[0]), parse_digits(words[1])

@@ -242,7 +242,9 @@ class _Attempt:
     def _assign_images(self, hints: Hints) -> None:
         """Take images from the hints, also for characters whose kind alone is stated."""
         stated = self._imageless()
-        roles = {c: Guess("enemy" if kind.breed else kind.name, "") for c, kind in stated.items()}
+        roles = {
+            c: Guess("enemy" if kind.enemy_type else kind.name, "") for c, kind in stated.items()
+        }
         for char, found in guess.assign_images(self.guesses | roles, hints).items():
             if char in self.guesses:
                 self.guesses[char] = found

@@ -103,7 +103,7 @@ class CubMap:
     def legend(self) -> dict[str, str]:
         """The kind of each character in use, apart from those that every map has."""
         return {
-            char: "enemy" if kind.breed else (DOOR if kind == OPEN_DOOR else kind).name
+            char: "enemy" if kind.enemy_type else (DOOR if kind == OPEN_DOOR else kind).name
             for char, kind in self.plan.kinds.items()
             if MANDATORY_CELLS.get(char) != kind
         }

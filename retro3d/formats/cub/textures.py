@@ -171,7 +171,9 @@ def build_map(plan: Plan, images: dict[str, Frames], files: dict[FileVersion, Pi
             return Tile(kind, mark=char)
         if not frames and kind.texture:
             frames = bundled_frames(kind.texture)
-        return Tile(kind, frames or (_STAND_IN if char in plan.textures and not kind.breed else ()))
+        return Tile(
+            kind, frames or (_STAND_IN if char in plan.textures and not kind.enemy_type else ())
+        )
 
     return CubMap(
         grid=plan.grid,

@@ -1,1 +1,4 @@
-"""Walk a .cub map."""
+"""The maze: a first-person game in .cub maps.
+
+Imports run one way: scene, then legend, view and sounds, then campaign, level, combat and world.
+"""

@@ -1,22 +1,20 @@
-"""What the maze sounds like: a sound for each happening, footsteps and the level's tune."""
+"""The maze's sound: an effect for each happening, footsteps, and the level's tune."""
 
 import math
-from typing import TYPE_CHECKING
 
+from retro3d.formats.cub.enemies import ENEMY_EVENTS, ENEMY_TYPES
+from retro3d.scenes.maze.level import Level
 from retro3d.scenes.maze.tunes import ANY_MAP, TUNES
 from retro3d.sound.mixer import Mixer, placed
 from retro3d.sound.sound import Sound, effect
 from retro3d.sound.synth import Samples, after, jingle, struck, swelling, together, trembling
 
-if TYPE_CHECKING:
-    from retro3d.scenes.maze.scene import Maze
-
-_REACH = 22.0  # cells
+_EARSHOT = 22.0  # cells
 _LOW_HEALTH = 25
 
 
 def _thud(pitch: float, seconds: float) -> Samples:
-    """A low sine alone would be lost on small speakers."""
+    """Return a thud. It includes noise, since small speakers would lose a low tone alone."""
     body = struck("triangle", (pitch, pitch / 2), seconds)
     return together(body, 0.6 * struck("noise", (14 * pitch, 3 * pitch), 0.7 * seconds))
 
@@ -52,7 +50,7 @@ def _falling(cry: Samples, seconds: float, pitch: float = 110) -> Samples:
     return together(cry, after(seconds, _thud(pitch, 0.25)))
 
 
-#: By the names in `happenings`. Each breed has a register of its own, and every warning rises.
+#: The keys are the names of happenings.
 EFFECTS: dict[str, Sound] = {
     "door-open": effect(0.4, lambda: together(0.5 * _click(300), _grind((600, 1100, 1300), 0.6))),
     "door-close": effect(0.45, lambda: _thud(120, 0.3)),
@@ -91,59 +89,66 @@ EFFECTS: dict[str, Sound] = {
     "explosion": effect(1.2, lambda: together(_shot(3500, 1.3), _thud(90, 0.9))),
     "hurt": effect(0.65, lambda: together(_thud(130, 0.2), 0.7 * _voice((190, 130), 0.2))),
     "death": effect(0.75, lambda: _falling(0.8 * _voice((220, 170, 110, 55), 1.1), 0.8, 80)),
-    "guard-alert": effect(
+}
+#: The rows of ENEMY_TYPES name these. Every sound that serves as a warning rises in pitch.
+_ENEMY_SOUNDS = {
+    "shout": effect(
         0.55, lambda: together(_voice((170, 210), 0.12), after(0.15, _voice((250, 260, 170), 0.25)))
     ),
-    "guard-warn": effect(
+    "cock": effect(
         0.5,
         lambda: together(
             _click(350), after(0.1, _click(520)), 0.4 * swelling("square", (500, 900), 0.25)
         ),
     ),
-    "guard-strike": effect(0.7, lambda: _shot(7000, 0.35)),
-    "guard-pain": effect(0.5, lambda: _voice((280, 190), 0.16)),
-    "guard-death": effect(0.6, lambda: _falling(_voice((290, 240, 100), 0.55), 0.45)),
-    "hound-alert": effect(0.55, lambda: together(_bark(340), after(0.2, _bark(370)))),
-    "hound-warn": effect(0.55, lambda: _voice((85, 105, 160), 0.35, 38)),
-    "hound-strike": effect(0.6, lambda: together(_bark(420), after(0.08, _click(700)))),
-    "hound-pain": effect(0.4, lambda: swelling("triangle", (900, 1300, 800), 0.14)),
-    "hound-death": effect(
+    "musket": effect(0.7, lambda: _shot(7000, 0.35)),
+    "grunt": effect(0.5, lambda: _voice((280, 190), 0.16)),
+    "scream": effect(0.6, lambda: _falling(_voice((290, 240, 100), 0.55), 0.45)),
+    "bark": effect(0.55, lambda: together(_bark(340), after(0.2, _bark(370)))),
+    "growl": effect(0.55, lambda: _voice((85, 105, 160), 0.35, 38)),
+    "snap": effect(0.6, lambda: together(_bark(420), after(0.08, _click(700)))),
+    "yelp": effect(0.4, lambda: swelling("triangle", (900, 1300, 800), 0.14)),
+    "whine": effect(
         0.5, lambda: _falling(swelling("triangle", (1100, 1200, 700, 350), 0.5), 0.35, 150)
     ),
-    "mage-alert": effect(0.45, lambda: _spell((440, 415, 587, 554), 0.6)),
-    "mage-warn": effect(0.5, lambda: _spell((300, 500, 1200), 0.55)),
-    "mage-strike": effect(
+    "chant": effect(0.45, lambda: _spell((440, 415, 587, 554), 0.6)),
+    "charge": effect(0.5, lambda: _spell((300, 500, 1200), 0.55)),
+    "cast": effect(
         0.6,
         lambda: together(struck("saw", (1400, 200), 0.35), swelling("noise", (5000, 1500), 0.35)),
     ),
-    "mage-pain": effect(0.45, lambda: _spell((800, 520), 0.18)),
-    "mage-death": effect(0.55, lambda: _spell((1000, 700, 300, 90), 0.9)),
-    "boss-alert": effect(1.0, lambda: _voice((55, 90, 95, 80, 50), 1.4, 23)),
-    "boss-warn": effect(0.85, lambda: _voice((55, 75, 140), 0.7, 17)),
-    "boss-strike": effect(
-        1.0, lambda: together(_shot(4500, 0.6), 0.5 * struck("saw", (400, 60), 0.5))
-    ),
-    "boss-pain": effect(0.7, lambda: _voice((120, 75), 0.3, 23)),
-    "boss-death": effect(
+    "fizzle": effect(0.45, lambda: _spell((800, 520), 0.18)),
+    "fade": effect(0.55, lambda: _spell((1000, 700, 300, 90), 0.9)),
+    "roar": effect(1.0, lambda: _voice((55, 90, 95, 80, 50), 1.4, 23)),
+    "rumble": effect(0.85, lambda: _voice((55, 75, 140), 0.7, 17)),
+    "cannon": effect(1.0, lambda: together(_shot(4500, 0.6), 0.5 * struck("saw", (400, 60), 0.5))),
+    "bellow": effect(0.7, lambda: _voice((120, 75), 0.3, 23)),
+    "collapse": effect(
         1.2, lambda: together(_voice((130, 110, 70, 30), 2.0, 14), after(1.3, _shot(2500, 1.6)))
     ),
+}
+EFFECTS |= {
+    f"{name}-{event}": _ENEMY_SOUNDS[sound]
+    for name, enemy_type in ENEMY_TYPES.items()
+    for event, sound in zip(ENEMY_EVENTS, enemy_type.sounds, strict=True)
 }
 _STEP = effect(0.25, lambda: together(_thud(130, 0.1), 0.5 * struck("noise", (4000, 1500), 0.08)))
 _HEARTBEAT = effect(0.3, lambda: together(_thud(75, 0.14), after(0.2, 0.7 * _thud(65, 0.14))))
 
 
-def play_sounds(maze: "Maze", mixer: Mixer, bundled_name: str | None) -> None:
-    player, level = maze.player, maze.level
-    east, north = math.cos(math.radians(player.angle)), math.sin(math.radians(player.angle))
-    for name, x, y in maze.happenings:
-        dx, dy = x - player.x, y - player.y  # y grows south
-        volume, pan = placed(dx * north + dy * east, dx * east - dy * north, _REACH)
+def play_sounds(level: Level, mixer: Mixer, bundled_name: str) -> None:
+    """Play the last update's happenings, each panned to its position, and the ambient sounds."""
+    player = level.player
+    east, south = player.direction
+    for name, x, y in level.happenings:
+        dx, dy = x - player.x, y - player.y
+        volume, pan = placed(dy * east - dx * south, dx * east + dy * south, _EARSHOT)
         if volume:
             mixer.play(EFFECTS[name], volume, pan)
     footfall = level.gait[0] // math.tau
     if mixer.change("footfall", footfall) > 0:
         side = 1 if footfall % 2 else -1
         mixer.play(_STEP, pan=0.15 * side, pitch=1 + 0.06 * side)
-    if 0 < maze.health <= _LOW_HEALTH and not level.is_won and mixer.count("heartbeat", 1 / 55):
+    if 0 < level.health <= _LOW_HEALTH and not level.is_won and mixer.count("heartbeat", 1 / 55):
         mixer.play(_HEARTBEAT)
-    mixer.loop(TUNES.get(bundled_name or "", ANY_MAP), 0.3 if maze.lost or level.is_won else 1)
+    mixer.loop(TUNES.get(bundled_name, ANY_MAP), 0.3 if level.is_lost or level.is_won else 1)

@@ -11,12 +11,12 @@ _PAD = tuple(TunePart("triangle", 0, 0.2, f"{degree}-------", swells=True) for d
 
 
 def _tune(tempo: int, key: int, scale: tuple[int, ...], chords: str, *parts: TunePart) -> Sound:
-    """Eight bars go round twice."""
+    """Return a tune that plays its eight bars of chords twice."""
     return effect(_PEAK, Tune(tempo, key, scale, 2 * chords, parts).samples)
 
 
 def _melody(wave: str, level: float, call: str, answer: str) -> TunePart:
-    """It sits out the second time round, which keeps a loop from wearing."""
+    """Return a melody that rests during the repeat, which keeps the loop from growing tiresome."""
     return TunePart(wave, 1, level, call + answer + "." * 64, follows_chords=False)
 
 

@@ -1,60 +1,55 @@
-"""The numbers that a student's own raycaster should get for the middle column."""
+"""The readout shows the numbers that a student's raycaster should get for the middle column."""
 
-import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.model import FACES
 from retro3d.gfx.color import BLACK
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.raycast.eye import Viewpoint
 from retro3d.gfx.raycast.grid import SOUTH, WEST, WIDE_OPEN
 from retro3d.gfx.raycast.raycaster import Hit
-from retro3d.scenes.maze.board import RING
+from retro3d.scenes.maze.level import Level
+from retro3d.scenes.maze.world.board import RING
 from retro3d.ui.layout import CENTER, LEFT, MARGIN, MIDDLE, TOP, anchor
 from retro3d.ui.overlay import ACCENT
 
-if TYPE_CHECKING:
-    from retro3d.scenes.maze.scene import Maze
-
 _CROSSHAIR = ((-5, 0, -2, 0), (2, 0, 5, 0), (0, -5, 0, -2), (0, 2, 0, 5))
-_VALUES_AT = 46  # dots from the names
+_VALUES_X = 46  # dots from the names
 
 
 class ColumnReading(NamedTuple):
     cell: tuple[int, int]
     char: str
-    side: str  # the element of its face: NO when looking north
+    side: str  # the .cub element that textures the face, such as NO when looking north
     distance: float
     texture_column: int
     texture_width: int
 
 
-def column_of(maze: "Maze", hit: Hit) -> ColumnReading:
-    cub, board = maze.cub, maze.level.board
-    x, y, angle = maze.player.pose
-    turn, number = math.radians(angle), board.tiles[hit.y, hit.x]
+def read_column(level: Level, hit: Hit) -> ColumnReading:
+    cub, board = level.cub, level.board
+    player, index = level.player, board.tiles[hit.y, hit.x]
+    east, south = player.direction
+    # Find how far along its face the ray hit, which is the texture's u coordinate.
     if hit.face >= WEST:
-        along = y + RING - hit.depth * math.sin(turn) - hit.y
+        along = player.y + RING + hit.depth * south - hit.y
     else:
-        along = x + RING + hit.depth * math.cos(turn) - hit.x
+        along = player.x + RING + hit.depth * east - hit.x
     along -= int(board.slides[hit.y, hit.x]) / WIDE_OPEN
-    tile = cub.tiles[number]
+    tile = cub.tiles[index]
     if hit.face in (SOUTH, WEST) and tile.kind.shape != Shape.PANEL:
         along = 1 - along
     width = (tile.frames[0] if tile.frames else cub.faces[hit.face]).shape[1]
     column = min(max(int(along * width), 0), width - 1)
-    cell = hit.x - RING, hit.y - RING
-    return ColumnReading(
-        cell, list(cub.plan.kinds)[number], FACES[hit.face], hit.depth, column, width
-    )
+    cell, char = (hit.x - RING, hit.y - RING), list(cub.plan.kinds)[index]
+    return ColumnReading(cell, char, FACES[hit.face], hit.depth, column, width)
 
 
-def draw_readout(frame: Framebuffer, maze: "Maze", viewpoint: Viewpoint, hit: Hit) -> None:
-    x, y, angle = maze.player.pose
-    east, south = math.cos(math.radians(angle)), -math.sin(math.radians(angle))
-    plane, column = viewpoint.half_width, column_of(maze, hit)
+def draw_readout(frame: Framebuffer, level: Level, plane: float, hit: Hit) -> None:
+    x, y, angle = level.player.pose
+    east, south = level.player.direction
+    column = read_column(level, hit)
     rows = {
         "position": f"{x:.3f}, {y:.3f}",
         "dir": f"{east:z.3f}, {south:z.3f}  ({angle % 360:.1f}°)",
@@ -66,8 +61,8 @@ def draw_readout(frame: Framebuffer, maze: "Maze", viewpoint: Viewpoint, hit: Hi
     }
     names, values = "\n".join(rows), "\n".join(rows.values())
     corner = anchor(frame, LEFT, TOP).moved(MARGIN, MARGIN)
-    width = _VALUES_AT + text_width(values)
+    width = _VALUES_X + text_width(values)
     corner.plate(-2, -2, width + 4, len(rows) * LINE_HEIGHT + 2, BLACK, 0.7)
     corner.text(0, 0, names, ACCENT)
-    corner.text(_VALUES_AT, 0, values)
+    corner.text(_VALUES_X, 0, values)
     anchor(frame, CENTER, MIDDLE).lines(_CROSSHAIR, ACCENT)

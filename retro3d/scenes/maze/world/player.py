@@ -1,4 +1,4 @@
-"""Where the player is, and how they move among walls."""
+"""The player's pose, and collision with walls and props."""
 
 import math
 from collections.abc import Callable
@@ -11,23 +11,26 @@ from retro3d.errors import check_range
 from retro3d.slips import public
 
 RADIUS = 0.22
-#: Half the side of the square that a cell blocks: 0.5 for a wall, less for a prop, 0 for nothing.
-Obstacle = Callable[[int, int], float]
+Vector2 = tuple[float, float]
+#: This gives half the side of the square that a cell blocks: 0.5 for a wall, and less for a prop.
+ObstacleSize = Callable[[int, int], float]
 
 
 @public
 class Player:
-    """x grows east and y south, in cells. The angle is in degrees: east 0, north 90."""
+    """A Player has a position in cells, with x east and y south, and an angle in degrees.
+
+    The angle is 0 for east and 90 for north.
+    """
 
     __slots__ = ("_angle", "_limits", "_look", "_x", "_y")  # so that a misspelled name is an error
 
     def __init__(self, pose: tuple[float, float, float], rows: int, columns: int) -> None:
         self._limits = (columns - 1e-9, rows - 1e-9)
         self.x, self.y, self.angle = pose
-        #: How far up the player looks, as the tangent of the angle.
-        self.look = 0.0
+        self.look = 0.0  # the tangent of the pitch
 
-    # Rays trust the place to be on the map, so it is checked whenever it is set.
+    # Rays trust the position to be on the map, so it is checked whenever it is set.
     @property
     def x(self) -> float:
         return self._x
@@ -64,15 +67,22 @@ class Player:
     def pose(self) -> tuple[float, float, float]:
         return self._x, self._y, self._angle
 
+    @property
+    def direction(self) -> Vector2:
+        """The unit vector that the player faces."""
+        radians = math.radians(self._angle)
+        return math.cos(radians), -math.sin(radians)
+
     def turn_to(self, x: ArrayLike, y: ArrayLike) -> Any:
-        """How many degrees to the right a place is, or each of several, from -180 to 180."""
+        """Return how many degrees to the right each point lies, from -180 to 180."""
         bearing = np.degrees(np.arctan2(self._y - np.asarray(y), np.asarray(x) - self._x))
         return (self._angle - bearing + 180) % 360 - 180
 
     def overlaps(self, cell_x: int, cell_y: int) -> bool:
-        return math.hypot(*_away_from((cell_x, cell_y, 0.5), self._x, self._y)) < RADIUS - 1e-6
+        offset = _offset_from_square((cell_x, cell_y, 0.5), self._x, self._y)
+        return math.hypot(*offset) < RADIUS - 1e-6
 
-    def move(self, dx: float, dy: float, obstacle: Obstacle) -> None:
+    def move(self, dx: float, dy: float, obstacle: ObstacleSize) -> None:
         """Move by less than RADIUS, as a disc that is pushed back out of whatever it enters.
 
         The push is along the surface's normal, so the rest of the motion slides along it.
@@ -84,10 +94,10 @@ class Player:
             for cell_x in range(math.floor(x - RADIUS), math.floor(x + RADIUS) + 1)
             if (half := obstacle(cell_x, cell_y))
         ]
-        # Nearest first, or the hidden corner between two wall cells would snag the disc.
-        near.sort(key=lambda square: math.hypot(*_away_from(square, x, y)))
+        # Resolve the nearest first, or the corner between two wall cells would snag the disc.
+        near.sort(key=lambda square: math.hypot(*_offset_from_square(square, x, y)))
         for square in near:
-            away_x, away_y = _away_from(square, x, y)
+            away_x, away_y = _offset_from_square(square, x, y)
             gap = math.hypot(away_x, away_y)
             if 0 < gap < RADIUS:
                 x, y = x + away_x * (RADIUS / gap - 1), y + away_y * (RADIUS / gap - 1)
@@ -97,8 +107,8 @@ class Player:
         self.x, self.y = min(max(x, 0), self._limits[0]), min(max(y, 0), self._limits[1])
 
 
-def _away_from(square: tuple[int, int, float], x: float, y: float) -> tuple[float, float]:
-    """From the nearest point of a square in a cell's middle to (x, y)."""
+def _offset_from_square(square: tuple[int, int, float], x: float, y: float) -> Vector2:
+    """Return the vector to (x, y) from the nearest point of a square centered in a cell."""
     cell_x, cell_y, half = square
     dx, dy = x - cell_x - 0.5, y - cell_y - 0.5
     return dx - min(max(dx, -half), half), dy - min(max(dy, -half), half)

@@ -1,0 +1,1 @@
+"""The rules of enemies and weapons, which docs/maze.md describes."""

@@ -1,0 +1,1 @@
+"""Everything that draws the maze. It is handed the game's state, and changes nothing in it."""

@@ -1,0 +1,93 @@
+"""LevelView feeds a level to the raycaster, and draws the HUD over it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from retro3d.formats.cub.textures import floor_tiles
+from retro3d.gfx.color import WHITE, mix
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.raycast.eye import Viewpoint
+from retro3d.gfx.raycast.lighting import NO_FLASHES
+from retro3d.gfx.raycast.raycaster import Raycaster
+from retro3d.scenes.base import check_blend
+from retro3d.scenes.maze.campaign import Campaign
+from retro3d.scenes.maze.level import Level, interpolate_stance
+from retro3d.scenes.maze.view import hud
+from retro3d.scenes.maze.view.automap import Automap
+from retro3d.scenes.maze.view.materials import build_lighting, build_materials
+from retro3d.scenes.maze.view.readout import draw_readout
+from retro3d.scenes.maze.view.sprites import FightSprites, dynamic_lights
+from retro3d.scenes.maze.world.board import RING
+from retro3d.ui.layers import Layers
+
+_DEFAULT_HALF_WIDTH = math.tan(math.radians(30))  # a field of view of 60 degrees, at 4:3
+_TICKS_PER_SECOND = 8  # of animated textures
+
+
+class FieldOfView(NamedTuple):
+    """A FieldOfView is given in degrees, as the camera plane's length, or not at all."""
+
+    degrees: float | None
+    plane: float | None
+
+    def half_width(self, frame: Framebuffer) -> float:
+        """Return the tangent of half the horizontal field of view."""
+        if self.plane is not None:
+            return self.plane
+        if self.degrees is not None:
+            return math.tan(math.radians(self.degrees) / 2)
+        return _DEFAULT_HALF_WIDTH * min(max(frame.aspect * 3 / 4, 1), 8)
+
+    def stretch(self, frame: Framebuffer) -> float:
+        """Return the vertical scale. With a plane, a wall is `height / distance` rows tall."""
+        return 1.0 if self.plane is None else min(max(2 * self.plane / frame.aspect, 1e-2), 1e2)
+
+
+class LevelView:
+    """A LevelView owns the renderer and the textures that one level needs."""
+
+    def __init__(self, level: Level, plain: bool) -> None:
+        self.level, self._plain, cub = level, plain, level.cub
+        self._sprites = FightSprites(cub, level.fight) if level.fight else None
+        materials = build_materials(cub, plain, self._sprites.images if self._sprites else ())
+        floors = np.pad(floor_tiles(cub), RING) if materials.has_tiled_floor else None
+        self._lighting = build_lighting(cub) if materials.can_be_lit else None
+        self._raycaster = Raycaster(level.board, materials, floors, self._lighting)
+        self._automap, self._layers = Automap(level), Layers()
+
+    def draw(self, frame: Framebuffer, fov: FieldOfView, blend: float, shows_weapon: bool) -> None:
+        level, lighting, sprites = self.level, self._lighting, self._sprites
+        stance = level.stance
+        if blend != 1:
+            stance = interpolate_stance(stance, level.previous_stance, 1 - check_blend(blend))
+        x, y, angle, look, bob, seconds = stance
+        x, y, height = x + RING, y + RING, 0.5 if self._plain else 0.5 + bob
+        viewpoint = x, y, angle, fov.half_width(frame), look, height, fov.stretch(frame)
+        if lighting:
+            lighting.set_moment(seconds, dynamic_lights(level.fight) if level.fight else NO_FLASHES)
+        billboards = sprites.billboards(x, y, 1.0 if level.is_won else blend) if sprites else None
+        self._raycaster.draw(frame, viewpoint, billboards, int(level.seconds * _TICKS_PER_SECOND))
+        if level.fight and shows_weapon and not (self._plain or level.is_lost):
+            light = mix(self._raycaster.light_at_eye, WHITE, 64)  # so that it is never all black
+            hud.draw_weapon(frame, level.arsenal, level.gait, light if lighting else None)
+
+    def draw_hud(self, frame: Framebuffer, fov: FieldOfView, campaign: Campaign) -> None:
+        level = self.level
+        if level.is_won:
+            hud.draw_results(frame, campaign.results, campaign.is_won)
+        elif level.is_lost:
+            hud.draw_death(frame, level.seconds_dead)
+        elif level.shows_map:
+            self._automap.draw_full_map(frame, fov.half_width(frame))
+        elif not self._plain:
+            if level.fight:
+                hud.draw_combat(frame, self._layers, level.fight, level.player)
+            self._automap.draw_minimap(frame, fov.half_width(frame))
+            hud.draw_status(frame, self._layers, level, campaign.score)
+
+    def draw_readout(self, frame: Framebuffer, fov: FieldOfView) -> None:
+        x, y, angle = self.level.player.pose
+        viewpoint = Viewpoint(x + RING, y + RING, angle, fov.half_width(frame))
+        draw_readout(frame, self.level, viewpoint.half_width, self._raycaster.hit_ahead(viewpoint))

@@ -1,0 +1,1 @@
+"""The map's cells and doors, the player, and what the player can see."""

@@ -1,0 +1,177 @@
+"""What the player can see. This is a rule of the game, so it depends on no frame or renderer."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retro3d.gfx.raycast.grid import BLOCK, PANEL_ALONG_X, PANEL_ALONG_Y, WIDE_OPEN, Grid
+from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.records import Records
+from retro3d.kernels.signatures import Array2D
+from retro3d.scenes.maze.world.board import RING
+from retro3d.scenes.maze.world.player import Player
+
+_MIN_DISTANCE = 1e-3  # so that a ray always has a length
+_EXPLORE_RAYS, _EXPLORE_HALF_WIDTH = 96, 1.0
+EXPLORE_RANGE, _EXPLORE_STEP = 24.0, 0.5  # cells ahead
+
+#: Kernels take these as plain tuples, which Numba passes faster than named ones.
+GridArrays = tuple[Array2D[np.uint8], Array2D[np.uint8], Array2D[np.uint8]]
+FanFields = tuple[float, float, float, float, float]
+
+
+@helper
+def _first_hit(
+    board: Grid, x: float, y: float, dx: float, dy: float, max_t: float
+) -> tuple[float, int, int]:
+    """Walk a ray through the grid (DDA), and return its distance and the cell where it ends.
+
+    Each step moves along one axis, so a ray can't slip between two walls that touch at a corner.
+    """
+    # Tilt a ray that runs along an axis, to avoid dividing by zero.
+    dx, dy = dx if dx else 1e-30, dy if dy else 1e-30
+    column, row = int(x), int(y)
+    while True:
+        # A door is a panel across the middle of its cell, and the ray may pass through its gap.
+        shape = board.shapes[row, column]
+        gap = board.slides[row, column] / WIDE_OPEN
+        if shape == PANEL_ALONG_X:
+            to_panel = (row + 0.5 - y) / dy
+            if to_panel > 0.0 and gap <= x + to_panel * dx - column < 1.0:
+                return to_panel, column, row
+        if shape == PANEL_ALONG_Y:
+            to_panel = (column + 0.5 - x) / dx
+            if to_panel > 0.0 and gap <= y + to_panel * dy - row < 1.0:
+                return to_panel, column, row
+        # Step to whichever grid line is nearer.
+        to_next_column = (column + (dx > 0.0) - x) / dx
+        to_next_row = (row + (dy > 0.0) - y) / dy
+        if to_next_row <= to_next_column:
+            row, distance = row + (1 if dy > 0.0 else -1), to_next_row
+        else:
+            column, distance = column + (1 if dx > 0.0 else -1), to_next_column
+        if board.shapes[row, column] == BLOCK or distance >= max_t:
+            return distance, column, row
+
+
+@helper
+def distance_to_wall(board: Grid, x: float, y: float, dx: float, dy: float, max_t: float) -> float:
+    """Return the distance to the first wall or door, in multiples of (dx, dy).
+
+    The ray starts at a position on the board, and gives up once it has passed `max_t`.
+    """
+    return _first_hit(board, x, y, dx, dy, max_t)[0]
+
+
+def cells_ahead(player: Player, reach: float) -> Iterator[tuple[int, int]]:
+    """Yield the map cells that the player faces. Each shares a side with the one before it."""
+    x, y, (dx, dy) = player.x, player.y, player.direction
+    dy = dy or 1e-30
+    column, row, distance = int(x), int(y), 0.0
+    while distance <= reach:
+        yield column, row
+        to_next_column, to_next_row = (column + (dx > 0) - x) / dx, (row + (dy > 0) - y) / dy
+        if to_next_row <= to_next_column:
+            row, distance = row + (1 if dy > 0 else -1), to_next_row
+        else:
+            column, distance = column + (1 if dx > 0 else -1), to_next_column
+
+
+def old_cells_ahead(player: Player) -> Iterator[tuple[int, int]]:
+    """Yield the cells at four points ahead, as the old rules do. This can skip a corner's walls."""
+    dx, dy = player.direction
+    for reach in 0.4, 0.8, 1.2, 1.6:
+        yield math.floor(player.x + reach * dx), math.floor(player.y + reach * dy)
+
+
+@kernel
+def _extend_to_walls(board: Grid, x: float, y: float, rays: Array2D[np.float64]) -> None:
+    """Scale each ray from (x, y) so that it ends at the first wall or door."""
+    for n in range(len(rays)):
+        dx, dy = rays[n, 0], rays[n, 1]
+        distance = distance_to_wall(board, x, y, dx, dy, np.inf)
+        distance = distance if distance > _MIN_DISTANCE else _MIN_DISTANCE  # this also catches NaN
+        rays[n, 0], rays[n, 1] = dx * distance, dy * distance
+
+
+def in_view(board: Grid, player: Player, bodies: Records, half_angle: float) -> Records:
+    """Return copies of the records whose `x` and `y` the player can see, nearest first."""
+    offsets = np.column_stack([bodies["x"] - player.x, bodies["y"] - player.y])
+    distances = np.hypot(*offsets.T)
+    is_ahead = np.abs(player.turn_to(bodies["x"], bodies["y"])) <= half_angle
+    _extend_to_walls(board, player.x + RING, player.y + RING, offsets)
+    is_visible = is_ahead & (np.hypot(*offsets.T) >= distances)
+    return bodies[is_visible][distances[is_visible].argsort(kind="stable")]
+
+
+class Fan(NamedTuple):
+    """A Fan is a spread of rays from a position on the board."""
+
+    x: float
+    y: float
+    forward_x: float
+    forward_y: float
+    half_width: float  # the tangent of half its angle
+
+
+def fan_fields(player: Player, half_width: float) -> FanFields:
+    """Return the fields of the Fan that the player sees."""
+    return player.x + RING, player.y + RING, *player.direction, float(half_width)
+
+
+@helper
+def fan_ray(fan: Fan, index: int, count: int) -> tuple[float, float]:
+    """Return the direction of a ray, counted from the left. Its forward component is 1."""
+    sideways = fan.half_width * ((2 * index + 1) / count - 1.0)
+    return fan.forward_x - sideways * fan.forward_y, fan.forward_y + sideways * fan.forward_x
+
+
+def cast_fan(board: Grid, player: Player, half_width: float, count: int) -> NDArray[np.float64]:
+    """Return the offset from the player to the wall along each ray of a fan, as (count, 2)."""
+    fan = Fan(*fan_fields(player, half_width))
+    rays = np.array([fan_ray(fan, index, count) for index in range(count)])
+    _extend_to_walls(board, fan.x, fan.y, rays)
+    return rays
+
+
+@helper
+def _mark(seen: NDArray[np.bool_], bounds: NDArray[np.float64], x: int, y: int) -> None:
+    if not seen[y, x]:
+        seen[y, x] = True
+        bounds[0, 0], bounds[0, 1] = min(bounds[0, 0], x), min(bounds[0, 1], y)
+        bounds[1, 0], bounds[1, 1] = max(bounds[1, 0], x + 1), max(bounds[1, 1], y + 1)
+
+
+@kernel
+def _mark_seen(
+    arrays: GridArrays, fields: FanFields, seen: Array2D[np.bool_], bounds: Array2D[np.float64]
+) -> None:
+    board, fan = Grid(*arrays), Fan(*fields)
+    for index in range(_EXPLORE_RAYS):
+        dx, dy = fan_ray(fan, index, _EXPLORE_RAYS)
+        reach, column, row = _first_hit(board, fan.x, fan.y, dx, dy, EXPLORE_RANGE)
+        _mark(seen, bounds, column, row)
+        for step in range(math.ceil(reach / _EXPLORE_STEP)):
+            distance = step * _EXPLORE_STEP
+            _mark(seen, bounds, int(fan.x + dx * distance), int(fan.y + dy * distance))
+
+
+class Explored:
+    """Explored remembers which cells of the board the player has seen, for the automap."""
+
+    def __init__(self, board: Grid, player: Player) -> None:
+        self.seen = np.zeros(board.shapes.shape, bool)
+        #: The min and max (x, y) of all that was seen.
+        self.bounds = np.array([(player.x, player.y)] * 2) + RING
+        self._last_pose: tuple[int, ...] = ()
+
+    def update(self, board: Grid, player: Player, seconds: float) -> None:
+        """Mark the cells in front of the player, unless that was just done from this pose."""
+        x, y, angle = player.pose
+        rough_pose = (int(4 * x), int(4 * y), int(angle / 6), int(5 * seconds))
+        if rough_pose != self._last_pose:
+            self._last_pose = rough_pose
+            _mark_seen(board[:], fan_fields(player, _EXPLORE_HALF_WIDTH), self.seen, self.bounds)
