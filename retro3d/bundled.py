@@ -10,7 +10,7 @@ ASSETS = _ROOT / "assets"
 MAPS = _ROOT / "maps"
 
 
-def own_or_bundled(name: str, suffix: str) -> str:
+def user_or_bundled_file(name: str, suffix: str) -> str:
     """Expand the bare name of a bundled file, such as "keep", unless a file has that name."""
     is_bundled = name in {path.stem for path in MAPS.glob(f"*{suffix}")}
     return str(MAPS / f"{name}{suffix}") if is_bundled and not Path(name).is_file() else name

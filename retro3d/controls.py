@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 
+from retro3d.argument_errors import check_type, public
 from retro3d.errors import check_range
-from retro3d.keys import BUTTONS, PLACES, PRINTS, STICKS, TRIGGERS, check_key, check_name
-from retro3d.slips import check_type, public
+from retro3d.keys import BUTTONS, KEY_LABELS, PHYSICAL_KEYS, STICKS, TRIGGERS, check_key, check_name
 
 AXES = ("forward", "strafe", "rise", "turn", "pitch", "roll")
-MOUSE_REACH = 10_000.0
+MAX_MOUSE_MOTION = 10_000.0
 _RANGES = {
     **dict.fromkeys(AXES, (-1.0, 1.0)),
-    **dict.fromkeys(("mouse_x", "mouse_y", "wheel"), (-MOUSE_REACH, MOUSE_REACH)),
+    **dict.fromkeys(("mouse_x", "mouse_y", "wheel"), (-MAX_MOUSE_MOTION, MAX_MOUSE_MOTION)),
     **dict.fromkeys(("pointer_x", "pointer_y"), (0.0, 1.0)),
 }
 
@@ -76,7 +76,7 @@ class Axis:
         if isinstance(self.keys, str) or len(self.keys) != 2:
             raise TypeError(f"an Axis takes a positive and a negative key, not {self.keys!r}")
         check_type("label", self.label, str)
-        keys = tuple(check_key(key, PLACES, "a key of a US keyboard") for key in self.keys)
+        keys = tuple(check_key(key, PHYSICAL_KEYS, "a key of a US keyboard") for key in self.keys)
         object.__setattr__(self, "name", check_name(self.name, AXES, "an axis"))
         object.__setattr__(self, "keys", keys)
         object.__setattr__(self, "pad_controls", self._read_pad())
@@ -113,7 +113,7 @@ class Action:
             raise TypeError(f"an Action is named by a string, not by {self.name!r}")
         check_type("label", self.label, str)
         keys = [self.keys] if isinstance(self.keys, str) else self.keys
-        object.__setattr__(self, "keys", tuple(check_key(key, PRINTS, "a key") for key in keys))
+        object.__setattr__(self, "keys", tuple(check_key(key, KEY_LABELS, "a key") for key in keys))
         if self.pad:
             pad = check_name(self.pad, BUTTONS + TRIGGERS, "a gamepad button")
             object.__setattr__(self, "pad", pad)

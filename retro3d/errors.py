@@ -24,7 +24,7 @@ def check_range(name: str, value: float, low: float, high: float) -> float:
     return float(value)
 
 
-def check_whole(name: str, value: int, low: int, high: int) -> int:
+def check_int(name: str, value: int, low: int, high: int) -> int:
     """Return `value` as an int in low..high. Raise TypeError if it is not an integer."""
     if not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be a whole number, not {shorten(repr(value))}")

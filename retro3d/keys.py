@@ -22,7 +22,7 @@ _BROWSER = "Search Home Back Forward Stop Refresh Bookmarks"
 _MODIFIERS = ("Ctrl", "Shift", "Alt", "GUI")
 
 #: These name physical keys (scancodes) after what a US keyboard has in their position.
-PLACES = (
+PHYSICAL_KEYS = (
     *string.ascii_uppercase,
     *string.digits,
     *"-=[]\\#;'`,./",
@@ -37,7 +37,7 @@ PLACES = (
 #: The mouse buttons are in the order of SDL's numbers for them.
 MOUSE_BUTTONS = ("Mouse Left", "Mouse Middle", "Mouse Right", "Mouse 4", "Mouse 5")
 #: These name keys after their label on any layout (keycodes), and the mouse's buttons.
-PRINTS = (*PLACES, *string.punctuation, *MOUSE_BUTTONS, "Wheel Up", "Wheel Down")
+KEY_LABELS = (*PHYSICAL_KEYS, *string.punctuation, *MOUSE_BUTTONS, "Wheel Up", "Wheel Down")
 #: SDL renames a few keys on some systems. We use one name everywhere.
 SYSTEM_NAMES = {
     "Application": "Menu",

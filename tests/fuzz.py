@@ -26,7 +26,7 @@ import numpy as np
 import retro3d
 from retro3d.bundled import MAPS
 from retro3d.cli.main import run_command
-from retro3d.formats.image import read_picture
+from retro3d.formats.image import read_image
 from retro3d.formats.palette import load_palette
 from retro3d.formats.xpm import encode_xpm
 from retro3d.replay.storage import checksum
@@ -168,8 +168,8 @@ XPM = encode_xpm(np.arange(12, dtype=np.uint32).reshape(3, 4) << 28)
 XPM42 = b"!XPM42\n2 2 2 1 c\n. #112233FF\n  #44556600\n. \n .\n"
 TARGETS = {
     "cub": fuzz_cub,
-    "xpm": partial(read, "a.xpm", XPM, read_picture),
-    "xpm42": partial(read, "a.xpm42", XPM42, read_picture),
+    "xpm": partial(read, "a.xpm", XPM, read_image),
+    "xpm42": partial(read, "a.xpm42", XPM42, read_image),
     "script": fuzz_radar,
     "palette": fuzz_palette,
     "recording": fuzz_recording,

@@ -40,7 +40,7 @@ def test_other_spellings_mean_the_same_key():
 
 def test_our_names_are_sdls():
     names = {sdl2.SDL_GetScancodeName(code).decode() for code in range(sdl2.SDL_NUM_SCANCODES)}
-    assert {keys.SYSTEM_NAMES.get(name, name) for name in names} - {""} == set(keys.PLACES)
+    assert {keys.SYSTEM_NAMES.get(name, name) for name in names} - {""} == set(keys.PHYSICAL_KEYS)
     buttons = map(sdl2.SDL_GameControllerGetStringForButton, range(sdl2.SDL_CONTROLLER_BUTTON_MAX))
     assert {name.decode() for name in buttons} == set(keys.BUTTONS)
     axes = map(sdl2.SDL_GameControllerGetStringForAxis, range(sdl2.SDL_CONTROLLER_AXIS_MAX))

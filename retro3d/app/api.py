@@ -9,17 +9,17 @@ from retro3d.app import background
 from retro3d.app.headless import renderer, save_gif, save_sound
 from retro3d.app.run import Run
 from retro3d.app.video_mode import HEADLESS_WINDOW, VideoMode, for_window, parse_size, size_name
+from retro3d.argument_errors import check_type, public
 from retro3d.controls import Controls
-from retro3d.errors import check_whole
+from retro3d.errors import check_int
 from retro3d.formats.output import check_writable, image_format, is_sound_file
 from retro3d.formats.source import watching_reads
 from retro3d.geometry.placement import Size
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.limits import MAX_STEPS
 from retro3d.scenes.base import Scene
-from retro3d.scenes.own.adapter import as_scene, isolated
-from retro3d.scenes.own.program import hand_over
-from retro3d.slips import check_type, public
+from retro3d.scenes.user.adapter import as_scene, isolated
+from retro3d.scenes.user.program import hand_over
 
 _DEFAULT_CLIP_STEPS = 120
 
@@ -57,9 +57,9 @@ def run(
     def build() -> Scene:
         return isolated(as_scene(scene))
 
-    frames = None if frames is None else check_whole("frames", frames, 0, MAX_STEPS)
+    frames = None if frames is None else check_int("frames", frames, 0, MAX_STEPS)
     run = Run(build(), frames, rebuild=build if isinstance(scene, type) else None)
-    volume = None if volume is None else check_whole("volume", volume, 0, 100)
+    volume = None if volume is None else check_int("volume", volume, 0, 100)
     play_in_window(run, _mode(res, video), _size(window), fullscreen, volume)
     background.finish(everything=True)
 
@@ -97,7 +97,7 @@ def _render(
     steps = (
         ((scene.loop_steps or _DEFAULT_CLIP_STEPS) if is_clip else 0) if frames is None else frames
     )
-    run = Run(scene, check_whole("frames", steps, 0, MAX_STEPS))
+    run = Run(scene, check_int("frames", steps, 0, MAX_STEPS))
     run.defers_exit = True
     mode = for_window(mode, scene.window_size)
     size = _size(window) or scene.window_size or HEADLESS_WINDOW

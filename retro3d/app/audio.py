@@ -5,18 +5,18 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
 from retro3d.app import background
-from retro3d.app.saved_mode import USUAL_VOLUME, load_saved_volume
+from retro3d.app.settings import DEFAULT_VOLUME, load_saved_volume
 from retro3d.errors import FileError
-from retro3d.formats.wav import to_16_bits
+from retro3d.formats.sound_files import to_16_bits
 from retro3d.scenes.base import Scene
-from retro3d.sound.mixer import Mixer, gain_of
+from retro3d.sound.mixer import Mixer, volume_to_gain
 from retro3d.sound.sound import effect
-from retro3d.sound.synth import RATE, struck
+from retro3d.sound.synth import RATE, pluck
 
 if TYPE_CHECKING:
     from retro3d.sdl.speaker import Speaker
 
-_BLIP = effect(0.4, lambda: struck("triangle", 660, 0.15))
+_BLIP = effect(0.4, lambda: pluck("triangle", 660, 0.15))
 # Looking for a missing device holds up a frame, so we wait between tries: this many seconds, or
 # this many times as long as the last try took if that is longer.
 _RETRY_SECONDS, _RETRY_FACTOR = 2.0, 100
@@ -31,12 +31,12 @@ class Audio:
         self._menu_mixer = Mixer()  # This one plays on while the scene's mixer is paused.
         self._speaker: Speaker | None = None
         self._retry_time = 0.0
-        saved = USUAL_VOLUME
+        saved = DEFAULT_VOLUME
         with suppress(FileError):  # Loading the video mode reports a bad settings file.
             saved = load_saved_volume()
         self.volume = saved if volume is None else volume
-        self._unmuted_volume = self.volume or saved or USUAL_VOLUME
-        self._set_gain(gain_of(self.volume))
+        self._unmuted_volume = self.volume or saved or DEFAULT_VOLUME
+        self._set_gain(volume_to_gain(self.volume))
 
     def __enter__(self) -> Self:
         return self
@@ -55,7 +55,7 @@ class Audio:
 
     def set_volume(self, volume: int) -> None:
         self.volume = volume
-        self._set_gain(gain_of(volume))
+        self._set_gain(volume_to_gain(volume))
         if self._is_audible:
             self._menu_mixer.play(_BLIP)
             self._menu_mixer.end_step()

@@ -29,12 +29,12 @@ def start(job: Callable[[], Result], must_finish: bool = False) -> Future[Result
     return future
 
 
-def finish(everything: bool = False, patience: float | None = None) -> bool:
+def finish(everything: bool = False, timeout: float | None = None) -> bool:
     """Stop the compile worker, and wait for the jobs that must finish, or for `everything`.
 
-    `patience` is a timeout in seconds. Return whether any job is still running.
+    `timeout` is a timeout in seconds. Return whether any job is still running.
     """
     stop_worker()
     jobs = _running.copy()
-    wait([future for future, must_finish in jobs.items() if must_finish or everything], patience)
+    wait([future for future, must_finish in jobs.items() if must_finish or everything], timeout)
     return not all(future.done() for future in jobs)

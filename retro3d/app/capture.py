@@ -12,7 +12,7 @@ from pathlib import Path
 
 from retro3d.app import background
 from retro3d.errors import FileError
-from retro3d.formats.output import unfinished, whole_file
+from retro3d.formats.output import atomic_write, delete_on_failure
 from retro3d.geometry.placement import Size
 from retro3d.gfx.framebuffer import Framebuffer
 
@@ -62,7 +62,7 @@ class Capture:
         def job() -> str:
             try:
                 path = _claim_name(suffix)
-                with unfinished(path):
+                with delete_on_failure(path):
                     write(path)
             except (OSError, FileError) as error:
                 _log(f"Not saved: {error}")
@@ -95,7 +95,7 @@ def _write_gif(frames: list[tuple[float, Framebuffer]], path: Path) -> None:
     from retro3d.formats.gif import GifWriter
 
     times = [seconds for seconds, _ in frames]
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         gif = GifWriter(file, _gif_size(frames[-1][1]))
         spans = pairwise([*times, times[-1] + 1 / _GIF_FPS])
         for (_, frame), (start, end) in zip(frames, spans, strict=True):

@@ -9,12 +9,12 @@ from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.app.video_output import VideoOutput
 from retro3d.controls import Controls
 from retro3d.errors import FileError, printable
-from retro3d.formats.output import check_writable, image_format, whole_file
-from retro3d.formats.wav import write_wav
+from retro3d.formats.output import atomic_write, check_writable, image_format
+from retro3d.formats.sound_files import write_wav
 from retro3d.geometry.placement import Size
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP, Scene
-from retro3d.sound.mixer import Mixer, gain_of
+from retro3d.sound.mixer import Mixer, volume_to_gain
 from retro3d.sound.synth import RATE, Samples, sample_count
 
 _STEPS_PER_GIF_FRAME = 2  # 30 frames a second: evenly spaced, and under a GIF's limit of 50
@@ -71,7 +71,7 @@ def save_gif(
     """Take the run to its end, and write it as an animated GIF."""
     from retro3d.formats.gif import GifWriter
 
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         gif = GifWriter(file)
         for steps in _steps(run, step, _STEPS_PER_GIF_FRAME):
             gif.add(render().to_image(), steps * STEP)
@@ -84,7 +84,7 @@ def save_gif(
 def save_sound(run: Run, step: Callable[[], None], path: str, volume: int | None = None) -> None:
     """Take the run to its end, and write a WAV file with exactly 1/60 s of sound for each step."""
     mixer = Mixer()
-    mixer.gain = gain_of(100 if volume is None else volume)
+    mixer.gain = volume_to_gain(100 if volume is None else volume)
 
     def check_length(steps: int) -> None:
         if steps * STEP > limits.SAVED_SOUND_HOURS * 3600:

@@ -82,11 +82,8 @@ def _bundled_kernels() -> list["Kernel"]:
 
 def missing_variants() -> list[Variant]:
     """Return the variants of the imported kernels that are not in the cache. Nothing is loaded."""
-    missing = []
-    for kernel in _bundled_kernels():
-        with suppress(TypeError):  # TRANSITIONAL: until every kernel declares its types
-            missing += [(kernel, each) for each in kernel.declared() if not kernel.is_ready(each)]
-    return missing
+    variants = [(kernel, each) for kernel in _bundled_kernels() for each in kernel.declared()]
+    return [(kernel, each) for kernel, each in variants if not kernel.is_ready(each)]
 
 
 def _import_packages(names: Iterable[str]) -> None:

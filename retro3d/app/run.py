@@ -99,7 +99,7 @@ class Run:
         """Return the input of the scene's demo, unless a replay supplies the input."""
         return Controls() if self.is_replay else self.scene.demo_controls(self.steps)
 
-    def note_state(self) -> None:
+    def record_checkpoint(self) -> None:
         """Record a checkpoint, unless a signal or an error has left a step half done."""
         if self.record is not None and not self._is_stepping:
             self.record.checks[self.steps] = _state_of(self.scene)
@@ -137,7 +137,7 @@ class Run:
         closes = self.scene.closes_when_finished and self.scene.finished and not self._has_closed
         self._has_closed |= closes
         if closes or not self.steps or self.steps >= self._last_checkpoint + _STEPS_PER_CHECKPOINT:
-            self.note_state()
+            self.record_checkpoint()
         if self._checks_left and self._checks_left[0][0] == self.steps:
             if cause := _difference(self._checks_left.popleft()[1], _state_of(self.scene)):
                 raise self._desync_error(self.steps, cause)

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from retro3d import limits
+from retro3d.argument_errors import public
 from retro3d.errors import check_flag, shorten
 from retro3d.geometry.placement import Size
 from retro3d.gfx.post.effects import EFFECTS
-from retro3d.slips import public
 
-USUAL_SIZE = (640, 360)
+DEFAULT_SIZE = (640, 360)
 HEADLESS_WINDOW = (1920, 1080)
 _MAX_SIZE = (limits.FRAME_WIDTH, limits.FRAME_HEIGHT)
 _PLAIN_WORD = re.compile(r"[\w.:/\\+-]+")
@@ -129,7 +129,7 @@ class VideoMode:
 
     @property
     def _preset(self) -> Preset:
-        return PRESETS.get(self.res or "", Preset(USUAL_SIZE))
+        return PRESETS.get(self.res or "", Preset(DEFAULT_SIZE))
 
     @property
     def palette_name(self) -> str | None:
@@ -164,7 +164,7 @@ class VideoMode:
 
 def for_window(mode: VideoMode, asked: Size | None) -> VideoMode:
     """Give a mode that has no resolution one of at most 360 rows, in the shape of `asked`."""
-    width, height = within_limits(asked or USUAL_SIZE)
-    factor = math.ceil(height / USUAL_SIZE[1])
+    width, height = within_limits(asked or DEFAULT_SIZE)
+    factor = math.ceil(height / DEFAULT_SIZE[1])
     size = max(round(width / factor), 1), round(height / factor)
     return replace(mode, res=mode.res or size_name(size))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.formats.palette import HIGH_COLOR, load_palette
-from retro3d.geometry.placement import Rect, Size, max_factor, place
+from retro3d.geometry.placement import Rect, Size, fit_rect, max_factor
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post.downsample import downsample
 from retro3d.gfx.post.effects import EFFECTS, PassContext
@@ -37,7 +37,7 @@ class VideoOutput:
         width, height = size = mode.size(window)
         aspect = mode.shape(window)
         self.frame = Framebuffer(width, height, aspect * height / width if mode.aspect_name else 1)
-        self.rect = place(size, aspect, Rect(0, 0, *window), mode.scale)  # in the window
+        self.rect = fit_rect(size, aspect, Rect(0, 0, *window), mode.scale)  # in the window
         self._palette = palette_named(mode.palette_name, mode.dither) if mode.palette_name else None
         self._samples = supersampled(self.frame, mode.supersample)
         if isinstance(self._palette, Palette):

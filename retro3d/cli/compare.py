@@ -51,7 +51,7 @@ def _save_name(text: str) -> str:
 
 def _shared_params() -> list[click.Parameter]:
     return [
-        *options.look_options(many=True),
+        *options.video_options(many=True),
         click.Option(
             ["--window", "--screen", "--screens"],
             type=options.Parsed("WxH|NAME", parse_display, many=True),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from retro3d.bundled import own_or_bundled
+from retro3d.bundled import user_or_bundled_file
 from retro3d.cli import options
 from retro3d.cli.scene_command import example
 from retro3d.cli.terminal import announce
@@ -55,7 +55,7 @@ def diff(
 
     with protecting_inputs():
         try:
-            cub, warnings = load_cub(own_or_bundled(path, ".cub"), dict(cell))
+            cub, warnings = load_cub(user_or_bundled_file(path, ".cub"), dict(cell))
         except FileError:
             raise
         except ValueError as error:

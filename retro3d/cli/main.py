@@ -18,22 +18,22 @@ from retro3d.cli import options
 from retro3d.cli.bench import bench
 from retro3d.cli.compare import compare_command
 from retro3d.cli.diff import diff
-from retro3d.cli.ending import install_exit_handlers
 from retro3d.cli.maps import check, generate
 from retro3d.cli.program_test import test_program
 from retro3d.cli.request import chosen_mode
 from retro3d.cli.scene_command import example, scene_command
+from retro3d.cli.signals import install_exit_handlers
 from retro3d.cli.terminal import announce, flush_streams, prepare_streams
 from retro3d.errors import DisplayError, FileError, printable
-from retro3d.scenes.own.program import ProgramError, user_traceback
 from retro3d.scenes.registry import COMMANDS, OPENERS, SCENES
+from retro3d.scenes.user.program import ProgramError, user_traceback
 
 _INTERRUPTED = 130
 
 
 @click.group(
     invoke_without_command=True,
-    params=[*options.look_options(), *options.window_options(), *options.sound_options()],
+    params=[*options.video_options(), *options.window_options(), *options.sound_options()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=f"{options.PRESET_LIST}\n\n{example('retro3d play --res dos --dither')}",
 )

@@ -15,13 +15,13 @@ from retro3d.cli.terminal import announce
 from retro3d.errors import printable
 from retro3d.formats.source import protecting_inputs
 from retro3d.scenes.maze.options import CELL
-from retro3d.scenes.options import Numbers, Whole
+from retro3d.scenes.options import Integer, Numbers
 
 if TYPE_CHECKING:
     from retro3d.formats.cub.model import Report
 
 _JSON_FIELDS = ("code", "line", "column", "message")
-_SIDE = Whole(limits.SMALLEST_MAZE_SIDE, limits.MAP_SIDE)
+_SIDE = Integer(limits.SMALLEST_MAZE_SIDE, limits.MAP_SIDE)
 
 
 @click.command(
@@ -100,7 +100,7 @@ def _print(report: "Report") -> None:
 @click.option("--lights", is_flag=True, help="Make it dim, and hang lamps in it.")
 @click.option(
     "--enemies",
-    type=Whole(0, limits.ENEMIES),
+    type=Integer(0, limits.ENEMIES),
     default=0,
     metavar="N",
     help="Add this many enemies, with ammunition and health.",

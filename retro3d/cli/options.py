@@ -80,7 +80,7 @@ def _effect_option(effect: Effect, many: bool) -> click.Option:
     )
 
 
-def look_options(many: bool = False) -> list[click.Parameter]:
+def video_options(many: bool = False) -> list[click.Parameter]:
     """Return the options of a `VideoMode`. With `many`, those that `compare` varies take lists."""
     return [
         click.Option(

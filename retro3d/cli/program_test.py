@@ -13,8 +13,8 @@ import click
 
 from retro3d.app.progress import progress_bar
 from retro3d.cli import options
-from retro3d.cli.ending import rescued_by
 from retro3d.cli.scene_command import example
+from retro3d.cli.signals import saving_on_exit
 from retro3d.cli.terminal import announce
 from retro3d.errors import DisplayError, FileError, printable, shorten
 from retro3d.scenes.options import Number
@@ -43,7 +43,7 @@ def test_program(
     from retro3d.grader.trial import Trial, default_jobs
 
     trial = Trial(_find(program), wait, jobs or default_jobs(), keep)
-    with closing(trial), rescued_by(trial.close), progress_bar("Testing") as report:
+    with closing(trial), saving_on_exit(trial.close), progress_bar("Testing") as report:
         _calibrate(trial, program)
         results = trial.run(report)
     if as_json:

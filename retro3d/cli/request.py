@@ -16,7 +16,7 @@ from click.core import ParameterSource
 from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode
 from retro3d.bundled import ASSETS
-from retro3d.cli.ending import rescued_by
+from retro3d.cli.signals import saving_on_exit
 from retro3d.cli.terminal import announce
 from retro3d.errors import FileError, printable
 from retro3d.formats.output import check_writable
@@ -59,12 +59,12 @@ class Request:
         """Return the files that no output may replace, apart from those that the scene loads."""
         if not any(map(os.path.exists, self._outputs)):
             return []
-        from retro3d.app.saved_mode import saved_mode_path
+        from retro3d.app.settings import settings_path
 
         palette = self._values["palette"]
         palettes = palette if isinstance(palette, list) else [palette]
         names = [*self._entry.input_files(self.options), *palettes, self._values["replay"]]
-        return [*filter(None, names), saved_mode_path(), *ASSETS.rglob("*")]
+        return [*filter(None, names), settings_path(), *ASSETS.rglob("*")]
 
     def _check_writable(self) -> None:
         for path in self._outputs:
@@ -125,10 +125,10 @@ class Request:
             if run.record is not None and (run.steps or is_complete):
                 from retro3d.replay.storage import save_recording
 
-                run.note_state()
+                run.record_checkpoint()
                 save_recording(run.record, self._values["record"])
 
-        with rescued_by(save), self._explaining_exit(run):
+        with saving_on_exit(save), self._explaining_exit(run):
             try:
                 yield
                 is_complete = run.is_over(watched=False)
@@ -177,7 +177,7 @@ def chosen_mode(values: dict[str, Any], for_window: bool) -> VideoMode:
     """Return the video mode that the options ask for. A window starts from the saved default."""
     mode = VideoMode()
     if for_window:
-        from retro3d.app.saved_mode import load_saved_mode
+        from retro3d.app.settings import load_saved_mode
 
         try:
             mode = load_saved_mode()

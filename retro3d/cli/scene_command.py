@@ -26,7 +26,7 @@ def example(command_line: str) -> str:
 
 def scene_command(entry: SceneEntry) -> click.Command:
     shared = [
-        *options.look_options(),
+        *options.video_options(),
         *options.window_options(),
         *options.sound_options(),
         *options.run_options(_SAVE_HELP, save_type=OutputFile(image=True, sound=True)),

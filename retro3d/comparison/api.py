@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode
+from retro3d.argument_errors import check_type, public
 from retro3d.comparison.advice import Row
 from retro3d.comparison.plan import DEFAULT_FRAMES, make_plan
-from retro3d.errors import FileError, check_whole, printable
+from retro3d.errors import FileError, check_int, printable
 from retro3d.formats.output import IMAGE_FORMATS, check_writable
 from retro3d.formats.source import protecting_inputs, watching_reads
 from retro3d.geometry.placement import Size
 from retro3d.gfx.post.effects import EFFECTS
 from retro3d.limits import MAX_STEPS
-from retro3d.scenes.own.adapter import as_scene, isolated
-from retro3d.slips import check_type, public
+from retro3d.scenes.user.adapter import as_scene, isolated
 
 if TYPE_CHECKING:
     from retro3d.comparison.results import Results
@@ -45,14 +45,14 @@ def compare(
     such as `scale` or `crt`. The other `options` are `aspect`, `rows` and `distance`.
     """
     from retro3d.comparison.results import Subject, measure
-    from retro3d.scenes.own.chance import random_restorer
+    from retro3d.scenes.user.random_state import random_restorer
 
     if unknown := options.keys() - _OPTIONS:
         raise TypeError(f"compare has no option {min(unknown)!r}; it takes {', '.join(_OPTIONS)}")
     check_type("aspect", options.get("aspect"), str | None)
     check_type("palette", options.get("palette"), _Palette | Sequence[_Palette])
     plan = make_plan(window, res, budget=budget, **options)
-    check_whole("frames", frames, 1, MAX_STEPS)
+    check_int("frames", frames, 1, MAX_STEPS)
     if save is not None:
         with protecting_inputs(mode.palette for mode in plan.modes if mode.palette):
             check_writable(check_ending(os.fspath(save)))

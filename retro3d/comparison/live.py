@@ -7,13 +7,13 @@ from itertools import count
 from statistics import median
 
 from retro3d.app.run import Run
-from retro3d.app.saved_mode import save_mode
-from retro3d.app.screens.loop import prepare, run_screen
+from retro3d.app.screens.loop import run_screen, run_while_loading
 from retro3d.app.screens.scene_screen import SceneScreen
+from retro3d.app.settings import save_mode
 from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import panes
-from retro3d.comparison.modes import labels, usual_modes
+from retro3d.comparison.modes import default_modes, labels
 from retro3d.comparison.timing import timed
 from retro3d.controls import Axis, Controls
 from retro3d.errors import FileError
@@ -46,9 +46,7 @@ class Comparison(SceneScreen):
     def __init__(self, window: Window, run: Run, modes: Sequence[VideoMode]) -> None:
         super().__init__(window, run)
         self.bindings = tuple(
-            replace(each, mouse=False, label=each.label.removesuffix(" (or the mouse)"))
-            if isinstance(each, Axis)
-            else each
+            replace(each, mouse=False) if isinstance(each, Axis) else each
             for each in self.bindings
             if not {*each.keys} & {*_DIGITS}
         )
@@ -169,7 +167,7 @@ class Comparison(SceneScreen):
     def show(self, blend: float) -> None:
         if self._size != within_limits(self.window.canvas.size):
             self._fit_window()
-        pixels, canvas = self.window.canvas.own_pixels(), self.canvas
+        pixels, canvas = self.window.canvas.surface_pixels(), self.canvas
         if pixels is not None and pixels.shape == canvas.pixels.shape:
             canvas = Framebuffer.over(pixels)
         self.compose(blend, canvas)
@@ -184,7 +182,7 @@ class Comparison(SceneScreen):
 
     def watch(self) -> None:
         """Run in the window until the user leaves."""
-        prepare(self.window, self._compile)
+        run_while_loading(self.window, self._compile)
         run_screen(self.window, self)
 
     def _compile(self) -> None:
@@ -198,6 +196,6 @@ class Comparison(SceneScreen):
 
 def compare_in_window(window: Window, scene: Scene, mode: VideoMode) -> VideoMode:
     """Compare a mode at four resolutions. Return the one that the user keeps, or else `mode`."""
-    comparison = Comparison(window, Run(scene), usual_modes(window.canvas.size, mode))
+    comparison = Comparison(window, Run(scene), default_modes(window.canvas.size, mode))
     comparison.watch()
     return comparison.kept or mode

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from retro3d.app.video_mode import HEADLESS_WINDOW, PRESETS, VideoMode, parse_size, size_name
 from retro3d.errors import printable, shorten
-from retro3d.geometry.placement import Rect, Size, place
+from retro3d.geometry.placement import Rect, Size, fit_rect
 from retro3d.gfx.post.effects import EFFECTS
 
 DISPLAYS = {
@@ -56,7 +56,7 @@ def labels(modes: Sequence[VideoMode], window: Size | None) -> list[str]:
     return list(map(label, modes))
 
 
-def usual_modes(window: Size, base: VideoMode) -> list[VideoMode]:
+def default_modes(window: Size, base: VideoMode) -> list[VideoMode]:
     return [replace(base, res=res, aspect=None) for res in default_sizes(window)]
 
 
@@ -87,7 +87,7 @@ def even_sizes(
     sizes = {(max(round(height * shape), 1), height) for height in heights for shape in shapes}
 
     def coverage(size: Size, display: Size, scaling: str) -> float:
-        rect = place(size, aspect or size[0] / size[1], Rect(0, 0, *display), scaling)
+        rect = fit_rect(size, aspect or size[0] / size[1], Rect(0, 0, *display), scaling)
         is_integer = rect.width % size[0] == 0 and rect.height % size[1] == 0
         return is_integer * rect.width * rect.height / math.prod(display)
 

@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from retro3d.app.video_output import VideoOutput
-from retro3d.geometry.placement import Rect, place
+from retro3d.geometry.placement import Rect, fit_rect
 from retro3d.gfx.color import WHITE
 from retro3d.gfx.draw2d.shapes import outline_rect
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width
@@ -58,7 +58,7 @@ def grid(area: Rect, videos: Sequence[VideoOutput], label_rows: int) -> list[Pan
 def pane_rect(video: VideoOutput, cell: Rect) -> Rect:
     """Return where a window the size of `cell` would put the frame."""
     frame = video.frame
-    return place((frame.width, frame.height), frame.aspect, cell, video.mode.scale)
+    return fit_rect((frame.width, frame.height), frame.aspect, cell, video.mode.scale)
 
 
 def draw_pane(canvas: Framebuffer, video: VideoOutput, cell: Rect) -> None:

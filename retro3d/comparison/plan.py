@@ -10,7 +10,7 @@ from typing import Any
 from retro3d import limits
 from retro3d.app.video_mode import HEADLESS_WINDOW, VideoMode, parse_aspect, size_name
 from retro3d.comparison.modes import default_sizes, display_name, even_sizes, parse_display
-from retro3d.errors import check_range, check_whole
+from retro3d.errors import check_int, check_range
 from retro3d.geometry.placement import Size
 from retro3d.gfx.post.effects import EFFECTS
 
@@ -95,7 +95,7 @@ def _propose(
     displays: Sequence[Size], rows: int | None, aspect: str | None
 ) -> tuple[list[str], bool, str]:
     """Return what `even_sizes` does, and a sentence that tells the user."""
-    rows = check_whole("rows", _DEFAULT_ROWS if rows is None else rows, 1, limits.FRAME_HEIGHT)
+    rows = check_int("rows", _DEFAULT_ROWS if rows is None else rows, 1, limits.FRAME_HEIGHT)
     sizes, needs_integer = even_sizes(displays, rows, parse_aspect(aspect) if aspect else None)
     names, listed = ", ".join(map(display_name, displays)), ", ".join(sizes)
     if not sizes:

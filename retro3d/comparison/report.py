@@ -22,7 +22,7 @@ from retro3d.comparison.modes import display_name
 from retro3d.comparison.results import Results
 from retro3d.comparison.sharing import advance, by_world, draw_worlds, share_frame
 from retro3d.errors import printable
-from retro3d.formats.output import whole_file
+from retro3d.formats.output import atomic_write
 from retro3d.geometry.placement import Rect, prescale
 from retro3d.gfx.framebuffer import Framebuffer
 
@@ -54,7 +54,7 @@ def save_report(results: Results, path: str) -> None:
         matrix=_matrix(results) if len(plan.displays) > 1 else "",
         table=_table(results),
     )
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         file.write(text.encode())
 
 

@@ -12,7 +12,7 @@ from retro3d.comparison.columns import conditions, summary
 from retro3d.comparison.modes import display_name
 from retro3d.comparison.results import Results
 from retro3d.errors import shorten
-from retro3d.geometry.placement import Rect, place
+from retro3d.geometry.placement import Rect, fit_rect
 from retro3d.gfx.draw2d.shapes import fill_rect
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, draw_text, wrap
 from retro3d.gfx.framebuffer import Framebuffer
@@ -42,7 +42,9 @@ def draw_sheet(results: Results) -> Framebuffer:
     captions = [_wrapped(_caption(results, setting), PANE_WIDTH) for setting in settings]
     top = 2 * _GAP + len(heading) * _LINE
     screen = results.plan.displays[0]
-    pane = place(screen, screen[0] / screen[1], Rect(0, 0, PANE_WIDTH, _MAX_PANE_HEIGHT), "sharp")
+    pane = fit_rect(
+        screen, screen[0] / screen[1], Rect(0, 0, PANE_WIDTH, _MAX_PANE_HEIGHT), "sharp"
+    )
     rows = math.ceil(count / columns)
     images_height = _LINE + pane.height + _CROP_HEIGHT + 3 * _GAP
     # Cut the captions short if the sheet would be higher than the largest frame.

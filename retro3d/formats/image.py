@@ -47,7 +47,7 @@ def check_side(width: int, height: int) -> None:
         raise _SideError(f"it is {width}x{height}, larger than the limit of {side}x{side}")
 
 
-def read_picture(
+def read_image(
     path: str | PathLike[str], texels_left: int = limits.MAP_TEXELS, data: bytes | None = None
 ) -> Picture:
     """Read an image of at most `texels_left` pixels, or raise UnreadableError.

@@ -21,7 +21,7 @@ _open_files: set[io.FileIO] = set()
 
 
 @contextmanager
-def unfinished(path: Path) -> Iterator[None]:
+def delete_on_failure(path: Path) -> Iterator[None]:
     """Delete this file if the block fails, or if the process has to exit inside the block."""
     _unfinished.add(path)
     try:
@@ -57,7 +57,7 @@ def _temp_file_for(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
         if target.exists() and is_protected(target):
             raise OSError(0, "this run reads it")
         temp = target.with_name(f".retro3d-{os.urandom(6).hex()}.part")
-        with unfinished(temp):
+        with delete_on_failure(temp):
             yield temp, target
     except OSError as error:
         cause = error.strerror or error
@@ -65,7 +65,7 @@ def _temp_file_for(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
 
 
 @contextmanager
-def whole_file(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
+def atomic_write(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
     """Open a temporary file for writing, which replaces `path` only if the block succeeds."""
     with _temp_file_for(path) as (temp, target):
         raw = io.FileIO(temp, "x")
@@ -106,5 +106,5 @@ def save_image(image: "Image.Image", path: str | PathLike[str]) -> None:
     # Encode in memory, because Pillow misses a full disk when it writes some formats to a file.
     encoded = io.BytesIO()
     image.save(encoded, image_format(path))
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         file.write(encoded.getbuffer())

@@ -7,7 +7,13 @@ from pathlib import Path
 
 from retro3d import limits
 from retro3d.errors import FileError, shorten
-from retro3d.formats.source import Fault, UnreadableError, format_fault, read_bytes, read_lines
+from retro3d.formats.source import (
+    Diagnostic,
+    UnreadableError,
+    format_diagnostic,
+    read_bytes,
+    read_lines,
+)
 
 MAX_COLORS = 256
 FILE_KINDS = ".hex, GIMP .gpl, JASC .pal, Paint.NET .txt, Adobe .ase or image"
@@ -108,10 +114,10 @@ def _ase_color(path: str, block: bytes) -> int:
 def _read_image(path: str) -> list[int]:
     import numpy as np
 
-    from retro3d.formats.image import NotAnImageError, read_picture
+    from retro3d.formats.image import NotAnImageError, read_image
 
     try:
-        image = read_picture(path)
+        image = read_image(path)
     except NotAnImageError:
         raise UnreadableError(path, f"is not a palette. {_WRONG_KIND}") from None
     return list(map(int, np.unique(image[image >= 2**31] & 0xFFFFFF)))
@@ -141,8 +147,8 @@ def _read_text(path: str) -> list[int]:
         else:
             cause = f"'{shorten(text)}' is not a color like FF8800 or 255 136 0"
             cause += "" if colors else f". {_WRONG_KIND}"
-            fault = Fault("bad-color", number, lines[number - 1].index(text) + 1, cause)
-            raise FileError(format_fault(path, lines, fault))
+            fault = Diagnostic("bad-color", number, lines[number - 1].index(text) + 1, cause)
+            raise FileError(format_diagnostic(path, lines, fault))
     return colors
 
 

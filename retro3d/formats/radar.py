@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from retro3d import limits
 from retro3d.errors import FileError, shorten
 from retro3d.formats.numbers import NUMBER
-from retro3d.formats.source import Fault, format_fault, read_lines
+from retro3d.formats.source import Diagnostic, format_diagnostic, read_lines
 
 _COORDINATE, _NON_NEGATIVE = (-1e6, 1e6), (0.0, 1e9)
 _MIN_SPEED = 1e-6
@@ -57,15 +57,15 @@ def parse_script(path: str | PathLike[str], lines: list[str]) -> Script:
         max_count, name = _MAX_COUNTS[kind]
         if len(line_numbers[kind]) > max_count:
             cause = f"the limit is {max_count:,} {name}"
-            fault = Fault("too-large", line_numbers[kind][max_count], 1, cause)
-            raise FileError(format_fault(path, lines, fault))
+            fault = Diagnostic("too-large", line_numbers[kind][max_count], 1, cause)
+            raise FileError(format_diagnostic(path, lines, fault))
         words = chain.from_iterable(map(str.split, values[kind]))
         tables[kind] = np.fromiter(map(float, words), np.float64).view(_record_dtype(fields))
         invalid = np.flatnonzero(_out_of_range(tables[kind], fields))
         bad_lines += [line_numbers[kind][row] for row in invalid[:_MAX_ERRORS]]
     if bad_lines:
         faults = (_diagnose(n, lines[n - 1]) for n in sorted(bad_lines)[:_MAX_ERRORS])
-        raise FileError("\n".join(format_fault(path, lines, fault) for fault in faults))
+        raise FileError("\n".join(format_diagnostic(path, lines, fault) for fault in faults))
     return Script(tables["A"], tables["T"], line_numbers["A"])
 
 
@@ -93,13 +93,13 @@ def _out_of_range(
     return invalid
 
 
-def _diagnose(number: int, line: str) -> Fault:
+def _diagnose(number: int, line: str) -> Diagnostic:
     """Find the first problem in a line that is known to be invalid."""
     content = re.split("#|//", line, maxsplit=1)[0]
     kind, *words = islice(re.finditer(r"\S+", content), _MAX_WORDS)
     if kind[0] not in _FIELDS:
         cause = f"'{shorten(kind[0], 20)}' starts no known line; A is an aircraft and T a tower"
-        return Fault("unknown-line", number, kind.start() + 1, cause)
+        return Diagnostic("unknown-line", number, kind.start() + 1, cause)
     fields = _FIELDS[kind[0]]
     for (name, (low, high)), word in zip(fields.items(), words, strict=False):
         text, cause = word[0], ""
@@ -114,7 +114,7 @@ def _diagnose(number: int, line: str) -> Fault:
             cause = f"is below the limit of {_MIN_SPEED:f}"
         if cause:
             message = f"{name} '{shorten(text, 20)}' {cause}"
-            return Fault("bad-number", number, word.start() + 1, message)
+            return Diagnostic("bad-number", number, word.start() + 1, message)
     column = words[len(fields)].start() if len(words) > len(fields) else len(content.rstrip())
     cause = f"{kind[0]} takes {len(fields)} numbers ({' '.join(fields)}), and this has {len(words)}"
-    return Fault("field-count", number, column + 1, cause)
+    return Diagnostic("field-count", number, column + 1, cause)

@@ -39,7 +39,7 @@ class TooLargeError(UnreadableError):
 
 
 @dataclass(frozen=True)
-class Fault:
+class Diagnostic:
     """This describes one error in a file. Lines and columns count from 1."""
 
     code: str
@@ -181,15 +181,17 @@ def read_lines(path: FilePath, max_bytes: int = limits.TEXT_FILE_BYTES) -> list[
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
 
 
-def format_fault(path: FilePath, lines: list[str], fault: Fault) -> str:
+def format_diagnostic(path: FilePath, lines: list[str], diagnostic: Diagnostic) -> str:
     """Return `file:line:column: cause`, and then the line with a caret under that column."""
-    report = printable(f"{os.fspath(path)}:{fault.line}:{fault.column}: {fault.message}")
-    line = lines[fault.line - 1] if 1 <= fault.line <= len(lines) else ""
+    report = printable(
+        f"{os.fspath(path)}:{diagnostic.line}:{diagnostic.column}: {diagnostic.message}"
+    )
+    line = lines[diagnostic.line - 1] if 1 <= diagnostic.line <= len(lines) else ""
     if not line.strip():
         return report
-    start = max(0, min(fault.column - _EXCERPT_WIDTH // 2, len(line) - _EXCERPT_WIDTH))
+    start = max(0, min(diagnostic.column - _EXCERPT_WIDTH // 2, len(line) - _EXCERPT_WIDTH))
     before = "..." if start else ""
     after = "..." if start + _EXCERPT_WIDTH < len(line) else ""
     excerpt = printable(line[start : start + _EXCERPT_WIDTH])
-    caret = " " * (len(before) + fault.column - 1 - start) + "^"
-    return "\n".join(filter(None, [report, before + excerpt + after, caret, fault.drawing]))
+    caret = " " * (len(before) + diagnostic.column - 1 - start) + "^"
+    return "\n".join(filter(None, [report, before + excerpt + after, caret, diagnostic.drawing]))

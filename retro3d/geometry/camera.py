@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from retro3d.argument_errors import public
 from retro3d.errors import check_range
 from retro3d.geometry.quaternion import NO_TURN, Quaternion
 from retro3d.geometry.vector import ORIGIN, UP, Vector
-from retro3d.slips import public
 
 
 class Pose(NamedTuple):
@@ -23,7 +23,7 @@ class Pose(NamedTuple):
         orientation = self.orientation.lerp(other.orientation, t)
         return Pose(self.position.lerp(other.position, t), orientation)
 
-    def place(self, local: Vector) -> Vector:
+    def to_world(self, local: Vector) -> Vector:
         """Transform a point from local space to world space."""
         return self.position + self.orientation.rotate(local)
 

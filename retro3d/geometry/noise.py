@@ -8,7 +8,7 @@ from retro3d.kernels.signatures import Array1D, Array2D
 
 
 @helper
-def scramble(x: int, z: int, seed: int) -> int:
+def hash_2d(x: int, z: int, seed: int) -> int:
     """Hash a lattice point to 32 bits. Unlike Perlin's permutation table, a hash doesn't tile."""
     bits = (x * 0x1E3779B1 + z * 0x05EBCA77 + seed * 0x42B2AE3D) & 0xFFFFFFFF
     bits = ((bits ^ (bits >> 15)) * 0x2C1B3C6D) & 0xFFFFFFFF
@@ -19,7 +19,7 @@ def scramble(x: int, z: int, seed: int) -> int:
 @helper
 def _dot_gradient(x: int, z: int, dx: float, dz: float, seed: int) -> float:
     """Return the dot product of a lattice point's random gradient and an offset from that point."""
-    bits = scramble(x, z, seed)
+    bits = hash_2d(x, z, seed)
     return ((bits & 0xFFFF) * dx + (bits >> 16) * dz) / 0x7FFF - dx - dz
 
 

@@ -21,7 +21,7 @@ class Rect(NamedTuple):
         return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
 
 
-def place(size: Size, aspect: float, area: Rect, scaling: str) -> Rect:
+def fit_rect(size: Size, aspect: float, area: Rect, scaling: str) -> Rect:
     """Return the largest centered rectangle of this aspect ratio that the scaling mode allows."""
     height = min(area.height, area.width / aspect)
     width = height * aspect

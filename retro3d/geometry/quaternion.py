@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
+from retro3d.argument_errors import public
 from retro3d.geometry.vector import FORWARD, RIGHT, UP, Vector
-from retro3d.slips import public
 
 
 class Quaternion(NamedTuple):

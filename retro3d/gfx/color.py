@@ -53,7 +53,7 @@ def gray(light: Lanes) -> Lanes:
     return ints(light * 255.0 + 0.5) * 0x010101
 
 
-def color_of(color: Color) -> int:
+def parse_color(color: Color) -> int:
     """Return a color in either form as 0xRRGGBB."""
     if type(color) is int:
         return color & WHITE
@@ -70,13 +70,13 @@ def color_of(color: Color) -> int:
     return int.from_bytes(channels.tolist())
 
 
-def colors_for(colors: ArrayLike, count: int) -> NDArray[np.uint32]:
+def parse_colors(colors: ArrayLike, count: int) -> NDArray[np.uint32]:
     """Return a new array of `count` 0xRRGGBB colors, given one color or that many."""
     try:
         given = np.asarray(colors)
     except ValueError:  # a list that mixes the two forms
         each = cast(Iterable[Color], colors)
-        given = np.array([[*color_of(color).to_bytes(3)] for color in each])
+        given = np.array([[*parse_color(color).to_bytes(3)] for color in each])
     is_int = not given.size or given.dtype.kind in "iu"
     # When three colors are wanted, three numbers are ambiguous. A tuple counts as one color.
     is_one = given.shape == (3,) and (count != 3 or isinstance(colors, tuple))

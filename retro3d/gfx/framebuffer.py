@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retro3d import limits
-from retro3d.errors import check_range, check_whole
+from retro3d.argument_errors import public
+from retro3d.errors import check_int, check_range
 from retro3d.formats.output import save_image
-from retro3d.gfx.color import Color, color_of
+from retro3d.gfx.color import Color, parse_color
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import aligned_zeros
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES
 from retro3d.kernels.threads import parallel_for, parallel_job
-from retro3d.slips import public
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -81,8 +81,8 @@ class Framebuffer:
     is_one_hue = False
 
     def __init__(self, width: int, height: int, pixel_aspect: float = 1.0) -> None:
-        self._width = check_whole("a frame's width", width, 1, limits.FRAME_WIDTH)
-        self._height = check_whole("a frame's height", height, 1, limits.FRAME_HEIGHT)
+        self._width = check_int("a frame's width", width, 1, limits.FRAME_WIDTH)
+        self._height = check_int("a frame's height", height, 1, limits.FRAME_HEIGHT)
         self._pixel_aspect = check_range("pixel_aspect", pixel_aspect, 1e-5, 1e5)
         self._pixels, self._depth = _allocate(self._width, self._height)
         self._pending = Pending(self._depth.base)
@@ -157,7 +157,7 @@ class Framebuffer:
 
     def clear(self, color: Color = 0) -> None:
         """Fill the frame with one color, infinitely far away."""
-        self._pending.clear_color = color_of(color)
+        self._pending.clear_color = parse_color(color)
         self._pending.commands.clear()
         self._flush_unless_meshes_follow()
 

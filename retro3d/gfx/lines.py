@@ -29,7 +29,7 @@ class LineStyle(NamedTuple):
 
 
 @helper
-def stroke_thin(
+def rasterize_line(
     pixels: NDArray[np.uint32],
     depth: NDArray[np.float32] | None,
     a: LineEnd,
@@ -67,7 +67,7 @@ def stroke_thin(
 
 
 @helper
-def stroke_wide(
+def rasterize_wide_line(
     pixels: NDArray[np.uint32], a: LineEnd, b: LineEnd, color: int, thickness: int
 ) -> None:
     """Draw a thick line as a rectangle that extends half a pixel past each end."""

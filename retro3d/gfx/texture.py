@@ -52,7 +52,7 @@ class Atlas(NamedTuple):
     levels: Array3D[np.int32]
 
 
-class Form(NamedTuple):
+class TextureOptions(NamedTuple):
     """These options say how an image is stored in an atlas."""
 
     size: tuple[int, ...]  # the height and width of its first level
@@ -66,10 +66,10 @@ class AtlasBuilder:
     """An AtlasBuilder lists the textures first, so that the atlas is allocated only once."""
 
     def __init__(self) -> None:
-        self._textures: list[tuple[Picture, Form]] = []
-        self._indices: dict[tuple[int, Form], int] = {}
+        self._textures: list[tuple[Picture, TextureOptions]] = []
+        self._indices: dict[tuple[int, TextureOptions], int] = {}
 
-    def add(self, image: Picture, form: Form) -> int:
+    def add(self, image: Picture, form: TextureOptions) -> int:
         """Return the texture's index. An image added twice with the same options is stored once."""
         key = (id(image), form)  # the list keeps the image alive, so its id can't be reused
         if key not in self._indices:
@@ -94,7 +94,7 @@ class AtlasBuilder:
         return Atlas(texels, levels)
 
 
-def _texel_count(form: Form) -> int:
+def _texel_count(form: TextureOptions) -> int:
     """Return how many texels a texture takes, with its mipmaps and padding."""
     height, width = form.size
     count = (height + 1) * width
@@ -104,7 +104,7 @@ def _texel_count(form: Form) -> int:
     return count
 
 
-def _store(image: Picture, form: Form, columns: NDArray[np.uint32]) -> None:
+def _store(image: Picture, form: TextureOptions, columns: NDArray[np.uint32]) -> None:
     columns[:, :-1] = image.T
     columns[:, -1] = image[0 if form.repeats else -1]
     if form.transparent:

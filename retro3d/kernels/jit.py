@@ -54,11 +54,7 @@ class Kernel(CPUDispatcher):
 
     def entry_for(self, *examples: Any) -> Callable[..., Any]:
         """Return the compiled code for arguments like these."""
-        given = tuple(map(numba.typeof, examples))
-        try:
-            declared = self.declared()
-        except TypeError:  # TRANSITIONAL: until every kernel declares its types
-            declared = [given]
+        given, declared = tuple(map(numba.typeof, examples)), self.declared()
         for signature in declared:
             if len(signature) == len(given) and all(map(accepts, signature, given)):
                 return self.entry_point(signature)

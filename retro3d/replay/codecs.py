@@ -12,19 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d import limits
-from retro3d.errors import check_range, check_whole, printable, shorten
+from retro3d.errors import check_int, check_range, printable, shorten
 from retro3d.formats import radar
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.elements import MAX_FRAMES
 from retro3d.formats.cub.lenient import load_cub, reread_plan
-from retro3d.formats.cub.loose_textures import dress_with_stand_ins
+from retro3d.formats.cub.loose_textures import load_plan_textures
 from retro3d.formats.cub.model import CellChoice, CellLight, CubMap, Plan
 from retro3d.formats.cub.reader import parse_plan
 from retro3d.formats.elevation.model import CELL_RANGE, GRAYS, Elevation, Spacing
 from retro3d.formats.elevation.reader import ENCODINGS, read_elevation
 from retro3d.formats.image import read_gray
 from retro3d.formats.source import FilePath, Parsed, read_lines
-from retro3d.scenes.own.program import Program, read_program
+from retro3d.scenes.user.program import Program, read_program
 
 
 class Content(NamedTuple):
@@ -52,7 +52,7 @@ def content_hash(data: bytes, *metadata: object) -> str:
 
 
 def stored_shape(details: dict[str, Any], max_side: int) -> tuple[int, int]:
-    rows, columns = (check_whole("a side", side, 1, max_side) for side in details["shape"])
+    rows, columns = (check_int("a side", side, 1, max_side) for side in details["shape"])
     return rows, columns
 
 
@@ -67,8 +67,8 @@ class MapCodec:
 
     def pack(self, parsed: tuple[CubMap, list[str]]) -> Content:
         content = pack_plan(parsed[0].plan)
-        if parsed[0].brief:
-            content.details["notice"] = parsed[0].brief
+        if parsed[0].summary:
+            content.details["notice"] = parsed[0].summary
         return content
 
     def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
@@ -84,8 +84,10 @@ class MapCodec:
         return pack_plan(parse_plan(path, read_lines(path), self.meanings, lambda _: legend))
 
     def unpack(self, content: Content, path: FilePath) -> tuple[CubMap, list[str]]:
-        cub, warnings = dress_with_stand_ins(_unpack_plan(content), path, self.other_levels)
-        return replace(cub, brief=printable(str(content.details.get("notice", ""))[:300])), warnings
+        cub, warnings = load_plan_textures(_unpack_plan(content), path, self.other_levels)
+        return replace(
+            cub, summary=printable(str(content.details.get("notice", ""))[:300])
+        ), warnings
 
 
 def pack_plan(plan: Plan) -> Content:
@@ -116,8 +118,8 @@ def _unpack_plan(content: Content) -> Plan:
     details = content.details
     rows, columns = stored_shape(details, limits.LONGEST_MAP_SIDE)
     grid = np.frombuffer(content.data, np.uint8).reshape(rows, columns).copy()
-    kinds = {str(char): cells.EVERY_KIND[name] for char, name in details["legend"]}
-    check_whole("the number of kinds", len(kinds), int(grid.max()) + 1, 256)
+    kinds = {str(char): cells.ALL_KINDS[name] for char, name in details["legend"]}
+    check_int("the number of kinds", len(kinds), int(grid.max()) + 1, 256)
     if next(iter(kinds.values())) != cells.OUTSIDE:
         raise ValueError("its first kind of cell is not the outside")
     x, y, angle = details["start"]
@@ -127,23 +129,21 @@ def _unpack_plan(content: Content) -> Plan:
         check_range("the heading", angle, 0, 360),
     )
     textures = {
-        subject: (str(name), check_whole("a number of frames", frames, 1, MAX_FRAMES))
+        subject: (str(name), check_int("a number of frames", frames, 1, MAX_FRAMES))
         for subject, (name, frames) in dict(details["textures"]).items()
     }
-    check_whole("the number of textures", len(textures), 0, 256)
+    check_int("the number of textures", len(textures), 0, 256)
     colors = {
-        subject: check_whole("a color", color, 0, 0xFFFFFF)
+        subject: check_int("a color", color, 0, 0xFFFFFF)
         for subject, color in dict(details["colors"]).items()
     }
     window_size = None
     if details["window_size"] is not None:
-        width, height = (
-            check_whole("a window's side", n, 1, 10**9) for n in details["window_size"]
-        )
+        width, height = (check_int("a window's side", n, 1, 10**9) for n in details["window_size"])
         window_size = width, height
     lights = {
         char: CellLight(
-            check_whole("a color", color, 0, 0xFFFFFF),
+            check_int("a color", color, 0, 0xFFFFFF),
             check_range("a light's radius", radius, 1e-20, limits.LIGHT_RADIUS),
             bool(flickers),
         )
@@ -168,8 +168,8 @@ class ScriptCodec:
         return self.pack(radar.read_script(path))
 
     def unpack(self, content: Content, path: FilePath) -> radar.Script:
-        count = check_whole("aircraft", content.details["aircraft"], 0, limits.AIRCRAFT)
-        tower_count = check_whole("towers", content.details["towers"], 0, limits.TOWERS)
+        count = check_int("aircraft", content.details["aircraft"], 0, limits.AIRCRAFT)
+        tower_count = check_int("towers", content.details["towers"], 0, limits.TOWERS)
         aircraft = radar.table_from_bytes("A", content.data, count)
         rest = content.data[aircraft.nbytes :]
         towers = radar.table_from_bytes("T", rest, tower_count)

@@ -10,7 +10,7 @@ from typing import Any
 
 from retro3d import limits
 from retro3d.bundled import MAPS
-from retro3d.errors import FileError, ReplayError, check_whole, printable
+from retro3d.errors import FileError, ReplayError, check_int, printable
 from retro3d.formats.source import RELOAD_ACTIONS, FilePath, Files, Parsed, UnreadableError
 from retro3d.replay.codecs import CODECS, Codec, Content
 from retro3d.replay.model import Recording, StoredFile
@@ -30,7 +30,7 @@ class RecordedFiles(Files):
 
     def load(self, read: Callable[..., Parsed], path: FilePath, *arguments: Any) -> Parsed:
         parsed = self._inner.load(read, path, *arguments)
-        check_whole("the number of recorded files", len(self._latest) + 1, 1, limits.RECORDED_FILES)
+        check_int("the number of recorded files", len(self._latest) + 1, 1, limits.RECORDED_FILES)
         content = CODECS[read](*arguments).pack(parsed)
         self._bytes_loaded += len(content.data)
         stored = store(path, content, has_room=self._bytes_loaded <= limits.RECORDED_BYTES)

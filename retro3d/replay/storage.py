@@ -10,8 +10,8 @@ from typing import Any
 
 from retro3d import limits
 from retro3d.controls import Controls
-from retro3d.errors import FileError, check_whole, shorten
-from retro3d.formats.output import whole_file
+from retro3d.errors import FileError, check_int, shorten
+from retro3d.formats.output import atomic_write
 from retro3d.formats.source import FilePath, UnreadableError, read_bytes
 from retro3d.replay.model import Recording, State, StoredFile, migrate, rules_version
 
@@ -33,7 +33,7 @@ def save_recording(recording: Recording, path: FilePath) -> None:
         "checks": list(recording.checks.items()),
     }
     text = json.dumps(content | {"crc32": checksum(content)}, separators=(",", ":"))
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         file.write(f"{text}\n".encode())
 
 
@@ -113,7 +113,7 @@ def _read_common_keys(content: dict[str, Any], path: str) -> Recording:
     """Read the keys that every version has."""
     return Recording(
         scene=_expect(content["scene"], str),
-        seed=check_whole("the seed", content["seed"], 0, limits.SEED),
+        seed=check_int("the seed", content["seed"], 0, limits.SEED),
         options=_expect(content["options"], dict),
         spans=[_span(*entry) for entry in _expect(content["input"], list)],
         path=path,
@@ -122,20 +122,20 @@ def _read_common_keys(content: dict[str, Any], path: str) -> Recording:
 
 def _read_version2_keys(content: dict[str, Any], recording: Recording) -> None:
     length = len(recording)
-    recording.rules = check_whole("the rules' version", content["rules"], 1, 10**6)
-    check_whole("the number of files", len(content["files"]), 0, limits.RECORDED_FILES)
+    recording.rules = check_int("the rules' version", content["rules"], 1, 10**6)
+    check_int("the number of files", len(content["files"]), 0, limits.RECORDED_FILES)
     recording.files = [_file(entry) for entry in _expect(content["files"], list)]
     for number, entry in _expect(content["reloads"], list):
-        recording.reloads[check_whole("a reload's number", number, 1, length + 1)] = _file(entry)
+        recording.reloads[check_int("a reload's number", number, 1, length + 1)] = _file(entry)
     for steps, state in _expect(content["checks"], list):
-        recording.checks[check_whole("a check's step", steps, 0, length)] = _state(state)
+        recording.checks[check_int("a check's step", steps, 0, length)] = _state(state)
 
 
 def _span(steps: Any, values: Any) -> tuple[int, Controls]:
     controls = Controls(**values)
     for action in controls.pressed | controls.held:
         _expect(action, str)
-    return check_whole("a number of steps", steps, 1, limits.MAX_STEPS), controls
+    return check_int("a number of steps", steps, 1, limits.MAX_STEPS), controls
 
 
 def _file(entry: Any) -> StoredFile:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from retro3d import limits
 from retro3d.bundled import ASSETS, MAPS
-from retro3d.errors import check_whole, printable
+from retro3d.errors import check_int, printable
 from retro3d.formats.cub.elements import Elements
 from retro3d.formats.cub.reader import parse_plan
 from retro3d.formats.image import read_gray
@@ -66,7 +66,7 @@ def upgrade(recording: Recording, fingerprint: str, file_names: Sequence[str]) -
     recording.options = options
     recorded = [options["heightmap"]] if options.get("heightmap") else options.get("files")
     names = file_names or recorded or _DEFAULT_FILES.get(recording.scene, [])
-    check_whole("the number of files", len(names), 0, limits.RECORDED_FILES)
+    check_int("the number of files", len(names), 0, limits.RECORDED_FILES)
     # A file with a bundled file's name is either an edited copy or unrelated, so try it both ways.
     for prefers_bundled in (True, False):
         by_name = {name: _read(recording, name, prefers_bundled) for name in dict.fromkeys(names)}

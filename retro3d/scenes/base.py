@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from retro3d import limits
 from retro3d.controls import Binding, Controls
-from retro3d.errors import check_range, check_whole
+from retro3d.errors import check_int, check_range
 
 if TYPE_CHECKING:
     from retro3d.gfx.framebuffer import Framebuffer
@@ -21,7 +21,7 @@ def check_dt(dt: float) -> float:
 
 
 def check_seed(seed: int) -> int:
-    return check_whole("seed", seed, 0, limits.SEED)
+    return check_int("seed", seed, 0, limits.SEED)
 
 
 def check_blend(blend: float) -> float:

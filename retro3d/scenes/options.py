@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 import click
 
-from retro3d.errors import check_flag, check_range, check_whole, shorten
+from retro3d.errors import check_flag, check_int, check_range, shorten
 
 
 class ValueType(Protocol):
@@ -94,13 +94,13 @@ class Choice(click.Choice[str]):
         return str(value)
 
 
-class Whole(click.IntRange):
+class Integer(click.IntRange):
     def __init__(self, low: int, high: int) -> None:
         super().__init__(low, high)
         self._range = low, high
 
     def check(self, name: str, value: Any) -> int:
-        return check_whole(name, value, *self._range)
+        return check_int(name, value, *self._range)
 
 
 class Number(click.FloatRange):
@@ -125,7 +125,7 @@ class Number(click.FloatRange):
 class Numbers(click.ParamType):
     """This is several numbers in one argument, such as "3,4", each with its own type."""
 
-    def __init__(self, name: str, *parts: Number | Whole, separator: str = ",") -> None:
+    def __init__(self, name: str, *parts: Number | Integer, separator: str = ",") -> None:
         self.name, self.parts, self.separator = name, parts, separator
 
     def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:

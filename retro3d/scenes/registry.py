@@ -9,9 +9,9 @@ from retro3d.scenes.boids.entry import ENTRY as BOIDS
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.flight.entry import ENTRY as FLIGHT
 from retro3d.scenes.maze.entry import ENTRY as MAZE
-from retro3d.scenes.own.entry import ENTRY as USER_SCENE
 from retro3d.scenes.radar.entry import ENTRY as RADAR
 from retro3d.scenes.space.entry import ENTRY as SPACE
+from retro3d.scenes.user.entry import ENTRY as USER_SCENE
 from retro3d.scenes.viewer.entry import ENTRY as VIEWER
 
 SCENES = {entry.name: entry for entry in (MAZE, FLIGHT, SPACE, RADAR, BOIDS, VIEWER)}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.errors import DisplayError
-from retro3d.geometry.placement import Rect, Size, place, prescale
+from retro3d.geometry.placement import Rect, Size, fit_rect, prescale
 from retro3d.sdl.library import checked, sdl2
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class WindowCanvas:
         are skipped until it is back, which SDL finds out in `flip`.
         """
         size = frame.width, frame.height
-        rect = self.viewport = place(size, frame.aspect, Rect(0, 0, *self.size), scaling)
+        rect = self.viewport = fit_rect(size, frame.aspect, Rect(0, 0, *self.size), scaling)
         try:
             self._stretch(frame, rect, scaling)
         except DisplayError as error:
@@ -85,7 +85,7 @@ class WindowCanvas:
             self.is_lost = False
         return rect
 
-    def own_pixels(self) -> NDArray[np.uint32] | None:
+    def surface_pixels(self) -> NDArray[np.uint32] | None:
         """Return the window's own pixels, to fill instead of calling `draw`, or None with a GPU.
 
         That saves three passes over the image. Do not use the array after `flip`, since the next

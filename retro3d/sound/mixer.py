@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from retro3d.errors import check_range, check_whole
-from retro3d.slips import public
+from retro3d.argument_errors import public
+from retro3d.errors import check_int, check_range
 from retro3d.sound.sound import Sound
 from retro3d.sound.synth import RATE, Samples, interpolate
 
@@ -24,12 +24,12 @@ _RELEASE_SECONDS = 0.4
 _ATTACK_SPEED = 5  # The limiter's attack takes a fifth of a block.
 
 
-def gain_of(volume: int) -> float:
+def volume_to_gain(volume: int) -> float:
     """Convert a volume from 0 to 100 to a gain. Squaring makes the steps sound even."""
     return (volume / 100) ** 2
 
 
-def placed(right: float, ahead: float, max_distance: float) -> tuple[float, float]:
+def spatialize(right: float, ahead: float, max_distance: float) -> tuple[float, float]:
     """Return the volume and pan of a sound at this offset from the listener."""
     distance = math.hypot(right, ahead)
     volume = max(1 - distance / max_distance, 0) / (1 + 3 * distance / max_distance)
@@ -214,7 +214,7 @@ class Mixer:
 
     def mix(self, count: int) -> Samples:
         """Return the next (count, 2) samples, left and right. They never reach -1 or 1."""
-        count = check_whole("count", count, 1, _MAX_BLOCK)
+        count = check_int("count", count, 1, _MAX_BLOCK)
         block = np.zeros((2, count), np.float32)
         ramp = np.linspace(1 / count, 1, count, dtype=np.float32)
         with self._lock:

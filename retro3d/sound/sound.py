@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from retro3d import limits
+from retro3d.argument_errors import public
 from retro3d.errors import check_range
-from retro3d.formats.wav import read_sound
+from retro3d.formats.sound_files import read_sound
 from retro3d.keys import check_name
-from retro3d.slips import public
 from retro3d.sound import synth
 from retro3d.sound.synth import RATE, Contour, Samples
 
@@ -45,7 +45,7 @@ class Sound:
         pitches = [check_range("pitch", each, 1, RATE / 2) for each in np.ravel(pitch)]
         if not pitches:
             raise ValueError("pitch must be one number or several")
-        return cls(0.5 * (synth.struck if fade else synth.tone)(wave, pitches, seconds))
+        return cls(0.5 * (synth.pluck if fade else synth.tone)(wave, pitches, seconds))
 
     @property
     def is_ready(self) -> bool:
@@ -77,7 +77,7 @@ def _to_mono(source: ArrayLike) -> Samples:
     return samples.astype(np.float32)
 
 
-def made_if_users(sound: Sound) -> Sound:
+def generate_if_user_defined(sound: Sound) -> Sound:
     """Generate a user's sound now, since its function may use the global random numbers."""
     module = getattr(getattr(sound, "_generator", None), "__module__", None) or ""
     if isinstance(sound, Sound) and not module.startswith("retro3d."):

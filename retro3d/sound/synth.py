@@ -73,17 +73,17 @@ def apply_envelope(samples: Samples, *levels: float) -> Samples:
     return declick(samples * _sample_contour(levels, len(samples)).astype(np.float32))
 
 
-def struck(wave: str, pitch: Contour, seconds: float) -> Samples:
+def pluck(wave: str, pitch: Contour, seconds: float) -> Samples:
     """Generate a tone that decays, like something hit or plucked."""
     return apply_envelope(tone(wave, pitch, seconds), 1, 0.55, 0.3, 0.16, 0.08, 0.035, 0)
 
 
-def swelling(wave: str, pitch: Contour, seconds: float) -> Samples:
+def swell(wave: str, pitch: Contour, seconds: float) -> Samples:
     """Generate a tone that fades in and out, like a breath."""
     return apply_envelope(tone(wave, pitch, seconds), 0, 0.8, 1, 0.8, 0.4, 0)
 
 
-def trembling(samples: Samples, hertz: Contour, depth: float = 0.7) -> Samples:
+def tremolo(samples: Samples, hertz: Contour, depth: float = 0.7) -> Samples:
     """Apply tremolo (amplitude modulation), which makes a growl, a rattle or a propeller."""
     return samples * (1 - depth / 2 * (1 + tone("sine", hertz, len(samples) / RATE)))
 
@@ -97,14 +97,14 @@ def declick(samples: Samples) -> Samples:
     return faded
 
 
-def together(*parts: Samples) -> Samples:
+def layer(*parts: Samples) -> Samples:
     total = np.zeros(max(map(len, parts)), np.float32)
     for part in parts:
         total[: len(part)] += part
     return total
 
 
-def after(seconds: float, samples: Samples) -> Samples:
+def delay(seconds: float, samples: Samples) -> Samples:
     return np.pad(samples, (round(seconds * RATE), 0))
 
 
@@ -115,8 +115,8 @@ def midi_to_hertz(note: float) -> float:
 
 def jingle(wave: str, notes: Iterable[int], gap: float, note_seconds: float) -> Samples:
     """Play MIDI notes that start `gap` seconds apart and each last `note_seconds`."""
-    tones = [struck(wave, midi_to_hertz(note), note_seconds) for note in notes]
-    return together(*(after(index * gap, samples) for index, samples in enumerate(tones)))
+    tones = [pluck(wave, midi_to_hertz(note), note_seconds) for note in notes]
+    return layer(*(delay(index * gap, samples) for index, samples in enumerate(tones)))
 
 
 def normalize(samples: Samples, peak: float) -> Samples:

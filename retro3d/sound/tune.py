@@ -47,7 +47,7 @@ class Tune(NamedTuple):
             octave, index = divmod(degree, len(self.scale))
             pitch = synth.midi_to_hertz(self.key + 12 * (part.octave + octave) + self.scale[index])
             extra_steps = -0.5 if part.wave == "noise" else 1  # Drums stop early; notes overlap.
-            instrument = synth.swelling if part.swells else synth.struck
+            instrument = synth.swell if part.swells else synth.pluck
             seconds = (length + extra_steps) * step / synth.RATE
             return part.level * instrument(part.wave, pitch, seconds)
 

@@ -28,7 +28,7 @@ Label = tuple[str, int]  # a text and its color
 
 LEFT, CENTER, RIGHT = TOP, MIDDLE, BOTTOM = 0.0, 0.5, 1.0
 MARGIN = 4  # between a HUD and the frame's edge
-FOOT_LINE = -12  # from the bottom edge to the top of the lowest line of text
+BOTTOM_LINE = -12  # from the bottom edge to the top of the lowest line of text
 _ROW_GAP = 10
 _HALVES_BEFORE = {"left": 0, "center": 1, "right": 2}
 
@@ -120,11 +120,11 @@ def anchor_at(frame: Framebuffer, x: float, y: float, align: Align = "left") -> 
     return Anchor(frame, x, y, frame.ui_scale, align)
 
 
-def dots_across(frame: Framebuffer) -> int:
+def width_in_dots(frame: Framebuffer) -> int:
     return frame.width // frame.ui_scale
 
 
-def dots_down(frame: Framebuffer) -> int:
+def height_in_dots(frame: Framebuffer) -> int:
     return frame.height // frame.ui_scale
 
 
@@ -139,4 +139,4 @@ def shade(frame: Framebuffer, color: int, opacity: float) -> None:
 
 def draw_labels(frame: Framebuffer, labels: Iterable[Label]) -> None:
     """Draw a status line along the bottom of the frame."""
-    anchor(frame, LEFT, BOTTOM).row(MARGIN, FOOT_LINE, labels)
+    anchor(frame, LEFT, BOTTOM).row(MARGIN, BOTTOM_LINE, labels)

@@ -11,7 +11,16 @@ from retro3d.gfx.color import BLACK, WHITE
 from retro3d.gfx.draw2d.shapes import fill_rect
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width, wrap
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.ui.layout import BOTTOM, LEFT, MARGIN, TOP, anchor, anchor_at, dots_across, dots_down
+from retro3d.ui.layout import (
+    BOTTOM,
+    LEFT,
+    MARGIN,
+    TOP,
+    anchor,
+    anchor_at,
+    height_in_dots,
+    width_in_dots,
+)
 from retro3d.ui.overlay import ACCENT
 
 _WIDTH, _HEADER, _ROW = 140, 30, LINE_HEIGHT + 1  # in dots
@@ -97,17 +106,17 @@ class Menu:
 
     def _rows(self, frame: Framebuffer) -> dict[int, Rect]:
         """Return the box of each visible item, scrolling so that the selected one is visible."""
-        fitting = min(max((dots_down(frame) - _HEADER - MARGIN) // _ROW, 1), len(self.items))
+        fitting = min(max((height_in_dots(frame) - _HEADER - MARGIN) // _ROW, 1), len(self.items))
         first = min(max(self._first_shown, self.selected - fitting + 1), self.selected)
         self._first_shown = first = min(first, len(self.items) - fitting)
-        corner, width = anchor(frame, LEFT, TOP), min(self._width, dots_across(frame))
+        corner, width = anchor(frame, LEFT, TOP), min(self._width, width_in_dots(frame))
         return {first + n: corner.rect(0, _HEADER + n * _ROW, width, _ROW) for n in range(fitting)}
 
     def draw(self, frame: Framebuffer) -> None:
         corner = anchor(frame, LEFT, TOP)
-        corner.plate(0, 0, self._width, dots_down(frame) + 1, BLACK, self._shade)
+        corner.plate(0, 0, self._width, height_in_dots(frame) + 1, BLACK, self._shade)
         corner.text(_INDENT, 7, self.title, ACCENT, size=2)
-        rows, width = self._rows(frame), min(self._width, dots_across(frame))
+        rows, width = self._rows(frame), min(self._width, width_in_dots(frame))
         for number, row in rows.items():
             item = self.items[number]
             room = width - 2 * _INDENT - (text_width(f" {item.note}") if item.note else 0)
@@ -134,10 +143,10 @@ class Menu:
 
     def _draw_hint(self, frame: Framebuffer, hint: str) -> None:
         """Draw a hint at the bottom of the frame, beside the menu, if there is room."""
-        room = dots_across(frame) - self._width - 2 * _INDENT
+        room = width_in_dots(frame) - self._width - 2 * _INDENT
         if hint and room >= _MIN_HINT_WIDTH:
             text = wrap(hint, room)
             height = (text.count("\n") + 1) * LINE_HEIGHT + 2 * MARGIN
             panel = anchor(frame, LEFT, BOTTOM).moved(self._width, -height)
-            panel.plate(0, 0, dots_across(frame), height, BLACK, self._shade)
+            panel.plate(0, 0, width_in_dots(frame), height, BLACK, self._shade)
             panel.text(_INDENT, MARGIN, text)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from retro3d.gfx.color import BLACK, WHITE
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width, wrap
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.ui.layout import MARGIN, anchor_at, dots_across, dots_down, shade, to_pixels
+from retro3d.ui.layout import MARGIN, anchor_at, height_in_dots, shade, to_pixels, width_in_dots
 
 ACCENT = 0xFFE070
 _COLUMN_GAP, _FOOTER_GAP = 8, 4
@@ -15,12 +15,12 @@ Rows = Sequence[tuple[str, str]]
 def help_pages(frame: Framebuffer, rows: Rows) -> list[Rows]:
     """Split the help's rows into pages that fit the frame."""
     lines_per_row = 1 if _is_wide_enough(frame, rows) else 2
-    fitting = max((dots_down(frame) - 22) // LINE_HEIGHT // lines_per_row, 1)
+    fitting = max((height_in_dots(frame) - 22) // LINE_HEIGHT // lines_per_row, 1)
     return [rows[first : first + fitting] for first in range(0, len(rows), fitting)]
 
 
 def _is_wide_enough(frame: Framebuffer, rows: Rows) -> bool:
-    return sum(_column_widths(rows)) + 12 <= dots_across(frame)
+    return sum(_column_widths(rows)) + 12 <= width_in_dots(frame)
 
 
 def _column_widths(rows: Rows) -> list[int]:
@@ -52,7 +52,7 @@ def draw_help(frame: Framebuffer, rows: Rows, page: int, help_key: str = "H") ->
 
 def draw_note(frame: Framebuffer, text: str, v: float, color: int = WHITE) -> None:
     """Draw centered text on a dark panel. `v` runs from 0 at the frame's top to 1 at its bottom."""
-    text = wrap(text, dots_across(frame) - 2 * MARGIN)
+    text = wrap(text, width_in_dots(frame) - 2 * MARGIN)
     width, height = text_width(text), (text.count("\n") + 1) * LINE_HEIGHT
     left = (frame.width - to_pixels(frame, width)) // 2
     top = int(v * (frame.height - to_pixels(frame, height)))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from retro3d.app.saved_mode import save_mode
+from retro3d.app.settings import save_mode
 from retro3d.app.video_mode import PRESETS, VideoMode
 from retro3d.cli import terminal
 from retro3d.cli.main import retro3d

@@ -270,12 +270,12 @@ def test_the_live_view_is_the_same_in_the_windows_memory_as_through_a_texture(
     for size in (500, 300), (333, 222):
         window.show(size)
         list(window.events())
-        window.canvas.own_pixels()[:] = 0xFF00FF
+        window.canvas.surface_pixels()[:] = 0xFF00FF
         screen.show(1)
         direct = window.canvas.read()
         assert not screen.canvas.pixels.any()
         with monkeypatch.context() as patch:
-            patch.setattr(window.canvas, "own_pixels", lambda: None)
+            patch.setattr(window.canvas, "surface_pixels", lambda: None)
             screen.show(1)
         assert np.array_equal(direct, screen.canvas.pixels & 0xFFFFFF)
 

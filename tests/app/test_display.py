@@ -12,16 +12,16 @@ from PIL import Image
 import retro3d
 from retro3d.app import background
 from retro3d.app.run import Run
-from retro3d.app.saved_mode import load_saved_mode
 from retro3d.app.screens.launcher import Launcher
 from retro3d.app.screens.loop import window_size
 from retro3d.app.screens.single_view import SingleView
+from retro3d.app.settings import load_saved_mode
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import sheet
 from retro3d.comparison.live import Comparison, compare_in_window
 from retro3d.events import Event
-from retro3d.geometry.placement import SCALE_MODES, Rect, place
+from retro3d.geometry.placement import SCALE_MODES, Rect, fit_rect
 from retro3d.sdl.library import sdl2
 from tests.support import write_cub
 
@@ -34,9 +34,9 @@ def push(window, kind, part, **fields):
     return list(window.events())
 
 
-def key(window, place, letter=None, kind=sdl2.SDL_KEYDOWN):
-    scancode = sdl2.SDL_GetScancodeFromName(place.encode())
-    keysym = sdl2.SDL_Keysym(scancode, sdl2.SDL_GetKeyFromName((letter or place).encode()))
+def key(window, fit_rect, letter=None, kind=sdl2.SDL_KEYDOWN):
+    scancode = sdl2.SDL_GetScancodeFromName(fit_rect.encode())
+    keysym = sdl2.SDL_Keysym(scancode, sdl2.SDL_GetKeyFromName((letter or fit_rect).encode()))
     return push(window, kind, "key", keysym=keysym)
 
 
@@ -101,8 +101,8 @@ def test_a_sheets_pane_is_what_the_window_shows(window, mode):
 
 def test_placement_and_the_default_window():
     area = Rect(0, 0, 1000, 700)
-    assert place((320, 200), 1.6, area, "integer") == (20, 50, 960, 600)
-    assert place((320, 200), 4 / 3, area, "sharp") == (33, 0, 933, 700)
+    assert fit_rect((320, 200), 1.6, area, "integer") == (20, 50, 960, 600)
+    assert fit_rect((320, 200), 4 / 3, area, "sharp") == (33, 0, 933, 700)
     assert window_size((1920, 1200), VideoMode(), None) == (1920, 1080)
     assert window_size((1920, 1080), VideoMode("dos"), None) == (1333, 1000)
     assert window_size((1920, 1080), VideoMode(), (1950, 500)) == (1920, 500)

@@ -55,7 +55,7 @@ assert [row["options"] for row in rows] == ["--res 8x8", "--res 8x8 --film-grain
 from retro3d.app.run import Run
 from retro3d.app.screens.single_view import SingleView
 from retro3d.app.video_mode import VideoMode
-from retro3d.scenes.own.adapter import as_scene
+from retro3d.scenes.user.adapter import as_scene
 from retro3d.sdl.window import Window
 with Window() as window:
     window.show((64, 64))
@@ -69,7 +69,7 @@ with Window() as window:
 # settings.toml.
 import pathlib, platformdirs
 platformdirs.user_config_path = lambda *_, **__: pathlib.Path("config")
-from retro3d.app.saved_mode import load_saved_mode, save_mode
+from retro3d.app.settings import load_saved_mode, save_mode
 assert "negative = true\\nfilm_grain = 5\\n" in save_mode(screen.mode).read_text()
 assert load_saved_mode() == VideoMode("8x8", negative=True, film_grain=5)
 """

@@ -51,7 +51,7 @@ def test_ctrl_c_in_a_finalizer_ends_the_process_once_a_capture_is_whole():
     script = """
 import signal, time, types
 from retro3d.app.capture import Capture
-from retro3d.cli.ending import install_exit_handlers
+from retro3d.cli.signals import install_exit_handlers
 class Doomed:
     def __del__(self):
         signal.raise_signal(signal.SIGINT)

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import retro3d
-from retro3d.gfx.color import colors_for
+from retro3d.gfx.color import parse_colors
 from retro3d.replay.storage import load_recording, save_recording
 
 GAME = """\
@@ -176,13 +176,16 @@ def test_colors_may_be_tuples():
 
 
 def test_three_numbers_are_one_color_only_as_a_tuple_or_where_three_are_not_wanted():
-    assert colors_for([1, 2, 3], 3).tolist() == [1, 2, 3]
-    assert colors_for((1, 2, 300), 3).tolist() == [1, 2, 300]
-    assert colors_for([1, 2, 3], 2).tolist() == [0x010203] * 2
-    assert colors_for(np.array([(1, 2, 3), (255, 0, 0)], np.uint8), 2).tolist() == [66051, 0xFF0000]
+    assert parse_colors([1, 2, 3], 3).tolist() == [1, 2, 3]
+    assert parse_colors((1, 2, 300), 3).tolist() == [1, 2, 300]
+    assert parse_colors([1, 2, 3], 2).tolist() == [0x010203] * 2
+    assert parse_colors(np.array([(1, 2, 3), (255, 0, 0)], np.uint8), 2).tolist() == [
+        66051,
+        0xFF0000,
+    ]
     for bad in (1.0, 0.5, 0.0), (0, 0, 256), (0, 0, -1), [(1, 2, 3)]:
         with pytest.raises(ValueError, match="three integers"):
-            colors_for(bad, 2)
+            parse_colors(bad, 2)
 
 
 def test_a_scene_may_assign_finished_and_has_progress():
@@ -203,7 +206,7 @@ def test_a_scene_may_assign_finished_and_has_progress():
 
 
 def test_a_list_of_colors_may_mix_numbers_and_tuples():
-    assert colors_for([0xFF0000, (0, 255, 0), 7], 3).tolist() == [0xFF0000, 0x00FF00, 7]
+    assert parse_colors([0xFF0000, (0, 255, 0), 7], 3).tolist() == [0xFF0000, 0x00FF00, 7]
     for bad in [1, (0, 0, 2), 3], [1, (0, 0)], [1, (0, 0, 256)]:
         with pytest.raises(ValueError, match="three integers"):
-            colors_for(bad, 2)
+            parse_colors(bad, 2)

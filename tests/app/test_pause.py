@@ -6,9 +6,9 @@ import retro3d
 from retro3d import Action, Controls
 from retro3d.app.audio import Audio
 from retro3d.app.run import Run
-from retro3d.app.saved_mode import load_saved_mode, save_mode, saved_mode_path
 from retro3d.app.screens.loop import run_screen
 from retro3d.app.screens.single_view import SingleView
+from retro3d.app.settings import load_saved_mode, save_mode, settings_path
 from retro3d.app.video_mode import VideoMode
 from retro3d.comparison.live import Comparison
 from retro3d.events import Event
@@ -196,15 +196,15 @@ def test_a_replay_restarts_from_its_first_step(window):
 
 
 def write_settings(text):
-    saved_mode_path().parent.mkdir()
-    saved_mode_path().write_text(text)
+    settings_path().parent.mkdir()
+    settings_path().write_text(text)
 
 
 def test_the_volume_and_the_picture_setting_are_kept_side_by_side(window):
     write_settings('# mine\nres = "dos"')
     assert (Audio().volume, Audio(5).volume) == (80, 5)
     press(opened(window, Tally(), Audio()), "P Up Up Left Left Return")
-    assert saved_mode_path().read_text() == 'volume = 60\n# mine\nres = "dos"\n'
+    assert settings_path().read_text() == 'volume = 60\n# mine\nres = "dos"\n'
     assert load_saved_mode() == VideoMode("dos")
     save_mode(VideoMode("gba"))
     assert (Audio().volume, load_saved_mode()) == (60, VideoMode("gba"))
@@ -215,7 +215,7 @@ def test_damaged_settings_are_left_alone(window, text):
     write_settings(text)
     screen = opened(window, Tally(), audio := Audio())
     press(screen, "P Up Up Left")
-    assert (audio.volume, saved_mode_path().read_text()) == (70, text)
+    assert (audio.volume, settings_path().read_text()) == (70, text)
     assert "not kept" in screen._message
 
 

@@ -3,14 +3,14 @@
 import pytest
 
 from retro3d import FileError
-from retro3d.app.saved_mode import load_saved_mode, save_mode, save_volume, saved_mode_path
+from retro3d.app.settings import load_saved_mode, save_mode, save_volume, settings_path
 from retro3d.app.video_mode import VideoMode
 
 
 def settings(data):
-    saved_mode_path().parent.mkdir()
-    saved_mode_path().write_bytes(data)
-    return saved_mode_path()
+    settings_path().parent.mkdir()
+    settings_path().write_bytes(data)
+    return settings_path()
 
 
 def test_only_the_values_change():

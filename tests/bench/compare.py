@@ -9,7 +9,7 @@ import time
 from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode
 from retro3d.comparison.live import Comparison
-from retro3d.comparison.modes import usual_modes
+from retro3d.comparison.modes import default_modes
 from retro3d.errors import DisplayError
 from retro3d.scenes.registry import build_default
 from retro3d.sdl.window import Window
@@ -28,7 +28,7 @@ def whole_command(scene):
 
 def live_frame(window, scene, is_wipe):
     run = Run(build_default(scene))
-    screen, laps = Comparison(window, run, usual_modes(window.canvas.size, VideoMode())), []
+    screen, laps = Comparison(window, run, default_modes(window.canvas.size, VideoMode())), []
     screen.is_wipe = screen.has_magnifier = is_wipe
     for _ in range(90):
         start = time.perf_counter()

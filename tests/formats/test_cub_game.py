@@ -64,7 +64,7 @@ def test_strict_refuses_them(line):
 def test_every_kind_plays(kind, picture):
     maze = retro3d.Maze(write_cub("11111\n1E0Z1\n11111", f"CELL Z {kind} {picture}"))
     assert maze.cub.legend == {"Z": kind.split()[0]}
-    assert maze.cub.plan.kinds["Z"] == cells.check_meaning("Z", kind)
+    assert maze.cub.plan.kinds["Z"] == cells.parse_kind("Z", kind)
     assert render(hold(maze, 0.1, forward=1)).any()
 
 

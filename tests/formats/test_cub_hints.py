@@ -223,7 +223,7 @@ def test_a_picture_from_outside_the_project_is_named(way):
     replayed = reader.unpack(reader.pack(load_cub(path)), path)[1]
     for warnings in Maze(path).warnings, load_cub(path, strict=True)[1], replayed:
         assert all(str(Path(name).resolve()) in "".join(warnings) for name in photos)
-    assert "photo0.png" in load_cub(path)[0].brief
+    assert "photo0.png" in load_cub(path)[0].summary
 
     Path("ours/maps").mkdir()
     own = "".join(f"{face} ../textures/wall.png\n" for face in ("NO", "SO", "WE", "EA"))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from retro3d import FileError
 from retro3d.formats.cub.lenient import load_cub
 from retro3d.formats.cub.model import CellChoice
-from retro3d.formats.cub.project import NAME, save_choices
+from retro3d.formats.cub.project import LEGEND_FILE, save_choices
 from retro3d.formats.cub.reader import read_cub
 from tests.support import HEADER, ROOM, save_picture, write_cub
 
@@ -122,7 +122,7 @@ def test_the_file_says_what_a_character_is(rows, lines, kind, frames):
 def test_loose_elements_give_the_same_map_with_a_warning(old, new):
     clean, silence = load()
     cub, warning = load(header=HEADER.replace(old, new))
-    assert (silence, bool(warning), bool(cub.brief)) == ("", True, True)
+    assert (silence, bool(warning), bool(cub.summary)) == ("", True, True)
     assert (cub.floor, cub.ceiling, cub.start) == (clean.floor, clean.ceiling, clean.start)
     assert np.array_equal(cub.faces, clean.faces)
     assert np.array_equal(cub.grid, clean.grid)
@@ -150,9 +150,9 @@ def test_what_is_missing_gets_a_default_or_a_stand_in():
 
 
 def test_blanks_are_floor_only_where_the_author_uses_them_so():
-    assert load("111111 1____1 1_N__1 111111")[0].places("0").shape == (7, 2)
+    assert load("111111 1____1 1_N__1 111111")[0].positions("0").shape == (7, 2)
     cub, warning = load("11111 1N_01 11111")
-    assert (len(cub.places("0")), "solid" in warning) == (1, True)
+    assert (len(cub.positions("0")), "solid" in warning) == (1, True)
 
 
 def test_cells_may_have_blanks_between_them():
@@ -249,10 +249,10 @@ def test_an_interrupted_save_leaves_no_draft(monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="making a link needs a privilege there")
 def test_saving_replaces_a_linked_legend_file_and_not_its_target():
     Path("other.txt").write_text("CELL Y door\n")
-    Path(NAME).symlink_to("other.txt")
+    Path(LEGEND_FILE).symlink_to("other.txt")
     save_choices(write_cub(ROOM), {"Z": CellChoice("wall")})
     assert Path("other.txt").read_text() == "CELL Y door\n"
-    assert Path(NAME).read_text().endswith("CELL Y door\nCELL Z wall\n")
+    assert Path(LEGEND_FILE).read_text().endswith("CELL Y door\nCELL Z wall\n")
 
 
 def test_the_legend_file_serves_its_project_alone():
@@ -265,7 +265,7 @@ def test_the_legend_file_serves_its_project_alone():
     saved = save_choices(
         "ours/maps/one/a.cub", {"Z": CellChoice("solid", str(Path("ours/my cat.png").resolve()))}
     )
-    assert saved == Path("ours/maps/one", NAME).resolve()
+    assert saved == Path("ours/maps/one", LEGEND_FILE).resolve()
     assert saved.read_text().endswith("\nCELL Z solid ../../my cat.png\n")
 
     cub, _ = load_cub("ours/maps/two/a.cub")
@@ -277,5 +277,5 @@ def test_the_legend_file_serves_its_project_alone():
     assert save_choices("ours/maps/two/a.cub", {"Y": CellChoice("wall")}) == saved
     assert saved.read_text().count("\nCELL ") == 2
     saved.write_text("CELL Z lava")
-    with pytest.raises(FileError, match=f"{NAME}:1: the kind"):
+    with pytest.raises(FileError, match=f"{LEGEND_FILE}:1: the kind"):
         load_cub("ours/maps/one/a.cub")

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from retro3d import FileError
-from retro3d.formats.image import read_gray, read_picture
+from retro3d.formats.image import read_gray, read_image
 from retro3d.formats.palette import load_palette
 from retro3d.formats.xpm import encode_xpm
 
 
 def picture_of(text, name="a.xpm"):
     Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_picture(name)
+    return read_image(name)
 
 
 def xpm(*strings):
@@ -76,7 +76,7 @@ def test_xpm42_in_gray():
     assert picture_of(text, "a.xpm42").tolist() == [[0xFF4C4C4C, 0x80959595, 0xFF1D1D1D]]
 
 
-@pytest.mark.parametrize("read", [read_picture, read_gray, load_palette])
+@pytest.mark.parametrize("read", [read_image, read_gray, load_palette])
 @pytest.mark.parametrize("name", ["a.xpm", "a.png", "a.eps"])
 def test_postscript_is_refused_and_starts_no_program(read, name, monkeypatch):
     started = []
@@ -92,7 +92,7 @@ def test_postscript_is_refused_and_starts_no_program(read, name, monkeypatch):
 )
 def test_plain_raster_formats_open(kind):
     Image.new("RGB", (16, 16), "white").save("a", kind)
-    assert read_picture("a").tolist() == [[0xFFFFFFFF] * 16] * 16
+    assert read_image("a").tolist() == [[0xFFFFFFFF] * 16] * 16
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.webp"])
@@ -101,7 +101,7 @@ def test_exif_turns_a_picture_and_junk_in_it_is_ignored(name):
     turned[0x0112] = 6
     for exif, shape in (turned, (4, 2)), (b"Exif\0\0junk junk", (2, 4)), (b"Exif\0\0II*\0", (2, 4)):
         Image.new("RGB", (4, 2)).save(name, exif=exif)
-        assert read_picture(name).shape == read_gray(name).shape == shape
+        assert read_image(name).shape == read_gray(name).shape == shape
 
 
 def test_a_heightmap_may_be_xpm():
@@ -150,4 +150,4 @@ def test_content_decides_the_kind_and_a_cut_file_is_refused():
 def test_sixteen_bits_are_scaled_not_clipped():
     Image.fromarray(np.array([[0, 0x8000, 0xFFFF]], np.uint16)).save("a.png")
     assert read_gray("a.png")[0] == pytest.approx([0, 0.5, 1], abs=1e-4)
-    assert (read_picture("a.png") & 0xFF).tolist() == [[0, 0x80, 0xFF]]
+    assert (read_image("a.png") & 0xFF).tolist() == [[0, 0x80, 0xFF]]

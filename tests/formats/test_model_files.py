@@ -14,7 +14,7 @@ from tests.support import save_picture
 HOME = Path("kit/models/obj")
 
 
-def picture(path, color=RED):
+def texture(path, color=RED):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     save_picture(str(path), [[color]])
 
@@ -25,7 +25,7 @@ def textured(name, home=HOME):
     (home / "a.obj").write_text(PAINTED)
     (home / "a.mtl").write_text(f"newmtl paint\nmap_Kd {name}")
     (part,), warnings = read_model(home / "a.obj")
-    texels = part.material.picture
+    texels = part.material.texture
     return None if texels is None else texels[0, 0] & 0xFFFFFF, "".join(warnings)
 
 
@@ -42,7 +42,7 @@ def link(path, target):
 )
 def test_a_kits_textures_are_read(name):
     HOME.mkdir(parents=True)
-    picture(HOME / name.replace("\\", "/"))
+    texture(HOME / name.replace("\\", "/"))
     assert textured(name) == (RED, "")
 
 
@@ -59,13 +59,13 @@ def test_a_kits_textures_are_read(name):
 )
 def test_a_picture_further_away_is_not_read(name):
     HOME.mkdir(parents=True)
-    picture(HOME / name.replace("\\", "/"))
+    texture(HOME / name.replace("\\", "/"))
     color, warning = textured(name)
     assert (color, "outside the model's folder" in warning) == (None, True)
 
 
 def test_a_whole_path_is_not_followed():
-    picture(path := Path("private/c.png").resolve())
+    texture(path := Path("private/c.png").resolve())
     assert textured(path)[0] is textured(path.as_uri())[0] is None
 
 
@@ -74,14 +74,14 @@ def test_a_whole_path_is_not_followed():
     [("c.png", "private/c.png"), ("textures", "private"), ("../textures", "private")],
 )
 def test_a_link_leads_no_further(name, target):
-    picture("private/c.png")
+    texture("private/c.png")
     HOME.mkdir(parents=True)
     link(HOME / name, target)
     assert textured("c.png")[0] is None
 
 
 def test_a_kit_may_be_reached_through_a_link():
-    picture(HOME / "c.png")
+    texture(HOME / "c.png")
     link(Path("shortcut"), HOME)
     assert textured("c.png", Path("shortcut")) == (RED, "")
 
@@ -102,12 +102,12 @@ def test_the_place_that_is_most_like_the_name_wins():
     places = ["../textures/c.png", "textures/c.png", "c.png", "oak/c.png", "wood/oak/c.png"]
     HOME.mkdir(parents=True)
     for color, place in enumerate(places, 1):
-        picture(HOME / place, color)
+        texture(HOME / place, color)
         assert textured(r"C:\art\wood\oak\c.png")[0] == color
 
 
 def test_a_picture_beside_the_model_stands_in_for_one_too_far_away():
-    picture("private/c.png", GREEN)
-    picture(HOME / "c.png", BLUE)
+    texture("private/c.png", GREEN)
+    texture(HOME / "c.png", BLUE)
     color, warning = textured("../../../private/c.png")
     assert (color, "took 'c.png'" in warning) == (BLUE, True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from retro3d.formats.output import check_writable, remove_unfinished, whole_file
+from retro3d.formats.output import atomic_write, check_writable, remove_unfinished
 
 
 @pytest.fixture(autouse=True)
@@ -36,14 +36,14 @@ def contents():
 def test_a_finished_file_replaces_the_old_one():
     Path("a").write_bytes(b"old")
     check_writable("a")
-    with whole_file("a") as file:
+    with atomic_write("a") as file:
         file.write(b"new")
     assert contents() == {"a": b"new"}
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft():
     Path("a").write_bytes(b"old")
-    with pytest.raises(KeyboardInterrupt), whole_file("a"):
+    with pytest.raises(KeyboardInterrupt), atomic_write("a"):
         raise KeyboardInterrupt
     assert contents() == {"a": b"old"}
 
@@ -52,7 +52,7 @@ def test_a_process_that_ends_in_the_middle_of_a_write_leaves_no_draft():
     with ExitStack() as stack:
         stack.enter_context(suppress(ValueError))  # a real process never returns to its writers
         for name in "a", "b":
-            stack.enter_context(whole_file(name)).write(b"half")
+            stack.enter_context(atomic_write(name)).write(b"half")
         assert len(contents()) == 2
         remove_unfinished()
         left = contents()

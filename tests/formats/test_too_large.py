@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from retro3d import limits
-from retro3d.formats.image import read_picture
+from retro3d.formats.image import read_image
 from retro3d.formats.source import TooLargeError, read_bytes
 
 
@@ -22,4 +22,4 @@ def test_an_image_over_the_limit(name):
     Image.new("L", (width, 1)).save("wide.png")
     Path("wide.xpm").write_text(f'/* XPM */ "{width} 1 1 1", "a c #000000", "{"a" * width}"')
     with pytest.raises(TooLargeError):
-        read_picture(name)
+        read_image(name)

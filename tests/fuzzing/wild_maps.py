@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import retro3d
-from retro3d.formats.cub.project import NAME
+from retro3d.formats.cub.project import LEGEND_FILE
 from tests.fuzzing import drive, read
 from tests.support import save_picture, write_cub
 
@@ -35,8 +35,8 @@ def fuzz_wild_map(rng):
         rows[y] = rows[y][:x] + rng.choice("01 2DZ#.é") + rows[y][x + 1 :]
     write_cub("\n".join(rows), _LINES)
     read("a.cub", Path("map.cub").read_bytes(), lambda name: _play(name, rng), rng)
-    read(NAME, _LEGEND, lambda _: _play("map.cub", rng), rng)
-    Path(NAME).unlink()
+    read(LEGEND_FILE, _LEGEND, lambda _: _play("map.cub", rng), rng)
+    Path(LEGEND_FILE).unlink()
 
 
 TARGETS = {"wild-map": fuzz_wild_map}

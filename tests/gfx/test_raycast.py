@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from examples.naive_raycaster import nearest_wall
 from retro3d import Framebuffer
 from retro3d.gfx.raycast.billboards import SPRITE
-from retro3d.gfx.raycast.eye import Viewpoint
+from retro3d.gfx.raycast.camera import Viewpoint
 from retro3d.gfx.raycast.grid import BLOCK, EMPTY, PROP, Grid
 from retro3d.gfx.raycast.materials import Material, Materials
 from retro3d.gfx.raycast.raycaster import Raycaster
@@ -100,7 +100,7 @@ def test_a_tile_with_no_material_is_safe():
 
 @pytest.mark.parametrize(
     ("field", "value"),
-    [("x", math.nan), ("lift", math.inf), ("scale", -1), ("picture", -1), ("picture", len(COLORS))],
+    [("x", math.nan), ("lift", math.inf), ("scale", -1), ("image", -1), ("image", len(COLORS))],
 )
 def test_a_bad_sprite_is_refused_and_the_next_frame_is_correct(field, value):
     raycaster, frame = Raycaster(room(PROP), MATERIALS), Framebuffer(61, 40)
@@ -144,7 +144,7 @@ def test_every_column_has_the_depth_of_its_own_ray(seed):
     ahead = np.array([math.cos(math.radians(angle)), -math.sin(math.radians(angle))])
     rays = ahead + np.outer((2 * np.arange(203) - 202) / 203 * half_width, (-ahead[1], ahead[0]))
     naive = [nearest_wall(grid.shapes == BLOCK, (x, y), ray)[0] for ray in rays]
-    depths = raycaster._passes[frame].canvas.strips["depth"].ravel()[:203]
+    depths = raycaster._passes[frame].buffers.strips["depth"].ravel()[:203]
     assert depths == pytest.approx(naive, rel=1e-4, abs=1e-3)
 
 

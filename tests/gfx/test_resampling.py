@@ -5,7 +5,7 @@ import pytest
 
 import retro3d
 from retro3d import Framebuffer
-from retro3d.app.saved_mode import load_saved_mode, save_mode, saved_mode_path
+from retro3d.app.settings import load_saved_mode, save_mode, settings_path
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.gfx.post.scale2x import scale_pixel_art
@@ -90,5 +90,5 @@ def test_supersampling_stops_at_the_largest_frame():
 def test_kept_settings_open_with_and_without_supersampling():
     save_mode(mode := VideoMode("psx", scale="scale2x", supersample=2))
     assert load_saved_mode() == mode
-    saved_mode_path().write_text('res = "dos"\nscale = "sharp"\ndither = true\ncrt = false\n')
+    settings_path().write_text('res = "dos"\nscale = "sharp"\ndither = true\ncrt = false\n')
     assert load_saved_mode() == VideoMode("dos", dither=True)

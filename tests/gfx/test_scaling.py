@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from retro3d.app.video_mode import PRESETS, VideoMode
 from retro3d.app.video_output import VideoOutput
-from retro3d.geometry.placement import SCALE_MODES, Rect, place
+from retro3d.geometry.placement import SCALE_MODES, Rect, fit_rect
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ from retro3d.geometry.placement import SCALE_MODES, Rect, place
     [((1366, 768), (960, 600)), ((1920, 1080), (1280, 1000)), ((1600, 1200), (1600, 1200))],
 )
 def test_integer_scaling_takes_the_pair_nearest_the_shape(window, size):
-    assert place((320, 200), 4 / 3, Rect(0, 0, *window), "integer")[2:] == size
+    assert fit_rect((320, 200), 4 / 3, Rect(0, 0, *window), "integer")[2:] == size
 
 
 @given(
@@ -26,7 +26,7 @@ def test_integer_scaling_takes_the_pair_nearest_the_shape(window, size):
 def test_the_window_shows_the_tube_row_for_row(res, window, mode):
     picture = VideoOutput(VideoMode(res, palette="none", scale=mode, crt=True), window)
     frame, tube, rect = picture.frame, picture.finish(), picture.rect
-    assert place((tube.width, tube.height), tube.aspect, Rect(0, 0, *window), mode) == rect
+    assert fit_rect((tube.width, tube.height), tube.aspect, Rect(0, 0, *window), mode) == rect
     assert tube.height == rect.height
     if mode == "integer":
         assert (rect.width % frame.width, rect.height % frame.height) == (0, 0)

@@ -150,7 +150,7 @@ def record(name, scene, *attempts, **options):
         run.step(Controls(pressed="restart"))
         for step in range(idle + flown):
             run.step(scene.demo_controls(step) if step >= idle else Controls(forward=-1))
-    run.note_state()
+    run.record_checkpoint()
     save_recording(run.record, "run.json")
     return scene
 

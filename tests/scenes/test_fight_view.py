@@ -27,7 +27,7 @@ def test_an_enemy_shows_the_side_that_it_turns_to_the_eye(side):
     guard.facing_x, guard.facing_y = -math.cos(turn), math.sin(turn)  # the eye's right is south
     sprites = FightSprites(maze.cub, maze.level.fight)
     (sprite,) = sprites.billboards(2.5, 2.5, 1)
-    assert sprite.picture == sprites.enemies[guard.tile, 0, side]
+    assert sprite.image == sprites.enemies[guard.tile, 0, side]
 
 
 @pytest.mark.parametrize("picture", ["", "own.png", "own.png 2"])

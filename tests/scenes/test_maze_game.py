@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retro3d import Controls, Framebuffer, Maze
-from retro3d.gfx.raycast.eye import Eye, Viewpoint
+from retro3d.gfx.raycast.camera import GridCamera, Viewpoint
 from retro3d.gfx.raycast.grid import BLOCK
 from retro3d.gfx.raycast.raycaster import Raycaster
 from retro3d.scenes.maze.view.materials import build_materials
@@ -187,8 +187,8 @@ def test_the_rules_see_as_far_as_the_picture_shows(x, y, angle, slide):
 def drawn_rays(raycaster, viewpoint, count):
     """The rays of a picture `count` columns wide, as (count, 2) offsets from eye to wall."""
     raycaster.draw(frame := Framebuffer(count, 1), viewpoint)
-    canvas = raycaster._passes[frame].canvas
-    eye = Eye(*canvas.shots["eye"][0])
-    sideways = eye.leftmost + eye.spread * np.arange(count)[:, None]
-    directions = (eye.ahead_x, eye.ahead_y) + sideways * (-eye.ahead_y, eye.ahead_x)
-    return directions * canvas.strips["depth"].reshape(-1, 1)[:count]
+    buffers = raycaster._passes[frame].buffers
+    eye = GridCamera(*buffers.states["camera"][0])
+    sideways = eye.plane_left + eye.plane_step * np.arange(count)[:, None]
+    directions = (eye.forward_x, eye.forward_y) + sideways * (-eye.forward_y, eye.forward_x)
+    return directions * buffers.strips["depth"].reshape(-1, 1)[:count]

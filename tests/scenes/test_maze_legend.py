@@ -10,7 +10,7 @@ import pytest
 from retro3d import Controls, Framebuffer, Maze, limits
 from retro3d.app.run import Run
 from retro3d.formats.cub import guess
-from retro3d.formats.cub.project import NAME
+from retro3d.formats.cub.project import LEGEND_FILE
 from retro3d.scenes.maze.view import level_view
 from retro3d.scenes.maze.view.materials import marker_color
 from retro3d.scenes.maze.view.readout import read_column
@@ -54,11 +54,14 @@ def test_choices_show_at_once_and_are_saved_only_on_request():
     press(maze, "legend")
     assert maze.legend == {"Z": "solid", "q": "locked"}
     assert hold(maze, 2, forward=1).player.x < 4.3
-    assert not Path(NAME).exists()
+    assert not Path(LEGEND_FILE).exists()
 
     for action in "legend", "keep":
         press(maze, action)
-    assert Path(NAME).read_text().splitlines()[1:] == ["CELL Z solid A cat.png", "CELL q locked"]
+    assert Path(LEGEND_FILE).read_text().splitlines()[1:] == [
+        "CELL Z solid A cat.png",
+        "CELL q locked",
+    ]
     assert (Maze("map.cub").legend, Path("map.cub").read_bytes()) == (maze.legend, text)
 
 
@@ -101,7 +104,7 @@ def test_a_choice_that_opens_the_map_is_refused_and_not_saved():
     assert "not closed" in maze.legend_screen.message
     press(maze, "keep")
     press(maze, "legend")
-    assert (maze.legend, Path(NAME).exists()) == ({"G": "wall"}, False)
+    assert (maze.legend, Path(LEGEND_FILE).exists()) == ({"G": "wall"}, False)
 
 
 @pytest.mark.parametrize("is_large", [False, True])
@@ -114,11 +117,11 @@ def test_a_replay_depends_on_no_guess_and_no_legend_file(cli, monkeypatch, is_la
     with monkeypatch.context() as patch:
         patch.setattr(Run, "fast_forward", lambda run: run.step(next(steps)))
         assert cli("play", "map.cub", "--frames", 83, "--record", "a.json", "--save").code == 0
-    assert "CELL Z solid" in Path(NAME).read_text()
-    Path(NAME).write_text("CELL Z wall")
+    assert "CELL Z solid" in Path(LEGEND_FILE).read_text()
+    Path(LEGEND_FILE).write_text("CELL Z wall")
     monkeypatch.setattr(guess, "_Guesser", None)
     result = cli("play", "--replay", "a.json", "--save", "b.bmp")
-    assert (result.code, result.err, Path(NAME).read_text()) == (0, "", "CELL Z wall")
+    assert (result.code, result.err, Path(LEGEND_FILE).read_text()) == (0, "", "CELL Z wall")
     assert Path("b.bmp").read_bytes() == Path("save.bmp").read_bytes()
 
 

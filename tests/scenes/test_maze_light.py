@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retro3d import Framebuffer, Maze
-from retro3d.gfx.raycast.eye import Viewpoint
+from retro3d.gfx.raycast.camera import Viewpoint
 from retro3d.gfx.raycast.grid import BLOCK, Grid
-from retro3d.gfx.raycast.lighting import Fixture, Lighting
-from retro3d.gfx.raycast.lightmap import DETAIL
+from retro3d.gfx.raycast.lighting import LampType, Lighting
+from retro3d.gfx.raycast.lightmap import SAMPLES_PER_CELL
 from retro3d.gfx.raycast.materials import Materials
 from retro3d.gfx.raycast.raycaster import Raycaster
 from tests.support import HEADER, hold, press, render, write_cub
@@ -35,13 +35,13 @@ def lightmap_of(walls, lamps, flashes=()):
     cells = np.zeros_like(shapes)
     for x, y in lamps:
         cells[y, x] = 1
-    lighting = Lighting(0, [Fixture(0xFF0000, 5)], cells)
-    lighting.set_moment(0, np.array(flashes, float))
-    materials = Materials([], [WHITE] * 4, 0, 0, can_be_lit=True, gloom=0.01)
+    lighting = Lighting(0, [LampType(0xFF0000, 5)], cells)
+    lighting.begin_frame(0, np.array(flashes, float))
+    materials = Materials([], [WHITE] * 4, 0, 0, can_be_lit=True, light_falloff=0.01)
     raycaster = Raycaster(Grid(shapes, 0 * shapes, 0 * shapes), materials, None, lighting)
     raycaster.draw(Framebuffer(64, 8), Viewpoint(1.5, 1.5, -45, half_width=1.2))
     left, top, columns, rows, _, samples = lighting.lightmap[0].item()
-    ys, xs = (np.mgrid[top : top + rows, left : left + columns] + 0.5) / DETAIL
+    ys, xs = (np.mgrid[top : top + rows, left : left + columns] + 0.5) / SAMPLES_PER_CELL
     return np.reshape(samples[: rows * columns], (rows, columns)) >> 16, xs, ys
 
 

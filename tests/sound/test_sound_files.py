@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from retro3d import FileError, Sound, limits
+from retro3d.formats.sound_files import write_wav
 from retro3d.formats.source import protecting_inputs
-from retro3d.formats.wav import write_wav
 from tests.fuzzing.sounds import encoded, wav_bytes
 
 TONE = np.sin(np.arange(400_000) / 9) / 2

@@ -9,10 +9,10 @@ from typing import Any
 from retro3d.app.audio import Audio
 from retro3d.app.capture import CAPTURE_PREFIX
 from retro3d.app.run import Run
-from retro3d.app.screens.loop import Screen, compile_ahead, prepare, run_screen
-from retro3d.app.screens.menus import cycle, look_items, mode_item, volume_item, work_menu
+from retro3d.app.screens.loop import Screen, compile_ahead, run_screen, run_while_loading
+from retro3d.app.screens.menus import cycle, effect_items, mode_item, send_to_menu, volume_item
 from retro3d.app.screens.single_view import first_lines, load_run, play
-from retro3d.app.video_mode import PRESETS, USUAL_SIZE, VideoMode, size_name
+from retro3d.app.video_mode import DEFAULT_SIZE, PRESETS, VideoMode, size_name
 from retro3d.app.video_output import VideoOutput
 from retro3d.bundled import ASSETS, MAPS
 from retro3d.controls import Axis, Controls
@@ -75,7 +75,7 @@ class Launcher(Screen):
     ) -> None:
         self._compare_scene = compare
         self._window, self.mode, self._audio = window, mode, audio or Audio(volume=0)
-        self.backdrop = Run(prepare(window, partial(build_default, _BACKDROP)))
+        self.backdrop = Run(run_while_loading(window, partial(build_default, _BACKDROP)))
         compile_ahead(window, self.backdrop.scene)
         self._video = VideoOutput(mode, window.canvas.size)
         self._compared = next(iter(SCENES))
@@ -132,9 +132,9 @@ class Launcher(Screen):
     def _list_picture_settings(self) -> None:
         items = [
             Item("← Back", self._back),
-            mode_item(self, "Resolution", "res", _RESOLUTIONS, size_name(USUAL_SIZE)),
+            mode_item(self, "Resolution", "res", _RESOLUTIONS, size_name(DEFAULT_SIZE)),
             mode_item(self, "Palette", "palette", (None, *PALETTE_NAMES, "none"), "auto"),
-            *look_items(self),
+            *effect_items(self),
         ]
         hinted = [item._replace(hint=_PICTURE_HINTS.get(item.label, "")) for item in items]
         self.menu = Menu(hinted, "Picture")
@@ -189,7 +189,7 @@ class Launcher(Screen):
         self._window.set_title("retro3d")
 
     def _compare(self) -> None:
-        scene = prepare(self._window, partial(build_default, self._compared))
+        scene = run_while_loading(self._window, partial(build_default, self._compared))
         self.mode = self._compare_scene(self._window, scene, self.mode)
         self._window.set_title("retro3d")
 
@@ -201,7 +201,7 @@ class Launcher(Screen):
         elif event[:2] in (("key", "Escape"), ("pad", "b")):
             self._back()
         else:
-            work_menu(self.menu, event, self._video)
+            send_to_menu(self.menu, event, self._video)
 
     def tick(self) -> None:
         self._audio.tick(is_paused=True)

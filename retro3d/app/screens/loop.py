@@ -15,7 +15,7 @@ from retro3d.app.video_mode import VideoMode
 from retro3d.controls import Binding, Controls
 from retro3d.events import Event
 from retro3d.geometry.placement import Size
-from retro3d.gfx.draw2d.text import stencil_of
+from retro3d.gfx.draw2d.text import text_mask
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP, Scene
 from retro3d.sdl.window import Window
@@ -104,7 +104,7 @@ def run_screen(window: Window, screen: Screen) -> None:
     window.capture_mouse(False)
 
 
-def prepare(
+def run_while_loading(
     window: Window, job: Callable[[], Result], progress: Callable[[], float] | None = None
 ) -> Result:
     """Run a slow job on another thread, behind a loading screen that the user can close."""
@@ -124,7 +124,7 @@ def compile_ahead(window: Window, scene: Scene) -> None:
     if missing := precompile.missing_for_window(scene):
         try:
             job = partial(precompile.compile_variants, missing)
-            prepare(window, job, partial(precompile.fraction_ready, missing))
+            run_while_loading(window, job, partial(precompile.fraction_ready, missing))
         finally:
             missing.clear()  # If the window was closed, this cancels the rest.
 
@@ -139,7 +139,7 @@ def _loading_screen(fraction: float | None) -> Framebuffer:
         bar[:] = 0x30343F
         bar[:, : round(fraction * bar.shape[1])] = ACCENT
     for number, line in enumerate(lines):
-        text = np.where(stencil_of(line) > 1, 0x909090 if number else 0xFFFFFF, 0)
+        text = np.where(text_mask(line) > 1, 0x909090 if number else 0xFFFFFF, 0)
         height, width = text.shape
         top = 68 + 15 * number
         left = (frame.width - width) // 2

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from retro3d.app.audio import Audio
-from retro3d.app.saved_mode import save_volume
+from retro3d.app.settings import save_volume
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.errors import FileError
@@ -45,7 +45,7 @@ def _effect_item(screen: HasMode, effect: Effect) -> Item:
     return setting(effect.title, lambda: effect.text(getattr(screen.mode, effect.name)), change)
 
 
-def look_items(screen: HasMode) -> list[Item]:
+def effect_items(screen: HasMode) -> list[Item]:
     """Return an item for each post effect."""
     return [_effect_item(screen, effect) for effect in EFFECTS]
 
@@ -70,7 +70,7 @@ def volume_item(audio: Audio, complain: Callable[[str], None]) -> Item:
     return Item("Volume", audio.toggle_mute, lambda: str(audio.volume or "off"), change)
 
 
-def work_menu(menu: Menu, event: Event, video: VideoOutput) -> None:
+def send_to_menu(menu: Menu, event: Event, video: VideoOutput) -> None:
     """Pass an event to a menu, with the pointer converted from window to frame coordinates."""
     if event.kind in ("point", "drag", "click"):
         rect, frame = video.rect, video.frame

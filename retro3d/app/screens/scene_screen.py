@@ -27,7 +27,7 @@ class SceneScreen(Screen):
     """SceneScreen is the base of the screens that run a scene."""
 
     #: A subclass lists the keys that it adds here, for the help page.
-    own_keys: overlay.Rows = ()
+    extra_keys: overlay.Rows = ()
 
     def __init__(self, window: Window, run: Run) -> None:
         self.window = window
@@ -109,7 +109,7 @@ class SceneScreen(Screen):
     def draw_overlay(self, frame: Framebuffer) -> None:
         """Draw the help page, or the pause notice and the message. Screenshots omit those two."""
         if self._help_page is not None:
-            rows = [*describe(self.bindings), *self.own_keys, *_COMMON_KEYS]
+            rows = [*describe(self.bindings), *self.extra_keys, *_COMMON_KEYS]
             self._help_page_count = len(overlay.help_pages(frame, rows))
             overlay.draw_help(frame, rows, self._help_page, self.help_key)
             return

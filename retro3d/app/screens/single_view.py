@@ -12,15 +12,15 @@ from statistics import median
 from retro3d.app import background
 from retro3d.app.audio import Audio
 from retro3d.app.run import Run
-from retro3d.app.screens.loop import opened_window, prepare, run_screen
+from retro3d.app.screens.loop import opened_window, run_screen, run_while_loading
 from retro3d.app.screens.menus import (
     EFFECT_KEYS,
     PauseMenu,
     cycle,
-    look_items,
+    effect_items,
+    send_to_menu,
     step_effect,
     volume_item,
-    work_menu,
 )
 from retro3d.app.screens.scene_screen import SceneScreen
 from retro3d.app.video_mode import VideoMode, for_window, size_name
@@ -44,7 +44,7 @@ _HEIGHTS = (90, 120, 144, 180, 240, 270, 360, 480, 540, 720, 1080, 1440, 2160)
 class SingleView(SceneScreen):
     """A SingleView shows one scene, with its sound and a pause menu."""
 
-    own_keys = (
+    extra_keys = (
         ("F2/F3", "lower, higher resolution"),
         ("F4", "palette"),
         *((key, effect.title.lower()) for key, effect in EFFECT_KEYS.items()),
@@ -98,7 +98,7 @@ class SingleView(SceneScreen):
         video_items = [
             setting("Resolution", self._resolution_name, self._change_resolution),
             setting("Palette", self._palette_name, self._change_palette),
-            *look_items(self),
+            *effect_items(self),
         ]
         below = [
             volume_item(self._audio, self.say),
@@ -108,7 +108,7 @@ class SingleView(SceneScreen):
 
     def _handle_menu_event(self, menu: PauseMenu, event: Event) -> None:
         if event[:2] != ("pad", "b"):
-            work_menu(menu.page, event, self._video)
+            send_to_menu(menu.page, event, self._video)
         elif menu.can_go_back:
             menu.back()
         else:
@@ -233,7 +233,7 @@ class SingleView(SceneScreen):
 
 def load_run(window: Window, build: Callable[[], Scene]) -> Run:
     """Build a scene behind the loading screen, print its warnings, and return a run of it."""
-    scene = prepare(window, build)
+    scene = run_while_loading(window, build)
     for warning in scene.warnings:
         print(f"Warning\n{warning}", file=sys.stderr)
     return Run(scene, rebuild=build)

@@ -60,7 +60,7 @@ ENEMY_KINDS = {
 
 OUTSIDE = Kind("outside", Shape.BLOCK, True, 0x101218)
 OPEN_DOOR = Kind("open door", Shape.PANEL, True, DOOR.map_color, DOOR.texture)
-EVERY_KIND = KINDS | {kind.name: kind for kind in (OUTSIDE, OPEN_DOOR, *ENEMY_KINDS.values())}
+ALL_KINDS = KINDS | {kind.name: kind for kind in (OUTSIDE, OPEN_DOOR, *ENEMY_KINDS.values())}
 
 #: The start characters, and the angle that each faces.
 HEADINGS = {"E": 0.0, "N": 90.0, "W": 180.0, "S": 270.0}
@@ -78,7 +78,7 @@ def is_sealed(kind: Kind) -> bool:
     return kind.shape == Shape.BLOCK and kind != SECRET
 
 
-def check_meaning(char: str, kind: str, may_be_start: bool = False) -> Kind:
+def parse_kind(char: str, kind: str, may_be_start: bool = False) -> Kind:
     """Return the kind that `CELL char kind` gives, or raise a ValueError that says why not."""
     if len(char) != 1 or not char.isprintable():
         raise ValueError("a cell is one printable character")

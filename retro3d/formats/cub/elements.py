@@ -81,7 +81,7 @@ def parse_cell(value: Span, may_be_start: bool = False) -> tuple[Span, CellMeani
     frames = 1
     if len(words := path.text.rsplit(maxsplit=1)) == 2 and re.fullmatch(r"[-+\d.]+", words[1]):
         path, frames = path._replace(text=words[0]), parse_digits(words[1])
-    kind = cells.check_meaning(char.text, kind_name.text, may_be_start)
+    kind = cells.parse_kind(char.text, kind_name.text, may_be_start)
     if not 1 <= frames <= MAX_FRAMES:
         raise ValueError(f"the number of frames must be from 1 to {MAX_FRAMES}")
     return char, CellMeaning(kind, path if path.text else None, frames)

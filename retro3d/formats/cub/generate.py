@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from retro3d.bundled import MAPS
 from retro3d.errors import FileError, printable
 from retro3d.formats.cub.model import FACES
-from retro3d.formats.image import Picture, read_picture
-from retro3d.formats.output import check_writable, whole_file
+from retro3d.formats.image import Picture, read_image
+from retro3d.formats.output import atomic_write, check_writable
 from retro3d.formats.xpm import FULL_ALPHA, encode_xpm
 
 _WALL, _FLOOR = b"10"
@@ -48,7 +48,7 @@ def write_maze(
     Lights and enemies leave the rest of a seed's maze as it is.
     """
     textures = _FACE_TEXTURES if strict else _FACE_TEXTURES | _FLAT_TEXTURES
-    images = {w: read_picture(MAPS / "textures" / f"{name}.png") for w, name in textures.items()}
+    images = {w: read_image(MAPS / "textures" / f"{name}.png") for w, name in textures.items()}
     lines = ["F 74,66,58", "C 36,40,56", *([] if strict else _GAME_CELLS)]
     cells = make_maze(size, seed, game=not strict)
     if enemies:
@@ -56,7 +56,7 @@ def write_maze(
         lines += _ENEMY_CELLS + _SUPPLY_CELLS
     if lights:
         _add_lamps(cells, np.random.default_rng([seed, 2]))
-        lamp = read_picture(MAPS / "textures" / "chandelier.png")
+        lamp = read_image(MAPS / "textures" / "chandelier.png")
         images[_LAMP] = np.hsplit(lamp, _LAMP_FRAMES)[0]
         lines += _LIGHT_LINES
     lines += ["", *(row.tobytes().decode() for row in cells)]
@@ -84,7 +84,7 @@ def _write_map(path: Path, images: dict[str, Picture], rest: str, force: bool) -
     text = "".join(f"{word} ./{name}\n" for word, name in names.items()) + f"\n{rest}"
     contents = [*map(encode_xpm, images.values()), text.encode()]
     for target, content in zip(targets, contents, strict=True):
-        with whole_file(target) as file:
+        with atomic_write(target) as file:
             file.write(content)
     return targets
 

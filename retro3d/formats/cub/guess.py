@@ -229,13 +229,13 @@ def assign_images(guesses: dict[str, Guess], hints: Hints) -> dict[str, Guess]:
     """Give the guesses images: by name, then by initial, then by elimination."""
 
     def take(char: str, hint: Hint) -> None:
-        guess = guesses[char]._replace(picture=hints.use(hint).image)
+        guess = guesses[char]._replace(image=hints.use(hint).image)
         if hint.kind == "enemy" and guess.kind == "sprite":
             guess = Guess("enemy", f"the line {hint.word} says so", hint.image)
         guesses[char] = guess
 
     def lacking(*kinds: str) -> list[str]:
-        return [c for c, guess in guesses.items() if guess.kind in kinds and not guess.picture]
+        return [c for c, guess in guesses.items() if guess.kind in kinds and not guess.image]
 
     for char, hint in hints.named.items():
         if char in guesses:

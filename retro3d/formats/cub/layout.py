@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from retro3d.errors import printable
 from retro3d.formats.cub.model import MAX_PROBLEMS_PER_CODE, Report
-from retro3d.formats.source import Fault
+from retro3d.formats.source import Diagnostic
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.uint32]  # Unicode code points
@@ -64,7 +64,7 @@ class Layout:
         line, column = self.report.lines[number - 1], x
         if "\t" in line:
             column = next(n for n in range(x + 1) if len(line[:n].expandtabs(TAB_STOP)) >= x)
-        self.report.add(Fault(code, number, column, message, drawing), warning)
+        self.report.add(Diagnostic(code, number, column, message, drawing), warning)
 
 
 def label_regions(mask: Mask) -> NDArray[np.int32]:

@@ -172,7 +172,7 @@ class _Attempt:
     def follow_legend(self, legend: Mapping[str, str], start: str, guessed: str) -> None:
         if " " in guessed:
             fill_enclosed_blanks(self._layout)
-        kinds = {char: cells.EVERY_KIND[name] for char, name in legend.items()}
+        kinds = {char: cells.ALL_KINDS[name] for char, name in legend.items()}
         self._finish(self._stated(start) | kinds | self._elements.kinds, start, guessed)
 
     def guess(self, choices: Mapping[str, CellChoice]) -> None:
@@ -248,9 +248,9 @@ class _Attempt:
         for char, found in guess.assign_images(self.guesses | roles, hints).items():
             if char in self.guesses:
                 self.guesses[char] = found
-            elif found.picture:
+            elif found.image:
                 is_door = stated[char].shape == cells.Shape.PANEL
-                loose_elements.set_image(self._elements, char, found.picture, first_only=is_door)
+                loose_elements.set_image(self._elements, char, found.image, first_only=is_door)
 
     def _apply_choices(self, choices: Mapping[str, CellChoice]) -> None:
         """Let the legend file and the player's choices overrule the guesses."""
@@ -266,16 +266,16 @@ class _Attempt:
             if char not in self.choices and not guess.is_standard(char, found)
         }
         for char, found in self.guesses.items():
-            if (choice := self.choices.get(char)) and choice.picture:
+            if (choice := self.choices.get(char)) and choice.image:
                 loose_elements.set_chosen_image(self._elements, char, choice, self.report.path)
-            elif found.picture:
+            elif found.image:
                 is_door = self._kind(char).shape == cells.Shape.PANEL
-                loose_elements.set_image(self._elements, char, found.picture, first_only=is_door)
+                loose_elements.set_image(self._elements, char, found.image, first_only=is_door)
 
     def _kind(self, char: str) -> cells.Kind:
         """Return the chosen kind, or else the guess. Choosing a door leaves an open one open."""
-        guessed = cells.EVERY_KIND[self.guesses[char].kind]
-        chosen = cells.EVERY_KIND[self.choices[char].kind] if char in self.choices else guessed
+        guessed = cells.ALL_KINDS[self.guesses[char].kind]
+        chosen = cells.ALL_KINDS[self.choices[char].kind] if char in self.choices else guessed
         return guessed if (guessed, chosen) == (cells.OPEN_DOOR, cells.DOOR) else chosen
 
     def _finish(self, known: dict[str, cells.Kind], start: str, guessed: Collection[str]) -> None:
@@ -303,7 +303,9 @@ class _Attempt:
             reader.check_texels(self.report, self._elements, cub)
         if self.report.errors:
             raise _as_error(self.report, shown=3)  # each is an image that exceeds a limit
-        return replace(cub, guesses=self.guesses, choices=self.choices, brief=self.notes.brief())
+        return replace(
+            cub, guesses=self.guesses, choices=self.choices, summary=self.notes.summary()
+        )
 
     def _cut_sheets(self, images: dict[str, Frames], loader: LooseTextureLoader) -> None:
         """Cut sprite sheets, and write each grid into the plan so that replays look the same."""

@@ -222,7 +222,7 @@ def set_image(elements: Elements, slot: str, text: str, first_only: bool) -> Non
 
 def set_chosen_image(elements: Elements, char: str, choice: CellChoice, map_path: str) -> None:
     """Name a chosen image relative to the map, so that recordings can move with the project."""
-    path = os.path.relpath(choice.picture, map_folder(map_path))
+    path = os.path.relpath(choice.image, map_folder(map_path))
     elements.images[char] = Span(path, 1, 1), choice.frames
 
 

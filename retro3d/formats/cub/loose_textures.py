@@ -22,7 +22,7 @@ from retro3d.formats.cub.model import (
     Topic,
     foreign_image_warnings,
 )
-from retro3d.formats.cub.project import foreign_images, project_pictures
+from retro3d.formats.cub.project import foreign_images, project_images
 from retro3d.formats.cub.textures import TextureLoader, build_map, drawn_texels
 from retro3d.formats.image import Picture
 from retro3d.formats.source import FilePath
@@ -200,7 +200,7 @@ class LooseTextureLoader(TextureLoader):
 
     @cached_property
     def _project_images(self) -> list[Path]:
-        return project_pictures(self._report.path)
+        return project_images(self._report.path)
 
     def _list(self, folder: Path) -> list[str]:
         if folder not in self._listings:
@@ -223,7 +223,7 @@ def _stem(name: str) -> str:
     return IMAGE_NAME.sub("", name).lower()
 
 
-def dress_with_stand_ins(
+def load_plan_textures(
     plan: Plan, path: FilePath, other_levels: Sequence[CubMap]
 ) -> tuple[CubMap, list[str]]:
     """Load a recorded plan's textures. Return the map, and warnings about missing ones."""

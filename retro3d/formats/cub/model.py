@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from retro3d.errors import printable, shorten
 from retro3d.formats.cub.cells import DOOR, MANDATORY_CELLS, OPEN_DOOR, Kind
 from retro3d.formats.image import Picture
-from retro3d.formats.source import Fault, format_fault
+from retro3d.formats.source import Diagnostic, format_diagnostic
 
 FACES = ("NO", "SO", "WE", "EA")
 MAX_PROBLEMS_PER_CODE = 50
@@ -43,14 +43,14 @@ class Guess(NamedTuple):
 
     kind: str
     reason: str
-    picture: str = ""
+    image: str = ""
 
 
 class CellChoice(NamedTuple):
     """A CellChoice is the player's meaning for a character, and optionally an image's path."""
 
     kind: str
-    picture: str = ""
+    image: str = ""
     frames: int = 1
 
 
@@ -88,7 +88,7 @@ class CubMap:
     files: dict[FileVersion, Picture] = field(default_factory=dict)  # every file that it loaded
     guesses: dict[str, Guess] = field(default_factory=dict)
     choices: dict[str, CellChoice] = field(default_factory=dict)  # these overrule the guesses
-    brief: str = ""  # a one-line summary of what was assumed
+    summary: str = ""  # a one-line summary of what was assumed
 
     @property
     def ambient(self) -> int | None:
@@ -108,7 +108,7 @@ class CubMap:
             if MANDATORY_CELLS.get(char) != kind
         }
 
-    def places(self, char: str) -> NDArray[np.intp]:
+    def positions(self, char: str) -> NDArray[np.intp]:
         """Return the x and y of each cell that holds a character."""
         return np.argwhere(self.grid == list(self.plan.kinds).index(char))[:, ::-1]
 
@@ -120,11 +120,11 @@ class Report:
     path: str
     strict: bool = False
     lines: list[str] = field(default_factory=list)
-    errors: list[Fault] = field(default_factory=list)
-    warnings: list[Fault] = field(default_factory=list)
+    errors: list[Diagnostic] = field(default_factory=list)
+    warnings: list[Diagnostic] = field(default_factory=list)
     _counts: Counter[tuple[str, bool]] = field(default_factory=Counter)
 
-    def add(self, problem: Fault, warning: bool = False) -> None:
+    def add(self, problem: Diagnostic, warning: bool = False) -> None:
         """Record a problem, unless there are too many like it. Strict mode has no warnings."""
         warning = warning and not self.strict
         self._counts[problem.code, warning] += 1
@@ -135,13 +135,13 @@ class Report:
             (self.warnings if warning else self.errors).append(problem)
 
     def error(self, code: str, line: int, column: int, message: str) -> None:
-        self.add(Fault(code, line, column, message))
+        self.add(Diagnostic(code, line, column, message))
 
     def warn(self, code: str, line: int, column: int, message: str) -> None:
-        self.add(Fault(code, line, column, message), warning=True)
+        self.add(Diagnostic(code, line, column, message), warning=True)
 
-    def describe(self, problems: list[Fault]) -> list[str]:
-        return [format_fault(self.path, self.lines, problem) for problem in problems]
+    def describe(self, problems: list[Diagnostic]) -> list[str]:
+        return [format_diagnostic(self.path, self.lines, problem) for problem in problems]
 
 
 class Topic(Enum):
@@ -156,8 +156,8 @@ class Topic(Enum):
     SHEET = "cut into frames", "{count} sheet{s} cut"
     STAND_IN = "stand-ins for missing or unusable textures", "{count} texture{s} missing"
 
-    def __init__(self, heading: str, brief: str) -> None:
-        self.heading, self.brief = heading, brief
+    def __init__(self, heading: str, summary: str) -> None:
+        self.heading, self.summary = heading, summary
 
 
 class Assumptions:
@@ -186,9 +186,9 @@ class Assumptions:
         head = f"{path}: played with these assumptions"
         return ["\n  ".join(map(printable, [head, *lines]))]
 
-    def brief(self) -> str:
+    def summary(self) -> str:
         """Return a summary that is short enough for the window."""
-        parts = [_counted(t.brief, len(items)) for t, items in self._items.items() if items]
+        parts = [_counted(t.summary, len(items)) for t, items in self._items.items() if items]
         sentences = [f"{', '.join(parts).capitalize()}."] if parts else []
         if self.guesses:
             sentences.insert(0, f"Guessed {shorten(' '.join(self.guesses), 30)} (L: legend).")

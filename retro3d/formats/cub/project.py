@@ -12,7 +12,7 @@ from retro3d.formats.cub import cells
 from retro3d.formats.cub.elements import IMAGE_NAME, Span, parse_cell
 from retro3d.formats.cub.hints import ANIMATION_STATES, SCREEN_WORDS, kind_in, words_in
 from retro3d.formats.cub.model import CellChoice, CubMap
-from retro3d.formats.output import unfinished
+from retro3d.formats.output import delete_on_failure
 from retro3d.formats.source import FilePath, UnreadableError, read_lines
 
 PARENTS_SEARCHED = 4
@@ -21,7 +21,7 @@ _IMAGE_FOLDERS = ("textures", "texture", "assets", "resources", "sprites", "imag
 _MAP_FOLDER = re.compile(r"map|maps([-_].*)?|.*[-_]maps", re.IGNORECASE)
 _LIBRARY_FOLDERS = (".", "minilibx", "mlx", "libft")
 _MAX_FOLDERS, _MAX_IMAGES = 2000, 2000
-NAME = "legend.cells"
+LEGEND_FILE = "legend.cells"
 _HEADER = "# What this project's map characters mean to retro3d: CELL char kind [path [frames]]"
 _MAX_LEGEND_BYTES = 2**20
 
@@ -73,7 +73,7 @@ def project_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
         yield Path(folder), names
 
 
-def project_pictures(map_path: FilePath) -> list[Path]:
+def project_images(map_path: FilePath) -> list[Path]:
     images = (
         folder / name
         for folder, names in project_folders(project_root(map_path))
@@ -104,7 +104,7 @@ def find_door_image(map_path: FilePath, wall: str) -> Path | None:
             len(path.stem),
         )
 
-    return min(filter(is_door, project_pictures(map_path)), key=rank, default=None)
+    return min(filter(is_door, project_images(map_path)), key=rank, default=None)
 
 
 def foreign_images(cub: CubMap, map_path: FilePath) -> list[str]:
@@ -125,10 +125,12 @@ def find_legend_file(map_path: FilePath) -> Path | None:
     home = map_folder(map_path)
     if home == MAPS.resolve():
         return None
-    if os.path.lexists(home / NAME):
-        return home / NAME
+    if os.path.lexists(home / LEGEND_FILE):
+        return home / LEGEND_FILE
     root = project_root(map_path)
-    found = [folder / NAME for folder, names in project_folders(root) if NAME in names]
+    found = [
+        folder / LEGEND_FILE for folder, names in project_folders(root) if LEGEND_FILE in names
+    ]
 
     def distance(path: Path) -> tuple[int, int]:
         return -len(os.path.commonpath([home, path])), len(path.parts)
@@ -160,14 +162,14 @@ def save_choices(map_path: FilePath, choices: Mapping[str, CellChoice]) -> Path:
         raise FileError("The bundled levels keep their meanings.")
     in_use = find_legend_file(map_path)
     merged = (read_legend_file(in_use) if in_use else {}) | dict(choices)
-    path = in_use or map_folder(map_path) / NAME
+    path = in_use or map_folder(map_path) / LEGEND_FILE
     comments = [line for line in read_lines(path) if line.lstrip()[:1] == "#"] if in_use else []
     lines = [_as_line(char, choice, path.parent) for char, choice in sorted(merged.items())]
     text = "\n".join([*(comments or [_HEADER]), *lines, ""])
-    draft = path.with_name(f".{NAME}.{os.urandom(6).hex()}")
-    # `whole_file` would follow a link, and a downloaded project's link may point anywhere.
+    draft = path.with_name(f".{LEGEND_FILE}.{os.urandom(6).hex()}")
+    # `atomic_write` would follow a link, and a downloaded project's link may point anywhere.
     try:
-        with unfinished(draft):
+        with delete_on_failure(draft):
             draft.write_text(text, "utf-8", "surrogateescape")
             draft.replace(path)
     except OSError as error:
@@ -176,11 +178,11 @@ def save_choices(map_path: FilePath, choices: Mapping[str, CellChoice]) -> Path:
 
 
 def _as_line(char: str, choice: CellChoice, folder: Path) -> str:
-    cells.check_meaning(char, choice.kind, may_be_start=True)
-    if not choice.picture:
+    cells.parse_kind(char, choice.kind, may_be_start=True)
+    if not choice.image:
         return f"CELL {char} {choice.kind}"
-    if "\n" in choice.picture or "\r" in choice.picture:
-        raise UnreadableError(choice.picture, "has a line break in its name")
-    image = Path(os.path.relpath(folder / choice.picture, folder)).as_posix()
+    if "\n" in choice.image or "\r" in choice.image:
+        raise UnreadableError(choice.image, "has a line break in its name")
+    image = Path(os.path.relpath(folder / choice.image, folder)).as_posix()
     frames = f" {choice.frames}" if choice.frames > 1 else ""
     return f"CELL {char} {choice.kind} {image}{frames}"

@@ -51,7 +51,7 @@ def parse_plan(
     elements = ElementReader(report, check_overrides(meanings)).read()
     plan = None
     if layout := lay_out(report, elements.row_lines):
-        named = {char: cells.EVERY_KIND[name] for char, name in legend(elements).items()}
+        named = {char: cells.ALL_KINDS[name] for char, name in legend(elements).items()}
         kinds = kinds_in_use(layout, cells.MANDATORY_CELLS | named | elements.kinds)
         plan = make_plan(layout, elements, kinds)
     if plan is None:
@@ -61,7 +61,7 @@ def parse_plan(
 
 def check_overrides(meanings: Mapping[str, str] | None) -> dict[str, cells.Kind]:
     """Return the kinds that `--cell` options name, or raise ValueError."""
-    overrides = {char: cells.check_meaning(char, kind) for char, kind in (meanings or {}).items()}
+    overrides = {char: cells.parse_kind(char, kind) for char, kind in (meanings or {}).items()}
     if len(overrides) > cells.MAX_CUSTOM_CELLS:
         raise ValueError(f"the limit is {cells.MAX_CUSTOM_CELLS} kinds of cell")
     return overrides

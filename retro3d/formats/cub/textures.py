@@ -18,7 +18,7 @@ from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.elements import IMAGE_NAME, MANDATORY, MAX_FRAMES, Span
 from retro3d.formats.cub.model import FACES, CubMap, FileVersion, Frames, Plan, Report, Tile
 from retro3d.formats.cub.project import folders_above
-from retro3d.formats.image import Picture, TooManyTexelsError, read_picture
+from retro3d.formats.image import Picture, TooManyTexelsError, read_image
 from retro3d.formats.source import TooLargeError, UnreadableError
 from retro3d.formats.xpm import FULL_ALPHA
 
@@ -89,7 +89,7 @@ class TextureLoader:
         file = (os.path.realpath(path), status.st_size, status.st_mtime_ns)
         if file not in self._loaded:
             used = sum(image.size for image in self._loaded.values())
-            self._loaded[file] = read_picture(path, limits.MAP_TEXELS - used)
+            self._loaded[file] = read_image(path, limits.MAP_TEXELS - used)
         self.files[file] = self._loaded[file]
         return self.files[file]
 
@@ -125,7 +125,7 @@ def _split(strip: Picture, count: int) -> Frames:
 @cache
 def bundled_frames(name: str, folder: Path = ASSETS / "maze") -> Frames:
     """Return the frames, which are square, of a texture that ships with retro3d."""
-    image = read_picture(folder / name)
+    image = read_image(folder / name)
     return tuple(np.hsplit(image, image.shape[1] // image.shape[0]))
 
 

@@ -188,7 +188,7 @@ def _make_part(tree: Json, mesh: Json, primitive: Json, source: _Material) -> Pa
 
     raw = mesh.get("vertex_attributes", {})
     normals, uvs, colors, material = raw.get("_NORMAL"), None, None, source.material
-    if "_UV" in raw and material.picture is not None:
+    if "_UV" in raw and material.texture is not None:
         uvs = source.transform_uvs(values(source.uv_set, raw["_UV"]))
     if "_COLOR" in raw:
         colors = _linear_to_srgb(parts.normalize_ints(raw["_COLOR"]))
@@ -246,7 +246,7 @@ def _read_material(tree: Json, index: int | None, resources: Resources) -> _Mate
     pixels = resources.variant(pixels, _bake_sampler, min_alpha, *wraps)
     transform = info.get("extensions", {}).get("KHR_texture_transform", {})
     uv_set = f"TEXCOORD_{transform.get('texCoord', info.get('texCoord', 0))}"
-    return _Material(replace(plain, picture=pixels), plain, plain, uv_set, transform, wraps)
+    return _Material(replace(plain, texture=pixels), plain, plain, uv_set, transform, wraps)
 
 
 def _load_texture(tree: Json, texture: Json, resources: Resources) -> Picture | None:

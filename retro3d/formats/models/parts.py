@@ -17,7 +17,7 @@ DEFAULT_COLOR = 0xD0D0D0
 class ModelMaterial:
     color: int = DEFAULT_COLOR
     opacity: float = 1.0
-    picture: Picture | None = None
+    texture: Picture | None = None
     is_two_sided: bool = True  # Only glTF has a winding order that can be trusted.
 
 
@@ -71,7 +71,7 @@ def validate(part: Part) -> Part:
     return part._replace(normals=normals if normals.any(axis=1).mean() > 0.9 else None)
 
 
-def bounds_of(parts: Sequence[Part]) -> NDArray[np.float64]:
+def bounding_box(parts: Sequence[Part]) -> NDArray[np.float64]:
     """Return the min and max corners of the parts' axis-aligned bounding box."""
     columns = [np.ascontiguousarray(part.vertices.T) for part in parts]
     ends = [end([end(each, axis=1) for each in columns], axis=0) for end in (np.min, np.max)]

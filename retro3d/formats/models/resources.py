@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from retro3d import limits
 from retro3d.errors import shorten
-from retro3d.formats.image import Picture, read_picture
+from retro3d.formats.image import Picture, read_image
 from retro3d.formats.models.parts import UnsupportedError
 from retro3d.formats.source import UnreadableError
 
@@ -61,7 +61,7 @@ class Resources:
             self._textures[source] = None
             try:
                 path = source if isinstance(source, Path) else name
-                self._textures[source] = texture = read_picture(path, self._texels_left, data)
+                self._textures[source] = texture = read_image(path, self._texels_left, data)
                 self._texels_left -= texture.size
             except UnreadableError as error:
                 self.warn(f"the texture '{shorten(name)}' {error.cause}")

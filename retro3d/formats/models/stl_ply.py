@@ -83,7 +83,7 @@ def read_ply(path: Path, resources: Resources) -> list[Part]:
     vertices, faces = mesh["vertices"], triangulate_quads(mesh["faces"])
     if texture is not None and "visual" in mesh:
         uvs = mesh["visual"].uv * (1, -1) + (0, 1)  # In PLY, v points up.
-        return [Part(ModelMaterial(0xFFFFFF, picture=texture), vertices, faces, uvs=uvs)]
+        return [Part(ModelMaterial(0xFFFFFF, texture=texture), vertices, faces, uvs=uvs)]
     return [_with_colors(Part(_DEFAULT_MATERIAL, vertices, faces), mesh)]
 
 

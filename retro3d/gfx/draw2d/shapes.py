@@ -5,15 +5,15 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from retro3d.argument_errors import public, raise_for_bad_argument
 from retro3d.errors import check_range
-from retro3d.gfx.color import Color, color_of, colors_for, mix
+from retro3d.gfx.color import Color, mix, parse_color, parse_colors
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.lines import LineEnd, LineStyle, stroke_thin, stroke_wide
+from retro3d.gfx.lines import LineEnd, LineStyle, rasterize_line, rasterize_wide_line
 from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, ints, load, store
-from retro3d.slips import public, raise_for_bad_argument
 
 _ANGLES = np.linspace(0, 2 * np.pi, 49)
 _UNIT_CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
@@ -33,7 +33,7 @@ def fill_rect(
     try:
         if not 0 <= opacity <= 1:
             check_range("opacity", opacity, 0, 1)
-        _fill_rect.call(frame._flush(), x, y, x + width, y + height, color_of(color), opacity)
+        _fill_rect.call(frame._flush(), x, y, x + width, y + height, parse_color(color), opacity)
     except Exception as error:
         raise_for_bad_argument(fill_rect, error, locals())
         raise
@@ -59,7 +59,7 @@ def draw_lines(
         return
     if ends.ndim != 2 or ends.shape[1] != 4:
         raise ValueError(f"segments must have the shape (n, 4), not {ends.shape}")
-    packed = colors_for(colors, len(ends))
+    packed = parse_colors(colors, len(ends))
     _draw_lines(frame.pixels, ends, packed, int(check_range("thickness", thickness, 1, 256)))
 
 
@@ -70,7 +70,7 @@ def draw_line(
     try:
         if not 1 <= thickness <= 256:
             check_range("thickness", thickness, 1, 256)
-        _draw_line.call(frame._flush(), x0, y0, x1, y1, color_of(color), thickness)
+        _draw_line.call(frame._flush(), x0, y0, x1, y1, parse_color(color), thickness)
     except Exception as error:
         raise_for_bad_argument(draw_line, error, locals())
         raise
@@ -126,9 +126,9 @@ def _stroke(
     a = LineEnd(np.floor(x0) + 0.5, np.floor(y0) + 0.5, 0.0)
     b = LineEnd(np.floor(x1) + 0.5, np.floor(y1) + 0.5, 0.0)
     if thickness == 1:
-        stroke_thin(pixels, None, a, b, LineStyle(color, False, 1.0))
+        rasterize_line(pixels, None, a, b, LineStyle(color, False, 1.0))
     else:
-        stroke_wide(pixels, a, b, color, thickness)
+        rasterize_wide_line(pixels, a, b, color, thickness)
 
 
 @Unchecked

@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retro3d import limits
+from retro3d.argument_errors import public, raise_for_bad_argument
 from retro3d.bundled import ASSETS
 from retro3d.errors import check_range
-from retro3d.formats.image import Picture, read_picture
-from retro3d.gfx.color import color_of, colors_for
+from retro3d.formats.image import Picture, read_image
+from retro3d.gfx.color import parse_color, parse_colors
 from retro3d.gfx.draw2d.blit import NO_TINT, Batch, Sheet, blit, blit_one
 from retro3d.gfx.draw2d.sheets import ANGLE_STEPS, make_sheet, premultiplied, variant_shape
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.simd import LANES
 from retro3d.kernels.threads import parallel_for
-from retro3d.slips import public, raise_for_bad_argument
 
 # A small sprite is rotated to every angle at once, so that no later frame stalls for one.
 _MAX_PREPARED_PIXELS = 2**23
@@ -77,7 +77,7 @@ def square_size(height: int, pixel_aspect: float) -> tuple[int, int]:
     return min(max(round(height / pixel_aspect), 1), 4 * height, limits.IMAGE_SIDE), height
 
 
-def rgba_of(image: Picture) -> NDArray[np.uint8]:
+def to_rgba(image: Picture) -> NDArray[np.uint8]:
     """Convert a 0xAARRGGBB image to (height, width, 4) RGBA bytes."""
     channels = np.ascontiguousarray(image).view(np.uint8).reshape(*image.shape, 4)
     return channels[..., [2, 1, 0, 3]]
@@ -86,8 +86,8 @@ def rgba_of(image: Picture) -> NDArray[np.uint8]:
 @lru_cache(maxsize=64)
 def sized_sprite(name: str, height: int, pixel_aspect: float) -> Sprite:
     """Load a row of square sprite frames from assets/sprites, to be drawn `height` rows tall."""
-    image = read_picture(ASSETS / "sprites" / f"{name}.png")
-    frames = np.hsplit(rgba_of(image), image.shape[1] // image.shape[0])
+    image = read_image(ASSETS / "sprites" / f"{name}.png")
+    frames = np.hsplit(to_rgba(image), image.shape[1] // image.shape[0])
     return Sprite(frames, square_size(height, pixel_aspect))
 
 
@@ -135,7 +135,7 @@ def _draw_one(
     try:
         variant = 0 if angle is None else round(angle * (ANGLE_STEPS / 360)) % ANGLE_STEPS
         variant += 0 if number is None else int(number) % len(sprite._frames) * ANGLE_STEPS
-        index, color = indices.item(variant), NO_TINT if tint is None else color_of(tint)
+        index, color = indices.item(variant), NO_TINT if tint is None else parse_color(tint)
     except (TypeError, ValueError, OverflowError):
         return False
     if index >= 0:  # Otherwise the variant has yet to be made.
@@ -164,6 +164,6 @@ def _draw_batch(
         numbers = one_or_each("frames", frames, len(lefts)).astype(np.intp)
         ids += numbers % len(sprite._frames) * ANGLE_STEPS
     sheet, indices = sprite._sheet_for(ids, rotates=angles is not None)
-    colors = _NO_TINTS if tints is None else colors_for(tints, len(lefts))
+    colors = _NO_TINTS if tints is None else parse_colors(tints, len(lefts))
     cost = len(lefts) * sprite.size[1] * (1 + sprite.size[0] // LANES) / 1000
     parallel_for(blit, frame.height, cost, frame.pixels, sheet, Batch(lefts, tops, indices, colors))

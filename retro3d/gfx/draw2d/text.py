@@ -8,15 +8,15 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from retro3d.argument_errors import raise_for_bad_argument
 from retro3d.bundled import ASSETS
 from retro3d.errors import check_range
-from retro3d.gfx.color import BLACK, WHITE, Color, color_of
+from retro3d.gfx.color import BLACK, WHITE, Color, parse_color
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES, floats, gather, ints, load, minimum, ramp, store, where
-from retro3d.slips import raise_for_bad_argument
 
 GLYPH_HEIGHT = 9  # capitals take seven rows and descenders two
 LINE_HEIGHT = 10
@@ -40,10 +40,10 @@ def draw_text(
             check_range("scale", scale, 1, 256)
         if align not in _ALIGNMENTS:
             raise ValueError(f"align must be one of {', '.join(_ALIGNMENTS)}, not {align!r}")
-        ink, edge = color_of(color), _TRANSPARENT if outline is None else color_of(outline)
+        ink, edge = parse_color(color), _TRANSPARENT if outline is None else parse_color(outline)
         pixels, halves, row = frame._flush(), _ALIGNMENTS[align], 0
         for line in text.split("\n"):
-            _blit_mask.call(pixels, stencil_of(line), x, y, row, halves, scale, ink, edge)
+            _blit_mask.call(pixels, text_mask(line), x, y, row, halves, scale, ink, edge)
             row += LINE_HEIGHT
     except Exception as error:
         raise_for_bad_argument(draw_text, error, locals())
@@ -52,7 +52,7 @@ def draw_text(
 
 def text_width(text: str, scale: int = 1) -> int:
     """Return the width of the longest line, in pixels."""
-    return max(stencil_of(line).shape[1] - 2 for line in text.split("\n")) * scale
+    return max(text_mask(line).shape[1] - 2 for line in text.split("\n")) * scale
 
 
 @lru_cache(maxsize=64)
@@ -87,7 +87,7 @@ def _glyph(char: str) -> NDArray[np.bool_]:
 
 
 @lru_cache(maxsize=512)
-def stencil_of(line: str) -> NDArray[np.uint8]:
+def text_mask(line: str) -> NDArray[np.uint8]:
     """Return a line's mask: 2 for text, 1 for outline and 0 for neither, with a 1 pixel margin."""
     bitmap = np.concatenate([_glyph(char) for char in line or " "], axis=1)
     mask = np.zeros((GLYPH_HEIGHT + 2, bitmap.shape[1] + 1), np.uint8)

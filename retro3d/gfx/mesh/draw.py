@@ -11,11 +11,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from retro3d.argument_errors import public, raise_for_bad_argument
 from retro3d.errors import check_flag, check_range
 from retro3d.geometry.camera import Camera, Pose
 from retro3d.geometry.quaternion import NO_TURN, Quaternion
 from retro3d.geometry.vector import ORIGIN, Vector
-from retro3d.gfx.color import WHITE, Color, color_of, colors_for
+from retro3d.gfx.color import WHITE, Color, parse_color, parse_colors
 from retro3d.gfx.draw2d.sprites import one_or_each
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh import commands
@@ -36,7 +37,6 @@ from retro3d.gfx.mesh.pipeline import execute
 from retro3d.gfx.mesh.setup import UV_MARGIN
 from retro3d.gfx.mesh.texture import Texture
 from retro3d.kernels.records import Records
-from retro3d.slips import public, raise_for_bad_argument
 
 Blend = Literal["opaque", "add", "multiply"]
 _BLENDS = {"opaque": commands.OPAQUE, "add": commands.ADD, "multiply": commands.MULTIPLY}
@@ -74,7 +74,7 @@ def draw_mesh(
             wide = high = deep = scale
         else:
             wide, high, deep = scale  # type: ignore[misc]
-        color = tint & WHITE if type(tint) is int else color_of(tint)
+        color = tint & WHITE if type(tint) is int else parse_color(tint)
         call = len(frame._pending.commands)
         pose = CALL_AND_POSE.pack(1, call, x, y, z, w, i, j, k, wide, high, deep, color, 0)
         if isinstance(mesh, Mesh):
@@ -224,7 +224,7 @@ def _record_copies(
 def _poses(positions: ArrayLike, tints: ArrayLike) -> Records:
     points = rows_of("positions", positions, 3)
     poses = np.zeros(len(points), POSE)
-    poses["position"], poses["tint"] = points, colors_for(tints, len(points))
+    poses["position"], poses["tint"] = points, parse_colors(tints, len(points))
     return poses
 
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from retro3d.argument_errors import public
 from retro3d.errors import check_range
 from retro3d.geometry.camera import Camera
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import ORIGIN, Vector
-from retro3d.gfx.color import BLACK, WHITE, Color, color_of
+from retro3d.gfx.color import BLACK, WHITE, Color, parse_color
 from retro3d.gfx.mesh.commands import (
     ADD,
     FOG,
@@ -24,7 +25,6 @@ from retro3d.gfx.mesh.commands import (
     by_value,
 )
 from retro3d.kernels.pointers import address_of
-from retro3d.slips import public
 
 _OVER_THE_SHOULDER = Vector(-0.45, 0.6, 0.66)
 #: Fog hides what is added or multiplied by fading it to the color that changes nothing.
@@ -104,9 +104,9 @@ def pack_fog(color: Color, start: float, end: float, blend: int) -> bytes:
     if not -math.inf < start < end < math.inf:
         raise ValueError(f"fog must start before it ends, not at {start} and {end}")
     start, density = min(max(start, -1e18), 1e18), min(1 / (end - start), 1e15)
-    return FOG.pack(_NEUTRAL_COLORS.get(blend, color_of(color)), start, density)
+    return FOG.pack(_NEUTRAL_COLORS.get(blend, parse_color(color)), start, density)
 
 
 def _levels(color: Color, strength: float = 1.0) -> tuple[float, float, float]:
-    red, green, blue = color_of(color).to_bytes(3)
+    red, green, blue = parse_color(color).to_bytes(3)
     return red * strength / 255, green * strength / 255, blue * strength / 255

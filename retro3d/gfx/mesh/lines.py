@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from retro3d.argument_errors import public
 from retro3d.errors import check_range
 from retro3d.geometry.camera import Camera, Pose, focal_length
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import Vector
-from retro3d.gfx.color import Color, color_of, colors_for
+from retro3d.gfx.color import Color, parse_color, parse_colors
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.lines import LineEnd, LineStyle, stroke_thin
+from retro3d.gfx.lines import LineEnd, LineStyle, rasterize_line
 from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.mesh.model import Model
 from retro3d.gfx.mesh.transform import dot, vector_of
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.slips import public
 
 #: A face of a pixel or two has no slope that the depth test could allow for, so its edges are
 #: moved this much nearer.
@@ -60,7 +60,9 @@ def draw_lines_3d(
         raise ValueError(f"segments must have the shape (n, 2, 3), not {ends.shape}")
     count = ends.size // 6
     pairs = np.arange(2 * count, dtype=np.uint32).reshape(-1, 2).T.copy()
-    edges = _Edges(ends.reshape(-1, 3), pairs, colors_for(colors, count), bool(additive), 1.0, True)
+    edges = _Edges(
+        ends.reshape(-1, 3), pairs, parse_colors(colors, count), bool(additive), 1.0, True
+    )
     _draw(frame, edges, camera, Pose())
 
 
@@ -78,7 +80,7 @@ def draw_wireframe(
 ) -> None:
     for mesh in model.meshes:
         geometry = mesh._geometry._replace(
-            colors=np.full_like(mesh._geometry.colors, color_of(color))
+            colors=np.full_like(mesh._geometry.colors, parse_color(color))
         )
         moved = Pose(pose.position + pose.orientation.rotate(mesh._origin), pose.orientation)
         outline(frame, geometry, camera, moved, is_closed=False)
@@ -133,4 +135,4 @@ def _stroke_edges(
                 b = Vector(a.x + t * (b.x - a.x), a.y + t * (b.y - a.y), view.near)
             start, end = _projected(a, pixels), _projected(b, pixels)
             if math.isfinite((end.x - start.x) + (end.y - start.y)):
-                stroke_thin(pixels, depth, start, end, style)
+                rasterize_line(pixels, depth, start, end, style)

@@ -6,9 +6,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from retro3d.argument_errors import public
 from retro3d.errors import check_range
 from retro3d.geometry.vector import ORIGIN, Vector
-from retro3d.gfx.color import WHITE, colors_for
+from retro3d.gfx.color import WHITE, parse_colors
 from retro3d.gfx.mesh.clusters import (
     MAX_FACES,
     Geometry,
@@ -23,7 +24,6 @@ from retro3d.gfx.mesh.workspace import FIXED_ONE
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.pointers import Pinned, address_of
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.slips import public
 
 _MAX_COORDINATE = 1e18  # Beyond this, float32 would overflow in a product.
 
@@ -70,10 +70,10 @@ class Mesh:
 
         # Lay out what moving the vertices does not change.
         face_colors = np.zeros(new_faces.shape[1], np.uint32)
-        face_colors[: len(corners)] = colors_for(colors, len(corners))[self._face_order]
+        face_colors[: len(corners)] = parse_colors(colors, len(corners))[self._face_order]
         geometry = Geometry(np.zeros((3, 0), np.float32), new_faces, face_colors, bool(two_sided))
         if any(each is not None for each in (texture, vertex_colors, normals, vertex_opacity)):
-            tints = colors_for(WHITE if vertex_colors is None else vertex_colors, len(points))
+            tints = parse_colors(WHITE if vertex_colors is None else vertex_colors, len(points))
             tints |= _alphas(vertex_opacity, len(points)) << 24
             self._is_translucent |= bool(tints.min(initial=0xFF000000) < 0xFF000000)
             geometry = geometry._replace(vertex_colors=tints[self._sources])

@@ -7,10 +7,10 @@ from os import PathLike
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.formats.models.parts import Part, bounds_of
+from retro3d.argument_errors import public
+from retro3d.formats.models.parts import Part, bounding_box
 from retro3d.gfx.mesh.mesh import Mesh
 from retro3d.gfx.mesh.texture import Texture
-from retro3d.slips import public
 
 
 @public
@@ -44,7 +44,7 @@ class Model:
 
 def model_of(parts: Sequence[Part], bilinear: bool = False) -> Model:
     model = Model(meshes_of(parts, bilinear))
-    model.bounds = bounds_of(parts)
+    model.bounds = bounding_box(parts)
     return model
 
 
@@ -52,9 +52,9 @@ def meshes_of(parts: Sequence[Part], bilinear: bool = False) -> list[Mesh]:
     textures: dict[int, Texture] = {}
     meshes = []
     for material, vertices, faces, normals, uvs, colors in parts:
-        key = id(material.picture)
-        if material.picture is not None and key not in textures:
-            textures[key] = Texture._of(material.picture, bilinear)
+        key = id(material.texture)
+        if material.texture is not None and key not in textures:
+            textures[key] = Texture._of(material.texture, bilinear)
         shading = material.color, uvs, textures.get(key), colors, normals
         meshes.append(Mesh(vertices, faces, *shading, material.is_two_sided, material.opacity))
     return meshes

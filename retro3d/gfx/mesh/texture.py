@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retro3d import limits
-from retro3d.formats.image import Picture, read_picture
+from retro3d.argument_errors import public
+from retro3d.formats.image import Picture, read_image
 from retro3d.gfx.mesh.shading import TEXTURE
 from retro3d.gfx.texture import mip_chain, resized
 from retro3d.kernels.pointers import Pinned
-from retro3d.slips import public
 
 _CLEAR_BELOW, _OPAQUE_FROM = 16, 240  # alpha
 _MIN_CUT_OUT_TEXELS = 16  # A smaller mipmap could not be partly covered in the right proportion.
@@ -35,7 +35,7 @@ class Texture:
         mipmaps: bool = True,
         clamp: Clamp = False,
     ) -> None:
-        texels = read_picture(image) if isinstance(image, str | PathLike) else _packed(image)
+        texels = read_image(image) if isinstance(image, str | PathLike) else _packed(image)
         self._store(texels, bilinear, mipmaps, clamp)
 
     @classmethod

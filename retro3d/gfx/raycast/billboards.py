@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retro3d.gfx.color import gray
-from retro3d.gfx.raycast.eye import Eye, project_point
+from retro3d.gfx.raycast.camera import GridCamera, project_point
 from retro3d.gfx.raycast.grid import MAX_TILES, VisibleProps
 from retro3d.gfx.raycast.lightmap import apply_light
 from retro3d.gfx.raycast.shading import CastTables, PaintTables, distance_light, mip_level
@@ -33,7 +33,7 @@ SPRITE = record_type(
     y=float,
     lift=float,  # from the floor to its bottom edge
     scale=float,  # the length of its longer side
-    picture=np.int32,  # an index into the `sprites` of `Materials`
+    image=np.int32,  # an index into the `sprites` of `Materials`
     glow=np.float32,  # at 1 it is fullbright: it keeps its own colors in any lamplight
 )
 
@@ -63,7 +63,7 @@ class _Sprite(NamedTuple):
 @helper
 def project_billboards(
     tiles: Array2D[np.uint8],
-    camera: Eye,
+    camera: GridCamera,
     tables: CastTables,
     props: VisibleProps,
     prop_count: int,
@@ -101,16 +101,18 @@ def _take_prop(tiles: Array2D[np.uint8], props: VisibleProps, index: int) -> _Sp
 def _check_sprite(sprite: Record, infos: Records) -> _Sprite:
     """Validate a SPRITE here, where that needs no extra pass. NaN fails every test."""
     is_in_range = abs(sprite.x) + abs(sprite.y) + abs(sprite.lift) <= _MAX_CELLS
-    has_image = 0 <= sprite.picture < len(infos) - MAX_TILES
+    has_image = 0 <= sprite.image < len(infos) - MAX_TILES
     if not (is_in_range and has_image and 0.0 <= sprite.scale <= _MAX_CELLS):
         raise ValueError(_BAD_SPRITE)
-    image = np.intp(MAX_TILES + sprite.picture)
+    image = np.intp(MAX_TILES + sprite.image)
     glow = min(max(0.0, sprite.glow), 1.0)
     return _Sprite(sprite.x, sprite.y, sprite.lift, sprite.scale, image, glow)
 
 
 @helper
-def _project(board: Record, sprite: _Sprite, info: Record, camera: Eye, strips: Records) -> bool:
+def _project(
+    board: Record, sprite: _Sprite, info: Record, camera: GridCamera, strips: Records
+) -> bool:
     """Fill in a billboard, and return whether any of it may be visible."""
     # Cull a sprite that is behind the near plane, or so far away that it is under half a pixel.
     depth, column = project_point(camera, sprite.x - camera.x, sprite.y - camera.y)
@@ -118,7 +120,7 @@ def _project(board: Record, sprite: _Sprite, info: Record, camera: Eye, strips: 
         return False
 
     # Find the strips that its opaque part covers, and cull it if walls hide it in all of them.
-    width = info.width * sprite.scale / depth / camera.spread
+    width = info.width * sprite.scale / depth / camera.plane_step
     left = column + 0.5 - width / 2
     columns = len(strips) * LANES
     first_strip = _first_pixel(left + info.left * width, columns) // LANES

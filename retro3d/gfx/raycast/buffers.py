@@ -64,7 +64,7 @@ FRAME_STATE = record_type(
     ("cover_bottom", "i8"),
     ("all_top", "i8"),  # from here to all_bottom, walls cover the whole row
     ("all_bottom", "i8"),
-    eye=np.dtype(("f8", 9)),  # type: ignore[arg-type]
+    camera=np.dtype(("f8", 9)),  # type: ignore[arg-type]
 )
 
 
@@ -73,7 +73,7 @@ class Buffers(NamedTuple):
 
     pixels: Array2D[np.uint32]
     pixel_aspect: float
-    shots: Annotated[Records, FRAME_STATE]  # one record
+    states: Annotated[Records, FRAME_STATE]  # one record
     hits: Annotated[Records, HITS]  # one record
     strips: Annotated[Records, STRIP]
     covered: Array2D[np.int32]  # every strip's `all_top` and `all_bottom`, to load eight at once

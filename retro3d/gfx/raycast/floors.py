@@ -11,8 +11,8 @@ import numpy as np
 
 from retro3d.gfx.color import WHITE, gray
 from retro3d.gfx.raycast.buffers import BAND_ROWS, Buffers
-from retro3d.gfx.raycast.eye import Eye, ray_direction
-from retro3d.gfx.raycast.lightmap import DETAIL, apply_light, sample_lightmap, to_samples
+from retro3d.gfx.raycast.camera import GridCamera, ray_direction
+from retro3d.gfx.raycast.lightmap import SAMPLES_PER_CELL, apply_light, sample_lightmap, to_samples
 from retro3d.gfx.raycast.shading import COLORED, TILED, PaintTables, distance_light, mip_level
 from retro3d.gfx.texture import HEIGHT, START, WIDTH
 from retro3d.kernels.jit import helper, signed
@@ -63,7 +63,7 @@ class _Line(NamedTuple):
 
 
 @helper
-def prepare_band(band: Record, top: int, camera: Eye, tables: PaintTables) -> None:
+def prepare_band(band: Record, top: int, camera: GridCamera, tables: PaintTables) -> None:
     """Compute the depth and the shaded color of each row in the band that starts at row `top`."""
     ceiling = tables.ceiling if tables.ceiling_kind == COLORED else WHITE
     floor = tables.floor if tables.floor_kind == COLORED else WHITE
@@ -82,7 +82,7 @@ def prepare_band(band: Record, top: int, camera: Eye, tables: PaintTables) -> No
 @helper
 def prepare_row(buffers: Buffers, y: int, band: Record) -> Row:
     """Return row y, with its spans listed in the band's memory."""
-    state = buffers.shots[0]
+    state = buffers.states[0]
     pixels, ends = buffers.pixels[y], band.span_ends[:]
     count = 0
     if state.cover_top <= y < state.cover_bottom:
@@ -132,7 +132,7 @@ def fill_row(pixels: Array1D[np.uint32], color: int) -> None:
 
 
 @helper
-def texture_row(row: Row, camera: Eye, tables: PaintTables, tiles: Tiles) -> None:
+def texture_row(row: Row, camera: GridCamera, tables: PaintTables, tiles: Tiles) -> None:
     """Fill a row's spans with the floor's or the ceiling's texture, unshaded."""
     # Choose the texture and its mipmap. Tiled floors all have one size, so only `start` differs.
     is_floor = row.y + 0.5 >= camera.horizon
@@ -175,10 +175,10 @@ def texture_row(row: Row, camera: Eye, tables: PaintTables, tiles: Tiles) -> Non
 
 
 @helper
-def _row_level(depth: float, camera: Eye, texture_width: int) -> int:
+def _row_level(depth: float, camera: GridCamera, texture_width: int) -> int:
     """Return a row's mipmap level."""
     # A distant pixel covers much more floor ahead than sideways, so compromise between the two.
-    footprint = depth * camera.spread * (0.7 + 0.3 * depth)
+    footprint = depth * camera.plane_step * (0.7 + 0.3 * depth)
     return lane(mip_level(floats(footprint * texture_width)), 0)
 
 
@@ -190,11 +190,11 @@ def _texel_shift(size: int) -> int:
 
 
 @helper
-def _line_on_map(camera: Eye, depth: float) -> _Line:
+def _line_on_map(camera: GridCamera, depth: float) -> _Line:
     ray_x, ray_y = ray_direction(camera, 0)
-    step = depth * camera.spread
+    step = depth * camera.plane_step
     left_x, left_y = camera.x + depth * ray_x, camera.y + depth * ray_y
-    return _Line(left_x, left_y, -camera.ahead_y * step, camera.ahead_x * step)
+    return _Line(left_x, left_y, -camera.forward_y * step, camera.forward_x * step)
 
 
 @helper
@@ -237,7 +237,7 @@ def shade_row(row: Row) -> None:
 
 
 @helper
-def light_row(row: Row, camera: Eye, lightmap: Record) -> None:
+def light_row(row: Row, camera: GridCamera, lightmap: Record) -> None:
     """Darken a row by distance, and multiply it by the lightmap."""
     line = _line_on_map(camera, row.depth)
     left_x, left_y = to_samples(lightmap, line.x, line.y)
@@ -246,7 +246,7 @@ def light_row(row: Row, camera: Eye, lightmap: Record) -> None:
         left, right = get_span(row, span)
         # Sample the lightmap only at the edges between strips.
         for x in range(left, right + LANES, LANES * LANES):
-            steps = floats((ramp() * LANES + x) * DETAIL)
+            steps = floats((ramp() * LANES + x) * SAMPLES_PER_CELL)
             xs, ys = steps * line.step_x + left_x, steps * line.step_y + left_y
             light = sample_lightmap(lightmap, xs, ys)
             store(row.scratch, x // LANES, multiply_colors(light, row.tint))

@@ -9,12 +9,12 @@ import numpy as np
 from retro3d.errors import check_range
 from retro3d.gfx.color import WHITE, gray
 from retro3d.gfx.raycast.buffers import Buffers
-from retro3d.gfx.raycast.eye import Eye, load_camera, ray_direction
+from retro3d.gfx.raycast.camera import GridCamera, load_camera, ray_direction
 from retro3d.gfx.raycast.grid import BLOCK, EMPTY, WEST, Grid, check_layer
 from retro3d.gfx.raycast.lightmap import (
-    DETAIL,
     LIGHTMAP,
     MAX_DISTANCE,
+    SAMPLES_PER_CELL,
     SCRATCH_SHAPE,
     Lamp,
     Scratch,
@@ -56,7 +56,7 @@ _LAMP_TYPE = record_type(color=np.int32, radius=float, flickers=bool, is_prop=bo
 _STATE = record_type(seconds=float, flash_count=np.int64)
 
 
-class Fixture(NamedTuple):
+class LampType(NamedTuple):
     """A LampType describes the lamps that stand in the middle of some cells."""
 
     color: int
@@ -78,7 +78,7 @@ class _Lamps(NamedTuple):
 class Lighting:
     """Lighting holds a grid's ambient light, its fixed lamps and the current frame's flashes."""
 
-    def __init__(self, ambient: int, types: Sequence[Fixture], cells: Array2D[np.uint8]) -> None:
+    def __init__(self, ambient: int, types: Sequence[LampType], cells: Array2D[np.uint8]) -> None:
         """`cells` has the grid's shape. It holds 0 for no lamp, 1 for the first type, and so on."""
         check_layer("the lamps' cells", cells, np.shape(cells))
         self.cells = cells
@@ -93,7 +93,7 @@ class Lighting:
         flashes = np.zeros((_MAX_FLASHES, 4))
         self._lamps = _Lamps(cells, table, max_radius, flashes, np.zeros(1, _STATE))
 
-    def set_moment(self, seconds: float, flashes: Array2D[np.float64] = NO_FLASHES) -> None:
+    def begin_frame(self, seconds: float, flashes: Array2D[np.float64] = NO_FLASHES) -> None:
         """Set the time and the flashes, which are moving lamps: rows of x, y, color and radius."""
         if count := min(len(flashes), _MAX_FLASHES):
             self._lamps.flashes[:count] = flashes[:count]
@@ -114,7 +114,7 @@ def _light(
     scratch: Scratch,
 ) -> int:
     """Fill the lightmap, tint walls and billboards by it, and return the light at the camera."""
-    state, lightmap = buffers.shots[0], lightmaps[0]
+    state, lightmap = buffers.states[0], lightmaps[0]
     camera = load_camera(state)
     _reset_lightmap(lightmap, grid, camera, buffers.strips, ambient)
     _add_lamps(grid, camera, lamps, lightmap, scratch)
@@ -134,7 +134,7 @@ def _light_at(lightmap: Record, x: float, y: float) -> Lanes:
 
 
 @helper
-def _hit_offsets(camera: Eye, strip: Record, x: int) -> tuple[Lanes, Lanes]:
+def _hit_offsets(camera: GridCamera, strip: Record, x: int) -> tuple[Lanes, Lanes]:
     """Return the offsets in cells from the camera to the walls of the strip at column x."""
     ray_x, ray_y = ray_direction(camera, floats(ramp() + x))
     depth = load(strip.depth, 0)
@@ -143,7 +143,7 @@ def _hit_offsets(camera: Eye, strip: Record, x: int) -> tuple[Lanes, Lanes]:
 
 @helper
 def _reset_lightmap(
-    lightmap: Record, grid: Grid, camera: Eye, strips: Records, ambient: int
+    lightmap: Record, grid: Grid, camera: GridCamera, strips: Records, ambient: int
 ) -> None:
     """Fit the lightmap to the bounding box of the rays, and clear it to the ambient light."""
     west = east = north = south = 0
@@ -163,11 +163,13 @@ def _reset_lightmap(
 def _sample_range(origin: float, low: int, high: int, cells: int) -> tuple[int, int]:
     """Return one axis's first sample and count, with a margin for sprites partly in view."""
     first, stop = max(int(origin) + low - 2, 0), min(int(origin) + high + 2, cells - 1) + 1
-    return first * DETAIL, (stop - first) * DETAIL
+    return first * SAMPLES_PER_CELL, (stop - first) * SAMPLES_PER_CELL
 
 
 @helper
-def _add_lamps(grid: Grid, camera: Eye, lamps: _Lamps, lightmap: Record, scratch: Scratch) -> None:
+def _add_lamps(
+    grid: Grid, camera: GridCamera, lamps: _Lamps, lightmap: Record, scratch: Scratch
+) -> None:
     """Add the flashes, which get up to half of the budget, and then the lamps from near to far."""
     flash_count = lamps.states[0].flash_count
     columns = grid.shapes.shape[1]
@@ -184,14 +186,14 @@ def _add_lamps(grid: Grid, camera: Eye, lamps: _Lamps, lightmap: Record, scratch
 
 
 @helper
-def _list_lamps(lamps: _Lamps, camera: Eye, lightmap: Record) -> int:
+def _list_lamps(lamps: _Lamps, camera: GridCamera, lightmap: Record) -> int:
     """List the cells whose lamps may reach the lightmap, nearest first, and return their count."""
     # Grow the lightmap's rectangle by the largest radius, and clip it to the grid.
     rows, columns = lamps.cells.shape
-    left = lightmap.left // DETAIL - lamps.max_radius
-    top = lightmap.top // DETAIL - lamps.max_radius
-    right = min(left + lightmap.columns // DETAIL + 2 * lamps.max_radius, columns)
-    bottom = min(top + lightmap.rows // DETAIL + 2 * lamps.max_radius, rows)
+    left = lightmap.left // SAMPLES_PER_CELL - lamps.max_radius
+    top = lightmap.top // SAMPLES_PER_CELL - lamps.max_radius
+    right = min(left + lightmap.columns // SAMPLES_PER_CELL + 2 * lamps.max_radius, columns)
+    bottom = min(top + lightmap.rows // SAMPLES_PER_CELL + 2 * lamps.max_radius, rows)
     left, top = max(left, 0), max(top, 0)
 
     # Search it in square rings around the camera, so that the list needs no sorting.
@@ -211,7 +213,7 @@ def _list_lamps(lamps: _Lamps, camera: Eye, lightmap: Record) -> int:
 
 
 @helper
-def _cell_lamp(grid: Grid, camera: Eye, lamps: _Lamps, x: int, y: int) -> Lamp:
+def _cell_lamp(grid: Grid, camera: GridCamera, lamps: _Lamps, x: int, y: int) -> Lamp:
     """Return the lamp in a cell, faded by its distance from the camera."""
     kind, shape = lamps.types[lamps.cells[y, x]], grid.shapes[y, x]
     distance = math.sqrt((x + 0.5 - camera.x) ** 2 + (y + 0.5 - camera.y) ** 2)
@@ -222,8 +224,8 @@ def _cell_lamp(grid: Grid, camera: Eye, lamps: _Lamps, x: int, y: int) -> Lamp:
         t = lamps.states[0].seconds
         phase = x * 2.4 + y * 5.3  # so that neighbors don't flicker in step
         intensity *= 0.88 + 0.07 * math.sin(9.0 * t + phase) + 0.05 * math.sin(23.0 * t - phase)
-    lamp_x, lamp_y = (x + 0.5) * DETAIL, (y + 0.5) * DETAIL
-    radius = kind.radius * DETAIL
+    lamp_x, lamp_y = (x + 0.5) * SAMPLES_PER_CELL, (y + 0.5) * SAMPLES_PER_CELL
+    radius = kind.radius * SAMPLES_PER_CELL
     return Lamp(lamp_x, lamp_y, radius, signed(kind.color), intensity, shape == BLOCK)
 
 
@@ -234,23 +236,25 @@ def _flash_lamp(grid: Grid, flash: Array1D[np.float64]) -> Lamp:
     x, y, color, radius = flash[0], flash[1], flash[2], flash[3]
     if not (1 <= x < columns - 1 and 1 <= y < rows - 1 and 0 <= color <= WHITE and radius >= 0.25):
         return Lamp(0.0, 0.0, 0.0, 0, 0.0, False)
-    radius = min(radius, LIGHT_RADIUS) * DETAIL
-    return Lamp(x * DETAIL, y * DETAIL, radius, int(color), _INTENSITY, False)
+    radius = min(radius, LIGHT_RADIUS) * SAMPLES_PER_CELL
+    return Lamp(x * SAMPLES_PER_CELL, y * SAMPLES_PER_CELL, radius, int(color), _INTENSITY, False)
 
 
 @helper
-def _seal_corners(grid: Grid, camera: Eye, lamps: _Lamps, lightmap: Record, ambient: int) -> None:
+def _seal_corners(
+    grid: Grid, camera: GridCamera, lamps: _Lamps, lightmap: Record, ambient: int
+) -> None:
     """Stop light from leaking through the points where two walls touch diagonally.
 
     Bilinear filtering reads the four samples around such a point from both sides. So the two in
     the walls copy the one on the camera's side, and the one on the far side becomes ambient.
     """
     samples = lightmap.samples
-    left, top = lightmap.left // DETAIL, lightmap.top // DETAIL
-    for y in range(top + 1, top + lightmap.rows // DETAIL):
-        for x in range(left + 1, left + lightmap.columns // DETAIL):
+    left, top = lightmap.left // SAMPLES_PER_CELL, lightmap.top // SAMPLES_PER_CELL
+    for y in range(top + 1, top + lightmap.rows // SAMPLES_PER_CELL):
+        for x in range(left + 1, left + lightmap.columns // SAMPLES_PER_CELL):
             # These two samples are just east of the cell's north-west corner.
-            below = ((y - top) * lightmap.columns + x - left) * DETAIL
+            below = ((y - top) * lightmap.columns + x - left) * SAMPLES_PER_CELL
             above = below - lightmap.columns
             for diagonal in range(2):  # 0 runs from north-west to south-east, and 1 crosses it
                 if _can_leak(grid, lamps, y, x - 1 + diagonal, x - diagonal):
@@ -272,7 +276,7 @@ def _can_leak(grid: Grid, lamps: _Lamps, y: int, upper_x: int, lower_x: int) -> 
 
 
 @helper
-def _light_walls(lightmap: Record, camera: Eye, hits: Record, strips: Records) -> None:
+def _light_walls(lightmap: Record, camera: GridCamera, hits: Record, strips: Records) -> None:
     """Multiply each wall column's light by the lightmap, half a sample in front of its face."""
     camera_x, camera_y = to_samples(lightmap, camera.x, camera.y)
     for index in range(len(strips)):
@@ -280,7 +284,7 @@ def _light_walls(lightmap: Record, camera: Eye, hits: Record, strips: Records) -
         face = load(hits.face, index * LANES)
         dx, dy = _hit_offsets(camera, strip, index * LANES)
         normal = 0.5 - floats(face & 1)  # SOUTH and EAST are odd, and their normals are negative
-        xs = dx * DETAIL + camera_x + where(face >= WEST, normal, 0.0)
-        ys = dy * DETAIL + camera_y + where(face >= WEST, 0.0, normal)
+        xs = dx * SAMPLES_PER_CELL + camera_x + where(face >= WEST, normal, 0.0)
+        ys = dy * SAMPLES_PER_CELL + camera_y + where(face >= WEST, 0.0, normal)
         light = sample_lightmap(lightmap, xs, ys)
         store(strip.light, 0, multiply_colors(load(strip.light, 0), light))

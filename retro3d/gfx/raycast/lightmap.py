@@ -33,10 +33,10 @@ from retro3d.kernels.simd import (
 from retro3d.limits import LIGHT_RADIUS
 
 _CELL_SHIFT = 2
-DETAIL = 1 << _CELL_SHIFT  # along each axis
+SAMPLES_PER_CELL = 1 << _CELL_SHIFT  # along each axis
 MAX_DISTANCE = 56  # in cells from the camera; beyond it there is only ambient light
-_MAX_SIDE = (2 * MAX_DISTANCE + 4) * DETAIL
-_MAX_RADIUS = int(LIGHT_RADIUS) * DETAIL + 1
+_MAX_SIDE = (2 * MAX_DISTANCE + 4) * SAMPLES_PER_CELL
+_MAX_RADIUS = int(LIGHT_RADIUS) * SAMPLES_PER_CELL + 1
 _MIN_VISIBILITY = 1 / 128
 
 #: A LIGHTMAP covers a rectangle of the grid, measured in samples. A channel of 128 leaves a color
@@ -77,7 +77,7 @@ class _Quadrant(NamedTuple):
 @helper
 def to_samples(lightmap: Record, x: float, y: float) -> tuple[float, float]:
     """Convert a position in cells to lightmap coordinates, which are small enough for float32."""
-    return x * DETAIL - lightmap.left - 0.5, y * DETAIL - lightmap.top - 0.5
+    return x * SAMPLES_PER_CELL - lightmap.left - 0.5, y * SAMPLES_PER_CELL - lightmap.top - 0.5
 
 
 @helper
@@ -154,7 +154,7 @@ def _propagate_row(
     y = quadrant.y + j * quadrant.step_y
     shapes, slides = grid.shapes[y >> _CELL_SHIFT], grid.slides[y >> _CELL_SHIFT]
     # The samples in a lamp's own wall don't block it.
-    in_own_wall = DETAIL // 2 if lamp.is_in_wall and j < DETAIL // 2 else 0
+    in_own_wall = SAMPLES_PER_CELL // 2 if lamp.is_in_wall and j < SAMPLES_PER_CELL // 2 else 0
     i = lit = 0
     from_side = 0.0 if j else 1.0  # what the previous sample in this row passes on
     while i < length and (i < last_lit or from_side > 0.0):
@@ -184,10 +184,10 @@ def _propagate_row(
 @helper
 def _through_door(slide: int, across: int, step: int, along: int) -> float:
     """Return the fraction of light that survives a step to this sample of a door's cell."""
-    mask = DETAIL - 1
-    if (across & mask) != (DETAIL + step) // 2:  # the panel is between the middle two
+    mask = SAMPLES_PER_CELL - 1
+    if (across & mask) != (SAMPLES_PER_CELL + step) // 2:  # the panel is between the middle two
         return 1.0
-    return min(max(slide * (DETAIL / WIDE_OPEN) - (along & mask), 0.0), 1.0)
+    return min(max(slide * (SAMPLES_PER_CELL / WIDE_OPEN) - (along & mask), 0.0), 1.0)
 
 
 @helper

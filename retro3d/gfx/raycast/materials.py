@@ -23,7 +23,7 @@ from retro3d.gfx.raycast.shading import (
     PaintTables,
 )
 from retro3d.gfx.raycast.sky import Panorama, with_zenith, zenith_rows
-from retro3d.gfx.texture import HEIGHT, START, AtlasBuilder, Form
+from retro3d.gfx.texture import HEIGHT, START, AtlasBuilder, TextureOptions
 
 
 class Material(NamedTuple):
@@ -49,7 +49,7 @@ class Materials:
         sprites: Sequence[Picture] = (),
         has_sky: bool = False,
         can_be_lit: bool = False,
-        gloom: float = 0.0,
+        light_falloff: float = 0.0,
         floor_size: tuple[int, int] | None = None,
         cut_out: Callable[[Picture], Picture] | None = None,
     ) -> None:
@@ -63,8 +63,8 @@ class Materials:
         check_range("the number of tiles", len(tiles), 0, MAX_TILES)
         if len(faces) != 4:
             raise ValueError(f"there must be 4 faces, not {len(faces)}")
-        self.light_falloff = check_range("light_falloff", gloom, 0, 1e6)
-        self.can_be_lit = can_be_lit and gloom > 0
+        self.light_falloff = check_range("light_falloff", light_falloff, 0, 1e6)
+        self.can_be_lit = can_be_lit and light_falloff > 0
         if self.can_be_lit:  # only the textured path can vary the light along a row
             floor, ceiling = _as_image(floor), _as_image(ceiling)
         self._builder = AtlasBuilder()
@@ -117,7 +117,9 @@ class Materials:
         )
 
     def _add(self, image: Picture, size: tuple[int, int] | None = None) -> int:
-        return self._builder.add(_checked(image), Form(size or image.shape, self.light_falloff > 0))
+        return self._builder.add(
+            _checked(image), TextureOptions(size or image.shape, self.light_falloff > 0)
+        )
 
     def _add_background(self, surface: int | Picture, is_sky: bool = False) -> tuple[int, int]:
         """Add a floor or a ceiling, and return its kind and its color or texture."""
@@ -126,7 +128,9 @@ class Materials:
         if not is_sky:
             return TEXTURED, self._add(surface)
         height, width = _checked(surface).shape
-        form = Form((height + zenith_rows(height), width), mipmaps=False, prepare=with_zenith)
+        form = TextureOptions(
+            (height + zenith_rows(height), width), mipmaps=False, prepare=with_zenith
+        )
         return SKY, self._builder.add(surface, form)
 
     def _add_floors(
@@ -147,7 +151,7 @@ class Materials:
         """Add a sprite's image once, however many tiles show it, and return its SPRITE_INFO."""
         if id(image) not in self._sprite_infos:
             height, width = _checked(image).shape
-            form = Form(
+            form = TextureOptions(
                 image.shape, self.light_falloff > 0, transparent=True, prepare=self._cut_out
             )
             texture = self._builder.add(image, form)

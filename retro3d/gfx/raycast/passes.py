@@ -4,7 +4,7 @@ import numpy as np
 
 from retro3d.gfx.raycast.billboards import paint_billboard, project_billboards
 from retro3d.gfx.raycast.buffers import BAND_ROWS, SLICE_ROWS, Buffers
-from retro3d.gfx.raycast.eye import Viewpoint, fit_camera, is_valid, load_camera
+from retro3d.gfx.raycast.camera import Viewpoint, fit_camera, is_valid, load_camera
 from retro3d.gfx.raycast.floors import (
     fill_row,
     light_row,
@@ -43,9 +43,9 @@ def cast(
         return BAD_VIEWPOINT
     rows, columns = buffers.pixels.shape
     camera = fit_camera(viewpoint, columns, rows, buffers.pixel_aspect)
-    state = buffers.shots[0]
+    state = buffers.states[0]
     for field, value in enumerate(camera):
-        state.eye[field] = value
+        state.camera[field] = value
 
     # Cast the rays, project the walls that they hit, and then the sprites in front of those.
     prop_count = find_faces(grid, camera, tables, props, buffers)
@@ -70,7 +70,7 @@ def paint(
     The classic raycaster writes one column at a time, so that every pixel lands in another cache
     line. This one goes across a band of rows, eight columns at a time.
     """
-    pixels, strips, state = buffers.pixels, buffers.strips, buffers.shots[0]
+    pixels, strips, state = buffers.pixels, buffers.strips, buffers.states[0]
     start, stop = first_slice * SLICE_ROWS, min(stop_slice * SLICE_ROWS, len(pixels))
     band = buffers.bands[first_slice]
     for top in range(start, stop, BAND_ROWS):
@@ -101,7 +101,7 @@ def _paint_background(
     buffers: Buffers, y: int, band: Record, tables: PaintTables, floor_tiles: Array2D[np.uint8]
 ) -> None:
     """Paint one row of floor, ceiling or sky."""
-    state, lightmap = buffers.shots[0], tables.lightmaps[0]
+    state, lightmap = buffers.states[0], tables.lightmaps[0]
     camera = load_camera(state)
     kind = tables.floor_kind if y + 0.5 >= camera.horizon else tables.ceiling_kind
     if kind == COLORED:

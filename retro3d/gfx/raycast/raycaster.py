@@ -11,7 +11,7 @@ from retro3d.gfx.color import WHITE
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.raycast.billboards import BILLBOARD, SPRITE
 from retro3d.gfx.raycast.buffers import BAND, FRAME_STATE, HITS, SLICE_ROWS, STRIP, Buffers
-from retro3d.gfx.raycast.eye import Eye, Viewpoint
+from retro3d.gfx.raycast.camera import GridCamera, Viewpoint
 from retro3d.gfx.raycast.grid import Grid, VisibleProps, check_grid, check_layer
 from retro3d.gfx.raycast.lighting import Lighting
 from retro3d.gfx.raycast.materials import Materials
@@ -33,7 +33,7 @@ _MAX_BILLBOARDS_TO_SPLIT = 1000
 class _Passes(NamedTuple):
     """_Passes holds the kernels, bound to the buffers of one Framebuffer."""
 
-    canvas: Buffers
+    buffers: Buffers
     cast: Callable[..., int]
     light: Callable[[], int] | None
     paint: Task
@@ -76,7 +76,7 @@ class Raycaster:
         if lighting:
             self._paint_tables = self._paint_tables._replace(lightmaps=lighting.lightmap)
         #: After a draw, this is the tint for what the player holds.
-        self.light_at_eye = WHITE
+        self.light_at_camera = WHITE
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the bound kernels, so that a copy binds them to its own arrays."""
@@ -100,17 +100,17 @@ class Raycaster:
             buffers.nearest_first[:count] = buffers.billboards["depth"][:count].argsort()
             cost += count * _MICROSECONDS_PER_BILLBOARD
         if light:
-            self.light_at_eye = light()
+            self.light_at_camera = light()
         if sky := self._materials.sky:
-            camera = Eye(*buffers.shots[0].eye.tolist())
-            buffers.shots["sky_step"] = project_sky(camera, sky, buffers.strips)
+            camera = GridCamera(*buffers.states[0].camera.tolist())
+            buffers.states["sky_step"] = project_sky(camera, sky, buffers.strips)
         split_finely = count < _MAX_BILLBOARDS_TO_SPLIT and cost > _MIN_COST_TO_SPLIT
         paint.run(len(buffers.bands), cost, split_finely)
 
     def hit_ahead(self, viewpoint: Viewpoint) -> Hit:
         """Return the wall or door in the middle of the view, by casting a frame of one pixel."""
-        buffers = self._cast(self._probe, viewpoint, None)[0].canvas
-        x, y, face = unpack_hit(int(buffers.shots["first_hit"][0]))
+        buffers = self._cast(self._probe, viewpoint, None)[0].buffers
+        x, y, face = unpack_hit(int(buffers.states["first_hit"][0]))
         return Hit(x, y, face, float(buffers.strips["depth"][0, 0]))
 
     def _cast(
@@ -124,7 +124,7 @@ class Raycaster:
                 raise ValueError("sprites must be a one-dimensional array of SPRITE")
             if (sprite_count := len(sprites)) > self._capacity:
                 passes = self._bind(frame, 2 * sprite_count)
-            passes.canvas.sprites[:sprite_count] = sprites  # the kernel checks their values
+            passes.buffers.sprites[:sprite_count] = sprites  # the kernel checks their values
         count = passes.cast(viewpoint, sprite_count)
         if count == BAD_VIEWPOINT:
             raise ValueError(f"the viewpoint is outside the grid or out of range: {viewpoint}")
@@ -150,7 +150,7 @@ class Raycaster:
         buffers = Buffers(
             frame.pixels,
             frame.pixel_aspect,
-            shots=aligned_zeros(1, FRAME_STATE),
+            states=aligned_zeros(1, FRAME_STATE),
             hits=aligned_zeros(1, HITS),
             strips=aligned_zeros(strips, STRIP),
             covered=np.repeat(np.array([[0], [frame.height]], np.int32), strips + LANES, axis=1),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retro3d.gfx.raycast.buffers import Buffers
-from retro3d.gfx.raycast.eye import Eye, project_point, ray_direction
+from retro3d.gfx.raycast.camera import GridCamera, project_point, ray_direction
 from retro3d.gfx.raycast.grid import (
     BLOCK,
     COORDINATE_BITS,
@@ -42,7 +42,7 @@ class _Face(NamedTuple):
 
 @helper
 def cast_ray(
-    grid: Grid, camera: Eye, column: int, props: VisibleProps, prop_count: int
+    grid: Grid, camera: GridCamera, column: int, props: VisibleProps, prop_count: int
 ) -> tuple[int, int]:
     """Return a column's packed hit, and the new count of visible props.
 
@@ -134,7 +134,7 @@ def _list_prop(props: VisibleProps, count: int, cell: int) -> int:
 
 @helper
 def find_faces(
-    grid: Grid, camera: Eye, tables: CastTables, props: VisibleProps, buffers: Buffers
+    grid: Grid, camera: GridCamera, tables: CastTables, props: VisibleProps, buffers: Buffers
 ) -> int:
     """Fill in every column's hit, and return the count of visible props.
 
@@ -150,7 +150,7 @@ def find_faces(
         hit, prop_count = cast_ray(grid, camera, first, props, prop_count)
         face = _describe_face(hit, grid, camera, tables)
         if first == 0:
-            buffers.shots[0].first_hit = hit
+            buffers.states[0].first_hit = hit
 
         # The face's last column is from `last` to `limit`. Try the limit, and then bisect.
         last = first
@@ -171,7 +171,7 @@ def find_faces(
 
 
 @helper
-def _describe_face(hit: int, grid: Grid, camera: Eye, tables: CastTables) -> _Face:
+def _describe_face(hit: int, grid: Grid, camera: GridCamera, tables: CastTables) -> _Face:
     """Return the texture of the face that was hit, and its position relative to the camera."""
     x, y, face = unpack_hit(hit)
     texture = signed(tables.faces[grid.tiles[y, x], face])
@@ -189,7 +189,7 @@ def _describe_face(hit: int, grid: Grid, camera: Eye, tables: CastTables) -> _Fa
 
 
 @helper
-def _last_column(face: _Face, camera: Eye, columns: int) -> int:
+def _last_column(face: _Face, camera: GridCamera, columns: int) -> int:
     """Return the column of a face's right end, or the last column if that end is off screen."""
     end = face.edge + (face.face in (NORTH, EAST))
     dx, dy = (face.plane, end) if face.face >= WEST else (end, face.plane)

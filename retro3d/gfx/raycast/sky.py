@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.formats.image import Picture
-from retro3d.gfx.raycast.eye import Eye
+from retro3d.gfx.raycast.camera import GridCamera
 from retro3d.gfx.raycast.floors import Row, get_span
 from retro3d.gfx.raycast.shading import PaintTables
 from retro3d.gfx.texture import HEIGHT
@@ -61,10 +61,10 @@ def _column_angles(left: float, step: float, strips: int) -> tuple[NDArray[np.fl
     return (np.arctan(offsets) * widening).reshape(strips, LANES), widening / zoom
 
 
-def project_sky(camera: Eye, sky: Panorama, strips: Records) -> float:
+def project_sky(camera: GridCamera, sky: Panorama, strips: Records) -> float:
     """Choose a texel column for each screen column, and return texel rows per screen row."""
-    angles, step_factor = _column_angles(camera.leftmost, camera.spread, len(strips))
-    angles = angles + (math.atan2(camera.ahead_y, camera.ahead_x) + math.tau)
+    angles, step_factor = _column_angles(camera.plane_left, camera.plane_step, len(strips))
+    angles = angles + (math.atan2(camera.forward_y, camera.forward_x) + math.tau)
     # The panorama repeats around the horizon as often as keeps its texels roughly square.
     repeats = max(1, round(math.tau * sky.height / (_SKY_HEIGHT * sky.width)))
     texel_columns = (angles * (repeats * sky.width / math.tau)).astype(np.intp) % sky.width

@@ -10,7 +10,7 @@ import numpy as np
 
 from retro3d.gfx.color import gray
 from retro3d.gfx.raycast.buffers import Buffers
-from retro3d.gfx.raycast.eye import Eye, ray_direction
+from retro3d.gfx.raycast.camera import GridCamera, ray_direction
 from retro3d.gfx.raycast.grid import WEST
 from retro3d.gfx.raycast.lightmap import apply_light
 from retro3d.gfx.raycast.shading import MIRRORED, CastTables, PaintTables, distance_light, mip_level
@@ -52,9 +52,9 @@ class _Intersection(NamedTuple):
 
 
 @helper
-def project_walls(camera: Eye, tables: CastTables, buffers: Buffers) -> None:
+def project_walls(camera: GridCamera, tables: CastTables, buffers: Buffers) -> None:
     """Fill in the strips from the columns' hits."""
-    state, hits = buffers.shots[0], buffers.hits[0]
+    state, hits = buffers.states[0], buffers.hits[0]
     state.all_top = state.cover_bottom = state.any_bottom = 0
     state.all_bottom = state.cover_top = state.any_top = len(buffers.pixels)
     for index in range(len(buffers.strips)):
@@ -76,7 +76,7 @@ def project_walls(camera: Eye, tables: CastTables, buffers: Buffers) -> None:
 
 
 @helper
-def _intersect(camera: Eye, hits: Record, x: int) -> _Intersection:
+def _intersect(camera: GridCamera, hits: Record, x: int) -> _Intersection:
     """Intersect the rays of eight columns, from x on, with the planes of their faces."""
     ray_x, ray_y = ray_direction(camera, floats(ramp() + x))
     is_x_face = load(hits.face, x) >= WEST
@@ -87,7 +87,7 @@ def _intersect(camera: Eye, hits: Record, x: int) -> _Intersection:
 
 
 @helper
-def _find_rows(strip: Record, camera: Eye, wall_height: Lanes) -> None:
+def _find_rows(strip: Record, camera: GridCamera, wall_height: Lanes) -> None:
     """Store each wall's top and bottom. A row shows the wall if the row's center lies on it."""
     top = ceiling(clamp(camera.horizon - 0.5 - wall_height * (1.0 - camera.height), -1e6, 1e6))
     bottom = ceiling(clamp(camera.horizon - 0.5 + wall_height * camera.height, -1e6, 1e6))
@@ -100,7 +100,7 @@ def _find_rows(strip: Record, camera: Eye, wall_height: Lanes) -> None:
 @helper
 def _record_coverage(buffers: Buffers, index: int, strip: Record) -> None:
     """Record the rows in which a strip is all wall, so that no floor is painted under them."""
-    state = buffers.shots[0]
+    state = buffers.states[0]
     top, bottom = strip.all_top, strip.all_bottom
     buffers.covered[0, index], buffers.covered[1, index] = top, bottom
     state.all_top, state.all_bottom = max(state.all_top, top), min(state.all_bottom, bottom)
@@ -131,7 +131,7 @@ def _map_u(
 
 
 @helper
-def _map_v(strip: Record, camera: Eye, depth: Lanes, texture_height: Lanes) -> None:
+def _map_v(strip: Record, camera: GridCamera, depth: Lanes, texture_height: Lanes) -> None:
     """Store each column's `v` at row 0, and its step from one row to the next."""
     step = clamp(texture_height * depth * (_ONE_TEXEL / camera.focal_length), 0.0, 2.0**30)
     fixed_step = ints(step + 0.5)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from retro3d.formats.image import Picture, read_picture
+from retro3d.formats.image import Picture, read_image
 from retro3d.formats.source import UnreadableError
 
 Pixels = NDArray[np.uint8]
@@ -16,7 +16,7 @@ _TALLEST_BAR = 0.2
 
 def read_screenshot(path: str) -> Pixels:
     """Read a screenshot without its shadow or borders, at a size that is quick to work on."""
-    pixels = without_borders(read_picture(path))
+    pixels = without_borders(read_image(path))
     if min(pixels.shape[:2]) < _SMALLEST_SIDE:
         cause = f"is too small or narrow to judge; each side needs {_SMALLEST_SIDE} pixels"
         raise UnreadableError(path, cause)

@@ -10,7 +10,16 @@ from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.boids.flock import AIRBORNE, FLAPS, Flock, X, Y
 from retro3d.scenes.boids.history import Series
 from retro3d.scenes.boids.view import ARROW_COLORS, GOLD
-from retro3d.ui.layout import LEFT, MARGIN, RIGHT, TOP, Anchor, anchor, dots_across, dots_down
+from retro3d.ui.layout import (
+    LEFT,
+    MARGIN,
+    RIGHT,
+    TOP,
+    Anchor,
+    anchor,
+    height_in_dots,
+    width_in_dots,
+)
 
 HEIGHT_COLOR, SPEED_COLOR, _RANGE_COLOR = 0x78E890, 0x88C8FF, 0xB0B8C8
 _CHART_WIDTH, _CHART_HEIGHT, _CURVE_HEIGHT = 136, 27, 12  # in dots
@@ -37,7 +46,7 @@ def draw_readout(
         (f"Speed {series.speed[-1]:.1f} m/s", series.speed, SPEED_COLOR),
         (f"Energy {series.energy[-1]:.0f} J", series.energy, GOLD),
     )
-    with_charts &= dots_across(frame) >= _MIN_WIDTH and dots_down(frame) >= _MIN_HEIGHT
+    with_charts &= width_in_dots(frame) >= _MIN_WIDTH and height_in_dots(frame) >= _MIN_HEIGHT
     below = corner.moved(0, 3 * LINE_HEIGHT)
     for label, values, color in charts:
         if with_charts:

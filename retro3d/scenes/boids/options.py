@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from retro3d import limits
-from retro3d.scenes.options import Choice, Number, Numbers, Option, Whole
+from retro3d.scenes.options import Choice, Integer, Number, Numbers, Option
 
 _STANDARD_DENSITY = 1.225  # kg/m³
 
@@ -66,7 +66,7 @@ class _Speeds(Numbers):
 
 
 _SPEEDS = _Speeds("V|LOW:HIGH", *[Number(0, 1000)] * 2, separator=":")
-COUNT = Option("count", Whole(1, limits.BIRDS), 600, "Birds; {default}.", "N")
+COUNT = Option("count", Integer(1, limits.BIRDS), 600, "Birds; {default}.", "N")
 SPEED = Option(
     "speed",
     _SPEEDS,
@@ -82,7 +82,7 @@ FLAP = Option(
 )
 BIRD = Option(
     "bird",
-    Whole(1, limits.BIRDS),
+    Integer(1, limits.BIRDS),
     None,
     "The bird to follow, from 1, the slowest starter; the middle one by default.",
     "N",

@@ -4,7 +4,7 @@ from os import PathLike
 
 import numpy as np
 
-from retro3d.formats.output import whole_file
+from retro3d.formats.output import atomic_write
 from retro3d.geometry.placement import Rect
 from retro3d.gfx.color import gradient
 from retro3d.gfx.draw2d.shapes import fill_rect
@@ -27,12 +27,12 @@ def write_csv(flock: Flock, path: str | PathLike[str]) -> None:
     row = "%.9g,%.3f,%.3f,%.3f,%d"
     if not flock.has_landed:
         header, row = f"{header},cut_short", f"{row},1"
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         np.savetxt(file, table, row, header=header, comments="")
 
 
 def write_series(series: Series, path: str | PathLike[str]) -> None:
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         header = ",".join(series._fields)
         np.savetxt(file, np.column_stack(series), "%.7g", ",", header=header, comments="")
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from retro3d.argument_errors import public
 from retro3d.controls import Action, Axis, Controls
 from retro3d.geometry.smoothing import smooth_damp
 from retro3d.gfx.framebuffer import Framebuffer
@@ -19,7 +20,6 @@ from retro3d.scenes.boids.options import BIRD, COUNT, FLAP, HEIGHT, SPEED, Const
 from retro3d.scenes.boids.sounds import play_sounds
 from retro3d.scenes.summary import weighted_sum
 from retro3d.scenes.time_warp import WARP_KEYS, TimeWarp
-from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 _MIN_SPAN, _MAX_SPAN = 10.0, 60_000.0  # meters from the top of the view to its bottom

@@ -6,16 +6,14 @@ from retro3d.scenes.base import STEP
 from retro3d.scenes.boids.flock import Flock
 from retro3d.sound.mixer import Mixer
 from retro3d.sound.sound import effect
-from retro3d.sound.synth import after, jingle, swelling, together, tone, trembling
+from retro3d.sound.synth import delay, jingle, layer, swell, tone, tremolo
 
 _SECONDS_PER_CHIRP = 3.3
-_WIND = effect(0.07, lambda: trembling(tone("noise", 900, 8), 0.25, 0.6))
-_FLAP = effect(0.12, lambda: swelling("noise", (700, 2200, 500), 0.16))
+_WIND = effect(0.07, lambda: tremolo(tone("noise", 900, 8), 0.25, 0.6))
+_FLAP = effect(0.12, lambda: swell("noise", (700, 2200, 500), 0.16))
 _CHIRP = effect(
     0.05,
-    lambda: together(
-        *(after(0.11 * n, swelling("sine", (2600, 3700, 3100), 0.07)) for n in range(3))
-    ),
+    lambda: layer(*(delay(0.11 * n, swell("sine", (2600, 3700, 3100), 0.07)) for n in range(3))),
 )
 _FINISH = effect(0.15, lambda: jingle("triangle", (72, 76, 79), 0.12, 0.5))
 

@@ -20,8 +20,8 @@ from retro3d.ui.layout import (
     TOP,
     Label,
     anchor,
-    dots_across,
-    dots_down,
+    height_in_dots,
+    width_in_dots,
 )
 
 _GOLD, _AHEAD, _BEHIND = 0xFFE040, 0x80FF90, 0xFF8070
@@ -39,7 +39,7 @@ def draw_race(frame: Framebuffer, race: Race, ghost: Attempt | None, title: str)
         _draw_result(frame, race, race.result, ghost, title)
         return
     count = f"{len(race.splits)}/{len(race.rings)}"
-    is_wide = dots_across(frame) >= _WIDE
+    is_wide = width_in_dots(frame) >= _WIDE
     anchor(frame, RIGHT, TOP).text(-MARGIN, MARGIN, f"Ring {count}" if is_wide else count, _GOLD)
     labels = [(clock_text(race.seconds)[: None if is_wide else -3], WHITE)]
     if race.splits and race.seconds - race.splits[-1] < _SPLIT_SECONDS:
@@ -68,7 +68,7 @@ def _draw_result(
     banner = anchor(frame, CENTER, 0.18)
     banner.text(0, 0, title, _GOLD, size=2)
     banner.stack(0, 20, lines)
-    if dots_across(frame) >= 300 and dots_down(frame) >= 180:
+    if width_in_dots(frame) >= 300 and height_in_dots(frame) >= 180:
         splits = [
             (f"{index + 1:2} {clock_text(at)}", _BEHIND if index in race.missed else WHITE)
             for index, at in enumerate(race.splits)

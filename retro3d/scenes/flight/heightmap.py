@@ -13,7 +13,7 @@ from retro3d.formats.elevation.encodings import LOWEST_LAND
 from retro3d.formats.elevation.model import Elevation, Spacing
 from retro3d.formats.elevation.reader import elevation_of_array, read_elevation
 from retro3d.formats.elevation.voids import fill_voids, white_margins
-from retro3d.formats.image import read_gray, read_picture
+from retro3d.formats.image import read_gray, read_image
 from retro3d.formats.source import Files, UnreadableError
 from retro3d.scenes.flight.entry import HEIGHT_LIMIT
 from retro3d.scenes.flight.heightmap_land import Heightmap, HeightmapLand
@@ -141,6 +141,6 @@ def open_heightmap(
     # A colormap that is added to a replay must leave the land past the edges as it was flown.
     is_mirrored = colormap is not None and not source.was_recorded_without("colormap")
     land = HeightmapLand(prepared, seed, is_mirrored)
-    if colormap and (image := source.load_cosmetic(read_picture, colormap)) is not None:
+    if colormap and (image := source.load_cosmetic(read_image, colormap)) is not None:
         land.drape(image)
     return land, [printable(f"{Path(name).name}: {prepared.summary}")]

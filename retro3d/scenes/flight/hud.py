@@ -10,8 +10,8 @@ from retro3d.scenes.flight.cockpit import AMBER, GREEN
 from retro3d.scenes.flight.state import FlightState
 from retro3d.ui.layout import (
     BOTTOM,
+    BOTTOM_LINE,
     CENTER,
-    FOOT_LINE,
     LEFT,
     MARGIN,
     MIDDLE,
@@ -19,9 +19,9 @@ from retro3d.ui.layout import (
     TOP,
     anchor,
     anchor_at,
-    dots_across,
     shade,
     to_pixels,
+    width_in_dots,
 )
 
 _RED = 0xFF5040
@@ -49,7 +49,7 @@ def draw_hud(frame: Framebuffer, flight: FlightState) -> None:
 
 
 def _draw_readouts(frame: Framebuffer, aircraft: Aircraft, clearance: float, in_row: bool) -> None:
-    is_wide = dots_across(frame) >= 240
+    is_wide = width_in_dots(frame) >= 240
     speed_unit, height_unit = (" km/h", " m") if is_wide else ("", "")
     is_low = clearance < _LOW and aircraft.speed >= MIN_SPEED  # slower means landed
     speed = f"SPD {3.6 * aircraft.speed:.0f}{speed_unit}"
@@ -57,9 +57,9 @@ def _draw_readouts(frame: Framebuffer, aircraft: Aircraft, clearance: float, in_
     above = f"AGL {max(clearance, 0):.0f}{height_unit}", AMBER if is_low else GREEN
     left, right = anchor(frame, LEFT, BOTTOM), anchor(frame, RIGHT, BOTTOM)
     if in_row:
-        left.text(MARGIN, FOOT_LINE + 1, speed, GREEN)
-        anchor(frame, CENTER, BOTTOM).text(0, FOOT_LINE + 1, *above)
-        right.text(-MARGIN, FOOT_LINE + 1, *altitude)
+        left.text(MARGIN, BOTTOM_LINE + 1, speed, GREEN)
+        anchor(frame, CENTER, BOTTOM).text(0, BOTTOM_LINE + 1, *above)
+        right.text(-MARGIN, BOTTOM_LINE + 1, *altitude)
     else:
         left.text(MARGIN, _READOUT_TOP, speed, GREEN)
         right.stack(-MARGIN, _READOUT_TOP, [altitude, above])

@@ -14,7 +14,7 @@ from retro3d.scenes.flight.aircraft import Aircraft
 from retro3d.scenes.flight.cockpit import AMBER, CLEAR, CLIMB, GREEN, HEIGHT, SPEED, Dial, Overlay
 from retro3d.scenes.flight.land import Land
 from retro3d.scenes.flight.moving_map import MovingMap
-from retro3d.ui.layout import BOTTOM, LEFT, MARGIN, anchor, dots_across
+from retro3d.ui.layout import BOTTOM, LEFT, MARGIN, anchor, width_in_dots
 
 MIN_FRAME_SIZE = 48  # pixels; a smaller frame has no dials
 _SKY, _EARTH, _MARKER = 0x4890E8, 0x885020, 0xFF3828
@@ -107,7 +107,7 @@ def _arrow(dial: Dial, heading: float) -> list[tuple[float, ...]]:
 
 def _paint_throttle(painted: Framebuffer, in_cockpit: bool) -> Rect:
     if in_cockpit:  # between two readouts, if there is room
-        bottom, width = anchor(painted, 0.315, BOTTOM), 30 if dots_across(painted) >= 300 else 0
+        bottom, width = anchor(painted, 0.315, BOTTOM), 30 if width_in_dots(painted) >= 300 else 0
     else:
         bottom, width = anchor(painted, LEFT, BOTTOM).moved(MARGIN, -1), 40
     if width:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.geometry.noise import noise_octaves, scramble
+from retro3d.geometry.noise import hash_2d, noise_octaves
 from retro3d.gfx.texture import mip_chain
 
 CELL = 30.0  # meters
@@ -129,7 +129,7 @@ class RandomLand(Land):
 
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
         xs, zs = points
-        uniform = np.asarray(scramble(xs, zs, self._seed)) / 2**32
+        uniform = np.asarray(hash_2d(xs, zs, self._seed)) / 2**32
         return CELL * (2 + 7 * (uniform - 0.5) / 2 ** (level / 2))
 
 

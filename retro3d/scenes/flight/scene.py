@@ -6,6 +6,7 @@ from os import PathLike
 
 from numpy.typing import ArrayLike
 
+from retro3d.argument_errors import public
 from retro3d.controls import Action, Axis, Controls
 from retro3d.errors import check_range
 from retro3d.formats.source import Files
@@ -28,7 +29,6 @@ from retro3d.scenes.flight.state import FlightState, LandStyle
 from retro3d.scenes.flight.view import FlightView
 from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY
 from retro3d.scenes.summary import components
-from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 _LANDS = {"noise": NoiseLand, "random": RandomLand}

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.bundled import ASSETS
-from retro3d.formats.image import read_picture
+from retro3d.formats.image import read_image
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient, mix
 from retro3d.gfx.terrain.cover import ELEVATIONS, ByteMipmaps, Cover, Mipmaps, mipmaps_of
@@ -33,7 +33,7 @@ def visibility(height: float) -> float:
 
 @cache
 def _cover_textures() -> tuple[Mipmaps, ByteMipmaps]:
-    cover, detail = (read_picture(ASSETS / "flight" / name) for name in ("cover.png", "grain.png"))
+    cover, detail = (read_image(ASSETS / "flight" / name) for name in ("cover.png", "grain.png"))
     texels, bits = mipmaps_of(detail)
     return mipmaps_of(cover), ByteMipmaps(texels.astype(np.uint8), bits)
 

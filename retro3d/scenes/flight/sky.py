@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.bundled import ASSETS
-from retro3d.formats.image import read_picture
+from retro3d.formats.image import read_image
 from retro3d.geometry.camera import Camera
 from retro3d.geometry.vector import ORIGIN
 from retro3d.gfx.color import gradient, mix
@@ -25,7 +25,7 @@ _STARS, _FAR = 900, 1e7
 
 @cache
 def particle_sprites() -> ParticleAtlas:
-    return particle_atlas(read_picture(ASSETS / "flight" / "puffs.png") >> np.uint32(16))
+    return particle_atlas(read_image(ASSETS / "flight" / "puffs.png") >> np.uint32(16))
 
 
 def cloud_base(land: Land) -> float:

@@ -5,12 +5,12 @@ from retro3d.scenes.flight.aircraft import MAX_SPEED
 from retro3d.scenes.flight.state import FlightState
 from retro3d.sound.mixer import Mixer
 from retro3d.sound.sound import effect
-from retro3d.sound.synth import struck, together, tone
+from retro3d.sound.synth import layer, pluck, tone
 
 # A jet is a drone, a turbine's whine and exhaust noise. Each fits the loop in whole cycles.
 _ENGINE = effect(
     0.33,
-    lambda: together(
+    lambda: layer(
         0.4 * tone("saw", 120, 4),
         0.08 * tone("sine", 1450, 4) + 0.05 * tone("sine", 2183, 4),
         tone("noise", 1300, 4),
@@ -18,7 +18,7 @@ _ENGINE = effect(
 )
 _WIND = effect(0.12, lambda: tone("noise", 1100, 5) + 0.4 * tone("noise", 3700, 5))
 _CRASH = effect(
-    1.0, lambda: together(struck("noise", (5000, 900, 200), 1.8), struck("triangle", (90, 30), 1))
+    1.0, lambda: layer(pluck("noise", (5000, 900, 200), 1.8), pluck("triangle", (90, 30), 1))
 )
 
 

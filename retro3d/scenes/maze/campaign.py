@@ -80,8 +80,8 @@ class Campaign:
         self.level = level = self.new_level(self.maps[self.index])
         if level.totals[cells.EXIT]:
             level.say(f"{self.path.stem.capitalize()}: find the exit. H: keys", 3)
-        if level.cub.brief:
-            level.say(level.cub.brief, 6)
+        if level.cub.summary:
+            level.say(level.cub.summary, 6)
 
     def update(self, controls: Controls, dt: float, mouse: Vector2) -> None:
         """Play the level, or leave it if it has ended and the player asks to."""
@@ -122,4 +122,4 @@ class Campaign:
         with suppress(ValueError):  # a wall may stand there now
             self.level.place(*before.player.pose)
             self.level.player.look = before.player.look
-        self.level.say(f"Reloaded. {cub.brief}".strip())
+        self.level.say(f"Reloaded. {cub.summary}".strip())

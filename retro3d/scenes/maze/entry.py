@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from retro3d.bundled import own_or_bundled
+from retro3d.bundled import user_or_bundled_file
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.maze.options import OPTIONS
@@ -18,7 +18,9 @@ def _build(
 ) -> Scene:
     from retro3d.scenes.maze.scene import Maze  # imported late, so that --help needs no Numba
 
-    maze = Maze(*(own_or_bundled(name, ".cub") for name in files), cells=dict(cell), **options)
+    maze = Maze(
+        *(user_or_bundled_file(name, ".cub") for name in files), cells=dict(cell), **options
+    )
     if at:
         maze.place(*at)
     return maze

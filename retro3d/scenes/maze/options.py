@@ -6,7 +6,7 @@ import click
 
 from retro3d.controls import Action, Axis
 from retro3d.errors import shorten
-from retro3d.formats.cub.cells import KINDS, check_meaning
+from retro3d.formats.cub.cells import KINDS, parse_kind
 from retro3d.scenes.options import (
     COORDINATE,
     INVERT_Y,
@@ -28,7 +28,7 @@ class _CellMeanings(click.ParamType):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         char, _, kind = value.rpartition("=")
         try:
-            check_meaning(char, kind)
+            parse_kind(char, kind)
         except ValueError as error:
             self.fail(f"{error}, as in --cell X=wall.", param, ctx)
         return char, kind
@@ -40,7 +40,7 @@ class _CellMeanings(click.ParamType):
             if not (isinstance(char, str) and isinstance(kind, str)):
                 raise TypeError(f"{entry}, but a character and its kind must be strings")
             try:
-                check_meaning(char, kind)
+                parse_kind(char, kind)
             except ValueError as error:
                 raise ValueError(f"{entry}, but {error}") from None
         return meanings
@@ -95,7 +95,7 @@ BINDINGS = (
     Axis("forward", ("W", "S"), "walk", "-lefty"),
     Axis("forward", ("Up", "Down"), "walk"),
     Axis("strafe", ("D", "A"), "strafe", "leftx"),
-    Axis("turn", ("Right", "Left"), "turn (or the mouse)", "rightx"),
+    Axis("turn", ("Right", "Left"), "turn", "rightx", mouse=True),
     Axis("pitch", ("PageUp", "PageDown"), "look up and down", "-righty"),
     Action("run", ("Left Shift", "Right Shift"), "run", "leftshoulder"),
     Action("use", ("E", "Space"), "use a door", "a"),

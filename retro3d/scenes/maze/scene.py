@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from os import PathLike
 
+from retro3d.argument_errors import public
 from retro3d.bundled import MAPS
 from retro3d.controls import Controls
 from retro3d.errors import shorten
@@ -24,7 +25,6 @@ from retro3d.scenes.maze.view.level_view import FieldOfView, LevelView
 from retro3d.scenes.maze.world.player import Player
 from retro3d.scenes.maze.world.sight import cast_fan
 from retro3d.scenes.options import INVERT_Y, SENSITIVITY
-from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 LEVELS = ("keep.cub", "garden.cub", "temple.cub", "station.cub", "forge.cub")

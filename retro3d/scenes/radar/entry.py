@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from retro3d.bundled import own_or_bundled
+from retro3d.bundled import user_or_bundled_file
 from retro3d.controls import describe
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
@@ -31,7 +31,7 @@ def _build(seed: int, files: tuple[str, ...], **options: Any) -> Scene:
         raise ValueError("radar takes one script")
     from retro3d.scenes.radar.scene import Radar
 
-    return Radar(*(own_or_bundled(name, ".rdr") for name in files), **options)
+    return Radar(*(user_or_bundled_file(name, ".rdr") for name in files), **options)
 
 
 def _report(radar: "Radar", as_json: bool = False) -> None:

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from retro3d.argument_errors import public
 from retro3d.bundled import MAPS
 from retro3d.controls import Controls
 from retro3d.formats.radar import read_script
@@ -18,7 +19,6 @@ from retro3d.scenes.radar.sounds import play_sounds
 from retro3d.scenes.radar.traffic import Traffic
 from retro3d.scenes.summary import hash_integers, weighted_sum
 from retro3d.scenes.time_warp import TimeWarp, advance_clock
-from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 from retro3d.ui.layout import LEFT, MARGIN, TOP, anchor
 

@@ -4,13 +4,13 @@ from retro3d.scenes.base import STEP
 from retro3d.scenes.radar.traffic import Traffic
 from retro3d.sound.mixer import Mixer
 from retro3d.sound.sound import effect
-from retro3d.sound.synth import jingle, struck, together
+from retro3d.sound.synth import jingle, layer, pluck
 
 _POLLS_PER_SECOND = 2  # A rush hour is then no louder, and no costlier, than a few aircraft.
-_TAKEOFF = effect(0.03, lambda: struck("sine", (880, 1175), 0.12))
+_TAKEOFF = effect(0.03, lambda: pluck("sine", (880, 1175), 0.12))
 _LANDING = effect(0.05, lambda: jingle("sine", (84, 79), 0.07, 0.25))
 _CRASH = effect(
-    0.2, lambda: together(struck("noise", (1800, 300), 0.4), struck("triangle", (150, 70), 0.3))
+    0.2, lambda: layer(pluck("noise", (1800, 300), 0.4), pluck("triangle", (150, 70), 0.3))
 )
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from retro3d.bundled import ASSETS
 from retro3d.formats.image import read_gray
-from retro3d.geometry.placement import Rect, place
+from retro3d.geometry.placement import Rect, fit_rect
 from retro3d.gfx.color import WHITE, gradient
 from retro3d.gfx.draw2d.shapes import draw_lines, ellipse_segments
 from retro3d.gfx.draw2d.sprites import Sprite, draw_sprites, sized_sprite
@@ -74,7 +74,7 @@ class _Painter:
         self._frame, self._is_square = frame, rules.square_hitboxes
         width, height = rules.size
         aspect = width / height / frame.pixel_aspect
-        self.rect = place(rules.size, aspect, Rect(0, 0, frame.width, frame.height), "nearest")
+        self.rect = fit_rect(rules.size, aspect, Rect(0, 0, frame.width, frame.height), "nearest")
         self._zoom_x, self._zoom_y = self.rect.width / width, self.rect.height / height
 
     def icons(self, name: str, centers: NDArray[np.float64], **options: Any) -> None:

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from os import PathLike
 
+from retro3d.argument_errors import public
 from retro3d.controls import Action, Axis, Controls
 from retro3d.formats.source import Files
 from retro3d.geometry.smoothing import TICK, Ticker
@@ -24,7 +25,6 @@ from retro3d.scenes.space.ship import ChaseCamera, Handling, Ship
 from retro3d.scenes.space.sounds import play_engines
 from retro3d.scenes.space.trail import Trail
 from retro3d.scenes.summary import components
-from retro3d.slips import public
 from retro3d.sound.mixer import Mixer
 
 _FULL_TURN = 1400.0  # This many mouse counts a second turn the ship at its full rate.
@@ -40,7 +40,7 @@ class Space(Scene):
         Axis("strafe", ("D", "A"), "strafe", "leftx"),
         Axis("rise", ("Space", "C"), "rise, sink", "righttrigger lefttrigger"),
         Axis("rise", ("", "Left Ctrl"), "rise, sink"),  # A Mac takes Ctrl with an arrow key.
-        Axis("turn", ("Right", "Left"), "yaw (or the mouse)", "rightx"),
+        Axis("turn", ("Right", "Left"), "yaw", "rightx", mouse=True),
         Axis("pitch", ("Down", "Up"), "nose up, down", "righty"),
         Axis("roll", ("E", "Q"), "roll", "rightshoulder leftshoulder"),
         Action("restart", ("R",), "back to the start", "a"),

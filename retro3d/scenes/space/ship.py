@@ -79,7 +79,7 @@ class ChaseCamera:
 
     def __init__(self, ship: Pose, response: float) -> None:
         self._response = response
-        self._position, self._target = ship.place(_CAMERA_OFFSET), ship.place(_CAMERA_AIM)
+        self._position, self._target = ship.to_world(_CAMERA_OFFSET), ship.to_world(_CAMERA_AIM)
         self._up = ship.orientation.up
 
     @property
@@ -88,6 +88,6 @@ class ChaseCamera:
 
     def tick(self, ship: Pose, dt: float) -> None:
         rate = self._response
-        self._position = smooth_damp(self._position, ship.place(_CAMERA_OFFSET), rate, dt)
-        self._target = smooth_damp(self._target, ship.place(_CAMERA_AIM), rate / 2, dt)
+        self._position = smooth_damp(self._position, ship.to_world(_CAMERA_OFFSET), rate, dt)
+        self._target = smooth_damp(self._target, ship.to_world(_CAMERA_AIM), rate / 2, dt)
         self._up = smooth_damp(self._up, ship.orientation.up, rate / 2, dt)

@@ -33,7 +33,7 @@ class Trail:
 
     def _point_behind(self, ship: Pose, seconds: float) -> TrailPoint:
         to_edge = ship.orientation.right * (_HALF_WIDTH * self._scale)
-        return TrailPoint(ship.place(_TAIL * self._scale), to_edge, seconds)
+        return TrailPoint(ship.to_world(_TAIL * self._scale), to_edge, seconds)
 
     def follow(self, ship: Pose, seconds: float) -> None:
         """Add evenly spaced points, up to the ship's tail."""

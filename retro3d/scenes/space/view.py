@@ -20,7 +20,7 @@ from retro3d.scenes.space.backdrop import Backdrop, draw_grid
 from retro3d.scenes.space.landmarks import STATION, rival_pose, station_pose
 from retro3d.scenes.space.ship import Ship
 from retro3d.scenes.space.trail import Trail
-from retro3d.ui.layout import BOTTOM, FOOT_LINE, LEFT, MARGIN, RIGHT, anchor
+from retro3d.ui.layout import BOTTOM, BOTTOM_LINE, LEFT, MARGIN, RIGHT, anchor
 
 _TRAIL, _RIVAL_TRAIL, _READOUT = 0x3070C0, 0xF07020, 0xB0E8FF
 _VERTICAL_FOV = 50.0
@@ -96,8 +96,8 @@ def draw_effects(
 
 def draw_readout(frame: Framebuffer, ship: Ship) -> None:
     speed, distance = ship.velocity.length(), (STATION - ship.pose.position).length()
-    anchor(frame, LEFT, BOTTOM).text(MARGIN, FOOT_LINE, f"Speed {speed:.0f}", _READOUT)
-    anchor(frame, RIGHT, BOTTOM).text(-MARGIN, FOOT_LINE, f"Station {distance:.0f}", _READOUT)
+    anchor(frame, LEFT, BOTTOM).text(MARGIN, BOTTOM_LINE, f"Speed {speed:.0f}", _READOUT)
+    anchor(frame, RIGHT, BOTTOM).text(-MARGIN, BOTTOM_LINE, f"Station {distance:.0f}", _READOUT)
 
 
 def _draw_flames(
@@ -105,7 +105,7 @@ def _draw_flames(
 ) -> None:
     flicker = 1 + 0.08 * math.sin(70 * seconds)
     length = (0.25 + 0.5 * speed / (speed + 10)) * flicker
-    nozzles = [*map(ship.place, _NOZZLES), rival.place(_RIVAL_NOZZLE)]
+    nozzles = [*map(ship.to_world, _NOZZLES), rival.to_world(_RIVAL_NOZZLE)]
     rotations = [ship.orientation] * len(_NOZZLES) + [rival.orientation]
     sizes = (0.09, 0.07, length), *[(0.04, 0.04, length / 2)] * 2, (0.26, 0.2, 1.6 * flicker)
     tints = [_TRAIL] * len(_NOZZLES) + [_RIVAL_TRAIL]

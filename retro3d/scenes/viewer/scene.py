@@ -3,6 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
+from retro3d.argument_errors import public
 from retro3d.controls import Action, Axis, Controls
 from retro3d.formats.models.reader import read_model
 from retro3d.gfx.framebuffer import Framebuffer
@@ -11,7 +12,6 @@ from retro3d.scenes.models import bundled_file
 from retro3d.scenes.viewer.camera import Orbit
 from retro3d.scenes.viewer.options import BILINEAR, STYLE, STYLES, SUFFIXES, UP
 from retro3d.scenes.viewer.view import ModelView, draw_labels
-from retro3d.slips import public
 
 _SECONDS_PER_TURN = 8
 _DEFAULT = "lighthouse"

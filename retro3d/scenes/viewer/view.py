@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.errors import shorten
-from retro3d.formats.models.parts import Part, bounds_of
+from retro3d.formats.models.parts import Part, bounding_box
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient
@@ -18,7 +18,7 @@ from retro3d.gfx.mesh.lines import draw_lines_3d, draw_wireframe
 from retro3d.gfx.mesh.mesh import Mesh
 from retro3d.gfx.mesh.model import Model, meshes_of
 from retro3d.scenes.viewer.camera import Framing, Orbit, find_framing
-from retro3d.ui.layout import BOTTOM, FOOT_LINE, LEFT, MARGIN, RIGHT, TOP, anchor
+from retro3d.ui.layout import BOTTOM, BOTTOM_LINE, LEFT, MARGIN, RIGHT, TOP, anchor
 
 _BACKDROP = {0.0: 0x141A38, 0.6: 0x34508C, 1.0: 0x6C78A8}
 _TURNTABLE, _WIRE, _BEHIND_WIRE, _LABEL = 0x182028, 0x90F0C0, 0x101828, 0xD8E4FF
@@ -61,9 +61,9 @@ def draw_labels(frame: Framebuffer, name: str, triangles: int, style: str) -> No
     max_letters = max(frame.width // (6 * frame.ui_scale) - 2, 4)
     anchor(frame, LEFT, TOP).text(MARGIN, MARGIN, shorten(name, max_letters), _LABEL)
     count = f"{triangles:,} triangle{'s' * (triangles > 1)}"
-    anchor(frame, LEFT, BOTTOM).text(MARGIN, FOOT_LINE, count, _LABEL)
+    anchor(frame, LEFT, BOTTOM).text(MARGIN, BOTTOM_LINE, count, _LABEL)
     if style != "textured" and max_letters > 32:
-        anchor(frame, RIGHT, BOTTOM).text(-MARGIN, FOOT_LINE, style, _LABEL)
+        anchor(frame, RIGHT, BOTTOM).text(-MARGIN, BOTTOM_LINE, style, _LABEL)
 
 
 @lru_cache(maxsize=16)
@@ -73,7 +73,7 @@ def _backdrop(height: int) -> NDArray[np.uint32]:
 
 def _normalized(parts: list[Part], up: str) -> list[Part]:
     """Return the parts centered, upright and of radius 1. Map coordinates would swamp float32."""
-    low, high = bounds_of(parts)
+    low, high = bounding_box(parts)
     radius = math.dist(low, high) / 2 or 1
     rotation = _Z_UP_TO_Y_UP if up == "z" else np.eye(3)
     return [
@@ -91,11 +91,11 @@ def _flat_shaded(part: Part) -> Mesh:
     shades = _channels(np.full(len(faces), material.color, np.uint32))
     if part.colors is not None:
         shades = shades * _channels(part.colors)[faces].mean(axis=1) / 255
-    if material.picture is not None and part.uvs is not None:
-        height, width = material.picture.shape
+    if material.texture is not None and part.uvs is not None:
+        height, width = material.texture.shape
         centers = np.nan_to_num(part.uvs[faces].mean(axis=1)) % 1
         x, y = (centers * (width, height)).astype(int).T
-        shades = shades * _channels(material.picture[y % height, x % width]) / 255
+        shades = shades * _channels(material.texture[y % height, x % width]) / 255
     colors = shades.astype(np.uint32) @ np.array([1, 256, 65536], np.uint32)
     return Mesh(part.vertices, faces, colors, two_sided=material.is_two_sided)
 

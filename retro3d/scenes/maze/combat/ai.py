@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from retro3d.formats.cub.enemies import BOLT_FAN, HITSCAN, MELEE
-from retro3d.geometry.noise import scramble
+from retro3d.geometry.noise import hash_2d
 from retro3d.gfx.raycast.grid import EMPTY
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
@@ -36,7 +36,7 @@ class Bearing(NamedTuple):
 @helper
 def _random(index: int, actor: Record) -> float:
     """Return a number from 0 to 1. It is a hash, so a run repeats without a seeded generator."""
-    return scramble(signed(index), int(actor.walked * 64.0), signed(actor.attack_count)) / 2.0**32
+    return hash_2d(signed(index), int(actor.walked * 64.0), signed(actor.attack_count)) / 2.0**32
 
 
 @helper

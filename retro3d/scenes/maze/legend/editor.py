@@ -14,7 +14,7 @@ from retro3d.controls import Controls
 from retro3d.errors import FileError
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import CellChoice, CubMap
-from retro3d.formats.cub.project import project_pictures, save_choices
+from retro3d.formats.cub.project import project_images, save_choices
 from retro3d.scenes.maze.campaign import Campaign
 
 KINDS = (*cells.KINDS, *(kind.name for kind in cells.ENEMY_KINDS.values() if kind != cells.ENEMY))
@@ -47,7 +47,7 @@ class LegendEditor:
     @cached_property
     def images(self) -> list[str]:
         """The image files to choose from. The first, "", keeps the texture that the map gives."""
-        return ["", *map(str, project_pictures(self.path))]
+        return ["", *map(str, project_images(self.path))]
 
     def choice(self, char: str) -> CellChoice:
         kind = self.preview.cub.plan.kinds[char]
@@ -101,19 +101,19 @@ class LegendEditor:
 
     def select(self, step: int) -> None:
         self.row = (self.row + step) % len(self.chars)
-        self.places = self.preview.cub.places(self.char)
+        self.positions = self.preview.cub.positions(self.char)
         self.cell_index = -1
         self.visit(1)
 
     def visit(self, step: int) -> None:
         """Look at the next cell of this character that has floor beside it."""
-        for _ in range(min(len(self.places), _MAX_CELLS_TRIED)):
-            self.cell_index = (self.cell_index + step) % len(self.places)
+        for _ in range(min(len(self.positions), _MAX_CELLS_TRIED)):
+            self.cell_index = (self.cell_index + step) % len(self.positions)
             if self._aim_camera():
                 return
 
     def _aim_camera(self) -> bool:
-        pose = _pose_facing(self.preview.cub, *self.places[self.cell_index].tolist())
+        pose = _pose_facing(self.preview.cub, *self.positions[self.cell_index].tolist())
         if pose:
             self.preview.place(*pose)
         return pose is not None
@@ -124,16 +124,16 @@ class LegendEditor:
 
     @property
     def image_index(self) -> int:
-        picture = self.choice(self.char).picture
-        return self.images.index(picture) if picture in self.images else 0
+        image = self.choice(self.char).image
+        return self.images.index(image) if image in self.images else 0
 
     def change_image(self, step: int) -> None:
-        picture = self.images[(self.image_index + step) % len(self.images)]
-        self._choose(CellChoice(self.choice(self.char).kind, picture))
+        image = self.images[(self.image_index + step) % len(self.images)]
+        self._choose(CellChoice(self.choice(self.char).kind, image))
 
     def change_folder(self, step: int) -> None:
         """Go to the nearest image that is in another folder."""
-        folders, now = [Path(picture).parent for picture in self.images], self.image_index
+        folders, now = [Path(image).parent for image in self.images], self.image_index
         steps = (step * n for n in range(1, len(folders)))
         leaving = (n for n in steps if folders[(now + n) % len(folders)] != folders[now])
         self.change_image(next(leaving, 0))
@@ -150,8 +150,8 @@ class LegendEditor:
             self.message = "The file has changed. Close the legend and open it again."
             return
         self.preview = self._campaign.new_level(cub)
-        self.places = cub.places(self.char)
-        self.cell_index %= len(self.places)
+        self.positions = cub.positions(self.char)
+        self.cell_index %= len(self.positions)
         self._aim_camera()
 
     def save(self) -> None:

@@ -42,7 +42,7 @@ def _add_button(legend: LegendEditor, corner: Anchor, width: int, command: str, 
 
 def _draw_list(frame: Framebuffer, legend: LegendEditor) -> None:
     count = len(legend.chars)
-    height = layout.dots_down(frame) - _FOOTER_HEIGHT - 2 * MARGIN
+    height = layout.height_in_dots(frame) - _FOOTER_HEIGHT - 2 * MARGIN
     shown = min(max(height // LINE_HEIGHT - 1, 1), count)
     first = min(max(legend.row - shown // 2, 0), count - shown)
     corner = anchor(frame, LEFT, TOP)
@@ -63,7 +63,7 @@ def _draw_map(frame: Framebuffer, legend: LegendEditor) -> None:
     room = np.array([frame.width // 4, frame.height // 2 - LINE_HEIGHT * scale])
     if room.min() < 8:
         return
-    size, here = np.array(cub.grid.shape[::-1]), legend.places[legend.cell_index]
+    size, here = np.array(cub.grid.shape[::-1]), legend.positions[legend.cell_index]
     zoom = int(np.clip((room // size).min(), max(scale, 2), _MAX_CELL_SIZE * scale))
     shown = np.clip(room // zoom, 1, size)
     left, top = origin = np.clip(here - shown // 2, 0, size - shown)
@@ -80,7 +80,7 @@ def _draw_map(frame: Framebuffer, legend: LegendEditor) -> None:
     outline_rect(inset, x - scale, y - scale, zoom + 2 * scale, zoom + 2 * scale, WHITE, scale)
     frame.pixels[: inset.height, frame.width - inset.width :] = inset.pixels
 
-    label = f"E: place {legend.cell_index + 1}/{len(legend.places)}"
+    label = f"E: place {legend.cell_index + 1}/{len(legend.positions)}"
     width = text_width(label) + 2 * MARGIN
     line = anchor(frame, RIGHT, TOP).moved(-width, inset.height / scale + 2, "left")
     line.plate(0, -2, width, LINE_HEIGHT + 2, BLACK, _OPACITY)
@@ -89,7 +89,10 @@ def _draw_map(frame: Framebuffer, legend: LegendEditor) -> None:
 
 
 def _draw_choices(frame: Framebuffer, legend: LegendEditor) -> None:
-    footer, width = anchor(frame, LEFT, BOTTOM).moved(0, -_FOOTER_HEIGHT), layout.dots_across(frame)
+    footer, width = (
+        anchor(frame, LEFT, BOTTOM).moved(0, -_FOOTER_HEIGHT),
+        layout.width_in_dots(frame),
+    )
     footer.plate(0, 0, width + 1, _FOOTER_HEIGHT, BLACK, _OPACITY)
     lines = [footer.moved(MARGIN, 3 + number * LINE_HEIGHT) for number in range(4)]
     guess = legend.preview.cub.guesses[legend.char]
@@ -114,8 +117,8 @@ def _draw_choices(frame: Framebuffer, legend: LegendEditor) -> None:
 
 def _image_name(legend: LegendEditor) -> str:
     cub, count = legend.preview.cub, len(legend.images) - 1
-    if picture := legend.choice(legend.char).picture:
-        name = "/".join(Path(picture).parts[-2:])
+    if image := legend.choice(legend.char).image:
+        name = "/".join(Path(image).parts[-2:])
         return f"{name}  {legend.image_index}/{count}"
     stated = cub.plan.textures.get(legend.char)
     return f"{stated[0].split()[0] if stated else 'as the map has it'}  0/{count}"

@@ -7,7 +7,7 @@ from retro3d.formats.cub import cells
 from retro3d.geometry.placement import Rect
 from retro3d.gfx.color import BLACK, WHITE
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.lines import LineEnd, LineStyle, stroke_thin
+from retro3d.gfx.lines import LineEnd, LineStyle, rasterize_line
 from retro3d.gfx.raycast.grid import EMPTY, MAX_TILES, Grid
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.signatures import Array1D, Array2D
@@ -55,7 +55,7 @@ def _paint_player(inset: NDArray[np.uint32], board: Grid, fan: Fan, window: _Win
             distance_to_wall(board, fan.x, fan.y, dx, dy, EXPLORE_RANGE), EXPLORE_RANGE
         )
         end = LineEnd(x + dx * reach, y + dy * reach, 0.0)
-        stroke_thin(inset, None, LineEnd(x, y, 0.0), end, LineStyle(_FAN_COLOR, False, 1.0))
+        rasterize_line(inset, None, LineEnd(x, y, 0.0), end, LineStyle(_FAN_COLOR, False, 1.0))
     for side, color in (zoom // 2 + 3, BLACK), (zoom // 2 + 1, WHITE):
         _fill_square(inset, round(x - side / 2), round(y - side / 2), side, color)
 

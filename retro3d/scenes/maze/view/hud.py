@@ -11,7 +11,7 @@ from retro3d.formats.cub import cells
 from retro3d.formats.cub.textures import bundled_frames
 from retro3d.gfx.color import BLACK, WHITE, mix
 from retro3d.gfx.draw2d.shapes import draw_lines
-from retro3d.gfx.draw2d.sprites import Sprite, draw_sprites, rgba_of, square_size
+from retro3d.gfx.draw2d.sprites import Sprite, draw_sprites, square_size, to_rgba
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, wrap
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.texture import resized
@@ -75,7 +75,7 @@ def _paint_at_top(frame: Framebuffer, labels: Iterable[Label]) -> None:
 
 def _draw_notice(frame: Framebuffer, notice: str, is_armed: bool) -> None:
     """Draw a notice at the bottom, or in a fight at the top, clear of the weapon and minimap."""
-    width = layout.dots_across(frame) - 2 * MARGIN
+    width = layout.width_in_dots(frame) - 2 * MARGIN
     if is_armed:
         minimap, top = minimap_box(frame), _NOTICE_TOP
         beside_minimap = (2 * minimap.x - frame.width) // frame.ui_scale - MARGIN
@@ -111,7 +111,7 @@ def draw_results(frame: Framebuffer, results: list[Result], is_last: bool) -> No
     page.text(0, 0, title, _GOLD, size=2 if frame.width >= 200 else 1)
 
     names = ["", *(result.name[: _RESULT_COLUMN // 6] for result in shown)]
-    columns = [names, *_tallies(shown)][: max(layout.dots_across(frame) // _RESULT_COLUMN, 2)]
+    columns = [names, *_tallies(shown)][: max(layout.width_in_dots(frame) // _RESULT_COLUMN, 2)]
     for index, (heading, *rows) in enumerate(columns):
         x = (2 * index + 1 - len(columns)) * _RESULT_COLUMN // 2
         page.stack(x, 2 * line, [(heading, _GRAY), *((row, WHITE) for row in rows)], line)
@@ -174,7 +174,7 @@ def _paint_crosshair(frame: Framebuffer, has_hit: bool) -> None:
 
 def _paint_boss(frame: Framebuffer, fraction: float) -> None:
     middle = anchor(frame, CENTER, TOP)
-    width = layout.dots_across(frame) // 3
+    width = layout.width_in_dots(frame) // 3
     middle.text(-width // 2 - 14, 16, "Boss")
     middle.bar(0, 17, width, 6, fraction, _RED)
 
@@ -189,7 +189,7 @@ def _draw_pointer(frame: Framebuffer, turn: float) -> None:
 
 
 def _paint_gauges(frame: Framebuffer, health: int, weapon: int, ammo: int | None) -> None:
-    size = 2 if layout.dots_down(frame) >= 170 else 1
+    size = 2 if layout.height_in_dots(frame) >= 170 else 1
     color = _RED if health <= 25 else _AMBER if health <= 50 else _GREEN
     corner = anchor(frame, LEFT, BOTTOM).moved(MARGIN, -MARGIN)
     corner.bar(0, -5, _BAR_WIDTH, 5, health / FULL_HEALTH, color)
@@ -213,7 +213,7 @@ def _weapon_sprite(weapon: int, pose: int, rows: int, pixel_aspect: float) -> Sp
     """Scale a weapon with nearest-neighbor sampling, so that it is as sharp as the sprites."""
     image = bundled_frames(f"{WEAPON_NAMES[weapon]}.png")[pose]
     width, height = square_size(round(rows * _WEAPON_HEIGHT), pixel_aspect)
-    return Sprite(rgba_of(resized(image, height, width)))
+    return Sprite(to_rgba(resized(image, height, width)))
 
 
 def draw_weapon(frame: Framebuffer, arsenal: Arsenal, gait: Vector2, tint: int | None) -> None:

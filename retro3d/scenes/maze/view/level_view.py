@@ -8,7 +8,7 @@ import numpy as np
 from retro3d.formats.cub.textures import floor_tiles
 from retro3d.gfx.color import WHITE, mix
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.raycast.eye import Viewpoint
+from retro3d.gfx.raycast.camera import Viewpoint
 from retro3d.gfx.raycast.lighting import NO_FLASHES
 from retro3d.gfx.raycast.raycaster import Raycaster
 from retro3d.scenes.base import check_blend
@@ -66,11 +66,13 @@ class LevelView:
         x, y, height = x + RING, y + RING, 0.5 if self._plain else 0.5 + bob
         viewpoint = x, y, angle, fov.half_width(frame), look, height, fov.stretch(frame)
         if lighting:
-            lighting.set_moment(seconds, dynamic_lights(level.fight) if level.fight else NO_FLASHES)
+            lighting.begin_frame(
+                seconds, dynamic_lights(level.fight) if level.fight else NO_FLASHES
+            )
         billboards = sprites.billboards(x, y, 1.0 if level.is_won else blend) if sprites else None
         self._raycaster.draw(frame, viewpoint, billboards, int(level.seconds * _TICKS_PER_SECOND))
         if level.fight and shows_weapon and not (self._plain or level.is_lost):
-            light = mix(self._raycaster.light_at_eye, WHITE, 64)  # so that it is never all black
+            light = mix(self._raycaster.light_at_camera, WHITE, 64)  # so that it is never all black
             hud.draw_weapon(frame, level.arsenal, level.gait, light if lighting else None)
 
     def draw_hud(self, frame: Framebuffer, fov: FieldOfView, campaign: Campaign) -> None:

@@ -10,8 +10,8 @@ from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.model import CubMap, Tile
 from retro3d.formats.cub.textures import bundled_frames, tiled_floor_size
 from retro3d.formats.image import Picture
-from retro3d.gfx.draw2d.text import stencil_of
-from retro3d.gfx.raycast.lighting import Fixture, Lighting
+from retro3d.gfx.draw2d.text import text_mask
+from retro3d.gfx.raycast.lighting import LampType, Lighting
 from retro3d.gfx.raycast.materials import Material, Materials
 from retro3d.scenes.maze.world.board import RING
 
@@ -34,7 +34,7 @@ def build_materials(cub: CubMap, plain: bool, sprites: Sequence[Picture] = ()) -
         sprites=sprites,
         has_sky=cub.has_sky,
         can_be_lit=is_lit,
-        gloom=0.0 if plain else _OUTDOOR_FALLOFF if cub.has_sky else _INDOOR_FALLOFF,
+        light_falloff=0.0 if plain else _OUTDOOR_FALLOFF if cub.has_sky else _INDOOR_FALLOFF,
         floor_size=tiled_floor_size(cub),
         cut_out=apply_color_key,
     )
@@ -59,7 +59,7 @@ def build_lighting(cub: CubMap) -> Lighting:
     lamps, lamp_numbers = [], np.zeros(len(cub.tiles), np.uint8)
     for tile, (char, kind) in enumerate(cub.plan.kinds.items()):
         if light := cub.lights.get(char):
-            lamps.append(Fixture(*light, kind.shape == Shape.BILLBOARD and not kind.enemy_type))
+            lamps.append(LampType(*light, kind.shape == Shape.BILLBOARD and not kind.enemy_type))
             lamp_numbers[tile] = len(lamps)
     ambient = _DEFAULT_AMBIENT if cub.ambient is None else cub.ambient
     return Lighting(ambient, lamps, np.pad(lamp_numbers[cub.grid], RING))
@@ -83,7 +83,7 @@ def _marker(char: str) -> Picture:
     image[distance < _MARKER_RADIUS] = _RIM
     image[distance < _MARKER_RADIUS - 1.5] = 0xFF000000 | marker_color(char)
 
-    ink = stencil_of(char) > 1
+    ink = text_mask(char) > 1
     if ink.any():
         dots = np.argwhere(ink.repeat(_GLYPH_SCALE, 0).repeat(_GLYPH_SCALE, 1))
         dots += center - (dots.min(axis=0) + dots.max(axis=0) + 1) // 2

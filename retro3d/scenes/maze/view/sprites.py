@@ -11,7 +11,7 @@ from retro3d.bundled import ASSETS
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import CubMap
 from retro3d.formats.cub.textures import bundled_frames
-from retro3d.formats.image import Picture, read_picture
+from retro3d.formats.image import Picture, read_image
 from retro3d.gfx.color import BLACK, WHITE, mix
 from retro3d.gfx.raycast.billboards import SPRITE
 from retro3d.gfx.raycast.grid import MAX_TILES
@@ -88,7 +88,7 @@ def _resampled(frames: tuple[Picture, ...], count: int = SHEET_SIDE) -> list[Pic
 
 @cache
 def _bundled_sheet(name: str) -> Sheet:
-    image = read_picture(ASSETS / "maze" / f"{name}.png")
+    image = read_image(ASSETS / "maze" / f"{name}.png")
     return [list(np.hsplit(row, SHEET_SIDE)) for row in np.vsplit(image, SHEET_SIDE)]
 
 
@@ -162,7 +162,7 @@ def _board_position(body: Record, blend: float) -> tuple[float, float]:
 @helper
 def _put(sprite: Record, x: float, y: float, scale: float, picture: int, glow: float) -> None:
     sprite.x, sprite.y, sprite.lift = x, y, 0.0
-    sprite.scale, sprite.picture, sprite.glow = scale, picture, glow
+    sprite.scale, sprite.image, sprite.glow = scale, picture, glow
 
 
 @kernel

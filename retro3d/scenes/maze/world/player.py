@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from retro3d.argument_errors import public
 from retro3d.errors import check_range
-from retro3d.slips import public
 
 RADIUS = 0.22
 Vector2 = tuple[float, float]

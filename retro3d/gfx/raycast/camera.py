@@ -20,15 +20,15 @@ class Viewpoint(NamedTuple):
     stretch: float = 1.0  # scales the image vertically
 
 
-class Eye(NamedTuple):
+class GridCamera(NamedTuple):
     """A GridCamera is a Viewpoint fitted to one frame. Its projection plane is one cell ahead."""
 
     x: float
     y: float
-    ahead_x: float  # the view direction, a unit vector
-    ahead_y: float
-    leftmost: float  # the center of column 0 on the projection plane, whose middle is 0
-    spread: float  # the width of a column on the projection plane
+    forward_x: float  # the view direction, a unit vector
+    forward_y: float
+    plane_left: float  # the center of column 0 on the projection plane, whose middle is 0
+    plane_step: float  # the width of a column on the projection plane
     focal_length: float  # in rows: the height of a wall at depth 1
     horizon: float  # a row
     height: float
@@ -44,7 +44,7 @@ def is_valid(viewpoint: Viewpoint, rows: int, columns: int) -> bool:
 
 
 @helper
-def fit_camera(viewpoint: Viewpoint, columns: int, rows: int, pixel_aspect: float) -> Eye:
+def fit_camera(viewpoint: Viewpoint, columns: int, rows: int, pixel_aspect: float) -> GridCamera:
     """Return the camera for a frame of this size."""
     x, y, angle, half_width, shear, height, stretch = viewpoint
     yaw = math.radians(angle)
@@ -53,32 +53,32 @@ def fit_camera(viewpoint: Viewpoint, columns: int, rows: int, pixel_aspect: floa
     focal_length = columns / 2 / half_width * (pixel_aspect * stretch)
     horizon = rows / 2 + shear * focal_length
     # The sine is negated because y grows southwards.
-    ahead_x, ahead_y = math.cos(yaw), -math.sin(yaw)
-    return Eye(x, y, ahead_x, ahead_y, left, step, focal_length, horizon, height)
+    forward_x, forward_y = math.cos(yaw), -math.sin(yaw)
+    return GridCamera(x, y, forward_x, forward_y, left, step, focal_length, horizon, height)
 
 
 @helper
-def load_camera(state: Record) -> Eye:
+def load_camera(state: Record) -> GridCamera:
     """Return the camera that the cast pass stored in a FRAME_STATE."""
-    f = state.eye
-    return Eye(f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8])
+    f = state.camera
+    return GridCamera(f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8])
 
 
 @helper
-def ray_direction(camera: Eye, column: Lanes) -> tuple[Lanes, Lanes]:
+def ray_direction(camera: GridCamera, column: Lanes) -> tuple[Lanes, Lanes]:
     """Return the ray through one column, or through eight: `forward + right * offset`.
 
     The ray ends on the projection plane and is not normalized. So a hit at `t * ray` has the
     perpendicular distance, or depth, `t`. The Euclidean distance would give a fisheye effect.
     """
-    offset = column * camera.spread + camera.leftmost
-    ahead_x, ahead_y = camera.ahead_x, camera.ahead_y
-    return ahead_x - offset * ahead_y, ahead_y + offset * ahead_x
+    offset = column * camera.plane_step + camera.plane_left
+    forward_x, forward_y = camera.forward_x, camera.forward_y
+    return forward_x - offset * forward_y, forward_y + offset * forward_x
 
 
 @helper
-def project_point(camera: Eye, dx: float, dy: float) -> tuple[float, float]:
+def project_point(camera: GridCamera, dx: float, dy: float) -> tuple[float, float]:
     """Return the depth and column of a point at (dx, dy) from the camera."""
-    depth = dx * camera.ahead_x + dy * camera.ahead_y
-    right = dy * camera.ahead_x - dx * camera.ahead_y
-    return depth, (right / depth - camera.leftmost) / camera.spread  # the perspective divide
+    depth = dx * camera.forward_x + dy * camera.forward_y
+    right = dy * camera.forward_x - dx * camera.forward_y
+    return depth, (right / depth - camera.plane_left) / camera.plane_step  # the perspective divide

@@ -30,7 +30,7 @@ def install_exit_handlers() -> None:
 
 
 @contextmanager
-def rescued_by(save: Callable[[], None]) -> Iterator[None]:
+def saving_on_exit(save: Callable[[], None]) -> Iterator[None]:
     """Call `save` if the process has to end inside the block."""
     _exit_hooks.append(save)
     try:
@@ -51,7 +51,7 @@ def _save_and_exit(code: int, cause: str = "") -> NoReturn:
                 save()
             except FileError as error:
                 _print_error(str(error))
-        background.finish(patience=_CAPTURE_TIMEOUT)
+        background.finish(timeout=_CAPTURE_TIMEOUT)
         remove_unfinished()
     finally:
         os._exit(code)

@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
+from retro3d.argument_errors import check_type
 from retro3d.controls import Action, Axis, Binding, Controls
 from retro3d.scenes.base import Scene, SceneWithView
-from retro3d.slips import check_type
 
 if TYPE_CHECKING:
     from retro3d.gfx.framebuffer import Framebuffer
@@ -48,7 +48,7 @@ class _SceneAdapter(Scene):
 
 def isolated(scene: Scene) -> Scene:
     """Wrap a user's scene so that its run is the same however often it is drawn or heard."""
-    from retro3d.scenes.own.chance import IsolatedScene
+    from retro3d.scenes.user.random_state import IsolatedScene
 
     is_bundled = isinstance(scene, SceneWithView) and type(scene).__module__.startswith("retro3d.")
     return scene if is_bundled else cast(Scene, IsolatedScene(scene))

@@ -13,7 +13,7 @@ from retro3d import limits
 from retro3d.errors import printable
 from retro3d.formats.source import FilePath, Files, read_bytes
 from retro3d.scenes.base import Scene
-from retro3d.scenes.own.adapter import as_scene, isolated
+from retro3d.scenes.user.adapter import as_scene, isolated
 
 # The file runs under this name. Its own could shadow a real module, and __main__ is taken.
 _MODULE = "__scene__"
@@ -45,7 +45,7 @@ def hand_over(scene: Any) -> None:
 
 def load_program(path: str, seed: int, source: Files, shared_random: bool) -> Scene:
     """Execute the file with seeded random numbers, and return its scene. Raise ProgramError."""
-    from retro3d.scenes.own.chance import seed_random
+    from retro3d.scenes.user.random_state import seed_random
 
     # This refuses a damaged recording. The result is ignored: a recording must not choose the code.
     source.resolve([path])

@@ -12,7 +12,7 @@ from numpy.random.mtrand import get_bit_generator, set_bit_generator
 from retro3d.controls import Controls
 from retro3d.scenes.base import Scene
 from retro3d.sound.mixer import Mixer
-from retro3d.sound.sound import Sound, made_if_users
+from retro3d.sound.sound import Sound, generate_if_user_defined
 
 # These methods only observe. How often they are called depends on the display and the command.
 _OBSERVERS = ("draw", "draw_hud", "play_sounds", "demo_controls", "summarize_state")
@@ -63,7 +63,7 @@ class _EagerMixer:
         member = getattr(self._mixer, name)
 
         def play(sound: Sound, *arguments: Any, **keywords: Any) -> None:
-            member(made_if_users(sound), *arguments, **keywords)
+            member(generate_if_user_defined(sound), *arguments, **keywords)
 
         return play if name in ("play", "loop") else member
 

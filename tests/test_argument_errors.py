@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import retro3d as r
+from retro3d.argument_errors import raise_for_bad_argument
 from retro3d.bundled import ASSETS
-from retro3d.slips import raise_for_bad_argument
 
 FRAME, CAMERA = r.Framebuffer(16, 16), r.Camera(position=(0, 0, 3))
 RGBA = np.zeros((2, 2, 4), np.uint8)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d import limits
-from retro3d.formats.output import whole_file
+from retro3d.formats.output import atomic_write
 from retro3d.formats.source import UnreadableError, read_bytes
 
 _DAMAGED = "is not a WAV, Ogg, FLAC or MP3 file, or is damaged or cut off"
@@ -135,7 +135,7 @@ def to_16_bits(samples: NDArray[np.float32]) -> bytes:
 def write_wav(path: str | PathLike[str], blocks: Iterable[NDArray[np.float32]], rate: int) -> None:
     """Write blocks of (n, 2) samples as a 16-bit stereo WAV file, atomically."""
     soundfile = _import_soundfile(path)
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         try:
             # Pass a descriptor: with a file object, soundfile's callbacks would swallow errors.
             with soundfile.SoundFile(file.fileno(), "w", rate, 2, format="WAV", closefd=False) as f:

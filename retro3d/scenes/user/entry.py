@@ -21,7 +21,7 @@ class _ProgramName(Option):
 
 
 def _build(seed: int, source: Files, files: Any, shared_random: bool = False) -> Scene:
-    from retro3d.scenes.own.program import load_program
+    from retro3d.scenes.user.program import load_program
 
     if len(files) != 1:
         raise ValueError(f"name one Python file, not {len(files)}")

@@ -11,21 +11,21 @@ import platformdirs
 
 from retro3d.app.video_mode import VideoMode
 from retro3d.errors import FileError, shorten
-from retro3d.formats.output import whole_file
+from retro3d.formats.output import atomic_write
 from retro3d.formats.palette import PALETTE_NAMES, load_palette
 from retro3d.formats.source import UnreadableError, read_lines
 
 _TOML_VALUE = r""""(?:\\.|[^"\\])*"|'[^']*'|[^\s#]+"""
-USUAL_VOLUME = 80
+DEFAULT_VOLUME = 80
 
 
-def saved_mode_path() -> Path:
+def settings_path() -> Path:
     return platformdirs.user_config_path("retro3d", appauthor=False) / "settings.toml"
 
 
 def _read() -> tuple[list[str], dict[str, Any]]:
     """Return the file's lines and its values, or raise FileError."""
-    path = saved_mode_path()
+    path = settings_path()
     lines = read_lines(path, 2**20) if path.exists() else []
     try:
         values = tomllib.loads("\n".join(lines))
@@ -38,11 +38,11 @@ def _read() -> tuple[list[str], dict[str, Any]]:
 
 
 def _ignored(error: Exception) -> FileError:
-    return UnreadableError(saved_mode_path(), f"is ignored: {error}"[:300])
+    return UnreadableError(settings_path(), f"is ignored: {error}"[:300])
 
 
 def load_saved_volume() -> int:
-    return int(_read()[1].get("volume", USUAL_VOLUME))
+    return int(_read()[1].get("volume", DEFAULT_VOLUME))
 
 
 def save_volume(volume: int) -> None:
@@ -88,7 +88,7 @@ def _save(changes: dict[str, Any]) -> Path:
 
     A damaged file raises FileError and is left alone.
     """
-    path, (lines, values) = saved_mode_path(), _read()
+    path, (lines, values) = settings_path(), _read()
     for name, value in reversed(changes.items()):
         if name in values:
             lines = _with_value(lines, name, value)
@@ -101,7 +101,7 @@ def _save(changes: dict[str, Any]) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(f"{path}: can't be written: {error.strerror}") from None
-    with whole_file(path) as file:
+    with atomic_write(path) as file:
         file.write(text.encode(errors="surrogateescape"))  # A comment may be in any encoding.
     return path
 
