@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 
 from retro3d import Framebuffer
-from retro3d.gfx.draw2d.text import draw_text
 from retro3d.scenes.maze.combat import arena
 from retro3d.scenes.maze.view.sprites import FightSprites
-from retro3d.ui.layers import Layers, top_rows
 from tests.scenes.fight_support import fight_in, open_field, until
 from tests.support import hold, render, save_picture
 
@@ -75,25 +73,3 @@ def test_the_minimap_shows_only_what_was_seen():
     maze.player.angle = 180
     hold(maze, 0.1).player.angle = 90
     assert exit_color in hud_of(maze)
-
-
-@pytest.mark.parametrize("size", [(320, 200), (640, 360), (1281, 721), (40, 9)])
-def test_the_kept_hud_is_the_one_that_would_be_drawn_afresh(size, monkeypatch):
-    maze, kept = hold(fight_in("E$000B", "X00000"), 0.1), []
-    for _ in range(3):
-        kept.append(hud_of(hold(maze, 0.35, forward=0.5, held={"fire"}), size))
-        with monkeypatch.context() as patch:
-            patch.setattr(Layers, "draw", lambda _, frame, __, paint, *rest: paint(frame, *rest))
-            assert np.array_equal(kept[-1], hud_of(maze, size))
-
-
-def test_a_layer_is_painted_only_when_its_values_change():
-    layers, frame, calls = Layers(), Framebuffer(60, 20), []
-
-    def paint(frame, text):
-        calls.append(text)
-        draw_text(frame, 2, 2, text)
-
-    for text in "aabba":
-        layers.draw(frame, top_rows(frame, 14), paint, text)
-    assert calls == list("aba")

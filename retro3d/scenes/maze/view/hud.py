@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -24,11 +24,9 @@ from retro3d.scenes.maze.level import POINTS_PER_PICKUP, Level, Result
 from retro3d.scenes.maze.view.automap import minimap_box
 from retro3d.scenes.maze.world.player import Player, Vector2
 from retro3d.ui import layout
-from retro3d.ui.layers import Layers, bottom_rows, middle_rows, top_rows
-from retro3d.ui.layout import BOTTOM, CENTER, LEFT, MARGIN, MIDDLE, RIGHT, TOP, Label, anchor
+from retro3d.ui.layout import BOTTOM, CENTER, LEFT, MARGIN, MIDDLE, RIGHT, TOP, anchor
 
 _GOLD, _PINK, _GRAY = 0xFFE070, 0xFF9080, 0x9098A8
-_STATUS_DOTS = 15  # the height of the status line
 _NOTICE_TOP, _NOTICE_BOTTOM, _MIN_NOTICE_WIDTH = 27, -22, 120  # dots
 _RESULT_LINE, _RESULT_COLUMN = LINE_HEIGHT + 2, 54
 
@@ -51,7 +49,7 @@ def _clock(seconds: float) -> str:
     return f"{int(seconds // 60)}:{int(seconds % 60):02}"
 
 
-def draw_status(frame: Framebuffer, layers: Layers, level: Level, score: int) -> None:
+def draw_status(frame: Framebuffer, level: Level, score: int) -> None:
     labels = []
     if level.totals[cells.EXIT]:
         labels.append((_clock(level.seconds), WHITE))
@@ -61,16 +59,12 @@ def draw_status(frame: Framebuffer, layers: Layers, level: Level, score: int) ->
         labels.append((f"Treasure {level.pickups}/{total}", _GOLD))
     if level.fight:  # the gauges and the weapon take up the bottom, so the status goes on top
         labels.append((f"Kills {level.fight.kills}/{level.fight.enemy_count}", _PINK))
-        layers.draw(frame, top_rows(frame, _STATUS_DOTS), _paint_at_top, tuple(labels))
+        anchor(frame, LEFT, TOP).row(MARGIN, MARGIN, labels, minimap_box(frame).x)
     else:
         labels += [(f"Score {score}", WHITE)] if total else []
-        layers.draw(frame, bottom_rows(frame, _STATUS_DOTS), layout.draw_labels, tuple(labels))
+        layout.draw_labels(frame, labels)
     if notice := level.notice if level.seconds < level.notice_until else _use_hint(level):
         _draw_notice(frame, notice, bool(level.fight))
-
-
-def _paint_at_top(frame: Framebuffer, labels: Iterable[Label]) -> None:
-    anchor(frame, LEFT, TOP).row(MARGIN, MARGIN, labels, minimap_box(frame).x)
 
 
 def _draw_notice(frame: Framebuffer, notice: str, is_armed: bool) -> None:
@@ -134,7 +128,7 @@ def _tallies(results: list[Result]) -> Iterator[list[str]]:
             yield [heading, *(f"{count}/{total}" for count, total in counts)]
 
 
-def draw_combat(frame: Framebuffer, layers: Layers, fight: Fight, player: Player) -> None:
+def draw_combat(frame: Framebuffer, fight: Fight, player: Player) -> None:
     record = fight.player
     since_hurt = float(record["since_hurt"])
     if since_hurt < _POINTER_SECONDS:
@@ -144,11 +138,10 @@ def draw_combat(frame: Framebuffer, layers: Layers, fight: Fight, player: Player
             _redden_edges(frame.pixels, strength * (0.7 - lean), strength * (0.7 + lean))
         _draw_pointer(frame, turn)
     weapon = fight.arsenal.weapon
-    layers.draw(frame, middle_rows(frame, 9), _paint_crosshair, record["since_hit"] < _MARK_SECONDS)
-    gauges = int(record["health"]), weapon, fight.arsenal.ammo.get(weapon)
-    layers.draw(frame, bottom_rows(frame, 32), _paint_gauges, *gauges)
+    _draw_crosshair(frame, record["since_hit"] < _MARK_SECONDS)
+    _draw_gauges(frame, fight.health, weapon, fight.arsenal.ammo.get(weapon))
     if fraction := fight.boss_health():
-        layers.draw(frame, top_rows(frame, 26), _paint_boss, fraction)
+        _draw_boss(frame, fraction)
 
 
 @kernel
@@ -164,7 +157,7 @@ def _redden_edges(pixels: Array2D[np.uint32], left: float, right: float) -> None
                 store(pixels, offset, mix(load(pixels, offset, count), _BLOOD, weight), count)
 
 
-def _paint_crosshair(frame: Framebuffer, has_hit: bool) -> None:
+def _draw_crosshair(frame: Framebuffer, has_hit: bool) -> None:
     center = anchor(frame, CENTER, MIDDLE)
     center.moved(1, 1).lines(_CROSSHAIR, BLACK)
     center.lines(_CROSSHAIR)
@@ -172,7 +165,7 @@ def _paint_crosshair(frame: Framebuffer, has_hit: bool) -> None:
         center.lines(_HIT_MARK, _AMBER)
 
 
-def _paint_boss(frame: Framebuffer, fraction: float) -> None:
+def _draw_boss(frame: Framebuffer, fraction: float) -> None:
     middle = anchor(frame, CENTER, TOP)
     width = layout.width_in_dots(frame) // 3
     middle.text(-width // 2 - 14, 16, "Boss")
@@ -188,7 +181,7 @@ def _draw_pointer(frame: Framebuffer, turn: float) -> None:
     draw_lines(frame, segments, _RED, 3 * frame.ui_scale)
 
 
-def _paint_gauges(frame: Framebuffer, health: int, weapon: int, ammo: int | None) -> None:
+def _draw_gauges(frame: Framebuffer, health: int, weapon: int, ammo: int | None) -> None:
     size = 2 if layout.height_in_dots(frame) >= 170 else 1
     color = _RED if health <= 25 else _AMBER if health <= 50 else _GREEN
     corner = anchor(frame, LEFT, BOTTOM).moved(MARGIN, -MARGIN)

@@ -20,7 +20,6 @@ from retro3d.scenes.maze.view.materials import build_lighting, build_materials
 from retro3d.scenes.maze.view.readout import draw_readout
 from retro3d.scenes.maze.view.sprites import FightSprites, dynamic_lights
 from retro3d.scenes.maze.world.board import RING
-from retro3d.ui.layers import Layers
 
 _DEFAULT_HALF_WIDTH = math.tan(math.radians(30))  # a field of view of 60 degrees, at 4:3
 _TICKS_PER_SECOND = 8  # of animated textures
@@ -55,7 +54,7 @@ class LevelView:
         floors = np.pad(floor_tiles(cub), RING) if materials.has_tiled_floor else None
         self._lighting = build_lighting(cub) if materials.can_be_lit else None
         self._raycaster = Raycaster(level.board, materials, floors, self._lighting)
-        self._automap, self._layers = Automap(level), Layers()
+        self._automap = Automap(level)
 
     def draw(self, frame: Framebuffer, fov: FieldOfView, blend: float, shows_weapon: bool) -> None:
         level, lighting, sprites = self.level, self._lighting, self._sprites
@@ -85,9 +84,9 @@ class LevelView:
             self._automap.draw_full_map(frame, fov.half_width(frame))
         elif not self._plain:
             if level.fight:
-                hud.draw_combat(frame, self._layers, level.fight, level.player)
+                hud.draw_combat(frame, level.fight, level.player)
             self._automap.draw_minimap(frame, fov.half_width(frame))
-            hud.draw_status(frame, self._layers, level, campaign.score)
+            hud.draw_status(frame, level, campaign.score)
 
     def draw_readout(self, frame: Framebuffer, fov: FieldOfView) -> None:
         x, y, angle = self.level.player.pose
