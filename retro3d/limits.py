@@ -11,6 +11,8 @@ IMAGE_SIDE = 8192
 # This limits the texture files of all maps in a game together, and also one map's drawn textures.
 MAP_TEXELS = 2 * IMAGE_SIDE * IMAGE_SIDE
 MODEL_TRIANGLES = 4_000_000
+MODEL_PARTS = 100_000  # primitives in a glTF scene, counting every copy
+MODEL_NUMBERS = 200_000_000  # in the arrays that a glTF file unpacks to
 MODEL_BYTES = 256 * 2**20
 MODEL_TEXT_BYTES = 192 * 2**20  # of an OBJ, STL or PLY file
 ENEMIES = 100_000  # and barrels, in one level

@@ -1,279 +1,191 @@
-"""Read glTF 2 and GLB files, flattening the node hierarchy into world-space triangles."""
+"""Read glTF 2 and GLB files into parts that stand in their rest pose, bound to a skeleton."""
 
-import base64
-import io
-import json
-import math
-import struct
-from dataclasses import replace
+from collections import Counter
+from functools import cache, partial
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from retro3d import limits
-from retro3d.errors import shorten
-from retro3d.formats.image import Picture
-from retro3d.formats.models import parts
-from retro3d.formats.models.parts import ModelMaterial, Part, UnsupportedError, check_size
+from retro3d.formats.models.gltf_file import GltfFile, Json, check_numbers
+from retro3d.formats.models.gltf_materials import Material, linear_to_srgb, read_material
+from retro3d.formats.models.gltf_skeleton import Hierarchy
+from retro3d.formats.models.parts import (
+    Part,
+    UnsupportedError,
+    check_size,
+    normalize_ints,
+    validate,
+)
 from retro3d.formats.models.resources import Resources
-from retro3d.formats.source import UnreadableError, read_bytes
+from retro3d.formats.models.skeleton import Binding, rest_matrices
 
-Json = dict[str, Any]
-_CLAMP_TO_EDGE, _MIRRORED_REPEAT = 33071, 33648
-_MAX_UV = 1 - 2**-15  # Exactly 1 would wrap around to the first texel.
-_MAX_TRANSMISSION = 0.7  # Without reflections, clearer glass would be invisible.
-_TRIANGLES, _STRIP = 4, 5  # primitive modes
-_COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6  # primitive modes
 
 
-class _Material(NamedTuple):
-    """This holds a material, its fallbacks, and how its texture is mapped."""
+class _Primitive(NamedTuple):
+    """This is a piece of a mesh, before any node has placed it. `Binding` explains its fields."""
 
-    material: ModelMaterial
-    untextured: ModelMaterial  # for faces with no UVs
-    vertex_colored: ModelMaterial  # for faces with vertex colors and no UVs
-    uv_set: str = ""
-    transform: Json = {}  # noqa: RUF012
-    wraps: tuple[int, int] = (0, 0)  # for u and v
-
-    def transform_uvs(self, uvs: NDArray[np.floating]) -> NDArray[np.floating]:
-        """Apply KHR_texture_transform and the wrap modes, for a renderer that only repeats."""
-        angle = self.transform.get("rotation", 0)
-        rotation = [[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]
-        uvs = uvs * self.transform.get("scale", 1) @ rotation + self.transform.get("offset", 0)
-        for coordinates, wrap in zip(uvs.T, self.wraps, strict=True):
-            if wrap == _CLAMP_TO_EDGE:
-                coordinates.clip(0, _MAX_UV, out=coordinates)
-            elif wrap == _MIRRORED_REPEAT:
-                coordinates /= 2
-        return uvs
+    part: Part
+    morphs: NDArray[np.float32]
+    joints: NDArray[np.int64] | None = None  # These count within a skin.
+    weights: NDArray[np.floating] | None = None
 
 
 def read_gltf(path: Path, resources: Resources) -> list[Part]:
-    tree, chunk = _parse_container(read_bytes(path, limits.MODEL_BYTES))
-    if not str(tree["asset"]["version"]).startswith("2"):
-        raise UnsupportedError("is glTF 1; export it as glTF 2")
-    if used := _COMPRESSIONS.intersection(tree.get("extensionsRequired", ())):
-        raise UnsupportedError(f"is compressed with {min(used)}; export it without compression")
-    if not tree.get("meshes"):
+    file = GltfFile(path, resources)
+    if not file.tree.get("meshes"):
         return []
-    tree["buffers"] = _load_buffers(tree, chunk, resources)
-    primitives = _triangle_primitives(tree, resources)
-    indices = dict.fromkeys(primitive.get("material") for primitive in primitives)
-    materials = {index: _read_material(tree, index, resources) for index in indices}
-    loaded = _load_geometry(tree, materials)
-    local = {
-        name: _make_part(tree, mesh, primitive, materials[primitive.get("material")])
-        for (name, mesh), primitive in zip(loaded["geometry"].items(), primitives, strict=True)
-        if len(mesh["faces"])
-    }
-    world_matrices, instances = {loaded["base_frame"]: np.eye(4)}, []
-    for edge in loaded["graph"]:  # A parent comes before its children.
-        matrix = world_matrices[edge["frame_from"]] @ edge["matrix"]
-        world_matrices[edge["frame_to"]] = matrix
-        if edge.get("geometry") in local:
-            instances.append((local[edge["geometry"]], matrix))
-    check_size(sum(len(p.faces) for p, _ in instances), sum(len(p.vertices) for p, _ in instances))
-    return [_transform(part, matrix) for part, matrix in instances]
-
-
-def _parse_container(data: bytes) -> tuple[Json, bytes]:
-    """Return the JSON, and the binary chunk if the file is a GLB."""
-    if not data.startswith(b"glTF"):
-        if b"{" not in data[:64]:
-            raise UnsupportedError("is not a glTF or GLB file, in spite of its name")
-        return json.loads(data), b""
-    version, length, json_length = struct.unpack_from("<3I", data, 4)
-    if version == 2 and length > len(data):
-        raise ValueError(f"it is cut off after {len(data):,} of {length:,} bytes")
-    tree = json.loads(data[20 : 20 + json_length].rstrip(b"\0"))
-    return tree, data[28 + json_length :]
-
-
-def _load_buffers(tree: Json, chunk: bytes, resources: Resources) -> list[bytes]:
-    buffers: list[bytes] = []
-    bytes_left = limits.MODEL_BYTES
-    for buffer in tree.get("buffers", ()):
-        uri = buffer.get("uri")
-        if uri is None:
-            buffers.append(chunk)
-        elif uri.startswith("data:"):
-            buffers.append(base64.b64decode(uri.partition(",")[2]))
-        else:
-            try:
-                path = resources.find(unquote(uri))
-            except UnreadableError as error:
-                cause = f"needs the file '{shorten(uri)}', which {error.cause}"
-                raise UnsupportedError(cause) from None
-            buffers.append(read_bytes(path, bytes_left))
-            bytes_left -= len(buffers[-1])
-    return buffers
-
-
-def _triangle_primitives(tree: Json, resources: Resources) -> list[Json]:
-    """Return the triangle primitives in order, and remove all others from the tree."""
-    kept = []
-    for mesh in tree.get("meshes", ()):
-        given = mesh["primitives"]
-        mesh["primitives"] = [p for p in given if p.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP)]
-        if len(mesh["primitives"]) < len(given):
-            resources.warn("its points, lines and triangle fans are left out")
-        kept += mesh["primitives"]
-    if tree.get("skins") or any(any(mesh.get("weights", ())) for mesh in tree["meshes"]):
-        resources.warn("it is shown at rest, without its skeleton or morphs")
-    if "EXT_mesh_gpu_instancing" in tree.get("extensionsUsed", ()):
+    if "EXT_mesh_gpu_instancing" in file.tree.get("extensionsUsed", ()):
         resources.warn("only one of each set of GPU instances is shown")
-    return kept
+    hierarchy = Hierarchy(file)
+    uses = Counter(hierarchy.nodes[node]["mesh"] for node in hierarchy.shown)
+    sources = {mesh: _triangle_primitives(file, mesh) for mesh in uses}
+    _check_limits(file, sources, uses)
 
-
-def _load_geometry(tree: Json, materials: dict[int | None, _Material]) -> Json:
-    """Strip the tree down to its triangles and nodes, and have trimesh decode it."""
-    from trimesh.exchange.gltf import load_gltf
-
-    accessors: dict[int, int] = {}  # This maps the old index of each used accessor to its new one.
-
-    def keep(number: int) -> int:
-        return accessors.setdefault(number, len(accessors))
-
-    def strip(primitive: Json) -> Json:
-        given, uv_set = primitive["attributes"], materials[primitive.get("material")].uv_set
-        # trimesh leaves attributes whose names start with "_" unconverted.
-        names = {"NORMAL": "_NORMAL", "COLOR_0": "_COLOR", uv_set: "_UV"}
-        kept = {ours: keep(given[name]) for name, ours in names.items() if name in given}
-        indices = {"indices": keep(primitive["indices"])} if "indices" in primitive else {}
-        kept["POSITION"] = keep(given["POSITION"])
-        return {"attributes": kept, "mode": primitive.get("mode", _TRIANGLES), **indices}
-
-    meshes = [{"primitives": list(map(strip, mesh["primitives"]))} for mesh in tree["meshes"]]
-    used = [tree["accessors"][number] for number in accessors]
-    if any("sparse" in accessor or "bufferView" not in accessor for accessor in used):
-        raise UnsupportedError("stores vertices sparsely; export it without sparse accessors")
-    check_size(0, sum(accessor["count"] for accessor in used) // 5)
-    stripped_tree = {
-        "buffers": [{"uri": str(number)} for number in range(len(tree["buffers"]))],
-        "bufferViews": tree["bufferViews"],
-        "accessors": used,
-        "meshes": meshes,
-        **_hierarchy(tree),
+    material = cache(partial(read_material, file))
+    meshes = {
+        mesh: [_read_primitive(file, each, material(each.get("material", -1))) for each in given]
+        for mesh, given in sources.items()
     }
-    # Use memoryviews, so that slicing copies nothing.
-    buffers = {str(number): memoryview(data) for number, data in enumerate(tree["buffers"])}
-    return load_gltf(io.StringIO(json.dumps(stripped_tree)), buffers)
+    skeleton = hierarchy.read_skeleton()
+    matrices, parts = rest_matrices(skeleton.nodes), []
+    for node in hierarchy.shown:
+        skin = hierarchy.skins.get(hierarchy.nodes[node].get("skin", -1))
+        for primitive in meshes[hierarchy.nodes[node]["mesh"]]:
+            part = primitive.part
+            geometry = len(part.faces), part.vertices, part.normals
+            morphs = primitive.morphs, hierarchy.morph_weights[node].start
+            binding = Binding(
+                skeleton, node, *geometry, *_influences(primitive, node, skin), *morphs
+            )
+            parts.append(_at_rest(part, binding, matrices))
+    return parts
 
 
-def _hierarchy(tree: Json) -> Json:
-    """Return the nodes and root list of the default scene, in the form that trimesh needs."""
-    kept = "children", "mesh", "matrix", "translation", "rotation", "scale"
-    given = tree.get("nodes") or [{"mesh": number} for number in range(len(tree["meshes"]))]
-    nodes = [{key: node[key] for key in kept if key in node} for node in given]
-    children = [child for node in nodes for child in node.get("children", ())]
-    if len(set(children)) < len(children):
-        raise ValueError("a node has two parents")
-    scene = (tree.get("scenes") or [{}])[tree.get("scene", 0)]
-    roots = set(scene.get("nodes") or range(len(nodes))) - set(children)
-    # trimesh drops the transform of a node with an empty mesh, but its children need it.
-    for node in nodes:
-        if "mesh" in node and not tree["meshes"][node["mesh"]]["primitives"]:
-            del node["mesh"]
-    return {"nodes": nodes, "scenes": [{"nodes": sorted(roots, reverse=True)}]}
+def _triangle_primitives(file: GltfFile, mesh: int) -> list[Json]:
+    """Return those of a mesh's primitives that have triangles."""
+    given = file.item("meshes", mesh)["primitives"]
+    kept = [each for each in given if each.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN)]
+    if len(kept) < len(given):
+        file.resources.warn("its points and lines are left out")
+    return [each for each in kept if "POSITION" in each["attributes"] and _face_count(file, each)]
 
 
-def _make_part(tree: Json, mesh: Json, primitive: Json, source: _Material) -> Part:
-    def values(name: str, raw: NDArray[Any]) -> NDArray[np.floating]:
-        is_normalized = tree["accessors"][primitive["attributes"][name]].get("normalized")
-        return parts.normalize_ints(raw) if is_normalized else raw.astype(np.float32, copy=False)
-
-    raw = mesh.get("vertex_attributes", {})
-    normals, uvs, colors, material = raw.get("_NORMAL"), None, None, source.material
-    if "_UV" in raw and material.texture is not None:
-        uvs = source.transform_uvs(values(source.uv_set, raw["_UV"]))
-    if "_COLOR" in raw:
-        colors = _linear_to_srgb(parts.normalize_ints(raw["_COLOR"]))
-    if uvs is None:
-        material = source.untextured if colors is None else source.vertex_colored
-    vertices = values("POSITION", mesh["vertices"])
-    return parts.validate(Part(material, vertices, mesh["faces"], normals, uvs, colors))
+def _face_count(file: GltfFile, primitive: Json) -> int:
+    indices = primitive.get("indices", -1)
+    corners = file.count(indices if indices >= 0 else primitive["attributes"]["POSITION"])
+    return corners // 3 if primitive.get("mode", _TRIANGLES) == _TRIANGLES else max(corners - 2, 0)
 
 
-def _transform(part: Part, matrix: NDArray[np.float64]) -> Part:
-    """Transform a part by a 4x4 matrix, and reverse its winding if the matrix mirrors it."""
-    x, y, z = matrix[:3, :3].T
-    sign = -1 if np.cross(x, y) @ z < 0 else 1
-    normals = part.normals
-    if normals is not None:  # The cofactor matrix keeps normals perpendicular under any scale.
-        cofactors = np.array([np.cross(y, z), np.cross(z, x), np.cross(x, y)])
-        normals = normals @ (sign * cofactors / (np.abs(cofactors).max() or 1))
-    vertices = part.vertices @ matrix[:3, :3].T + matrix[:3, 3]
-    return part._replace(vertices=vertices, faces=part.faces[:, ::sign], normals=normals)
+def _check_limits(file: GltfFile, meshes: dict[int, list[Json]], uses: Counter[int]) -> None:
+    """Add up every copy of every mesh before any is decoded, since a small file can hold many."""
+    triangles = vertices = numbers = primitives = 0
+    for mesh, copies in uses.items():
+        for primitive in meshes[mesh]:
+            vertex_count = copies * file.count(primitive["attributes"]["POSITION"])
+            arrays = len(primitive["attributes"]) + 2 * len(primitive.get("targets", ()))
+            triangles += copies * _face_count(file, primitive)
+            vertices += vertex_count
+            numbers += 3 * vertex_count * arrays
+            primitives += copies
+    check_size(triangles, vertices)
+    check_numbers(numbers)
+    if primitives > limits.MODEL_PARTS:
+        raise UnsupportedError(f"has more than the limit of {limits.MODEL_PARTS:,} parts")
 
 
-def _linear_to_srgb(linear: ArrayLike) -> NDArray[np.uint32]:
-    """Convert glTF's linear colors to packed sRGB."""
-    levels = np.nan_to_num(np.asarray(linear, float)).clip(0, 1)
-    srgb = np.where(levels < 0.0031308, 12.92 * levels, 1.055 * levels ** (1 / 2.4) - 0.055)
-    return parts.pack_rgb(srgb)
+def _accessors(attributes: Json) -> dict[str, int]:
+    """Leave out the attributes that are absent, which UniGLTF writes as -1."""
+    return {name: accessor for name, accessor in attributes.items() if accessor >= 0}
 
 
-def _read_material(tree: Json, index: int | None, resources: Resources) -> _Material:
-    """Reduce a PBR material to a base color, an opacity and a texture."""
-    if index is None:
-        plain = ModelMaterial(is_two_sided=False)
-        return _Material(plain, plain, replace(plain, color=0xFFFFFF))
-    source = tree["materials"][index]
-    base, extensions = source.get("pbrMetallicRoughness", {}), source.get("extensions", {})
-    legacy = extensions.get("KHR_materials_pbrSpecularGlossiness", {})
-    *rgb, alpha = legacy.get("diffuseFactor") or base.get("baseColorFactor", (1, 1, 1, 1))
-    info = legacy.get("diffuseTexture") or base.get("baseColorTexture")
-    if not any(rgb):  # Scans and hand-painted models are often emissive, to avoid shading.
-        rgb, info = source.get("emissiveFactor", rgb), source.get("emissiveTexture", info)
+def _read_primitive(file: GltfFile, primitive: Json, material: Material) -> _Primitive:
+    given = _accessors(primitive["attributes"])
+    vertices = file.floats(given["POSITION"])
+    part = Part(material.untextured, vertices, _faces(file, primitive, len(vertices)))
+    if "NORMAL" in given:
+        part = part._replace(normals=file.floats(given["NORMAL"]))
+    if "COLOR_0" in given:
+        levels = normalize_ints(file.array(given["COLOR_0"]))
+        part = part._replace(colors=linear_to_srgb(levels), opacities=material.opacities(levels))
+        part = part._replace(material=material.vertex_colored)
+    if material.uv_set in given:
+        part = part._replace(uvs=material.transform_uvs(file.floats(given[material.uv_set])))
+        if material.textured.texture is not None:
+            part = part._replace(material=material.textured)
 
-    mode = source.get("alphaMode", "OPAQUE")
-    opacity = min(max(0.0, float(alpha)), 1.0) if mode == "BLEND" else 1.0
-    glass = extensions.get("KHR_materials_transmission", {})
-    if "transmissionTexture" not in glass:  # With such a texture, most of it may be opaque.
-        opacity *= 1 - _MAX_TRANSMISSION * min(max(0.0, glass.get("transmissionFactor", 0)), 1.0)
-    plain = ModelMaterial(int(_linear_to_srgb(rgb)), opacity, None, bool(source.get("doubleSided")))
+    targets = [_accessors(target) for target in primitive.get("targets", ())]
+    morphs = np.zeros((len(targets), len(vertices), 6), np.float32)
+    for morph, target in zip(morphs, targets, strict=True):
+        for name, columns in ("POSITION", morph[:, :3]), ("NORMAL", morph[:, 3:]):
+            if name in target:
+                columns[:] = np.nan_to_num(file.floats(target[name]))
 
-    texture = tree["textures"][info["index"]] if info else {}
-    if (pixels := _load_texture(tree, texture, resources)) is None:
-        return _Material(plain, plain, plain)
-    sampler = tree["samplers"][texture["sampler"]] if "sampler" in texture else {}
-    wraps = sampler.get("wrapS", 0), sampler.get("wrapT", 0)
-    min_alpha = {"OPAQUE": 0, "MASK": source.get("alphaCutoff", 0.5) / (alpha or 1e-9)}.get(mode)
-    pixels = resources.variant(pixels, _bake_sampler, min_alpha, *wraps)
-    transform = info.get("extensions", {}).get("KHR_texture_transform", {})
-    uv_set = f"TEXCOORD_{transform.get('texCoord', info.get('texCoord', 0))}"
-    return _Material(replace(plain, texture=pixels), plain, plain, uv_set, transform, wraps)
-
-
-def _load_texture(tree: Json, texture: Json, resources: Resources) -> Picture | None:
-    """Load a texture's image from a buffer view, a data URI or a file."""
-    candidates = texture, *texture.get("extensions", {}).values()
-    index = next((each["source"] for each in candidates if "source" in each), None)
-    if index is None:
-        return None
-    image = tree["images"][index]
-    name, uri = str(image.get("name", f"number {index}")), image.get("uri")
-    if uri is None:
-        view = tree["bufferViews"][image["bufferView"]]
-        start, buffer = view.get("byteOffset", 0), tree["buffers"][view["buffer"]]
-        return resources.texture(name, buffer[start : start + view["byteLength"]])
-    if uri.startswith("data:"):
-        return resources.texture(name, base64.b64decode(uri.partition(",")[2]))
-    return resources.texture(unquote(uri))
+    sets = list(takewhile(lambda n: {f"JOINTS_{n}", f"WEIGHTS_{n}"} <= given.keys(), count()))
+    if not sets:
+        return _Primitive(validate(part), morphs)
+    joints = np.hstack([file.array(given[f"JOINTS_{n}"]) for n in sets]).astype(np.int64)
+    weights = np.hstack([file.floats(given[f"WEIGHTS_{n}"]) for n in sets]).clip(0)
+    if not joints.shape == weights.shape == (len(vertices), 4 * len(sets)):
+        raise ValueError("its lists of vertices differ in length")
+    weights[~weights.any(axis=1), 0] = 1  # A vertex with no weights follows its first joint.
+    weights /= weights.sum(axis=1, keepdims=True)
+    return _Primitive(validate(part), morphs, np.where(weights > 0, joints, 0), weights)
 
 
-def _bake_sampler(pixels: Picture, min_alpha: float | None, *wraps: int) -> Picture:
-    """Bake the alpha test into a texture, and append a flipped copy along each mirrored axis."""
-    if min_alpha is not None:
-        is_opaque = (pixels >> 24) >= 255 * min_alpha
-        pixels = np.where(is_opaque, pixels | 0xFF000000, pixels & 0xFFFFFF)
-    for axis, wrap in zip((1, 0), wraps, strict=True):
-        if wrap == _MIRRORED_REPEAT:
-            if 2 * pixels.shape[axis] > limits.IMAGE_SIDE:
-                pixels = pixels.take(np.arange(0, pixels.shape[axis], 2), axis)
-            pixels = np.concatenate([pixels, np.flip(pixels, axis)], axis)
-    return pixels
+def _faces(file: GltfFile, primitive: Json, vertex_count: int) -> NDArray[Any]:
+    """Return a list, a strip or a fan of triangles as (n, 3) vertex indices."""
+    accessor, mode = primitive.get("indices", -1), primitive.get("mode", _TRIANGLES)
+    indices = file.array(accessor).ravel() if accessor >= 0 else np.arange(vertex_count)
+    indices = indices.astype(np.int64, casting="same_kind")
+    if mode == _TRIANGLES:
+        return indices[: len(indices) // 3 * 3].reshape(-1, 3)
+    faces = np.stack([indices[:-2], indices[1:-1], indices[2:]], axis=1)
+    if mode == _FAN:
+        faces[:, 0] = indices[0]
+    else:  # Every other triangle of a strip runs clockwise.
+        faces[1::2] = faces[1::2][:, [0, 2, 1]]
+    return faces
+
+
+def _influences(
+    primitive: _Primitive, node: int, skin: range | None
+) -> tuple[NDArray[np.integer], NDArray[np.floating]]:
+    """Return each vertex's joints and their weights. A skinned mesh ignores its own node."""
+    if skin is None or primitive.joints is None or primitive.weights is None:
+        shape = len(primitive.part.vertices), 1
+        return np.broadcast_to(node, shape), np.broadcast_to(1.0, shape)
+    if not 0 <= primitive.joints.min() <= primitive.joints.max() < len(skin):
+        raise ValueError("a vertex names a joint that is not there")
+    return primitive.joints + skin.start, primitive.weights
+
+
+def _at_rest(part: Part, binding: Binding, joint_matrices: NDArray[np.float64]) -> Part:
+    """Morph and skin a part into its rest pose. `gfx.mesh.skinning` does this for other poses."""
+    morph_weights = binding.skeleton.nodes.properties[binding.first_weight :]
+    vertices, normals = part.vertices, part.normals
+    for morph, weight in zip(binding.morphs, morph_weights, strict=False):
+        if weight:
+            vertices = vertices + weight * morph[:, :3]
+            normals = None if normals is None else normals + weight * morph[:, 3:]
+
+    # Blend a matrix for each vertex, or take one for all if the part is rigid.
+    rows = slice(1 if binding.joints.shape[1] == 1 else None)
+    influences = zip(binding.joints[rows].T, binding.weights[rows].T, strict=True)
+    matrices: Any = sum(joint_matrices[j, :3] * weights[:, None, None] for j, weights in influences)
+    axes = matrices[..., :3].transpose(0, 2, 1)
+    vertices = np.einsum("...i,...ij->...j", vertices, axes) + matrices[..., 3]
+
+    # The cofactor matrix keeps normals perpendicular under any scale.
+    cofactors = np.cross(axes[:, [1, 2, 0]], axes[:, [2, 0, 1]])
+    is_mirrored = bool(np.sum(cofactors[:, 0] * axes[:, 0]) < 0)
+    if normals is not None:
+        cofactors /= (np.abs(cofactors).max() or 1) * (-1 if is_mirrored else 1)
+        normals = np.einsum("...i,...ij->...j", normals, cofactors)
+    faces = part.faces[:, ::-1] if is_mirrored else part.faces
+    bindings = (binding._replace(is_mirrored=is_mirrored),)
+    return part._replace(vertices=vertices, faces=faces, normals=normals, bindings=bindings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from retro3d import limits
 from retro3d.formats.image import Picture
+from retro3d.formats.models.skeleton import Binding
 
 DEFAULT_COLOR = 0xD0D0D0
 
@@ -19,6 +21,7 @@ class ModelMaterial:
     opacity: float = 1.0
     texture: Picture | None = None
     is_two_sided: bool = True  # Only glTF has a winding order that can be trusted.
+    clamp: tuple[bool, bool] = (False, False)  # for u and v
 
 
 class Part(NamedTuple):
@@ -30,6 +33,8 @@ class Part(NamedTuple):
     normals: NDArray[np.floating] | None = None
     uvs: NDArray[np.floating] | None = None  # v = 0 is the texture's top row
     colors: NDArray[np.uint32] | None = None
+    opacities: NDArray[np.floating] | None = None
+    bindings: tuple[Binding, ...] = ()  # If there are any, they cover all vertices and faces.
 
 
 def check_size(triangles: int, vertices: int = 0) -> None:
@@ -82,13 +87,14 @@ def merge_parts(parts: list[Part]) -> list[Part]:
     """Merge the parts that share a material and vertex attributes, to save draw calls."""
     groups: dict[tuple[Any, ...], list[Part]] = {}
     for part in parts:
-        groups.setdefault((part.material, *(rows is None for rows in part[3:])), []).append(part)
+        groups.setdefault((part.material, *(rows is None for rows in part[3:-1])), []).append(part)
     return [_concatenate(group) if len(group) > 1 else group[0] for group in groups.values()]
 
 
 def _concatenate(parts: list[Part]) -> Part:
     starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
     faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=True)])
-    material, vertices, _, *extras = zip(*parts, strict=True)
-    normals, uvs, colors = (None if rows[0] is None else np.concatenate(rows) for rows in extras)
-    return Part(material[0], np.concatenate(vertices), faces, normals, uvs, colors)
+    material, vertices, _, *extras, bindings = zip(*parts, strict=True)
+    joined: list[Any] = [None if rows[0] is None else np.concatenate(rows) for rows in extras]
+    part = Part(material[0], np.concatenate(vertices), faces, *joined)
+    return part._replace(bindings=tuple(chain.from_iterable(bindings)))

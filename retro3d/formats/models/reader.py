@@ -27,9 +27,18 @@ class ModelFile(NamedTuple):
     warnings: list[str]
 
 
-def read_model(path: str | PathLike[str]) -> ModelFile:
-    """Read a model, choosing the format by its extension, or raise FileError."""
-    resources, suffix = Resources(Path(path)), Path(path).suffix.lower()
+class _WithoutTextures(Resources):
+    def texture(self, name: str, data: bytes | None = None) -> None:
+        return None
+
+
+def read_model(path: str | PathLike[str], is_retextured: bool = False) -> ModelFile:
+    """Read a model, choosing the format by its extension, or raise FileError.
+
+    If the caller has a texture for it, the file's own are not read, and all UVs are kept.
+    """
+    resources = (_WithoutTextures if is_retextured else Resources)(Path(path))
+    suffix = Path(path).suffix.lower()
     if suffix not in _READERS:
         read_bytes(path, limits.MODEL_BYTES)  # Report a missing file or a folder first.
         kinds = ", ".join(_READERS)
@@ -44,11 +53,15 @@ def read_model(path: str | PathLike[str]) -> ModelFile:
         raise UnreadableError(path, str(error)) from None
     except MemoryError:
         raise UnreadableError(path, "is too large for this computer's free memory") from None
-    except Exception as error:  # trimesh raises many types of error on damaged data.
+    except Exception as error:  # Damaged data can make a reader fail in many ways.
         cause = str(error) if type(error) is ValueError else f"{type(error).__name__}: {error}"
         raise UnreadableError(path, f"is damaged or cut off ({shorten(cause, 80)})") from None
     if not parts:
         raise UnreadableError(path, "holds no triangles")
+    if not is_retextured:
+        parts = [p._replace(uvs=None) if p.material.texture is None else p for p in parts]
+    elif all(part.uvs is None for part in parts):
+        raise UnreadableError(path, "has no texture coordinates, so it can't take a texture")
     notes = resources.warnings
     if len(notes) > _MAX_WARNINGS:
         notes[_MAX_WARNINGS - 1 :] = [f"and {len(notes) - _MAX_WARNINGS + 1} more like these"]

@@ -16,7 +16,7 @@ from retro3d.gfx.mesh.draw import draw_model
 from retro3d.gfx.mesh.environment import Light
 from retro3d.gfx.mesh.lines import draw_lines_3d, draw_wireframe
 from retro3d.gfx.mesh.mesh import Mesh
-from retro3d.gfx.mesh.model import Model, meshes_of
+from retro3d.gfx.mesh.model import Model, mesh_maker
 from retro3d.scenes.viewer.camera import Framing, Orbit, find_framing
 from retro3d.ui.layout import BOTTOM, BOTTOM_LINE, LEFT, MARGIN, RIGHT, TOP, anchor
 
@@ -38,7 +38,7 @@ class ModelView:
         is_textured = style == "textured"
         if (is_textured, up) not in self._prepared:
             parts = _normalized(self._parts, up)
-            meshes = meshes_of(parts, self._bilinear) if is_textured else map(_flat_shaded, parts)
+            meshes = map(mesh_maker(parts, self._bilinear) if is_textured else _flat_shaded, parts)
             framing = find_framing(np.concatenate([part.vertices for part in parts]))
             self._prepared[is_textured, up] = Model(meshes), framing, _turntable(framing)
         return self._prepared[is_textured, up]
