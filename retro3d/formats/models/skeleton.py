@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.kernels.records import Records, record_type
-from retro3d.kernels.signatures import Array1D, Array3D
 
 STEP, LINEAR, CUBIC_SPLINE = range(3)
 #: Where a node's properties lie among its NODE_SIZE numbers. A rotation is x, y, z and w.
@@ -30,11 +29,15 @@ class Nodes(NamedTuple):
     A joint is a node with an inverse bind matrix, which takes vertices into that node's space.
     """
 
-    parents: Array1D[np.int64]
-    matrices: Array3D[np.float64]  # (nodes, 4, 4): a fixed transform, applied after the properties
-    properties: Array1D[np.float64]  # at rest: NODE_SIZE for each node, and then all morph weights
-    joint_nodes: Array1D[np.int64]
-    inverse_binds: Array3D[np.float64]  # (joints, 4, 4)
+    parents: Annotated[NDArray[np.int64], 1]
+    matrices: Annotated[
+        NDArray[np.float64], 3
+    ]  # (nodes, 4, 4): a fixed transform, applied after the properties
+    properties: Annotated[
+        NDArray[np.float64], 1
+    ]  # at rest: NODE_SIZE for each node, and then all morph weights
+    joint_nodes: Annotated[NDArray[np.int64], 1]
+    inverse_binds: Annotated[NDArray[np.float64], 3]  # (joints, 4, 4)
 
 
 class Clip(NamedTuple):
@@ -48,7 +51,7 @@ class Skeleton(NamedTuple):
     nodes: Nodes
     names: list[str]  # of the nodes
     clips: dict[str, Clip]
-    keyframes: Array1D[np.float32]  # the times and the values of all channels
+    keyframes: NDArray[np.float32]  # the times and the values of all channels
 
 
 class Binding(NamedTuple):
