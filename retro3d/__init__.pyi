@@ -10,6 +10,7 @@ from .errors import DisplayError as DisplayError
 from .errors import FileError as FileError
 from .geometry.camera import Camera as Camera
 from .geometry.quaternion import Quaternion as Quaternion
+from .geometry.vector import Vector as Vector
 from .gfx.draw2d.shapes import draw_line as draw_line
 from .gfx.draw2d.shapes import draw_lines as draw_lines
 from .gfx.draw2d.shapes import fill_rect as fill_rect
@@ -17,6 +18,7 @@ from .gfx.draw2d.sprites import Sprite as Sprite
 from .gfx.draw2d.sprites import draw_sprites as draw_sprites
 from .gfx.draw2d.text import draw_text as draw_text
 from .gfx.framebuffer import Framebuffer as Framebuffer
+from .gfx.mesh.collider import Collider as Collider
 from .gfx.mesh.draw import draw_billboards as draw_billboards
 from .gfx.mesh.draw import draw_copies as draw_copies
 from .gfx.mesh.draw import draw_mesh as draw_mesh

@@ -44,6 +44,13 @@ CALLS = {
     "Action": (r.Action, {"name": "use", "keys": ("A",), "label": "use"}),
     "look_at": (r.Camera().look_at, {"target": (1, 0, 0)}),
     "fit": (r.Camera().fit, {"bounds": [(0, 0, 0), (1, 1, 1)]}),
+    "project": (CAMERA.project, {"frame": FRAME, "point": (0, 0, 0)}),
+    "pixel_direction": (CAMERA.pixel_direction, {"frame": FRAME, "x": 0, "y": 0}),
+    "pointer_direction": (CAMERA.pointer_direction, {"x": 0, "y": 0}),
+    "Collider": (r.Collider, {"shape": MESH}),
+    "ray": (r.Collider(MESH).ray, {"origin": (0, 0, 1), "direction": (0, 0, -1)}),
+    "slide": (r.Collider(MESH).slide, {"position": (0, 0, 1), "radius": 1, "move": (0, 0, 1)}),
+    "is_on_ground": (r.Collider(MESH).is_on_ground, {"position": (0, 0, 1), "radius": 1}),
     "about": (r.Quaternion.about, {"axis": (0, 1, 0), "degrees": 5}),
     "facing": (r.Quaternion.facing, {"forward": (0, 1, 1)}),
     "Sprite": (r.Sprite, {"rgba": RGBA}),
@@ -162,7 +169,7 @@ def test_a_wrong_argument_of_a_scenes_method_is_named(name):
 
 
 def test_the_table_has_every_public_name():
-    others = {"DisplayError", "FileError", "Scene", "Quaternion"}
+    others = {"DisplayError", "FileError", "Scene", "Quaternion", "Vector"}
     assert set(r.__all__) - set(CALLS) <= others
 
 

@@ -1,1 +1,1 @@
-"""Vectors, quaternions, cameras, smoothing and noise."""
+"""Vectors, quaternions, cameras, collisions, smoothing and noise."""

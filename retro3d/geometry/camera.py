@@ -3,12 +3,26 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from retro3d.argument_errors import public
+from retro3d.argument_errors import check_type, public
 from retro3d.errors import check_range
-from retro3d.geometry.quaternion import NO_TURN, Quaternion
+from retro3d.geometry.quaternion import NO_TURN, Quaternion, look_rotation
 from retro3d.geometry.vector import ORIGIN, UP, Vector
+
+_FIELD_TYPES: dict[str, Any] = {"position": Vector, "orientation": Quaternion}
+
+
+@runtime_checkable
+class Frame(Protocol):
+    """A Frame is what a camera needs to know of a Framebuffer."""
+
+    @property
+    def width(self) -> int: ...
+    @property
+    def height(self) -> int: ...
+    @property
+    def aspect(self) -> float: ...
 
 
 class Pose(NamedTuple):
@@ -41,12 +55,53 @@ class Camera:
     def __post_init__(self) -> None:
         self.half_width()  # this checks `fov`
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Converting here, and not in a property, keeps the many reads of draw calls free.
+        kind = _FIELD_TYPES.get(name)
+        if kind and type(value) is not kind:
+            try:
+                value = kind._make([float(item * 1.0) for item in value])  # `* 1.0` refuses text
+            except (TypeError, OverflowError):
+                check_type(name, value, kind)
+                raise
+        object.__setattr__(self, name, value)
+
     def half_width(self) -> float:
         """Return half the width of the view at depth 1."""
         return math.tan(math.radians(check_range("fov", self.fov, 0.01, 179)) / 2)
 
     def look_at(self, target: Vector, up: Vector = UP) -> None:
-        self.orientation = Quaternion.facing(Vector(*target) - Vector(*self.position), up)
+        """Turn to face a point. Looking straight down, the top of the view is towards -Z."""
+        (x, y, z), (u, v, w) = self.position, target
+        # Negating the difference gives -0.0 where there is none, which counts as a heading of -Z.
+        forward = -(x - float(u * 1.0)), v - y, -(z - float(w * 1.0))
+        object.__setattr__(self, "orientation", look_rotation(forward, up))
+
+    def project(self, frame: Frame, point: Vector) -> tuple[float, float] | None:
+        """Return a point's x and y in pixels, or None if it is behind the camera's near plane.
+
+        They may be outside the frame. The center of the top-left pixel is (0.5, 0.5).
+        """
+        (x, y, z), axes = point, self.orientation
+        offset = Vector(x, y, z) - self.position
+        depth = offset.dot(axes.forward)
+        if not (depth >= self.near and depth > 0):
+            return None
+        view_width = 2 * self.half_width() * depth
+        across = offset.dot(axes.right) / view_width
+        down = -offset.dot(axes.up) / view_width * frame.aspect
+        return (0.5 + across) * frame.width, (0.5 + down) * frame.height
+
+    def pixel_direction(self, frame: Frame, x: float, y: float) -> Vector:
+        """Return the unit direction of the ray through a point in pixels. It undoes `project`."""
+        return self.pointer_direction(x / frame.width, y / frame.height, frame.aspect)
+
+    def pointer_direction(self, x: float, y: float, aspect: float = 16 / 9) -> Vector:
+        """Return the unit direction of the ray through a pointer. Its x and y run from 0 to 1."""
+        view_width = 2 * self.half_width()
+        view_height = view_width / check_range("aspect", aspect, 1e-12, 1e12)
+        local = Vector((x - 0.5) * view_width, (0.5 - y) * view_height, -1.0)
+        return self.orientation.rotate(local).unit()
 
     def fit(self, bounds: Iterable[Iterable[float]], aspect: float = 16 / 9) -> None:
         """Move, without turning, to where the box between two corners is wholly in view."""
@@ -57,7 +112,7 @@ class Camera:
         aspect = check_range("aspect", aspect, 1e-12, 1e12)
         radius = (high - low).length() / 2 or 1.0
         half_angle = math.atan(self.half_width() / max(aspect, 1))
-        offset = Quaternion(*self.orientation).forward * (-radius / math.sin(half_angle))
+        offset = self.orientation.forward * (-radius / math.sin(half_angle))
         self.position = low.lerp(high, 0.5) + offset
         self.near = min(max(radius / 100, 1e-9), 1e9)
 

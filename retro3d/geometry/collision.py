@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from retro3d.argument_errors import public
 from retro3d.errors import check_range
-from retro3d.geometry.sweep import MAX_CONTACTS, MAX_PUSH, slide_ball
+from retro3d.geometry.sweep import MAX_PLANES, MAX_PUSH, slide_ball
 from retro3d.geometry.vector import Vector
 from retro3d.kernels.signatures import Array3D
 
@@ -74,7 +74,8 @@ class Solid:
     def slide(self, position: Vector, radius: float, move: Vector, max_slope: float = 45) -> Vector:
         """Return where a ball ends up when it tries to move, sliding along what it meets.
 
-        A ball that falls on a slope of up to `max_slope` degrees stays where it lands.
+        A ball that falls on a slope of up to `max_slope` degrees stays where it lands. While
+        the move has a downward part, the ball can't climb a steeper slope.
         """
         return self._slide(position, radius, check_vector("move", move), max_slope)[0]
 
@@ -91,7 +92,7 @@ class Solid:
         # The margin lets a ramp of exactly `max_slope` count as ground, however it was rounded.
         min_ground_y = math.cos(math.radians(check_range("max_slope", max_slope, 0, 89))) - 1e-6
         steps = max(math.ceil(move.length() / self._max_step), 1)
-        step, normals = move * (1 / steps), np.empty((MAX_CONTACTS, 3))
+        step, normals = move * (1 / steps), np.empty((MAX_PLANES, 3))
         # A fall that is turned towards a slope can lengthen the path by up to the square root of 2.
         extent = 1.5 * step.length() + (1 + MAX_PUSH) * radius
         corner = Vector(extent, extent, extent)

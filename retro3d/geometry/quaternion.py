@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from retro3d.argument_errors import public
-from retro3d.geometry.vector import FORWARD, RIGHT, UP, Vector
+from retro3d.geometry.vector import UP, Vector, new_tuple
 
 
 class Quaternion(NamedTuple):
@@ -26,11 +26,7 @@ class Quaternion(NamedTuple):
     @public
     def facing(cls, forward: Vector, up: Vector = UP) -> "Quaternion":
         """Return the orientation that looks along `forward`, with its top nearest to `up`."""
-        x, y, z = Vector(*forward)
-        heading = cls.about(UP, math.degrees(math.atan2(-x, -z)))
-        level = heading * cls.about(RIGHT, math.degrees(math.atan2(y, math.hypot(x, z))))
-        roll = math.atan2(level.right.dot(Vector(*up)), level.up.dot(Vector(*up)))
-        return level * cls.about(FORWARD, math.degrees(roll))
+        return look_rotation(forward, up)
 
     def __mul__(self, other: "Quaternion") -> "Quaternion":  # type: ignore[override]
         (a, b, c, d), (w, x, y, z) = self, other
@@ -89,3 +85,27 @@ class Quaternion(NamedTuple):
 
 
 NO_TURN = Quaternion()
+
+
+def look_rotation(forward: tuple[float, float, float], up: Vector) -> Quaternion:
+    """Multiply out a yaw, a pitch and a roll. This is `Quaternion.facing` with no checks."""
+    # Turn about the vertical, and then raise the nose.
+    ahead_x, ahead_y, ahead_z = forward
+    cos_yaw, sin_yaw = _half_angle(-ahead_x, -ahead_z)
+    cos_pitch, sin_pitch = _half_angle(ahead_y, math.hypot(ahead_x, ahead_z))
+    w, x, y, z = cos_yaw * cos_pitch, cos_yaw * sin_pitch, sin_yaw * cos_pitch, -sin_yaw * sin_pitch
+
+    # Roll towards `up`, by how far it lies along that orientation's right and its top.
+    a, b, c = up
+    right = (1 - 2 * (y * y + z * z)) * a + 2 * (x * y + w * z) * b + 2 * (x * z - w * y) * c
+    top = 2 * (x * y - w * z) * a + (1 - 2 * (x * x + z * z)) * b + 2 * (y * z + w * x) * c
+    cos, sin = _half_angle(right, top)
+    parts = w * cos + z * sin, x * cos - y * sin, y * cos + x * sin, z * cos - w * sin
+    return new_tuple(Quaternion, parts)
+
+
+def _half_angle(y: float, x: float) -> tuple[float, float]:
+    """Return the cosine and sine of half of the angle of (x, y)."""
+    # Recordings depend on the rounding of this trip through degrees.
+    half = math.radians(math.degrees(math.atan2(y, x))) / 2
+    return math.cos(half), math.sin(half)

@@ -22,8 +22,8 @@ from retro3d.geometry.vector_helpers import (
 from retro3d.kernels.jit import helper, kernel, subroutine
 from retro3d.kernels.signatures import Array2D, Array3D
 
-#: One slide meets at most this many contacts. Then the ball stops where it is.
-MAX_CONTACTS = 128
+#: A contact adds one plane or two. A ball that has used up its share stops where it is.
+MAX_PLANES = 256
 #: A ball that starts in a surface is pushed out by at most this many radii.
 MAX_PUSH = 3.0
 #: A triangle blocks only a move that would sink into it by this fraction of the radius. So a ball
@@ -112,42 +112,47 @@ def _first_impact(
 
 
 @helper
-def _push_out(triangles: Array3D[np.float64], start: Vector, radius: float) -> Vector:
-    """Move a ball out of the triangles that it overlaps, or to where it overlaps them least."""
-    position, last_normal = start, Vector(0.0, 0.0, 0.0)
+def _push_out(triangles: Array3D[np.float64], start: Vector, radius: float) -> tuple[Vector, float]:
+    """Move a ball out of the triangles. Return its center, and the radius that fits there."""
+    position, last = start, Contact(radius, Vector(0.0, 0.0, 0.0))
     best, best_distance = start, -math.inf
     for _ in range(_MAX_ITERATIONS):
         # Find the deepest overlap.
-        distance, normal = radius, last_normal
+        distance, normal = radius, last.normal
         for index in range(len(triangles)):
             contact = _contact(triangles, index, position)
             if contact.distance < distance:
                 distance, normal = contact
         if distance >= radius * (1 - _SKIN / 2):
-            return position
+            return position, radius
         if distance > best_distance + radius * _SKIN:
             best, best_distance = position, distance
 
         # Leave it without undoing the last push. Between parallel faces, go to the middle.
-        direction = add_scaled(normal, last_normal, -min(dot(normal, last_normal), 0.0))
+        direction = add_scaled(normal, last.normal, -min(dot(normal, last.normal), 0.0))
         gain = dot(direction, normal)
-        push = scaled(direction, 1 / gain) if gain > 1e-4 else scaled(normal, 0.5)
+        if gain > 1e-4:
+            push = scaled(direction, (radius - distance) / gain)
+        else:
+            push = scaled(normal, (last.distance - distance) / 2)
+
         # A step shorter than the distance to the nearest triangle can't cross any other.
         max_step = max(0.9 * distance, radius * _SKIN)
-        position = add_scaled(position, push, min(radius - distance, max_step / length(push)))
-        last_normal = normal
+        push = scaled(push, max_step / max(length(push), max_step))
+        position = add_scaled(position, push, 1.0)
+        last = Contact(distance + dot(push, normal), normal)
         if length(subtract(position, start)) > MAX_PUSH * radius:
             break
-    return best
+    return best, max(best_distance, radius * _SKIN)
 
 
 @helper
-def _deflect(move: Vector, normals: Array2D[np.float64], count: int) -> Vector:
-    """Return the move nearest to this one that enters none of the planes, and follows the last."""
+def _deflect(move: Vector, last: Vector, normals: Array2D[np.float64], count: int) -> Vector:
+    """Add a plane to the `count` so far, and return the nearest move that enters none of them."""
+    normals[count, 0], normals[count, 1], normals[count, 2] = last
     tolerance = -_ROUNDING * length(move) / 2
-    last = vector_of(normals[count - 1])
     result = add_scaled(move, last, -min(dot(move, last), 0.0))
-    for second in range(count - 1):
+    for second in range(count):
         if dot(result, vector_of(normals[second])) < tolerance:
             # Two planes leave only the crease between them, and a third may close that too.
             crease = cross(last, vector_of(normals[second]))
@@ -170,12 +175,13 @@ def slide_ball(
     """Return where a ball ends up, and whether it came to rest before the move was over.
 
     A contact is ground if its normal's y is at least `min_ground_y`. `normals` is scratch space,
-    with a row for each contact.
+    with a row for each plane.
     """
-    position = _push_out(triangles, Vector(start[0], start[1], start[2]), radius)
+    # In a gap that is too narrow the ball shrinks, so that it can still slide out.
+    position, radius = _push_out(triangles, Vector(start[0], start[1], start[2]), radius)
     wanted = Vector(whole_move[0], whole_move[1], whole_move[2])
     move, up, count = wanted, Vector(0.0, 1.0, 0.0), 0
-    for _ in range(len(normals)):
+    for _ in range(len(normals) // 2):
         # Go as far as the first contact.
         t, normal = _first_impact(triangles, position, radius, move)
         position = add_scaled(position, move, t)
@@ -186,17 +192,21 @@ def slide_ball(
         # Keep the planes that the ball touches here, and forget those that it has left behind.
         if t * length(move) > radius * _SKIN:
             up, count = Vector(0.0, 1.0, 0.0), 0
-        for axis in range(3):
-            normals[count, axis] = normal[axis]
-        count += 1
 
         # On the ground a fall presses straight into the surface, so that it causes no sliding.
         if normal.y >= min_ground_y:
             up = normal
-        pressing = add_scaled(
-            Vector(wanted.x, max(wanted.y, 0.0), wanted.z), up, min(wanted.y, 0.0)
-        )
-        move = _deflect(pressing, normals, count)
+        fall = min(wanted.y, 0.0)
+        pressing = add_scaled(Vector(wanted.x, wanted.y - fall, wanted.z), up, fall)
+        move = _deflect(pressing, normal, normals, count)
+        count += 1
+
+        # A steep slope is also an upright wall to a falling ball, which so can't be pushed up it.
+        wall = Vector(normal.x, 0.0, normal.z)
+        is_steep = 0 < normal.y < min_ground_y
+        if fall < 0 and is_steep and dot(move, wall) < -_ROUNDING * length(move):
+            move = _deflect(pressing, scaled(wall, 1 / length(wall)), normals, count)
+            count += 1
         if length(move) <= _ROUNDING * length(wanted):
             break
     return position.x, position.y, position.z, True

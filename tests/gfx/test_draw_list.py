@@ -135,10 +135,7 @@ def test_changing_an_argument_alters_later_draws_only(kind):
     camera, lamp = r.Camera(90, kind([0.5, 0.0, 0.0])), r.PointLight((0, 0, 9), 0, radius=1e6)
     light, fog = r.Light(ambient=0x000080, points=[lamp]), r.Fog(0, 5, 6)
     r.draw_mesh(frame, mesh, camera, light=light, fog=fog)
-    if kind is tuple:
-        camera.position = -0.5, 0, 0
-    else:
-        camera.position[0] = -0.5
+    camera.position = kind([-0.5, 0, 0])
     lamp.color = 0x400000
     r.draw_mesh(frame, mesh, camera, light=light, fog=fog)
     light.ambient, fog.start, camera.fov = 0xFFFFFF, 0, 10

@@ -13,6 +13,7 @@ import numpy as np
 import retro3d
 from retro3d.cli.main import run_command
 from retro3d.comparison.flip import flip_error, perceive
+from retro3d.geometry.collision import box_triangles
 from retro3d.geometry.placement import Rect
 from retro3d.gfx.mesh.texture import Texture
 from retro3d.gfx.post.upscale import upscale
@@ -114,7 +115,27 @@ def flip_map():
     return frame
 
 
-FRAMES = {"flip": flip_map, "shapes": shapes_upscaled, "textures": textured_floors}
+def collisions():
+    """Show where rays land in a tilted room, and the path of a ball that starts in its wall."""
+    corners = box_triangles([(-4, -2, -4), (0, -2, -3)], [(4, 2, 4), (1, -1, -2)]).reshape(-1, 3)
+    mesh = retro3d.Mesh(corners, np.arange(len(corners)).reshape(-1, 3))
+    room = retro3d.Collider(mesh, orientation=retro3d.Quaternion.about((1, 0, 1), 20))
+    frame, camera = retro3d.Framebuffer(*SIZE), retro3d.Camera(fov=100)
+    ball = room.ray(camera.position, (0, 0, -1)).point * 0.98
+    for x, move in enumerate(np.random.default_rng(8).normal(0, 4, (40, 3))):
+        ball = room.slide(ball, 0.5, move)
+        frame.pixels[round(15 - 3 * ball.y), x] = 0xFFFFFF
+        hit = room.ray(camera.position, camera.pixel_direction(frame, x, 30))
+        frame.pixels[30, x] = round(hit.distance * 30)
+    return frame
+
+
+FRAMES = {
+    "collisions": collisions,
+    "flip": flip_map,
+    "shapes": shapes_upscaled,
+    "textures": textured_floors,
+}
 NAMES = [*COMMANDS, *SCENES, *FRAMES, "pile-up"]
 
 
