@@ -38,7 +38,7 @@ def _import_soundfile(path: str | PathLike[str]) -> Any:
 
 
 def read_sound(path: str | PathLike[str]) -> tuple[NDArray[np.float32], int]:
-    """Return a file's samples, mixed down to mono and from -1 to 1, and its sample rate."""
+    """Return a file's samples from -1 to 1, as (n, 2) if it is stereo, and its sample rate."""
     data = read_bytes(path, limits.SOUND_FILE_BYTES)
     soundfile = _import_soundfile(path)
     try:
@@ -90,7 +90,7 @@ def _unwrap_wav(data: bytes) -> tuple[bytes, dict[str, Any]]:
 
 
 def _decode(sound: Any) -> NDArray[np.float32]:
-    """Check an open file's header against the limits, and then decode it to mono."""
+    """Check an open file's header against the limits, and decode it. Surround becomes mono."""
     min_rate, max_rate = limits.SAMPLE_RATES
     max_samples = limits.SOUND_FILE_BYTES  # The largest 8-bit WAV holds this many.
     if sound.format not in _FORMATS:
@@ -101,11 +101,13 @@ def _decode(sound: Any) -> NDArray[np.float32]:
         raise ValueError(f"is longer than the limit of {max_samples:,} samples, or gives no length")
     # Integers are read at the 16 bits that are played. Small blocks keep the memory use low.
     dtype, full_scale = ("int16", 2**15) if sound.subtype.startswith("PCM") else ("float64", 1)
-    blocks = [np.zeros(0, np.float32)]
+    is_stereo = sound.channels == 2
+    blocks = [np.zeros((0, 2) if is_stereo else 0, np.float32)]
     while len(block := sound.read(2**20 // sound.channels, dtype, always_2d=True)):
         if not np.isfinite(block).all():
             raise ValueError("is damaged: a sample is not a number")
-        blocks.append((block / full_scale).clip(-1, 1).mean(axis=1, dtype=np.float32))
+        block = (block / full_scale).clip(-1, 1).astype(np.float32)
+        blocks.append(block if is_stereo else block.mean(axis=1))
     return np.concatenate(blocks)
 
 

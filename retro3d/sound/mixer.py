@@ -100,7 +100,14 @@ class _Voice:
         if self.loops:
             self.position %= len(samples)
         change = (self.target_gains - self.gains) * t
-        block += wave * (self.gains[:, None] + change[:, None] * ramp)
+        gains = self.gains[:, None] + change[:, None] * ramp
+        if wave.ndim == 2:
+            # Split stereo into mid and side signals. Panning narrows the side, so that a sound
+            # that is fully to one side loses neither channel.
+            left, right = wave.T
+            wave, side = (left + right) / 2, (left - right) / 2 * gains.min(axis=0)
+            block += side, -side
+        block += wave * gains
         self.gains = self.gains + change
 
 

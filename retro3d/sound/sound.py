@@ -1,4 +1,4 @@
-"""The Sound class, which holds mono samples from an array, a file or a function."""
+"""The Sound class, which holds samples from an array, a file or a function."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -18,7 +18,7 @@ from retro3d.sound.synth import RATE, Contour, Samples
 
 @public
 class Sound:
-    """A Sound holds mono samples, which a `Mixer` plays once or in a loop."""
+    """A Sound holds (n,) mono or (n, 2) stereo samples, for a `Mixer` to play."""
 
     def __init__(
         self, source: str | PathLike[str] | ArrayLike | Callable[[], ArrayLike], rate: int = RATE
@@ -33,7 +33,7 @@ class Sound:
             source, rate = read_sound(source)
         self.rate = check_range("rate", rate, *limits.SAMPLE_RATES)
         self._generator = source if callable(source) else None
-        self._samples = None if callable(source) else _to_mono(source)
+        self._samples = None if callable(source) else _checked(source)
 
     @classmethod
     def tone(
@@ -55,7 +55,7 @@ class Sound:
     def samples(self) -> Samples:
         if self._samples is None:
             assert self._generator is not None
-            self._samples = _to_mono(self._generator())
+            self._samples = _checked(self._generator())
         return self._samples
 
     @cached_property
@@ -64,17 +64,18 @@ class Sound:
         return synth.declick(self.samples)
 
 
-def _to_mono(source: ArrayLike) -> Samples:
+def _checked(source: ArrayLike) -> Samples:
     samples = np.asarray(source)
-    if samples.ndim == 2 and samples.shape[1] in (1, 2) and samples.dtype.kind == "f":
-        samples = samples.mean(axis=1)
-    if samples.ndim != 1 or samples.dtype.kind != "f" or not samples.size:
+    if samples.shape[1:] == (1,):
+        samples = samples[:, 0]
+    is_mono_or_stereo = samples.ndim == 1 or samples.shape[1:] == (2,)
+    if not is_mono_or_stereo or samples.dtype.kind != "f" or not samples.size:
         raise ValueError(
             f"a sound is (n,) or (n, 2) floats from -1 to 1, not {samples.shape} {samples.dtype}"
         )
     if not (abs(samples) <= 16).all():  # Slight overshoot is common, and the limiter handles it.
         raise ValueError("a sound's samples must be from about -1 to 1")
-    return samples.astype(np.float32)
+    return samples.astype(np.float32, "C")
 
 
 def generate_if_user_defined(sound: Sound) -> Sound:

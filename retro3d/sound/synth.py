@@ -63,9 +63,9 @@ def tone(wave: str, pitch: Contour, seconds: float) -> Samples:
 def interpolate(samples: NDArray[np.floating], positions: NDArray[np.float64]) -> Samples:
     """Interpolate linearly at fractional positions, wrapping from the last sample to the first."""
     indices = positions.astype(np.intp)
-    left = samples.take(indices % len(samples))
-    right = samples.take((indices + 1) % len(samples))
-    return (left + (right - left) * (positions - indices)).astype(np.float32)
+    left = samples.take(indices % len(samples), axis=0).T
+    right = samples.take((indices + 1) % len(samples), axis=0).T
+    return (left + (right - left) * (positions - indices)).T.astype(np.float32)
 
 
 def apply_envelope(samples: Samples, *levels: float) -> Samples:
@@ -92,8 +92,8 @@ def declick(samples: Samples) -> Samples:
     """Fade both ends briefly, because a wave that starts or stops away from zero clicks."""
     count = min(sample_count(_DECLICK_SECONDS), len(samples) // 2)
     ramp, faded = np.linspace(0, 1, count, dtype=np.float32), samples.copy()
-    faded[:count] *= ramp
-    faded[len(faded) - count :] *= ramp[::-1]
+    faded[:count].T[:] *= ramp  # Transposing lets the ramp apply to both channels of stereo.
+    faded[len(faded) - count :].T[:] *= ramp[::-1]
     return faded
 
 

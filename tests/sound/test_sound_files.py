@@ -31,7 +31,9 @@ LEVELS_OF_WAV = np.array([0, 0.5, -0.5, -1])
     ids=range(6),
 )
 def test_each_kind_of_wav_gives_the_same_samples(kind, width, data, extensible):
-    for channels, size, expected in (1, None, LEVELS_OF_WAV), (2, 2**32 - 1, [0.25, -0.75]):
+    pairs = np.reshape(LEVELS_OF_WAV, (2, 2)).tolist()
+    cases = (1, None, LEVELS_OF_WAV), (2, 2**32 - 1, pairs), (4, None, [-0.25])
+    for channels, size, expected in cases:
         Path("a.wav").write_bytes(wav_bytes(data, kind, width, channels, 22050, extensible, size))
         sound = Sound(Path("a.wav"))
         assert (sound.samples.tolist(), sound.rate) == (list(expected), 22050)
@@ -82,7 +84,7 @@ def test_a_compressed_file_is_read_completely_or_refused(kind, subtype):
     Path("a").write_bytes(content)
     sound = Sound("a")
     assert sound.rate == 44100
-    assert abs(sound.samples - TONE / 2).mean() < 0.01
+    assert abs(sound.samples.mean(axis=1) - TONE / 2).mean() < 0.01
     for length in len(content) * 3 // 4, len(content) - 300, content.rfind(b"OggS") % len(content):
         Path("a").write_bytes(content[: min(length, len(content) - 300)])
         with pytest.raises(FileError, match="cut off"):
