@@ -17,7 +17,9 @@ from .gfx.draw2d.shapes import fill_rect as fill_rect
 from .gfx.draw2d.sprites import Sprite as Sprite
 from .gfx.draw2d.sprites import draw_sprites as draw_sprites
 from .gfx.draw2d.text import draw_text as draw_text
+from .gfx.draw2d.text import text_width as text_width
 from .gfx.framebuffer import Framebuffer as Framebuffer
+from .gfx.gradient_sky import draw_sky as draw_sky
 from .gfx.mesh.collider import Collider as Collider
 from .gfx.mesh.draw import draw_billboards as draw_billboards
 from .gfx.mesh.draw import draw_copies as draw_copies
@@ -30,6 +32,7 @@ from .gfx.mesh.lines import draw_lines_3d as draw_lines_3d
 from .gfx.mesh.mesh import Mesh as Mesh
 from .gfx.mesh.model import Model as Model
 from .gfx.mesh.texture import Texture as Texture
+from .gfx.shadow import draw_shadow as draw_shadow
 from .scenes.base import Scene as Scene
 from .scenes.boids.scene import Boids as Boids
 from .scenes.flight.scene import Flight as Flight

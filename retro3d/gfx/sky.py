@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retro3d.geometry.camera import Camera, focal_length
+from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gray
 from retro3d.gfx.framebuffer import Framebuffer
@@ -31,6 +32,7 @@ from retro3d.kernels.threads import parallel_for, parallel_job
 
 SHADES = 1024
 _SUN_EDGE, _NEAR_SUN, _HALO_EDGE = 0.9994, 0.998, 0.8  # cosines of angles from the sun
+_HALO_FADE = 0.2  # in a unit ray's y
 _MAX_BAND_HEIGHT = 8
 
 
@@ -39,6 +41,7 @@ class Sky(NamedTuple):
     sun: Vector  # a unit vector towards the sun
     sun_color: int  # a negative color hides the sun's disc
     halo_color: int
+    halo_floor: float = -2.0  # The halo fades out as a unit ray's y falls to this.
 
 
 class Rays(NamedTuple):
@@ -61,11 +64,18 @@ class _SkySample(NamedTuple):
     ray_length: Lanes
 
 
-def draw_sky(frame: Framebuffer, camera: Camera, sky: Sky, fog_distance: float) -> None:
-    """Fill empty pixels with sky, and fog the others. Fog hides all that is past `fog_distance`."""
+def draw_sky(
+    frame: Framebuffer, camera: Camera, sky: Sky, fog_distance: float, band_count: int = 120
+) -> None:
+    """Fill empty pixels with sky, and fog the others. Fog hides all that is past `fog_distance`.
+
+    The rows are shaded in about `band_count` bands. A steep gradient needs more of them.
+    """
     if sky.shades.shape != (SHADES,):
         raise ValueError(f"a sky has {SHADES} shades")
-    target = _Target(frame.pixels, frame.depth, min(frame.height // 120 + 1, _MAX_BAND_HEIGHT))
+    target = _Target(
+        frame.pixels, frame.depth, min(frame.height // band_count + 1, _MAX_BAND_HEIGHT)
+    )
     bands = -(-frame.height // target.band_height)
     rays = view_rays(frame, camera)
     cost = frame.pixels.size / 1200
@@ -74,7 +84,7 @@ def draw_sky(frame: Framebuffer, camera: Camera, sky: Sky, fog_distance: float) 
 
 def view_rays(frame: Framebuffer, camera: Camera) -> Rays:
     """Return the rays through the centers of a frame's pixels."""
-    axes = camera.orientation
+    axes = Quaternion(*camera.orientation)
     pixel_width = 1 / focal_length(camera, frame.width)
     ddx, ddy = axes.right * pixel_width, axes.up * (-pixel_width / frame.pixel_aspect)
     corner = axes.forward + ddx * (0.5 - frame.width / 2) + ddy * (0.5 - frame.height / 2)
@@ -123,7 +133,8 @@ def _sample_sky(rays: Rays, sky: Sky, x: int, y: float) -> _SkySample:
     if bits(sun_cosine > _HALO_EDGE):
         closeness = clamp((sun_cosine - _HALO_EDGE) * (1 / (1 - _HALO_EDGE)), 0.0, 1.0)
         squared = closeness * closeness
-        halo = multiply_colors(sky.halo_color, gray((squared * squared + squared) * 0.5))
+        fade = clamp((ray_y * inv_length - sky.halo_floor) * (1 / _HALO_FADE), 0.0, 1.0)
+        halo = multiply_colors(sky.halo_color, gray((squared * squared + squared) * 0.5 * fade))
         color = add_colors(color, halo)
     return _SkySample(color, sun_cosine, length)
 

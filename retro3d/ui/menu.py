@@ -95,12 +95,10 @@ class Menu:
         for number, row in self._rows(frame).items():
             if row.contains(x, y):
                 self.selected, item = number, self.items[number]
-                # Measure the pointer from the value's right end, in widths of the value.
-                offset = ((row.x + row.width - x) / frame.ui_scale - _INDENT) / text_width(
-                    item.note
-                )
-                if click and item.change and offset < 1.1:
-                    item.change(1 if offset < 0.7 else -1)
+                # Measure the pointer from the value's right end.
+                offset = (row.x + row.width - x) / frame.ui_scale - _INDENT
+                if click and item.change and offset < 1.1 * text_width(item.note):
+                    item.change(1 if offset < 0.7 * text_width(item.note) else -1)
                 elif click:
                     item.choose()
 

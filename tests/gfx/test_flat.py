@@ -43,8 +43,8 @@ def test_wild_lines_and_rectangles_are_clipped():
 def test_text_is_outlined_scaled_and_clipped():
     small, large, cut = Framebuffer(30, 12), Framebuffer(60, 24), Framebuffer(10, 5)
     draw_text(small, 1, 1, "Té☃", 2, outline=1)
-    draw_text(large, 2, 2, "Te?", 2, outline=1, scale=2)
-    draw_text(cut, -2, -3, "Te?", 2, outline=1)
+    draw_text(large, 2, 2, "Té?", 2, outline=1, scale=2)
+    draw_text(cut, -2, -3, "Té?", 2, outline=1)
     assert small.pixels[1, :7].tolist() == [1, 2, 2, 2, 2, 2, 1]
     assert np.array_equal(large.pixels, np.kron(small.pixels, np.ones((2, 2))))
     assert np.array_equal(cut.pixels, small.pixels[4:9, 3:13])

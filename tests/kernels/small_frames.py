@@ -96,6 +96,14 @@ def textured_floors():
     return frame
 
 
+def shadow_under_a_sky():
+    frame, camera = retro3d.Framebuffer(*SIZE), retro3d.Camera(position=(0, 1, 4))
+    retro3d.draw_sky(frame, camera)
+    retro3d.draw_mesh(frame, retro3d.Mesh.box((3, 0.4, 3)), camera, sun=(1, 2, 1))
+    retro3d.draw_shadow(frame, camera, (0, 1, 1), 0.8)
+    return frame
+
+
 def save_pile_up(path):
     """Many aircraft meet at one point, and the report asks who hit whom."""
     script = path.with_suffix(".rdr")
@@ -133,6 +141,7 @@ def collisions():
 FRAMES = {
     "collisions": collisions,
     "flip": flip_map,
+    "shadow": shadow_under_a_sky,
     "shapes": shapes_upscaled,
     "textures": textured_floors,
 }

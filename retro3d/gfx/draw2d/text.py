@@ -1,6 +1,7 @@
 """Text drawing, in the bundled bitmap font."""
 
 import math
+import re
 import unicodedata
 from functools import cache, lru_cache
 from typing import Literal
@@ -20,6 +21,9 @@ from retro3d.kernels.simd import LANES, floats, gather, ints, load, minimum, ram
 
 GLYPH_HEIGHT = 9  # capitals take seven rows and descenders two
 LINE_HEIGHT = 10
+_HEADROOM, _BASELINE = 2, 7  # Accents may rise this many rows above the top of a capital.
+_ABOVE = 230  # Unicode's combining class for a mark that goes over its letter
+_GRAPHEME = re.compile(".[\u0300-\u036f]*")  # a character and its combining marks
 _TRANSPARENT = -1
 _ALIGNMENTS = {"left": 0, "center": 1, "right": 2}  # in halves of the width
 
@@ -52,7 +56,12 @@ def draw_text(
 
 def text_width(text: str, scale: int = 1) -> int:
     """Return the width of the longest line, in pixels."""
-    return max(text_mask(line).shape[1] - 2 for line in text.split("\n")) * scale
+    try:
+        widths = [text_mask(line).shape[1] - 2 if line else 0 for line in text.split("\n")]
+        return max(widths) * int(check_range("scale", scale, 1, 256))
+    except Exception as error:
+        raise_for_bad_argument(text_width, error, locals())
+        raise
 
 
 @lru_cache(maxsize=64)
@@ -76,21 +85,53 @@ def _font() -> dict[str, str]:
     return {line[0]: line[2:] for line in lines}
 
 
-@cache
-def _glyph(char: str) -> NDArray[np.bool_]:
-    """Return a character's bitmap and a blank column. A letter may lose its accent."""
-    font = _font()
-    rows = (font.get(char) or font.get(unicodedata.normalize("NFD", char)[0], font["?"])).split()
-    bitmap = np.zeros((GLYPH_HEIGHT, len(rows[0]) + 1), bool)
-    bitmap[: len(rows), :-1] = [[dot == "#" for dot in row] for row in rows]
-    return bitmap
+def _bitmap(char: str) -> NDArray[np.bool_]:
+    return np.array([[dot == "#" for dot in row] for row in _font()[char].split()])
+
+
+@lru_cache(maxsize=1024)
+def _glyph(grapheme: str) -> NDArray[np.bool_]:
+    """Return a character's bitmap, with headroom above it and a blank column after it.
+
+    A letter that the font lacks is composed from its base letter and one accent that the font has.
+    """
+    font, accent = _font(), ""
+    if grapheme not in font:
+        letter, *marks = list(unicodedata.normalize("NFD", grapheme))
+        if letter in font and letter.isalpha():
+            accent = next((mark for mark in marks if mark in font), "")
+            grapheme = "\N{LATIN SMALL LETTER DOTLESS I}" if letter == "i" and accent else letter
+        else:
+            grapheme = "?"
+    bitmap = _bitmap(grapheme)
+    bitmap = np.pad(bitmap, ((_HEADROOM, GLYPH_HEIGHT - len(bitmap)), (0, 0)))
+    return np.pad(_accented(bitmap, accent) if accent else bitmap, ((0, 0), (0, 1)))
+
+
+def _accented(letter: NDArray[np.bool_], accent: str) -> NDArray[np.bool_]:
+    """Return a letter's bitmap with an accent centered over it or under it."""
+    mark, top = _bitmap(accent), _HEADROOM + _BASELINE
+    if unicodedata.combining(accent) == _ABOVE:
+        if letter[_HEADROOM].any():  # A tall letter gives up a row near its foot, to make room.
+            letter[1 : top - 1] = letter[: top - 2]
+        top = max(int(letter.any(axis=1).argmax()) - 1 - len(mark), 0)
+    if letter.shape[1] % 2 == 0 and mark.shape[1] == 3:  # Widen the mark, so that it centers.
+        mark = mark[:, [0, 1, 1, 2]]
+    height, width = mark.shape
+    letter = np.pad(letter, ((0, 0), (0, max(width - letter.shape[1], 0))))
+    left = (letter.shape[1] - width + 1) // 2
+    letter[top : top + height, left : left + width] |= mark
+    return letter
 
 
 @lru_cache(maxsize=512)
 def text_mask(line: str) -> NDArray[np.uint8]:
     """Return a line's mask: 2 for text, 1 for outline and 0 for neither, with a 1 pixel margin."""
-    bitmap = np.concatenate([_glyph(char) for char in line or " "], axis=1)
-    mask = np.zeros((GLYPH_HEIGHT + 2, bitmap.shape[1] + 1), np.uint8)
+    graphemes = _GRAPHEME.findall(unicodedata.normalize("NFC", line))
+    bitmap = np.concatenate([_glyph(each) for each in graphemes or " "], axis=1)
+    if not bitmap[:_HEADROOM].any():
+        bitmap = bitmap[_HEADROOM:]
+    mask = np.zeros((len(bitmap) + 2, bitmap.shape[1] + 1), np.uint8)
     mask[1:-1, 1:] = bitmap
     # Dilate the text by one pixel, first vertically and then horizontally.
     tall = mask.copy()
@@ -118,7 +159,7 @@ def _blit_mask(
     """Draw a line's mask, enlarged and clipped. It starts `first_row` font rows below `y`."""
     (height, width), (rows, columns), scale = pixels.shape, mask.shape, int(enlargement)
     x -= (columns - 2) * scale * alignment // 2 + scale
-    y += (first_row - 1) * scale
+    y += (first_row + GLYPH_HEIGHT + 1 - rows) * scale  # Only the mask's bottom is fixed.
     if not (-columns * scale < x < width and -rows * scale < y < height):  # NaN fails this too.
         return
     left, top, least_shown = math.floor(x), math.floor(y), 2 if outline == _TRANSPARENT else 1

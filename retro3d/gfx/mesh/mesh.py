@@ -1,7 +1,7 @@
 """A mesh: the user's arrays, checked and laid out for the kernels."""
 
 import math
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from retro3d.argument_errors import public
 from retro3d.errors import check_range
 from retro3d.geometry.vector import ORIGIN, Vector
-from retro3d.gfx.color import WHITE, parse_colors
+from retro3d.gfx.color import WHITE, Color, parse_color, parse_colors
+from retro3d.gfx.mesh import primitives
 from retro3d.gfx.mesh.clusters import (
     MAX_FACES,
     Geometry,
@@ -61,8 +62,6 @@ class Mesh:
             raise TypeError(f"texture must be a retro3d.Texture, not {type(texture).__name__}")
         if texture is not None and uvs is None:
             raise ValueError("a mesh with a texture needs uvs: texture coordinates for each vertex")
-        if isinstance(normals, str) and normals != "smooth":
-            raise ValueError(f"normals must be an array or 'smooth', not {normals!r}")
         self._texture, self._opacity = texture, check_range("opacity", opacity, 0, 1)
         self._is_translucent = texture is not None and texture._is_translucent
         self._faces = np.array(corners, np.uint32, order="C")
@@ -72,7 +71,7 @@ class Mesh:
         face_colors = np.zeros(new_faces.shape[1], np.uint32)
         face_colors[: len(corners)] = parse_colors(colors, len(corners))[self._face_order]
         geometry = Geometry(np.zeros((3, 0), np.float32), new_faces, face_colors, bool(two_sided))
-        if any(each is not None for each in (texture, vertex_colors, normals, vertex_opacity)):
+        if any(each is not None for each in (texture, vertex_colors, vertex_opacity)):
             tints = parse_colors(WHITE if vertex_colors is None else vertex_colors, len(points))
             tints |= _alphas(vertex_opacity, len(points)) << 24
             self._is_translucent |= bool(tints.min(initial=0xFF000000) < 0xFF000000)
@@ -81,16 +80,56 @@ class Mesh:
             coordinates = rows_of("uvs", uvs, 2, len(points)).take(self._sources, axis=0)
             with np.errstate(over="ignore"):
                 geometry = geometry._replace(uvs=coordinates.astype(np.float32) * FIXED_ONE)
-        if not isinstance(normals, str | None):
-            given = _copied("normals", normals, len(points))
-            geometry = geometry._replace(normals=_columns(given, self._sources, None))
-        self._derives_normals = isinstance(normals, str | None)
-        self._geometry = geometry._replace(has_vertex_normals=normals is not None)
-        self._move(points)
+        self._geometry, self._vertices = geometry, points
+        self.normals = normals
+
+    @classmethod
+    def box(
+        cls,
+        size: float | Vector = 1.0,
+        color: Color = WHITE,
+        texture: Texture | None = None,
+        tile: float | None = None,
+    ) -> Self:
+        """Make a box around the origin. A texture fills each side, or repeats every `tile`."""
+        return cls._of(primitives.box(size, tile), color, texture)
+
+    @classmethod
+    def sphere(
+        cls,
+        radius: float = 0.5,
+        color: Color = WHITE,
+        texture: Texture | None = None,
+        segments: int = 24,
+    ) -> Self:
+        """Make a sphere around the origin. A texture wraps it as a world map does a globe."""
+        return cls._of(primitives.sphere(radius, segments), color, texture)
+
+    @classmethod
+    def plane(
+        cls,
+        size: float | tuple[float, float] = 1.0,
+        color: Color = WHITE,
+        texture: Texture | None = None,
+        tile: float | None = None,
+        segments: int = 1,
+    ) -> Self:
+        """Make a floor around the origin, facing up, with `segments` squares along each side."""
+        return cls._of(primitives.plane(size, tile, segments), color, texture)
+
+    @classmethod
+    def _of(cls, surface: primitives.Surface, color: Color, texture: Texture | None) -> Self:
+        vertices, faces, normals, uvs = surface
+        return cls(vertices, faces, parse_color(color), uvs, texture, normals=normals)
 
     @property
     def triangles(self) -> int:
         return len(self._faces)
+
+    @property
+    def faces(self) -> NDArray[np.uint32]:
+        """Return the (m, 3) indices of each face's vertices, read-only."""
+        return _read_only(self._faces)
 
     @property
     def vertices(self) -> NDArray[np.float64]:
@@ -98,13 +137,38 @@ class Mesh:
 
         Normals that the mesh worked out for itself follow. Those that were given stay as they are.
         """
-        vertices = self._vertices.view()
-        vertices.flags.writeable = False
-        return vertices
+        return _read_only(self._vertices)
 
     @vertices.setter
     def vertices(self, vertices: ArrayLike) -> None:
         self._move(_copied("vertices", vertices, len(self._vertices)))
+
+    @property
+    def normals(self) -> NDArray[np.float64] | None:
+        """Return the (n, 3) unit normals, read-only, or None if each face is lit as a flat one.
+
+        Assign as many new ones, "smooth" or None.
+        """
+        if not self._geometry.has_vertex_normals:
+            return None
+        normals = np.zeros_like(self._vertices)
+        normals[self._sources] = self._geometry.normals.T[: len(self._sources)]
+        return _read_only(np.nan_to_num(normals))
+
+    @normals.setter
+    def normals(self, normals: ArrayLike | Literal["smooth"] | None) -> None:
+        geometry = self._geometry._replace(has_vertex_normals=normals is not None)
+        if isinstance(normals, str) and normals != "smooth":
+            raise ValueError(f"normals must be an array or 'smooth', not {normals!r}")
+        if not isinstance(normals, str | None):
+            given = _copied("normals", normals, len(self._vertices))
+            geometry = geometry._replace(normals=_columns(given, self._sources, None))
+        if normals is not None and not len(geometry.vertex_colors):
+            # The light at a vertex is multiplied into its color, so it needs one: opaque white.
+            white = np.full(len(self._sources), 0xFFFFFFFF, np.uint32)
+            geometry = geometry._replace(vertex_colors=white)
+        self._geometry, self._derives_normals = geometry, isinstance(normals, str | None)
+        self._move(self._vertices)
 
     def _move(self, vertices: Array2D[np.float64]) -> None:
         """Lay out new vertices in new arrays, since draws that are pending need the old ones."""
@@ -158,6 +222,12 @@ def rows_of(name: str, values: ArrayLike, width: int, count: int | None = None) 
         wanted = "n" if count is None else count
         raise ValueError(f"{name} must have the shape ({wanted}, {width}), not {array.shape}")
     return array.reshape(-1, width)
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def _copied(name: str, vectors: ArrayLike, count: int | None = None) -> Array2D[np.float64]:
