@@ -31,6 +31,8 @@ MAX_PUSH = 3.0
 _SKIN = 1e-6
 _ROUNDING = 1e-10
 _MAX_ITERATIONS = 64
+#: A long slide along a surface is cut into this many legs, so that a bump can't launch the ball.
+_MAX_LEGS = 16
 
 
 class Contact(NamedTuple):
@@ -181,13 +183,21 @@ def slide_ball(
     position, radius = _push_out(triangles, Vector(start[0], start[1], start[2]), radius)
     wanted = Vector(whole_move[0], whole_move[1], whole_move[2])
     move, up, count = wanted, Vector(0.0, 1.0, 0.0), 0
+    max_leg = max(radius, length(wanted) / _MAX_LEGS)
     for _ in range(len(normals) // 2):
         # Go as far as the first contact.
-        t, normal = _first_impact(triangles, position, radius, move)
+        leg = max_leg / max(length(move), max_leg) if count else 1.0
+        free, normal = _first_impact(triangles, position, radius, scaled(move, leg))
+        t = free * leg
         position = add_scaled(position, move, t)
         if t == 1:
             return position.x, position.y, position.z, False
         wanted = scaled(wanted, 1 - t)
+
+        # Try the wanted direction again after each leg, since the surface may have ended.
+        if free == 1:
+            move, up, count = wanted, Vector(0.0, 1.0, 0.0), 0
+            continue
 
         # Keep the planes that the ball touches here, and forget those that it has left behind.
         if t * length(move) > radius * _SKIN:

@@ -199,6 +199,15 @@ def test_a_ball_stands_on_a_ledge_and_between_two_steep_slopes():
     assert Collider([slope(60)[0], slope(-60)[0]]).is_on_ground((0, 1, 0), 0.5)
 
 
+def test_one_long_move_follows_hills_and_drops_off_a_ledge():
+    hills = Collider(mesh_of(tiles(16, lambda x, z: np.sin(x / 2))))
+    for run in range(4, 24, 2):
+        end = hills.slide((-12, 2, 0), 0.5, (run, -run, 0))
+        assert hills.ray(end, (0, -1, 0)).distance < 1
+        assert end.x > -12 + 0.7 * run
+    assert Collider(mesh_of(tiles(1))).slide((0, 0.5, 0), 0.5, (8, -8, 0)).y < -5
+
+
 @pytest.mark.parametrize("height", [0.3, 1e-9, 0, -0.3])
 def test_a_sunken_ball_is_pushed_straight_out_on_its_own_side(height):
     end = Collider(mesh_of(tiles())).slide((0.1, height, 0.05), 0.5, (0, 0, 0))
