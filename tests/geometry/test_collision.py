@@ -87,6 +87,25 @@ def test_no_ray_slips_through_a_seam(turn):
             assert hit.distance == pytest.approx(math.hypot(*offset))
 
 
+def test_a_ray_in_a_triangles_plane_never_hits_it_from_afar():
+    triangle = np.array([TILT.rotate(corner) for corner in [(0, 0, 0), (4, 0, 0), (0, 0, 4)]])
+    solid = Collider(mesh_of([triangle]))
+    for gap in np.linspace(0.01, 1, 300):
+        assert not solid.ray(TILT.rotate((6 + gap, 0, -2)), TILT.rotate((-1, 0, 1)))
+
+
+def test_the_tree_finds_few_triangles_beyond_those_that_are_near():
+    solid = Collider(mesh_of(np.random.default_rng(4).permutation(tiles(20))))
+    assert 8 <= len(solid._triangles_in(Vector(2.5, -1, 2.5), Vector(3.5, 1, 3.5))) < 40
+
+
+def test_the_face_under_a_ball_wins_over_an_edge_that_it_touches_as_soon():
+    solid = Collider(mesh_of(tiles()))
+    for side in -1, 1:
+        end = solid.slide((side * 3e-4, 0.5 - 2e-7, 0.5), 0.5, (-side * 0.1, -0.1, 0))
+        assert end == pytest.approx((side * (3e-4 - 0.1), 0.5 - 2e-7, 0.5), abs=1e-9)
+
+
 def test_a_ball_stops_where_small_steps_first_touch():
     random, touches = np.random.default_rng(2), 0
     triangles = soup(random, 60)
