@@ -88,10 +88,10 @@ def test_no_ray_slips_through_a_seam(turn):
 
 
 def test_a_ray_in_a_triangles_plane_never_hits_it_from_afar():
-    triangle = np.array([TILT.rotate(corner) for corner in [(0, 0, 0), (4, 0, 0), (0, 0, 4)]])
-    solid = Collider(mesh_of([triangle]))
-    for gap in np.linspace(0.01, 1, 300):
-        assert not solid.ray(TILT.rotate((6 + gap, 0, -2)), TILT.rotate((-1, 0, 1)))
+    for a, b, c in soup(np.random.default_rng(5), 1000):
+        # This line runs beside the edge from a to b, just outside the triangle.
+        origin = a + (a - b) + (a - c) * 0.1
+        assert not Collider(mesh_of([[a, b, c]])).ray(origin, b - a)
 
 
 def test_the_tree_finds_few_triangles_beyond_those_that_are_near():
