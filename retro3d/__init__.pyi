@@ -32,6 +32,9 @@ from .gfx.mesh.lines import draw_lines_3d as draw_lines_3d
 from .gfx.mesh.mesh import Mesh as Mesh
 from .gfx.mesh.model import Model as Model
 from .gfx.mesh.texture import Texture as Texture
+from .gfx.raycast.grid import Grid as Grid
+from .gfx.raycast.grid import Lamp as Lamp
+from .gfx.raycast.grid import draw_grid as draw_grid
 from .gfx.shadow import draw_shadow as draw_shadow
 from .scenes.base import Scene as Scene
 from .scenes.boids.scene import Boids as Boids

@@ -6,9 +6,9 @@ import random
 from retro3d import Controls
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Shape
+from retro3d.gfx.raycast.cells import RING
 from retro3d.scenes.maze.combat.arena import BOLT, WARNING
 from retro3d.scenes.maze.combat.weapons import BLADE, LAUNCHER, PISTOL, WEAPON_NAMES
-from retro3d.scenes.maze.world.board import RING
 from retro3d.scenes.maze.world.sight import in_view
 
 DT = 1 / 30

@@ -59,7 +59,15 @@ class Pending:
     of an array refers to the memory under it, so that memory's reference count tells.
     """
 
-    __slots__ = ("clear_color", "commands", "execute", "has_depth", "memory", "own_references")
+    __slots__ = (
+        "clear_color",
+        "commands",
+        "execute",
+        "has_depth",
+        "memory",
+        "own_references",
+        "write_depth",
+    )
 
     def __init__(self, memory: Any) -> None:
         self.memory, self.own_references = memory, 0
@@ -67,6 +75,8 @@ class Pending:
         self.commands: list[bytes] = []
         #: The renderer that wrote the commands sets this. It takes them and the clear's color.
         self.execute: Callable[[Framebuffer, list[bytes], int], None] | None = None
+        #: The raycaster sets this. It fills the z-buffer, which most of its frames never need.
+        self.write_depth: Callable[[Array2D[np.float32]], None] | None = None
 
 
 @public
@@ -100,6 +110,7 @@ class Framebuffer:
 
     def __getstate__(self) -> dict[str, Any]:
         self._flush()
+        self._write_depth()
         return vars(self) | {"_pending": None, "_depth": self._depth_in_use()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -147,6 +158,7 @@ class Framebuffer:
     def depth(self) -> NDArray[np.float32]:
         """Return the (height, width) z-buffer. It holds 1 / depth, so 0 is infinitely far."""
         self._flush()
+        self._write_depth()
         self._pending.has_depth = True
         return self._depth.view()
 
@@ -159,14 +171,32 @@ class Framebuffer:
         """Fill the frame with one color, infinitely far away."""
         self._pending.clear_color = parse_color(color)
         self._pending.commands.clear()
+        self._pending.write_depth = None
         self._flush_unless_meshes_follow()
 
     def clear_depth(self) -> None:
         """Move every pixel infinitely far away."""
         if self._pending.commands:
             self._flush()
+        self._pending.write_depth = None
         self._pending.clear_color = max(self._pending.clear_color, CLEAR_DEPTH_ONLY)
         self._flush_unless_meshes_follow()
+
+    def _replace_all(self, write_depth: Callable[[Array2D[np.float32]], None] | None) -> None:
+        """Drop what is pending, for a renderer that is about to fill every pixel.
+
+        `write_depth` waits until depth is needed, unless a caller may hold the z-buffer already.
+        """
+        pending = self._pending
+        pending.commands, pending.clear_color, pending.write_depth = [], NO_CLEAR, write_depth
+        if pending.has_depth and getrefcount(pending.memory) > pending.own_references:
+            self._write_depth()
+
+    def _write_depth(self) -> None:
+        pending = self._pending
+        if write := pending.write_depth:
+            pending.write_depth, pending.has_depth = None, True
+            write(self._depth)
 
     def _flush_unless_meshes_follow(self) -> None:
         """The rasterizer clears each band just before it draws there, which saves cache misses."""
@@ -184,6 +214,7 @@ class Framebuffer:
             commands, color = pending.commands, pending.clear_color
             pending.commands, pending.clear_color = [], NO_CLEAR
             if commands and pending.execute:
+                self._write_depth()
                 pending.execute(self, commands, color)
             else:
                 pixels, depth = self._pixels.ravel(), self._depth_in_use().ravel()

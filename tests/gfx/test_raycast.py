@@ -12,7 +12,7 @@ from examples.naive_raycaster import nearest_wall
 from retro3d import Framebuffer
 from retro3d.gfx.raycast.billboards import SPRITE
 from retro3d.gfx.raycast.camera import Viewpoint
-from retro3d.gfx.raycast.grid import BLOCK, EMPTY, PROP, Grid
+from retro3d.gfx.raycast.cells import BLOCK, EMPTY, PROP, Cells
 from retro3d.gfx.raycast.materials import Material, Materials
 from retro3d.gfx.raycast.raycaster import Raycaster
 
@@ -25,7 +25,7 @@ MIDDLE = Viewpoint(5.5, 5.5, 0, half_width=1)
 
 def grid_of(inside):
     shapes = np.pad(inside, 1, constant_values=BLOCK).astype(np.uint8)
-    return Grid(shapes, np.zeros_like(shapes), np.zeros_like(shapes))
+    return Cells(shapes, np.zeros_like(shapes), np.zeros_like(shapes))
 
 
 def room(shape=EMPTY):

@@ -13,11 +13,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retro3d import Controls, Maze, limits
+from retro3d.gfx.raycast.cells import RING
 from retro3d.scenes.maze.combat import arena, weapons
 from retro3d.scenes.maze.combat.movement import UNREACHED
 from retro3d.scenes.maze.happenings import NAMES
 from retro3d.scenes.maze.view.sprites import dynamic_lights
-from retro3d.scenes.maze.world.board import RING
 from tests.bot import bolts_in_view
 from tests.scenes.fight_support import CELLS, fight_in, heard, open_field, until
 from tests.support import hold, press, write_cub

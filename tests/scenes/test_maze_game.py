@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from retro3d import Controls, Framebuffer, Maze
 from retro3d.gfx.raycast.camera import GridCamera, Viewpoint
-from retro3d.gfx.raycast.grid import BLOCK
+from retro3d.gfx.raycast.cells import BLOCK
 from retro3d.gfx.raycast.raycaster import Raycaster
 from retro3d.scenes.maze.view.materials import build_materials
 from retro3d.scenes.maze.world.player import RADIUS

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from retro3d import Framebuffer, Maze
 from retro3d.gfx.raycast.camera import Viewpoint
-from retro3d.gfx.raycast.grid import BLOCK, Grid
+from retro3d.gfx.raycast.cells import BLOCK, Cells
 from retro3d.gfx.raycast.lighting import LampType, Lighting
 from retro3d.gfx.raycast.lightmap import SAMPLES_PER_CELL
 from retro3d.gfx.raycast.materials import Materials
@@ -38,7 +38,7 @@ def lightmap_of(walls, lamps, flashes=()):
     lighting = Lighting(0, [LampType(0xFF0000, 5)], cells)
     lighting.begin_frame(0, np.array(flashes, float))
     materials = Materials([], [WHITE] * 4, 0, 0, can_be_lit=True, light_falloff=0.01)
-    raycaster = Raycaster(Grid(shapes, 0 * shapes, 0 * shapes), materials, None, lighting)
+    raycaster = Raycaster(Cells(shapes, 0 * shapes, 0 * shapes), materials, None, lighting)
     raycaster.draw(Framebuffer(64, 8), Viewpoint(1.5, 1.5, -45, half_width=1.2))
     left, top, columns, rows, _, samples = lighting.lightmap[0].item()
     ys, xs = (np.mgrid[top : top + rows, left : left + columns] + 0.5) / SAMPLES_PER_CELL

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from retro3d import Maze
+from retro3d.gfx.raycast.cells import RING
 from retro3d.scenes.maze.combat.weapons import BLADE, LAUNCHER, PISTOL
-from retro3d.scenes.maze.world.board import RING
 from tests.scenes.fight_support import CELLS, fight_in, heard, until
 from tests.support import hold, press, write_cub
 

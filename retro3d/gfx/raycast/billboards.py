@@ -6,7 +6,7 @@ import numpy as np
 
 from retro3d.gfx.color import gray
 from retro3d.gfx.raycast.camera import GridCamera, project_point
-from retro3d.gfx.raycast.grid import MAX_TILES, VisibleProps
+from retro3d.gfx.raycast.cells import MAX_TILES, VisibleProps
 from retro3d.gfx.raycast.lightmap import apply_light
 from retro3d.gfx.raycast.shading import CastTables, PaintTables, distance_light, mip_level
 from retro3d.gfx.texture import HEIGHT, START, WIDTH

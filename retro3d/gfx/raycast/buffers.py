@@ -58,6 +58,7 @@ FRAME_STATE = record_type(
     ("sky_step", "f8"),  # texel rows of the sky for each screen row
     ("billboard_count", "i8"),
     ("first_hit", "i8"),  # the packed hit of the leftmost ray
+    ("sees_ring", "i8"),  # whether any ray reached the grid's outermost cells
     ("any_top", "i8"),  # from here to any_bottom, at least one column shows wall
     ("any_bottom", "i8"),
     ("cover_top", "i8"),  # from here to cover_bottom, walls may cover a whole strip

@@ -10,13 +10,13 @@ from retro3d.errors import check_range
 from retro3d.gfx.color import WHITE, gray
 from retro3d.gfx.raycast.buffers import Buffers
 from retro3d.gfx.raycast.camera import GridCamera, load_camera, ray_direction
-from retro3d.gfx.raycast.grid import BLOCK, EMPTY, WEST, Grid, check_layer
+from retro3d.gfx.raycast.cells import BLOCK, EMPTY, WEST, Cells, check_layer
 from retro3d.gfx.raycast.lightmap import (
     LIGHTMAP,
     MAX_DISTANCE,
     SAMPLES_PER_CELL,
     SCRATCH_SHAPE,
-    Lamp,
+    Emitter,
     Scratch,
     add_lamp,
     apply_light,
@@ -51,6 +51,7 @@ _SAMPLE_BUDGET = 150_000  # for each frame; once it is spent, farther lamps stay
 _MAX_FLASHES = 128
 _INTENSITY = 0.62  # one white lamp makes the floor under it a quarter brighter than its texture
 _NEUTRAL_LIGHT = 0x808080
+DEFAULT_AMBIENT = 0x606068  # for a map that has lamps
 NO_FLASHES = np.zeros((0, 4))
 _LAMP_TYPE = record_type(color=np.int32, radius=float, flickers=bool, is_prop=bool)
 _STATE = record_type(seconds=float, flash_count=np.int64)
@@ -99,24 +100,29 @@ class Lighting:
             self._lamps.flashes[:count] = flashes[:count]
         self._lamps.states[0] = check_range("seconds", seconds, -1e12, 1e12), count
 
-    def bind_pass(self, grid: Grid, buffers: Buffers) -> Callable[[], int]:
-        """Return the lighting pass as a function with no arguments."""
-        return bind(_light, grid, buffers, self._lamps, self._ambient, self.lightmap, self._scratch)
+    def bind_pass(self, grid: Cells, buffers: Buffers) -> Callable[[int], int]:
+        """Return the lighting pass as a function that takes only `reach`."""
+        fixed = grid, buffers, self._lamps, self._ambient, self.lightmap, self._scratch
+        return bind(_light, *fixed, then=(0,))
 
 
 @kernel
 def _light(
-    grid: Grid,
+    grid: Cells,
     buffers: Buffers,
     lamps: _Lamps,
     ambient: int,
     lightmaps: Annotated[Records, LIGHTMAP],
     scratch: Scratch,
+    reach: int,
 ) -> int:
-    """Fill the lightmap, tint walls and billboards by it, and return the light at the camera."""
+    """Fill the lightmap, tint walls and billboards by it, and return the light at the camera.
+
+    The lightmap covers the rays, and `reach` cells on every side of the camera.
+    """
     state, lightmap = buffers.states[0], lightmaps[0]
     camera = load_camera(state)
-    _reset_lightmap(lightmap, grid, camera, buffers.strips, ambient)
+    _reset_lightmap(lightmap, grid, camera, buffers.strips, ambient, reach)
     _add_lamps(grid, camera, lamps, lightmap, scratch)
     _seal_corners(grid, camera, lamps, lightmap, ambient)
     _light_walls(lightmap, camera, buffers.hits[0], buffers.strips)
@@ -143,11 +149,12 @@ def _hit_offsets(camera: GridCamera, strip: Record, x: int) -> tuple[Lanes, Lane
 
 @helper
 def _reset_lightmap(
-    lightmap: Record, grid: Grid, camera: GridCamera, strips: Records, ambient: int
+    lightmap: Record, grid: Cells, camera: GridCamera, strips: Records, ambient: int, reach: int
 ) -> None:
     """Fit the lightmap to the bounding box of the rays, and clear it to the ambient light."""
-    west = east = north = south = 0
     limit = MAX_DISTANCE - 1
+    east = south = min(reach, limit)
+    west = north = -east
     for index in range(len(strips)):
         dx, dy = _hit_offsets(camera, strips[index], index * LANES)
         xs, ys = ints(clamp(dx, -limit, limit)), ints(clamp(dy, -limit, limit))
@@ -168,7 +175,7 @@ def _sample_range(origin: float, low: int, high: int, cells: int) -> tuple[int, 
 
 @helper
 def _add_lamps(
-    grid: Grid, camera: GridCamera, lamps: _Lamps, lightmap: Record, scratch: Scratch
+    grid: Cells, camera: GridCamera, lamps: _Lamps, lightmap: Record, scratch: Scratch
 ) -> None:
     """Add the flashes, which get up to half of the budget, and then the lamps from near to far."""
     flash_count = lamps.states[0].flash_count
@@ -213,7 +220,7 @@ def _list_lamps(lamps: _Lamps, camera: GridCamera, lightmap: Record) -> int:
 
 
 @helper
-def _cell_lamp(grid: Grid, camera: GridCamera, lamps: _Lamps, x: int, y: int) -> Lamp:
+def _cell_lamp(grid: Cells, camera: GridCamera, lamps: _Lamps, x: int, y: int) -> Emitter:
     """Return the lamp in a cell, faded by its distance from the camera."""
     kind, shape = lamps.types[lamps.cells[y, x]], grid.shapes[y, x]
     distance = math.sqrt((x + 0.5 - camera.x) ** 2 + (y + 0.5 - camera.y) ** 2)
@@ -226,23 +233,25 @@ def _cell_lamp(grid: Grid, camera: GridCamera, lamps: _Lamps, x: int, y: int) ->
         intensity *= 0.88 + 0.07 * math.sin(9.0 * t + phase) + 0.05 * math.sin(23.0 * t - phase)
     lamp_x, lamp_y = (x + 0.5) * SAMPLES_PER_CELL, (y + 0.5) * SAMPLES_PER_CELL
     radius = kind.radius * SAMPLES_PER_CELL
-    return Lamp(lamp_x, lamp_y, radius, signed(kind.color), intensity, shape == BLOCK)
+    return Emitter(lamp_x, lamp_y, radius, signed(kind.color), intensity, shape == BLOCK)
 
 
 @helper
-def _flash_lamp(grid: Grid, flash: Array1D[np.float64]) -> Lamp:
+def _flash_lamp(grid: Cells, flash: Array1D[np.float64]) -> Emitter:
     """Return a flash as a lamp. It is dark if it lies outside the grid or holds a NaN."""
     rows, columns = grid.shapes.shape
     x, y, color, radius = flash[0], flash[1], flash[2], flash[3]
     if not (1 <= x < columns - 1 and 1 <= y < rows - 1 and 0 <= color <= WHITE and radius >= 0.25):
-        return Lamp(0.0, 0.0, 0.0, 0, 0.0, False)
+        return Emitter(0.0, 0.0, 0.0, 0, 0.0, False)
     radius = min(radius, LIGHT_RADIUS) * SAMPLES_PER_CELL
-    return Lamp(x * SAMPLES_PER_CELL, y * SAMPLES_PER_CELL, radius, int(color), _INTENSITY, False)
+    return Emitter(
+        x * SAMPLES_PER_CELL, y * SAMPLES_PER_CELL, radius, int(color), _INTENSITY, False
+    )
 
 
 @helper
 def _seal_corners(
-    grid: Grid, camera: GridCamera, lamps: _Lamps, lightmap: Record, ambient: int
+    grid: Cells, camera: GridCamera, lamps: _Lamps, lightmap: Record, ambient: int
 ) -> None:
     """Stop light from leaking through the points where two walls touch diagonally.
 
@@ -266,7 +275,7 @@ def _seal_corners(
 
 
 @helper
-def _can_leak(grid: Grid, lamps: _Lamps, y: int, upper_x: int, lower_x: int) -> bool:
+def _can_leak(grid: Cells, lamps: _Lamps, y: int, upper_x: int, lower_x: int) -> bool:
     """Return whether walls separate (upper_x, y - 1) from (lower_x, y), and both may be lit."""
     if grid.shapes[y - 1, lower_x] != BLOCK or grid.shapes[y, upper_x] != BLOCK:
         return False

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retro3d.gfx.color import gray
-from retro3d.gfx.raycast.grid import BLOCK, PANEL_ALONG_X, PANEL_ALONG_Y, WIDE_OPEN, Grid
+from retro3d.gfx.raycast.cells import BLOCK, PANEL_ALONG_X, PANEL_ALONG_Y, WIDE_OPEN, Cells
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Record, record_type
 from retro3d.kernels.signatures import Array2D
@@ -54,8 +54,8 @@ Scratch = Array2D[np.float32]
 SCRATCH_SHAPE = 2, 2 * _MAX_RADIUS + LANES
 
 
-class Lamp(NamedTuple):
-    """A Lamp is a point light inside the grid. Lengths are in samples."""
+class Emitter(NamedTuple):
+    """An Emitter is a point light inside the grid. Lengths are in samples."""
 
     x: float
     y: float
@@ -104,7 +104,7 @@ def apply_light(colors: Lanes, light: Lanes, has_lightmap: bool) -> Lanes:
 
 
 @helper
-def add_lamp(grid: Grid, lamp: Lamp, lightmap: Record, scratch: Scratch) -> int:
+def add_lamp(grid: Cells, lamp: Emitter, lightmap: Record, scratch: Scratch) -> int:
     """Add a lamp's light to the lightmap, and return how many samples were visited."""
     center_x, center_y = int(lamp.x + 0.5), int(lamp.y + 0.5)
     radius = int(lamp.radius)
@@ -137,8 +137,8 @@ def _to_edge(start: int, step: int, first: int, count: int) -> int:
 
 @helper
 def _propagate_row(
-    grid: Grid,
-    lamp: Lamp,
+    grid: Cells,
+    lamp: Emitter,
     quadrant: _Quadrant,
     j: int,
     length: int,
@@ -192,7 +192,7 @@ def _through_door(slide: int, across: int, step: int, along: int) -> float:
 
 @helper
 def _add_row(
-    lightmap: Record, lamp: Lamp, quadrant: _Quadrant, y: int, count: int, scratch: Scratch
+    lightmap: Record, lamp: Emitter, quadrant: _Quadrant, y: int, count: int, scratch: Scratch
 ) -> None:
     """Add `color * visibility * attenuation` to `count` samples of row y."""
     # The lightmap's border stays ambient, since everything beyond it is clamped to the border.

@@ -10,7 +10,7 @@ from retro3d import limits
 from retro3d.errors import check_range
 from retro3d.formats.image import Picture
 from retro3d.gfx.color import WHITE
-from retro3d.gfx.raycast.grid import MAX_TILES, SOUTH, WEST
+from retro3d.gfx.raycast.cells import MAX_TILES, SOUTH, WEST
 from retro3d.gfx.raycast.shading import (
     COLORED,
     JAMB,

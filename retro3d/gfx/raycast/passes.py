@@ -5,6 +5,7 @@ import numpy as np
 from retro3d.gfx.raycast.billboards import paint_billboard, project_billboards
 from retro3d.gfx.raycast.buffers import BAND_ROWS, SLICE_ROWS, Buffers
 from retro3d.gfx.raycast.camera import Viewpoint, fit_camera, is_valid, load_camera
+from retro3d.gfx.raycast.cells import Cells, VisibleProps
 from retro3d.gfx.raycast.floors import (
     fill_row,
     light_row,
@@ -13,7 +14,6 @@ from retro3d.gfx.raycast.floors import (
     shade_row,
     texture_row,
 )
-from retro3d.gfx.raycast.grid import Grid, VisibleProps
 from retro3d.gfx.raycast.rays import find_faces
 from retro3d.gfx.raycast.shading import COLORED, SKY, CastTables, PaintTables
 from retro3d.gfx.raycast.sky import paint_sky
@@ -29,7 +29,7 @@ BAD_VIEWPOINT = -1
 
 @kernel
 def cast(
-    grid: Grid,
+    grid: Cells,
     tables: CastTables,
     props: VisibleProps,
     buffers: Buffers,

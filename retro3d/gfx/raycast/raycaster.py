@@ -1,6 +1,7 @@
 """The raycaster's Python side: it checks the inputs, owns the buffers and runs the passes."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,7 +13,8 @@ from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.raycast.billboards import BILLBOARD, SPRITE
 from retro3d.gfx.raycast.buffers import BAND, FRAME_STATE, HITS, SLICE_ROWS, STRIP, Buffers
 from retro3d.gfx.raycast.camera import GridCamera, Viewpoint
-from retro3d.gfx.raycast.grid import Grid, VisibleProps, check_grid, check_layer
+from retro3d.gfx.raycast.cells import Cells, VisibleProps, check_grid, check_layer
+from retro3d.gfx.raycast.depth import write_depth
 from retro3d.gfx.raycast.lighting import Lighting
 from retro3d.gfx.raycast.materials import Materials
 from retro3d.gfx.raycast.passes import BAD_VIEWPOINT, cast, paint
@@ -35,8 +37,9 @@ class _Passes(NamedTuple):
 
     buffers: Buffers
     cast: Callable[..., int]
-    light: Callable[[], int] | None
+    light: Callable[[int], int] | None
     paint: Task
+    write_depth: Callable[[NDArray[np.float32]], None]
     cost: float  # the estimated microseconds of painting
 
 
@@ -54,33 +57,36 @@ class Raycaster:
 
     def __init__(
         self,
-        grid: Grid,
+        grid: Cells,
         materials: Materials,
         floor_tiles: NDArray[np.uint8] | None = None,
         lighting: Lighting | None = None,
     ) -> None:
         """`floor_tiles` gives the tile whose floor each cell shows. The default is its own tile."""
         check_grid(grid)
-        self._floor_tiles = grid.tiles if floor_tiles is None else floor_tiles
-        check_layer("floor_tiles", self._floor_tiles, grid.tiles.shape)
+        self.floor_tiles = grid.tiles if floor_tiles is None else floor_tiles
+        check_layer("floor_tiles", self.floor_tiles, grid.tiles.shape)
         if lighting and not (materials.can_be_lit and lighting.cells.shape == grid.tiles.shape):
             raise ValueError("lighting needs materials that can be lit, and the grid's shape")
-        self._grid, self._materials, self._lighting = grid, materials, lighting
+        self.cells, self.materials, self.lighting = grid, materials, lighting
         size = grid.tiles.size
         self._props = VisibleProps(np.zeros(size, np.int32), np.zeros(size, np.uint8))
         self._passes: WeakKeyDictionary[Framebuffer, _Passes] = WeakKeyDictionary()
         self._capacity = 64  # of the arrays of sprites and billboards, which grow as needed
         self._probe = Framebuffer(1, 1)
         self._tick = 0
-        self._cast_tables, self._paint_tables = materials.tables_at(0)
+        self.cast_tables, self.paint_tables = materials.tables_at(0)
         if lighting:
-            self._paint_tables = self._paint_tables._replace(lightmaps=lighting.lightmap)
+            self.paint_tables = self.paint_tables._replace(lightmaps=lighting.lightmap)
         #: After a draw, this is the tint for what the player holds.
         self.light_at_camera = WHITE
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the bound kernels, so that a copy binds them to its own arrays."""
-        return vars(self) | {"_passes": WeakKeyDictionary()}
+        return vars(self) | {"_passes": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _passes=WeakKeyDictionary())
 
     def draw(
         self,
@@ -89,23 +95,36 @@ class Raycaster:
         sprites: Records | None = None,
         tick: int = 0,
     ) -> None:
-        """Fill every pixel of the frame, as seen from a Viewpoint or a plain tuple of its fields.
+        """Fill every pixel and depth, as seen from a Viewpoint or a plain tuple of its fields.
 
         `sprites` is an array of SPRITE, and `tick` selects the frame of each animation.
         """
-        if self._materials.is_animated and tick != self._tick:
+        if self.materials.is_animated and tick != self._tick:
             self._animate(tick)
-        (buffers, _, light, paint, cost), count = self._cast(frame, viewpoint, sprites)
+        (buffers, _, light, paint, depth_pass, cost), count = self._cast(frame, viewpoint, sprites)
         if count:
             buffers.nearest_first[:count] = buffers.billboards["depth"][:count].argsort()
             cost += count * _MICROSECONDS_PER_BILLBOARD
         if light:
-            self.light_at_camera = light()
-        if sky := self._materials.sky:
+            self.light_at_camera = light(0)
+        if sky := self.materials.sky:
             camera = GridCamera(*buffers.states[0].camera.tolist())
             buffers.states["sky_step"] = project_sky(camera, sky, buffers.strips)
         split_finely = count < _MAX_BILLBOARDS_TO_SPLIT and cost > _MIN_COST_TO_SPLIT
+        frame._replace_all(depth_pass)
         paint.run(len(buffers.bands), cost, split_finely)
+
+    def sees_ring(self, frame: Framebuffer, viewpoint: Viewpoint) -> bool:
+        """Return whether a frame would show any of the grid's outermost cells."""
+        return bool(self._cast(frame, viewpoint, None)[0].buffers.states[0].sees_ring)
+
+    def light_around(self, x: float, y: float, reach: int) -> int:
+        """Fill the lightmap for `reach` cells around a point, and return the light at the point."""
+        rows, columns = self.cells.shapes.shape
+        x, y = min(max(x, 1.0), columns - 1.001), min(max(y, 1.0), rows - 1.001)
+        passes = self._cast(self._probe, Viewpoint(x, y, 0.0), None)[0]
+        passes.buffers.strips["depth"] = 0  # The probe's rays need no light.
+        return passes.light(reach) if passes.light else WHITE
 
     def hit_ahead(self, viewpoint: Viewpoint) -> Hit:
         """Return the wall or door in the middle of the view, by casting a frame of one pixel."""
@@ -135,10 +154,10 @@ class Raycaster:
 
     def _animate(self, tick: int) -> None:
         """Update the tables in place, since the kernels are bound to them."""
-        cast_tables, paint_tables = self._materials.tables_at(tick)
-        self._cast_tables.faces[:] = cast_tables.faces
-        self._cast_tables.sprite_infos[:] = cast_tables.sprite_infos
-        self._paint_tables.floor_starts[:] = paint_tables.floor_starts
+        cast_tables, paint_tables = self.materials.tables_at(tick)
+        self.cast_tables.faces[:] = cast_tables.faces
+        self.cast_tables.sprite_infos[:] = cast_tables.sprite_infos
+        self.paint_tables.floor_starts[:] = paint_tables.floor_starts
         self._tick = tick
 
     def _bind(self, frame: Framebuffer, new_capacity: int = 0) -> _Passes:
@@ -148,7 +167,7 @@ class Raycaster:
             self._capacity = new_capacity
         strips = -(-frame.width // LANES)  # rounded up
         buffers = Buffers(
-            frame.pixels,
+            frame._pixels,
             frame.pixel_aspect,
             states=aligned_zeros(1, FRAME_STATE),
             hits=aligned_zeros(1, HITS),
@@ -162,10 +181,11 @@ class Raycaster:
         examples = (0.0,) * len(Viewpoint._fields), 0
         passes = self._passes[frame] = _Passes(
             buffers,
-            bind(cast, self._grid, self._cast_tables, self._props, buffers, then=examples),
-            self._lighting.bind_pass(self._grid, buffers) if self._lighting else None,
-            Task(paint, buffers, self._paint_tables, self._floor_tiles),
-            frame.pixels.size / _pixels_per_microsecond(self._materials),
+            bind(cast, self.cells, self.cast_tables, self._props, buffers, then=examples),
+            self.lighting.bind_pass(self.cells, buffers) if self.lighting else None,
+            Task(paint, buffers, self.paint_tables, self.floor_tiles),
+            partial(write_depth, buffers, self.paint_tables),
+            frame._pixels.size / _pixels_per_microsecond(self.materials),
         )
         return passes
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from retro3d.gfx.raycast.buffers import Buffers
 from retro3d.gfx.raycast.camera import GridCamera, project_point, ray_direction
-from retro3d.gfx.raycast.grid import (
+from retro3d.gfx.raycast.cells import (
     BLOCK,
     COORDINATE_BITS,
     EAST,
@@ -17,7 +17,7 @@ from retro3d.gfx.raycast.grid import (
     SOUTH,
     WEST,
     WIDE_OPEN,
-    Grid,
+    Cells,
     VisibleProps,
 )
 from retro3d.gfx.raycast.shading import JAMB, CastTables
@@ -42,7 +42,7 @@ class _Face(NamedTuple):
 
 @helper
 def cast_ray(
-    grid: Grid, camera: GridCamera, column: int, props: VisibleProps, prop_count: int
+    grid: Cells, camera: GridCamera, column: int, props: VisibleProps, prop_count: int
 ) -> tuple[int, int]:
     """Return a column's packed hit, and the new count of visible props.
 
@@ -134,7 +134,7 @@ def _list_prop(props: VisibleProps, count: int, cell: int) -> int:
 
 @helper
 def find_faces(
-    grid: Grid, camera: GridCamera, tables: CastTables, props: VisibleProps, buffers: Buffers
+    grid: Cells, camera: GridCamera, tables: CastTables, props: VisibleProps, buffers: Buffers
 ) -> int:
     """Fill in every column's hit, and return the count of visible props.
 
@@ -144,13 +144,15 @@ def find_faces(
     """
     hits = buffers.hits[0]
     columns = len(buffers.strips) * LANES
-    first = prop_count = 0
+    state = buffers.states[0]
+    first = prop_count = state.sees_ring = 0
     while first < columns:
         # Cast a ray through the first column that has no face yet.
         hit, prop_count = cast_ray(grid, camera, first, props, prop_count)
         face = _describe_face(hit, grid, camera, tables)
         if first == 0:
-            buffers.states[0].first_hit = hit
+            state.first_hit = hit
+        state.sees_ring |= _is_in_ring(hit, grid)
 
         # The face's last column is from `last` to `limit`. Try the limit, and then bisect.
         last = first
@@ -171,7 +173,14 @@ def find_faces(
 
 
 @helper
-def _describe_face(hit: int, grid: Grid, camera: GridCamera, tables: CastTables) -> _Face:
+def _is_in_ring(hit: int, grid: Cells) -> bool:
+    x, y, _ = unpack_hit(hit)
+    rows, columns = grid.shapes.shape
+    return not (0 < x < columns - 1 and 0 < y < rows - 1)
+
+
+@helper
+def _describe_face(hit: int, grid: Cells, camera: GridCamera, tables: CastTables) -> _Face:
     """Return the texture of the face that was hit, and its position relative to the camera."""
     x, y, face = unpack_hit(hit)
     texture = signed(tables.faces[grid.tiles[y, x], face])

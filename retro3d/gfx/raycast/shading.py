@@ -9,12 +9,14 @@ from retro3d.gfx.texture import MIP_LEVELS
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Records, record_type
 from retro3d.kernels.signatures import Array1D, Array2D, Array3D
-from retro3d.kernels.simd import Lanes, clamp, float_bits
+from retro3d.kernels.simd import Lanes, absolute, clamp, float_bits
 
 #: A floor or ceiling is one color, one texture, a texture for each tile, or a panorama.
 COLORED, TEXTURED, TILED, SKY = range(4)
 JAMB = 4  # after a tile's four faces comes the texture of its door's frame, or -1
 MIRRORED = 1 << 30  # a flag on a texture's index: `u` runs westwards or northwards
+SIDE_LIGHT = 0.78  # east and west faces are darker, so that corners stand out
+INDOOR_FALLOFF, OUTDOOR_FALLOFF = 0.02, 0.003
 _MIN_LIGHT = 0.2
 _MIP_BIAS = int(np.float32(0.75).view(np.int32)) + 1  # the bits of the first float above 0.75
 
@@ -53,6 +55,13 @@ class PaintTables(NamedTuple):
 def distance_light(depth: Lanes, light_falloff: float) -> Lanes:
     """Return the brightness at a depth, which falls from 1 at the camera towards _MIN_LIGHT."""
     return _MIN_LIGHT + (1.0 - _MIN_LIGHT) / (depth * depth * light_falloff + 1.0)
+
+
+@helper
+def wall_anisotropy(facing: Lanes) -> Lanes:
+    """Return how much to enlarge a pixel's footprint, given its ray's part along the normal."""
+    # At a grazing angle a pixel covers more texels sideways than down, so take the average.
+    return 0.5 + 0.5 / clamp(absolute(facing), 0.2, 1.0)
 
 
 @helper

@@ -16,7 +16,7 @@ from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Records
 from retro3d.kernels.simd import LANES, clamp, floats, gather, ints, load, store
 
-_SKY_HEIGHT = 0.9  # the panorama's top is this far above the horizon, at depth 1
+SKY_HEIGHT = 0.9  # the panorama's top is this far above the horizon, at depth 1
 _ZENITH_FRACTION = 0.2  # of the panorama's height
 
 
@@ -27,6 +27,11 @@ class Panorama(NamedTuple):
     width: int
     height: int
     stored_height: int  # including the rows that `with_zenith` adds
+
+
+def repeats(sky: Panorama) -> int:
+    """Return how often a panorama repeats around the horizon, to keep its texels roughly square."""
+    return max(1, round(math.tau * sky.height / (SKY_HEIGHT * sky.width)))
 
 
 def zenith_rows(height: int) -> int:
@@ -65,11 +70,9 @@ def project_sky(camera: GridCamera, sky: Panorama, strips: Records) -> float:
     """Choose a texel column for each screen column, and return texel rows per screen row."""
     angles, step_factor = _column_angles(camera.plane_left, camera.plane_step, len(strips))
     angles = angles + (math.atan2(camera.forward_y, camera.forward_x) + math.tau)
-    # The panorama repeats around the horizon as often as keeps its texels roughly square.
-    repeats = max(1, round(math.tau * sky.height / (_SKY_HEIGHT * sky.width)))
-    texel_columns = (angles * (repeats * sky.width / math.tau)).astype(np.intp) % sky.width
+    texel_columns = (angles * (repeats(sky) * sky.width / math.tau)).astype(np.intp) % sky.width
     strips["sky_texel"] = sky.start + texel_columns * (sky.stored_height + 1)
-    return sky.height / _SKY_HEIGHT / camera.focal_length * step_factor
+    return sky.height / SKY_HEIGHT / camera.focal_length * step_factor
 
 
 @helper

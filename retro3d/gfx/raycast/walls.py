@@ -11,9 +11,17 @@ import numpy as np
 from retro3d.gfx.color import gray
 from retro3d.gfx.raycast.buffers import Buffers
 from retro3d.gfx.raycast.camera import GridCamera, ray_direction
-from retro3d.gfx.raycast.grid import WEST
+from retro3d.gfx.raycast.cells import WEST
 from retro3d.gfx.raycast.lightmap import apply_light
-from retro3d.gfx.raycast.shading import MIRRORED, CastTables, PaintTables, distance_light, mip_level
+from retro3d.gfx.raycast.shading import (
+    MIRRORED,
+    SIDE_LIGHT,
+    CastTables,
+    PaintTables,
+    distance_light,
+    mip_level,
+    wall_anisotropy,
+)
 from retro3d.gfx.texture import HEIGHT, MIP_LEVELS, START, WIDTH
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
@@ -39,7 +47,6 @@ from retro3d.kernels.simd import (
 Pixels = Array2D[np.uint32]
 _ONE_TEXEL = 1 << 16  # in 16.16 fixed point
 _MIN_DEPTH = 1e-3  # a wall that touches the camera is drawn this far away
-_SIDE_LIGHT = 0.78  # east and west faces are darker, so that corners stand out
 
 
 class _Intersection(NamedTuple):
@@ -72,7 +79,7 @@ def project_walls(camera: GridCamera, tables: CastTables, buffers: Buffers) -> N
         # Shade by distance and by the direction of the face.
         if tables.light_falloff:
             light = distance_light(hit.depth, tables.light_falloff)
-            store(strip.light, 0, gray(light * where(hit.is_x_face, _SIDE_LIGHT, 1.0)))
+            store(strip.light, 0, gray(light * where(hit.is_x_face, SIDE_LIGHT, 1.0)))
 
 
 @helper
@@ -118,9 +125,7 @@ def _map_u(
     u = where(texture >= MIRRORED, 1.0 - hit.u, hit.u)
     mipmap = (texture & (MIRRORED - 1)) * MIP_LEVELS  # an index into the flattened `levels`
     if tables.light_falloff:
-        # At a grazing angle a pixel covers more texels sideways than down, so take the average.
-        facing = where(hit.facing < 0.0, 0.0 - hit.facing, hit.facing)
-        anisotropy = 0.5 + 0.5 / clamp(facing, 0.2, 1.0)
+        anisotropy = wall_anisotropy(hit.facing)
         mipmap += mip_level(floats(gather(levels[HEIGHT], mipmap)) * anisotropy / wall_height)
     width, height = floats(gather(levels[WIDTH], mipmap)), gather(levels[HEIGHT], mipmap)
     texel_column = ints(clamp(u * width, 0.0, width - 1.0))

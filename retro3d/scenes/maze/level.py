@@ -9,11 +9,11 @@ from retro3d.controls import Controls
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Kind, Shape
 from retro3d.formats.cub.model import CubMap
-from retro3d.gfx.raycast.grid import EMPTY
+from retro3d.gfx.raycast.cells import EMPTY, RING
 from retro3d.scenes.maze.combat.fight import FULL_HEALTH, Fight, has_enemies
 from retro3d.scenes.maze.combat.weapons import LAUNCHER, PISTOL, Arsenal
 from retro3d.scenes.maze.happenings import Happening
-from retro3d.scenes.maze.world.board import RING, Doors, build_board
+from retro3d.scenes.maze.world.board import Doors, build_board
 from retro3d.scenes.maze.world.player import RADIUS, Player, Vector2
 from retro3d.scenes.maze.world.sight import Explored, cells_ahead, old_cells_ahead
 

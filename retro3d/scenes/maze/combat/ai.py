@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from retro3d.formats.cub.enemies import BOLT_FAN, HITSCAN, MELEE
 from retro3d.geometry.noise import hash_2d
-from retro3d.gfx.raycast.grid import EMPTY
+from retro3d.gfx.raycast.cells import EMPTY, RING
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
 from retro3d.scenes.maze.combat import arena
@@ -12,7 +12,6 @@ from retro3d.scenes.maze.combat.arena import Arena, add_effect, is_in_sight, len
 from retro3d.scenes.maze.combat.damage import hurt_player, wake
 from retro3d.scenes.maze.combat.movement import next_waypoint, push_player, steps_to_player, walk
 from retro3d.scenes.maze.combat.weapons import BLADE
-from retro3d.scenes.maze.world.board import RING
 
 _SIGHT_ASLEEP, _SIGHT_AWAKE, _SIGHT_BEHIND = 14.0, 20.0, 0.8  # cells
 _EARSHOT = 16  # steps of the distance field

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.formats.cub.enemies import EnemyType
-from retro3d.gfx.raycast.grid import EMPTY, Grid
+from retro3d.gfx.raycast.cells import EMPTY, RING, Cells
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record, Records, record_type
 from retro3d.scenes.maze.happenings import COMBAT_EVENTS
-from retro3d.scenes.maze.world.board import RING
 from retro3d.scenes.maze.world.sight import distance_to_wall
 
 #: An actor's states. Those before DYING are alive. Recordings hash these numbers.
@@ -77,7 +76,7 @@ FIELD = record_type(
 class Arena(NamedTuple):
     """An Arena bundles the whole state of a fight, for the kernel's helpers."""
 
-    board: Grid
+    board: Cells
     passages: NDArray[np.uint8]  # FREE, DOOR or SHUT, for each cell of the board
     actors: Records
     particles: Records
@@ -102,7 +101,7 @@ def passage_at(fight: Arena, x: int, y: int) -> int:
 
 
 @helper
-def is_in_sight(board: Grid, x: float, y: float, target: Record) -> bool:
+def is_in_sight(board: Cells, x: float, y: float, target: Record) -> bool:
     return distance_to_wall(board, x + RING, y + RING, target.x - x, target.y - y, 1.0) >= 1.0
 
 

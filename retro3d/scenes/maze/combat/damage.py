@@ -1,11 +1,11 @@
 """The player's attacks, projectiles and blasts, and the damage that they do."""
 
+from retro3d.gfx.raycast.cells import RING
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Record
 from retro3d.scenes.maze.combat import arena
 from retro3d.scenes.maze.combat.arena import NOBODY, Arena, add_effect, emit_event, length
 from retro3d.scenes.maze.combat.weapons import BLADE, LAUNCHER, WEAPONS
-from retro3d.scenes.maze.world.board import RING
 from retro3d.scenes.maze.world.player import Vector2
 from retro3d.scenes.maze.world.sight import distance_to_wall
 

@@ -11,7 +11,7 @@ from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Kind, Shape
 from retro3d.formats.cub.enemies import ENEMY_TYPES, EnemyType
 from retro3d.formats.cub.model import CubMap
-from retro3d.gfx.raycast.grid import Grid
+from retro3d.gfx.raycast.cells import RING, Cells
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Record, Records
 from retro3d.kernels.signatures import Array1D, Array2D
@@ -21,7 +21,6 @@ from retro3d.scenes.maze.combat.damage import update_particles, use_weapon
 from retro3d.scenes.maze.combat.movement import build_distance_field, build_spatial_hash
 from retro3d.scenes.maze.combat.weapons import NO_WEAPON, PISTOL, WEAPON_NAMES, Arsenal
 from retro3d.scenes.maze.happenings import COMBAT_EVENTS, Happening
-from retro3d.scenes.maze.world.board import RING
 from retro3d.scenes.maze.world.player import RADIUS, Player, Vector2
 from retro3d.scenes.maze.world.sight import GridArrays, in_view
 from retro3d.scenes.summary import hash_integers, weighted_sum
@@ -65,7 +64,7 @@ def _advance(
     Inputs and results are passed as numbers, because Python is slow to reach a record's fields.
     """
     player, output, field = players[0], outputs[0], fields[0]
-    fight = arena.Arena(Grid(*board), passages, actors, particles, buckets, player, output, field)
+    fight = arena.Arena(Cells(*board), passages, actors, particles, buckets, player, output, field)
     player.x, player.y, player.vx, player.vy, player.aim_x, player.aim_y = motion
     player.fired, player.bullet_room = fired, bullet_room
     output.event_count = output.door_count = output.loot = 0
@@ -102,7 +101,7 @@ class Fight:
     """A Fight holds one level's enemies, barrels and projectiles, and the player's health."""
 
     def __init__(
-        self, cub: CubMap, board: Grid, difficulty: str, arsenal: Arsenal, old_rules: bool
+        self, cub: CubMap, board: Cells, difficulty: str, arsenal: Arsenal, old_rules: bool
     ) -> None:
         self.arsenal, self._board = arsenal, board
         self.actors = _spawn(cub)

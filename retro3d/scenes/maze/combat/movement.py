@@ -6,12 +6,12 @@ It has a fixed size, so its cost depends on neither the map's size nor the numbe
 
 import math
 
-from retro3d.gfx.raycast.grid import WIDE_OPEN
+from retro3d.gfx.raycast.cells import RING, WIDE_OPEN
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
 from retro3d.scenes.maze.combat import arena
 from retro3d.scenes.maze.combat.arena import NOBODY, Arena, length, passage_at
-from retro3d.scenes.maze.world.board import PASSABLE, RING
+from retro3d.scenes.maze.world.board import PASSABLE
 from retro3d.scenes.maze.world.player import RADIUS
 
 UNREACHED = 2**30

@@ -8,11 +8,10 @@ from retro3d.geometry.placement import Rect
 from retro3d.gfx.color import BLACK, WHITE
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.lines import LineEnd, LineStyle, rasterize_line
-from retro3d.gfx.raycast.grid import EMPTY, MAX_TILES, Grid
+from retro3d.gfx.raycast.cells import EMPTY, MAX_TILES, RING, Cells
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.scenes.maze.level import Level
-from retro3d.scenes.maze.world.board import RING
 from retro3d.scenes.maze.world.player import Vector2
 from retro3d.scenes.maze.world.sight import (
     EXPLORE_RANGE,
@@ -46,7 +45,7 @@ def _fill_square(inset: NDArray[np.uint32], left: int, top: int, side: int, colo
 
 
 @helper
-def _paint_player(inset: NDArray[np.uint32], board: Grid, fan: Fan, window: _Window) -> None:
+def _paint_player(inset: NDArray[np.uint32], board: Cells, fan: Fan, window: _Window) -> None:
     left, top, zoom = window
     x, y = fan.x * zoom - left, fan.y * zoom - top
     for index in range(_FAN_RAYS):
@@ -71,7 +70,7 @@ def _paint_map(
     fan: FanFields,
 ) -> None:
     """Paint the cells, then the player with their field of view, and then a border."""
-    board, (left, top, zoom) = Grid(*arrays), window
+    board, (left, top, zoom) = Cells(*arrays), window
     (height, width), (rows, columns) = inset.shape, seen.shape
     for y in range(top // zoom, (top + height) // zoom + 1):
         for x in range(left // zoom, (left + width) // zoom + 1):

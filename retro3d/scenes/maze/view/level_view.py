@@ -9,6 +9,7 @@ from retro3d.formats.cub.textures import floor_tiles
 from retro3d.gfx.color import WHITE, mix
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.raycast.camera import Viewpoint
+from retro3d.gfx.raycast.cells import RING
 from retro3d.gfx.raycast.lighting import NO_FLASHES
 from retro3d.gfx.raycast.raycaster import Raycaster
 from retro3d.scenes.base import check_blend
@@ -19,7 +20,6 @@ from retro3d.scenes.maze.view.automap import Automap
 from retro3d.scenes.maze.view.materials import build_lighting, build_materials
 from retro3d.scenes.maze.view.readout import draw_readout
 from retro3d.scenes.maze.view.sprites import FightSprites, dynamic_lights
-from retro3d.scenes.maze.world.board import RING
 
 _DEFAULT_HALF_WIDTH = math.tan(math.radians(30))  # a field of view of 60 degrees, at 4:3
 _TICKS_PER_SECOND = 8  # of animated textures

@@ -11,12 +11,11 @@ from retro3d.formats.cub.model import CubMap, Tile
 from retro3d.formats.cub.textures import bundled_frames, tiled_floor_size
 from retro3d.formats.image import Picture
 from retro3d.gfx.draw2d.text import text_mask
-from retro3d.gfx.raycast.lighting import LampType, Lighting
+from retro3d.gfx.raycast.cells import RING
+from retro3d.gfx.raycast.lighting import DEFAULT_AMBIENT, LampType, Lighting
 from retro3d.gfx.raycast.materials import Material, Materials
-from retro3d.scenes.maze.world.board import RING
+from retro3d.gfx.raycast.shading import INDOOR_FALLOFF, OUTDOOR_FALLOFF
 
-_INDOOR_FALLOFF, _OUTDOOR_FALLOFF = 0.02, 0.003
-_DEFAULT_AMBIENT = 0x606068  # for a map that has lamps but no AMBIENT line
 _PART = {Shape.BLOCK: "wall", Shape.PANEL: "door", Shape.BILLBOARD: "prop", Shape.FLAT: "floor"}
 # MiniLibX has no alpha, so programs that use it treat black or magenta as transparent.
 _COLOR_KEYS = (0xFF000000, 0xFFFF00FF, 0xFF980088)
@@ -34,7 +33,7 @@ def build_materials(cub: CubMap, plain: bool, sprites: Sequence[Picture] = ()) -
         sprites=sprites,
         has_sky=cub.has_sky,
         can_be_lit=is_lit,
-        light_falloff=0.0 if plain else _OUTDOOR_FALLOFF if cub.has_sky else _INDOOR_FALLOFF,
+        light_falloff=0.0 if plain else OUTDOOR_FALLOFF if cub.has_sky else INDOOR_FALLOFF,
         floor_size=tiled_floor_size(cub),
         cut_out=apply_color_key,
     )
@@ -61,7 +60,7 @@ def build_lighting(cub: CubMap) -> Lighting:
         if light := cub.lights.get(char):
             lamps.append(LampType(*light, kind.shape == Shape.BILLBOARD and not kind.enemy_type))
             lamp_numbers[tile] = len(lamps)
-    ambient = _DEFAULT_AMBIENT if cub.ambient is None else cub.ambient
+    ambient = DEFAULT_AMBIENT if cub.ambient is None else cub.ambient
     return Lighting(ambient, lamps, np.pad(lamp_numbers[cub.grid], RING))
 
 

@@ -7,10 +7,9 @@ from retro3d.formats.cub.model import FACES
 from retro3d.gfx.color import BLACK
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.raycast.grid import SOUTH, WEST, WIDE_OPEN
+from retro3d.gfx.raycast.cells import RING, SOUTH, WEST, WIDE_OPEN
 from retro3d.gfx.raycast.raycaster import Hit
 from retro3d.scenes.maze.level import Level
-from retro3d.scenes.maze.world.board import RING
 from retro3d.ui.layout import CENTER, LEFT, MARGIN, MIDDLE, TOP, anchor
 from retro3d.ui.overlay import ACCENT
 

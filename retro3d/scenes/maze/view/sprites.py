@@ -14,7 +14,7 @@ from retro3d.formats.cub.textures import bundled_frames
 from retro3d.formats.image import Picture, read_image
 from retro3d.gfx.color import BLACK, WHITE, mix
 from retro3d.gfx.raycast.billboards import SPRITE
-from retro3d.gfx.raycast.grid import MAX_TILES
+from retro3d.gfx.raycast.cells import MAX_TILES, RING
 from retro3d.gfx.texture import resized
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Record, Records
@@ -23,7 +23,6 @@ from retro3d.scenes.maze.combat import arena
 from retro3d.scenes.maze.combat.arena import length
 from retro3d.scenes.maze.combat.fight import Actors, Fight, Particles
 from retro3d.scenes.maze.view.materials import apply_color_key
-from retro3d.scenes.maze.world.board import RING
 
 #: A sheet has a row for each pose and a column for each angle. Its last row animates the death.
 SHEET_SIDE = 8

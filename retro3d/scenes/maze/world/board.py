@@ -9,41 +9,36 @@ from numpy.typing import NDArray
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.model import CubMap
-from retro3d.gfx.raycast.grid import (
+from retro3d.gfx.raycast.cells import (
     BLOCK,
     EMPTY,
     PANEL_ALONG_X,
     PANEL_ALONG_Y,
     PROP,
+    RING,
     WIDE_OPEN,
-    Grid,
+    Cells,
+    orient_doors,
 )
 from retro3d.scenes.maze.world.player import Player
 
-#: A ring of blocks surrounds the map, so no ray leaves the board. Map cell (0, 0) is at (1, 1).
-RING = 1
 PASSABLE = 0.75 * WIDE_OPEN
 _SLIDE_SECONDS, _OPEN_SECONDS = 0.6, 4.0
 
 
-def build_board(cub: CubMap) -> Grid:
+def build_board(cub: CubMap) -> Cells:
     tiles = np.pad(cub.grid, RING)
     codes = {Shape.FLAT: EMPTY, Shape.BILLBOARD: PROP, Shape.PANEL: PANEL_ALONG_X}
     kinds = [tile.kind for tile in cub.tiles]
     # An enemy's cell is empty, since the enemy only starts there.
     tile_shapes = [EMPTY if kind.enemy_type else codes.get(kind.shape, BLOCK) for kind in kinds]
     shapes = np.array(tile_shapes, np.uint8)[tiles]
-    ys, xs = np.nonzero(shapes == PANEL_ALONG_X)
-    # A door spans the gap between its posts: walls, or failing that other doors.
-    post = np.array([0, 0, 1, 1, 2])  # how well each shape serves as a post
-    along_x = post[shapes[ys, xs - 1]] + post[shapes[ys, xs + 1]]
-    along_y = post[shapes[ys - 1, xs]] + post[shapes[ys + 1, xs]]
-    shapes[ys, xs] = np.where(along_y > along_x, PANEL_ALONG_Y, PANEL_ALONG_X)
+    orient_doors(shapes)
     slides = [WIDE_OPEN if tile.kind == cells.OPEN_DOOR else 0 for tile in cub.tiles]
-    return Grid(shapes, tiles, np.array(slides, np.uint8)[tiles])
+    return Cells(shapes, tiles, np.array(slides, np.uint8)[tiles])
 
 
-def _lone_doors(board: Grid) -> NDArray[np.bool_]:
+def _lone_doors(board: Cells) -> NDArray[np.bool_]:
     """Return a mask of the doors that lack a post on some side, and so could be seen edge-on."""
     is_post = board.shapes >= PANEL_ALONG_X
     is_lone = is_post & (board.shapes != BLOCK)
@@ -64,7 +59,7 @@ class _Motion:
 class Doors:
     """Doors moves doors and secret walls. It tracks only those in use, so any number is cheap."""
 
-    def __init__(self, board: Grid) -> None:
+    def __init__(self, board: Cells) -> None:
         self._board = board
         # Edge-on, a panel would be a wall that can't be seen, so a lone door is a block while shut.
         self._is_lone = _lone_doors(board)[RING:, RING:]

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.gfx.raycast.grid import BLOCK, PANEL_ALONG_X, PANEL_ALONG_Y, WIDE_OPEN, Grid
+from retro3d.gfx.raycast.cells import BLOCK, PANEL_ALONG_X, PANEL_ALONG_Y, RING, WIDE_OPEN, Cells
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Records
 from retro3d.kernels.signatures import Array2D
-from retro3d.scenes.maze.world.board import RING
 from retro3d.scenes.maze.world.player import Player
 
 _MIN_DISTANCE = 1e-3  # so that a ray always has a length
@@ -25,7 +24,7 @@ FanFields = tuple[float, float, float, float, float]
 
 @helper
 def _first_hit(
-    board: Grid, x: float, y: float, dx: float, dy: float, max_t: float
+    board: Cells, x: float, y: float, dx: float, dy: float, max_t: float
 ) -> tuple[float, int, int]:
     """Walk a ray through the grid (DDA), and return its distance and the cell where it ends.
 
@@ -58,7 +57,7 @@ def _first_hit(
 
 
 @helper
-def distance_to_wall(board: Grid, x: float, y: float, dx: float, dy: float, max_t: float) -> float:
+def distance_to_wall(board: Cells, x: float, y: float, dx: float, dy: float, max_t: float) -> float:
     """Return the distance to the first wall or door, in multiples of (dx, dy).
 
     The ray starts at a position on the board, and gives up once it has passed `max_t`.
@@ -88,7 +87,7 @@ def old_cells_ahead(player: Player) -> Iterator[tuple[int, int]]:
 
 
 @kernel
-def _extend_to_walls(board: Grid, x: float, y: float, rays: Array2D[np.float64]) -> None:
+def _extend_to_walls(board: Cells, x: float, y: float, rays: Array2D[np.float64]) -> None:
     """Scale each ray from (x, y) so that it ends at the first wall or door."""
     for n in range(len(rays)):
         dx, dy = rays[n, 0], rays[n, 1]
@@ -97,7 +96,7 @@ def _extend_to_walls(board: Grid, x: float, y: float, rays: Array2D[np.float64])
         rays[n, 0], rays[n, 1] = dx * distance, dy * distance
 
 
-def in_view(board: Grid, player: Player, bodies: Records, half_angle: float) -> Records:
+def in_view(board: Cells, player: Player, bodies: Records, half_angle: float) -> Records:
     """Return copies of the records whose `x` and `y` the player can see, nearest first."""
     offsets = np.column_stack([bodies["x"] - player.x, bodies["y"] - player.y])
     distances = np.hypot(*offsets.T)
@@ -129,7 +128,7 @@ def fan_ray(fan: Fan, index: int, count: int) -> tuple[float, float]:
     return fan.forward_x - sideways * fan.forward_y, fan.forward_y + sideways * fan.forward_x
 
 
-def cast_fan(board: Grid, player: Player, half_width: float, count: int) -> NDArray[np.float64]:
+def cast_fan(board: Cells, player: Player, half_width: float, count: int) -> NDArray[np.float64]:
     """Return the offset from the player to the wall along each ray of a fan, as (count, 2)."""
     fan = Fan(*fan_fields(player, half_width))
     rays = np.array([fan_ray(fan, index, count) for index in range(count)])
@@ -149,7 +148,7 @@ def _mark(seen: NDArray[np.bool_], bounds: NDArray[np.float64], x: int, y: int) 
 def _mark_seen(
     arrays: GridArrays, fields: FanFields, seen: Array2D[np.bool_], bounds: Array2D[np.float64]
 ) -> None:
-    board, fan = Grid(*arrays), Fan(*fields)
+    board, fan = Cells(*arrays), Fan(*fields)
     for index in range(_EXPLORE_RAYS):
         dx, dy = fan_ray(fan, index, _EXPLORE_RAYS)
         reach, column, row = _first_hit(board, fan.x, fan.y, dx, dy, EXPLORE_RANGE)
@@ -162,13 +161,13 @@ def _mark_seen(
 class Explored:
     """Explored remembers which cells of the board the player has seen, for the automap."""
 
-    def __init__(self, board: Grid, player: Player) -> None:
+    def __init__(self, board: Cells, player: Player) -> None:
         self.seen = np.zeros(board.shapes.shape, bool)
         #: The min and max (x, y) of all that was seen.
         self.bounds = np.array([(player.x, player.y)] * 2) + RING
         self._last_pose: tuple[int, ...] = ()
 
-    def update(self, board: Grid, player: Player, seconds: float) -> None:
+    def update(self, board: Cells, player: Player, seconds: float) -> None:
         """Mark the cells in front of the player, unless that was just done from this pose."""
         x, y, angle = player.pose
         rough_pose = (int(4 * x), int(4 * y), int(angle / 6), int(5 * seconds))
