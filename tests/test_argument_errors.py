@@ -17,6 +17,7 @@ TRIANGLE = {"vertices": [(-1, -1, 0), (1, -1, 0), (0, 1, 0)], "faces": [(0, 1, 2
 MESH, TEXTURE, SPRITE = r.Mesh(**TRIANGLE), r.Texture(RGBA), r.Sprite(RGBA)
 SOUND = r.Sound.tone(440, 0.01)
 MAZE = r.Maze()
+GRID = r.Grid(["#D#"])
 IN_3D = {"frame": FRAME, "camera": CAMERA}
 OPTIONS = {"light": None, "fog": None, "opacity": 1}
 LOOK = {"aspect": None, "palette": None, "scale": "sharp", "supersample": 1}
@@ -105,6 +106,11 @@ CALLS = {
     "loop": (r.Mixer().loop, {"sound": SOUND}),
     "change": (r.Mixer().change, {"name": "a", "value": 1}),
     "count": (r.Mixer().count, {"name": "a", "amount": 1}),
+    "Grid": (r.Grid, {"rows": ["#."]}),
+    "Lamp": (r.Lamp, {}),
+    "draw_grid": (r.draw_grid, IN_3D | {"grid": GRID}),
+    "move_door": (GRID.move_door, {"column": 1, "row": 0, "amount": 1}),
+    "light_at": (GRID.light_at, {"point": (0, 0, 0)}),
     "Maze": (r.Maze, {}),
     "place": (MAZE.place, {"x": 6.5, "y": 13.5, "angle": 0}),
     "ground_height": (r.Flight().ground_height, {"x": 0, "z": 0}),
@@ -118,6 +124,7 @@ CALLS = {
 TEXTS = {"text", "label", "name", "pressed", "held"}
 #: Those that only the command passes, and those that rightly take any value.
 SKIPPED = {
+    "Grid": ["rows"],
     "Maze": ["source"],
     "Flight": ["source"],
     "Space": ["source"],

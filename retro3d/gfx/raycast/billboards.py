@@ -41,6 +41,7 @@ SPRITE = record_type(
 BILLBOARD = record_type(
     *((name, "f8") for name in ("depth", "left", "top", "width", "height", "x", "y", "glow")),
     *((name, "i4") for name in ("first_strip", "stop_strip", "first_row", "stop_row", "texture")),
+    ("level", "i4"),  # of the texture's mipmaps
     ("light", "i4"),
 )
 
@@ -83,6 +84,9 @@ def project_billboards(
             sprite = _check_sprite(sprites[index - prop_count], tables.sprite_infos)
         board = billboards[min(count, len(billboards) - 1)]
         if _project(board, sprite, tables.sprite_infos[sprite.image], camera, strips):
+            # A billboard has one depth, so one mipmap and one light serve all of it.
+            texels_per_pixel = tables.levels[HEIGHT, board.texture, 0] / board.height
+            board.level = lane(mip_level(floats(texels_per_pixel)), 0)
             board.light = lane(gray(distance_light(floats(board.depth), tables.light_falloff)), 0)
             count += 1
     return count
@@ -159,9 +163,7 @@ def paint_billboard(
     strips: Records,
 ) -> None:
     """Paint some rows of a billboard, one strip at a time."""
-    # A billboard has one depth, so one mipmap and one light serve all of it.
-    levels, texture = tables.levels, board.texture
-    level = lane(mip_level(floats(levels[HEIGHT, texture, 0] / board.height)), 0)
+    levels, texture, level = tables.levels, board.texture, board.level
     width, height = levels[WIDTH, texture, level], levels[HEIGHT, texture, level]
     light = ints(board.light)
     has_lightmap = tables.lightmaps[0].columns > 0

@@ -5,7 +5,6 @@ import numpy as np
 from retro3d.gfx.raycast.buffers import Buffers
 from retro3d.gfx.raycast.camera import GridCamera
 from retro3d.gfx.raycast.shading import SKY, PaintTables
-from retro3d.gfx.texture import HEIGHT, START, WIDTH
 from retro3d.kernels.records import Record
 from retro3d.kernels.signatures import Array2D
 
@@ -30,7 +29,7 @@ def write_depth(buffers: Buffers, tables: PaintTables, inv_depth: Array2D[np.flo
 
 def _write_billboard(inv_depth: Array2D[np.float32], board: Record, tables: PaintTables) -> None:
     """Bring the pixels under a billboard's opaque texels forward to its depth."""
-    start, width, height = tables.levels[[START, WIDTH, HEIGHT], board.texture, 0].tolist()
+    start, width, height = tables.levels[:, board.texture, board.level].tolist()
     u = (np.arange(inv_depth.shape[1]) + 0.5 - board.left) * (width / board.width)
     (columns,) = np.nonzero((u >= 0) & (u < width))
     rows = np.arange(board.first_row, min(board.stop_row, len(inv_depth)))[:, None]

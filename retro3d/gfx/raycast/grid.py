@@ -11,7 +11,7 @@ import numpy as np
 
 from retro3d import limits
 from retro3d.argument_errors import public
-from retro3d.errors import check_flag, check_int, check_range
+from retro3d.errors import check_int, check_range
 from retro3d.formats.image import Picture
 from retro3d.geometry.camera import Camera
 from retro3d.geometry.quaternion import Quaternion
@@ -31,7 +31,9 @@ from retro3d.gfx.raycast.cells import (
     Cells,
     orient_doors,
 )
+from retro3d.gfx.raycast.collision import GridSolid
 from retro3d.gfx.raycast.lighting import DEFAULT_AMBIENT, LampType, Lighting
+from retro3d.gfx.raycast.lightmap import as_tint
 from retro3d.gfx.raycast.materials import Material, Materials
 from retro3d.gfx.raycast.raycaster import Raycaster
 from retro3d.gfx.raycast.shading import INDOOR_FALLOFF, OUTDOOR_FALLOFF, distance_light
@@ -53,9 +55,13 @@ class Lamp:
     radius: float = 5.0
     flickers: bool = False
 
+    def __post_init__(self) -> None:
+        parse_color(self.color)
+        check_range("radius", self.radius, 0, limits.LIGHT_RADIUS)
+
 
 @public
-class Grid:
+class Grid(GridSolid):
     """A Grid is a map of walls, doors and open cells, written as one character for each cell.
 
     Cell (column, row) spans x from column to column + 1, z from row to row + 1, and y from 0 to 1.
@@ -172,12 +178,12 @@ class Grid:
         """Return the light at a point, as a tint. With a camera it darkens with distance too."""
         point = _checked_point("point", point)
         light = self._raycaster.light_around(point.x + RING, point.z + RING, 0)
-        if camera is None:
-            return light
-        camera = _checked_camera(camera)
-        depth = (point - camera.position).dot(camera.orientation.forward)
-        brightness = distance_light(depth, self._raycaster.materials.light_falloff)
-        return mix(BLACK, light, round(256 * brightness))
+        if camera is not None:
+            camera = _checked_camera(camera)
+            depth = (point - camera.position).dot(camera.orientation.forward)
+            brightness = distance_light(depth, self._raycaster.materials.light_falloff)
+            light = mix(BLACK, light, round(256 * brightness))
+        return as_tint(light)
 
     def _tile(self, char: str) -> int:
         """Return a character's tile, and give it one if it is new."""
@@ -244,22 +250,25 @@ def _materials(
     walls: _Surfaces, doors: _Surfaces, floors: _Surfaces, lamps: Iterable[str]
 ) -> dict[str, Material]:
     """Return the material of each character that has a meaning."""
-    legend = dict.fromkeys(lamps, Material())
-    for part, given in ("wall", walls), ("door", doors), ("floor", floors):
-        for char, surface in _legend(f"{part}s", given).items():
-            image = image_of(f"{part}s[{char!r}]", surface)
-            legend[char] = legend.get(char, Material())._replace(**{part: [image]})
-            if legend[char].wall and legend[char].door:
-                raise ValueError(f"doors and walls both have {char!r}")
-    legend.setdefault("#", Material(wall=[masonry(*surfaces.BRICKS)]))
+    walls, given_doors = _legend("walls", walls), _legend("doors", doors)
+    if both := walls.keys() & given_doors.keys():
+        raise ValueError(f"doors and walls both have {min(both)!r}")
+    legend = dict.fromkeys(lamps, Material()) | {"#": Material(wall=[masonry(*surfaces.BRICKS)])}
     if doors is None:
-        legend.setdefault("D", Material(door=[masonry(*surfaces.PLANKS)]))
+        legend["D"] = Material(door=[masonry(*surfaces.PLANKS)])
+    for char, surface in walls.items():
+        legend[char] = Material(wall=[image_of(f"walls[{char!r}]", surface)])
+    for char, surface in given_doors.items():
+        legend[char] = Material(door=[image_of(f"doors[{char!r}]", surface)])
+    for char, surface in _legend("floors", floors).items():
+        image = image_of(f"floors[{char!r}]", surface)
+        legend[char] = legend.get(char, Material())._replace(floor=[image])
     return legend
 
 
 def _lamp_type(lamp: Color | Lamp) -> LampType:
     lamp = lamp if isinstance(lamp, Lamp) else Lamp(lamp)
-    return LampType(parse_color(lamp.color), lamp.radius, check_flag("flickers", lamp.flickers))
+    return LampType(parse_color(lamp.color), lamp.radius, lamp.flickers)
 
 
 def _flash(light: PointLight) -> tuple[float, float, int, float]:

@@ -19,7 +19,6 @@ from retro3d.gfx.raycast.lightmap import (
     Emitter,
     Scratch,
     add_lamp,
-    apply_light,
     sample_lightmap,
     to_samples,
 )
@@ -50,7 +49,7 @@ _FADE_CELLS = 8.0  # a lamp fades out over this distance, so that it doesn't pop
 _SAMPLE_BUDGET = 150_000  # for each frame; once it is spent, farther lamps stay dark
 _MAX_FLASHES = 128
 _INTENSITY = 0.62  # one white lamp makes the floor under it a quarter brighter than its texture
-_NEUTRAL_LIGHT = 0x808080
+NEUTRAL_LIGHT = 0x808080
 DEFAULT_AMBIENT = 0x606068  # for a map that has lamps
 NO_FLASHES = np.zeros((0, 4))
 _LAMP_TYPE = record_type(color=np.int32, radius=float, flickers=bool, is_prop=bool)
@@ -129,8 +128,8 @@ def _light(
     for index in range(state.billboard_count):
         board = buffers.billboards[index]
         light = multiply_colors(_light_at(lightmap, board.x, board.y), board.light)
-        board.light = lane(mix_colors(light, _NEUTRAL_LIGHT, gray(floats(board.glow))), 0)
-    return lane(apply_light(ints(WHITE), _light_at(lightmap, camera.x, camera.y), True), 0)
+        board.light = lane(mix_colors(light, NEUTRAL_LIGHT, gray(floats(board.glow))), 0)
+    return lane(_light_at(lightmap, camera.x, camera.y), 0)
 
 
 @helper

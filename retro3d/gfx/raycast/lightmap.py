@@ -103,6 +103,11 @@ def apply_light(colors: Lanes, light: Lanes, has_lightmap: bool) -> Lanes:
     return add_colors(colors, colors) if has_lightmap else colors
 
 
+def as_tint(light: int) -> int:
+    """Return a lightmap's light as a color: double each channel, and saturate it at 255."""
+    return ((light << 1) & 0xFEFEFE) | (((light >> 7) & 0x010101) * 255)
+
+
 @helper
 def add_lamp(grid: Cells, lamp: Emitter, lightmap: Record, scratch: Scratch) -> int:
     """Add a lamp's light to the lightmap, and return how many samples were visited."""

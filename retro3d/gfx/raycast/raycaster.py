@@ -15,7 +15,8 @@ from retro3d.gfx.raycast.buffers import BAND, FRAME_STATE, HITS, SLICE_ROWS, STR
 from retro3d.gfx.raycast.camera import GridCamera, Viewpoint
 from retro3d.gfx.raycast.cells import Cells, VisibleProps, check_grid, check_layer
 from retro3d.gfx.raycast.depth import write_depth
-from retro3d.gfx.raycast.lighting import Lighting
+from retro3d.gfx.raycast.lighting import NEUTRAL_LIGHT, Lighting
+from retro3d.gfx.raycast.lightmap import as_tint
 from retro3d.gfx.raycast.materials import Materials
 from retro3d.gfx.raycast.passes import BAD_VIEWPOINT, cast, paint
 from retro3d.gfx.raycast.rays import unpack_hit
@@ -106,7 +107,7 @@ class Raycaster:
             buffers.nearest_first[:count] = buffers.billboards["depth"][:count].argsort()
             cost += count * _MICROSECONDS_PER_BILLBOARD
         if light:
-            self.light_at_camera = light(0)
+            self.light_at_camera = as_tint(light(0))
         if sky := self.materials.sky:
             camera = GridCamera(*buffers.states[0].camera.tolist())
             buffers.states["sky_step"] = project_sky(camera, sky, buffers.strips)
@@ -119,12 +120,12 @@ class Raycaster:
         return bool(self._cast(frame, viewpoint, None)[0].buffers.states[0].sees_ring)
 
     def light_around(self, x: float, y: float, reach: int) -> int:
-        """Fill the lightmap for `reach` cells around a point, and return the light at the point."""
+        """Fill the lightmap for `reach` cells around a point, and return its value at the point."""
         rows, columns = self.cells.shapes.shape
         x, y = min(max(x, 1.0), columns - 1.001), min(max(y, 1.0), rows - 1.001)
         passes = self._cast(self._probe, Viewpoint(x, y, 0.0), None)[0]
         passes.buffers.strips["depth"] = 0  # The probe's rays need no light.
-        return passes.light(reach) if passes.light else WHITE
+        return passes.light(reach) if passes.light else NEUTRAL_LIGHT
 
     def hit_ahead(self, viewpoint: Viewpoint) -> Hit:
         """Return the wall or door in the middle of the view, by casting a frame of one pixel."""

@@ -23,9 +23,7 @@ def masonry(color: int, width: int, height: int, stagger: int) -> Picture:
     x = (x + y // height * stagger) % _SIDE
     # Each block has a shade of its own, with blotches and grain.
     light = random.uniform(0.7, 0.88, (_SIDE, _SIDE))[y // height, x // width]
-    light += random.normal(0, 0.025, (_SIDE, _SIDE))[y // 2, x // 3] + random.normal(
-        0, 0.02, x.shape
-    )
+    light += random.normal(0, 0.025, x.shape)[y // 2, x // 3] + random.normal(0, 0.02, x.shape)
     # Its top and left edges catch the light, and a dark joint follows the other two.
     light[(x % width == 0) | (y % height == 0)] *= 1.18
     light[(x % width == width - 1) | (y % height == height - 1)] *= 0.5

@@ -11,6 +11,8 @@ from retro3d.errors import shorten
 from retro3d.formats.cub.cells import LOCKED
 from retro3d.formats.cub.model import CubMap
 from retro3d.formats.source import RELOAD_ACTIONS, Files
+from retro3d.geometry.camera import Camera
+from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import SceneWithView, check_dt
 from retro3d.scenes.maze import options
@@ -218,6 +220,14 @@ class Maze(SceneWithView[LevelView]):
 
     def draw(self, frame: Framebuffer, blend: float = 1.0) -> None:
         self.view.draw(frame, self._field_of_view, blend, shows_weapon=not self.legend_screen)
+
+    def camera(self, frame: Framebuffer, blend: float = 1.0) -> Camera:
+        """Return the camera for drawing meshes into what `draw(frame, blend)` shows."""
+        return self.view.camera(frame, self._field_of_view, blend)
+
+    def light_at(self, point: Vector, camera: Camera | None = None) -> int:
+        """Return the light at a point, as a tint. With a camera it darkens with distance too."""
+        return self.view.grid.light_at(point, camera)
 
     def draw_hud(self, frame: Framebuffer) -> None:
         if self.legend_screen:

@@ -6,15 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from retro3d.formats.cub.textures import floor_tiles
+from retro3d.geometry.camera import Camera
+from retro3d.geometry.quaternion import Quaternion
+from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import WHITE, mix
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.raycast.camera import Viewpoint
 from retro3d.gfx.raycast.cells import RING
+from retro3d.gfx.raycast.grid import Grid
 from retro3d.gfx.raycast.lighting import NO_FLASHES
 from retro3d.gfx.raycast.raycaster import Raycaster
 from retro3d.scenes.base import check_blend
 from retro3d.scenes.maze.campaign import Campaign
-from retro3d.scenes.maze.level import Level, interpolate_stance
+from retro3d.scenes.maze.level import Level, Stance, interpolate_stance
 from retro3d.scenes.maze.view import hud
 from retro3d.scenes.maze.view.automap import Automap
 from retro3d.scenes.maze.view.materials import build_lighting, build_materials
@@ -54,15 +58,29 @@ class LevelView:
         floors = np.pad(floor_tiles(cub), RING) if materials.has_tiled_floor else None
         self._lighting = build_lighting(cub) if materials.can_be_lit else None
         self._raycaster = Raycaster(level.board, materials, floors, self._lighting)
+        self.grid = Grid._of(self._raycaster)
         self._automap = Automap(level)
+
+    def _stance(self, blend: float) -> Stance:
+        """Return the stance at a moment, with the camera's height in place of the head's rise."""
+        stance = self.level.stance
+        if blend != 1:
+            stance = interpolate_stance(stance, self.level.previous_stance, 1 - check_blend(blend))
+        x, y, angle, look, bob, seconds = stance
+        return x, y, angle, look, 0.5 if self._plain else 0.5 + bob, seconds
+
+    def camera(self, frame: Framebuffer, fov: FieldOfView, blend: float) -> Camera:
+        if fov.stretch(frame) != 1:
+            raise ValueError("plane stretches the view, so no Camera matches it; give fov instead")
+        x, y, angle, look, height, _ = self._stance(blend)
+        forward = Vector(math.cos(math.radians(angle)), look, -math.sin(math.radians(angle)))
+        degrees = 2 * math.degrees(math.atan(fov.half_width(frame)))
+        return Camera(degrees, Vector(x, height, y), Quaternion.facing(forward))
 
     def draw(self, frame: Framebuffer, fov: FieldOfView, blend: float, shows_weapon: bool) -> None:
         level, lighting, sprites = self.level, self._lighting, self._sprites
-        stance = level.stance
-        if blend != 1:
-            stance = interpolate_stance(stance, level.previous_stance, 1 - check_blend(blend))
-        x, y, angle, look, bob, seconds = stance
-        x, y, height = x + RING, y + RING, 0.5 if self._plain else 0.5 + bob
+        x, y, angle, look, height, seconds = self._stance(blend)
+        x, y = x + RING, y + RING
         viewpoint = x, y, angle, fov.half_width(frame), look, height, fov.stretch(frame)
         if lighting:
             lighting.begin_frame(
