@@ -166,9 +166,8 @@ def _tuple_items(annotation: Any) -> Sequence[Any]:
 
 
 def _matches(value: Any, annotation: Any) -> bool:
-    if (
-        type(value) is annotation is str
-    ):  # Bindings are checked at start-up, and must not import NumPy.
+    # Bindings are checked at start-up, and must not import NumPy.
+    if type(value) is annotation is str:
         return True
     return any(_is_a(value, member) for member in _union_members(annotation))
 

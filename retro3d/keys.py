@@ -1,7 +1,7 @@
 """SDL's names for keys and gamepad controls, so that a binding can be checked without SDL."""
 
 import string
-from collections.abc import Iterable
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 _KEYPAD = (
@@ -71,7 +71,7 @@ BUTTONS = (
 )
 
 
-def check_name(name: str, names: Iterable[str], kind: str) -> str:
+def check_name(name: str, names: Sequence[str], kind: str) -> str:
     """Return the standard spelling of `name`, in any letter case, or raise with the nearest one."""
     if not isinstance(name, str):
         raise TypeError(f"{kind} is named by a string, not by {name!r}")
@@ -82,15 +82,12 @@ def check_name(name: str, names: Iterable[str], kind: str) -> str:
     if nearest := get_close_matches(meant, spellings, n=1):
         advice = f"did you mean {spellings[nearest[0]]!r}?"
     else:
-        advice = f"the names include {', '.join(_samples(list(spellings.values())))}"
+        examples = "W, 1, Up, Space, Left Shift" if "space" in spellings else ", ".join(names)
+        advice = f"the names include {examples}"
     raise ValueError(f"{name!r} is not {kind}; {advice}")
 
 
-def _samples(names: list[str]) -> list[str]:
-    return ["W", "1", "Up", "Space", "Left Shift"] if "Space" in names else names
-
-
-def check_key(name: str, names: Iterable[str], kind: str) -> str:
+def check_key(name: str, names: Sequence[str], kind: str) -> str:
     """Return a key's standard name, as `check_name` does. An empty name stands for no key."""
     if name == "":
         return name

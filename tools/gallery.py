@@ -8,7 +8,7 @@ import retro3d
 from examples.snowball import Snowball
 from retro3d.bundled import MAPS
 from retro3d.cli.main import run_command
-from retro3d.formats.gif import GifWriter
+from retro3d.formats.gif import write_gif
 from tests.bot import Newcomer
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -49,12 +49,13 @@ def stills():
 
 def animation():
     clips = (demo(retro3d.Flight(**VALLEY)), 0, 3), (fight("forge"), 4.6, 7.8)
+    frames = (
+        (retro3d.render(scene, res="320x180", palette="vga").to_image(), 0.1)
+        for moments, start, stop in clips
+        for scene in islice(moments, round(30 * start), round(30 * stop), 3)
+    )
     with (IMAGES / "tour.gif").open("wb") as file:
-        gif = GifWriter(file, (640, 360))
-        for moments, start, stop in clips:
-            for scene in islice(moments, round(30 * start), round(30 * stop), 3):
-                gif.add(retro3d.render(scene, res="320x180", palette="vga").to_image(), 0.1)
-        gif.finish()
+        write_gif(file, frames, (640, 360))
 
 
 def sheet():

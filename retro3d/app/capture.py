@@ -81,26 +81,21 @@ def _log(message: str) -> None:
 def _claim_name(suffix: str) -> Path:
     """Create an empty file with an unused name, so that no other capture can take it."""
     stem = CAPTURE_PREFIX + time.strftime("%Y%m%d-%H%M%S")
-    for number in count(1):
-        path = Path(f"{stem}-{number}{suffix}" if number > 1 else stem + suffix)
-        try:
+    path, numbers = Path(stem + suffix), count(2)
+    while True:
+        with suppress(FileExistsError):
             path.touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        break
-    return path
+            return path
+        path = Path(f"{stem}-{next(numbers)}{suffix}")
 
 
 def _write_gif(frames: list[tuple[float, Framebuffer]], path: Path) -> None:
-    from retro3d.formats.gif import GifWriter
+    from retro3d.formats.gif import write_gif
 
-    times = [seconds for seconds, _ in frames]
+    durations = [end - start for (start, _), (end, _) in pairwise(frames)] + [1 / _GIF_FPS]
+    images = (frame.to_image() for _, frame in frames)
     with atomic_write(path) as file:
-        gif = GifWriter(file, _gif_size(frames[-1][1]))
-        spans = pairwise([*times, times[-1] + 1 / _GIF_FPS])
-        for (_, frame), (start, end) in zip(frames, spans, strict=True):
-            gif.add(frame.to_image(), end - start)
-        gif.finish()
+        write_gif(file, zip(images, durations, strict=True), _gif_size(frames[-1][1]))
 
 
 def _gif_size(frame: Framebuffer) -> Size:

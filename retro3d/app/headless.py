@@ -69,15 +69,11 @@ def save_gif(
     run: Run, step: Callable[[], None], render: Callable[[], Framebuffer], path: str
 ) -> None:
     """Take the run to its end, and write it as an animated GIF."""
-    from retro3d.formats.gif import GifWriter
+    from retro3d.formats.gif import write_gif
 
+    batches = [1] if run.is_over(watched=False) else _steps(run, step, _STEPS_PER_GIF_FRAME)
     with atomic_write(path) as file:
-        gif = GifWriter(file)
-        for steps in _steps(run, step, _STEPS_PER_GIF_FRAME):
-            gif.add(render().to_image(), steps * STEP)
-        if not run.steps:
-            gif.add(render().to_image(), STEP)
-        gif.finish()
+        write_gif(file, ((render().to_image(), steps * STEP) for steps in batches))
         check_writable(path)  # The scene may have read the file in the meantime.
 
 

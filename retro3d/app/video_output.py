@@ -8,10 +8,9 @@ from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.formats.palette import HIGH_COLOR, load_palette
 from retro3d.geometry.placement import Rect, Size, fit_rect, max_factor
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.post.downsample import downsample
 from retro3d.gfx.post.effects import EFFECTS, PassContext
 from retro3d.gfx.post.palette import HighColor, Palette
-from retro3d.gfx.post.upscale import upscale
+from retro3d.gfx.post.resample import downsample, upscale
 
 if TYPE_CHECKING:
     from retro3d.scenes.base import Scene

@@ -1,4 +1,4 @@
-"""The `retro3d compare SCENE` command."""
+"""The `retro3d compare SCENE` and `retro3d bench` commands, which measure video modes."""
 
 import json
 import shutil
@@ -10,23 +10,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from retro3d import limits
-from retro3d.app.video_mode import VideoMode, command_line, within_limits
+from retro3d.app.video_mode import VideoMode, command_line, parse_res, within_limits
 from retro3d.cli import options
 from retro3d.cli.request import Request
-from retro3d.cli.scene_command import example
 from retro3d.cli.terminal import print_table
-from retro3d.comparison.advice import slowest
+from retro3d.comparison import plan as planning
+from retro3d.comparison.advice import COLUMNS, Column, conditions, slowest, summary
 from retro3d.comparison.api import check_ending, save_results
-from retro3d.comparison.columns import COLUMNS, Column, conditions, summary
-from retro3d.comparison.modes import DISPLAYS, display_name, parse_display
-from retro3d.comparison.plan import (
-    DEFAULT_DISTANCE,
-    DEFAULT_FRAMES,
-    DISTANCES,
-    ComparisonPlan,
-    make_plan,
-)
+from retro3d.comparison.plan import DEFAULT_FRAMES, DISPLAYS, display_name, parse_display
 from retro3d.errors import printable
+from retro3d.formats.palette import PALETTE_NAMES
 from retro3d.geometry.placement import Size
 from retro3d.gfx.post.effects import EFFECTS
 from retro3d.scenes.entry import SceneEntry
@@ -49,36 +42,35 @@ def _save_name(text: str) -> str:
         raise ValueError(f"{error}. An input file goes before this option") from None
 
 
-def _shared_params() -> list[click.Parameter]:
-    return [
-        *options.video_options(many=True),
-        click.Option(
-            ["--window", "--screen", "--screens"],
-            type=options.Parsed("WxH|NAME", parse_display, many=True),
-            help=f"The window, or with no window the screens: sizes, or {', '.join(DISPLAYS)}.",
-        ),
-        options.FULLSCREEN,
-        click.Option(
-            ["--rows"],
-            type=click.IntRange(1, limits.FRAME_HEIGHT),
-            metavar="N",
-            help="Add the sizes of about N rows that scale evenly on every screen.",
-        ),
-        click.Option(
-            ["--distance"],
-            type=Number(*DISTANCES),
-            metavar="HEIGHTS",
-            help=f"The viewing distance, in screen heights; {DEFAULT_DISTANCE:g} by default.",
-        ),
-        *options.run_options(_SAVE_HELP, 1, options.Parsed("[FILE]", _save_name)),
-        click.Option(
-            ["--budget"],
-            type=Number(0, 1e6),
-            metavar="MS",
-            help="Headless: recommend only a setting whose 99th percentile fits.",
-        ),
-        options.JSON,
-    ]
+_SHARED_PARAMS = [
+    *options.video_options(many=True),
+    click.Option(
+        ["--window", "--screen", "--screens"],
+        type=options.Parsed("WxH|NAME", parse_display, many=True),
+        help=f"The window, or with no window the screens: sizes, or {', '.join(DISPLAYS)}.",
+    ),
+    options.FULLSCREEN,
+    click.Option(
+        ["--rows"],
+        type=click.IntRange(1, limits.FRAME_HEIGHT),
+        metavar="N",
+        help="Add the sizes of about N rows that scale evenly on every screen.",
+    ),
+    click.Option(
+        ["--distance"],
+        type=Number(*planning.DISTANCES),
+        metavar="HEIGHTS",
+        help=f"The viewing distance, in screen heights; {planning.DEFAULT_DISTANCE:g} by default.",
+    ),
+    *options.run_options(_SAVE_HELP, 1, options.Parsed("[FILE]", _save_name)),
+    click.Option(
+        ["--budget"],
+        type=Number(0, 1e6),
+        metavar="MS",
+        help="Headless: recommend only a setting whose 99th percentile fits.",
+    ),
+    options.JSON,
+]
 
 
 class _Compare(click.Group):
@@ -134,32 +126,30 @@ def compare_command() -> click.Command:
         _CompareScene(
             entry.name,
             callback=partial(_compare, entry),
-            params=[*entry.params, *_shared_params()],
+            params=[*entry.params, *_SHARED_PARAMS],
             help=entry.summary,
-            epilog=f"{options.PRESET_LIST}\n\n{example(_EXAMPLE.format(entry.name))}",
+            epilog=f"{options.PRESET_LIST}\n\n{options.example(_EXAMPLE.format(entry.name))}",
         )
         for entry in COMMANDS.values()
     ]
     return _Compare(
         "compare",
         commands,
-        params=_shared_params(),
+        params=_SHARED_PARAMS,
         subcommand_metavar="SCENE [FILE]",
         help="Compare one scene in several video modes, and recommend one.\n\n"
         "The video options take lists, and every combination is compared.",
-        epilog=f"{options.PRESET_LIST}\n\n{example(_EXAMPLE.format('fly'))}",
+        epilog=f"{options.PRESET_LIST}\n\n{options.example(_EXAMPLE.format('fly'))}",
     )
 
 
-def _plan(values: dict[str, Any], displays: list[Size] | None) -> ComparisonPlan:
+def _plan(values: dict[str, Any], displays: list[Size] | None) -> planning.ComparisonPlan:
     given = {name: values[name] for name in ("rows", "budget", "distance", *vars(VideoMode()))}
     for name in (effect.name for effect in EFFECTS if effect.is_switch):
         # A switch may be repeated, each time with a list, in which "both" is two states.
         given[name] = [state for listed in values[name] for states in listed for state in states]
-    try:
-        return make_plan(displays, **given)
-    except ValueError as error:
-        raise click.UsageError(f"{error}.") from None
+    with options.as_usage_error():
+        return planning.make_plan(displays, **given)
 
 
 def _compare(entry: SceneEntry, **values: Any) -> None:
@@ -241,3 +231,40 @@ def _print(results: "Results") -> None:
     for number, rows in enumerate(settings, 1):
         click.echo(printable(f"{number}  {rows[0]['command']}"))
     click.echo()
+
+
+@click.command(
+    params=[options.HEADLESS, options.JSON],
+    epilog=options.example("retro3d bench --res dos,native"),
+)
+@click.option(
+    "--res",
+    type=options.Parsed("WxH|PRESET", parse_res, many=True),
+    default="320x180,640x360,1920x1080",
+    show_default=True,
+    help="The resolutions to time.",
+)
+@click.option(
+    "--palette",
+    type=click.Choice([*PALETTE_NAMES, "none"]),
+    default="vga",
+    show_default=True,
+    help="The dithered palette that the post-processing stage (look) applies.",
+)
+@click.option(
+    "--frames", type=click.IntRange(1, 10**6), default=300, metavar="N", help="Frames per row; 300."
+)
+def bench(res: list[str], palette: str, frames: int, headless: bool, as_json: bool) -> None:
+    """Time every scene on this machine."""
+    from retro3d.comparison.timing import STAGES, time_scenes
+
+    modes = [VideoMode(size, palette=palette, dither=True) for size in res]
+    rows = time_scenes(modes, frames, headless)
+    if as_json:
+        click.echo(json.dumps(rows, indent=2))
+        return
+    stages = [stage for stage in STAGES if rows[0][stage]]
+    cell = "{median_ms:.2f}/{p99_ms:.2f}".format_map
+    table = [[row["scene"], row["res"], *(cell(row[stage]) for stage in stages)] for row in rows]
+    print_table(["scene", "res", *stages], table, left=2)
+    click.echo("\nMilliseconds per frame, as median/99th percentile. Work excludes present.")

@@ -15,13 +15,11 @@ import click
 from retro3d.app import background
 from retro3d.bundled import MAPS
 from retro3d.cli import options
-from retro3d.cli.bench import bench
-from retro3d.cli.compare import compare_command
-from retro3d.cli.diff import diff
+from retro3d.cli.compare import bench, compare_command
+from retro3d.cli.grader import diff, test_program
 from retro3d.cli.maps import check, generate
-from retro3d.cli.program_test import test_program
 from retro3d.cli.request import chosen_mode
-from retro3d.cli.scene_command import example, scene_command
+from retro3d.cli.scene_command import scene_command
 from retro3d.cli.signals import install_exit_handlers
 from retro3d.cli.terminal import announce, flush_streams, prepare_streams
 from retro3d.errors import DisplayError, FileError, printable
@@ -29,13 +27,15 @@ from retro3d.scenes.registry import COMMANDS, OPENERS, SCENES
 from retro3d.scenes.user.program import ProgramError, user_traceback
 
 _INTERRUPTED = 130
+_SCENE_COMMANDS = [scene_command(entry) for entry in COMMANDS.values()]
 
 
 @click.group(
+    commands=[*_SCENE_COMMANDS, check, generate, test_program, diff, compare_command(), bench],
     invoke_without_command=True,
-    params=[*options.video_options(), *options.window_options(), *options.sound_options()],
+    params=[*options.WINDOW_OPTIONS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog=f"{options.PRESET_LIST}\n\n{example('retro3d play --res dos --dither')}",
+    epilog=f"{options.PRESET_LIST}\n\n{options.example('retro3d play --res dos --dither')}",
 )
 @click.version_option(package_name="retro3d-engine")
 @click.pass_context
@@ -56,18 +56,6 @@ def retro3d(context: click.Context, **values: Any) -> None:
         Audio(options.chosen_volume(values)) as audio,
     ):
         launch(window, mode, compare_in_window, audio)
-
-
-for _command in (
-    *map(scene_command, COMMANDS.values()),
-    check,
-    generate,
-    test_program,
-    diff,
-    compare_command(),
-    bench,
-):
-    retro3d.add_command(_command)
 
 
 @contextmanager
@@ -120,9 +108,8 @@ def run_command(arguments: list[str] | None = None) -> int:
         announce("Error", str(error) + _suggestion(words))
         return failure_code or 1
     except (DisplayError, OSError, MemoryError) as error:
-        announce(
-            "Error", "there is not enough memory" if isinstance(error, MemoryError) else str(error)
-        )
+        cause = "there is not enough memory" if isinstance(error, MemoryError) else str(error)
+        announce("Error", cause)
         return 1
     except (click.Abort, KeyboardInterrupt) as error:
         if isinstance(error.__cause__, EOFError):  # which click takes for the user's Ctrl-D

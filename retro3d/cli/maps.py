@@ -10,7 +10,6 @@ import click
 
 from retro3d import limits
 from retro3d.cli import options
-from retro3d.cli.scene_command import example
 from retro3d.cli.terminal import announce
 from retro3d.errors import printable
 from retro3d.formats.source import protecting_inputs
@@ -26,7 +25,7 @@ _SIDE = Integer(limits.SMALLEST_MAZE_SIDE, limits.MAP_SIDE)
 
 @click.command(
     params=[CELL.parameter(), options.JSON],
-    epilog=example("retro3d check --strict first.cub second.cub"),
+    epilog=options.example("retro3d check --strict first.cub second.cub"),
 )
 @click.argument("paths", nargs=-1, required=True, metavar="MAP.cub|FOLDER...")
 @click.option("--strict", is_flag=True, help="Allow only the mandatory dialect, and no warnings.")
@@ -36,10 +35,8 @@ def check(paths: list[str], strict: bool, cell: list[tuple[str, str]], as_json: 
 
     entries = []
     for path in chain.from_iterable(map(_maps_at, paths)):
-        try:
+        with options.as_usage_error():
             _, report = read_cub(path, dict(cell), strict)
-        except ValueError as error:
-            raise click.UsageError(f"{error}.") from None
         if os.path.isdir(path) and not path.endswith(".cub"):  # noqa: PTH112
             report.errors.clear()
             report.error("unreadable", 1, 1, "this is a folder with no .cub file in it")
@@ -83,7 +80,7 @@ def _print(report: "Report") -> None:
 
 
 @click.command(
-    params=[options.SEED], epilog=example("retro3d generate maze.cub --size 41x31 --seed 7")
+    params=[options.SEED], epilog=options.example("retro3d generate maze.cub --size 41x31 --seed 7")
 )
 @click.argument("path", metavar="OUT.cub")
 @click.option(
@@ -117,20 +114,17 @@ def generate(
     force: bool,
 ) -> None:
     """Write a solvable maze and its textures."""
-    from retro3d.formats.cub.generate import NoRoomError, write_lettered_room, write_maze
+    from retro3d.formats.cub.generate import write_lettered_room, write_maze
 
     if lettered and (size or seed is not None):
         raise click.UsageError("--lettered writes one fixed room, so it takes no --size or --seed.")
     if (lettered or strict) and (lights or enemies):
         raise click.UsageError("--lights and --enemies don't go with --strict or --lettered.")
     size = size or (21, 21)
-    try:
-        with protecting_inputs():
-            if lettered:
-                paths = write_lettered_room(Path(path), force)
-            else:
-                paths = write_maze(Path(path), size, seed or 0, strict, force, lights, enemies)
-    except NoRoomError as error:
-        raise click.UsageError(f"{error}.") from None
+    with options.as_usage_error(), protecting_inputs():
+        if lettered:
+            paths = write_lettered_room(Path(path), force)
+        else:
+            paths = write_maze(Path(path), size, seed or 0, strict, force, lights, enemies)
     for written in paths:
         click.echo(printable(str(written)))

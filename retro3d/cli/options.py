@@ -1,7 +1,8 @@
 """The options that every scene takes."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,14 +11,31 @@ import click
 
 from retro3d import limits
 from retro3d.app.video_mode import PRESETS, parse_aspect, parse_res, parse_size
-from retro3d.errors import shorten
+from retro3d.errors import FileError, shorten
 from retro3d.formats.palette import FILE_KINDS, PALETTE_NAMES
 from retro3d.gfx.post.effects import EFFECTS, Effect
 from retro3d.scenes.entry import OutputFile
 
 PRESET_LIST = "\b\nPresets for --res:\n" + "\n".join(f"  {n:9}{p}" for n, p in PRESETS.items())
 PRESET_LIST += "\n  native   the window's own size"
+_PALETTE_LIST = ", ".join([*PALETTE_NAMES, "none"])
 SWITCH_WORDS = {"off": (False,), "on": (True,), "both": (False, True)}
+
+
+def example(command_line: str) -> str:
+    """Format an example for `--help`. The backspace character stops click from wrapping it."""
+    return f"\b\nExample:\n  {command_line}"
+
+
+@contextmanager
+def as_usage_error() -> Iterator[None]:
+    """Blame a ValueError on the options, unless it is about a file."""
+    try:
+        yield
+    except FileError:
+        raise
+    except ValueError as error:
+        raise click.UsageError(f"{error}.") from None
 
 
 class Parsed(click.ParamType):
@@ -42,9 +60,7 @@ def _palette(text: str) -> str:
     if text.lower() in (*PALETTE_NAMES, "none"):
         return text.lower()
     if not (Path(text).suffix or os.path.lexists(text)):
-        raise ValueError(
-            f"'{shorten(text)}' is not a file or one of {', '.join(PALETTE_NAMES)}, none"
-        )
+        raise ValueError(f"'{shorten(text)}' is not a file or one of {_PALETTE_LIST}")
     return text
 
 
@@ -96,32 +112,9 @@ def video_options(many: bool = False) -> list[click.Parameter]:
         click.Option(
             ["--palette"],
             type=Parsed("NAME|FILE", _palette, many),
-            help=f"{', '.join(PALETTE_NAMES)}, none, or a {FILE_KINDS} file.",
+            help=f"{_PALETTE_LIST}, or a {FILE_KINDS} file.",
         ),
         *(_effect_option(effect, many) for effect in EFFECTS),
-    ]
-
-
-def window_options() -> list[click.Parameter]:
-    return [
-        click.Option(
-            ["--window"],
-            type=Parsed("WxH", parse_size),
-            help="Window size; by default the largest whole multiple that fits.",
-        ),
-        FULLSCREEN,
-    ]
-
-
-def sound_options() -> list[click.Parameter]:
-    return [
-        click.Option(
-            ["--volume"],
-            type=click.IntRange(0, 100),
-            metavar="N",
-            help="For this run. The pause menu sets the saved volume.",
-        ),
-        click.Option(["--mute"], is_flag=True, help="No sound."),
     ]
 
 
@@ -132,6 +125,23 @@ def chosen_volume(values: dict[str, Any]) -> int | None:
 FULLSCREEN = click.Option(["--fullscreen"], is_flag=True, help="Fill the screen.")
 HEADLESS = click.Option(["--headless"], is_flag=True, help="No window and no pacing.")
 JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print the results as JSON.")
+#: These are the options of a window that shows one video mode.
+WINDOW_OPTIONS = [
+    *video_options(),
+    click.Option(
+        ["--window"],
+        type=Parsed("WxH", parse_size),
+        help="Window size; by default the largest whole multiple that fits.",
+    ),
+    FULLSCREEN,
+    click.Option(
+        ["--volume"],
+        type=click.IntRange(0, 100),
+        metavar="N",
+        help="For this run. The pause menu sets the saved volume.",
+    ),
+    click.Option(["--mute"], is_flag=True, help="No sound."),
+]
 ENLARGE = click.Option(
     ["--enlarge"],
     is_flag=True,

@@ -16,6 +16,7 @@ from click.core import ParameterSource
 from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode
 from retro3d.bundled import ASSETS
+from retro3d.cli.options import as_usage_error
 from retro3d.cli.signals import saving_on_exit
 from retro3d.cli.terminal import announce
 from retro3d.errors import FileError, printable
@@ -83,14 +84,9 @@ class Request:
         """Build the scene. The first time, also print its notes and warnings."""
         setup = self._setup
         files = files or setup.make_files()
-        try:
-            with protecting_inputs(), self._explaining_exit():
-                scene = self._entry.build(seed=setup.seed, source=files, **setup.options)
-                self._check_writable()  # Only now is it known which textures a map names.
-        except FileError:
-            raise
-        except ValueError as error:
-            raise click.UsageError(f"{error}.") from None
+        with as_usage_error(), protecting_inputs(), self._explaining_exit():
+            scene = self._entry.build(seed=setup.seed, source=files, **setup.options)
+            self._check_writable()  # Only now is it known which textures a map names.
         if not self._has_warned:
             for note in scene.notes:
                 click.echo(note, err=True)
@@ -152,7 +148,7 @@ def _resolve_options(
 
         return replay_setup(values["replay"], entry, typed, values["seed"])
     if typed.get("ghost"):
-        from retro3d.replay.ghost import ghost_setup
+        from retro3d.replay.setup import ghost_setup
 
         return None, ghost_setup(entry, typed, values["seed"])
     return None, SceneSetup(values["seed"] or 0, options)

@@ -19,26 +19,16 @@ _SAVE_HELP = (
 )
 
 
-def example(command_line: str) -> str:
-    """Format an example for `--help`. The backspace character stops click from wrapping it."""
-    return f"\b\nExample:\n  {command_line}"
-
-
 def scene_command(entry: SceneEntry) -> click.Command:
-    shared = [
-        *options.video_options(),
-        *options.window_options(),
-        *options.sound_options(),
-        *options.run_options(_SAVE_HELP, save_type=OutputFile(image=True, sound=True)),
-    ]
+    run_options = options.run_options(_SAVE_HELP, save_type=OutputFile(image=True, sound=True))
+    shared = [*options.WINDOW_OPTIONS, *run_options, options.ENLARGE]
+    epilog = [entry.epilog, options.PRESET_LIST, options.example(entry.example)]
     return click.Command(
         entry.name,
         callback=partial(_run, entry),
-        params=[*entry.params, *entry.report_params, *shared, options.ENLARGE],
+        params=[*entry.params, *entry.report_params, *shared],
         help=entry.summary,
-        epilog="\n\n".join(
-            filter(None, [entry.epilog, options.PRESET_LIST, example(entry.example)])
-        ),
+        epilog="\n\n".join(filter(None, epilog)),
     )
 
 

@@ -1,11 +1,12 @@
-"""Ranking measured video modes, and saying why. docs/comparing.md states the rule."""
+"""Ranking measured video modes, and wording the results. docs/comparing.md states the rule."""
 
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from retro3d.app.video_mode import parse_size
-from retro3d.comparison.modes import display_name
+from retro3d.app.video_mode import parse_size, size_name
+from retro3d.comparison.plan import ComparisonPlan, display_name
+from retro3d.geometry.placement import Size
 
 Row = dict[str, Any]  # the measurements of one mode on one display, as in the JSON
 Setting = Sequence[Row]  # one mode's row for each display
@@ -128,3 +129,43 @@ def _why_behind(setting: Setting, best: Setting) -> str:
         relation = "higher" if lead else "the same"
         return f"Its fidelity is {relation}, {fidelity}, but it has {flaws}."
     return "It looks as good, and draws no fewer pixels."
+
+
+class Column(NamedTuple):
+    title: str
+    key: str
+    template: str
+    meaning: str
+    unit: float = 1
+
+    def text(self, row: Row) -> str:
+        return self.template.format(row[self.key] / self.unit)
+
+
+COLUMNS = (
+    Column("fidelity", "fidelity", "{:.3f}", "How close it looks to the reference; 1 is the same"),
+    Column("shimmer", "shimmer", "{:.1f}", "How much edges and texels crawl; lower is steadier"),
+    Column("scale", "upscale", "{:.3g}x", "Screen rows for each row of the picture"),
+    Column("covers", "coverage", "{:.0%}", "The fraction of the screen that is covered"),
+    Column("even", "evenness", "{:.2f}", "The narrowest pixel over the widest"),
+    Column("crisp", "crispness", "{:.2f}", "1 with no blending, and about 0.5 with linear scaling"),
+    Column("median ms", "median_ms", "{:.2f}", "The typical time to draw a frame"),
+    Column("p99 ms", "p99_ms", "{:.2f}", "The time that 99% of frames stay within"),
+    Column("MB", "memory_bytes", "{:.1f}", "Memory for its frames", 2**20),
+)
+
+
+def summary(row: Row) -> str:
+    """Return a cell of the table of modes against displays."""
+    flaws = ", ".join(row["flaws"])
+    return f"{row['fidelity']:.3f} at {row['upscale']:.3g}x" + (flaws and f", {flaws}")
+
+
+def display_title(size: Size) -> str:
+    name = display_name(size)
+    return name if name == size_name(size) else f"{name} ({size_name(size)})"
+
+
+def conditions(plan: ComparisonPlan) -> str:
+    screens = ", ".join(map(display_title, plan.displays))
+    return f"On {screens}, seen from {plan.distance:g} times the screen's height."

@@ -13,7 +13,7 @@ from retro3d.app.settings import save_mode
 from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import panes
-from retro3d.comparison.modes import default_modes, labels
+from retro3d.comparison.plan import default_modes, labels
 from retro3d.comparison.timing import timed
 from retro3d.controls import Axis, Controls
 from retro3d.errors import FileError
@@ -22,7 +22,7 @@ from retro3d.geometry.placement import Rect
 from retro3d.gfx.color import WHITE
 from retro3d.gfx.draw2d.shapes import fill_rect, outline_rect
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.post.upscale import upscale
+from retro3d.gfx.post.resample import upscale
 from retro3d.scenes.base import Scene
 from retro3d.sdl.window import Window
 from retro3d.ui.overlay import ACCENT, draw_help
@@ -113,12 +113,6 @@ class Comparison(SceneScreen):
         right = self._area._replace(x=split, width=self._area.width - split)
         return [(self.earlier, self._area, left), (self.chosen, self._area, right)]
 
-    def _is_covered(self) -> bool:
-        """Return whether the frames cover every pixel of the window."""
-        shown = self._panes()
-        fills = all(panes.pane_rect(self.videos[n], cell) == cell for n, cell, _ in shown)
-        return fills and sum(c.width * c.height for _, _, c in shown) == self.canvas.pixels.size
-
     def _draw_modes(self, blend: float) -> dict[int, Framebuffer]:
         """Draw and time each visible mode, and return its finished frame by index."""
         visible, shown = self._panes(), {}
@@ -139,8 +133,7 @@ class Comparison(SceneScreen):
     def compose(self, blend: float = 1.0, canvas: Framebuffer | None = None) -> None:
         """Draw the panes with their labels and magnifiers, and the wipe's divider."""
         canvas = canvas or self.canvas
-        if not self._is_covered():
-            canvas.clear()
+        canvas.clear()
         shown = self._draw_modes(blend)
         for number, cell, clip in self._panes():
             video = self.videos[number]

@@ -11,7 +11,7 @@ from retro3d.gfx.color import WHITE
 from retro3d.gfx.draw2d.shapes import outline_rect
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.post.upscale import upscale
+from retro3d.gfx.post.resample import upscale
 from retro3d.ui.layout import MARGIN, Anchor
 from retro3d.ui.overlay import ACCENT
 
@@ -101,11 +101,3 @@ def draw_label(canvas: Framebuffer, cell: Rect, text: str, is_chosen: bool = Fal
     top = Anchor(canvas, cell.x + cell.width // 2, cell.y, scale, "center")
     top.plate(0, 0, width, _LABEL_HEIGHT)
     top.text(0, 3, text, ACCENT if is_chosen else WHITE)
-
-
-def draw_grid(canvas: Framebuffer, videos: Sequence[VideoOutput], names: Sequence[str]) -> None:
-    """Show each output's drawn frame in a labelled pane."""
-    found = grid(Rect(0, 0, canvas.width, canvas.height), videos, label_height(canvas))
-    for video, name, (cell, label) in zip(videos, names, found, strict=True):
-        draw_pane(canvas, video, cell)
-        draw_label(canvas, label, name)

@@ -1,17 +1,19 @@
-"""Turning a comparison's options into the video modes and the displays to measure."""
+"""Planning a comparison: the video modes and the displays to measure, and their names."""
 
+import math
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 from retro3d import limits
-from retro3d.app.video_mode import HEADLESS_WINDOW, VideoMode, parse_aspect, size_name
-from retro3d.comparison.modes import default_sizes, display_name, even_sizes, parse_display
-from retro3d.errors import check_int, check_range
-from retro3d.geometry.placement import Size
+from retro3d.app import video_mode
+from retro3d.app.video_mode import HEADLESS_WINDOW, PRESETS, VideoMode, parse_size, size_name
+from retro3d.errors import check_int, check_range, printable, shorten
+from retro3d.geometry.placement import Rect, Size, fit_rect
 from retro3d.gfx.post.effects import EFFECTS
 
 MAX_MODES, MAX_DISPLAYS = 48, 8
@@ -19,6 +21,15 @@ DEFAULT_FRAMES = 240
 #: The viewing distance, in screen heights. Four suits both a handheld and a TV seen from a sofa.
 DEFAULT_DISTANCE, DISTANCES = 4.0, (1.0, 10.0)
 _DEFAULT_ROWS = 240
+DISPLAYS = {
+    "720p": (1280, 720),
+    "1080p": (1920, 1080),
+    "1440p": (2560, 1440),
+    "4k": (3840, 2160),
+    "deck": (1280, 800),
+}
+_DEFAULT_HEIGHTS = (1 / 12, 1 / 6, 1 / 3, 1 / 2)  # fractions of the window's, or of 1080 at most
+_MAX_PROPOSALS = 4
 
 
 @dataclass(frozen=True)
@@ -96,7 +107,8 @@ def _propose(
 ) -> tuple[list[str], bool, str]:
     """Return what `even_sizes` does, and a sentence that tells the user."""
     rows = check_int("rows", _DEFAULT_ROWS if rows is None else rows, 1, limits.FRAME_HEIGHT)
-    sizes, needs_integer = even_sizes(displays, rows, parse_aspect(aspect) if aspect else None)
+    shape = video_mode.parse_aspect(aspect) if aspect else None
+    sizes, needs_integer = even_sizes(displays, rows, shape)
     names, listed = ", ".join(map(display_name, displays)), ", ".join(sizes)
     if not sizes:
         raise ValueError(f"no size of about {rows} rows fits on {names}")
@@ -104,3 +116,87 @@ def _propose(
         lack = f"No size of about {rows} rows divides {names}"
         return sizes, True, f"{lack}. With --scale integer, these cover the most: {listed}."
     return sizes, False, f"Sizes of about {rows} rows that scale evenly on {names}: {listed}."
+
+
+def parse_display(text: str) -> Size:
+    name = text.strip().lower()
+    if name in DISPLAYS:
+        return DISPLAYS[name]
+    if "x" not in name and "×" not in name:
+        raise ValueError(f"'{shorten(text)}' is not a size or one of {', '.join(DISPLAYS)}")
+    return parse_size(name)
+
+
+def display_name(size: Size) -> str:
+    return next((name for name, known in DISPLAYS.items() if known == size), size_name(size))
+
+
+def labels(modes: Sequence[VideoMode], window: Size | None) -> list[str]:
+    """Name each mode by its size, its palette and the effects that differ between the modes."""
+    varied = [e for e in EFFECTS if len({getattr(mode, e.name) for mode in modes}) > 1]
+
+    def label(mode: VideoMode) -> str:
+        has_size = window or mode.res != "native"  # On several displays, native has no one size.
+        words = [
+            size_name(mode.size(window or HEADLESS_WINDOW)) if has_size else mode.res,
+            mode.res in PRESETS and mode.res,
+            mode.palette_name and printable(Path(mode.palette_name).name),
+        ]
+        for effect in varied:
+            value = getattr(mode, effect.name)
+            if isinstance(value, str):
+                words.append(value)
+            elif value != effect.default:
+                words.append(("" if effect.is_switch else f"{effect.text(value)} ") + effect.name)
+        return " ".join(dict.fromkeys(word for word in words if word))
+
+    return list(map(label, modes))
+
+
+def default_modes(window: Size, base: VideoMode) -> list[VideoMode]:
+    return [replace(base, res=res, aspect=None) for res in default_sizes(window)]
+
+
+def default_sizes(window: Size) -> list[str]:
+    """Return four sizes of the window's shape, which divide it exactly if enough sizes do."""
+    excess = max(window[1] / 1080, 1)
+    wanted = [excess / fraction for fraction in _DEFAULT_HEIGHTS]
+    divisors = [n for n in range(2, round(16 * excess) + 1) if math.gcd(*window) % n == 0]
+    if len(divisors) < len(wanted):
+        divisors = [round(divisor) for divisor in wanted]
+    chosen = []
+    for divisor in wanted:
+        chosen.append(min(divisors, key=lambda n: abs(math.log(n / divisor))))
+        divisors.remove(chosen[-1])
+    sizes = [(max(window[0] // n, 1), max(window[1] // n, 1)) for n in sorted(chosen, reverse=True)]
+    return list(map(size_name, sizes))
+
+
+def even_sizes(
+    displays: Sequence[Size], rows: int, aspect: float | None = None
+) -> tuple[list[str], bool]:
+    """Return sizes from half to twice `rows` high that every display enlarges by an integer.
+
+    If there are none, return those that cover most with `integer` scaling, and True.
+    """
+    shapes = [aspect] if aspect else [width / height for width, height in displays]
+    heights = range(math.ceil(rows / 2), 2 * rows + 1)
+    sizes = {(max(round(height * shape), 1), height) for height in heights for shape in shapes}
+
+    def coverage(size: Size, display: Size, scaling: str) -> float:
+        rect = fit_rect(size, aspect or size[0] / size[1], Rect(0, 0, *display), scaling)
+        is_integer = rect.width % size[0] == 0 and rect.height % size[1] == 0
+        return is_integer * rect.width * rect.height / math.prod(display)
+
+    def min_coverage(size: Size, scaling: str) -> float:
+        return min(coverage(size, display, scaling) for display in displays)
+
+    def distance(size: Size) -> tuple[float, Size]:
+        return abs(math.log(size[1] / rows)), size
+
+    chosen = sorted((size for size in sizes if min_coverage(size, "sharp")), key=distance)
+    needs_integer = not chosen
+    if needs_integer:
+        covered = {size: round(min_coverage(size, "integer"), 2) for size in sizes}
+        chosen = sorted((s for s in sizes if covered[s]), key=lambda s: (-covered[s], distance(s)))
+    return [size_name(size) for size in sorted(chosen[:_MAX_PROPOSALS])], needs_integer

@@ -14,9 +14,8 @@ from retro3d.comparison.flip import flip_error, perceive
 from retro3d.comparison.sharing import advance, by_world, draw_worlds, grouped
 from retro3d.geometry.placement import prescale
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.post.downsample import downsample
+from retro3d.gfx.post.resample import downsample, taps
 from retro3d.gfx.post.scale2x import pixel_art_factor
-from retro3d.gfx.post.upscale import taps
 from retro3d.kernels.jit import kernel, signed
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.scenes.base import Scene
@@ -61,11 +60,6 @@ def measure_fit(video: VideoOutput) -> ScreenFit:
     return ScreenFit(round(coverage, 3), round(evenness, 3), round(crispness, 3))
 
 
-class Quality(NamedTuple):
-    fidelity: float
-    shimmer: float
-
-
 class _Frames(NamedTuple):
     """These are a mode's frame, and the reference averaged down to the same size."""
 
@@ -75,8 +69,8 @@ class _Frames(NamedTuple):
 
 def measure_quality(
     run: Run, videos: Sequence[VideoOutput], distance: float, report: Report
-) -> list[Quality]:
-    """Measure fidelity and shimmer, as seen from `distance` screen heights away."""
+) -> list[tuple[float, float]]:
+    """Return each mode's fidelity and shimmer, as seen from `distance` screen heights away."""
     errors, changes = defaultdict(list), defaultdict(list)
     for moment in _moments(run, report):
         # Shimmer is the change in the error from one step to the next.
@@ -96,7 +90,7 @@ def measure_quality(
                 seen = perceive(video.enlarged(video.filtered()), density, rows)
                 errors[video].append(float(flip_error(wanted, seen).mean()))
     return [
-        Quality(round(1 - fmean(errors[video]), 4), round(math.sqrt(fmean(changes[video])), 2))
+        (round(1 - fmean(errors[video]), 4), round(math.sqrt(fmean(changes[video])), 2))
         for video in videos
     ]
 

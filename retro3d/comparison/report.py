@@ -16,9 +16,9 @@ from PIL import Image
 from retro3d.app.progress import progress_bar
 from retro3d.app.video_output import VideoOutput
 from retro3d.bundled import ASSETS
-from retro3d.comparison.advice import Recommendation, Row, recommendations
-from retro3d.comparison.columns import COLUMNS, conditions, display_title, summary
-from retro3d.comparison.modes import display_name
+from retro3d.comparison import advice
+from retro3d.comparison.advice import COLUMNS, Row, conditions, display_title, summary
+from retro3d.comparison.plan import display_name
 from retro3d.comparison.results import Results
 from retro3d.comparison.sharing import advance, by_world, draw_worlds, share_frame
 from retro3d.errors import printable
@@ -50,7 +50,7 @@ def save_report(results: Results, path: str) -> None:
         title=_text(results.run.scene.title),
         command=_text(results.subject.command),
         conditions=_text(f"{conditions(plan)} {plan.proposal}"),
-        verdict="".join(map(_card, recommendations(results.rows, plan.budget_ms))),
+        verdict="".join(map(_card, advice.recommendations(results.rows, plan.budget_ms))),
         matrix=_matrix(results) if len(plan.displays) > 1 else "",
         table=_table(results),
     )
@@ -62,7 +62,7 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
-def _card(recommendation: Recommendation) -> str:
+def _card(recommendation: advice.Recommendation) -> str:
     title, options, reason = map(_text, recommendation)
     code = options and f"<code>{options}</code>"
     return f"<div><h2>{title}</h2>{code}<p>{reason}</p></div>"

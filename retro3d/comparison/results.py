@@ -9,8 +9,7 @@ from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode, size_name
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison.advice import Row, advise, verdict
-from retro3d.comparison.modes import labels
-from retro3d.comparison.plan import DEFAULT_FRAMES, ComparisonPlan
+from retro3d.comparison.plan import DEFAULT_FRAMES, ComparisonPlan, labels
 from retro3d.comparison.quality import measure_fit, measure_psnr, measure_quality
 from retro3d.comparison.timing import Timing, time_modes
 from retro3d.gfx.post.effects import EFFECTS
@@ -61,16 +60,12 @@ def measure(
         judged.length = judged.length or DEFAULT_FRAMES
         qualities = measure_quality(judged, videos, plan.distance, report)
     names = labels(plan.modes, plan.displays[0] if len(plan.displays) == 1 else None)
-    rows = [
-        {
-            **_describe(video, names[number // len(plan.displays)], timings[number]),
-            **qualities[number]._asdict(),
-            "psnr_db": psnrs[number],
-            "options": video.mode.options(),
-            "command": subject.command_for(video.mode),
-        }
-        for number, video in enumerate(videos)
-    ]
+    rows = []
+    for number, (video, (fidelity, shimmer)) in enumerate(zip(videos, qualities, strict=True)):
+        row = _describe(video, names[number // len(plan.displays)], timings[number])
+        row |= {"fidelity": fidelity, "shimmer": shimmer, "psnr_db": psnrs[number]}
+        row |= {"options": video.mode.options(), "command": subject.command_for(video.mode)}
+        rows.append(row)
     results = Results(subject, plan, run, videos, rows)
     advise(results.settings, plan.budget_ms)
     return results

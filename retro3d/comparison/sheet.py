@@ -7,9 +7,8 @@ from retro3d import limits
 from retro3d.app.headless import save_gif
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import panes
-from retro3d.comparison.advice import Setting, mean_fidelity, slowest
-from retro3d.comparison.columns import conditions, summary
-from retro3d.comparison.modes import display_name
+from retro3d.comparison.advice import Setting, conditions, mean_fidelity, slowest, summary
+from retro3d.comparison.plan import display_name
 from retro3d.comparison.results import Results
 from retro3d.errors import shorten
 from retro3d.geometry.placement import Rect, fit_rect
@@ -34,17 +33,14 @@ def draw_sheet(results: Results) -> Framebuffer:
     """Draw a heading, a pane for each mode as the first display shows it, and a chart."""
     settings, videos = results.settings, results.videos[:: len(results.plan.displays)]
     count = len(videos)
-    columns = (
-        count if count <= 3 else max(math.ceil(math.sqrt(count)), math.ceil(count / _MAX_ROWS))
-    )
+    min_columns = max(math.ceil(math.sqrt(count)), math.ceil(count / _MAX_ROWS))
+    columns = count if count <= 3 else min_columns
     width = columns * (PANE_WIDTH + _GAP) + _GAP
     heading = _wrapped(_heading(results), width - 2 * _GAP)
     captions = [_wrapped(_caption(results, setting), PANE_WIDTH) for setting in settings]
     top = 2 * _GAP + len(heading) * _LINE
-    screen = results.plan.displays[0]
-    pane = fit_rect(
-        screen, screen[0] / screen[1], Rect(0, 0, PANE_WIDTH, _MAX_PANE_HEIGHT), "sharp"
-    )
+    screen, largest = results.plan.displays[0], Rect(0, 0, PANE_WIDTH, _MAX_PANE_HEIGHT)
+    pane = fit_rect(screen, screen[0] / screen[1], largest, "sharp")
     rows = math.ceil(count / columns)
     images_height = _LINE + pane.height + _CROP_HEIGHT + 3 * _GAP
     # Cut the captions short if the sheet would be higher than the largest frame.
@@ -124,14 +120,15 @@ def _draw_chart(sheet: Framebuffer, area: Rect, settings: Sequence[Setting]) -> 
 
 def save_moving_grid(results: Results, path: str) -> None:
     videos = results.videos[:: len(results.plan.displays)]
-    names = [setting[0]["label"] for setting in results.settings]
     run = results.subject.start(results.run.length)
     canvas = Framebuffer(*map(min, videos[0].window, _GIF_WINDOW))
+    grid = panes.grid(Rect(0, 0, canvas.width, canvas.height), videos, panes.label_height(canvas))
 
     def render() -> Framebuffer:
-        for video in videos:
+        for video, setting, (cell, label) in zip(videos, results.settings, grid, strict=True):
             video.draw(run.scene)
-        panes.draw_grid(canvas, videos, names)
+            panes.draw_pane(canvas, video, cell)
+            panes.draw_label(canvas, label, setting[0]["label"])
         return canvas
 
     save_gif(run, lambda: run.step(run.scripted_controls()), render, path)

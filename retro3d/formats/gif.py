@@ -4,49 +4,40 @@ Each frame stores only the pixels that changed, and is transparent elsewhere. St
 don't flicker, even though each frame has its own palette.
 """
 
-from typing import IO
+from collections.abc import Iterable
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
+Size = tuple[int, int]
 _MIN_DELAY = 2  # hundredths of a second; browsers play anything shorter much slower
 _DO_NOT_DISPOSE = 1  # This disposal method leaves each frame under the next one.
 _MAX_SAMPLES = 15_000  # pixels that a frame's palette is chosen from
 
 
-class GifWriter:
-    """A GifWriter resizes frames to `size`, or to the first frame's size, and encodes them."""
-
-    def __init__(self, file: IO[bytes], size: tuple[int, int] | None = None) -> None:
-        self._file, self._size = file, size
-        self._seconds, self._hundredths = 0.0, 0
-        self._previous: NDArray[np.uint32] | None = None
-
-    def add(self, image: Image.Image, seconds: float) -> None:
-        self._size = self._size or image.size
+def write_gif(
+    file: IO[bytes], frames: Iterable[tuple[Image.Image, float]], size: Size | None = None
+) -> None:
+    """Encode each image and its seconds on screen, resized to `size` or to the first one's size."""
+    elapsed, hundredths, previous = 0.0, 0, None
+    for image, seconds in frames:
+        size = size or image.size
         pixels = _pack_rgb(image)
-        indexed, transparent = _delta_frame(pixels, self._previous)
-        indexed = indexed.resize(self._size, Image.Resampling.NEAREST)
-        self._previous = pixels
-        if not self._hundredths:
-            header, _ = GifImagePlugin.getheader(indexed, info={"loop": 0})
-            self._file.writelines(header)
+        indexed, transparent = _delta_frame(pixels, previous)
+        indexed = indexed.resize(size, Image.Resampling.NEAREST)
+        if previous is None:
+            file.writelines(GifImagePlugin.getheader(indexed, info={"loop": 0})[0])
+        previous = pixels
         # Delays are in hundredths of a second. Rounding the running total avoids drift.
-        self._seconds += seconds
-        delay = max(round(100 * self._seconds) - self._hundredths, _MIN_DELAY)
-        self._hundredths += delay
-        parts = GifImagePlugin.getdata(
-            indexed,
-            duration=10 * delay,
-            disposal=_DO_NOT_DISPOSE,
-            transparency=transparent,
-            include_color_table=True,
-        )
-        self._file.writelines(parts)
-
-    def finish(self) -> None:
-        self._file.write(b";")
+        elapsed += seconds
+        delay = max(round(100 * elapsed) - hundredths, _MIN_DELAY)
+        hundredths += delay
+        control: dict[str, Any] = {"duration": 10 * delay, "disposal": _DO_NOT_DISPOSE}
+        control |= {"transparency": transparent, "include_color_table": True}
+        file.writelines(GifImagePlugin.getdata(indexed, **control))
+    file.write(b";")
 
 
 def _delta_frame(

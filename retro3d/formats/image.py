@@ -4,7 +4,6 @@ import io
 import warnings
 from codecs import BOM_UTF8
 from contextlib import suppress
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.errors import shorten
-from retro3d.formats.source import TooLargeError, UnreadableError, read_bytes
+from retro3d.formats.source import FilePath, TooLargeError, UnreadableError, read_bytes
 from retro3d.formats.xpm import FULL_ALPHA, SizeCheck, decode_xpm, decode_xpm42
 
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ def check_side(width: int, height: int) -> None:
 
 
 def read_image(
-    path: str | PathLike[str], texels_left: int = limits.MAP_TEXELS, data: bytes | None = None
+    path: FilePath, texels_left: int = limits.MAP_TEXELS, data: bytes | None = None
 ) -> Picture:
     """Read an image of at most `texels_left` pixels, or raise UnreadableError.
 
@@ -71,7 +70,7 @@ def read_image(
     return np.frombuffer(packed, "<u4").reshape(image.height, image.width)
 
 
-def read_gray(path: str | PathLike[str]) -> NDArray[np.float32]:
+def read_gray(path: FilePath) -> NDArray[np.float32]:
     """Read an image's brightness from 0 to 1, keeping all of its 8 or 16 bits."""
     from PIL import Image
 
@@ -86,7 +85,7 @@ def read_gray(path: str | PathLike[str]) -> NDArray[np.float32]:
 
 
 def open_image(
-    path: str | PathLike[str], check_size: SizeCheck, data: bytes | None = None
+    path: FilePath, check_size: SizeCheck, data: bytes | None = None
 ) -> "Picture | Image.Image":
     """Decode an XPM file to an array, or any other to a Pillow image in its stored mode."""
     data = read_bytes(path, limits.IMAGE_FILE_BYTES) if data is None else data
@@ -107,9 +106,7 @@ def open_image(
         raise kind(path, f"is not a usable image: {error}") from None
 
 
-def _decode_with_pillow(
-    path: str | PathLike[str], data: bytes, check_size: SizeCheck
-) -> "Image.Image":
+def _decode_with_pillow(path: FilePath, data: bytes, check_size: SizeCheck) -> "Image.Image":
     from PIL import Image, ImageOps
 
     try:

@@ -4,12 +4,11 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from os import PathLike
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from retro3d.errors import FileError, printable
-from retro3d.formats.source import is_protected
+from retro3d.formats.source import FilePath, is_protected
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -46,7 +45,7 @@ def remove_unfinished() -> None:
 
 
 @contextmanager
-def _temp_file_for(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
+def _temp_file_for(path: FilePath) -> Iterator[tuple[Path, Path]]:
     """Check that `path` can be replaced. Yield a temporary path and the real path beside it."""
     try:
         given, target = Path(path), Path(os.path.realpath(path))
@@ -65,7 +64,7 @@ def _temp_file_for(path: str | PathLike[str]) -> Iterator[tuple[Path, Path]]:
 
 
 @contextmanager
-def atomic_write(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
+def atomic_write(path: FilePath) -> Iterator[IO[bytes]]:
     """Open a temporary file for writing, which replaces `path` only if the block succeeds."""
     with _temp_file_for(path) as (temp, target):
         raw = io.FileIO(temp, "x")
@@ -82,14 +81,14 @@ def atomic_write(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
         temp.replace(target)
 
 
-def check_writable(path: str | PathLike[str]) -> None:
+def check_writable(path: FilePath) -> None:
     """Raise the FileError that writing would raise, so that it comes before a long run."""
     with _temp_file_for(path) as (temp, _):
         temp.touch()
         temp.unlink()
 
 
-def image_format(path: str | PathLike[str]) -> str:
+def image_format(path: FilePath) -> str:
     """Return Pillow's name for the image format that the file's extension selects."""
     kind = IMAGE_FORMATS.get(Path(path).suffix.lower())
     if kind is None:
@@ -98,11 +97,11 @@ def image_format(path: str | PathLike[str]) -> str:
     return kind
 
 
-def is_sound_file(path: str | PathLike[str]) -> bool:
+def is_sound_file(path: FilePath) -> bool:
     return Path(path).suffix.lower() == ".wav"
 
 
-def save_image(image: "Image.Image", path: str | PathLike[str]) -> None:
+def save_image(image: "Image.Image", path: FilePath) -> None:
     # Encode in memory, because Pillow misses a full disk when it writes some formats to a file.
     encoded = io.BytesIO()
     image.save(encoded, image_format(path))

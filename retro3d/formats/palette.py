@@ -7,13 +7,7 @@ from pathlib import Path
 
 from retro3d import limits
 from retro3d.errors import FileError, shorten
-from retro3d.formats.source import (
-    Diagnostic,
-    UnreadableError,
-    format_diagnostic,
-    read_bytes,
-    read_lines,
-)
+from retro3d.formats.source import Diagnostic, UnreadableError, read_bytes, read_lines
 
 MAX_COLORS = 256
 FILE_KINDS = ".hex, GIMP .gpl, JASC .pal, Paint.NET .txt, Adobe .ase or image"
@@ -148,7 +142,7 @@ def _read_text(path: str) -> list[int]:
             cause = f"'{shorten(text)}' is not a color like FF8800 or 255 136 0"
             cause += "" if colors else f". {_WRONG_KIND}"
             fault = Diagnostic("bad-color", number, lines[number - 1].index(text) + 1, cause)
-            raise FileError(format_diagnostic(path, lines, fault))
+            raise FileError(fault.format(path, lines))
     return colors
 
 

@@ -2,7 +2,6 @@
 
 import re
 from itertools import chain, islice
-from os import PathLike
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from retro3d import limits
 from retro3d.errors import FileError, shorten
 from retro3d.formats.numbers import NUMBER
-from retro3d.formats.source import Diagnostic, format_diagnostic, read_lines
+from retro3d.formats.source import Diagnostic, FilePath, read_lines
 
 _COORDINATE, _NON_NEGATIVE = (-1e6, 1e6), (0.0, 1e9)
 _MIN_SPEED = 1e-6
@@ -33,12 +32,12 @@ class Script(NamedTuple):
     lines: list[int]  # the line number of each aircraft
 
 
-def read_script(path: str | PathLike[str]) -> Script:
+def read_script(path: FilePath) -> Script:
     """Read a script, or raise a FileError that gives the line and column of each problem."""
     return parse_script(path, read_lines(path))
 
 
-def parse_script(path: str | PathLike[str], lines: list[str]) -> Script:
+def parse_script(path: FilePath, lines: list[str]) -> Script:
     values: dict[str, list[str]] = {"A": [], "T": []}
     line_numbers: dict[str, list[int]] = {"A": [], "T": []}
     bad_lines = []
@@ -58,14 +57,14 @@ def parse_script(path: str | PathLike[str], lines: list[str]) -> Script:
         if len(line_numbers[kind]) > max_count:
             cause = f"the limit is {max_count:,} {name}"
             fault = Diagnostic("too-large", line_numbers[kind][max_count], 1, cause)
-            raise FileError(format_diagnostic(path, lines, fault))
+            raise FileError(fault.format(path, lines))
         words = chain.from_iterable(map(str.split, values[kind]))
         tables[kind] = np.fromiter(map(float, words), np.float64).view(_record_dtype(fields))
         invalid = np.flatnonzero(_out_of_range(tables[kind], fields))
         bad_lines += [line_numbers[kind][row] for row in invalid[:_MAX_ERRORS]]
     if bad_lines:
         faults = (_diagnose(n, lines[n - 1]) for n in sorted(bad_lines)[:_MAX_ERRORS])
-        raise FileError("\n".join(format_diagnostic(path, lines, fault) for fault in faults))
+        raise FileError("\n".join(fault.format(path, lines) for fault in faults))
     return Script(tables["A"], tables["T"], line_numbers["A"])
 
 

@@ -4,7 +4,6 @@ import io
 import re
 import struct
 from collections.abc import Iterable
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.formats.output import atomic_write
-from retro3d.formats.source import UnreadableError, read_bytes
+from retro3d.formats.source import FilePath, UnreadableError, read_bytes
 
 _DAMAGED = "is not a WAV, Ogg, FLAC or MP3 file, or is damaged or cut off"
 _FORMATS = ("RAW", "WAV", "WAVEX", "RF64", "OGG", "FLAC", "MP3")
@@ -27,7 +26,7 @@ _MP3_LENGTH_TAG = re.compile(rb"(?:Xing|Info)\0\0\0")
 _OGG_END_OF_STREAM = 4
 
 
-def _import_soundfile(path: str | PathLike[str]) -> Any:
+def _import_soundfile(path: FilePath) -> Any:
     """Import soundfile late, so that everything else works on a system without libsndfile."""
     try:
         import soundfile
@@ -37,7 +36,7 @@ def _import_soundfile(path: str | PathLike[str]) -> Any:
     return soundfile
 
 
-def read_sound(path: str | PathLike[str]) -> tuple[NDArray[np.float32], int]:
+def read_sound(path: FilePath) -> tuple[NDArray[np.float32], int]:
     """Return a file's samples from -1 to 1, as (n, 2) if it is stereo, and its sample rate."""
     data = read_bytes(path, limits.SOUND_FILE_BYTES)
     soundfile = _import_soundfile(path)
@@ -134,7 +133,7 @@ def to_16_bits(samples: NDArray[np.float32]) -> bytes:
     return np.rint(samples * 32767).astype(np.int16).tobytes()
 
 
-def write_wav(path: str | PathLike[str], blocks: Iterable[NDArray[np.float32]], rate: int) -> None:
+def write_wav(path: FilePath, blocks: Iterable[NDArray[np.float32]], rate: int) -> None:
     """Write blocks of (n, 2) samples as a 16-bit stereo WAV file, atomically."""
     soundfile = _import_soundfile(path)
     with atomic_write(path) as file:

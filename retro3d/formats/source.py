@@ -48,6 +48,19 @@ class Diagnostic:
     message: str
     drawing: str = ""
 
+    def format(self, path: FilePath, lines: list[str]) -> str:
+        """Return `file:line:column: cause`, and then the line with a caret under that column."""
+        report = printable(f"{os.fspath(path)}:{self.line}:{self.column}: {self.message}")
+        line = lines[self.line - 1] if 1 <= self.line <= len(lines) else ""
+        if not line.strip():
+            return report
+        start = max(0, min(self.column - _EXCERPT_WIDTH // 2, len(line) - _EXCERPT_WIDTH))
+        before = "..." if start else ""
+        after = "..." if start + _EXCERPT_WIDTH < len(line) else ""
+        excerpt = printable(line[start : start + _EXCERPT_WIDTH])
+        caret = " " * (len(before) + self.column - 1 - start) + "^"
+        return "\n".join(filter(None, [report, before + excerpt + after, caret, self.drawing]))
+
 
 class Files:
     """A scene loads its input files through this class, which simply reads them from disk.
@@ -179,19 +192,3 @@ def read_lines(path: FilePath, max_bytes: int = limits.TEXT_FILE_BYTES) -> list[
     text = data.decode("utf-8-sig", "surrogateescape")
     # str.splitlines would also break at form feeds and the like, and miscount the lines.
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
-
-
-def format_diagnostic(path: FilePath, lines: list[str], diagnostic: Diagnostic) -> str:
-    """Return `file:line:column: cause`, and then the line with a caret under that column."""
-    report = printable(
-        f"{os.fspath(path)}:{diagnostic.line}:{diagnostic.column}: {diagnostic.message}"
-    )
-    line = lines[diagnostic.line - 1] if 1 <= diagnostic.line <= len(lines) else ""
-    if not line.strip():
-        return report
-    start = max(0, min(diagnostic.column - _EXCERPT_WIDTH // 2, len(line) - _EXCERPT_WIDTH))
-    before = "..." if start else ""
-    after = "..." if start + _EXCERPT_WIDTH < len(line) else ""
-    excerpt = printable(line[start : start + _EXCERPT_WIDTH])
-    caret = " " * (len(before) + diagnostic.column - 1 - start) + "^"
-    return "\n".join(filter(None, [report, before + excerpt + after, caret, diagnostic.drawing]))

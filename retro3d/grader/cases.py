@@ -221,11 +221,8 @@ def _bad_cells(w: _Writer) -> Iterator[_CaseText]:
     yield "no-start", "there is no start", w.with_cell(2, 3, "0")
     yield "only-walls", "there is no start", w.with_rows("111\n111\n111\n")
     yield "start-lower-case", "n is not a cell", w.with_cell(2, 3, "n")
-    for name, position in {
-        "alike": (4, 1, "N"),
-        "unlike": (4, 4, "W"),
-        "in-row": (3, 3, "E"),
-    }.items():
+    starts = {"alike": (4, 1, "N"), "unlike": (4, 4, "W"), "in-row": (3, 3, "E")}
+    for name, position in starts.items():
         yield f"two-starts-{name}", "there are two starts", w.with_cell(*position)
     places = {"floor": (5, 4, "?"), "wall": (0, 2, "?"), "top": (3, 0, "?"), "accent": (1, 1, "é")}
     for name, position in places.items():
@@ -235,12 +232,8 @@ def _bad_cells(w: _Writer) -> Iterator[_CaseText]:
 
 def _leaks(w: _Writer) -> Iterator[_CaseText]:
     reason = "the map is not closed"
-    for side, position in {
-        "north": (3, 0),
-        "south": (3, 5),
-        "west": (0, 2),
-        "east": (6, 2),
-    }.items():
+    walls = {"north": (3, 0), "south": (3, 5), "west": (0, 2), "east": (6, 2)}
+    for side, position in walls.items():
         yield f"open-{side}", reason, w.with_cell(*position, "0")
         yield f"gap-{side}", reason, w.with_cell(*position, " ")
         yield f"start-in-{side}-wall", reason, w.with_cell(*position, "S").replace("0N0", "000")

@@ -1,6 +1,5 @@
 """Running a program on every test case, in parallel, in a scratch folder."""
 
-import os
 import shlex
 import shutil
 import tempfile
@@ -14,18 +13,9 @@ from PIL import Image
 from retro3d.errors import FileError, printable
 from retro3d.formats.cub.generate import lettered_face
 from retro3d.formats.xpm import encode_xpm
-from retro3d.grader.cases import (
-    ACCEPT,
-    EITHER,
-    REJECT,
-    SIDES,
-    TEXTURE_FOLDER,
-    Case,
-    make_cases,
-)
-from retro3d.grader.processes import Process, Supervisor
+from retro3d.grader.cases import ACCEPT, EITHER, REJECT, SIDES, TEXTURE_FOLDER, Case, make_cases
+from retro3d.grader.processes import CRASH, HANG, Outcome, Process, Supervisor, judge
 from retro3d.grader.screenshot.cropping import rgb_channels
-from retro3d.grader.verdicts import CRASH, HANG, Outcome, judge
 
 _TEXTURE_ENDINGS = (".xpm", ".png")  # for MiniLibX, and for MLX42
 _POLL_SECONDS = 0.04
@@ -165,8 +155,3 @@ def write_files(folder: Path, cases: list[Case], texture_ending: str) -> None:
             (folder / case.file).write_bytes(case.text.encode())
         elif case.ending.endswith("/"):
             (folder / case.file).mkdir()
-
-
-def default_jobs() -> int:
-    """Return more jobs than there are cores, since a case mostly waits."""
-    return min(4 * (os.cpu_count() or 1), 12)

@@ -85,9 +85,8 @@ class MapCodec:
 
     def unpack(self, content: Content, path: FilePath) -> tuple[CubMap, list[str]]:
         cub, warnings = load_plan_textures(_unpack_plan(content), path, self.other_levels)
-        return replace(
-            cub, summary=printable(str(content.details.get("notice", ""))[:300])
-        ), warnings
+        summary = printable(str(content.details.get("notice", ""))[:300])
+        return replace(cub, summary=summary), warnings
 
 
 def pack_plan(plan: Plan) -> Content:
@@ -211,9 +210,8 @@ class ElevationCodec:
             "latitude": parsed.latitude,
         }
         data = heights.tobytes()
-        return Content(
-            content_hash(data, *heights.shape, parsed.is_gray, *spacing or ()), details, data
-        )
+        digest = content_hash(data, *heights.shape, parsed.is_gray, *spacing or ())
+        return Content(digest, details, data)
 
     def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
         """Read with the recorded encoding, even if another would be guessed today."""
@@ -230,17 +228,12 @@ class ElevationCodec:
             for extreme in np.fmin, np.fmax:
                 check_range("a height", float(extreme.reduce(heights, None)), low, high)
         spacing, latitude = details["spacing"], details["latitude"]
-        return Elevation(
-            heights,
-            str(details["encoding"]),
-            shorten(str(details["format"])),
-            None if spacing is None else Spacing(*map(_check_cell, spacing)),
-            None if latitude is None else check_range("the latitude", latitude, -90, 90),
-        )
-
-
-def _check_cell(side: float) -> float:
-    return check_range("a cell", side, *CELL_RANGE)
+        if spacing is not None:
+            spacing = Spacing(*(check_range("a cell", side, *CELL_RANGE) for side in spacing))
+        if latitude is not None:
+            latitude = check_range("the latitude", latitude, -90, 90)
+        encoding, file_format = str(details["encoding"]), shorten(str(details["format"]))
+        return Elevation(heights, encoding, file_format, spacing, latitude)
 
 
 class ProgramCodec:

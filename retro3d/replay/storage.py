@@ -71,7 +71,13 @@ def load_recording(
     try:
         if content.pop("crc32") != checksum(content):
             raise ValueError("its checksum does not match")
-        recording = _read_common_keys(content, os.fspath(path))
+        recording = Recording(
+            scene=_expect(content["scene"], str),
+            seed=check_int("the seed", content["seed"], 0, limits.SEED),
+            options=_expect(content["options"], dict),
+            spans=[_span(*entry) for entry in _expect(content["input"], list)],
+            path=os.fspath(path),
+        )
         if scene not in (None, recording.scene):
             cause = f"is a recording of '{shorten(recording.scene)}', not '{scene}'"
             raise UnreadableError(path, cause)
@@ -107,17 +113,6 @@ def _read_json(path: FilePath) -> dict[str, Any]:
         case {"format": "retro3d-recording", "version": int(version)} if version >= 1:
             return content
     raise UnreadableError(path, "is not a retro3d recording, or is damaged")
-
-
-def _read_common_keys(content: dict[str, Any], path: str) -> Recording:
-    """Read the keys that every version has."""
-    return Recording(
-        scene=_expect(content["scene"], str),
-        seed=check_int("the seed", content["seed"], 0, limits.SEED),
-        options=_expect(content["options"], dict),
-        spans=[_span(*entry) for entry in _expect(content["input"], list)],
-        path=path,
-    )
 
 
 def _read_version2_keys(content: dict[str, Any], recording: Recording) -> None:

@@ -79,12 +79,9 @@ def upgrade(recording: Recording, fingerprint: str, file_names: Sequence[str]) -
     recording.files = [store(file.path, file.content) for file in files]
     reloads = any("reload" in controls.pressed for _, controls in recording.spans)
     if reloads and any(file.is_user_file for file in files):
-        recording.warnings.append(
-            printable(
-                f"{recording.path}: reloads a map, and a version 1 recording does not hold what "
-                "was read. If the map was edited during the run, this replay differs from there on"
-            )
-        )
+        cause = "reloads a map, and a version 1 recording does not hold what was read"
+        risk = "If the map was edited during the run, this replay differs from there on"
+        recording.warnings.append(printable(f"{recording.path}: {cause}. {risk}"))
 
 
 def _read(recording: Recording, name: str, prefers_bundled: bool) -> _LoadedFile:
@@ -96,10 +93,9 @@ def _read(recording: Recording, name: str, prefers_bundled: bool) -> _LoadedFile
         return _LoadedFile(path, HeightmapCodec().pack(gray), identity, True)
 
     bundled_name = path.name if path.suffix else path.name + _SUFFIXES[recording.scene]
+    prefers_disk = path.is_file() and not prefers_bundled
     with zipfile.ZipFile(_BUNDLED_TEXTS) as texts:
-        is_user_file = bundled_name not in texts.namelist() or (
-            path.is_file() and not prefers_bundled
-        )
+        is_user_file = prefers_disk or bundled_name not in texts.namelist()
         lines = read_lines(path) if is_user_file else texts.read(bundled_name).decode().splitlines()
     if not is_user_file and not path.is_file():
         path = MAPS / bundled_name

@@ -116,10 +116,8 @@ class WindowCanvas:
         size = frame.width, frame.height
         pixels = frame.pixels
         texture = self._texture(sdl2.SDL_TEXTUREACCESS_STREAMING, size)
-        checked(
-            sdl2.SDL_UpdateTexture(texture, None, pixels.ctypes.data, pixels.strides[0]),
-            "uploading",
-        )
+        address, pitch = pixels.ctypes.data, pixels.strides[0]
+        checked(sdl2.SDL_UpdateTexture(texture, None, address, pitch), "uploading")
         # "Sharp bilinear" scaling enlarges by an integer factor first, and filters only the rest.
         factors = prescale(size, rect, scaling)
         if factors and factors != (1, 1) and sdl2.SDL_RenderTargetSupported(renderer):

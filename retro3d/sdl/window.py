@@ -103,9 +103,8 @@ class Window:
 
     def toggle_fullscreen(self) -> None:
         is_full = sdl2.SDL_GetWindowFlags(self._window) & sdl2.SDL_WINDOW_FULLSCREEN
-        sdl2.SDL_SetWindowFullscreen(
-            self._window, 0 if is_full else sdl2.SDL_WINDOW_FULLSCREEN_DESKTOP
-        )
+        flags = 0 if is_full else sdl2.SDL_WINDOW_FULLSCREEN_DESKTOP
+        sdl2.SDL_SetWindowFullscreen(self._window, flags)
 
     def capture_mouse(self, wanted: bool) -> None:
         """Grab or free the mouse. If the system refuses a grab, the keys still steer."""
@@ -129,9 +128,8 @@ class Window:
             case sdl2.SDL_KEYDOWN:
                 name = key_name(raw.key.keysym).replace("Keypad Enter", "Return")
                 if not raw.key.repeat or name in _REPEATING_KEYS:
-                    return Event(
-                        "key", f"Alt+{name}" if raw.key.keysym.mod & sdl2.KMOD_ALT else name
-                    )
+                    has_alt = raw.key.keysym.mod & sdl2.KMOD_ALT
+                    return Event("key", f"Alt+{name}" if has_alt else name)
             case sdl2.SDL_CONTROLLERBUTTONDOWN:
                 return Event("pad", button_name(raw.cbutton.button))
             case sdl2.SDL_MOUSEMOTION:

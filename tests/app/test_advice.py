@@ -11,7 +11,7 @@ from retro3d import compare
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison.advice import advise, verdict
-from retro3d.comparison.modes import even_sizes
+from retro3d.comparison.plan import even_sizes
 from retro3d.comparison.quality import measure_fit
 from retro3d.scenes.registry import build_default
 

@@ -16,7 +16,7 @@ from retro3d.app.video_output import VideoOutput, palette_named
 from retro3d.comparison import panes, sheet
 from retro3d.comparison.flip import flip_error, perceive
 from retro3d.comparison.live import Comparison
-from retro3d.comparison.modes import DISPLAYS, default_sizes, even_sizes
+from retro3d.comparison.plan import DISPLAYS, default_sizes, even_sizes
 from retro3d.comparison.quality import measure_fit
 from retro3d.comparison.timing import Timing
 from retro3d.geometry.placement import Rect

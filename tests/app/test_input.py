@@ -17,8 +17,8 @@ from retro3d.comparison.live import Comparison
 from retro3d.events import Event
 from retro3d.replay.model import Recording
 from retro3d.replay.storage import load_recording, save_recording
+from retro3d.sdl.devices import Mouse
 from retro3d.sdl.library import sdl2
-from retro3d.sdl.mouse import Mouse
 from tests.app.test_display import key, push
 
 

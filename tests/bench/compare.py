@@ -9,7 +9,7 @@ import time
 from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode
 from retro3d.comparison.live import Comparison
-from retro3d.comparison.modes import default_modes
+from retro3d.comparison.plan import default_modes
 from retro3d.errors import DisplayError
 from retro3d.scenes.registry import build_default
 from retro3d.sdl.window import Window

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from retro3d.formats.gif import GifWriter
+from retro3d.formats.gif import write_gif
 
 Y, X = np.indices((60, 80))
 GRADIENT = np.dstack([3 * X, 4 * Y, 0 * X]).astype(np.uint8)
@@ -12,10 +12,7 @@ GRADIENT = np.dstack([3 * X, 4 * Y, 0 * X]).astype(np.uint8)
 
 def played(frames, size=None):
     file = io.BytesIO()
-    gif = GifWriter(file, size)
-    for frame in frames:
-        gif.add(Image.fromarray(frame), 0.05)
-    gif.finish()
+    write_gif(file, [(Image.fromarray(frame), 0.05) for frame in frames], size)
     frames = ImageSequence.Iterator(Image.open(file))
     return np.array([np.asarray(frame.convert("RGB"), int) for frame in frames])
 

@@ -9,7 +9,7 @@ from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison.flip import flip_error, perceive
 from retro3d.formats.palette import load_palette
-from retro3d.gfx.post.downsample import downsample
+from retro3d.gfx.post.resample import downsample
 from tests.fuzzing import read
 
 _SWATCH = b"\0\1\0\0\0\x16\0\1\0\0RGB ?\x80\0\0%b\0\0\0\0\0\0"

@@ -10,7 +10,7 @@ from retro3d import Camera, Framebuffer, Sprite, draw_sprites
 from retro3d.geometry.placement import Rect
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.post.crt import draw_crt
-from retro3d.gfx.post.upscale import upscale
+from retro3d.gfx.post.resample import upscale
 from retro3d.gfx.sky import SHADES, Sky, draw_sky
 from tests.support import ROOT
 

@@ -17,14 +17,14 @@ def test_a_field_of_view_is_told_only_if_wider_and_narrower_both_fit_worse(
     monkeypatch.setattr(fit, "measure", lambda *_: next(others))
     monkeypatch.setattr(fit, "_moved", lambda lens, move: lens)
     best = SimpleNamespace(pose=None, lens=None, cost=1, areas=np.ones(1))
-    assert fit.determines_fov(None, None, best) == is_told
+    assert fit.determines_fov(None, best) == is_told
 
 
 def test_a_rescan_keeps_the_field_of_view_that_fits_best(monkeypatch):
     others = (SimpleNamespace(cost=abs(number - 5)) for number in range(100))
     monkeypatch.setattr(fit, "measure", lambda *_: next(others))
     monkeypatch.setattr(fit, "_moved", lambda lens, move: lens)
-    assert fit.rescan(None, None, SimpleNamespace(pose=None, lens=None)).cost == 0
+    assert fit.rescan(None, SimpleNamespace(pose=None, lens=None)).cost == 0
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="programs are tried on Linux and macOS only")
@@ -32,8 +32,7 @@ def test_a_rescan_keeps_the_field_of_view_that_fits_best(monkeypatch):
     ("age", "queued", "is_judged"), [(2, 0, True), (2, 1.5, False), (11, 10.9, True)]
 )
 def test_waiting_for_a_core_stretches_the_wait_but_only_tenfold(age, queued, is_judged):
-    from retro3d.grader.processes import Usage
-    from retro3d.grader.verdicts import ACCEPT, judge
+    from retro3d.grader.processes import ACCEPT, Usage, judge
 
     process = SimpleNamespace(age=age, output="", has_error_line=False, poll=lambda: None)
     process.usage = lambda: Usage(queued=queued)

@@ -16,7 +16,7 @@ from retro3d.comparison.flip import flip_error, perceive
 from retro3d.geometry.collision import box_triangles
 from retro3d.geometry.placement import Rect
 from retro3d.gfx.mesh.texture import Texture
-from retro3d.gfx.post.upscale import upscale
+from retro3d.gfx.post.resample import upscale
 from tests.scenes.fight_support import fight_in
 from tests.support import hold, press
 

@@ -128,9 +128,8 @@ def test_a_copy_runs_on_by_itself():
 
 _WITHOUT_THE_COMPILER = """
 import json, pickle, retro3d
-from retro3d.scenes.radar import fates, traffic
+from retro3d.scenes.radar import traffic
 traffic._WORK_PER_EVENT, traffic._MIN_LONG, traffic._GRID_BUDGET = 1, 1, 1
-fates._MAX_SWEEP = 2
 for rules in "default", "epitech":
     radar = pickle.loads(pickle.dumps(retro3d.Radar("a.rdr", "second", "pixel", rules)))
     while not radar.finished:

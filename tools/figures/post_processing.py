@@ -11,7 +11,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient
 from retro3d.gfx.post.crt import draw_crt
 from retro3d.gfx.post.palette import Palette
-from retro3d.gfx.post.upscale import upscale
+from retro3d.gfx.post.resample import upscale
 from retro3d.gfx.sky import SHADES, Sky, draw_sky
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"

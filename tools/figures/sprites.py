@@ -8,7 +8,7 @@ from retro3d import Framebuffer, draw_sprites, draw_text
 from retro3d.geometry.placement import Rect
 from retro3d.gfx.draw2d.shapes import outline_rect
 from retro3d.gfx.draw2d.sprites import sized_sprite
-from retro3d.gfx.post.upscale import upscale
+from retro3d.gfx.post.resample import upscale
 from retro3d.kernels.simd import LANES
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"

@@ -155,10 +155,8 @@ class ElementReader:
             elif rows and len(self.empty_lines) <= limits.LONGEST_MAP_SIDE:
                 self.empty_lines.append(number)
             # Stop early in a file of some other kind, which may be huge.
-            if (
-                len(rows) > limits.LONGEST_MAP_SIDE
-                or len(self.report.errors) > MAX_PROBLEMS_PER_CODE
-            ):
+            has_many_errors = len(self.report.errors) > MAX_PROBLEMS_PER_CODE
+            if has_many_errors or len(rows) > limits.LONGEST_MAP_SIDE:
                 return self.found
         self.check_complete()
         return self.found

@@ -30,10 +30,6 @@ _SAFE_DISTANCE = 6  # cells around the start, in which no enemy begins
 DeadEnd = tuple[int, int, int]
 
 
-class NoRoomError(ValueError):
-    """More enemies were asked for than a maze can hold."""
-
-
 def write_maze(
     path: Path,
     size: tuple[int, int],
@@ -105,7 +101,7 @@ def _add_enemies(cells: NDArray[np.uint8], count: int, rng: np.random.Generator)
     is_free[: _SAFE_DISTANCE + 1, : _SAFE_DISTANCE + 1] = False
     indices = np.flatnonzero(is_free)
     if count > len(indices):
-        raise NoRoomError(f"this maze has room for {len(indices):,} enemies; give a larger --size")
+        raise ValueError(f"this maze has room for {len(indices):,} enemies; give a larger --size")
     chosen = rng.choice(indices, min(count + count // 2, len(indices)), replace=False)
     for part, mix in (chosen[:count], _ENEMY_MIX), (chosen[count:], _SUPPLY_MIX):
         cells.flat[part] = np.resize(list(mix), len(part))

@@ -6,15 +6,7 @@ import numpy as np
 
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.hints import Hint, Hints
-from retro3d.formats.cub.layout import (
-    Layout,
-    Mask,
-    beside,
-    char_stats,
-    corridor_fraction,
-    label_regions,
-    outside,
-)
+from retro3d.formats.cub.layout import Layout, Mask, beside, char_stats, label_regions, outside
 from retro3d.formats.cub.model import Guess
 
 _DOORS_BESIDE_D = "dOo"  # beside D, these are the door's other states
@@ -23,36 +15,6 @@ _COMMON_COINS = "Cc$*"  # coins lie in lines, as walls do
 _COMMON_STARTS = "Pp@nswe^v<>"
 _LIGHT = Guess("floor", "only a LIGHT line names it")
 _MAX_FLOODED_CELLS = 2**26  # in all the flood fills that try one character at a time
-
-
-def guess_chars(
-    layout: Layout,
-    known: Mapping[str, cells.Kind],
-    chars: Sequence[str],
-    start: str,
-    hints: Hints,
-    lights: Collection[str],
-    expects_door: bool,
-) -> dict[str, Guess]:
-    """Return a guess for each of `chars`. The player stands on the first `start`.
-
-    `expects_door` says that the file names a door image. docs/cub-format.md lists the rules.
-    """
-    guesser = _Guesser(layout, known, chars, start, hints)
-    for rule in (
-        guesser.follow_hints,
-        guesser.find_outer_walls,
-        lambda: guesser.find_lights(lights),
-        guesser.find_lines,
-        lambda: guesser.find_doors(expects_door),
-        guesser.find_other_walls,
-    ):
-        if guesser.undecided:
-            rule()
-    guesser.stop_leaks()
-    for char in guesser.undecided:
-        guesser.guesses[char] = Guess("sprite", "it stands on the floor")
-    return {char: guesser.guesses[char] for char in chars}
 
 
 def is_standard(char: str, guess: Guess) -> bool:
@@ -66,8 +28,17 @@ def mostly_between_posts(layout: Layout, char: str) -> bool:
     return char_stats(layout.chars, [char], is_wall, np.zeros_like(is_wall))[char].posts >= 0.7
 
 
-class _Guesser:
-    """A _Guesser's rules each decide some of the characters that earlier rules left."""
+def _corridor_fraction(is_wall: Mask) -> float:
+    """Return the fraction of open cells that lie in a corridor one cell wide."""
+    is_open = ~is_wall[1:-1, 1:-1]
+    north, south = is_wall[:-2, 1:-1], is_wall[2:, 1:-1]
+    west, east = is_wall[1:-1, :-2], is_wall[1:-1, 2:]
+    is_narrow = is_open & (north == south) & (west == east) & (north != west)
+    return np.count_nonzero(is_narrow) / (np.count_nonzero(is_open) or 1)
+
+
+class Guesser:
+    """A Guesser decides each of `chars`. The player stands on the first `start`."""
 
     def __init__(
         self,
@@ -86,6 +57,25 @@ class _Guesser:
         if self._is_edge.any():
             self._is_edge &= self._reached()
         self._measure()
+
+    def guess(self, lights: Collection[str], expects_door: bool) -> dict[str, Guess]:
+        """Apply the rules of docs/cub-format.md. Each decides some of what earlier ones left.
+
+        `expects_door` says that the file names a door image.
+        """
+        for rule in (
+            self.follow_hints,
+            self.find_outer_walls,
+            lambda: self.find_lights(lights),
+            self.find_lines,
+            lambda: self.find_doors(expects_door),
+            self.find_other_walls,
+        ):
+            if self.undecided:
+                rule()
+        self.stop_leaks()
+        sprite = Guess("sprite", "it stands on the floor")
+        return {char: self.guesses.get(char, sprite) for char in self._chars}
 
     @property
     def undecided(self) -> list[str]:
@@ -176,7 +166,7 @@ class _Guesser:
     def find_doors(self, expects_door: bool) -> None:
         """Take characters between posts for doors, unless corridors make that a likely accident."""
         self._measure()
-        corridors = corridor_fraction(self._walls())
+        corridors = _corridor_fraction(self._walls())
         for char in filter(self._is_between_posts, self.undecided):
             stats = self._stats[char]
             chance = corridors ** (stats.cells * stats.posts)

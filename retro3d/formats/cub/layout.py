@@ -236,15 +236,6 @@ def char_stats(
     }
 
 
-def corridor_fraction(is_wall: Mask) -> float:
-    """Return the fraction of open cells that lie in a corridor one cell wide."""
-    is_open = ~is_wall[1:-1, 1:-1]
-    north, south = is_wall[:-2, 1:-1], is_wall[2:, 1:-1]
-    west, east = is_wall[1:-1, :-2], is_wall[1:-1, 2:]
-    is_narrow = is_open & (north == south) & (west == east) & (north != west)
-    return np.count_nonzero(is_narrow) / (np.count_nonzero(is_open) or 1)
-
-
 class _Neighborhoods:
     """_Neighborhoods tests many cells' neighbors at once, by offsets in the flattened grid."""
 

@@ -6,22 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from retro3d.errors import FileError
-from retro3d.formats.cub import cells, guess, loose_elements, loose_textures, reader
+from retro3d.formats.cub import cells, guess, project, reader
 from retro3d.formats.cub.hints import Hints
 from retro3d.formats.cub.layout import Layout, blanks_are_floor, fill_enclosed_blanks, is_spaced
+from retro3d.formats.cub.loose_elements import LooseReader
 from retro3d.formats.cub.loose_textures import LooseTextureLoader
-from retro3d.formats.cub.model import (
-    Assumptions,
-    CellChoice,
-    CubMap,
-    Frames,
-    Guess,
-    Plan,
-    Report,
-    Topic,
-    foreign_image_warnings,
-)
-from retro3d.formats.cub.project import find_legend_file, foreign_images, read_legend_file
+from retro3d.formats.cub.model import Assumptions, CellChoice, CubMap, Guess, Plan, Report, Topic
 from retro3d.formats.cub.textures import build_map
 from retro3d.formats.source import FilePath
 
@@ -69,7 +59,7 @@ def load_cub(
         cub, report = reader.read_cub(path, meanings, True, other_levels)
         if cub is None:
             raise _as_error(report)
-        return cub, foreign_image_warnings(os.fspath(path), foreign_images(cub, path))
+        return cub, project.foreign_image_warnings(cub, path)
     attempt = _read(path, meanings, lambda attempt: attempt.guess(choices or {}))
     return attempt.build_map(other_levels), attempt.notes.warnings(os.fspath(path))
 
@@ -133,9 +123,8 @@ class _Attempt:
         self.report, self.notes = report, Assumptions()
         self.guesses: dict[str, Guess] = {}
         self.choices: dict[str, CellChoice] = {}
-        self._elements, self._extras = loose_elements.read_loosely(
-            report, overrides, self.notes, syntax.hashes_are_cells
-        )
+        self._loose = LooseReader(report, overrides, self.notes)
+        self._elements, self._extras = self._loose.read(syntax.hashes_are_cells), self._loose.extras
         rows = self._elements.row_lines
         if syntax.joins_rows:
             self.notes.add(Topic.MAP, "empty lines are left out")
@@ -194,21 +183,18 @@ class _Attempt:
         # Guess those kinds, then find the images and colors that are still missing.
         hints = Hints(self._extras, [*chars, *self._imageless()])
         if chars and start in self._counts:
-            self.guesses = guess.guess_chars(
-                self._layout, stated, chars, start, hints, self._elements.lights, expects_door
-            )
+            guesser = guess.Guesser(self._layout, stated, chars, start, hints)
+            self.guesses = guesser.guess(self._elements.lights, expects_door)
         self._assign_images(hints)
         if self.guesses:
             self._apply_choices(choices)
         kinds = dict.fromkeys(chars, cells.WALL) | {c: self._kind(c) for c in self.guesses}
-        loose_elements.use_spare_images(
-            self._elements, hints, (stated | kinds).values(), self.notes
-        )
+        self._loose.use_spare_images(hints, (stated | kinds).values())
         textures = self._elements.textures
         doors = {char for char, kind in kinds.items() if kind in (cells.DOOR, cells.OPEN_DOOR)}
         if doors - textures.keys() and "door texture" not in textures:
-            loose_elements.use_project_door(self._elements, self.report.path, self.notes)
-        loose_elements.use_defaults(self._elements, self.notes)
+            self._loose.use_project_door()
+        self._loose.use_defaults()
         for word in hints.unused():
             self.notes.add(Topic.UNKNOWN, word)
         self._finish(stated | kinds, start, [*" " * has_blank_floor, *chars])
@@ -250,12 +236,12 @@ class _Attempt:
                 self.guesses[char] = found
             elif found.image:
                 is_door = stated[char].shape == cells.Shape.PANEL
-                loose_elements.set_image(self._elements, char, found.image, first_only=is_door)
+                self._loose.set_image(char, found.image, first_only=is_door)
 
     def _apply_choices(self, choices: Mapping[str, CellChoice]) -> None:
         """Let the legend file and the player's choices overrule the guesses."""
-        legend_file = find_legend_file(self.report.path)
-        saved = read_legend_file(legend_file) if legend_file else {}
+        legend_file = project.find_legend_file(self.report.path)
+        saved = project.read_legend_file(legend_file) if legend_file else {}
         if legend_file and saved.keys() & self.guesses.keys():
             self.notes.legend_file = os.fspath(legend_file)
         chosen = saved | dict(choices)
@@ -267,10 +253,10 @@ class _Attempt:
         }
         for char, found in self.guesses.items():
             if (choice := self.choices.get(char)) and choice.image:
-                loose_elements.set_chosen_image(self._elements, char, choice, self.report.path)
+                self._loose.set_chosen_image(char, choice)
             elif found.image:
                 is_door = self._kind(char).shape == cells.Shape.PANEL
-                loose_elements.set_image(self._elements, char, found.image, first_only=is_door)
+                self._loose.set_image(char, found.image, first_only=is_door)
 
     def _kind(self, char: str) -> cells.Kind:
         """Return the chosen kind, or else the guess. Choosing a door leaves an open one open."""
@@ -296,9 +282,10 @@ class _Attempt:
     def build_map(self, other_levels: Sequence[CubMap]) -> CubMap:
         loader = LooseTextureLoader(self.report, other_levels, self.notes)
         images = loader.load_all(self._elements.textures)
-        self._cut_sheets(images, loader)
+        stated = {char for char, meaning in self._elements.meanings.items() if meaning.path}
+        loader.cut_sheets(images, self.plan, stated)
         cub = build_map(self.plan, images, loader.files)
-        self.notes.outside = foreign_images(cub, self.report.path)
+        self.notes.outside = project.foreign_images(cub, self.report.path)
         if not self.report.errors:
             reader.check_texels(self.report, self._elements, cub)
         if self.report.errors:
@@ -306,17 +293,3 @@ class _Attempt:
         return replace(
             cub, guesses=self.guesses, choices=self.choices, summary=self.notes.summary()
         )
-
-    def _cut_sheets(self, images: dict[str, Frames], loader: LooseTextureLoader) -> None:
-        """Cut sprite sheets, and write each grid into the plan so that replays look the same."""
-        kinds = self.plan.kinds | {"sprite texture": cells.SPRITE, "door texture": cells.DOOR}
-        stated = {char for char, meaning in self._elements.meanings.items() if meaning.path}
-        for slot, frames in images.items():
-            shape = kinds.get(slot, cells.FLOOR).shape
-            if len(frames) != 1 or slot in stated or shape == cells.Shape.FLAT:
-                continue
-            name, numbers = loose_textures.split_numbers(self.plan.textures[slot][0])
-            grid = loose_textures.detect_grid(frames[0], shape == cells.Shape.BILLBOARD)
-            if grid != loose_textures.SINGLE_FRAME and numbers != [1, 1]:
-                images[slot] = loader.cut(name, frames[0], grid)
-                self.plan.textures[slot] = f"{name} {grid.columns} {grid.rows}", 1

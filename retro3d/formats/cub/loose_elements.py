@@ -6,17 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from retro3d import limits
 from retro3d.errors import shorten
-from retro3d.formats.cub import cells
-from retro3d.formats.cub.elements import (
-    ELEMENTS,
-    MANDATORY,
-    ElementReader,
-    Elements,
-    Span,
-    image_names,
-    names_file,
-    parse_digits,
-)
+from retro3d.formats.cub import cells, elements
+from retro3d.formats.cub.elements import ELEMENTS, MANDATORY, Span, image_names, names_file
 from retro3d.formats.cub.hints import Hints, kind_in
 from retro3d.formats.cub.model import FACES, Assumptions, CellChoice, Report, Topic
 from retro3d.formats.cub.project import find_door_image, map_folder
@@ -47,39 +38,32 @@ _VALUE = re.compile(
     re.IGNORECASE,
 )
 _SETTING = re.compile(r"[A-Za-z_][\w-]*[\s:=]|\d[A-Za-z_]+\s")
+_CELL_LINE = re.compile(r"\s*CELL\s+\S\s")
 _NEEDS_A_WALL = re.compile("[0NSEW]")
 _LONGEST_TEXT = limits.LONGEST_MAP_SIDE  # the rest of a longer line is ignored
 _DEFAULT_COLORS = {"floor color": 0x564E3E, "ceiling color": 0x70A0D8}
 
 
-def read_loosely(
-    report: Report, overrides: Mapping[str, cells.Kind], notes: Assumptions, hashes_are_cells: bool
-) -> tuple[Elements, list[tuple[str, Span]]]:
-    """Return the elements, and the first word and the rest of every unknown line."""
-    reader = _LooseReader(report, overrides, notes)
-    stated = {*overrides, *(line.split()[1] for line in report.lines if _is_cell_line(line))}
-    rows = find_rows(report.lines, stated, hashes_are_cells or "#" in stated)
-    reader.found.row_lines = rows
-    reader.chars = set().union(*(report.lines[number - 1] for number in rows))
-    is_row = set(rows)
-    for number, line in enumerate(report.lines, 1):
-        if number not in is_row and line.strip() and not line.lstrip().startswith(("#", "//")):
-            reader.read_line(Span(line[:_LONGEST_LINE].strip(), number, 1))
-    return reader.found, reader.extras
-
-
-def _is_cell_line(line: str) -> bool:
-    return "CELL" in line and re.match(r"\s*CELL\s+\S\s", line) is not None
-
-
-class _LooseReader(ElementReader):
-    """A _LooseReader accepts more spellings, and skips a bad line with a note."""
+class LooseReader(elements.ElementReader):
+    """A LooseReader accepts more spellings, and skips a bad line with a note."""
 
     def __init__(self, report: Report, overrides: Mapping[str, cells.Kind], notes: Assumptions):
         super().__init__(report, overrides)
         self.notes = notes
-        self.extras: list[tuple[str, Span]] = []
+        self.extras: list[tuple[str, Span]] = []  # each unknown line's first word, and the rest
         self.chars: set[str] = set()  # the characters in the map's rows
+
+    def read(self, hashes_are_cells: bool = False) -> elements.Elements:
+        lines = self.report.lines
+        cell_lines = filter(_CELL_LINE.match, lines)
+        stated = {*self.overrides, *(line.split()[1] for line in cell_lines)}
+        self.found.row_lines = find_rows(lines, stated, hashes_are_cells or "#" in stated)
+        rows = set(self.found.row_lines)
+        self.chars = set().union(*(lines[number - 1] for number in rows))
+        for number, line in enumerate(lines, 1):
+            if number not in rows and line.strip() and not line.lstrip().startswith(("#", "//")):
+                self.read_line(Span(line[:_LONGEST_LINE].strip(), number, 1))
+        return self.found
 
     def error(self, code: str, at: Span, cause: str, advice: str = "") -> None:
         self.notes.add(Topic.INVALID, f"line {at.line}, where {cause}")
@@ -144,10 +128,54 @@ class _LooseReader(ElementReader):
     def _note_color(self, word: str, value: Span, color: int, may_be_plain: bool) -> None:
         """Note how a color was read, unless it was written in the standard way."""
         channels = list(color.to_bytes(3))
+        given = [elements.parse_digits(n.strip()) for n in value.text.split(",")]
         is_plain = may_be_plain and _PLAIN_COLOR.fullmatch(value.text)
-        if not (is_plain and [parse_digits(n.strip()) for n in value.text.split(",")] == channels):
+        if not (is_plain and given == channels):
             written = f"{word} {shorten(value.text, 24)}"
             self.notes.add(Topic.READ, f"{written} as the color {','.join(map(str, channels))}")
+
+    def set_image(self, slot: str, text: str, first_only: bool) -> None:
+        """Name the image for a slot or character. Doors use `first_only`, to be drawn shut."""
+        names = image_names(text)
+        text = names[0] if first_only and len(names) > 1 else text
+        self.found.images[slot] = Span(text, 1, 1), 1
+
+    def set_chosen_image(self, char: str, choice: CellChoice) -> None:
+        """Name a chosen image relative to the map, so that recordings can move with the project."""
+        path = os.path.relpath(choice.image, map_folder(self.report.path))
+        self.found.images[char] = Span(path, 1, 1), choice.frames
+
+    def use_spare_images(self, hints: Hints, kinds: Collection[cells.Kind]) -> None:
+        """Fill empty slots from lines that name no character, like `DOOR_CLOSED` or `CEILING`."""
+        offers = {MANDATORY[face]: hints.of_kind("wall") for face in FACES} | hints.of_surfaces()
+        if cells.DOOR in kinds or cells.OPEN_DOOR in kinds:
+            offers["door texture"] = hints.of_kind("door")
+        if cells.SPRITE in kinds:
+            sprites = hints.of_kind("sprite")
+            offers["sprite texture"] = [hint for hint in sprites if hint.word.upper() == "SPRITE"]
+        for slot, offered in offers.items():
+            if offered and slot not in self.found.paths and slot not in self.found.colors:
+                self.set_image(slot, hints.use(offered[0]).image, first_only=True)
+                self.notes.add(Topic.READ, f"{offered[0].word} as the {slot}")
+
+    def use_project_door(self) -> None:
+        """Look for a door image in the project, since many programs name it only in their code."""
+        wall = self.found.paths.get(MANDATORY["NO"])
+        if door := find_door_image(self.report.path, wall.text if wall else ""):
+            self.set_chosen_image("door texture", CellChoice("door", str(door)))
+            name = f"{door.parent.name}/{door.name}"
+            self.notes.add(Topic.READ, f"the project's {name} as the door texture")
+
+    def use_defaults(self) -> None:
+        """Give missing colors their defaults, and note each mandatory element that is missing."""
+        given = {*self.found.colors, *self.found.textures}
+        if "sky texture" in given:
+            given.add("ceiling texture")
+        for word, slot in MANDATORY.items():
+            if not given & {slot, slot.replace("color", "texture")}:
+                self.notes.add(Topic.DEFAULT, word)
+                if slot in _DEFAULT_COLORS:
+                    self.found.colors[slot] = _DEFAULT_COLORS[slot]
 
 
 def _parse_color(text: str) -> int | None:
@@ -211,52 +239,3 @@ def _runs(numbers: Collection[int]) -> list[list[int]]:
             runs.append([])
         runs[-1].append(number)
     return runs
-
-
-def set_image(elements: Elements, slot: str, text: str, first_only: bool) -> None:
-    """Name the image for a slot or character. Doors use `first_only`, to be drawn shut."""
-    names = image_names(text)
-    text = names[0] if first_only and len(names) > 1 else text
-    elements.images[slot] = Span(text, 1, 1), 1
-
-
-def set_chosen_image(elements: Elements, char: str, choice: CellChoice, map_path: str) -> None:
-    """Name a chosen image relative to the map, so that recordings can move with the project."""
-    path = os.path.relpath(choice.image, map_folder(map_path))
-    elements.images[char] = Span(path, 1, 1), choice.frames
-
-
-def use_spare_images(
-    elements: Elements, hints: Hints, kinds: Collection[cells.Kind], notes: Assumptions
-) -> None:
-    """Fill empty slots from lines that name no character, like `DOOR_CLOSED` or `CEILING`."""
-    offers = {MANDATORY[face]: hints.of_kind("wall") for face in FACES} | hints.of_surfaces()
-    if cells.DOOR in kinds or cells.OPEN_DOOR in kinds:
-        offers["door texture"] = hints.of_kind("door")
-    if cells.SPRITE in kinds:
-        sprites = hints.of_kind("sprite")
-        offers["sprite texture"] = [hint for hint in sprites if hint.word.upper() == "SPRITE"]
-    for slot, offered in offers.items():
-        if offered and slot not in elements.paths and slot not in elements.colors:
-            set_image(elements, slot, hints.use(offered[0]).image, first_only=True)
-            notes.add(Topic.READ, f"{offered[0].word} as the {slot}")
-
-
-def use_project_door(elements: Elements, map_path: str, notes: Assumptions) -> None:
-    """Look for a door image in the project, since many programs name it only in their code."""
-    wall = elements.paths.get(MANDATORY["NO"])
-    if door := find_door_image(map_path, wall.text if wall else ""):
-        set_chosen_image(elements, "door texture", CellChoice("door", str(door)), map_path)
-        notes.add(Topic.READ, f"the project's {door.parent.name}/{door.name} as the door texture")
-
-
-def use_defaults(elements: Elements, notes: Assumptions) -> None:
-    """Give missing colors their defaults, and note each mandatory element that is missing."""
-    given = {*elements.colors, *elements.textures}
-    if "sky texture" in given:
-        given.add("ceiling texture")
-    for word, slot in MANDATORY.items():
-        if not given & {slot, slot.replace("color", "texture")}:
-            notes.add(Topic.DEFAULT, word)
-            if slot in _DEFAULT_COLORS:
-                elements.colors[slot] = _DEFAULT_COLORS[slot]

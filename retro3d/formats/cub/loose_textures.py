@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -12,17 +12,10 @@ from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.errors import printable, shorten
+from retro3d.formats.cub import cells
 from retro3d.formats.cub.elements import IMAGE_NAME, MAX_FRAMES, Span, image_names
-from retro3d.formats.cub.model import (
-    Assumptions,
-    CubMap,
-    Frames,
-    Plan,
-    Report,
-    Topic,
-    foreign_image_warnings,
-)
-from retro3d.formats.cub.project import foreign_images, project_images
+from retro3d.formats.cub.model import Assumptions, CubMap, Frames, Plan, Report, Topic
+from retro3d.formats.cub.project import foreign_image_warnings, project_images
 from retro3d.formats.cub.textures import TextureLoader, build_map, drawn_texels
 from retro3d.formats.image import Picture
 from retro3d.formats.source import FilePath
@@ -122,7 +115,7 @@ class LooseTextureLoader(TextureLoader):
     def __init__(self, report: Report, other_levels: Sequence[CubMap], notes: Assumptions) -> None:
         super().__init__(report, other_levels)
         self._notes = notes
-        self._listings: dict[Path, list[str]] = {}
+        self._list = cache(_list_folder)
 
     def frames(self, path: Span, count: int, may_be_list: bool) -> Frames:
         """Return a texture's frames. Without `may_be_list`, only its first file is used."""
@@ -141,12 +134,25 @@ class LooseTextureLoader(TextureLoader):
         if numbers and len(frames) == 1:
             grid = grid_from_numbers(frames[0], numbers)
             if grid != SINGLE_FRAME:
-                return self.cut(name, frames[0], grid)
+                return self._cut(name, frames[0], grid)
         if numbers and numbers[0] > 1:
             self._notes.add(Topic.READ, f"'{shorten(path.text, 60)}' without its numbers")
         return frames
 
-    def cut(self, name: str, sheet: Picture, grid: Grid) -> Frames:
+    def cut_sheets(self, images: dict[str, Frames], plan: Plan, stated: Collection[str]) -> None:
+        """Cut the sheets that no `CELL` line names. The plan keeps each grid, for replays."""
+        kinds = plan.kinds | {"sprite texture": cells.SPRITE, "door texture": cells.DOOR}
+        for slot, frames in images.items():
+            shape = kinds.get(slot, cells.FLOOR).shape
+            if len(frames) != 1 or slot in stated or shape == cells.Shape.FLAT:
+                continue
+            name, numbers = split_numbers(plan.textures[slot][0])
+            grid = detect_grid(frames[0], shape == cells.Shape.BILLBOARD)
+            if grid != SINGLE_FRAME and numbers != [1, 1]:
+                images[slot] = self._cut(name, frames[0], grid)
+                plan.textures[slot] = f"{name} {grid.columns} {grid.rows}", 1
+
+    def _cut(self, name: str, sheet: Picture, grid: Grid) -> Frames:
         """Return the frames of a sheet's only column, or else of its top row."""
         self._notes.add(Topic.SHEET, f"{shorten(name, 80)} as {grid.columns}x{grid.rows}")
         height, width = sheet.shape[0] // grid.rows, sheet.shape[1] // grid.columns
@@ -202,13 +208,12 @@ class LooseTextureLoader(TextureLoader):
     def _project_images(self) -> list[Path]:
         return project_images(self._report.path)
 
-    def _list(self, folder: Path) -> list[str]:
-        if folder not in self._listings:
-            try:
-                self._listings[folder] = sorted(file.name for file in folder.iterdir())
-            except (OSError, ValueError):
-                self._listings[folder] = []
-        return self._listings[folder]
+
+def _list_folder(folder: Path) -> list[str]:
+    try:
+        return sorted(file.name for file in folder.iterdir())
+    except (OSError, ValueError):
+        return []
 
 
 def split_numbers(text: str) -> tuple[str, list[int]]:
@@ -235,7 +240,7 @@ def load_plan_textures(
         images = {}
         cub = build_map(plan, images, {})
     lost = {name for slot, (name, _) in plan.textures.items() if not images.get(slot)}
-    warnings = foreign_image_warnings(os.fspath(path), foreign_images(cub, path))
+    warnings = foreign_image_warnings(cub, path)
     if not lost:
         return cub, warnings
     names = shorten(", ".join(sorted(lost)), 200)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from retro3d.errors import printable, shorten
 from retro3d.formats.cub.cells import DOOR, MANDATORY_CELLS, OPEN_DOOR, Kind
 from retro3d.formats.image import Picture
-from retro3d.formats.source import Diagnostic, format_diagnostic
+from retro3d.formats.source import Diagnostic
 
 FACES = ("NO", "SO", "WE", "EA")
 MAX_PROBLEMS_PER_CODE = 50
@@ -141,7 +141,7 @@ class Report:
         self.add(Diagnostic(code, line, column, message), warning=True)
 
     def describe(self, problems: list[Diagnostic]) -> list[str]:
-        return [format_diagnostic(self.path, self.lines, problem) for problem in problems]
+        return [problem.format(self.path, self.lines) for problem in problems]
 
 
 class Topic(Enum):
@@ -180,7 +180,7 @@ class Assumptions:
         if self.guesses:
             lines.insert(0, f"guessed {self._guessed()}; L in the window or --cell changes that")
         if self.outside:
-            lines.append(_name_outside(self.outside))
+            lines.append(name_outside(self.outside))
         if not lines:
             return []
         head = f"{path}: played with these assumptions"
@@ -204,12 +204,7 @@ class Assumptions:
         return ", ".join(f"{' '.join(chars)} as {kind}" for kind, chars in by_kind.items())
 
 
-def foreign_image_warnings(path: str, images: Sequence[str]) -> list[str]:
-    """Return the warning, if any, about images from outside the map's project."""
-    return [printable(f"{path}: {_name_outside(images)}")] if images else []
-
-
-def _name_outside(images: Sequence[str]) -> str:
+def name_outside(images: Sequence[str]) -> str:
     """Name every image, since any may be private and could end up in a screenshot."""
     return f"pictures from outside the map's project: {', '.join(images)}"
 

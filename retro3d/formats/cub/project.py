@@ -11,7 +11,7 @@ from retro3d.errors import FileError, printable
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.elements import IMAGE_NAME, Span, parse_cell
 from retro3d.formats.cub.hints import ANIMATION_STATES, SCREEN_WORDS, kind_in, words_in
-from retro3d.formats.cub.model import CellChoice, CubMap
+from retro3d.formats.cub.model import CellChoice, CubMap, name_outside
 from retro3d.formats.output import delete_on_failure
 from retro3d.formats.source import FilePath, UnreadableError, read_lines
 
@@ -118,6 +118,12 @@ def foreign_images(cub: CubMap, map_path: FilePath) -> list[str]:
     paths = [Path(real_path) for real_path, _, _ in cub.files]
     foreign = [p for p in paths if p.parent != root and not any(map(p.is_relative_to, owned))]
     return sorted(map(os.fspath, foreign))
+
+
+def foreign_image_warnings(cub: CubMap, map_path: FilePath) -> list[str]:
+    """Return the warning, if any, about images from outside the map's project."""
+    images = foreign_images(cub, map_path)
+    return [printable(f"{os.fspath(map_path)}: {name_outside(images)}")] if images else []
 
 
 def find_legend_file(map_path: FilePath) -> Path | None:

@@ -171,9 +171,8 @@ def build_map(plan: Plan, images: dict[str, Frames], files: dict[FileVersion, Pi
             return Tile(kind, mark=char)
         if not frames and kind.texture:
             frames = bundled_frames(kind.texture)
-        return Tile(
-            kind, frames or (_STAND_IN if char in plan.textures and not kind.enemy_type else ())
-        )
+        needs_stand_in = char in plan.textures and not kind.enemy_type
+        return Tile(kind, frames or (_STAND_IN if needs_stand_in else ()))
 
     return CubMap(
         grid=plan.grid,

@@ -1,6 +1,5 @@
 """Read elevation from a file of any known format, or from an array."""
 
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +7,14 @@ from numpy.typing import ArrayLike
 
 from retro3d import limits
 from retro3d.errors import FileError
-from retro3d.formats.elevation import ascii_grid, geotiff, grids, tiff
+from retro3d.formats.elevation import geotiff, grids, tiff
 from retro3d.formats.elevation.encodings import decode, guess_encoding
 from retro3d.formats.elevation.model import CELL_RANGE, Elevation, Raster, Spacing
-from retro3d.formats.source import UnreadableError, read_bytes
+from retro3d.formats.source import FilePath, UnreadableError, read_bytes
 
 _BY_SUFFIX = {
     ".hgt": grids.read_hgt,
-    ".asc": ascii_grid.read_ascii_grid,
+    ".asc": grids.read_ascii_grid,
     ".npy": grids.read_npy,
     **dict.fromkeys((".raw", ".r16", ".r32"), grids.read_raw),
 }
@@ -31,7 +30,7 @@ ENCODINGS = {
 }
 
 
-def read_elevation(path: str | PathLike[str], encoding: str = "auto") -> Elevation:
+def read_elevation(path: FilePath, encoding: str = "auto") -> Elevation:
     """Read an elevation file, or raise UnreadableError."""
     data = read_bytes(path, limits.IMAGE_FILE_BYTES)
     try:
@@ -71,8 +70,8 @@ def _read_raster(data: bytes, path: Path) -> Raster:
             return geotiff.read_geotiff(pages)
     elif data.startswith(b"\x93NUMPY"):
         return grids.read_npy(data, path)
-    elif ascii_grid.HEADER_LINE.match(data):
-        return ascii_grid.read_ascii_grid(data, path)
+    elif grids.ASCII_HEADER.match(data):
+        return grids.read_ascii_grid(data, path)
     elif suffix in _BY_SUFFIX and not data.startswith(grids.PNG_SIGNATURE):
         return _BY_SUFFIX[suffix](data, path)
     return grids.read_image_raster(data, path)

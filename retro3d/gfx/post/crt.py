@@ -9,7 +9,7 @@ from retro3d import limits
 from retro3d.geometry.placement import Rect, prescale
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post.effects import PassContext
-from retro3d.gfx.post.upscale import Taps, taps
+from retro3d.gfx.post.resample import Taps, taps
 from retro3d.kernels.jit import helper
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, Lanes, add_colors, load, mix_colors, multiply_colors, store

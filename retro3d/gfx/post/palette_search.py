@@ -1,6 +1,6 @@
 """Searching a palette for the best match to every color of a lookup table.
 
-Each search is here twice, with the same result. Read the NumPy version first. It also serves when
+The search is here twice, with the same result. Read the NumPy version first. It also serves when
 the compiler is off, where a hundred million SIMD steps would take minutes.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 from numba import config
 
 from retro3d.kernels.jit import helper
-from retro3d.kernels.signatures import Array1D, Array2D, Array3D
+from retro3d.kernels.signatures import Array2D, Array3D
 from retro3d.kernels.simd import LANES, Lanes, clamp, floats, gather, ints, lane, load, store, where
 from retro3d.kernels.threads import parallel_for, parallel_job
 
@@ -37,21 +37,6 @@ class _Ycc(NamedTuple):
     luma: Any
     blue: Any
     red: Any
-
-
-def find_nearest(
-    palette: Planes, targets: Planes, packed: Array1D[np.uint32]
-) -> Array1D[np.uint32]:
-    """Return the nearest palette color to each target. `packed` is the palette as 0xRRGGBB."""
-    table = np.empty(targets.shape[1], np.uint32)
-    if config.DISABLE_JIT:
-        for start in range(0, len(table), _BLOCK):
-            distances = _squared_distance(_block(targets, start), _Ycc(*palette))
-            table[start : start + _BLOCK] = packed[distances.argmin(axis=1)]
-    else:
-        blocks = len(table) // _BLOCK
-        parallel_for(_nearest_simd, blocks, 40 * len(packed), palette, targets, packed, table)
-    return table
 
 
 def find_patterns(palette: Colors, targets: Colors, length: int) -> Array2D[np.int32]:
@@ -111,27 +96,6 @@ def _color_at(colors: Planes, index: int) -> _Ycc:
 @helper
 def _load_colors(colors: Planes, start: int) -> _Ycc:
     return _Ycc(load(colors[0], start), load(colors[1], start), load(colors[2], start))
-
-
-@parallel_job
-def _nearest_simd(
-    palette: Planes,
-    targets: Planes,
-    packed: Array1D[np.uint32],
-    table: Array1D[np.uint32],
-    first_block: int,
-    stop_block: int,
-) -> None:
-    """Try every palette color against eight targets at a time."""
-    for start in range(first_block * _BLOCK, stop_block * _BLOCK, LANES):
-        target = _load_colors(targets, start)
-        best = ints(0)
-        min_distance = floats(np.inf)
-        for index in range(len(packed)):
-            distance = _squared_distance(target, _color_at(palette, index))
-            best = where(distance < min_distance, index, best)
-            min_distance = where(distance < min_distance, distance, min_distance)
-        store(table, start, gather(packed, best))
 
 
 @parallel_job

@@ -7,7 +7,7 @@ So patterns are averaged in linear light, while distances between colors are jud
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.gfx.post.palette_search import Colors, find_nearest, find_patterns
+from retro3d.gfx.post.palette_search import Colors, find_patterns
 
 Floats = NDArray[np.float32]
 
@@ -85,7 +85,9 @@ def _palette_and_targets(colors: NDArray[np.uint32], side: int) -> tuple[Colors,
 def nearest_colors(colors: NDArray[np.uint32]) -> NDArray[np.uint32]:
     """Return the palette color that looks nearest to each color of a 64x64x64 cube."""
     palette, targets = _palette_and_targets(colors, 64)
-    return find_nearest(palette.perceived, targets.perceived, colors)
+    # This is a pattern of one color, which is picked by its look and has no penalty for specks.
+    palette, targets = (Colors(0 * each.perceived, each.perceived) for each in (palette, targets))
+    return colors[find_patterns(palette, targets, 1)[:, 0]]
 
 
 def dither_patterns(colors: NDArray[np.uint32]) -> NDArray[np.uint32]:

@@ -8,8 +8,8 @@ import numpy as np
 
 from retro3d.formats.cub.model import FACES, CubMap
 from retro3d.grader.screenshot import cropping
+from retro3d.grader.screenshot import fit as fitting
 from retro3d.grader.screenshot.camera import Floats, Lens, Pose, WallPanorama
-from retro3d.grader.screenshot.columns import ShotColumns, TextureColumns
 from retro3d.grader.screenshot.explanations import (
     PENALTY,
     Explanation,
@@ -18,15 +18,7 @@ from retro3d.grader.screenshot.explanations import (
     flat_pixels,
     outline_fraction,
 )
-from retro3d.grader.screenshot.fit import (
-    CoarseSearch,
-    Fit,
-    determines_fov,
-    measure,
-    refine,
-    refit_with_pose,
-    rescan,
-)
+from retro3d.grader.screenshot.fit import CoarseSearch, Fit, ShotColumns, measure, refine
 
 CAUSES = {
     "mirrored": "tex_x is not flipped for two of the four sides, or is flipped for the wrong two. "
@@ -103,7 +95,7 @@ def diagnose(
         best = explanations[0] = best._replace(faults=faults)
     faults = best.faults | _wrong_colors(cub, shot, best.fit, colors)
     notes = _caveats(explanations)
-    if not determines_fov(shot, TextureColumns(cub.faces), best.fit):
+    if not fitting.determines_fov(shot, best.fit):
         notes.append("Can't tell the field of view: others would draw much the same picture.")
     if best.fit.pose.panorama is not panoramas[0] and not is_arbitrary:
         notes.append("The player starts at the cell's corner. Adding 0.5 puts it in the middle.")
@@ -119,7 +111,10 @@ def _search(
     heading: float,
 ) -> tuple[ShotColumns, list[Explanation]]:
     """Return the likeliest crop, and its explanations from best to worst."""
-    textures, flat_colors = TextureColumns(cub.faces), np.concatenate([colors, colors[:, ::-1]])
+    textures, flat_colors = (
+        fitting.TextureColumns(cub.faces),
+        np.concatenate([colors, colors[:, ::-1]]),
+    )
     wrong_angles = [heading + 90, heading + 180, heading + 270, -heading, math.degrees(heading)]
     angles = {angle % 360: angle for angle in [*wrong_angles, heading]}.values()
     poses = [pose for start in product(panoramas, angles) for pose in _poses_at(*start)]
@@ -127,21 +122,21 @@ def _search(
     # Try each crop until one fits well.
     trials = []
     for view in cropping.candidate_crops(screenshot, flat_colors):
-        shot = ShotColumns(view, flat_colors, _has_textured_flats(cub))
-        search = CoarseSearch(shot, textures)
-        trials.append((shot, search, _shortlist(shot, textures, search, poses, heading)))
+        shot = ShotColumns(view, textures, flat_colors, _has_textured_flats(cub))
+        search = CoarseSearch(shot)
+        trials.append((shot, search, _shortlist(shot, search, poses, heading)))
         first = _ranked(shot, trials[-1][2][:1], colors, heading)[0]
         if min(first.explained, outline_fraction(shot, first.fit)) > _GOOD_FRACTION:
             break
     shot, search, fits = min(trials, key=lambda trial: trial[2][0].cost)
-    fits = _polish(shot, textures, fits, heading)
+    fits = _polish(shot, fits, heading)
     if _ranked(shot, fits, colors, heading)[0].explained < _GOOD_FRACTION:
         # No common heading fits, so scan all the way around.
         turned = [Pose(panoramas[0], heading + turn) for turn in range(3, 358, 2)]
         turned.sort(key=lambda pose: search.best_lens(pose)[0])
         near = product(turned[:3], (-0.7, 0, 0.7))
         poses = [pose for at, turn in near for pose in _poses_at(at.panorama, at.angle + turn)]
-        found = _polish(shot, textures, _shortlist(shot, textures, search, poses, heading), heading)
+        found = _polish(shot, _shortlist(shot, search, poses, heading), heading)
         # Among so many, one fits a little better by chance.
         limit = 0.85 * min(fit.cost for fit in fits)
         fits += [fit for fit in found if fit.cost < limit]
@@ -149,7 +144,7 @@ def _search(
     best = min(fits, key=lambda fit: fit.cost)
     if not _is_correct(best.pose, heading):
         right = [Pose(p, heading, has_even_angles=best.pose.has_even_angles) for p in panoramas]
-        fits += [refit_with_pose(shot, textures, best, pose) for pose in right]
+        fits += [fitting.refit_with_pose(shot, best, pose) for pose in right]
     return shot, _ranked(shot, fits, colors, heading)
 
 
@@ -185,11 +180,7 @@ def _is_correct(pose: Pose, heading: float) -> bool:
 
 
 def _shortlist(
-    shot: ShotColumns,
-    textures: TextureColumns,
-    search: CoarseSearch,
-    poses: list[Pose],
-    heading: float,
+    shot: ShotColumns, search: CoarseSearch, poses: list[Pose], heading: float
 ) -> list[Fit]:
     """Return fits of the most promising poses, the best first. Correct poses are always kept."""
 
@@ -200,26 +191,24 @@ def _shortlist(
 
     rough = sorted(((*search.best_lens(pose), pose) for pose in poses), key=lambda found: found[0])
     fits = [
-        measure(shot, textures, pose, lens)
+        measure(shot, pose, lens)
         for rank, (_, lens, pose) in enumerate(rough)
         if rank < 3 * _SHORTLIST or _is_correct(pose, heading)
     ]
     # A rough lens can miss a sharp texture by enough to hide a good fit.
-    fits[:_FINALISTS] = [refine(shot, textures, fit, (0.008,)) for fit in fits[:_FINALISTS]]
+    fits[:_FINALISTS] = [refine(shot, fit, (0.008,)) for fit in fits[:_FINALISTS]]
     fits.sort(key=penalized)
     count = _count_within(fits[:_SHORTLIST], 0.8)
-    fits[:count] = [refine(shot, textures, fit, (0.012,)) for fit in fits[:count]]
+    fits[:count] = [refine(shot, fit, (0.012,)) for fit in fits[:count]]
     return sorted(fits, key=penalized)
 
 
-def _polish(
-    shot: ShotColumns, textures: TextureColumns, fits: list[Fit], heading: float
-) -> list[Fit]:
+def _polish(shot: ShotColumns, fits: list[Fit], heading: float) -> list[Fit]:
     count = _count_within(fits[:_FINALISTS], 0.6)
     chosen = fits[:count]
     if not any(_is_correct(fit.pose, heading) for fit in chosen):
         chosen += [fit for fit in fits if _is_correct(fit.pose, heading)][:1]
-    return [refine(shot, textures, rescan(shot, textures, f), (0.005, 0.0015)) for f in chosen]
+    return [refine(shot, fitting.rescan(shot, f), (0.005, 0.0015)) for f in chosen]
 
 
 def _count_within(fits: list[Fit], margin: float) -> int:

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from retro3d.formats.cub.model import FACES
 from retro3d.grader.screenshot.camera import Floats
-from retro3d.grader.screenshot.columns import COLUMNS, ShotColumns, flat_loss, robust_loss
-from retro3d.grader.screenshot.fit import Fit
+from retro3d.grader.screenshot.fit import COLUMNS, Fit, ShotColumns, flat_loss, robust_loss
 
 PENALTY = 0.2
 _FEWEST_COLUMNS = 6  # of a face that is judged

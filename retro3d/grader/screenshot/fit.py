@@ -1,24 +1,29 @@
-"""Fitting a lens to a screenshot: a coarse grid search, then coordinate descent."""
+"""Fitting a lens to a screenshot: a coarse grid search, then coordinate descent.
+
+The screenshot and the textures are compared as vertical columns of wall. Cutting a screen column
+into BINS pieces over a wall's supposed height undoes the perspective. One matrix product then
+compares it with every texture in every flip.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
+from retro3d.formats.image import Picture
 from retro3d.grader.screenshot.camera import Floats, Hits, Lens, Pose, cast, column_centers
-from retro3d.grader.screenshot.columns import (
-    BLURS,
-    BRIGHTEST,
-    COLUMNS,
-    DARKEST,
-    TALLEST,
-    U_STEPS,
-    ShotColumns,
-    TextureColumns,
-    flips,
-    robust_loss,
-)
+from retro3d.grader.screenshot.cropping import Pixels, rgb_channels
 
+BINS, COLUMNS, U_STEPS = 32, 320, 256  # down a wall, across the screen, across a texture
+BLURS = 9  # level n averages 2**n steps of u
+TALLEST = 8.0  # of a wall, in screen heights; a taller one shows no more of its texture
+DARKEST, BRIGHTEST = 0.25, 1.1  # the shading that a program may give a wall
+_UNSHADED_FRACTION = 0.2  # of the screen, that must have exactly one of the map's colors
+_NOISE, _OUTLIER = 4.0, 36.0  # levels
+# For a floor or ceiling that is not in a color of the map's, that is shaded, or has a texture.
+_ODD_FLAT_COST, _SHADED_FLAT_COST, _TEXTURED_FLAT_COST = 1.0, 1.8, 2.4
 _ALL_COLUMNS = np.arange(COLUMNS)
 _SCREEN_X = column_centers(COLUMNS)
 _PRIOR_WEIGHT = 0.08
@@ -33,6 +38,118 @@ _LENS_HEIGHTS = np.exp(np.arange(np.log(0.2), np.log(5), _STEP))
 _PLANES = np.exp(np.arange(np.log(0.2), np.log(2.5), 0.025))[:, None]  # 23° to 136°
 _SAMPLED = np.arange(3, COLUMNS, 7)
 _COARSE_U_STEPS, _BLUR = 64, 2
+
+
+def robust_loss(squared_error: ArrayLike) -> Floats:
+    """Return a truncated Cauchy loss, so that a minimap or a gun costs the same in any fit."""
+    return np.log1p(np.clip(squared_error, 0, _OUTLIER**2) / _NOISE**2)
+
+
+def flat_loss(pixels: Floats, color: Floats) -> Floats:
+    """Return each pixel's loss as a flat of this color. Distance shading costs extra."""
+    color = color.astype(np.float32)
+    power, dot, norm = np.einsum("...c,...c", pixels, pixels), pixels @ color, float(color @ color)
+    gain = np.clip(dot / max(norm, 1), 0.35, 1)
+    shaded = robust_loss((power - 2 * gain * dot + gain**2 * norm) / 3) + _SHADED_FLAT_COST
+    return np.minimum(robust_loss((power - 2 * dot + norm) / 3), shaded)
+
+
+class TextureColumns:
+    """`columns[blur, u]` holds each face's column at u, plain and mirrored: (8, BINS * 3)."""
+
+    def __init__(self, faces: tuple[Picture, ...]) -> None:
+        images = (Image.fromarray(rgb_channels(face)) for face in faces)
+        sharp = np.array([i.resize((U_STEPS, BINS), Image.Resampling.BOX) for i in images], "f4")
+        both = np.stack([sharp, sharp[:, :, ::-1]], 1).transpose(3, 0, 1, 2, 4)
+        totals = np.concatenate([both] * 3).cumsum(0)
+        starts = [U_STEPS - 1 - 2**blur // 2 for blur in range(BLURS)]
+        # Box-filter along u with prefix sums. Three copies let the filter wrap around.
+        sums = [totals[s + 2**n :][:U_STEPS] - totals[s:][:U_STEPS] for n, s in enumerate(starts)]
+        columns = np.array([total / 2**n for n, total in enumerate(sums)])
+        self.columns = columns.reshape(BLURS, U_STEPS, 8, BINS * 3)
+        self.powers = np.einsum("...c,...c", columns, columns).reshape(BLURS, U_STEPS, 8, BINS)
+
+
+class ShotColumns:
+    """ShotColumns holds the screenshot's columns, with prefix sums to cut them anywhere."""
+
+    def __init__(
+        self, view: Pixels, textures: TextureColumns, flat_colors: Floats, has_textured_flats: bool
+    ) -> None:
+        self.textures = textures  # what the columns are compared with
+        self.view, self.rows = view, min(len(view), 480)
+        self.aspect = view.shape[1] / len(view)
+        small = Image.fromarray(view).resize((COLUMNS, self.rows), Image.Resampling.BOX)
+        self.pixels = np.asarray(small, np.float32).transpose(1, 0, 2).copy()
+        colors = np.unique(flat_colors, axis=0).astype(np.float32)
+        costs = [flat_loss(self.pixels, color) for color in colors]
+        exact_fractions = np.mean([cost < _ODD_FLAT_COST for cost in costs], axis=(1, 2))
+        if exact_fractions.max() > _UNSHADED_FRACTION:
+            # This program does not shade its flats, so a darker gray is a wall and not the floor.
+            costs = [robust_loss(np.square(self.pixels - color).mean(-1)) for color in colors]
+        costs += [
+            flat_loss(self.pixels, color) + _ODD_FLAT_COST
+            for color in self._even_colors()
+            if abs(flat_colors - color).max(1).min() > _NOISE
+        ]
+        max_cost = _TEXTURED_FLAT_COST if has_textured_flats else None
+        self._color_sums = _running_sums(self.pixels)
+        self._cost_sums = _running_sums(np.stack(costs, -1).clip(0, max_cost))
+
+    def _even_colors(self) -> list[Floats]:
+        """Return the uniform colors at the top and bottom, which may not be the map's."""
+        bands = [band.reshape(-1, 3) for band in np.array_split(self.pixels[::4], 12, 1)[::11]]
+        middles = [np.median(band, axis=0) for band in bands]
+        if abs(middles[0] - middles[1]).max() < 2 * _NOISE:
+            return []  # more likely one wall
+        pairs = zip(bands, middles, strict=True)
+        return [mid for band, mid in pairs if (abs(band - mid).max(1) < _NOISE).mean() > 0.6]
+
+    def edges(self, heights: Floats, drop: float) -> Floats:
+        """Return the rows that cut walls of these heights into BINS pieces, top first."""
+        fractions = np.linspace(-0.5, 0.5, BINS + 1, dtype=np.float32)
+        heights = np.clip(heights, 0.002, TALLEST).astype(np.float32)
+        return (0.5 + float(drop) + heights[..., None] * fractions) * self.rows
+
+    def cut(self, columns: NDArray[np.intp], edges: Floats) -> tuple[Floats, Floats]:
+        """Return each piece's mean color, and whether it is on screen. If not, it is black."""
+        sizes = np.diff(edges)
+        is_seen = (edges[..., :-1] > -0.1 * sizes) & (edges[..., 1:] < self.rows + 0.1 * sizes)
+        edges = edges.clip(0, self.rows)
+        sums = np.diff(self._interpolate(self._color_sums, columns, edges), axis=-2)
+        weights = is_seen / np.maximum(np.diff(edges), 1e-3)
+        return sums * weights[..., None], is_seen.astype(np.float32)
+
+    def outside(self, columns: NDArray[np.intp], edges: Floats) -> tuple[Floats, Floats]:
+        """Return the cost of each column's floor and ceiling, and its wall's height in rows."""
+        ends = edges[..., ::BINS].clip(0, self.rows)
+        sums = self._interpolate(self._cost_sums, columns, ends)
+        above, below = sums[..., 0, :], self._cost_sums[columns, -1] - sums[..., 1, :]
+        return above.min(-1) + below.min(-1), np.diff(ends)[..., 0]  # each in its best color
+
+    def is_flat(self, rows: Floats) -> NDArray[np.bool_]:
+        """Return whether these rows of each column are on screen and look like a flat."""
+        row, columns = rows.astype(int).clip(0, self.rows - 1), np.arange(COLUMNS)[:, None]
+        costs = self._cost_sums[columns, row + 1] - self._cost_sums[columns, row]
+        return (costs.min(-1) < _TEXTURED_FLAT_COST - 0.1) & (rows >= 0) & (rows < self.rows)
+
+    def _interpolate(self, sums: Floats, columns: NDArray[np.intp], rows: Floats) -> Floats:
+        row = np.minimum(np.floor(rows), self.rows - 1)
+        index = columns[..., None] * (self.rows + 1) + row.astype(np.intp)
+        table = sums.reshape(-1, sums.shape[-1])
+        low = table.take(index, axis=0)
+        return low + (table.take(index + 1, axis=0) - low) * (rows - row)[..., None]
+
+
+def flips(colors: Floats, is_seen: Floats) -> tuple[Floats, Floats]:
+    """Stack four variants on a new axis: unchanged, red and blue swapped, upside down, and both."""
+    every = [colors[..., ::down, ::order] for down in (1, -1) for order in (1, -1)]
+    seen = [is_seen, is_seen, is_seen[..., ::-1], is_seen[..., ::-1]]
+    return np.stack(every, -3).reshape(*is_seen.shape[:-1], 4, BINS * 3), np.stack(seen, -2)
+
+
+def _running_sums(values: Floats) -> Floats:
+    return np.pad(values, ((0, 0), (1, 0), (0, 0))).cumsum(1, np.float32)
 
 
 class Fit(NamedTuple):
@@ -60,7 +177,7 @@ class Fit(NamedTuple):
         return float(self.other_cost + self.face_costs.min((1, 2)).sum(0).min())
 
 
-def measure(shot: ShotColumns, textures: TextureColumns, pose: Pose, lens: Lens) -> Fit:
+def measure(shot: ShotColumns, pose: Pose, lens: Lens) -> Fit:
     """Compare each column of the screenshot with every texture that could be there."""
     hits = cast(pose, lens.plane, _SCREEN_X, lens.turn)
     edges = shot.edges(lens.height / hits.depth, lens.drop)
@@ -71,8 +188,8 @@ def measure(shot: ShotColumns, textures: TextureColumns, pose: Pose, lens: Lens)
     blur = np.minimum(np.log2(footprint).round(), BLURS - 1).astype(int)
     u = np.floor(hits.along * U_STEPS).astype(int) % U_STEPS
     # Expand |shot - gain * texture|², so that matrix products give every error at once.
-    dots = textures.columns[blur, u] @ flipped.swapaxes(1, 2)
-    powers = textures.powers[blur, u] @ seen.swapaxes(1, 2)
+    dots = shot.textures.columns[blur, u] @ flipped.swapaxes(1, 2)
+    powers = shot.textures.powers[blur, u] @ seen.swapaxes(1, 2)
     gains = _shading(hits, dots, powers)
     counts = 3 * np.maximum(is_seen.sum(1), 1)
     energy = np.einsum("nbc,nbc->n", colors, colors)
@@ -95,7 +212,7 @@ def _shading(hits: Hits, dots: Floats, powers: Floats) -> Floats:
     return gains.clip(DARKEST, BRIGHTEST)[is_first.cumsum() - 1]
 
 
-def refine(shot: ShotColumns, textures: TextureColumns, fit: Fit, steps: tuple[float, ...]) -> Fit:
+def refine(shot: ShotColumns, fit: Fit, steps: tuple[float, ...]) -> Fit:
     """Improve the lens by coordinate descent, with each size of step in turn."""
     cost = fit.cost
     for step in steps:
@@ -103,7 +220,7 @@ def refine(shot: ShotColumns, textures: TextureColumns, fit: Fit, steps: tuple[f
             for sign in 1, -1:
                 start = fit
                 for _ in range(6):
-                    tried = measure(shot, textures, fit.pose, _moved(fit.lens, sign * move))
+                    tried = measure(shot, fit.pose, _moved(fit.lens, sign * move))
                     if (tried_cost := tried.cost) > cost - 1e-5:
                         break
                     fit, cost = tried, tried_cost
@@ -112,25 +229,25 @@ def refine(shot: ShotColumns, textures: TextureColumns, fit: Fit, steps: tuple[f
     return fit
 
 
-def rescan(shot: ShotColumns, textures: TextureColumns, fit: Fit) -> Fit:
+def rescan(shot: ShotColumns, fit: Fit) -> Fit:
     """Try nearby fields of view, since repeating walls give the cost many local minima."""
     moves = np.linspace(-0.06, 0.06, 17)[:, None] * _MOVES[0]
-    tried = (measure(shot, textures, fit.pose, _moved(fit.lens, move)) for move in moves)
+    tried = (measure(shot, fit.pose, _moved(fit.lens, move)) for move in moves)
     return min(tried, key=lambda other: other.cost)
 
 
-def refit_with_pose(shot: ShotColumns, textures: TextureColumns, fit: Fit, pose: Pose) -> Fit:
+def refit_with_pose(shot: ShotColumns, fit: Fit, pose: Pose) -> Fit:
     """Fit another pose, starting from a lens that makes its walls as large as this fit's."""
     ratios = cast(pose, fit.lens.plane, _SCREEN_X).depth / fit.hits.depth
     zoom = float(np.median(ratios).clip(0.1, 10))
     lens = fit.lens._replace(plane=fit.lens.plane / zoom, height=fit.lens.height * zoom)
-    return refine(shot, textures, measure(shot, textures, pose, lens), (0.003,))
+    return refine(shot, measure(shot, pose, lens), (0.003,))
 
 
-def determines_fov(shot: ShotColumns, textures: TextureColumns, fit: Fit) -> bool:
+def determines_fov(shot: ShotColumns, fit: Fit) -> bool:
     """Return whether a clearly wider and a clearly narrower view both fit worse."""
     lenses = (_moved(fit.lens, step * _MOVES[0]) for step in (-0.1, 0.1))
-    others = (measure(shot, textures, fit.pose, lens) for lens in lenses)
+    others = (measure(shot, fit.pose, lens) for lens in lenses)
     return min(other.cost for other in others) > fit.cost + 0.1 * float(fit.areas.sum())
 
 
@@ -151,13 +268,12 @@ def implausibility(plane: Floats | float, height: Floats | float, aspect: float)
 class CoarseSearch:
     """A CoarseSearch tabulates some columns' costs for every texture u and wall height."""
 
-    def __init__(self, shot: ShotColumns, textures: TextureColumns) -> None:
+    def __init__(self, shot: ShotColumns) -> None:
         columns = _SAMPLED[:, None]
         edges = shot.edges(np.tile(_DRAWN_HEIGHTS, (len(_SAMPLED), 1)), 0)
         flat_costs, areas = shot.outside(columns, edges)
-        errors = np.array(
-            [_least_errors(*cut, textures) for cut in zip(*shot.cut(columns, edges), strict=True)]
-        )
+        cuts = zip(*shot.cut(columns, edges), strict=True)
+        errors = np.array([_least_errors(*cut, shot.textures) for cut in cuts])
         costs = (flat_costs[:, None] + areas[:, None] * robust_loss(errors)) / shot.rows
         count = len(_LENS_HEIGHTS)
         padded = np.pad(costs.astype(np.float32), ((0, 0), (0, 0), (count, count)), "edge")

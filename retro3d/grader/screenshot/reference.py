@@ -6,9 +6,9 @@ from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 from retro3d.formats.cub.model import CubMap
 from retro3d.formats.image import Picture
 from retro3d.grader.screenshot.camera import Floats, cast, column_centers
-from retro3d.grader.screenshot.columns import COLUMNS
 from retro3d.grader.screenshot.cropping import mean_color, rgb_channels
 from retro3d.grader.screenshot.diagnosis import Diagnosis
+from retro3d.grader.screenshot.fit import COLUMNS
 
 _PANE_SIDE = 640
 _TOLERANCE = 24  # levels

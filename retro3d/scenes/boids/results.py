@@ -1,7 +1,5 @@
 """Write the race's outcome as CSV tables, and plot it."""
 
-from os import PathLike
-
 import numpy as np
 
 from retro3d.formats.output import atomic_write
@@ -21,7 +19,7 @@ _BANNER_HEIGHT, _BANNER_COLOR = 40, 0x9C2A20
 _PATHS, _CURVE_POINTS = 6, 2000
 
 
-def write_csv(flock: Flock, path: str | PathLike[str]) -> None:
+def write_csv(flock: Flock, path: str) -> None:
     table = np.column_stack([flock.start_speeds, *flock.state[[X, TIME, MAX_HEIGHT, FLAPS]]])
     header = "start_speed,distance,time,max_height,flaps"
     row = "%.9g,%.3f,%.3f,%.3f,%d"
@@ -31,7 +29,7 @@ def write_csv(flock: Flock, path: str | PathLike[str]) -> None:
         np.savetxt(file, table, row, header=header, comments="")
 
 
-def write_series(series: Series, path: str | PathLike[str]) -> None:
+def write_series(series: Series, path: str) -> None:
     with atomic_write(path) as file:
         header = ",".join(series._fields)
         np.savetxt(file, np.column_stack(series), "%.7g", ",", header=header, comments="")

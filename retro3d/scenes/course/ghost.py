@@ -64,7 +64,7 @@ def open_ghost(
 
 
 def _load(entry: SceneEntry, rival: Racer, path: FilePath) -> Ghost[Racer]:
-    from retro3d.replay.ghost import load_recorded_scene  # only a race with a ghost needs it
+    from retro3d.replay.setup import load_recorded_scene  # only a race with a ghost needs it
 
     recording, scene = load_recorded_scene(path, entry)
     ghost_state, rival_state = scene.summarize_state(), rival.summarize_state()

@@ -61,13 +61,9 @@ def draw_rings(frame: Framebuffer, camera: Camera, race: Race) -> None:
         draw_mesh(frame, mesh, camera, center, facing_along(facing), scale=radius)
 
 
-def _length(model: str) -> float:
-    low, high = bundled_model(model).bounds
-    return float(high[2] - low[2])
-
-
 def draw_ghost(frame: Framebuffer, camera: Camera, model: str, ghost: Pose, player: Pose) -> None:
     """Draw the ghost in blue, unless it would block the player's view."""
     ghost_away, player_away = ((at.position - camera.position).length() for at in (ghost, player))
-    if ghost_away > player_away + _length(model) / 2:
+    low, high = bundled_model(model).bounds
+    if ghost_away > player_away + (high[2] - low[2]) / 2:
         draw_mesh(frame, bundled_model(model), camera, *ghost, light=_GHOST_LIGHT)

@@ -1,19 +1,61 @@
-"""The `radar` command and its report."""
+"""The `radar` command: its rule sets, its options, its keys and its report."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from retro3d.bundled import user_or_bundled_file
-from retro3d.controls import describe
+from retro3d.controls import Action, describe
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
-from retro3d.scenes.radar.options import FILES, KEYS, RADIUS_UNIT, RULE_SET, SPEED_UNIT
+from retro3d.scenes.options import Choice, FileNames, Option
+from retro3d.scenes.time_warp import WARP_KEYS
 
 if TYPE_CHECKING:
     from retro3d.scenes.radar.scene import Radar
 
+
+class Rules(NamedTuple):
+    size: tuple[int, int]  # of the airspace and of the window
+    square_hitboxes: bool  # Otherwise they are circles.
+    radius_unit: str
+    layers: frozenset[str]  # These are shown at the start.
+
+
+RULES = {
+    "default": Rules((1950, 1080), False, "pixel", frozenset({"sprites"})),
+    "epitech": Rules((1920, 1080), True, "percent", frozenset({"sprites", "chronometer"})),
+}
+#: Each of these shows or hides the layer of the same name.
+LAYER_KEYS = (
+    Action("hitboxes", ("L",), "hitboxes and tower areas", "a"),
+    Action("sprites", ("S",), "sprites", "b"),
+    Action("grid", ("G",), "collision grid", "x"),
+    Action("chronometer", ("C",), "chronometer", "y"),
+)
+KEYS = (*LAYER_KEYS, *WARP_KEYS)
+
+FILES = Option("files", FileNames(), (), metavar="[SCRIPT]", replay_may_change=True)
+RULE_SET = Option(
+    "rules",
+    Choice(list(RULES)),
+    "default",
+    "epitech is the school's subject: 20x20 boxes, 1920x1080, radii in percent and the timer on.",
+)
+SPEED_UNIT = Option(
+    "speed_unit",
+    Choice(["second", "frame"]),
+    "second",
+    "Speeds are pixels a second, or pixels per 1/60 s; {default} by default.",
+)
+RADIUS_UNIT = Option(
+    "radius_unit",
+    Choice(["pixel", "percent"]),
+    None,
+    "Radii are pixels, or a percentage of the width. By default the rules decide.",
+    derive=lambda options: RULES[options["rules"]].radius_unit,
+)
 _HELP = """\b
 A script has a line for each aircraft and each tower:
   A x_from y_from x_to y_to speed delay

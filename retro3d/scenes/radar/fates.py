@@ -1,7 +1,7 @@
 """Report what became of each aircraft, and its partners: the aircraft that it collided with.
 
-Wrecks are sorted by the instant of their crash and then by x, as in sweep and prune. A wreck's
-partners are taken from those before it, nearest first, and then from those after it.
+Wrecks are sorted by the instant of their crash and then by x, and are searched through a BVH. Where
+a wreck has too many partners, those before it are listed, nearest first, and then those after it.
 """
 
 from typing import Annotated, Any
@@ -19,10 +19,9 @@ from retro3d.scenes.radar.motion import INSTANT
 from retro3d.scenes.radar.traffic import Traffic
 
 MAX_PARTNERS = 32  # A crowd that starts at one point would otherwise fill gigabytes.
-_MAX_SWEEP, _MAX_TESTS = 2048, 96  # Beyond either count for one wreck, a BVH is quicker.
 _NEAR = DIAMETER + 1
 _TIME_MARGIN = 1e-6  # A crash's collisions are all within this many seconds of it.
-_WRECK = record_type(x=float, y=float, instant=np.int64, needs_bvh=bool)
+_WRECK = record_type(x=float, instant=np.int64)
 _Wrecks = Annotated[Records, _WRECK]
 
 
@@ -37,7 +36,7 @@ def list_fates(traffic: Traffic, time: float, lines: list[int]) -> list[dict[str
     fates = np.select(list(conditions.values()), list(conditions), "waiting").tolist()
     times = np.minimum(traffic.ends, time).tolist()
     positions = traffic.positions(np.arange(len(lines)), time)
-    partners = _find_partners(traffic, time, *positions)
+    partners = _find_partners(traffic, time, positions[0])
     rows = enumerate(zip(lines, fates, times, *positions.round(6).tolist(), strict=True))
     return [
         dict(index=n, line=line, fate=fate, time=when, x=x, y=y, partners=partners.get(n, []))  # noqa: C408
@@ -45,26 +44,23 @@ def list_fates(traffic: Traffic, time: float, lines: list[int]) -> list[dict[str
     ]
 
 
-def _find_partners(
-    traffic: Traffic, time: float, xs: NDArray[np.float64], ys: NDArray[np.float64]
-) -> dict[int, list[int]]:
-    """Return the partners of each aircraft that has crashed by `time`, given where all are."""
+def _find_partners(traffic: Traffic, time: float, xs: NDArray[np.float64]) -> dict[int, list[int]]:
+    """Return the partners of each aircraft that has crashed by `time`, given the x of all."""
     crashed = np.flatnonzero(traffic.crashes <= time)
+    if not len(crashed):
+        return {}
     crashed = crashed[np.argsort(traffic.crashes[crashed])]
     instants = np.cumsum(np.diff(traffic.crashes[crashed], prepend=-1) > INSTANT)
     crashed = crashed[np.lexsort((xs[crashed], instants))]
     wrecks = np.zeros(len(crashed), _WRECK)
-    wrecks["x"], wrecks["y"], wrecks["instant"] = xs[crashed], ys[crashed], instants
+    wrecks["x"], wrecks["instant"] = xs[crashed], instants
     world = traffic.world._replace(tracks=traffic.world.tracks[crashed])
     world.tracks["shelter_changes"] = -np.inf  # The cached shelters are those of a later time.
+    times, everyone = world.tracks["crash"], np.arange(len(crashed))
+    proxies = make_proxies(world, everyone, times - _TIME_MARGIN, times + _TIME_MARGIN)
+    world.tracks["shelter_changes"] = -np.inf
     found = np.full((len(crashed), MAX_PARTNERS), NOBODY, np.int32)
-    traffic.work += _sweep(world, wrecks, found)
-    if wrecks["needs_bvh"].any():
-        crowded = np.flatnonzero(np.isin(instants, instants[wrecks["needs_bvh"]]))
-        times = world.tracks["crash"][crowded]
-        proxies = make_proxies(world, crowded, times - _TIME_MARGIN, times + _TIME_MARGIN)
-        world.tracks["shelter_changes"] = -np.inf
-        traffic.work += _search_bvh(world, build_bvh(world, proxies), wrecks, found)
+    traffic.work += _search_bvh(world, build_bvh(world, proxies), wrecks, found)
     counts = np.count_nonzero(found != NOBODY, axis=1)
     partners, ends = crashed[found[found != NOBODY]].tolist(), np.cumsum(counts)
     rows = zip(crashed.tolist(), (ends - counts).tolist(), ends.tolist(), strict=True)
@@ -72,51 +68,20 @@ def _find_partners(
 
 
 @helper
-def _collided(world: World, n: int, other: int) -> bool:
+def _collided(world: World, wrecks: _Wrecks, n: int, other: int) -> bool:
+    a, b = wrecks[n], wrecks[other]
+    if other == n or a.instant != b.instant or abs(a.x - b.x) > _NEAR:
+        return False
     track = world.tracks[n]
     return bool(time_of_impact(world, track, world.tracks[other], 0.0) <= track.crash + INSTANT)
 
 
-@helper
-def _is_near_in_time_and_x(wrecks: _Wrecks, n: int, other: int) -> bool:
-    a, b = wrecks[n], wrecks[other]
-    return bool(a.instant == b.instant and abs(a.x - b.x) <= _NEAR)
-
-
-@kernel
-def _sweep(world: World, wrecks: _Wrecks, found: Array2D[np.int32]) -> int:
-    """Look for partners on both sides of each wreck. Return the count of wrecks looked at."""
-    work = 0
-    for n in range(len(wrecks)):
-        count = swept = tests = 0
-        for step in (-1, 1):
-            other = n + step
-            while 0 <= other < len(wrecks) and count < MAX_PARTNERS:
-                if not _is_near_in_time_and_x(wrecks, n, other):
-                    break
-                if swept == _MAX_SWEEP or tests == _MAX_TESTS:
-                    wrecks[n].needs_bvh = True
-                    break
-                if abs(wrecks[other].y - wrecks[n].y) <= _NEAR:
-                    tests += 1
-                    if _collided(world, n, other):
-                        found[n, count] = other
-                        count += 1
-                other += step
-                swept += 1
-        work += swept
-    return work
-
-
 @kernel
 def _search_bvh(world: World, bvh: Bvh, wrecks: _Wrecks, found: Array2D[np.int32]) -> int:
-    """Find what each abandoned sweep would have found. Return the count of nodes visited."""
+    """Fill each wreck's row of `found` with its partners. Return the count of nodes visited."""
     work = 0
-    for index in range(len(bvh.proxies)):
-        proxy = bvh.proxies[index]
-        n = int(proxy.track)
-        bvh.stack[0] = ROOT
-        depth = 1 if wrecks[n].needs_bvh else 0
+    for n in range(len(wrecks)):
+        bvh.stack[0], depth = ROOT, 1
         while depth:
             depth -= 1
             work += 1
@@ -124,31 +89,28 @@ def _search_bvh(world: World, bvh: Bvh, wrecks: _Wrecks, found: Array2D[np.int32
             # Skip a node that can't improve on the partners so far, or that is out of reach.
             if _min_rank(bvh, node, n) >= _rank(found[n, -1], n):
                 continue
-            if impact_bound(world, proxy, bvh.nodes[node], np.inf) == np.inf:
+            if impact_bound(world, bvh.proxies[n], bvh.nodes[node], np.inf) == np.inf:
                 continue
             if node < len(bvh.leaves):
                 left_first = _min_rank(bvh, 2 * node, n) <= _min_rank(bvh, 2 * node + 1, n)
                 depth = push_children(bvh.stack, depth, node, left_first)
                 continue
-            for member in bvh.leaves[node - len(bvh.leaves)]:
-                other = int(bvh.proxies[member].track)
-                is_candidate = other != n and _is_near_in_time_and_x(wrecks, n, other)
-                if is_candidate and _collided(world, n, other):
-                    _insert_by_rank(found[n], other, n)
+            for other in bvh.leaves[node - len(bvh.leaves)]:
+                if _collided(world, wrecks, n, other):
+                    _insert_by_rank(found[n], int(other), n)
     return work
 
 
 @helper
 def _rank(other: int, n: int) -> float:
-    """Return the order in which a sweep from wreck `n` comes to `other`."""
+    """Return where `other` comes in the list of wreck `n`'s partners. The lowest is first."""
     return np.inf if other == NOBODY else float(n - other if other <= n else other)
 
 
 @helper
 def _min_rank(bvh: Bvh, node: int, n: int) -> float:
     """Return a lower bound on the ranks of the wrecks in a node."""
-    lowest = int(bvh.proxies[bvh.nodes[node].min_proxy].track)
-    highest = int(bvh.proxies[bvh.nodes[node].max_proxy].track)
+    lowest, highest = int(bvh.nodes[node].min_proxy), int(bvh.nodes[node].max_proxy)
     return _rank(lowest if lowest > n else min(highest, n), n)
 
 

@@ -13,8 +13,8 @@ from retro3d.formats.source import Files
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP, Scene, check_blend, check_dt
 from retro3d.scenes.radar import view
+from retro3d.scenes.radar.entry import KEYS, LAYER_KEYS, RADIUS_UNIT, RULE_SET, RULES, SPEED_UNIT
 from retro3d.scenes.radar.fates import list_fates
-from retro3d.scenes.radar.options import KEYS, LAYER_KEYS, RADIUS_UNIT, RULE_SET, RULES, SPEED_UNIT
 from retro3d.scenes.radar.sounds import play_sounds
 from retro3d.scenes.radar.traffic import Traffic
 from retro3d.scenes.summary import hash_integers, weighted_sum

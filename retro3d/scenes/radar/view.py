@@ -1,6 +1,6 @@
 """Draw the world map, the traffic on it and the HUD."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,8 @@ from retro3d.gfx.draw2d.shapes import draw_lines, ellipse_segments
 from retro3d.gfx.draw2d.sprites import Sprite, draw_sprites, sized_sprite
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.radar.collisions import BOX_SIDE, DIAMETER
+from retro3d.scenes.radar.entry import Rules
 from retro3d.scenes.radar.grid import CELL_SIZE
-from retro3d.scenes.radar.options import Rules
 from retro3d.scenes.radar.traffic import Traffic
 from retro3d.ui.layout import MARGIN, RIGHT, TOP, anchor, draw_labels
 
@@ -114,11 +114,6 @@ def _outline(width: int, height: int, is_square: bool, opacity: int) -> Sprite:
     return Sprite(rgba)
 
 
-@cache
-def _land_mask() -> NDArray[np.uint8]:
-    return np.rint(read_gray(ASSETS / "world.png") * 255).astype(np.uint8)
-
-
 @lru_cache(maxsize=12)
 def _world_map(
     width: int, height: int, rect: Rect, airspace: tuple[int, int], with_grid: bool
@@ -126,7 +121,8 @@ def _world_map(
     """Return the pixels of a frame of this size, with the map in `rect`."""
     from PIL import Image
 
-    land = Image.fromarray(_land_mask()).resize((rect.width, rect.height), Image.Resampling.HAMMING)
+    mask = np.rint(read_gray(ASSETS / "world.png") * 255).astype(np.uint8)
+    land = Image.fromarray(mask).resize((rect.width, rect.height), Image.Resampling.HAMMING)
     inside = Framebuffer(rect.width, rect.height)
     inside.pixels = gradient(np.arange(256), {24: _SEA, 160: _COAST, 255: _LAND})[np.asarray(land)]
     if with_grid:

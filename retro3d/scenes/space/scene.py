@@ -19,8 +19,8 @@ from retro3d.scenes.course.sounds import play_race_sounds
 from retro3d.scenes.options import INVERT_Y, SENSITIVITY
 from retro3d.scenes.space import view
 from retro3d.scenes.space.backdrop import Backdrop
+from retro3d.scenes.space.entry import ENTRY, HANDLING, NO_MOUSE
 from retro3d.scenes.space.landmarks import STATION, lay_rings, rival_pose
-from retro3d.scenes.space.options import HANDLING, NO_MOUSE, make_entry
 from retro3d.scenes.space.ship import ChaseCamera, Handling, Ship
 from retro3d.scenes.space.sounds import play_engines
 from retro3d.scenes.space.trail import Trail
@@ -69,7 +69,7 @@ class Space(Scene):
         self.race = Race(lay_rings(seed), ends_at_last_ring=True) if COURSE.check(course) else None
         self.ghost: Ghost[Space] | None = None
         self.restart()
-        self.ghost = open_ghost(GHOST.check(ghost), make_entry(Space), self, source or Files())
+        self.ghost = open_ghost(GHOST.check(ghost), ENTRY, self, source or Files())
 
     def restart(self) -> None:
         self.ship, self.seconds, self._ticker = Ship(self._handling), 0.0, Ticker()

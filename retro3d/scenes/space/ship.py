@@ -16,7 +16,7 @@ _CAMERA_OFFSET, _CAMERA_AIM = Vector(0.0, 1.0, 3.0), Vector(0.0, 0.0, -25.0)
 
 
 class Handling(NamedTuple):
-    """These numbers tune the ship. options.py describes each, and has its default."""
+    """These numbers tune the ship. entry.py describes each, and has its default."""
 
     speed: float
     turn_rate: float
