@@ -82,6 +82,14 @@ def test_a_shadow_on_a_slope_matches_a_plain_version(seed):
     assert abs(frame.to_rgb()[..., 0] - expected)[1:-1, 1:-1].max() <= 2
 
 
+def test_a_shadow_seen_from_above_is_not_cut_off():
+    frame, camera = Framebuffer(120, 120), looking((0, 12, 0.01))
+    draw_mesh(frame, FLOOR, camera)
+    draw_shadow(frame, camera, (0, 0, 0), 2, opacity=1)
+    x, _, z = points_of(frame, camera)
+    assert frame.to_rgb()[np.hypot(x, z) < 1.9].max() < 255
+
+
 @pytest.mark.parametrize("roll", [0, 70])
 def test_a_shadow_falls_on_both_levels_of_a_step_but_not_on_its_wall(roll):
     frame, camera = Framebuffer(160, 120), looking((1, 2.5, 4), roll=roll)
