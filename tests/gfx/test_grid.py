@@ -158,6 +158,13 @@ def test_a_texture_is_upright_and_reads_left_to_right(heading, pitch):
     assert (image[10, 20], image[10, 40], image[30, 30]) == (0, 1, 2)
 
 
+def test_a_door_turns_to_span_walls_that_are_built_beside_it():
+    grid = flat(["...", ".D.", "..."])
+    assert grid.ray((0.5, 0.5, 1.4), (1, 0, 0)) is None
+    grid[1, 0] = "#"
+    assert grid.ray((0.5, 0.5, 1.4), (1, 0, 0)).distance == pytest.approx(1, abs=1e-4)
+
+
 def test_a_panorama_wraps_once_around_the_horizon():
     texels = np.repeat(np.eye(3, dtype=np.uint8) * 255, 20, axis=0)[None].repeat(8, axis=0)
     grid = r.Grid(["."], sky=r.Texture(texels))
@@ -300,9 +307,7 @@ def test_a_mazes_depth_matches_its_camera(name, monkeypatch):
     expected = r.Framebuffer(*SIZE)
     camera = maze.camera(frame, 0.5)
     raycaster = maze.view.grid._raycaster
-    per_pixel.draw_per_pixel(
-        expected, raycaster, camera.position + type(camera.position)(1, 0, 1), camera
-    )
+    per_pixel.draw_per_pixel(expected, raycaster, camera.position + r.Vector(1, 0, 1), camera)
     assert (~np.isclose(frame.depth, expected.depth, rtol=1e-3)).sum() <= 2
     assert maze.light_at(camera.position, camera) > 0
 

@@ -138,9 +138,21 @@ def collisions():
     return frame
 
 
+def tilted_grid():
+    """The camera is rolled, and sees a door, a lamp, a floor tile, walls' tops and the sky."""
+    rows = ["#####", "#*D~#", "#####"]
+    grid = retro3d.Grid(rows, sky=0x4080E0, lamps={"*": 0xFFC080}, floors={"~": 0x2040C0})
+    frame, camera = retro3d.Framebuffer(*SIZE), retro3d.Camera(110, (1.2, 1.3, 1.6))
+    camera.look_at((3, 0.3, 1.5), up=(0, 1, 0.2))
+    grid.move_door(2, 1, 0.4)
+    retro3d.draw_grid(frame, grid, camera)
+    return frame
+
+
 FRAMES = {
     "collisions": collisions,
     "flip": flip_map,
+    "grid": tilted_grid,
     "shadow": shadow_under_a_sky,
     "shapes": shapes_upscaled,
     "textures": textured_floors,

@@ -37,7 +37,10 @@ class VisibleProps(NamedTuple):
 
 
 def orient_doors(shapes: Array2D[np.uint8]) -> None:
-    """Turn each door to span the gap between its posts: walls, or failing that other doors."""
+    """Turn each door to span the gap between its posts: walls, or failing that other doors.
+
+    The array's outermost cells only serve as posts.
+    """
     post = np.array([0, 0, 1, 1, 2], np.uint8)[shapes]  # how well each cell serves as a post
     ys, xs = np.nonzero(post[1:-1, 1:-1] == 1)
     ys, xs = ys + 1, xs + 1

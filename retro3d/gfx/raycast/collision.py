@@ -1,4 +1,4 @@
-"""What rays and balls meet in a grid: just the walls, doors, floor and ceiling that are drawn."""
+"""Find what rays and balls meet in a grid: the walls, doors, floor and ceiling that are drawn."""
 
 import math
 from itertools import product

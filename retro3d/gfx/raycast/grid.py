@@ -1,4 +1,4 @@
-"""Grid and `draw_grid`, the raycaster's public face. docs/grid.md is their manual."""
+"""Grid and `draw_grid`, the raycaster's public API. docs/grid.md is their manual."""
 
 import math
 import textwrap
@@ -14,7 +14,6 @@ from retro3d.argument_errors import public
 from retro3d.errors import check_int, check_range
 from retro3d.formats.image import Picture
 from retro3d.geometry.camera import Camera
-from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import BLACK, WHITE, Color, mix, parse_color
 from retro3d.gfx.framebuffer import Framebuffer
@@ -149,8 +148,7 @@ class Grid(GridSolid):
             return
         cells.tiles[index], cells.shapes[index], cells.slides[index] = tile, self._shapes[tile], 0
         self._openness.pop(index, None)
-        if self._shapes[tile] == PANEL_ALONG_X:
-            orient_doors(cells.shapes[y - 1 : y + 2, x - 1 : x + 2])
+        orient_doors(cells.shapes[max(y - 2, 0) : y + 3, max(x - 2, 0) : x + 3])
         if lighting:
             lighting.cells[index] = self._lamps[tile]
 
@@ -290,8 +288,8 @@ def _checked_point(name: str, point: Vector) -> Vector:
 
 
 def _checked_camera(camera: Camera) -> Camera:
-    """Return a copy whose position is a Vector in range, and whose orientation has length 1."""
-    orientation = Quaternion(*map(float, camera.orientation))
+    """Return a copy whose position is in range, and whose orientation has length 1."""
+    orientation = camera.orientation
     check_range("camera.orientation's length", math.hypot(*orientation), 1e-9, 1e9)
     return Camera(
         camera.fov, _checked_point("camera.position", camera.position), orientation.unit()

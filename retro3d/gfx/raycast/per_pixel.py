@@ -118,7 +118,7 @@ class _Hits(NamedTuple):
 def draw_per_pixel(
     frame: Framebuffer, raycaster: Raycaster, position: Vector, camera: Camera
 ) -> None:
-    """Fill every pixel and depth. The position counts the ring, and the materials are lit."""
+    """Fill every pixel and depth. `position` is the camera's, in the arrays' coordinates."""
     x, y, z = position
     raycaster.light_around(x, z, MAX_DISTANCE)
     rays = view_rays(frame, camera)
