@@ -29,6 +29,7 @@ from retro3d.kernels.simd import (
     gather,
     load,
     maximum,
+    minimum,
     mix_colors,
     ramp,
     square_root,
@@ -141,7 +142,7 @@ def _darken(
             # Leave out walls, where the blob would be a streak, and undersides. Beside an edge,
             # the neighbors on one side belong to another surface, so try both sides.
             flatness = maximum(
-                _normal_y(inv_depth, rays, x, y, -1), _normal_y(inv_depth, rays, x, y, 1)
+                _normal_y(inv_depth, rays, x, y, 0), _normal_y(inv_depth, rays, x, y, 1)
             )
             weight = weight * clamp((flatness - _STEEPEST) / (_STEEP - _STEEPEST), 0.0, 1.0)
             colors = mix_colors(load(pixels, offset, count), blob.color, gray(weight))
@@ -169,19 +170,26 @@ def _coverage(rays: Rays, blob: _Blob, x: int, y: int, depths: Lanes) -> Lanes:
 
 
 @helper
-def _normal_y(inv_depth: Array2D[np.float32], rays: Rays, x: int, y: int, step: int) -> Lanes:
-    """Return the y of eight pixels' unit normals, from their neighbors `step` right and down.
+def _normal_y(inv_depth: Array2D[np.float32], rays: Rays, x: int, y: int, side: int) -> Lanes:
+    """Return the y of eight pixels' unit normals, from their neighbors on one side.
 
+    A `side` of 0 is left and up, and 1 is right and down.
     On a plane, inv_depth is the dot product of the view ray and one vector, which is the normal
     over the plane's distance, pointing away. So the slopes of inv_depth give that vector.
     """
     height, width = inv_depth.shape
-    columns, next_row = clamp(ramp() + x, 0, width - 1), min(max(y + step, 0), height - 1)
+    columns = clamp(ramp() + x, 0, width - 1)
     here = gather(inv_depth, columns, y * width)
-    ddx = (gather(inv_depth, clamp(columns + step, 0, width - 1), y * width) - here) * step
-    ddy = (gather(inv_depth, columns, next_row * width) - here) * step
 
-    # Find its components along the camera's right, down and forward axes.
+    # Take differences between pairs of pixels. At the frame's border a pair moves inwards.
+    rights = minimum(maximum(columns + side, 1), width - 1)
+    lefts = maximum(rights - 1, 0)
+    lower = min(max(y + side, 1), height - 1)
+    upper = max(lower - 1, 0)
+    ddx = gather(inv_depth, rights, y * width) - gather(inv_depth, lefts, y * width)
+    ddy = gather(inv_depth, columns, lower * width) - gather(inv_depth, columns, upper * width)
+
+    # Find the vector's components along the camera's right, down and forward axes.
     pixel_width, pixel_height = _length(rays.ddx), _length(rays.ddy)
     middle_x, middle_y = (width - 1) / 2, (height - 1) / 2
     right = ddx * (1 / pixel_width)

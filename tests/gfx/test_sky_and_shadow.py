@@ -79,7 +79,14 @@ def test_a_shadow_on_a_slope_matches_a_plain_version(seed):
     fade = (1 - ((y - height) / np.where(y > height, radii.max(), 4)) ** 2).clip(0, 1)
     expected = 255 * (1 - 0.8 * t * t * (3 - 2 * t) * fade) * (frame.depth > 0)
     assert expected[frame.depth > 0].min() < 120
-    assert abs(frame.to_rgb()[..., 0] - expected)[1:-1, 1:-1].max() <= 2
+    assert abs(frame.to_rgb()[..., 0] - expected).max() <= 2
+
+
+def test_a_wall_stays_clear_at_the_frames_border():
+    frame, camera = Framebuffer(40, 30), looking((0, 2, 3), (0, 0, 1))
+    draw_mesh(frame, Mesh.box((90, 90, 2)), camera)
+    draw_shadow(frame, camera, (0, 2, 1), 5)
+    assert frame.to_rgb().min() == 255
 
 
 def test_a_shadow_seen_from_above_is_not_cut_off():
