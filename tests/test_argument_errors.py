@@ -64,6 +64,7 @@ CALLS = {
     "draw_sky": (r.draw_sky, IN_3D),
     "draw_shadow": (r.draw_shadow, IN_3D | {"position": (0, 0, 0)}),
     "Model": (r.Model.load, {"path": ASSETS / "models/lighthouse.glb"}),
+    "pose": (r.Model.load(ASSETS / "models/ship.glb").pose, {"clip": None, "seconds": 0.5}),
     "Sound": (r.Sound, {"source": np.zeros(9)}),
     "tone": (r.Sound.tone, {"pitch": 440, "seconds": 0.01}),
     "fill_rect": (

@@ -15,17 +15,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numba
-import numpy as np
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
-Value = TypeVar("Value")
 _PACKAGE = Path(__file__).resolve().parents[1]
 _IMPORT = re.compile(r"^from retro3d([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _MAX_OTHER_FOLDERS = 3
@@ -98,16 +96,6 @@ def _write(path: Path, value: Any) -> None:
         partial.replace(path)
     with suppress(OSError):
         partial.unlink()
-
-
-def read_once(reader: Callable[[Path], Value], path: Path) -> Value:
-    """Return `reader(path)` for a bundled file, from the cache if neither has changed."""
-    code = source_digest(Path(sys.modules[reader.__module__].__file__ or "").resolve())
-    source = _digest(code.encode() + path.read_bytes())
-    cached = cache_folder() / f"{path.name}-{source}-{np.__version__}"
-    if (value := _read(cached)) is None:
-        _write(cached, value := reader(path))
-    return cast(Value, value)
 
 
 class KernelCache(NullCache):

@@ -8,6 +8,6 @@ from pathlib import Path
 # `extremes` is first, since it measures its children's memory.
 PARTS = "extremes maze game triangles sprites costs fight flight land models compare diff sound"
 
-for name in sys.argv[1:] or [*PARTS.split(), "collision", "grid", "scale", "startup"]:
+for name in sys.argv[1:] or [*PARTS.split(), "animation", "collision", "grid", "scale", "startup"]:
     with tempfile.TemporaryDirectory() as folder:
         import_module(f"tests.bench.{name}").run(Path(folder))

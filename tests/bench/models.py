@@ -31,7 +31,7 @@ def run(folder):
         mesh.export(path := folder / f"torus.{ending}")
         start = time.perf_counter()
         viewer = retro3d.Viewer(path)
-        viewer.view.prepare(viewer.style, viewer.up)
+        viewer.view.prepare(viewer._shown())
         loaded = time.perf_counter() - start
         drawn = race(lambda viewer=viewer: viewer.draw(frame) or frame.pixels)[0]
         row(ending.upper(), path.stat().st_size // 2**20, f"{loaded:.1f}", ms(drawn))

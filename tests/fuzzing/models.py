@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import retro3d
+from tests.formats.gltf_support import puppet
 from tests.formats.test_model_exports import RGB, binary_stl, ply, text_stl
 from tests.formats.test_models import gltf, obj
 from tests.fuzzing import damaged, read
@@ -15,7 +16,9 @@ def _show(path):
         model = retro3d.Model.load(path)
     camera = retro3d.Camera()
     camera.fit(model.bounds)
-    retro3d.draw_model(retro3d.Framebuffer(33, 21), model, camera)
+    poses = [model.pose(clip, 0.3, blend=(clip, 7, 0.5)) for clip in model.animations]
+    for each in model, model.pose(hide=model.parts[:1]), *poses:
+        retro3d.draw_model(retro3d.Framebuffer(33, 21), each, camera)
 
 
 def fuzz_model(write, rng):
@@ -28,6 +31,7 @@ def fuzz_model(write, rng):
 TARGETS = {
     "obj": partial(fuzz_model, obj),
     "gltf": partial(fuzz_model, gltf),
+    "gltf-animated": partial(fuzz_model, puppet),
     "glb": partial(fuzz_model, partial(gltf, "a.glb")),
     "ply": partial(fuzz_model, partial(ply, ["4 0 1 2 3 255 0 0", "3 0 1 2 0 9 0"], RGB)),
     "stl": lambda rng: fuzz_model(rng.choice([binary_stl, text_stl]), rng),

@@ -17,6 +17,7 @@ from retro3d.geometry.collision import box_triangles
 from retro3d.geometry.placement import Rect
 from retro3d.gfx.mesh.texture import Texture
 from retro3d.gfx.post.resample import upscale
+from tests.formats.gltf_support import puppet
 from tests.scenes.fight_support import fight_in
 from tests.support import hold, press
 
@@ -104,6 +105,15 @@ def shadow_under_a_sky():
     return frame
 
 
+def posed_puppet():
+    frame = retro3d.Framebuffer(*SIZE)
+    with tempfile.TemporaryDirectory() as folder:
+        model = retro3d.Model.load(puppet(Path(folder, "puppet.gltf")))
+    posed = model.pose("Wave", 0.6, blend=("Lean", 1.5, 0.4))
+    retro3d.draw_model(frame, posed, retro3d.Camera(60, (0, 1.4, 5)))
+    return frame
+
+
 def save_pile_up(path):
     """Many aircraft meet at one point, and the report asks who hit whom."""
     script = path.with_suffix(".rdr")
@@ -150,6 +160,7 @@ def tilted_grid():
 
 
 FRAMES = {
+    "animation": posed_puppet,
     "collisions": collisions,
     "flip": flip_map,
     "grid": tilted_grid,

@@ -78,18 +78,3 @@ def test_folders_out_of_use_are_deleted(monkeypatch):
     own = kernel_cache.cache_folder.__wrapped__().name
     kept = {own, "kernels-of-my-own", *list(days_unused)[:3]}
     assert {path.name for path in Path().iterdir()} == kept
-
-
-def test_a_bundled_file_is_read_again_only_when_it_changes(monkeypatch):
-    monkeypatch.setattr(kernel_cache, "cache_folder", Path.cwd)
-    reads, path = [], Path("a.txt")
-
-    def reader(path):
-        reads.append(path.read_text())
-        return reads[-1]
-
-    reader.__module__ = kernel_cache.__name__
-    for text in "one", "one", "two":
-        path.write_text(text)
-        assert kernel_cache.read_once(reader, path) == text
-    assert reads == ["one", "two"]

@@ -6,6 +6,7 @@ import trimesh
 from PIL import Image, ImageSequence
 
 from retro3d import Controls, FileError, Viewer
+from tests.formats.gltf_support import puppet
 from tests.support import hold, press, render
 
 
@@ -82,3 +83,42 @@ def test_a_gif_is_one_seamless_turn(cli):
     # The seam may happen to be the largest step. A repeated or skipped frame stands out more.
     assert 0.8 * changes[1:].min() < changes[0] < 1.2 * changes[1:].max()
     assert np.abs(frames[0] - frames[120]).mean() > 2 * changes.max()
+
+
+def test_clips_are_listed_and_the_keys_go_through_them():
+    viewer = Viewer(puppet())
+    assert viewer.notes == ["Animations: Wave (1.00 s), Lean (2.00 s)", "Parts: Sword, Arm"]
+    played = []
+    for action in "next_clip", "next_clip", "next_clip", "previous_clip":
+        press(viewer, action)
+        played.append(viewer.clip)
+    assert played == ["Lean", None, "Wave", None]
+
+
+@pytest.mark.parametrize("style", ["textured", "flat", "wireframe"])
+def test_a_clip_plays_in_every_style(style):
+    for clip, moves in ("Wave", True), ("none", False):
+        viewer = Viewer(puppet(), style, clip=clip)
+        press(viewer, "spin")
+        assert (render(viewer) != render(hold(viewer, 0.4))).any() == moves
+
+
+def test_a_pose_is_centered_and_stood_up_as_the_model_at_rest_is():
+    viewer = Viewer(puppet(), up="z")
+    model = viewer.view.prepare(viewer._shown())[0]
+    assert model.pose().bounds == pytest.approx(model.bounds, abs=1e-6)
+
+
+@pytest.mark.parametrize(("seconds", "turns"), [(0.7, 1), (3.4, 2), (23, 3)])
+def test_a_clip_ends_together_with_the_loop(seconds, turns):
+    viewer = Viewer(puppet(seconds=seconds))
+    assert viewer.loop_steps == 480 * turns
+    early = render(hold(viewer, 0.2))
+    assert (render(hold(viewer, 8 * turns, rate=2)) != early).mean() < 0.001
+
+
+def test_parts_are_hidden_and_unknown_names_refused(cli):
+    assert (render(Viewer(puppet(), hide="Sword")) != render(Viewer(puppet()))).any()
+    assert cli("view", puppet(), "--hide", "Sword, Arm", "--save", "a.png").code == 0
+    for option in "--clip", "--hide":
+        assert cli("view", puppet(), option, "Jump", "--save", "a.png").code == 2

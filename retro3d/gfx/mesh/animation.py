@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from retro3d.errors import check_range, shorten
 from retro3d.formats.models.parts import Part
-from retro3d.formats.models.skeleton import CHANNEL
+from retro3d.formats.models.skeleton import CHANNEL, Skeleton
 from retro3d.geometry.vector import ORIGIN
 from retro3d.gfx.mesh.clusters import GEOMETRY, Geometry
 from retro3d.gfx.mesh.commands import FLOAT32, MESH, Packed
@@ -79,7 +79,7 @@ class Rig:
     """A Rig holds what all the poses of one model share."""
 
     def __init__(self, parts: Sequence[Part], make_mesh: Callable[[Part], Mesh]) -> None:
-        self._parts, self._make_mesh = parts, make_mesh
+        self.parts, self._make_mesh = parts, make_mesh
         self.skeleton = parts[0].bindings[0].skeleton
         self._skin_sets: dict[frozenset[str], list[_SkinnedMesh]] = {}
 
@@ -97,12 +97,6 @@ class Rig:
         # A clip's length is a float32, so the end as somebody types it may lie a little past it.
         wraps = loop and length > 0 and not 0 <= seconds <= length * (1 + 1e-6)
         return Moment(channels, seconds % length if wraps else seconds)
-
-    def part_names(self, hidden: frozenset[str]) -> list[str]:
-        """Return the names of the nodes that have faces, without those that are hidden."""
-        is_shown = self._shown_nodes(hidden)
-        nodes = sorted({binding.node for part in self._parts for binding in part.bindings})
-        return list(dict.fromkeys(self.skeleton.names[node] for node in nodes if is_shown[node]))
 
     def pose(
         self, first: Moment, second: Moment, weight: float, hidden: frozenset[str]
@@ -122,26 +116,40 @@ class Rig:
         meshes = [each.pose(properties[0], matrices, bounds) for each in skinned]
         return meshes, bounds if bounds[0, 0] < math.inf else np.zeros((2, 3))
 
-    def _shown_nodes(self, hidden: frozenset[str]) -> list[bool]:
-        """Return whether each node is shown. Hiding one hides its children too."""
-        is_shown = [True]
-        for name, parent in zip(
-            self.skeleton.names[1:], self.skeleton.nodes.parents[1:], strict=True
-        ):
-            is_shown.append(is_shown[parent] and name not in hidden)
-        return is_shown
-
     def _skinned_meshes(self, hidden: frozenset[str]) -> list[_SkinnedMesh]:
         for name in hidden.difference(filter(None, self.skeleton.names)):
-            raise unknown_name("hide", name, self.part_names(frozenset()))
-        is_shown, skinned = self._shown_nodes(hidden), []
-        for part in self._parts:
+            raise unknown_name("hide", name, part_names(self.parts))
+        is_shown, skinned = _shown_nodes(self.skeleton, hidden), []
+        for part in self.parts:
             counts = [binding.face_count for binding in part.bindings]
             kept = np.repeat([is_shown[binding.node] for binding in part.bindings], counts)
             if kept.any():
                 rest = self._make_mesh(part._replace(faces=part.faces[kept]))
                 skinned.append(_SkinnedMesh(part, rest))
         return sorted(skinned, key=lambda each: is_blended(each.rest))
+
+
+def clip_lengths(parts: Sequence[Part]) -> dict[str, float]:
+    clips = parts[0].bindings[0].skeleton.clips if parts[0].bindings else {}
+    return {name: clip.seconds for name, clip in clips.items()}
+
+
+def part_names(parts: Sequence[Part], hidden: frozenset[str] = frozenset()) -> list[str]:
+    """Return the names of the nodes that have faces, without those that are hidden."""
+    if not parts[0].bindings:
+        return []
+    skeleton = parts[0].bindings[0].skeleton
+    is_shown = _shown_nodes(skeleton, hidden)
+    nodes = sorted({binding.node for part in parts for binding in part.bindings})
+    return list(dict.fromkeys(skeleton.names[node] for node in nodes if is_shown[node]))
+
+
+def _shown_nodes(skeleton: Skeleton, hidden: frozenset[str]) -> list[bool]:
+    """Return whether each node is shown. Hiding one hides its children too."""
+    is_shown = [True]
+    for name, parent in zip(skeleton.names[1:], skeleton.nodes.parents[1:], strict=True):
+        is_shown.append(is_shown[parent] and name not in hidden)
+    return is_shown
 
 
 def unknown_name(argument: str, name: object, known: Iterable[str]) -> ValueError:

@@ -11,7 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from retro3d.argument_errors import public
 from retro3d.errors import check_range
 from retro3d.formats.models.parts import ModelMaterial, Part, bounding_box
-from retro3d.gfx.mesh.animation import AT_REST, Rig, is_blended, unknown_name
+from retro3d.gfx.mesh.animation import (
+    AT_REST,
+    Rig,
+    clip_lengths,
+    is_blended,
+    part_names,
+    unknown_name,
+)
 from retro3d.gfx.mesh.mesh import Mesh
 from retro3d.gfx.mesh.texture import Texture
 
@@ -61,13 +68,12 @@ class Model:
     @property
     def animations(self) -> dict[str, float]:
         """Return the name of each animation clip, with its length in seconds."""
-        clips = self._rig.skeleton.clips if self._rig else {}
-        return {name: clip.seconds for name, clip in clips.items()}
+        return clip_lengths(self._rig.parts) if self._rig else {}
 
     @property
     def parts(self) -> list[str]:
         """Return the names of the parts that `pose` can hide."""
-        return self._rig.part_names(self._hidden) if self._rig else []
+        return part_names(self._rig.parts, self._hidden) if self._rig else []
 
     def pose(
         self,
@@ -91,17 +97,16 @@ class Model:
             return self
         first, second = rig.moment(clip, seconds, loop), AT_REST
         if blend is not None:
-            second = rig.moment(other_clip, other_seconds, loop)
             weight = check_range("blend's weight", weight, 0, 1)
+            second = rig.moment(other_clip, other_seconds, loop)
         meshes, bounds = rig.pose(first, second, weight, hidden)
         posed = Model.__new__(Model)
         vars(posed).update(vars(self), meshes=meshes, bounds=bounds, _hidden=hidden)
         return posed
 
 
-def model_of(parts: Sequence[Part], make_mesh: Callable[[Part], Mesh] | None = None) -> Model:
+def model_of(parts: Sequence[Part], make_mesh: Callable[[Part], Mesh]) -> Model:
     """Return a model of a file's parts, which can be posed if they are bound to a skeleton."""
-    make_mesh = make_mesh or mesh_maker(parts)
     model = Model(map(make_mesh, parts))
     model.bounds = bounding_box(parts)
     model._rig = Rig(parts, make_mesh) if parts[0].bindings else None

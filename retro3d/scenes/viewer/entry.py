@@ -5,7 +5,7 @@ from typing import Any
 from retro3d.formats.source import Files
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
-from retro3d.scenes.viewer.options import BILINEAR, FILES, STYLE, SUFFIXES, UP
+from retro3d.scenes.viewer.options import BILINEAR, CLIP, FILES, HIDE, STYLE, SUFFIXES, UP
 
 
 def _build(seed: int, source: Files, files: tuple[str, ...], **options: Any) -> Scene:
@@ -22,7 +22,7 @@ ENTRY = SceneEntry(
     summary="Look at an OBJ, glTF, STL or PLY model.",
     example="retro3d view --res psx --dither",
     build=_build,
-    options=(FILES, STYLE, UP, BILINEAR),
-    epilog="--save turn.gif writes one seamless turn.",
+    options=(FILES, STYLE, UP, BILINEAR, CLIP, HIDE),
+    epilog="--save turn.gif writes a seamless loop. Animations and parts are listed at the start.",
     suffixes=SUFFIXES,
 )
