@@ -6,7 +6,7 @@ import trimesh
 from PIL import Image, ImageSequence
 
 from retro3d import Controls, FileError, Viewer
-from tests.formats.gltf_support import puppet
+from tests.formats.gltf_support import Gltf, puppet
 from tests.support import hold, press, render
 
 
@@ -93,6 +93,12 @@ def test_clips_are_listed_and_the_keys_go_through_them():
         press(viewer, action)
         played.append(viewer.clip)
     assert played == ["Lean", None, "Wave", None]
+
+
+def test_the_plainest_idle_clip_plays_first():
+    file, names = Gltf(), ["Attack", "Sword_Idle", "Idle", "Idle_2"]
+    clips = [file.clip(name, (0, "scale", [1], [(1, 1, 1)], "STEP")) for name in names]
+    assert Viewer(file.save(file.mesh(), animations=clips)).clip == "Idle"
 
 
 @pytest.mark.parametrize("style", ["textured", "flat", "wireframe"])

@@ -67,12 +67,13 @@ def read_gltf(path: Path, resources: Resources) -> list[Part]:
 
 
 def _triangle_primitives(file: GltfFile, mesh: int) -> list[Json]:
-    """Return those of a mesh's primitives that have triangles."""
+    """Remove those of a mesh's primitives that have no triangles, and return the rest."""
     given = file.item("meshes", mesh)["primitives"]
     kept = [each for each in given if each.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN)]
     if len(kept) < len(given):
         file.resources.warn("its points and lines are left out")
-    return [each for each in kept if "POSITION" in each["attributes"] and _face_count(file, each)]
+    given[:] = [p for p in kept if "POSITION" in p["attributes"] and _face_count(file, p)]
+    return given
 
 
 def _face_count(file: GltfFile, primitive: Json) -> int:

@@ -1,7 +1,7 @@
 """Pose a skeleton: sample its clips' keyframes, blend them, and find each joint's matrix."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -158,7 +158,8 @@ def pose_joints(
     # Compose each node's scale, rotation and translation, and then its parent's transform.
     for node in range(len(world)):
         own, matrix = properties[0][node * NODE_SIZE :], world[node]
-        axes = axes_of((own[ROTATION + 3], own[ROTATION], own[ROTATION + 1], own[ROTATION + 2]))
+        quaternion: Any = own[ROTATION + 3], own[ROTATION], own[ROTATION + 1], own[ROTATION + 2]
+        axes = axes_of(quaternion)
         for row in range(3):
             for column in range(3):
                 matrix[row, column] = axes[column][row] * own[SCALE + column]

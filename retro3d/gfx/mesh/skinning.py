@@ -80,7 +80,7 @@ def make_skin(
         vertex, influence = np.nonzero(binding.weights[old])
         at = old[vertex], influence
         joints.append((new[vertex], binding.joints[at], binding.weights[at][:, None]))
-        target, vertex = np.nonzero(binding.morphs.any(axis=2)[:, old])
+        target, vertex = np.nonzero(binding.morphs[:, old].any(axis=2))
         offsets = binding.morphs[target, old[vertex]] * signs
         morphs.append((new[vertex], binding.first_weight + target, offsets))
 
@@ -95,7 +95,7 @@ def _list_by_block(entries: Sequence[tuple[NDArray[Any], ...]], block_count: int
     vertices, keys, values = map(np.concatenate, zip(*entries, strict=True))
     pairs, entry = np.unique(((vertices // LANES) << 32) | keys, return_inverse=True)
     table = np.zeros((len(pairs), values.shape[1], LANES), np.float32)
-    np.add.at(table, (entry, slice(None), vertices % LANES), values)
+    np.add.at(table.transpose(0, 2, 1), (entry, vertices % LANES), values)
     starts = np.searchsorted(pairs >> 32, np.arange(block_count + 1))
     return BlockLists(starts, pairs & 0xFFFFFFFF, table.reshape(-1, values.shape[1] * LANES))
 

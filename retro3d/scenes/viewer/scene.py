@@ -64,7 +64,8 @@ class Viewer(SceneWithView[ModelView]):
         for name in self._hidden.difference(names):
             raise unknown_name("hide", name, names)
         if clip is None:
-            clip = min(self.animations, key=lambda name: name.lower()[-4:] != "idle", default=None)
+            idle = sorted((name for name in self.animations if "idle" in name.lower()), key=len)
+            clip = next(iter(idle or self.animations), None)
         elif clip != NO_CLIP and clip not in self.animations:
             raise unknown_name("clip", clip, self.animations)
         self._play(clip if clip in self.animations else None)
