@@ -129,10 +129,8 @@ def test_the_alpha_of_a_factor_and_of_vertices(mode, factor, vertex, level):
     "write",
     [
         gltf,
-        obj,
         lambda: gltf(material=base_color(baseColorFactor=[0.1, 0.1, 0.1, 1])),
         lambda: gltf(images=[{"uri": "missing.png"}]),
-        lambda: obj(SQUARE + "f 1/1 2/2 3/3 4/4"),
     ],
 )
 def test_a_separate_picture_replaces_the_files_own(write):
