@@ -39,6 +39,8 @@ from .gfx.shadow import draw_shadow as draw_shadow
 from .scenes.base import Scene as Scene
 from .scenes.boids.scene import Boids as Boids
 from .scenes.flight.scene import Flight as Flight
+from .scenes.land.terrain import Terrain as Terrain
+from .scenes.land.terrain import draw_terrain as draw_terrain
 from .scenes.maze.scene import Maze as Maze
 from .scenes.radar.scene import Radar as Radar
 from .scenes.space.scene import Space as Space

@@ -5,9 +5,9 @@ import numpy as np
 import retro3d
 from retro3d.geometry.camera import Pose
 from retro3d.geometry.vector import Vector
-from retro3d.scenes.flight.ground import Ground
-from retro3d.scenes.flight.land import Clearing, Colormap, Land
 from retro3d.scenes.flight.state import LandStyle
+from retro3d.scenes.land.fields import Clearing, Colormap, Land
+from retro3d.scenes.land.ground import Ground
 
 
 class WildLand(Land):
@@ -29,7 +29,8 @@ class WildLand(Land):
 
 def fuzz_scenery(rng):
     flight = retro3d.Flight(time_of_day=rng.uniform(0, 24))
-    flight.land = land = WildLand(rng)
+    land = WildLand(rng)
+    flight.terrain = retro3d.Terrain._of(land)
     flight.ground = Ground(land)
     for _ in range(3):
         x, z = (rng.choice([0.0, -1e9, 1e9, rng.uniform(-1e5, 1e5)]) for _ in range(2))

@@ -13,8 +13,8 @@ from retro3d.gfx.terrain.clipmap import Clipmap
 from retro3d.gfx.terrain.cover import Mipmaps, mip_level, mipmaps_of, sample
 from retro3d.gfx.terrain.gbuffer import MAX_AMBIENT
 from retro3d.gfx.terrain.grid import HEIGHT, SUNLIGHT, morph_range
-from retro3d.gfx.terrain.terrain import (
-    Terrain,
+from retro3d.gfx.terrain.renderer import (
+    TerrainRenderer,
     TerrainView,
     cells_per_side,
     fill_gbuffer,
@@ -54,7 +54,9 @@ def looking(position, pitch=-90, fov=110, heading=0, roll=0):
 
 def gbuffer_from(camera, terrain=None, size=(320, 240), distance=12_000.0):
     frame = Framebuffer(*size)
-    geometry = (terrain or Terrain(Hills())).geometry(frame, TerrainView(camera, distance, SUN))
+    geometry = (terrain or TerrainRenderer(Hills())).geometry(
+        frame, TerrainView(camera, distance, SUN)
+    )
     fill_gbuffer(frame, geometry, camera)
     return frame, geometry
 
@@ -72,7 +74,7 @@ def triangles_within(reach, corners):
 def test_near_the_eye_it_is_the_plain_grid(cell):
     vertices, faces = PAGE["plain_terrain"](Hills(cell), 12)
     camera = looking((0, 420, 0), fov=150)
-    frame, fast = gbuffer_from(camera, Terrain(Hills(cell)), (1200, 1200))
+    frame, fast = gbuffer_from(camera, TerrainRenderer(Hills(cell)), (1200, 1200))
     assert morph_range(cells_per_side(lod_focal_length(frame, camera)))[0] > 12
     plain = triangles_within(12 * cell, np.array(vertices)[faces])
     ours = triangles_within(12 * cell, fast.vertices.T[fast.faces.T].astype(float))
@@ -89,11 +91,11 @@ def test_near_the_eye_it_is_the_plain_grid(cell):
     st.floats(0, 360),
 )
 def test_culling_changes_no_pixel(x, z, altitude, pitch, heading, roll):
-    camera, terrain = looking((x, altitude, z), pitch, 70, heading, roll), Terrain(Hills())
+    camera, terrain = looking((x, altitude, z), pitch, 70, heading, roll), TerrainRenderer(Hills())
     frame, culled = gbuffer_from(camera, terrain, (96, 60))
     count, everything = len(culled.colors), Framebuffer(96, 60)
     with pytest.MonkeyPatch.context() as patch:
-        from retro3d.gfx.terrain import terrain as module
+        from retro3d.gfx.terrain import renderer as module
 
         real = module._frustum
         patch.setattr(
@@ -118,7 +120,7 @@ def test_levels_meet_without_cracks(x, z, altitude, size):
 
 @pytest.mark.parametrize("far", [0, 1920 * 520])
 def test_nothing_pops_when_a_level_moves_on_or_is_dropped(far):
-    terrain = Terrain(Hills())
+    terrain = TerrainRenderer(Hills())
     side = cells_per_side(lod_focal_length(Framebuffer(320, 240), looking((0, 0, 0))))
     dropping = 400 + 2 * 30 * morph_range(side)[1]
     for position in [*((far + 30 * 2**n, 700, 5) for n in range(4)), (far + 5, dropping, 5)]:
@@ -187,7 +189,7 @@ def test_the_slope_that_faces_the_sun_is_the_bright_one():
 
     lights = []
     for Slope.rise in -20.0, 20.0:
-        frame, _ = gbuffer_from(looking((0, 300, 0), fov=30), Terrain(Slope()), (8, 8))
+        frame, _ = gbuffer_from(looking((0, 300, 0), fov=30), TerrainRenderer(Slope()), (8, 8))
         lights.append(frame.pixels & 255)
     assert lights[0].min() > 200 > MAX_AMBIENT > lights[1].max()
 

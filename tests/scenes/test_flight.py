@@ -8,7 +8,7 @@ from PIL import Image
 
 from retro3d import Controls, Flight
 from retro3d.geometry.vector import Vector
-from retro3d.scenes.flight.land import NoiseLand, grid_points
+from retro3d.scenes.land.fields import NoiseLand, grid_points
 from tests.support import hold, press
 
 

@@ -8,17 +8,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import retro3d
-from retro3d import Camera, Flight, Framebuffer, Quaternion
+from retro3d import Camera, Flight, Framebuffer, Quaternion, Terrain
 from retro3d.geometry.vector import RIGHT, Vector
 from retro3d.gfx.terrain.gbuffer import MATERIAL_SHIFT
-from retro3d.gfx.terrain.terrain import Terrain, TerrainView, fill_gbuffer
-from retro3d.scenes.flight import instruments, prop_types
-from retro3d.scenes.flight.daylight import daylight
-from retro3d.scenes.flight.ground import Ground
-from retro3d.scenes.flight.land import Clearing, Colormap, Land, NoiseLand
+from retro3d.gfx.terrain.renderer import TerrainRenderer, TerrainView, fill_gbuffer
+from retro3d.scenes.flight import instruments
 from retro3d.scenes.flight.moving_map import MovingMap
-from retro3d.scenes.flight.scenery import Scenery, visibility
-from retro3d.scenes.flight.sky import Clouds
+from retro3d.scenes.land import prop_types
+from retro3d.scenes.land.daylight import daylight
+from retro3d.scenes.land.fields import Clearing, Colormap, Land, NoiseLand
+from retro3d.scenes.land.ground import Ground
+from retro3d.scenes.land.scenery import Scenery, visibility
+from retro3d.scenes.land.sky import Clouds
 from retro3d.ui import layout
 from tests.support import hold, press, render
 
@@ -43,7 +44,7 @@ PLAIN, SEA = Shaped(lambda x, z: 50.0), Shaped(lambda x, z: -200.0)
 def seen_over(land, position, pitch=0, heading=0, hour=12, size=(320, 180)):
     """From the cockpit, with no HUD."""
     flight, frame = Flight(at=(0, 0, 9000, heading), time_of_day=hour), Framebuffer(*size)
-    flight.land, flight.ground, flight.in_cockpit = land, Ground(land), True
+    flight.terrain, flight.ground, flight.in_cockpit = Terrain._of(land), Ground(land), True
     facing = flight.aircraft.pose.orientation * Quaternion.about(RIGHT, pitch)
     flight.aircraft.pose = flight.aircraft.pose._replace(
         position=Vector(*position), orientation=facing
@@ -63,7 +64,7 @@ def prop_materials(land, position, size=(320, 180), pitch=-20):
         Camera(80, Vector(*position), Quaternion.about(RIGHT, pitch)),
     )
     view = TerrainView(camera, 16_000.0, daylight(12).light)
-    fill_gbuffer(frame, Terrain(land).geometry(frame, view, Scenery(land).props), camera)
+    fill_gbuffer(frame, TerrainRenderer(land).geometry(frame, view, Scenery(land).props), camera)
     return frame.pixels >> MATERIAL_SHIFT & ~np.uint32(3)
 
 
@@ -77,7 +78,7 @@ def test_the_ground_that_is_hit_is_the_ground_that_is_drawn(x, z, clearance):
     position = Vector(x, min(ground.height(x, z) + clearance, land.top), z)
     frame, camera = Framebuffer(1, 1), Camera(1, position, DOWN)
     view = TerrainView(camera, 9000.0, daylight(12).light)
-    fill_gbuffer(frame, Terrain(land).geometry(frame, view), camera)
+    fill_gbuffer(frame, TerrainRenderer(land).geometry(frame, view), camera)
     assert 1 / frame.depth[0, 0] == pytest.approx(ground.clearance(position), abs=0.05)
 
 
@@ -147,7 +148,7 @@ def test_trees_rocks_and_houses_stand_on_dry_land_outside_clearings():
 
 def test_props_grow_in_and_never_pop():
     land, sizes = PLAIN, []
-    terrain, props, frame = Terrain(land), Scenery(land).props, Framebuffer(320, 180)
+    terrain, props, frame = TerrainRenderer(land), Scenery(land).props, Framebuffer(320, 180)
     for y in np.arange(1800, 60, -4.0):
         view = TerrainView(Camera(80, Vector(0.0, y, 0.0), DOWN), 16_000.0, daylight(12).light)
         sizes.append(terrain.geometry(frame, view, props).vertices[1].max() - 50)
@@ -186,7 +187,7 @@ def test_a_colormap_lies_on_the_land_north_up(repeats, beyond):
 
 def test_the_horizon_tilts_and_wireframe_has_no_color():
     flight = hold(hold(Flight(at=(0, 0, 300, 0)), 1 / 3, roll=1), 0.1)
-    flight.land, flight.in_cockpit, frame = SEA, True, Framebuffer(200, 200)
+    flight.terrain, flight.in_cockpit, frame = Terrain._of(SEA), True, Framebuffer(200, 200)
     flight.draw(frame)
     first_rows, bank = (frame.depth > 0).argmax(axis=0), flight.aircraft.pose.orientation.bank
     assert (first_rows[50] - first_rows[150]) / 100 == pytest.approx(

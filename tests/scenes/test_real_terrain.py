@@ -8,8 +8,8 @@ from PIL import Image
 
 from retro3d import Flight, limits
 from retro3d.geometry.vector import Vector
-from retro3d.scenes.flight.land import grid_points
 from retro3d.scenes.flight.moving_map import MovingMap
+from retro3d.scenes.land.fields import grid_points
 from tests.elevation_files import DEGREES, hills, write_deep_png, write_tiff
 from tests.support import hold, save_picture
 

@@ -10,10 +10,10 @@ from retro3d.geometry.camera import Pose
 from retro3d.geometry.vector import RIGHT, Vector
 from retro3d.gfx.color import dimmed
 from retro3d.gfx.mesh.lines import outline
-from retro3d.gfx.terrain.terrain import Terrain, TerrainView, fill_gbuffer
-from retro3d.scenes.flight.daylight import daylight
-from retro3d.scenes.flight.land import CELL, NoiseLand
-from retro3d.scenes.flight.scenery import Scenery
+from retro3d.gfx.terrain.renderer import TerrainRenderer, TerrainView, fill_gbuffer
+from retro3d.scenes.land.daylight import daylight
+from retro3d.scenes.land.fields import CELL, NoiseLand
+from retro3d.scenes.land.scenery import Scenery
 from retro3d.ui.plot import PAPER
 
 SIZE = 480, 270
@@ -42,7 +42,7 @@ def rings() -> Framebuffer:
     frame.clear(PAPER)
     view = terrain_view(frame)
     camera: Camera = view.camera
-    land = Terrain(LAND).geometry(Framebuffer(96, 54), view, is_dry=True)
+    land = TerrainRenderer(LAND).geometry(Framebuffer(96, 54), view, is_dry=True)
     widths = np.ptp(land.vertices[0, land.faces], axis=0).clip(CELL)
     colors = RING_COLORS[np.log2(widths / CELL).round().astype(int) % len(RING_COLORS)]
     land.colors[:] = dimmed(colors, np.full(len(colors), 0.3))
@@ -56,7 +56,9 @@ def gbuffer() -> Framebuffer:
     frame = Framebuffer(*SIZE)
     frame.clear(PAPER)
     view = terrain_view(frame)
-    fill_gbuffer(frame, Terrain(LAND).geometry(frame, view, Scenery(LAND).props), view.camera)
+    fill_gbuffer(
+        frame, TerrainRenderer(LAND).geometry(frame, view, Scenery(LAND).props), view.camera
+    )
     drawn = frame.pixels[frame.depth > 0]
     frame.pixels[frame.depth > 0] = (drawn & 0x1F1F00) << 3 | drawn & 255  # brighter, to be seen
     return frame

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
 from retro3d.scenes.flight.aircraft import Aircraft
-from retro3d.scenes.flight.land import Clearing, Land, Points
+from retro3d.scenes.land.fields import Clearing, Land, Points
 
 Meters = TypeVar("Meters", float, NDArray[np.float64])
 

@@ -18,10 +18,10 @@ from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.particles import PARTICLE
 from retro3d.gfx.terrain.gbuffer import MAX_AMBIENT, pack_ground
 from retro3d.scenes.flight.aircraft import MIN_SPEED, Aircraft
-from retro3d.scenes.flight.daylight import Daylight
-from retro3d.scenes.flight.ground import Ground
-from retro3d.scenes.flight.land import Land
-from retro3d.scenes.flight.sky import GLOW, SMOKE
+from retro3d.scenes.land.daylight import Daylight
+from retro3d.scenes.land.fields import Land
+from retro3d.scenes.land.ground import Ground
+from retro3d.scenes.land.sky import GLOW, SMOKE
 
 _TRAIL_LENGTH, _TRAIL_PARTICLES = 15.0, 48  # meters, and particles for each wing
 _WINGTIPS, _NOZZLES = [(-6.15, 0.3, 3.2), (6.15, 0.3, 3.2)], [(-0.62, 0, 6.6), (0.62, 0, 6.6)]

@@ -12,8 +12,8 @@ from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.flight import cockpit
 from retro3d.scenes.flight.aircraft import Aircraft
 from retro3d.scenes.flight.cockpit import AMBER, CLEAR, CLIMB, GREEN, HEIGHT, SPEED, Dial, Overlay
-from retro3d.scenes.flight.land import Land
 from retro3d.scenes.flight.moving_map import MovingMap
+from retro3d.scenes.land.fields import Land
 from retro3d.ui.layout import BOTTOM, LEFT, MARGIN, anchor, width_in_dots
 
 MIN_FRAME_SIZE = 48  # pixels; a smaller frame has no dials

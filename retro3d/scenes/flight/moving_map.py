@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import dimmed, gradient
 from retro3d.gfx.terrain.clipmap import Patch
-from retro3d.scenes.flight.land import Land
-from retro3d.scenes.flight.scenery import climate_of, open_ground
+from retro3d.scenes.land.fields import Land
+from retro3d.scenes.land.scenery import climate_of, open_ground
 
 _SPAN, _MAX_POINTS = 9000.0, 73  # meters across, roughly
 _TONES, _SHADES, _SEA_TONES = 64, 16, 2

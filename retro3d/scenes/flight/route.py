@@ -16,7 +16,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.scenes.course.race import Ring, rings_along
 from retro3d.scenes.flight.aircraft import Aircraft
 from retro3d.scenes.flight.airstrip import APPROACH, LENGTH, Airstrip, LeveledLand
-from retro3d.scenes.flight.land import Land
+from retro3d.scenes.land.fields import Land
 
 Floats = NDArray[np.float64]
 Positions = NDArray[np.complex128]  # x + z * 1j, so that multiplying rotates

@@ -17,21 +17,20 @@ from retro3d.scenes.base import SceneWithView, check_blend, check_dt, check_seed
 from retro3d.scenes.course.ghost import open_ghost
 from retro3d.scenes.course.options import COURSE, GHOST
 from retro3d.scenes.course.race import Race
-from retro3d.scenes.flight import entry
 from retro3d.scenes.flight.aircraft import CEILING, Aircraft
 from retro3d.scenes.flight.airstrip import GEAR
-from retro3d.scenes.flight.ground import Ground
-from retro3d.scenes.flight.heightmap import Overrides, open_heightmap
-from retro3d.scenes.flight.land import Land, NoiseLand, RandomLand
+from retro3d.scenes.flight.options import AT, make_entry
 from retro3d.scenes.flight.route import fly_route, generate_route
 from retro3d.scenes.flight.sounds import play_sounds
 from retro3d.scenes.flight.state import FlightState, LandStyle
 from retro3d.scenes.flight.view import FlightView
+from retro3d.scenes.land import options
+from retro3d.scenes.land.ground import Ground
+from retro3d.scenes.land.terrain import Terrain
 from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY
 from retro3d.scenes.summary import components
 from retro3d.sound.mixer import Mixer
 
-_LANDS = {"noise": NoiseLand, "random": RandomLand}
 _FULL_STICK = 600.0  # the mouse's speed at full stick, in counts a second
 _CHASE_RESPONSE = 5.0
 _HOURS_PER_SECOND = 2.0
@@ -58,19 +57,19 @@ class Flight(FlightState, SceneWithView[FlightView]):
     def __init__(
         self,
         seed: int = 0,
-        terrain: str = entry.TERRAIN.default,
-        heightmap: str | PathLike[str] | ArrayLike | None = entry.HEIGHTMAP.default,
-        at: tuple[float, float, float, float] | None = entry.AT.default,
-        time_of_day: float = entry.TIME_OF_DAY.default,
+        terrain: str = options.TERRAIN.default,
+        heightmap: str | PathLike[str] | ArrayLike | None = options.HEIGHTMAP.default,
+        at: tuple[float, float, float, float] | None = AT.default,
+        time_of_day: float = options.TIME_OF_DAY.default,
         sensitivity: float = SENSITIVITY.default,
         invert_y: bool = INVERT_Y.default,
         *,
-        encoding: str = entry.ENCODING.default,
-        cell_size: float | tuple[float, float] | None = entry.CELL_SIZE.default,
-        height_range: tuple[float, float] | None = entry.HEIGHT_RANGE.default,
-        sea_level: float | None = entry.SEA_LEVEL.default,
-        exaggerate: float = entry.EXAGGERATE.default,
-        colormap: str | PathLike[str] | None = entry.COLORMAP.default,
+        encoding: str = options.ENCODING.default,
+        cell_size: float | tuple[float, float] | None = options.CELL_SIZE.default,
+        height_range: tuple[float, float] | None = options.HEIGHT_RANGE.default,
+        sea_level: float | None = options.SEA_LEVEL.default,
+        exaggerate: float = options.EXAGGERATE.default,
+        colormap: str | PathLike[str] | None = options.COLORMAP.default,
         course: bool = COURSE.default,
         ghost: str | PathLike[str] | None = GHOST.default,
         source: Files | None = None,
@@ -78,35 +77,32 @@ class Flight(FlightState, SceneWithView[FlightView]):
         """`at` is x east, z south and altitude in meters, and the heading in degrees."""
         seed = check_seed(seed)
         source = source or Files()
-        at = entry.AT.check(at or None)
-        terrain, encoding = entry.TERRAIN.check(terrain), entry.ENCODING.check(encoding)
-        colormap = entry.COLORMAP.check(colormap)
-        overrides = Overrides(
-            entry.CELL_SIZE.check(cell_size),
-            entry.HEIGHT_RANGE.check(height_range),
-            entry.SEA_LEVEL.check(sea_level),
-            entry.EXAGGERATE.check(exaggerate),
+        at = AT.check(at or None)
+        self.terrain = Terrain(
+            seed,
+            terrain,
+            heightmap,
+            encoding=encoding,
+            cell_size=cell_size,
+            height_range=height_range,
+            sea_level=sea_level,
+            exaggerate=exaggerate,
+            colormap=colormap,
+            source=source,
         )
-        land: Land
-        if heightmap is not None:
-            land, self.notes = open_heightmap(
-                heightmap, encoding, overrides, colormap, seed, source
-            )
-        elif colormap or overrides != Overrides():
-            raise ValueError(f"{overrides.first_flag() or '--colormap'} needs a --heightmap")
-        else:
-            land = _LANDS[terrain](seed)
-        self.route = generate_route(land, seed) if COURSE.check(course) else None
+        self.notes = self.terrain.notes
+        self.route = generate_route(self.land, seed) if COURSE.check(course) else None
         self.race = Race(self.route.rings, ends_at_last_ring=False) if self.route else None
-        self.land = self.route.land if self.route else land
+        if self.route:
+            self.terrain = Terrain._of(self.route.land)
         self.ground = Ground(self.land)
         self._land_identity = sum(self.ground.height(x, z) for x, z in _PROBES)
         self._set_start(at)
-        self.time_of_day = entry.TIME_OF_DAY.check(time_of_day)
+        self.time_of_day = options.TIME_OF_DAY.check(time_of_day)
         self._stick_per_count = SENSITIVITY.check(sensitivity) / _FULL_STICK
         self._nose_up = -1 if INVERT_Y.check(invert_y) else 1
         self.restart()
-        self.ghost = open_ghost(GHOST.check(ghost), entry.ENTRY, self, source)
+        self.ghost = open_ghost(GHOST.check(ghost), make_entry(Flight), self, source)
 
     def _set_start(self, at: tuple[float, float, float, float] | None) -> None:
         x, z, altitude, self._start_heading = at or (self.route or self.land).start()

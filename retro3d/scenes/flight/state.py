@@ -10,9 +10,10 @@ from retro3d.geometry.vector import Vector
 from retro3d.scenes.course.ghost import Ghost
 from retro3d.scenes.course.race import Race
 from retro3d.scenes.flight.aircraft import Aircraft
-from retro3d.scenes.flight.ground import Ground
-from retro3d.scenes.flight.land import Land
 from retro3d.scenes.flight.route import Route
+from retro3d.scenes.land.fields import Land
+from retro3d.scenes.land.ground import Ground
+from retro3d.scenes.land.terrain import Terrain
 
 
 class LandStyle(Enum):
@@ -28,7 +29,7 @@ class Snapshot(NamedTuple):
 
 
 class FlightState:
-    land: Land
+    terrain: Terrain
     ground: Ground
     route: Route | None
     race: Race | None
@@ -45,6 +46,10 @@ class FlightState:
     time_of_day: float
     style = LandStyle.SOLID
     in_cockpit = False
+
+    @property
+    def land(self) -> Land:
+        return self.terrain._land
 
     @property
     def now(self) -> Snapshot:

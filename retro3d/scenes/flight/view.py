@@ -14,18 +14,17 @@ from retro3d.gfx.mesh.draw import draw_mesh
 from retro3d.gfx.mesh.lines import draw_wireframe, outline
 from retro3d.gfx.particles import draw_particles
 from retro3d.gfx.sky import draw_sky
-from retro3d.gfx.terrain.terrain import Terrain, TerrainView, fill_gbuffer
-from retro3d.gfx.terrain.water import WaterShader
+from retro3d.gfx.terrain.renderer import TerrainView, fill_gbuffer
 from retro3d.scenes.flight.course_view import draw_course, draw_course_hud
-from retro3d.scenes.flight.daylight import BLACK_SKY, Daylight, daylight
 from retro3d.scenes.flight.effects import Wake, shadow_of, wreck
-from retro3d.scenes.flight.ground import Ground
 from retro3d.scenes.flight.hud import draw_hud
 from retro3d.scenes.flight.instruments import MIN_FRAME_SIZE, Instruments
-from retro3d.scenes.flight.land import Land
-from retro3d.scenes.flight.scenery import Scenery, visibility
-from retro3d.scenes.flight.sky import Clouds, draw_night_sky, particle_sprites
 from retro3d.scenes.flight.state import FlightState, LandStyle
+from retro3d.scenes.land.daylight import BLACK_SKY, Daylight, daylight
+from retro3d.scenes.land.fields import Land
+from retro3d.scenes.land.ground import Ground
+from retro3d.scenes.land.sky import particle_sprites
+from retro3d.scenes.land.view import LandView
 from retro3d.scenes.models import bundled_model
 
 VERTICAL_FOV = 52.0
@@ -33,7 +32,6 @@ _CHASE_OFFSET, _CHASE_TILT = Vector(0.0, 8.0, 25.0), Quaternion.about(RIGHT, -7)
 _WRECK_OFFSET = Vector(0.0, 45.0, 125.0)
 _WRECK_ORBIT = 9.0  # degrees a second
 _MAX_PANELS = 16
-_RIPPLE_SPEED = 3.0  # meters a second
 
 
 class FlightView:
@@ -42,10 +40,8 @@ class FlightView:
     def __init__(self, land: Land) -> None:
         self._land = land
         self._ground = Ground(land)
-        self._terrain = Terrain(land)
-        self._scenery = Scenery(land)
-        self._clouds = Clouds(land, Wake.SIZE)
-        self._wake = Wake(self._clouds.spare)
+        self._land_view = LandView(land, Wake.SIZE)
+        self._wake = Wake(self._land_view.clouds.spare)
         self._instruments: dict[tuple[float, ...], Instruments] = {}
 
     def draw_hud(self, frame: Framebuffer, flight: FlightState) -> None:
@@ -89,29 +85,29 @@ class FlightView:
     def draw(self, frame: Framebuffer, flight: FlightState, blend: float) -> None:
         day = daylight(check_range("time_of_day", flight.time_of_day, 0, 24), frame.is_one_hue)
         camera = self.camera(frame, flight, blend)
-        view = TerrainView(camera, visibility(camera.position.y - self._land.lowland), day.light)
+        view = self._land_view.view_from(camera, day)
         shows_aircraft = not (flight.in_cockpit or flight.crashed)
         pose = flight.pose_at(blend) if shows_aircraft else None
-        frame.clear_depth()
         if flight.style is LandStyle.WIREFRAME:
+            frame.clear_depth()
             self._draw_edges(frame, view, WHITE, hides=True)
             if pose:
                 draw_wireframe(frame, bundled_model("aircraft"), camera, pose, WHITE)
             draw_sky(frame, camera, BLACK_SKY, view.distance / 4)  # fog thins out far lines
             draw_course(frame, camera, flight, blend)
             return
-        self._draw_land(frame, view, day, pose, _seconds(flight, blend))
+        shadow = shadow_of(pose, self._ground, self._land, camera.position) if pose else None
+        self._land_view.draw_ground(frame, view, day, _seconds(flight, blend), shadow)
         if flight.style is LandStyle.BOTH:
             self._draw_edges(frame, view, 0x182028, hides=False)
         if pose:
-            draw_mesh(frame, bundled_model("aircraft"), camera, *pose, light=day.on_aircraft)
+            draw_mesh(frame, bundled_model("aircraft"), camera, *pose, light=day.on_meshes)
             self._wake.follow(pose, flight.aircraft, flight.trail, day)
         else:
             self._wake.hide()
-        draw_sky(frame, camera, day.sky, view.distance)
-        draw_night_sky(frame, camera, day)
+        self._land_view.draw_sky(frame, view, day)
         draw_course(frame, camera, flight, blend)  # after the fog, so that rings stay visible
-        self._clouds.draw(frame, camera, day, view.distance)
+        self._land_view.clouds.draw(frame, camera, day, view.distance)
         if flight.crashed:
             self._draw_wreck(frame, camera, flight, day, _seconds_wrecked(flight, blend))
 
@@ -123,24 +119,12 @@ class FlightView:
         sunk = position - UP * (0.8 * min(seconds, 20) * is_on_water)
         pose = Pose(sunk, orientation.turned(-14, 20, 24))
         tint = WHITE if is_on_water else 0x504848
-        draw_mesh(frame, bundled_model("aircraft"), camera, *pose, tint=tint, light=day.on_aircraft)
+        draw_mesh(frame, bundled_model("aircraft"), camera, *pose, tint=tint, light=day.on_meshes)
         draw_particles(frame, camera, particle_sprites(), wreck(position, seconds, is_on_water))
-
-    def _draw_land(
-        self, frame: Framebuffer, view: TerrainView, day: Daylight, pose: Pose | None, time: float
-    ) -> None:
-        """Draw the land, its water, and the shadow of an aircraft at `pose`."""
-        camera = view.camera
-        fill_gbuffer(frame, self._terrain.geometry(frame, view, self._scenery.props), camera)
-        if pose and (shadow := shadow_of(pose, self._ground, self._land, camera.position)):
-            fill_gbuffer(frame, shadow, camera)
-        drift = _RIPPLE_SPEED * time % 6144  # wrapped at a multiple of the ripples' period
-        water = WaterShader(day.water, day.sky.shades, day.colors["glitter"], drift)
-        self._terrain.shade(frame, view, self._scenery.ground(camera.position, day), water)
 
     def _draw_edges(self, frame: Framebuffer, view: TerrainView, color: int, hides: bool) -> None:
         """Draw the land's edges. `hides` fills it in black first, for hidden-line removal."""
-        land, camera = self._terrain.geometry(frame, view, is_dry=True), view.camera
+        land, camera = self._land_view.renderer.geometry(frame, view, is_dry=True), view.camera
         np.maximum(land.vertices[1], self._land.sea_level, out=land.vertices[1])
         if hides:
             land.colors.fill(BLACK)

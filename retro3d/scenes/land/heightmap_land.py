@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from retro3d.formats.elevation.model import Spacing
 from retro3d.geometry.noise import noise_octaves
 from retro3d.gfx.texture import mip_chain
-from retro3d.scenes.flight.land import Colormap, Land, Points, soft_limit, wrapped
+from retro3d.scenes.land.fields import Colormap, Land, Points, soft_limit, wrapped
 
 Floats = NDArray[np.float64]
 

@@ -1,4 +1,4 @@
-"""What is in the flight's sky: clouds, stars and the moon."""
+"""What is in the land's sky: clouds, stars and the moon."""
 
 import math
 from functools import cache, lru_cache
@@ -14,8 +14,8 @@ from retro3d.gfx.color import gradient, mix
 from retro3d.gfx.draw2d.shapes import fill_rect
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.particles import PARTICLE, Haze, ParticleAtlas, draw_particles, particle_atlas
-from retro3d.scenes.flight.daylight import Daylight
-from retro3d.scenes.flight.land import Land
+from retro3d.scenes.land.daylight import Daylight
+from retro3d.scenes.land.fields import Land
 
 CLOUD_SPRITES, SMOKE, GLOW, MOON = 4, 4, 5, 6
 _PERIOD = 100_000.0  # meters, after which the clouds repeat

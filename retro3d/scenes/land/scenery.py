@@ -1,4 +1,4 @@
-"""The appearance of the flight's land: what grows where, its colors, and how far it can be seen."""
+"""The appearance of the land: what grows where, its colors, and how far it can be seen."""
 
 from functools import cache
 
@@ -9,13 +9,22 @@ from retro3d.bundled import ASSETS
 from retro3d.formats.image import read_image
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient, mix
-from retro3d.gfx.terrain.cover import ELEVATIONS, ByteMipmaps, Cover, Mipmaps, mipmaps_of
+from retro3d.gfx.terrain.cover import (
+    ELEVATIONS,
+    TOWN,
+    WOODS,
+    ByteMipmaps,
+    Cover,
+    Mipmaps,
+    mipmaps_of,
+)
 from retro3d.gfx.terrain.gbuffer import STEEPNESSES
 from retro3d.gfx.terrain.ground import Drape, GroundShader, ZoneColors
-from retro3d.gfx.terrain.terrain import Props
-from retro3d.scenes.flight.daylight import Daylight
-from retro3d.scenes.flight.land import Colormap, Land
-from retro3d.scenes.flight.prop_types import Habitat, material_colors, prop_types_for
+from retro3d.gfx.terrain.renderer import Props
+from retro3d.scenes.land.daylight import Daylight
+from retro3d.scenes.land.fields import Colormap, Land
+from retro3d.scenes.land.ground import heights_at
+from retro3d.scenes.land.prop_types import Habitat, material_colors, prop_types_for
 
 _COVER_TEXEL = 12.0  # meters
 _CROP, _SAND, _ROCK, _SNOW = 0xE4D070, 0xF0E0A8, 0xACA098, 0xFCFCFF
@@ -23,6 +32,7 @@ _CROP, _SAND, _ROCK, _SNOW = 0xE4D070, 0xF0E0A8, 0xACA098, 0xFCFCFF
 _OPEN = {0: 0x8CC450, 0.5: 0x80B84C, 1: 0x9CB858, 1.35: 0xB8B070, 1.7: 0xB0A498, 1.99: 0xB4B0B0}
 _WOODS = {0: 0x3C8038, 0.5: 0x2C6C38, 1: 0x285838}
 _MAX_DRAPE_SIZE = 4096
+_MAX_START_DISTANCE = 30_000.0  # meters
 _NO_DRAPE = Drape(Mipmaps(np.zeros(1, np.uint32), 0), 0.0, 0.0, 0.0, 0.0, False)
 
 
@@ -70,6 +80,27 @@ def _zones(climate: NDArray[np.float64]) -> tuple[NDArray[np.uint32], Habitat]:
     zones = np.stack([first.ravel(), second.ravel()], axis=1)
     colors = np.concatenate([zones, material_colors()]).astype(np.uint32)
     return colors, Habitat(climate + 0 * steepness, min_woods, farmed)
+
+
+def open_spot(land: Land) -> tuple[float, float]:
+    """Return the x and z of a place near the origin that is dry, gentle, and far from props."""
+    # The candidates lie on a sunflower spiral, which is densest near the origin.
+    count = np.arange(1500)
+    distances = min(*land.half_size, _MAX_START_DISTANCE) * count / len(count)
+    spots = np.round(distances * np.exp(2.4j * count))
+    # Each is judged with three rings of points around it.
+    around = spots + np.outer([2, 20, 60], np.exp(2j * np.pi * np.arange(8) / 8)).reshape(-1, 1)
+    heights = heights_at(land, around.real, around.imag)
+    texels, bits = _cover_textures()[0]
+    cover = texels[-(4**bits) :].reshape(2**bits, -1)
+    rows, columns = (np.array([around.imag, around.real]) // _COVER_TEXEL % 2**bits).astype(int)
+    woods, town = ((cover[rows, columns] >> shift) & 255 for shift in (WOODS, TOWN))
+    is_wet = heights <= land.sea_level + 1
+    costs = distances / 100 + 40 * np.ptp(heights[:8], axis=0) + 2 * np.ptp(heights[:16], axis=0)
+    costs += 100 * (is_wet | (woods > 110) | (town > 10)).mean(axis=0)
+    costs[is_wet[:8].any(axis=0)] += 1e6
+    best = spots[costs.argmin()]
+    return float(best.real), float(best.imag)
 
 
 def _drape_texture(colormap: Colormap) -> Mipmaps:

@@ -1,9 +1,9 @@
 """The terrain renderer's entry points. A frame takes three steps:
 
-1. `Terrain.geometry` makes the triangles of the land and its props around the camera.
+1. `geometry` makes the triangles of the land and its props around the camera.
 2. `fill_gbuffer` rasterizes them, which leaves a G-buffer word and a depth in each pixel.
-3. `Terrain.shade` turns those into colors. This is deferred shading: no hidden pixel is shaded,
-   and shores, fields and snow lines are as fine as the pixels, however coarse the triangles are.
+3. `shade` turns those into colors. This is deferred shading: no hidden pixel is shaded, and
+   shores, fields and snow lines are as fine as the pixels, however coarse the triangles are.
 """
 
 import math
@@ -69,8 +69,8 @@ def cells_per_side(focal: float) -> int:
     return min(max(TILE * int(1.27 * focal**0.347), _MIN_SIDE), _MAX_SIDE)
 
 
-class Terrain:
-    """A Terrain caches the heights and shadows around a camera, so each camera needs its own."""
+class TerrainRenderer:
+    """A TerrainRenderer caches the heights and shadows around one camera."""
 
     def __init__(self, field: HeightField) -> None:
         self._field = field

@@ -46,7 +46,7 @@ class Daylight(NamedTuple):
     light_colors: NDArray[np.uint32]  # one for each of the G-buffer's light levels
     water: NDArray[np.uint32]  # by depth
     colors: dict[str, int]
-    on_aircraft: Light
+    on_meshes: Light
     darkness: float  # from 0 by day to 1, when all the stars are out
 
 

@@ -15,9 +15,9 @@ from retro3d.formats.elevation.reader import elevation_of_array, read_elevation
 from retro3d.formats.elevation.voids import fill_voids, white_margins
 from retro3d.formats.image import read_gray, read_image
 from retro3d.formats.source import Files, UnreadableError
-from retro3d.scenes.flight.entry import HEIGHT_LIMIT
-from retro3d.scenes.flight.heightmap_land import Heightmap, HeightmapLand
-from retro3d.scenes.flight.land import CELL, GRAY_LINES, GRAY_SEA, Land, TiledLand, gray_relief
+from retro3d.scenes.land.fields import CELL, GRAY_LINES, GRAY_SEA, Land, TiledLand, gray_relief
+from retro3d.scenes.land.heightmap_land import Heightmap, HeightmapLand
+from retro3d.scenes.land.options import HEIGHT_LIMIT
 
 # The tree line and the snow line, in meters, are interpolated by latitude.
 _LATITUDES, _DEFAULT_LATITUDE = (25, 40, 46, 60, 70, 80), 44.0

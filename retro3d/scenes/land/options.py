@@ -1,0 +1,82 @@
+"""The options that choose a land, which `Terrain`, `Flight` and the `fly` command share."""
+
+from typing import Any
+
+import click
+
+from retro3d.errors import shorten
+from retro3d.scenes.options import Choice, CosmeticFileName, FileName, Number, Numbers, Option
+
+HEIGHT_LIMIT = 19_000  # meters, which leaves room under the aircraft's ceiling
+_HEIGHT, _CELL = Number(-HEIGHT_LIMIT, HEIGHT_LIMIT), Number(0.001, 200_000)
+
+
+class _CellSize(Numbers):
+    """A cell's size is two numbers, or one that stands for both."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        is_one = isinstance(value, str) and self.separator not in value.lower()
+        return super().convert([value, value] if is_one else value, param, ctx)
+
+    def check(self, name: str, value: Any) -> tuple[Any, ...]:
+        is_one = isinstance(value, str) or not hasattr(value, "__len__")
+        try:
+            return super().check(name, (value, value) if is_one else value)
+        except TypeError:
+            wanted = "a number of meters, or two as (east, south)"
+            raise TypeError(f"{name} must be {wanted}, not {shorten(repr(value))}") from None
+
+
+TERRAIN = Option(
+    "terrain",
+    Choice(["noise", "random"]),
+    "noise",
+    "Fractal noise or plain random heights; {default} by default.",
+)
+HEIGHTMAP = Option(
+    "heightmap",
+    FileName(),
+    None,
+    "Fly over a GeoTIFF, .hgt, .asc, Terrain-RGB, Terrarium, .raw, .r16, .npy or gray image.",
+    "FILE",
+    replay_may_change=True,
+)
+ENCODING = Option(
+    "encoding",
+    Choice(["auto", "meters", "feet", "gray", "gray8", "terrain-rgb", "terrarium", "tiled"]),
+    "auto",
+    "What the heightmap's samples stand for.",
+)
+CELL_SIZE = Option(
+    "cell_size",
+    _CellSize("EAST[xSOUTH]", _CELL, _CELL, separator="x"),
+    None,
+    "Meters between the heightmap's samples; its own, or else 30.",
+)
+HEIGHT_RANGE = Option(
+    "height_range",
+    Numbers("LOW:HIGH", _HEIGHT, _HEIGHT, separator=":"),
+    None,
+    "Meters of a gray heightmap's black and white, or another's lowest and highest.",
+)
+SEA_LEVEL = Option("sea_level", _HEIGHT, None, "Water covers the heightmap up to here.", "METERS")
+EXAGGERATE = Option(
+    "exaggerate", Number(0.001, 1000), 1.0, "Multiply the heightmap's heights.", "FACTOR"
+)
+COLORMAP = Option(
+    "colormap",
+    CosmeticFileName(),
+    None,
+    "Drape an image over the heightmap.",
+    "FILE",
+    replay_may_change=True,
+)
+TIME_OF_DAY = Option(
+    "time_of_day",
+    Number(0, 24),
+    16.0,
+    "Places the sun; {default:g} by default.",
+    "HOUR",
+    replay_may_change=True,
+)
+LAND = TERRAIN, HEIGHTMAP, ENCODING, CELL_SIZE, HEIGHT_RANGE, SEA_LEVEL, EXAGGERATE, COLORMAP

@@ -1,0 +1,179 @@
+"""The public `Terrain` and `draw_terrain`: the land of the flight, for any game."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from retro3d.argument_errors import public
+from retro3d.errors import check_range
+from retro3d.formats.source import Files
+from retro3d.geometry.camera import Camera
+from retro3d.geometry.collision import Solid
+from retro3d.geometry.quaternion import Quaternion
+from retro3d.geometry.vector import UP, Vector
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.environment import Fog, Light
+from retro3d.scenes.base import check_seed
+from retro3d.scenes.land import options
+from retro3d.scenes.land.daylight import daylight
+from retro3d.scenes.land.fields import Land, NoiseLand, RandomLand
+from retro3d.scenes.land.ground import Ground, heights_at, ray_distance, triangles_in
+from retro3d.scenes.land.heightmap import Overrides, open_heightmap
+from retro3d.scenes.land.options import TIME_OF_DAY
+from retro3d.scenes.land.scenery import open_spot, visibility
+from retro3d.scenes.land.view import LandView
+from retro3d.scenes.options import COORDINATE
+
+_LANDS = {"noise": NoiseLand, "random": RandomLand}
+
+
+@public
+class Terrain(Solid):
+    """A Terrain is endless land and sea, in meters: x is east, y is up and z is south."""
+
+    _read_only = ("start",)
+    _max_step = 100.0
+
+    def __init__(
+        self,
+        seed: int = 0,
+        terrain: str = options.TERRAIN.default,
+        heightmap: str | PathLike[str] | ArrayLike | None = options.HEIGHTMAP.default,
+        *,
+        encoding: str = options.ENCODING.default,
+        cell_size: float | tuple[float, float] | None = options.CELL_SIZE.default,
+        height_range: tuple[float, float] | None = options.HEIGHT_RANGE.default,
+        sea_level: float | None = options.SEA_LEVEL.default,
+        exaggerate: float = options.EXAGGERATE.default,
+        colormap: str | PathLike[str] | None = options.COLORMAP.default,
+        source: Files | None = None,
+    ) -> None:
+        seed = check_seed(seed)
+        terrain, encoding = options.TERRAIN.check(terrain), options.ENCODING.check(encoding)
+        colormap = options.COLORMAP.check(colormap)
+        overrides = Overrides(
+            options.CELL_SIZE.check(cell_size),
+            options.HEIGHT_RANGE.check(height_range),
+            options.SEA_LEVEL.check(sea_level),
+            options.EXAGGERATE.check(exaggerate),
+        )
+        #: These lines say what was read from a heightmap, and what had to be guessed.
+        self.notes: list[str] = []
+        self._land: Land
+        if heightmap is not None:
+            self._land, self.notes = open_heightmap(
+                heightmap, encoding, overrides, colormap, seed, source or Files()
+            )
+        elif colormap or overrides != Overrides():
+            raise ValueError(f"{overrides.first_flag() or '--colormap'} needs a --heightmap")
+        else:
+            self._land = _LANDS[terrain](seed)
+
+    @classmethod
+    def _of(cls, land: Land) -> "Terrain":
+        terrain = cls()
+        terrain._land = land
+        return terrain
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the renderer and its caches out of a copy or a pickle."""
+        return {name: value for name, value in vars(self).items() if name != "_view"}
+
+    @cached_property
+    def _view(self) -> LandView:
+        return LandView(self._land)
+
+    @cached_property
+    def _ground(self) -> Ground:
+        return Ground(self._land, floor=-math.inf)
+
+    @property
+    def sea_level(self) -> float:
+        return float(self._land.sea_level)
+
+    @cached_property
+    def start(self) -> Vector:
+        """This is a point on dry, gentle and open ground near the origin, if there is any."""
+        x, z = open_spot(self._land)
+        return Vector(x, self.height(x, z), z)
+
+    @overload
+    def height(self, x: float, z: float) -> float: ...
+    @overload
+    def height(self, x: ArrayLike, z: ArrayLike) -> NDArray[np.float64]: ...
+    def height(self, x: ArrayLike, z: ArrayLike) -> float | NDArray[np.float64]:
+        """Return the height of the land, or of the water over it. Arrays give an array."""
+        if isinstance(x, int | float) and isinstance(z, int | float):
+            height = self._ground.height(COORDINATE.check("x", x), COORDINATE.check("z", z))
+            return max(height, self.sea_level)
+        xs, zs = np.broadcast_arrays(_coordinates("x", x), _coordinates("z", z))
+        return np.maximum(heights_at(self._land, xs, zs), self.sea_level)
+
+    def normal(self, x: float, z: float) -> Vector:
+        """Return the unit vector that points straight out of the land or the water."""
+        return self._normal(COORDINATE.check("x", x), COORDINATE.check("z", z))
+
+    def _normal(self, x: float, z: float) -> Vector:
+        return self._ground.normal(x, z) if self._ground.height(x, z) > self.sea_level else UP
+
+    def light(self, time_of_day: float = TIME_OF_DAY.default) -> Light:
+        """Return the light of the sun or the moon at an hour, for meshes on this land."""
+        return replace(daylight(TIME_OF_DAY.check(time_of_day)).on_meshes)
+
+    def fog(self, time_of_day: float = TIME_OF_DAY.default) -> Fog:
+        """Return the haze at an hour, for meshes on this land."""
+        # The land's fog thickens along a curve. This line follows its nearer half.
+        color = daylight(TIME_OF_DAY.check(time_of_day)).colors["horizon"]
+        return Fog(color, 0.0, 1.8 * visibility(0))
+
+    def _cast(self, origin: Vector, direction: Vector, reach: float) -> tuple[float, Vector] | None:
+        distance = ray_distance(self._land, origin, direction, reach)
+        if distance is None:
+            return None
+        x, _, z = origin + direction * distance
+        return distance, self._normal(x, z)
+
+    def _triangles_in(self, low: Vector, high: Vector) -> NDArray[np.float64]:
+        return triangles_in(self._land, low, high)
+
+    def _escape(self, position: Vector, radius: float) -> Vector:
+        height = self.height(position.x, position.z)
+        return position._replace(y=height + radius) if position.y <= height else position
+
+
+@public
+def draw_terrain(
+    frame: Framebuffer,
+    land: Terrain,
+    camera: Camera,
+    time_of_day: float = TIME_OF_DAY.default,
+    seconds: float = 0.0,
+) -> None:
+    """Fill a frame and its depths with land, water and sky. `seconds` moves the ripples."""
+    day = daylight(TIME_OF_DAY.check(time_of_day), frame.is_one_hue)
+    seconds = check_range("seconds", seconds, -1e12, 1e12)
+    painter = land._view
+    view = painter.view_from(_checked(camera), day)
+    painter.draw_ground(frame, view, day, seconds)
+    painter.draw_sky(frame, view, day)
+    painter.clouds.draw(frame, view.camera, day, view.distance)
+
+
+def _coordinates(name: str, values: ArrayLike) -> NDArray[np.float64]:
+    array = np.asarray(values).astype(np.float64, casting="same_kind")
+    COORDINATE.check(name, array.min(initial=0))
+    COORDINATE.check(name, array.max(initial=0))
+    return array
+
+
+def _checked(camera: Camera) -> Camera:
+    """Return a camera whose fields the kernels can trust: floats, in range and of unit length."""
+    position = Vector(*(COORDINATE.check("camera.position", n) for n in camera.position))
+    length = check_range("camera.orientation's length", math.hypot(*camera.orientation), 1e-9, 1e9)
+    orientation = Quaternion(*(float(n) / length for n in camera.orientation))
+    return Camera(camera.fov, position, orientation, check_range("near", camera.near, 1e-9, 1e9))

@@ -1,0 +1,50 @@
+"""Draw a land under its sky. The flight calls these steps one by one, to draw between them."""
+
+from retro3d.geometry.camera import Camera
+from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.mesh.clusters import Geometry
+from retro3d.gfx.sky import draw_sky
+from retro3d.gfx.terrain.renderer import TerrainRenderer, TerrainView, fill_gbuffer
+from retro3d.gfx.terrain.water import WaterShader
+from retro3d.scenes.land.daylight import Daylight
+from retro3d.scenes.land.fields import Land
+from retro3d.scenes.land.scenery import Scenery, visibility
+from retro3d.scenes.land.sky import Clouds, draw_night_sky
+
+_RIPPLE_SPEED = 3.0  # meters a second
+
+
+class LandView:
+    """A LandView holds the renderer and the caches that draw a land for one camera."""
+
+    def __init__(self, land: Land, spare_particles: int = 0) -> None:
+        self._land = land
+        self._scenery = Scenery(land)
+        self.renderer = TerrainRenderer(land)
+        self.clouds = Clouds(land, spare_particles)
+
+    def view_from(self, camera: Camera, day: Daylight) -> TerrainView:
+        return TerrainView(camera, visibility(camera.position.y - self._land.lowland), day.light)
+
+    def draw_ground(
+        self,
+        frame: Framebuffer,
+        view: TerrainView,
+        day: Daylight,
+        seconds: float,
+        shadow: Geometry | None = None,
+    ) -> None:
+        """Draw the land, its props and its water. `shadow` has G-buffer words for colors."""
+        camera = view.camera
+        frame.clear_depth()
+        fill_gbuffer(frame, self.renderer.geometry(frame, view, self._scenery.props), camera)
+        if shadow:
+            fill_gbuffer(frame, shadow, camera)
+        drift = _RIPPLE_SPEED * seconds % 6144  # wrapped at a multiple of the ripples' period
+        water = WaterShader(day.water, day.sky.shades, day.colors["glitter"], drift)
+        self.renderer.shade(frame, view, self._scenery.ground(camera.position, day), water)
+
+    def draw_sky(self, frame: Framebuffer, view: TerrainView, day: Daylight) -> None:
+        """Draw the sky behind what is in the frame, and fog over it. The clouds come later."""
+        draw_sky(frame, view.camera, day.sky, view.distance)
+        draw_night_sky(frame, view.camera, day)
