@@ -96,7 +96,7 @@ def open_spot(land: Land) -> tuple[float, float]:
     rows, columns = (np.array([around.imag, around.real]) // _COVER_TEXEL % 2**bits).astype(int)
     woods, town = ((cover[rows, columns] >> shift) & 255 for shift in (WOODS, TOWN))
     is_wet = heights <= land.sea_level + 1
-    costs = distances / 100 + 40 * np.ptp(heights[:8], axis=0) + 2 * np.ptp(heights[:16], axis=0)
+    costs = distances / 200 + 100 * np.ptp(heights[:8], axis=0) + 2 * np.ptp(heights[:16], axis=0)
     costs += 100 * (is_wet | (woods > 110) | (town > 10)).mean(axis=0)
     costs[is_wet[:8].any(axis=0)] += 1e6
     best = spots[costs.argmin()]
