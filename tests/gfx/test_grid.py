@@ -188,6 +188,11 @@ def test_light_at_is_the_color_of_a_white_floor_there():
     assert grid.light_at((4.2, 0, 2.5)) >> 16 > shut >> 16
 
 
+def test_light_that_is_brighter_than_a_tint_keeps_its_hue():
+    grid = r.Grid(["*."], lamps={"*": 0xC06030}, ambient=0xC06030)
+    assert list(grid.light_at((1, 0, 0.5)).to_bytes(3)) == pytest.approx([255, 128, 64], abs=4)
+
+
 def test_a_ball_is_stopped_by_walls_and_shut_doors_at_any_speed():
     grid, start = flat(), (1.5, 0.5, 2.5)
     assert grid.slide(start, 0.25, (500, 0, 0)) == pytest.approx((3.25, 0.5, 2.5), abs=0.01)

@@ -176,12 +176,14 @@ class Grid(GridSolid):
         """Return the light at a point, as a tint. With a camera it darkens with distance too."""
         point = _checked_point("point", point)
         light = self._raycaster.light_around(point.x + RING, point.z + RING, 0)
+        brightness = 1.0
         if camera is not None:
             camera = _checked_camera(camera)
             depth = (point - camera.position).dot(camera.orientation.forward)
             brightness = distance_light(depth, self._raycaster.materials.light_falloff)
-            light = mix(BLACK, light, round(256 * brightness))
-        return as_tint(light)
+        # Lamps can be brighter than a tint. Clipping the channels one by one would change the hue.
+        brightness = min(brightness, 128 / max(*light.to_bytes(3), 1))
+        return as_tint(mix(BLACK, light, round(256 * brightness)))
 
     def _tile(self, char: str) -> int:
         """Return a character's tile, and give it one if it is new."""
