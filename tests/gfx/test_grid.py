@@ -165,6 +165,12 @@ def test_a_door_turns_to_span_walls_that_are_built_beside_it():
     assert grid.ray((0.5, 0.5, 1.4), (1, 0, 0)).distance == pytest.approx(1, abs=1e-4)
 
 
+@pytest.mark.parametrize("heading", [0, 90, 180, 270])
+def test_no_wall_shows_past_the_edge_of_an_open_map(heading):
+    frame = drawn(flat(["..."] * 3), camera_at((1.5, 0.5, 1.5), heading))
+    assert (frame.to_rgb()[20:].argmax(axis=2) == 1).all()
+
+
 def test_a_panorama_wraps_once_around_the_horizon():
     texels = np.repeat(np.eye(3, dtype=np.uint8) * 255, 20, axis=0)[None].repeat(8, axis=0)
     grid = r.Grid(["."], sky=r.Texture(texels))
