@@ -43,12 +43,16 @@ def run(
     fullscreen: bool = False,
     frames: int | None = None,
     volume: int | None = None,
+    developer_keys: bool = True,
     **video: Any,
 ) -> None:
     """Open the window on a scene, until it is closed or `frames` steps have passed.
 
     `video` takes the command line's video options, such as `palette` and `dither`. `volume` is from
-    0 to 100. Call this from the main thread. It raises DisplayError if there is no display.
+    0 to 100. Without `developer_keys`, a player can't change the video mode, capture the screen, or
+    open a bundled scene by dropping a file.
+
+    Call this from the main thread. It raises DisplayError if there is no display.
     """
     hand_over(scene)
 
@@ -60,7 +64,7 @@ def run(
     frames = None if frames is None else check_int("frames", frames, 0, MAX_STEPS)
     run = Run(build(), frames, rebuild=build if isinstance(scene, type) else None)
     volume = None if volume is None else check_int("volume", volume, 0, 100)
-    play_in_window(run, _mode(res, video), _size(window), fullscreen, volume)
+    play_in_window(run, _mode(res, video), _size(window), fullscreen, volume, developer_keys)
     background.finish(everything=True)
 
 

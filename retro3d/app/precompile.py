@@ -4,13 +4,14 @@ Kernels declare their types and register themselves on import, so the list of wh
 itself. This process works through the list from the front. Where there is a second core, a worker
 process (this module, run as a program) works from the back, and then compiles the rest of the
 package. The two share nothing but cache files. Neither waits for the other, and at worst both
-compile the same kernel.
+compile the same kernel. A frozen game has no worker, so it compiles every kernel that it ships.
 
 Numba is imported inside the functions, so that `--help` does not load it.
 """
 
 import atexit
 import fnmatch
+import gc
 import os
 import pkgutil
 import re
@@ -20,8 +21,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
+from types import CodeType, FunctionType
 from typing import TYPE_CHECKING
 
+import retro3d
 from retro3d import kernels
 
 if TYPE_CHECKING:
@@ -33,9 +36,8 @@ Variant = tuple["Kernel", "Signature"]
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _BUNDLED_SCENE_MODULES = "retro3d.scenes.*.scene"
-_WINDOW_PACKAGES = ("retro3d.gfx.draw2d", "retro3d.gfx.post")  # menus and video modes need them
+WINDOW_PACKAGES = ("retro3d.gfx.draw2d", "retro3d.gfx.post")  # menus and video modes need them
 _KERNEL_DECORATOR = re.compile(r"^@(kernel|parallel_job)\b", re.MULTILINE)
-_COMPLETE = "complete"  # The worker leaves this file in the cache once it has compiled everything.
 _KILL_TIMEOUT = 2.0  # seconds
 
 _workers: list[subprocess.Popen[bytes]] = []  # There is at most one.
@@ -43,16 +45,53 @@ _workers: list[subprocess.Popen[bytes]] = []  # There is at most one.
 
 def missing_for_window(scene: object) -> list[Variant]:
     """Return what to compile before a scene's first frame, and start the worker if it has work."""
-    from retro3d.kernels.cache import cache_folder
+    from retro3d.kernels.cache import module_files
 
-    if not fnmatch.fnmatch(type(scene).__module__, _BUNDLED_SCENE_MODULES):
+    if hasattr(sys, "frozen"):
+        for name in module_files():
+            import_module(name)
+        return missing_variants()
+    is_users_scene = not fnmatch.fnmatch(type(scene).__module__, _BUNDLED_SCENE_MODULES)
+    if is_users_scene:
         _import_packages(["retro3d.gfx.mesh"])  # A user's scene may draw its first mesh any time.
     _import_scene_packages()
-    _import_packages(_WINDOW_PACKAGES)
-    missing = missing_variants()
-    if missing or not (cache_folder() / _COMPLETE).exists():
-        start_worker()
-    return missing
+    _import_packages(WINDOW_PACKAGES)
+    if not missing_variants() and _complete_marker().exists():
+        return []
+    if is_users_scene:
+        for name in names_in(_game_code()).intersection(dir(retro3d)):
+            getattr(retro3d, name)
+        _import_scene_packages()
+    start_worker()
+    return missing_variants()
+
+
+def names_in(codes: Iterable[CodeType]) -> set[str]:
+    """Return the globals, attributes and imports that code mentions, nested functions included.
+
+    A game is taken to use every public name among these, both here and in the PyInstaller hook.
+    """
+    names: set[str] = set()
+    for code in codes:
+        names.update(code.co_names, names_in(c for c in code.co_consts if isinstance(c, CodeType)))
+    return names
+
+
+def _game_code() -> list[CodeType]:
+    """Return the code of every function in the user's modules that hold retro3d or its Scene."""
+    held = {id(retro3d), id(retro3d.Scene)}
+    modules = [each for name, each in sys.modules.copy().items() if name.split(".")[0] != "retro3d"]
+    namespaces = [getattr(module, "__dict__", {}) for module in modules]
+    namespaces = [each for each in namespaces if not held.isdisjoint(map(id, [*each.values()]))]
+    # A function refers to its module's namespace, however it is decorated or stored.
+    return [f.__code__ for f in gc.get_referrers(*namespaces) if type(f) is FunctionType]
+
+
+def _complete_marker() -> Path:
+    """Return the file that the worker leaves once it has compiled all of this version."""
+    from retro3d.kernels.cache import cache_folder, package_digest
+
+    return cache_folder() / f"complete-{package_digest()}-marker"
 
 
 def compile_variants(variants: list[Variant]) -> None:
@@ -138,7 +177,7 @@ def start_worker() -> None:
     if sys.platform == "win32":
         flags = subprocess.IDLE_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
     with suppress(OSError):  # Without the worker, compiling only takes longer.
-        (folder / _COMPLETE).unlink(missing_ok=True)
+        _complete_marker().unlink(missing_ok=True)
         worker = subprocess.Popen(
             [sys.executable, "-m", __name__, *modules, *_scene_modules()],
             stdin=subprocess.DEVNULL,
@@ -165,7 +204,7 @@ def _work(modules: list[str]) -> None:
     """Compile the whole package, starting with what the main process needs soonest."""
     if sys.platform != "win32":
         os.nice(10)
-    from retro3d.kernels.cache import cache_folder
+    from retro3d.kernels.cache import write
 
     # Compile the main process's own list, from the back.
     for name in modules:
@@ -174,7 +213,7 @@ def _work(modules: list[str]) -> None:
     compile_variants(missing_variants()[::-1])
 
     # Compile what it will add to that list if it opens a window.
-    _import_packages(_WINDOW_PACKAGES)
+    _import_packages(WINDOW_PACKAGES)
     compile_variants(missing_variants()[::-1])
 
     # Compile every other kernel.
@@ -182,7 +221,7 @@ def _work(modules: list[str]) -> None:
         if _KERNEL_DECORATOR.search(path.read_text("utf-8")):
             import_module(".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts))
     compile_variants(missing_variants())
-    (cache_folder() / _COMPLETE).touch()
+    write(_complete_marker(), None)
 
 
 if __name__ == "__main__":

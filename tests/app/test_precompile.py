@@ -104,12 +104,18 @@ assert "retro3d.scenes.flight.scene" not in sys.modules
     assert python("-c", script, NUMBA_CACHE_DIR="cache").stderr == ""
 
 
-def test_a_scene_that_a_users_game_imports_is_compiled_ahead():
-    Path("game.py").write_text("""
-from retro3d import Maze
+@pytest.mark.parametrize(
+    "mention",
+    ["from retro3d import Maze", "import retro3d as r\nclass A: b = property(lambda _: r.Maze)"],
+)
+def test_a_scene_that_a_users_game_mentions_is_compiled_ahead(mention):
+    Path("game.py").write_text(
+        mention
+        + """
 from retro3d.app import precompile
 print(*{kernel.py_func.__module__ for kernel, _ in precompile.missing_for_window(None)})
-""")
+"""
+    )
     modules = python("game.py", NUMBA_CACHE_DIR="cache").stdout
     assert ("gfx.raycast" in modules, "gfx.terrain" in modules) == (True, False)
 
@@ -159,7 +165,7 @@ def test_no_worker_starts_where_it_could_not_help(launches, monkeypatch, obstacl
 def test_a_window_restarts_a_worker_that_never_finished(launches, monkeypatch, is_complete):
     monkeypatch.setattr(precompile, "missing_variants", list)
     if is_complete:
-        Path("complete").touch()
+        precompile._complete_marker().touch()
     precompile.missing_for_window(None)
     assert len(launches) == (not is_complete)
 

@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from retro3d.kernels import cache as kernel_cache
-from tests.support import python
+from tests.support import ROOT, python
 
 DRAW = """
 import retro3d
@@ -40,7 +41,9 @@ def test_a_kernels_name_follows_what_its_file_imports_and_nothing_else():
         (package / "deep").mkdir(parents=True)
         for name, text in files.items():
             (package / name).write_text(text + "X = 2\n" * (name == changed))
-        return kernel_cache.source_digest(package / "top.py", package)
+        fresh = {"__file__": str(package / "kernels" / "cache.py")}
+        exec(Path(kernel_cache.__file__).read_text("utf-8"), fresh)
+        return fresh["source_digest"]("retro3d.top")
 
     untouched = digest("nothing")
     assert [name for name in files if digest(name) == untouched] == ["aside.py"]
@@ -67,14 +70,42 @@ def test_it_runs_with_no_room_or_nowhere_to_cache():
     assert draw("cache/inside") == "9 compiled"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("has_source", [True, False])
+def test_a_moved_package_keeps_its_cache_and_another_version_leaves_it_alone(has_source):
+    def draw_from(folder):
+        return draw(before=f"import sys; sys.path.insert(0, {folder!r})")
+
+    for version in "old", "new":
+        package = Path(version, "retro3d")
+        shutil.copytree(ROOT / "retro3d", package, ignore=shutil.ignore_patterns("__pycache__"))
+        with (package / "kernels" / "jit.py").open("a") as file:
+            file.write(f"VERSION = {version!r}\n")
+        if not has_source:
+            compileall.compile_dir(package, legacy=True, quiet=1)
+            for source in list(package.rglob("*.py")):
+                source.unlink()
+        assert draw_from(version) == "9 compiled"
+    Path("old").rename("moved")
+    assert draw_from("moved") == "9 loaded"
+
+
+def test_only_the_newest_files_of_other_versions_are_kept():
+    for version in range(10, 40):
+        kernel_cache.write(path := Path(f"kernel-v{version}-x"), None)
+        os.utime(path, (version, version))
+    assert {path.name for path in Path().iterdir()} == {f"kernel-v{n}-x" for n in range(23, 40)}
+
+
 def test_folders_out_of_use_are_deleted(monkeypatch):
     days_unused = {
         "kernels-" + digit * 16: days for digit, days in zip("abcde", (1, 2, 3, 4, 99), strict=True)
     }
-    for name, days in (days_unused | {"kernels-of-my-own": 99}).items():
+    shipped = f"kernels-{'a' * 16}-{'b' * 16}"
+    for name, days in (days_unused | {"kernels-of-my-own": 99, shipped: 99}).items():
         Path(name).mkdir()
         os.utime(name, (time.time() - days * 86400,) * 2)
     monkeypatch.setenv("NUMBA_CACHE_DIR", ".")
     own = kernel_cache.cache_folder.__wrapped__().name
-    kept = {own, "kernels-of-my-own", *list(days_unused)[:3]}
+    kept = {own, shipped, "kernels-of-my-own", *list(days_unused)[:3]}
     assert {path.name for path in Path().iterdir()} == kept

@@ -82,13 +82,12 @@ def send_to_menu(menu: Menu, event: Event, video: VideoOutput) -> None:
 
 
 class PauseMenu:
-    """A PauseMenu has two pages. The item between `above` and `below` opens the `picture` page."""
+    """A PauseMenu has two pages. An item between `above` and `below` opens `picture`, if any."""
 
     def __init__(self, above: list[Item], picture: list[Item], below: list[Item]) -> None:
         self._picture = Menu([Item("← Back", self.back), *picture], "Picture", _SHADE)
-        self._first = Menu(
-            [*above, Item("Picture...", self._show_picture), *below], "Paused", _SHADE
-        )
+        link = [Item("Picture...", self._show_picture)] if picture else []
+        self._first = Menu([*above, *link, *below], "Paused", _SHADE)
         self.page = self._first
 
     @property

@@ -15,19 +15,16 @@ from retro3d.sdl.window import Window
 from retro3d.ui import overlay
 
 _PAD_KEYS = {"start": "P", "back": "Escape"}
-_COMMON_KEYS = (
-    ("P", "pause"),
-    ("F12, F9", "screenshot, GIF"),
-    ("Alt+Enter", "fullscreen"),
-    ("Esc", "quit"),
-)
+_CAPTURE_KEYS = (("F12, F9", "screenshot, GIF"),)
+_PLAYER_KEYS = (("P", "pause"), ("Alt+Enter", "fullscreen"), ("Esc", "quit"))
 
 
 class SceneScreen(Screen):
     """SceneScreen is the base of the screens that run a scene."""
 
-    #: A subclass lists the keys that it adds here, for the help page.
+    #: A subclass lists the developer's keys that it adds here, for the help page.
     extra_keys: overlay.Rows = ()
+    developer_keys = True
 
     def __init__(self, window: Window, run: Run) -> None:
         self.window = window
@@ -87,7 +84,12 @@ class SceneScreen(Screen):
         elif key in ("F1", self.help_key):
             page = 0 if self._help_page is None else self._help_page + 1
             self._help_page = page if page < self._help_page_count else None
-        elif key == "F12":
+        elif self.developer_keys:
+            self.press_developer_key(key)
+
+    def press_developer_key(self, key: str) -> None:
+        """Act on a key that a shipped game can turn off."""
+        if key == "F12":
             self._wants_screenshot = True
         elif key == "F9":
             self.capture.gif()
@@ -109,7 +111,8 @@ class SceneScreen(Screen):
     def draw_overlay(self, frame: Framebuffer) -> None:
         """Draw the help page, or the pause notice and the message. Screenshots omit those two."""
         if self._help_page is not None:
-            rows = [*describe(self.bindings), *self.extra_keys, *_COMMON_KEYS]
+            developer_rows = [*self.extra_keys, *_CAPTURE_KEYS] if self.developer_keys else []
+            rows = [*describe(self.bindings), *developer_rows, *_PLAYER_KEYS]
             self._help_page_count = len(overlay.help_pages(frame, rows))
             overlay.draw_help(frame, rows, self._help_page, self.help_key)
             return
@@ -131,7 +134,8 @@ class SceneScreen(Screen):
 
         A screenshot is enlarged on another thread, so that the game does not stutter.
         """
-        self.capture.add_frame(frame, self.run.steps * STEP)
+        if self.developer_keys:
+            self.capture.add_frame(frame, self.run.steps * STEP)
         if self._wants_screenshot:
             self._wants_screenshot = False
             copy = Framebuffer(shown.width, shown.height)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from statistics import median
 
 from retro3d.app import background
@@ -32,7 +33,6 @@ from retro3d.formats.palette import PALETTE_NAMES
 from retro3d.geometry.placement import Size
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import Scene
-from retro3d.scenes.registry import open_file
 from retro3d.sdl.window import Window
 from retro3d.ui import overlay
 from retro3d.ui.layout import LEFT, MARGIN, anchor
@@ -52,8 +52,14 @@ class SingleView(SceneScreen):
     )
 
     def __init__(
-        self, window: Window, run: Run, mode: VideoMode, audio: Audio | None = None
+        self,
+        window: Window,
+        run: Run,
+        mode: VideoMode,
+        audio: Audio | None = None,
+        developer_keys: bool = True,
     ) -> None:
+        self.developer_keys = developer_keys
         self._audio = audio or Audio(volume=0)
         self._menu: PauseMenu | None = None
         super().__init__(window, run)
@@ -83,6 +89,10 @@ class SingleView(SceneScreen):
     def _open(self, path: str) -> None:
         """Give a dropped file to the scene, or else open it in the scene for its type."""
         if self.run.is_replay or not self.run.scene.open_dropped(path):
+            if not self.developer_keys or hasattr(sys, "frozen"):
+                return
+            # An import statement would make PyInstaller ship every bundled scene with each game.
+            open_file = resolve_name("retro3d.scenes.registry:open_file")
             self.start(load_run(self.window, partial(open_file, path)))
         self._set_paused(False)
 
@@ -104,7 +114,7 @@ class SingleView(SceneScreen):
             volume_item(self._audio, self.say),
             Item("Quit", partial(self.press, "Escape"), lambda: "Esc"),
         ]
-        return PauseMenu(above, video_items, below)
+        return PauseMenu(above, video_items if self.developer_keys else [], below)
 
     def _handle_menu_event(self, menu: PauseMenu, event: Event) -> None:
         if event[:2] != ("pad", "b"):
@@ -145,7 +155,11 @@ class SingleView(SceneScreen):
             self._menu.back()
         elif key == "P" or (key == "Escape" and has_progress and not self.is_paused):
             self._set_paused(not self.is_paused)
-        elif key in ("F2", "F3"):
+        else:
+            super().press(key)
+
+    def press_developer_key(self, key: str) -> None:
+        if key in ("F2", "F3"):
             self._change_resolution(1 if key == "F3" else -1)
             self.say(self._resolution_name())
         elif key == "F4":
@@ -156,7 +170,7 @@ class SingleView(SceneScreen):
         elif key == "F6":
             self._shows_times = not self._shows_times
         else:
-            super().press(key)
+            super().press_developer_key(key)
 
     def _palette_name(self) -> str:
         return Path(self.mode.palette_name or "none").name
@@ -221,7 +235,7 @@ class SingleView(SceneScreen):
         self._times["draw"].append(drawn - start)
         self._times["present"].append(time.perf_counter() - drawn)
         self.keep(video.frame, shown, video.enlarged)
-        if self._palettes_dither != self.mode.dither:
+        if self.developer_keys and self._palettes_dither != self.mode.dither:
             self._palettes_dither = self.mode.dither
             background.start(partial(_build_palettes, self.mode.dither))
 
@@ -250,9 +264,11 @@ def _build_palettes(dither: bool) -> None:
         VideoOutput(VideoMode("32x32", palette=name, dither=dither), (32, 32))
 
 
-def play(window: Window, run: Run, mode: VideoMode, audio: Audio) -> None:
+def play(
+    window: Window, run: Run, mode: VideoMode, audio: Audio, developer_keys: bool = True
+) -> None:
     """Play a run in an open window, until it ends or the user leaves."""
-    screen = SingleView(window, run, mode, audio)
+    screen = SingleView(window, run, mode, audio, developer_keys)
     try:
         run_screen(window, screen)
     finally:
@@ -260,7 +276,12 @@ def play(window: Window, run: Run, mode: VideoMode, audio: Audio) -> None:
 
 
 def play_in_window(
-    run: Run, mode: VideoMode, size: Size | None, fullscreen: bool, volume: int | None
+    run: Run,
+    mode: VideoMode,
+    size: Size | None,
+    fullscreen: bool,
+    volume: int | None,
+    developer_keys: bool = True,
 ) -> None:
     """Open a window, and play a run in it."""
     with (
@@ -268,4 +289,4 @@ def play_in_window(
         Audio(volume) as audio,
     ):
         window.set_title(run.scene.title)
-        play(window, run, mode, audio)
+        play(window, run, mode, audio, developer_keys)
