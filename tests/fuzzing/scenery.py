@@ -34,7 +34,7 @@ def fuzz_scenery(rng):
     flight.ground = Ground(land)
     for _ in range(3):
         x, z = (rng.choice([0.0, -1e9, 1e9, rng.uniform(-1e5, 1e5)]) for _ in range(2))
-        y = flight.ground.height(x, z) + rng.choice([0, 2, 50, 1500, 20_000])
+        y = flight.ground.height(x, z) + rng.choice([0, 2, 25, 50, 1500, 20_000])
         turns = (rng.choice([0, 90, -90, rng.uniform(0, 360)]) for _ in range(3))
         facing = retro3d.Quaternion(1.0, 0.0, 0.0, 0.0).turned(*turns)
         flight.aircraft.pose = Pose(Vector(x, y, z), facing)
@@ -45,6 +45,9 @@ def fuzz_scenery(rng):
         frame = retro3d.Framebuffer(*sides, rng.choice([1, 1, 1, 0.3, 3, 1e-5, 1e5]))
         flight.draw(frame)
         flight.draw_hud(frame)
+        assert not np.isnan(frame.depth).any()
+        camera = retro3d.Camera(rng.choice([0.01, 70, 179]), (x, y, z), facing)
+        retro3d.draw_terrain(frame, flight.terrain, camera)
         assert not np.isnan(frame.depth).any()
 
 

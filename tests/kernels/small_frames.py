@@ -57,6 +57,7 @@ SCENES = {
     "maze": half_open_door,
     "fight": brawl,
     "flight": lambda: hold(retro3d.Flight(seed=1, at=(0, 0, 1900, 290), time_of_day=18.5), 0.1),
+    "shore": lambda: hold(retro3d.Flight(seed=2, at=(100, -3350, 4, 160)), 0.02),
     "space": lambda: hold(retro3d.Space(seed=1), 0.5, forward=1, turn=0.06),
     "radar-layers": lambda: hold(pressed(retro3d.Radar(), "hitboxes", "grid"), 4, rate=1),
     "boids": lambda: hold(retro3d.Boids(), 1, rate=5),

@@ -106,7 +106,8 @@ class Clipmap:
         min_distance = max(position.y - self._field.top, 0.0) / 2
         # Skip the levels that have wholly morphed away, and end with the first that is big enough.
         finest = max(math.floor(math.log2(min_distance / radius + 1e-9)) + 1, 0)
-        stop = min(max(math.ceil(math.log2(distance / radius)), finest) + 1, _MAX_LEVELS - 1)
+        # `update_level` reads the origin of the level after its own, so the last one stays spare.
+        stop = min(max(math.ceil(math.log2(distance / radius)), finest) + 1, _MAX_LEVELS - 2)
         column, x = divmod(float(position.x), cell)
         row, z = divmod(float(position.z), cell)
         return Focus(int(column), int(row), x, z, float(min_distance), min(finest, stop - 1), stop)

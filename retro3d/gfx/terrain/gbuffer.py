@@ -12,6 +12,7 @@ GROUND = 0  # the material of the land itself; props have the others
 MATERIAL_SHIFT, STEEPNESS_SHIFT = 16, 8
 STEEPNESSES, LIGHT_LEVELS = 32, 256
 MAX_AMBIENT = 72  # the light levels that the sky gives; the sun adds the rest
+_DECAL = 1 << 15  # a spare bit, which marks ground that keeps its own light
 _STEEPNESS_SCALE = 2 * STEEPNESSES  # the last steepness is at a normal's y of 0.5, or 60 degrees
 
 
@@ -20,9 +21,16 @@ def steepness_of(normal_y: Lanes) -> Lanes:
     return ints(clamp((1.0 - normal_y) * _STEEPNESS_SCALE, 0, STEEPNESSES - 1))
 
 
-def pack_ground(normal_y: float, light: int) -> int:
-    """Return the G-buffer word of one ground triangle. This is for Python, not for kernels."""
-    return (int(min((1 - normal_y) * _STEEPNESS_SCALE, STEEPNESSES - 1)) << STEEPNESS_SHIFT) | light
+def pack_decal(normal_y: float, light: int) -> int:
+    """Return the G-buffer word of a decal, such as a shadow. This is for Python, not kernels."""
+    steepness = int(min((1 - normal_y) * _STEEPNESS_SCALE, STEEPNESSES - 1))
+    return _DECAL | (steepness << STEEPNESS_SHIFT) | light
+
+
+@helper
+def is_plain_ground(words: Lanes) -> Lanes:
+    """Return which G-buffer words are neither props nor decals."""
+    return (words & ((255 << MATERIAL_SHIFT) | _DECAL)) == 0
 
 
 @helper

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retro3d.gfx.terrain.closeup import refine_ground
 from retro3d.gfx.terrain.cover import (
     CROPS,
     DETAIL_BITS,
@@ -89,6 +90,8 @@ def shade_ground(shader: GroundShader, gbuffer: GBuffer, strip: Strip) -> None:
     """Replace the G-buffer words of a strip with lit colors."""
     block_count = _unproject(shader.cover, gbuffer, strip)
     _sample_cover(shader.cover, strip.scratch, block_count)
+    for block in range(block_count if gbuffer.closeup.radius else 0):
+        refine_ground(shader.cover, gbuffer, strip, block)
     for at in range(0, block_count * LANES, LANES):
         if shader.drape.texture.bits:
             _color_from_drape(shader, gbuffer, strip.scratch, at)
@@ -127,6 +130,9 @@ def _unproject(cover: Cover, gbuffer: GBuffer, strip: Strip) -> int:
         store(scratch["height"], at, multiply_add(ray.y, depth, camera.y))
         store(scratch["level"], at, mip_level(depth * (gbuffer.pixel_width * uv_per_meter)))
         store(scratch["word"], at, words)
+        if gbuffer.closeup.radius:
+            store(scratch["x"], at, ray.x * depth)
+            store(scratch["z"], at, ray.z * depth)
         scratch["block_x"][count] = x
         count += 1
     return count

@@ -19,7 +19,7 @@ from retro3d.gfx.mesh.draw import fill
 from retro3d.gfx.sky import view_rays
 from retro3d.gfx.terrain.clipmap import Clipmap, HeightField
 from retro3d.gfx.terrain.cover import Cover
-from retro3d.gfx.terrain.grid import TILE
+from retro3d.gfx.terrain.grid import TILE, Focus, Grids
 from retro3d.gfx.terrain.ground import GroundShader, shade_ground
 from retro3d.gfx.terrain.props import BATCH, Scatter, scatter_props
 from retro3d.gfx.terrain.rings import (
@@ -31,7 +31,7 @@ from retro3d.gfx.terrain.rings import (
     cull_tiles,
     triangulate_tiles,
 )
-from retro3d.gfx.terrain.strips import SCRATCH, STRIP_WIDTH, GBuffer, Strip
+from retro3d.gfx.terrain.strips import SCRATCH, STRIP_WIDTH, Closeup, GBuffer, Strip
 from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WaterShader, shade_water
 from retro3d.kernels.records import Records
 from retro3d.kernels.signatures import Array2D
@@ -44,6 +44,7 @@ _MIN_SIDE, _MAX_SIDE = 2 * TILE, 16 * TILE
 _MIN_PROP_FOCAL, _MAX_PROP_FOCAL = 24.0, 750.0
 _MIN_HEIGHT_FOR_PAIRS = 300  # in a frame this tall, two rows share each sample of color
 _TILE_COST, _PROP_COST, _PIXEL_COST = 0.7, 0.002, 0.004  # microseconds
+_CLOSEUP_RADIUS = 300.0  # meters
 _MIP_BIAS = 1.6  # a pixel's footprint on the ground is longer than it is wide, and would shimmer
 
 
@@ -51,6 +52,7 @@ class TerrainView(NamedTuple):
     camera: Camera
     distance: float  # the draw distance, in meters
     sun: Vector  # a unit vector towards the sun
+    closeup: float = 0.0  # from 0 to 1, for a camera on the ground: how far finer shading reaches
 
 
 class Props(NamedTuple):
@@ -95,13 +97,14 @@ class TerrainRenderer:
 
         Their x and z are camera-relative. Land under deep water is left out, unless `is_dry`.
         """
-        camera, distance, sun = view
+        camera, distance, sun, closeup = view
         # Move the clipmap for this resolution to the camera.
         focal = lod_focal_length(frame, camera)
         side = cells_per_side(focal)
         if side not in self._clipmaps:
             self._clipmaps[side] = Clipmap(self._field, side)
         focus = self._clipmaps[side].follow(camera.position, distance, sun)
+        self._closeup = _closeup(self._clipmaps[side].grids, focus, closeup)
         # Find the tiles and props in view.
         rings = Rings(self._clipmaps[side].grids, focus, sun, self._tiles, self._sunlight)
         frustum = _frustum(frame, camera, distance)
@@ -146,19 +149,21 @@ class TerrainRenderer:
         self, frame: Framebuffer, view: TerrainView, ground: GroundShader, water: WaterShader
     ) -> None:
         """Color what `fill_gbuffer` wrote, and add the water. Draw anything else after this."""
-        camera, distance, sun = view
+        camera, distance, sun, _ = view
         x, y, z = camera.position
         period = ground.cover.meters_per_texel * 2**ground.cover.texture.bits
         position = Vector(x % period, y, z % period)
         rays = view_rays(frame, camera)
         sea = float(self._field.sea_level)
         footprint = _MIP_BIAS / lod_focal_length(frame, camera)
-        gbuffer = GBuffer(frame.pixels, frame.depth, rays, position, sun, sea, footprint, distance)
+        gbuffer = GBuffer(
+            frame.pixels, frame.depth, rays, position, sun, sea, footprint, distance, self._closeup
+        )
         rows = 1 if frame.height < _MIN_HEIGHT_FOR_PAIRS else 2
         bands = -(-frame.height // rows)
         if len(self._scratch) < bands:
             self._scratch = np.zeros(bands, SCRATCH)
-        cost = frame.pixels.size * _PIXEL_COST
+        cost = frame.pixels.size * _PIXEL_COST * (1 + view.closeup)
         parallel_for(_shade, bands, cost, ground, water, gbuffer, rows, self._scratch, finely=True)
 
 
@@ -194,6 +199,16 @@ def _append_batch(out: Triangles, vertex: int, face: int, batch: np.void) -> tup
     np.add(batch["faces"][:, :faces], vertex, out=out.faces[:, face : face + faces])
     out.colors[face : face + faces] = batch["colors"][:faces]
     return vertex + vertices, face + faces
+
+
+def _closeup(grids: Grids, focus: Focus, fraction: float) -> Closeup:
+    """Return a fraction of the largest Closeup, which fits inside the finest level."""
+    cell = grids.cell * 2**focus.finest
+    left, top = grids.origins[focus.finest].tolist()
+    column = (focus.column + focus.x / grids.cell) / 2**focus.finest - left
+    row = (focus.row + focus.z / grids.cell) / 2**focus.finest - top
+    radius = fraction * min(_CLOSEUP_RADIUS, cell * (grids.side / 2 - 2))
+    return Closeup(radius, grids.points[focus.finest], cell, column, row)
 
 
 def _frustum(frame: Framebuffer, camera: Camera, distance: float) -> Frustum:

@@ -12,17 +12,28 @@ import numpy as np
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.sky import Rays
 from retro3d.kernels.jit import helper
-from retro3d.kernels.signatures import Array2D
+from retro3d.kernels.signatures import Array2D, Array3D
 from retro3d.kernels.simd import LANES, Lanes, floats, multiply_add, ramp
 
 STRIP_WIDTH = 320
 #: `block_x` lists the first column of each block that needs shading. The other fields carry LANES
 #: values for each of those blocks from one pass to the next.
 SCRATCH = np.dtype(
-    [("block_x", "i4", STRIP_WIDTH // LANES), ("height", "f4", STRIP_WIDTH)]
+    [("block_x", "i4", STRIP_WIDTH // LANES)]
+    + [(name, "f4", STRIP_WIDTH) for name in ("x", "height", "z")]
     + [(name, "i4", STRIP_WIDTH) for name in ("u", "v", "level", "word", "detail", "cover")]
     + [(name, "i4", STRIP_WIDTH) for name in ("color", "gain", "emission")]
 )
+
+
+class Closeup(NamedTuple):
+    """A Closeup is the circle that gets finer shading, with the finest clipmap level under it."""
+
+    radius: float  # meters; 0 turns it off
+    points: Array3D[np.float32]
+    cell: float
+    column: float  # the camera's position among the points
+    row: float
 
 
 class GBuffer(NamedTuple):
@@ -36,6 +47,7 @@ class GBuffer(NamedTuple):
     sea_level: float
     pixel_width: float  # at depth 1
     max_depth: float
+    closeup: Closeup
 
 
 class Strip(NamedTuple):

@@ -10,6 +10,7 @@ import numpy as np
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gray
 from retro3d.gfx.sky import SHADES
+from retro3d.gfx.terrain.closeup import refine_water
 from retro3d.gfx.terrain.cover import UV_BIAS, ByteMipmaps, mip_level, sample
 from retro3d.gfx.terrain.strips import GBuffer, Strip, block_rays, height_above_sea, sea_inv_depth
 from retro3d.kernels.jit import helper, signed
@@ -54,6 +55,9 @@ def shade_water(shader: WaterShader, ripples: ByteMipmaps, gbuffer: GBuffer, str
     for at in range(0, block_count * LANES, LANES):
         u, v, level = load(scratch["u"], at), load(scratch["v"], at), load(scratch["level"], at)
         store(scratch["detail"], at, sample(ripples, u, v, level))
+    camera_u = (gbuffer.camera.x + shader.drift) / _METERS_PER_TEXEL
+    for block in range(block_count if gbuffer.closeup.radius else 0):
+        refine_water(ripples, gbuffer, strip, block, camera_u, 1 / _METERS_PER_TEXEL)
     # Work out one color for each column.
     for block in range(block_count):
         at = block * LANES

@@ -16,7 +16,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient
 from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.particles import PARTICLE
-from retro3d.gfx.terrain.gbuffer import MAX_AMBIENT, pack_ground
+from retro3d.gfx.terrain.gbuffer import MAX_AMBIENT, pack_decal
 from retro3d.scenes.flight.aircraft import MIN_SPEED, Aircraft
 from retro3d.scenes.land.daylight import Daylight
 from retro3d.scenes.land.fields import Land
@@ -164,5 +164,5 @@ def shadow_of(pose: Pose, ground: Ground, land: Land, camera: Vector) -> Geometr
         (x - camera.x, ground.height(x, z) + lift, z - camera.z) for x, z in points
     ]
     normal_y = 1 / math.hypot(ground.height(x + 1, z) - height, 1, ground.height(x, z + 1) - height)
-    words = np.full(_PADDED, pack_ground(normal_y, MAX_AMBIENT * 3 // 4), np.uint32)
+    words = np.full(_PADDED, pack_decal(normal_y, MAX_AMBIENT * 3 // 4), np.uint32)
     return Geometry(vertices, _FACES, words, is_two_sided=True)

@@ -79,7 +79,7 @@ def _zones(climate: NDArray[np.float64]) -> tuple[NDArray[np.uint32], Habitat]:
     second = gradient(climate, _WOODS) | (min_woods.clip(0, 255).astype(np.int64) << 24)
     zones = np.stack([first.ravel(), second.ravel()], axis=1)
     colors = np.concatenate([zones, material_colors()]).astype(np.uint32)
-    return colors, Habitat(climate + 0 * steepness, min_woods, farmed)
+    return colors, Habitat(climate + 0 * steepness, min_woods, farmed, steepness + 0 * climate)
 
 
 def open_spot(land: Land) -> tuple[float, float]:
@@ -127,8 +127,19 @@ class Scenery:
         self._colormap = land.colormap
         self._texture = _drape_texture(land.colormap) if land.colormap else _NO_DRAPE.texture
         clearings = np.array(land.clearings, float).reshape(-1, 3)
-        props = Props(prop_types_for(habitat), self._cover, clearings)
-        self.props = None if land.colormap else props  # a colormap shows its own woods and towns
+        far, close = (prop_types_for(habitat, is_close) for is_close in (False, True))
+        # A colormap shows its own woods and towns.
+        self.props = None if land.colormap else Props(far, self._cover, clearings)
+        self._close_props = Props(close, self._cover, clearings)
+        self._undergrowth = close[len(far) :]
+        self._undergrowth_ranges = self._undergrowth["range"].copy()
+
+    def props_for(self, closeup: float) -> Props | None:
+        """Return the props for a view. Undergrowth spreads outwards as the camera sinks."""
+        if not (closeup and self.props):
+            return self.props
+        self._undergrowth["range"] = self._undergrowth_ranges * closeup
+        return self._close_props
 
     def ground(self, camera: Vector, day: Daylight) -> GroundShader:
         drape = self._drape(camera)

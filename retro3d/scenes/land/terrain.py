@@ -1,6 +1,7 @@
 """The public `Terrain` and `draw_terrain`: the land of the flight, for any game."""
 
 import math
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -21,7 +22,7 @@ from retro3d.gfx.mesh.environment import Fog, Light
 from retro3d.scenes.base import check_seed
 from retro3d.scenes.land import options
 from retro3d.scenes.land.daylight import daylight
-from retro3d.scenes.land.fields import Land, NoiseLand, RandomLand
+from retro3d.scenes.land.fields import Clearing, Land, NoiseLand, RandomLand
 from retro3d.scenes.land.ground import Ground, heights_at, ray_distance, triangles_in
 from retro3d.scenes.land.heightmap import Overrides, open_heightmap
 from retro3d.scenes.land.options import TIME_OF_DAY
@@ -30,6 +31,7 @@ from retro3d.scenes.land.view import LandView
 from retro3d.scenes.options import COORDINATE
 
 _LANDS = {"noise": NoiseLand, "random": RandomLand}
+_START_CLEARING = 1.5  # meters; a prop keeps its own height away from this circle too
 
 
 @public
@@ -86,7 +88,9 @@ class Terrain(Solid):
 
     @cached_property
     def _view(self) -> LandView:
-        return LandView(self._land)
+        land = copy(self._land)
+        land.clearings += (Clearing(self.start.x, self.start.z, _START_CLEARING),)
+        return LandView(land)
 
     @cached_property
     def _ground(self) -> Ground:

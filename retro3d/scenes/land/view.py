@@ -8,10 +8,12 @@ from retro3d.gfx.terrain.renderer import TerrainRenderer, TerrainView, fill_gbuf
 from retro3d.gfx.terrain.water import WaterShader
 from retro3d.scenes.land.daylight import Daylight
 from retro3d.scenes.land.fields import Land
+from retro3d.scenes.land.ground import Ground
 from retro3d.scenes.land.scenery import Scenery, visibility
 from retro3d.scenes.land.sky import Clouds, draw_night_sky
 
 _RIPPLE_SPEED = 3.0  # meters a second
+_CLOSEUP_CEILING, _CLOSEUP_FADE = 36.0, 24.0  # meters; a higher camera gets no close-up detail
 
 
 class LandView:
@@ -19,12 +21,15 @@ class LandView:
 
     def __init__(self, land: Land, spare_particles: int = 0) -> None:
         self._land = land
+        self._ground = Ground(land)
         self._scenery = Scenery(land)
         self.renderer = TerrainRenderer(land)
         self.clouds = Clouds(land, spare_particles)
 
     def view_from(self, camera: Camera, day: Daylight) -> TerrainView:
-        return TerrainView(camera, visibility(camera.position.y - self._land.lowland), day.light)
+        distance = visibility(camera.position.y - self._land.lowland)
+        closeup = (_CLOSEUP_CEILING - self._ground.clearance(camera.position)) / _CLOSEUP_FADE
+        return TerrainView(camera, distance, day.light, min(max(closeup, 0.0), 1.0))
 
     def draw_ground(
         self,
@@ -37,7 +42,8 @@ class LandView:
         """Draw the land, its props and its water. `shadow` has G-buffer words for colors."""
         camera = view.camera
         frame.clear_depth()
-        fill_gbuffer(frame, self.renderer.geometry(frame, view, self._scenery.props), camera)
+        props = self._scenery.props_for(view.closeup)
+        fill_gbuffer(frame, self.renderer.geometry(frame, view, props), camera)
         if shadow:
             fill_gbuffer(frame, shadow, camera)
         drift = _RIPPLE_SPEED * seconds % 6144  # wrapped at a multiple of the ripples' period

@@ -1,0 +1,217 @@
+"""Extra shading for a camera near the ground, where a texel or a triangle would fill the view.
+
+These passes filter the detail texture, add finer octaves to it, and smooth the triangles' light.
+They rewrite the shaders' inputs, and fade out with distance. A high camera skips them.
+"""
+
+from retro3d.geometry.vector import Vector
+from retro3d.gfx.terrain.cover import DETAIL_BITS, ByteMipmaps, Cover, mip_level, sample
+from retro3d.gfx.terrain.gbuffer import (
+    LIGHT_LEVELS,
+    STEEPNESS_SHIFT,
+    is_plain_ground,
+    light_level,
+    steepness_of,
+)
+from retro3d.gfx.terrain.grid import HEIGHT
+from retro3d.gfx.terrain.strips import GBuffer, Strip, block_rays
+from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.simd import (
+    LANES,
+    Lanes,
+    bits,
+    clamp,
+    floats,
+    gather_pairs,
+    ints,
+    load,
+    maximum,
+    minimum,
+    round_down,
+    square_root,
+    store,
+    where,
+)
+
+_GROUND_FREQUENCY, _PROP_FREQUENCY = 16.0, 2.0  # texels of an octave, for each of the detail
+_CLIFF_NORMAL_Y = 0.75
+_MURKINESS = 3.0  # water looks so many times deeper close up, which keeps the foam narrow
+_DEEPEST_BED = -100.0  # meters; this stands for a bed that was not drawn
+_MAX_LIGHT = 220  # this leaves room for the noise to brighten sunlit ground
+
+
+@helper
+def refine_ground(cover: Cover, gbuffer: GBuffer, strip: Strip, block: int) -> None:
+    """Refine a block's detail, cover, steepness and light."""
+    scratch, camera = strip.scratch, gbuffer.camera
+    width = gbuffer.pixels.shape[1]
+    left = signed(scratch["block_x"][block])
+    at = block * LANES
+    x, z = load(scratch["x"], at), load(scratch["z"], at)
+    weight, distance = _fade(gbuffer, x, load(scratch["height"], at) - camera.y, z)
+    if not bits(weight > 0.0):
+        return
+
+    # Blend the flat triangles' steepness and light towards those of a smooth surface.
+    normal, sunlight = _smooth_surface(gbuffer, x, z)
+    words = load(scratch["word"], at)
+    is_ground = is_plain_ground(words)
+    steepness = _blend((words >> STEEPNESS_SHIFT) & 255, steepness_of(normal.y), weight)
+    store(scratch["word"], at, where(is_ground, steepness << STEEPNESS_SHIFT, words))
+    smooth_light = minimum(light_level(normal, gbuffer.sun, sunlight), _MAX_LIGHT)
+    for y in range(strip.top, strip.bottom + 1):
+        pixels = load(gbuffer.pixels, y * width + left, width - left)
+        light = _blend(pixels & (LIGHT_LEVELS - 1), smooth_light, weight)
+        pixels = where(is_plain_ground(pixels) & is_ground, light, pixels)
+        store(gbuffer.pixels, y * width + left, pixels, width - left)
+
+    # Filter the detail, and add two finer octaves. Props get larger ones, which look like leaves.
+    uv_per_meter = (1 << DETAIL_BITS) / cover.meters_per_texel
+    u, v = (x + camera.x) * uv_per_meter, (z + camera.z) * uv_per_meter
+    is_level = is_ground & (normal.y > _CLIFF_NORMAL_Y)
+    w = where(is_level, 0.0, load(scratch["height"], at) * uv_per_meter)
+    footprint = distance * (gbuffer.pixel_width * uv_per_meter)
+    frequency = where(is_ground, _GROUND_FREQUENCY, _PROP_FREQUENCY)
+    fine = where(is_ground, _bilinear(cover.detail, u, v), 128.0)
+    fine = fine + _octave(cover.detail, Vector(u, w, v), frequency, footprint)
+    # The second is turned by 45 degrees, which breaks up the squares of the first.
+    fine = fine + _octave(cover.detail, Vector(u + v, w, u - v), frequency * 2.0, footprint)
+    detail = load(scratch["detail"], at)
+    detail = _blend(
+        detail, ints(clamp(fine, 0.0, 255.0)), _magnified(load(scratch["level"], at), weight)
+    )
+    store(scratch["detail"], at, detail)
+
+    # Jitter the cover's uv as the plain shader does, but by less than whole detail texels.
+    jitter = floats(detail - 128) * (1 / 8)
+    column = ints(round_down(u + jitter)) >> DETAIL_BITS
+    row = ints(round_down(v - jitter)) >> DETAIL_BITS
+    texels = sample(cover.texture, column, row, load(scratch["level"], at) - DETAIL_BITS)
+    store(scratch["cover"], at, texels)
+
+
+@helper
+def refine_water(
+    ripples: ByteMipmaps, gbuffer: GBuffer, strip: Strip, block: int, u: float, scale: float
+) -> None:
+    """Refine a block's water. `u` is the camera's, and `scale` is in texels per meter."""
+    scratch = strip.scratch
+    at = block * LANES
+    ray = block_rays(gbuffer, signed(scratch["block_x"][block]), floats(strip.top))
+    drop = minimum(floats(gbuffer.sea_level - gbuffer.camera.y), -0.01)
+    depth = drop / minimum(ray.y, -1e-6)
+    x, z = ray.x * depth, ray.z * depth
+    weight, distance = _fade(gbuffer, x, drop, z)
+    if not bits(weight > 0.0):
+        return
+    # A grazing ray finds a bed that is far off, and jumps at each ridge. Refraction bends a real
+    # one downwards, so take the bed that is right below.
+    below = (_height_at(gbuffer, x, z) - gbuffer.sea_level) * _MURKINESS
+    bed = maximum(load(scratch["height"], at), _DEEPEST_BED)
+    store(scratch["height"], at, bed + (below - bed) * weight)
+    us, vs = x * scale + u, (z + gbuffer.camera.z) * scale
+    # Two filtered octaves make swell and wavelets. The wavelets fade before they would alias.
+    wavelets = (_bilinear(ripples, us * 9.0, vs * 14.0) - 128.0) / (0.7 + distance * (1 / 30))
+    fine = clamp((_bilinear(ripples, us, vs) - 128.0) * 0.6 + wavelets + 128.0, 0.0, 255.0)
+    weight = _magnified(load(scratch["level"], at), weight)
+    store(scratch["detail"], at, _blend(load(scratch["detail"], at), ints(fine), weight))
+
+
+@helper
+def _fade(gbuffer: GBuffer, x: Lanes, y: Lanes, z: Lanes) -> tuple[Lanes, Lanes]:
+    """Return how much to refine at offsets from the camera, from 0 to 1, and their distances."""
+    distance = square_root(x * x + y * y + z * z)
+    return clamp(2.0 - distance * (2 / gbuffer.closeup.radius), 0.0, 1.0), distance
+
+
+@helper
+def _magnified(level: Lanes, weight: Lanes) -> Lanes:
+    """Zero the weights where texels are smaller than pixels, since mipmaps do better there."""
+    return where(level > 0, 0.0, weight)
+
+
+@helper
+def _blend(first: Lanes, second: Lanes, weight: Lanes) -> Lanes:
+    return ints(floats(first) + floats(second - first) * weight + 0.5)
+
+
+@helper
+def _bilinear(texture: ByteMipmaps, u: Lanes, v: Lanes) -> Lanes:
+    left, top = round_down(u - 0.5), round_down(v - 0.5)
+    across, down = u - 0.5 - left, v - 0.5 - top
+    total = floats(0.0)
+    for corner in range(4):
+        right, below = corner & 1, corner >> 1
+        texel = sample(texture, ints(left) + right, ints(top) + below, ints(0))
+        weight = (across if right else 1.0 - across) * (down if below else 1.0 - down)
+        total = total + floats(texel) * weight
+    return total
+
+
+@helper
+def _octave(texture: ByteMipmaps, point: Vector, frequency: Lanes, footprint: Lanes) -> Lanes:
+    """Return solid noise around 0. `footprint` is a pixel's width, in the point's units.
+
+    A texture that is only projected from above would streak down cliffs and props, so each thin
+    layer of height shows a different part of it.
+    """
+    layer = ints(round_down(point.y * frequency))
+    column = ints(round_down(point.x * frequency)) + layer * 37
+    row = ints(round_down(point.z * frequency)) + layer * 17
+    texel = sample(texture, column, row, mip_level(footprint * frequency * 2.0))
+    # Layers have no mipmaps, so they fade where they would alias.
+    strength = where(point.y == 0.0, 0.8, 0.8 / maximum(footprint * frequency, 1.0))
+    return floats(texel - 128) * strength
+
+
+@helper
+def _grid_position(gbuffer: GBuffer, x: Lanes, z: Lanes) -> tuple[Lanes, Lanes]:
+    """Convert offsets from the camera to columns and rows, which stay clear of the grid's edge."""
+    closeup = gbuffer.closeup
+    last = closeup.points.shape[1] - 2.0
+    u = clamp(x * (1 / closeup.cell) + closeup.column, 1.0, last)
+    return u, clamp(z * (1 / closeup.cell) + closeup.row, 1.0, last)
+
+
+@helper
+def _height_at(gbuffer: GBuffer, x: Lanes, z: Lanes) -> Lanes:
+    """Interpolate heights on the triangles. Corner b is beside the diagonal from a to c."""
+    points = gbuffer.closeup.points
+    stride = points.shape[1]
+    u, v = _grid_position(gbuffer, x, z)
+    first = ints(v) * stride + ints(u)
+    u, v = u - round_down(u), v - round_down(v)
+    a = gather_pairs(points, first << 1)[HEIGHT]
+    b = gather_pairs(points, (first + where(u > v, 1, stride)) << 1)[HEIGHT]
+    c = gather_pairs(points, (first + stride + 1) << 1)[HEIGHT]
+    return a + (b - a) * maximum(u, v) + (c - b) * minimum(u, v)
+
+
+@helper
+def _smooth_surface(gbuffer: GBuffer, x: Lanes, z: Lanes) -> tuple[Vector, Lanes]:
+    """Return the normal and sunlight of a quadratic B-spline through the nearest 3 by 3 points."""
+    closeup = gbuffer.closeup
+    stride = closeup.points.shape[1]
+    u, v = _grid_position(gbuffer, x, z)
+    column, row = ints(u + 0.5), ints(v + 0.5)
+    fall_x = fall_z = sunlight = floats(0.0)
+    for down in range(-1, 2):
+        weight_z, slope_z = _spline_weight(v - floats(row), down)
+        for across in range(-1, 2):
+            weight_x, slope_x = _spline_weight(u - floats(column), across)
+            index = (row + down) * stride + column + across
+            height, light = gather_pairs(closeup.points, index << 1)
+            fall_x = fall_x - height * slope_x * weight_z
+            fall_z = fall_z - height * weight_x * slope_z
+            sunlight = sunlight + light * weight_x * weight_z
+    inv_length = 1.0 / square_root(fall_x * fall_x + fall_z * fall_z + closeup.cell**2)
+    return Vector(fall_x * inv_length, inv_length * closeup.cell, fall_z * inv_length), sunlight
+
+
+@helper
+def _spline_weight(t: Lanes, point: int) -> tuple[Lanes, Lanes]:
+    """Return the weight of point -1, 0 or 1 at t cells from point 0, and its derivative."""
+    if point == 0:
+        return 0.75 - t * t, t * -2.0
+    overlap = t * float(point) + 0.5
+    return overlap * overlap * 0.5, overlap * float(point)
