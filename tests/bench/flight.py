@@ -35,3 +35,9 @@ def run(folder):
         whole = frame_times(flight := retro3d.Flight(**options), large)
         draws = [race(lambda s=flight, f=f: s.draw(f), rounds=100)[0] for f in (tiny, large)]
         row(name, *map(ms, whole), f"{draws[0] / draws[1]:.0%}")
+    heading("draw_terrain at walking height", "ms")
+    land = retro3d.Terrain(seed=2)
+    camera = retro3d.Camera(75, land.start + retro3d.Vector(0, 1.7, 0))
+    for frame in retro3d.Framebuffer(426, 240), large:
+        seconds = race(lambda f=frame: retro3d.draw_terrain(f, land, camera), rounds=100)[0]
+        row(f"{frame.width}x{frame.height}", ms(seconds))
