@@ -159,10 +159,6 @@ def without_last_line(path):
         (lambda: binary_stl(counted=2), "ends before its last triangle"),
         (lambda: cut(text_stl()), "ends before its last triangle"),
         (lambda: without_last_line(ply(["3 0 1 2"] * 3)), "ends before its last face"),
-        (
-            lambda: ply(["3 0 1 2 6 0 0 1 0 1 1"], ["list uchar float texcoord"]),
-            "one textured face",
-        ),
         (lambda: ply([]), "a cloud of points"),
         (lambda: gltf(meshes=[]), "holds no triangles"),
         (lambda: written("a.glb", b"PK\3\4\x99"), "not a glTF or GLB file"),

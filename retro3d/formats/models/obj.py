@@ -1,231 +1,174 @@
-"""Wavefront OBJ and MTL files. An OBJ is rewritten in a form that trimesh reads correctly."""
+"""Wavefront OBJ files.
 
-import io
+A large file has millions of lines, so none of them is parsed alone. The lines are sorted by their
+keyword, and NumPy parses all those of one keyword together.
+"""
+
+import codecs
 import re
-from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.errors import shorten
-from retro3d.formats.models import parts
-from retro3d.formats.models.parts import DEFAULT_COLOR, ModelMaterial, Part, check_size
-from retro3d.formats.models.polygons import MAX_CORNERS, retriangulate_concave
+from retro3d.formats.models.mtl import apply_material, load_materials, pack_levels
+from retro3d.formats.models.parts import ModelMaterial, Part, UnsupportedError, check_size
+from retro3d.formats.models.polygons import triangulate, weld
 from retro3d.formats.models.resources import Resources
-from retro3d.formats.numbers import NUMBER, explain_bad_numbers, normalize_nans
-from retro3d.formats.source import UnreadableError, read_lines
+from retro3d.formats.numbers import Rows, count_words, normalize_nans, parse_rows
+from retro3d.formats.source import read_bytes
 
-_MAP_OPTION = re.compile(r"-([a-z]+)((?:\s+[-+]?[\d.][-+\d.,de]*(?=\s))+|\s+\w+)\s+", re.IGNORECASE)
-_VERTEX_KEYWORDS = "v", "vt", "vn"  # in the order of a corner's indices
-_BAD_INDEX = "a face names a vertex that is not there"
+_VERTEX_KEYWORDS = "v", "vt", "vn"  # These are in the order of a corner's indices.
+_PLAIN_WHITESPACE = bytes.maketrans(b"\t\v\f\r", b"   \n")
+_CORNER_TO_ROW = bytes.maketrans(b" /", b"\n ")
+_CONTINUED_LINES = re.compile(rb"(?m)^(?!#)(?:.*\\\n)+.*")
+_NOT_A_CORNER = re.compile(rb"(?<!\S)(?![-+]?\d+(?:/(?:[-+]?\d+)?)*(?!\S))\S+")
 
 
-class _Group(NamedTuple):
-    """A group holds the faces that share a material and an index form, such as v/vt or v//vn."""
+class _Statements:
+    """Statements finds the lines of an OBJ file by their keyword. Lines count from 1."""
 
-    material: str
-    fans: list[str]  # each polygon's triangles, as lines
-    sizes: list[int]  # each polygon's triangle count
+    def __init__(self, text: bytes) -> None:
+        # The padding gives every line an end before it, and room for the longest keyword.
+        self._characters = np.frombuffer(bytearray().join([b"\n", text, b"\n      "]), np.uint8)
+        self._ends = np.flatnonzero(self._characters == ord("\n"))
+        self._initials = self._characters[self._ends[:-1] + 1] | 0x20  # This bit gives lowercase.
+
+    def find(self, keyword: str) -> NDArray[np.intp]:
+        """Return the numbers of the lines that begin with the keyword, in any letter case."""
+        found = np.flatnonzero(self._initials == ord(keyword[0]))
+        for column, letter in enumerate(keyword[1:], 2):
+            found = found[(self._characters[self._ends[found] + column] | 0x20) == ord(letter)]
+        return found[self._characters[self._ends[found] + len(keyword) + 1] <= ord(" ")] + 1
+
+    def names(self, lines: NDArray[np.intp]) -> list[str]:
+        """Return what follows each line's keyword. A name may look like "Material #1"."""
+        rows = self._join(lines).decode("utf-8", "surrogateescape").split("\n")[:-1]
+        return [" ".join(row.split()[1:]) for row in rows]
+
+    def numbers(self, keyword: str, lines: NDArray[np.intp]) -> bytes:
+        """Return the lines as one text, without their comments. This erases their keyword."""
+        for column in range(len(keyword)):
+            self._characters[self._ends[lines - 1] + 1 + column] = ord(" ")
+        text = self._join(lines)
+        if b"#" in text:
+            text = re.sub("#.*", "", normalize_nans(text.decode("latin-1"))).encode("latin-1")
+        return text
+
+    def _join(self, lines: NDArray[np.intp]) -> bytes:
+        if not len(lines):
+            return b""
+        starts, stops = self._ends[lines - 1] + 1, self._ends[lines] + 1
+        span = self._characters[starts[0] : stops[-1]]
+        if lines[-1] - lines[0] >= len(lines):  # Other lines lie between these.
+            runs = np.diff(np.column_stack([starts, stops]).ravel())
+            span = span[(np.arange(len(runs)) % 2 == 0).repeat(runs)]
+        return span.tobytes()
 
 
 def read_obj(path: Path, resources: Resources) -> list[Part]:
-    from trimesh.exchange.obj import load_obj
+    """Return one part for each material and set of vertex attributes."""
+    statements = _Statements(_plain_text(read_bytes(path, limits.MODEL_TEXT_BYTES)))
+    lines = {keyword: statements.find(keyword) for keyword in (*_VERTEX_KEYWORDS, "f", "usemtl")}
+    check_size(len(lines["f"]), max(len(lines[keyword]) for keyword in _VERTEX_KEYWORDS))
+    if not len(lines["f"]):
+        return []
+    corners, sizes = _parse_faces(statements.numbers("f", lines["f"]), lines)
+    v, vt, vn = (
+        parse_rows(statements.numbers(keyword, lines[keyword]), lines[keyword])
+        for keyword in _VERTEX_KEYWORDS
+    )
+    _refuse(v.sizes < 3, lines["v"], "a vertex has under three numbers")
+    positions, uvs, normals = v.columns(3), vt.columns(2), vn.columns(3)
+    colors = v.columns(6, default=1)[:, 3:] if v.sizes.max() >= 6 else None
+    triangles = triangulate(positions, Rows(corners[0], sizes), resources)
 
-    file, groups, libraries = _normalize(read_lines(path, limits.MODEL_TEXT_BYTES))
-    materials = _load_materials([group.material for group in groups], libraries, resources)
-    # Each group's index serves as its material name, which trimesh returns with the faces.
-    numbered = "".join(f"newmtl {number}\n" for number in range(len(groups)))
+    # Each face takes the material of the last `usemtl` above it.
+    names = ["", *statements.names(lines["usemtl"])]
+    ids = {name: index for index, name in enumerate(dict.fromkeys(names))}
+    last_usemtl = lines["usemtl"].searchsorted(lines["f"])
+    face_materials = np.array([ids[name] for name in names])[last_usemtl]
+    names = list(ids)
+    used = [names[index] for index in np.flatnonzero(np.bincount(face_materials))]
+    materials = load_materials(used, statements.names(statements.find("mtllib")), resources)
+
+    # A face has UVs or normals only if all of its corners do.
+    has_uvs, has_normals = np.logical_and.reduceat(corners[1:] >= 0, sizes.cumsum() - sizes, axis=1)
+    groups = (face_materials * 4 + has_uvs * 2 + has_normals).repeat(sizes - 2)
+    order = groups.argsort(kind="stable")
+    parts = []
+    for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        material, attributes = divmod(groups[members[0]], 4)
+        indices = corners.take(triangles.take(members, axis=0).ravel(), axis=1)
+        kept, faces = weld(*(indices[n] for n in np.flatnonzero([1, *divmod(attributes, 2)])))
+        position, uv, normal = indices[:, kept]
+        part = Part(ModelMaterial(), positions[position], faces)
+        is_finite = np.isfinite(part.vertices).all(axis=1)
+        _refuse(~is_finite, lines["v"][position], "a vertex is not a finite number")
+        if attributes & 2:
+            part = part._replace(uvs=uvs[uv])
+        if attributes & 1:
+            part = part._replace(normals=normals[normal])
+        # Exporters write all white when there are no vertex colors.
+        if colors is not None and (colors[position] != 1).any():
+            part = part._replace(colors=pack_levels(colors[position]))
+        parts.append(apply_material(part, materials.get(names[material], {}), resources))
+    return parts
+
+
+def _plain_text(data: bytes) -> bytes:
+    """Return the text with one statement on a line, no indents, and only spaces and line feeds."""
+    if b"\0" in data:
+        raise UnsupportedError("is a binary or UTF-16 file; save it as UTF-8 text")
+    if not data.isascii():
+        data = data.removeprefix(codecs.BOM_UTF8).replace("\N{NO-BREAK SPACE}".encode(), b" ")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n")
+    data = data.translate(_PLAIN_WHITESPACE)
+    if b"\\" in data and b"\\\n" in data:  # Searching for one byte is much quicker than for two.
+        # Blank lines follow the joined line, so that later lines keep their numbers.
+        data = _CONTINUED_LINES.sub(
+            lambda lines: lines[0].replace(b"\\\n", b" ") + b"\n" * lines[0].count(b"\n"), data
+        )
+    return re.sub(rb"\n  *", b"\n", data).lstrip(b" ")
+
+
+def _parse_faces(
+    text: bytes, lines: dict[str, NDArray[np.intp]]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the corners' v, vt and vn indices as three rows, and each face's number of corners.
+
+    The indices count from 0, and are negative where a corner has no such UV or normal.
+    """
+    sizes = count_words(text)
+    _refuse(sizes < 3, lines["f"], "a face has under three corners")
+    check_size(int((sizes - 2).sum()))
     try:
-        with explain_bad_numbers(_number_rows(file)):
-            loaded = load_obj(file, {"numbered": numbered})
-    except IndexError:
-        raise ValueError(_BAD_INDEX) from None
-    result = []
-    for mesh in loaded.get("geometry", {}).values():
-        group = groups[int(mesh["visual"].material.name)]
-        part = parts.validate(_make_part(mesh, materials.get(group.material, {}), resources))
-        if not retriangulate_concave(part.vertices, part.faces, np.array(group.sizes)):
-            resources.warn(f"a concave face of over {MAX_CORNERS:,} corners is drawn wrongly")
-        result.append(part)
-    return result
+        characters = np.frombuffer(text, np.uint8)
+        if ((characters[:-1] == ord(" ")) & (characters[1:] == ord("/"))).any():
+            raise ValueError("a corner has no vertex")
+        # Each corner, such as 7/8/9 or 7//9, becomes a row of its own.
+        rows = parse_rows(text.replace(b"//", b"/0/").translate(_CORNER_TO_ROW), dtype=np.intp)
+    except ValueError:
+        if not (word := _NOT_A_CORNER.search(text)):
+            raise
+        line = lines["f"][text.count(b"\n", 0, word.start())]
+        quoted = shorten(word[0].decode(errors="replace"), 20)
+        raise ValueError(f"line {line} has '{quoted}' where a corner belongs") from None
+    corners = Rows(rows.values, rows.sizes[rows.sizes > 0]).columns(3).T.copy()
+    for indices, keyword in zip(corners, _VERTEX_KEYWORDS, strict=True):
+        # A negative index counts back from the face's own line.
+        if (is_relative := indices < 0).any():
+            indices += is_relative * (lines[keyword].searchsorted(lines["f"]).repeat(sizes) + 1)
+        indices[(indices < 0) | (indices > len(lines[keyword]))] = 0
+        indices -= 1
+    _refuse(corners[0] < 0, lines["f"].repeat(sizes), "a face names a vertex that is not there")
+    return corners, sizes
 
 
-def _number_rows(file: io.BytesIO) -> Iterator[str]:
-    """Yield the numbers on each line of the normalized file, for error messages."""
-    for line in file.getvalue().splitlines()[1:]:
-        yield line.decode().partition(" ")[2].replace("/", " ")
-
-
-def _normalize(lines: list[str]) -> tuple[io.BytesIO, list[_Group], list[str]]:
-    """Return the normalized file, its face groups and the names of its MTL files."""
-    lists: dict[str, list[str]] = {key: [] for key in _VERTEX_KEYWORDS}
-    groups: dict[tuple[str, int, bool], _Group] = {}
-    libraries, material, triangles = [], "", 0
-    for key, *words in _statements(lines):
-        if key == "usemtl":
-            material = " ".join(words)
-        elif key == "mtllib":
-            libraries.append(" ".join(words))
-        elif key in lists:
-            if key == "v" and len(words) < 3:  # trimesh would read on into the next line.
-                raise ValueError(f"a vertex has under three numbers: '{shorten(' '.join(words))}'")
-            lists[key].append(" ".join(words))
-            check_size(0, len(lists[key]))
-        elif key == "f":
-            fan = _triangle_fan(words, lists)
-            kind = material, words[0].rstrip("/").count("/"), "//" in words[0]
-            group = groups.get(kind) or groups.setdefault(kind, _Group(material, [], []))
-            group.fans.append(fan)
-            group.sizes.append(len(words) - 2)
-            check_size(triangles := triangles + len(words) - 2)
-    return _write_obj(lists, list(groups.values())), list(groups.values()), libraries
-
-
-def _statements(lines: list[str]) -> Iterator[list[str]]:
-    """Yield each statement's words, joining continued lines. Empty `lines` to save memory."""
-    continued = ""
-    lines.reverse()
-    while lines:
-        line = lines.pop()
-        if line.endswith("\\") and not line.startswith("#"):
-            continued += line[:-1] + " "
-            continue
-        words, continued = (continued + line).split(), ""
-        if words:
-            words[0] = words[0].lower()
-        if "#" in line and words[0] not in ("usemtl", "mtllib"):  # A name may be "Material #1".
-            words = _without_comment(" ".join(words)).split()
-        if words:
-            yield words
-
-
-def _without_comment(text: str) -> str:
-    return normalize_nans(text).partition("#")[0]
-
-
-def _triangle_fan(corners: list[str], lists: dict[str, list[str]]) -> str:
-    text = " ".join(["f", *corners])
-    if len(corners) < 3:
-        raise ValueError(f"a face has under three corners: '{shorten(text)}'")
-    if "-" in text or " 0" in text:
-        corners = [_absolute_indices(corner, lists) for corner in corners]
-    elif len(corners) == 3:
-        return text
-    return "\n".join(f"f {corners[0]} {b} {c}" for b, c in pairwise(corners[1:]))
-
-
-def _write_obj(lists: dict[str, list[str]], groups: list[_Group]) -> io.BytesIO:
-    """Write the vertices and groups as OBJ text. This empties the groups' fans to save memory."""
-    if any(row.count(" ") >= 5 for row in lists["v"]):  # trimesh needs colors on all or none.
-        lists["v"] = [row + " 1 1 1" * (row.count(" ") == 2) for row in lists["v"]]
-    pieces = ["mtllib numbered"]
-    for key, rows in lists.items():
-        pieces += [f"{key} " + f"\n{key} ".join(rows)] if rows else []
-    for number, group in enumerate(groups):
-        pieces += [f"usemtl {number}", "\n".join(group.fans)]
-        group.fans.clear()
-    return io.BytesIO("\n".join(pieces).encode("ascii", "replace"))
-
-
-def _load_materials(
-    names: list[str], libraries: list[str], resources: Resources
-) -> dict[str, dict[str, str]]:
-    materials = _parse_mtl_files(libraries, resources)
-    if len(materials) == 1 and not any(names):
-        resources.warn(f"its faces name no material, so they take '{shorten(min(materials))}'")
-        return {"": materials[min(materials)]}
-    unknown = [name for name in names if name and name not in materials]
-    if unknown and (materials or not libraries):  # A missing file already has a warning.
-        resources.warn(f"the material '{shorten(unknown[0])}' is missing, so its faces are plain")
-    return materials
-
-
-def _absolute_indices(corner: str, lists: dict[str, list[str]]) -> str:
-    """Resolve negative indices, which trimesh would wrongly count from the end of the file."""
-    indices = corner.split("/")
-    for slot, (index, key) in enumerate(zip(indices, _VERTEX_KEYWORDS, strict=False)):
-        if index and int(index) < 1:
-            if not 1 <= (absolute := len(lists[key]) + 1 + int(index)) <= len(lists[key]):
-                raise ValueError(_BAD_INDEX)
-            indices[slot] = str(absolute)
-    return "/".join(indices)
-
-
-def _parse_mtl_files(libraries: list[str], resources: Resources) -> dict[str, dict[str, str]]:
-    """Return each material's statements, by keyword."""
-    materials: dict[str, dict[str, str]] = {}
-    for words in dict.fromkeys(libraries):
-        # A space may be part of one name, or lie between two.
-        for name in re.split(r"(?<=\.mtl) ", words.replace('"', ""), flags=re.IGNORECASE):
-            try:
-                lines = read_lines(resources.find(name))
-            except UnreadableError as error:
-                resources.warn(f"the material file '{shorten(name)}' {error.cause}")
-                continue
-            if not any(map(str.strip, lines)):
-                resources.warn(f"the material file '{shorten(name)}' is empty")
-            fields: dict[str, str] = {}
-            for line in lines:
-                key, rest, *_ = [*line.strip().split(None, 1), "", ""]
-                if key.lower() == "newmtl":
-                    fields = materials[" ".join(rest.split())] = {}
-                fields[key.lower()] = rest
-    return materials
-
-
-def _mtl_numbers(key: str, text: str, counts: tuple[int, ...], resources: Resources) -> list[float]:
-    """Parse the numbers of an MTL statement. If they are invalid, warn and return none."""
-    # A comma is either a separator or, in some locales, a decimal point.
-    words = [word.rstrip(",").replace(",", ".") for word in _without_comment(text).split()]
-    if len(words) in counts and all(re.fullmatch(NUMBER, word) for word in words):
-        return [float(word) for word in words]
-    if words:
-        line = shorten(f"{key} {text.strip()}")
-        resources.warn(f"the numbers of '{line}' in its material file can't be read")
-    return []
-
-
-def _make_part(mesh: dict[str, Any], fields: dict[str, str], resources: Resources) -> Part:
-    uvs, colors, texture = mesh["visual"].uv, mesh.get("vertex_colors"), None
-    name = fields.get("map_kd", "").partition(" # ")[0]
-    options = {"s": [1.0, 1.0], "o": [0.0, 0.0]}  # the texture's scale and offset
-    while option := _MAP_OPTION.match(name):
-        if (key := option[1].lower()) in options:
-            given = _mtl_numbers(f"-{key}", option[2], (1, 2, 3), resources)[:2]
-            options[key][: len(given)] = given
-        name = name[option.end() :]
-    if name and uvs is None:
-        resources.warn(f"the faces of '{shorten(name)}' have no UVs, so they are plain")
-    elif name:
-        texture = resources.texture(name.strip('"'))
-    if texture is not None:
-        uvs = (uvs * options["s"] + options["o"]) * (1, -1) + (0, 1)  # In OBJ, v points up.
-    # Exporters repeat the texture as map_d to say that its alpha counts, as it always does here.
-    if (mask := fields.get("map_d")) and (texture is None or name not in (mask, *mask.split())):
-        resources.warn(f"the mask '{shorten(mask)}' is left out; make it the texture's alpha")
-    if colors is not None:  # Exporters write all white when there are no vertex colors.
-        colors = None if (colors == 1).all() else _rgb(colors)
-    # Kd is ignored beside a texture, since exporters write arbitrary values there, even black.
-    diffuse = _mtl_numbers("Kd", fields.get("kd", ""), (1, 3, 4), resources)
-    color = int(_rgb(np.resize(diffuse, 3))) if diffuse else DEFAULT_COLOR
-    has_colors = texture is not None or colors is not None
-    opacity = _opacity(fields, resources)
-    material = ModelMaterial(0xFFFFFF if has_colors else color, opacity, texture)
-    uvs = None if texture is None else uvs
-    return Part(material, mesh["vertices"], mesh["faces"], mesh.get("vertex_normals"), uvs, colors)
-
-
-def _rgb(levels: NDArray[np.floating]) -> NDArray[np.uint32]:
-    """Pack colors that run from 0 to 1 or, as some exporters write them, from 0 to 255."""
-    return parts.pack_rgb(levels / 255 if levels.max() > 2 else levels)
-
-
-def _opacity(fields: dict[str, str], resources: Resources) -> float:
-    """Return the opacity from `d` or `Tr`. Zero counts as 1, since some exporters invert Tr."""
-    given = _mtl_numbers("d", fields.get("d", "").removeprefix("-halo"), (1, 3), resources)
-    given = given or [1 - tr for tr in _mtl_numbers("Tr", fields.get("tr", ""), (1, 3), resources)]
-    return given[0] if given and 0 < given[0] < 1 else 1.0
+def _refuse(is_bad: NDArray[np.bool_], lines: NDArray[np.intp], cause: str) -> None:
+    """Raise a ValueError that names the first bad line, if there is one."""
+    if is_bad.any():
+        raise ValueError(f"line {lines[is_bad.argmax()]}: {cause}")

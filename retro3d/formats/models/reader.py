@@ -13,8 +13,9 @@ from retro3d.errors import FileError, printable, shorten
 from retro3d.formats.models.gltf import read_gltf
 from retro3d.formats.models.obj import read_obj
 from retro3d.formats.models.parts import Part, UnsupportedError, check_size, merge_parts, validate
+from retro3d.formats.models.ply import read_ply
 from retro3d.formats.models.resources import Resources
-from retro3d.formats.models.stl_ply import read_ply, read_stl
+from retro3d.formats.models.stl import read_stl
 from retro3d.formats.source import UnreadableError, read_bytes
 
 _READERS = {".obj": read_obj, ".gltf": read_gltf, ".glb": read_gltf}
