@@ -1,1 +1,1 @@
-"""3D model files. trimesh parses the geometry, and this package reads materials and textures."""
+"""Read 3D model files, with their materials and textures, into plain arrays."""
