@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,7 +84,7 @@ def _parse_header(lines: list[str]) -> tuple[dict[str, _Element], bool]:
             properties = []
             elements[match[1]] = _Element(int(match[2]), properties)
         elif match := _PROPERTY.fullmatch(line):
-            order = ">" if encoding == "binary_big" else "<"
+            order: Literal["<", ">"] = ">" if encoding == "binary_big" else "<"
             types = (_TYPES.get(name, name) for name in (match[1] or "int", match[2]))
             size, value = (np.dtype(name).newbyteorder(order) for name in types)
             properties.append(_Property(match[3], value, size if match[1] else None))
