@@ -32,6 +32,10 @@ def test_a_game_gets_only_what_it_names():
     assert not any("SDL2_" in name for name in plain_files)
 
 
+def test_a_module_that_is_imported_by_a_string_is_packed():
+    assert "retro3d.gfx.raycast.per_pixel" in needed_modules({"Grid"})
+
+
 @pytest.mark.parametrize("is_on", [True, False])
 def test_the_developers_keys_help_and_menu_go_together(window, monkeypatch, is_on):
     mode, rows = VideoMode("320x180"), []

@@ -59,9 +59,10 @@ def missing_for_window(scene: object) -> list[Variant]:
     if not missing_variants() and _complete_marker().exists():
         return []
     if is_users_scene:
-        for name in names_in(_game_code()).intersection(dir(retro3d)):
-            getattr(retro3d, name)
-        _import_scene_packages()
+        # Import the whole renderer or scene behind each public name, since it may import lazily.
+        names = names_in(_game_code()).intersection(dir(retro3d))
+        homes = {getattr(retro3d, name).__module__.rpartition(".")[0] for name in names}
+        _import_packages(fnmatch.filter(homes, "retro3d.*.*"))
     start_worker()
     return missing_variants()
 

@@ -64,6 +64,8 @@ def _imports(code: ast.AST) -> Iterator[str]:
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Constant) and node.value in module_files():
+            yield str(node.value)  # This is for `import_module`.
 
 
 def needed_modules(game_names: set[str], game_imports: Iterable[str] = ()) -> set[str]:

@@ -106,7 +106,7 @@ assert "retro3d.scenes.flight.scene" not in sys.modules
 
 @pytest.mark.parametrize(
     "mention",
-    ["from retro3d import Maze", "import retro3d as r\nclass A: b = property(lambda _: r.Maze)"],
+    ["from retro3d import Maze", "import retro3d as r\nclass A: b = property(lambda _: r.Grid)"],
 )
 def test_a_scene_that_a_users_game_mentions_is_compiled_ahead(mention):
     Path("game.py").write_text(
@@ -118,6 +118,7 @@ print(*{kernel.py_func.__module__ for kernel, _ in precompile.missing_for_window
     )
     modules = python("game.py", NUMBA_CACHE_DIR="cache").stdout
     assert ("gfx.raycast" in modules, "gfx.terrain" in modules) == (True, False)
+    assert ("per_pixel" in modules) == ("Grid" in mention)
 
 
 @pytest.fixture
