@@ -15,6 +15,7 @@ from retro3d.errors import check_int, check_range
 from retro3d.formats.output import save_image
 from retro3d.gfx.color import Color, parse_color
 from retro3d.kernels.jit import helper
+from retro3d.kernels.pointers import fill_with_zeros
 from retro3d.kernels.records import aligned_zeros
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES
@@ -29,19 +30,14 @@ _NO_DEPTH = np.zeros((0, 0), np.float32)
 
 
 @helper
-def _fill(items: Array1D[np.generic], value: int) -> None:
-    for n in range(len(items)):
-        items[n] = value
-
-
-@helper
 def clear_range(pixels: Array1D[np.uint32], depth: Array1D[np.float32], color: int) -> None:
     """Clear some depths, and the pixels too unless the color is CLEAR_DEPTH_ONLY."""
-    _fill(depth, 0)
+    fill_with_zeros(depth)
     if color > 0:
-        _fill(pixels, color)
+        for n in range(len(pixels)):
+            pixels[n] = color
     elif color == 0:
-        _fill(pixels, 0)  # A constant 0 becomes memset, which is faster.
+        fill_with_zeros(pixels)
 
 
 @parallel_job

@@ -27,6 +27,21 @@ def array_at(address: int, length: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     return np.frombuffer(memoryview(memory), dtype)
 
 
+def fill_with_zeros(array: NDArray[Any]) -> None:
+    """Clear a contiguous array. In a kernel this is `memset`, which beats a loop."""
+    array[...] = 0
+
+
+@intrinsic
+def _compiled_fill_with_zeros(array: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        fields = context.make_array(array)(context, builder, values[0])
+        cgutils.memset(builder, fields.data, builder.mul(fields.nitems, fields.itemsize), 0)
+        return context.get_dummy_value()
+
+    return types.none(array), emit
+
+
 @intrinsic
 def _compiled_address_of(array: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -51,6 +66,7 @@ def _compiled_array_at(address: Any, length: Any, dtype: Any) -> Any:
 
 # Python calls the plain functions, and kernels the compiled ones that these attributes name.
 vars(address_of)["_numba_type_"] = numba.typeof(_compiled_address_of)
+vars(fill_with_zeros)["_numba_type_"] = numba.typeof(_compiled_fill_with_zeros)
 vars(array_at)["_numba_type_"] = numba.typeof(_compiled_array_at)
 
 

@@ -11,6 +11,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from retro3d.kernels import jit
 from retro3d.kernels.binding import bind
+from retro3d.kernels.signatures import Array1D
 from tests.kernels.no_cache import NoCache
 
 NUMBERS = [-3, 0, 7, np.int32(-5), np.uint8(200), np.float32(1.5), -2.75, math.nan]
@@ -27,8 +28,10 @@ def built_ins(a, b):
 
 
 def test_built_ins_and_powers_give_what_numba_gives():
-    ours, theirs = jit.kernel(built_ins), numba.njit(built_ins)
+    theirs = numba.njit(built_ins)
     for a, b in [*itertools.product(NUMBERS[:3], NUMBERS[-2:]), *itertools.pairwise(NUMBERS)]:
+        built_ins.__annotations__ = {"a": type(a), "b": type(b)}
+        ours = jit.kernel(built_ins)
         assert repr(ours(a, b)) == repr(theirs(a, b))
 
 
@@ -39,7 +42,7 @@ def mixed(value, scale=3, offset=None):
     return value * scale + offset
 
 
-def winding(count):
+def winding(count: int):
     a, b, total = 0, 1, 0
     for n in range(count):
         a, b = b, (a + b) % 97
@@ -73,7 +76,7 @@ def mark(marks, value):
 
 
 def test_an_error_in_an_inner_helper_stops_the_kernel():
-    def twice(marks, value):
+    def twice(marks: Array1D[np.int64], value: int):
         mark(marks, value)
         marks[1] = 1
 
@@ -85,10 +88,25 @@ def test_an_error_in_an_inner_helper_stops_the_kernel():
 
 def test_binding_a_compiled_kernel_waits_for_no_other_compile():
     @jit.kernel
-    def first_plus(numbers, more):
+    def first_plus(numbers: Array1D[np.float64], more: int):
         return numbers[0] + more
 
     numbers = np.array([2.0])
     first_plus(numbers, 1)
     with ThreadPoolExecutor(1) as other, global_compiler_lock:
         assert other.submit(bind, first_plus, numbers, then=(0,)).result(20)(3) == 5
+
+
+def test_a_kernel_converts_numbers_and_refuses_arrays_that_it_did_not_declare():
+    @jit.kernel
+    def first_times(numbers: Array1D[np.float32], factors: tuple[float, float]):
+        return numbers[0] * factors[0] * factors[1]
+
+    numbers = np.array([2, 9, 9], np.float32)
+    assert first_times(numbers, (3, 0.5)) == first_times(numbers, (3.0, 0.5)) == 3
+    assert len(first_times.signatures) == 1
+    for wrong in numbers.astype(float), numbers[::2], numbers[None]:
+        with pytest.raises(TypeError, match="first_times takes"):
+            first_times(wrong, (3.0, 0.5))
+    with pytest.raises(TypeError, match="lacks a full type"):
+        jit.kernel(lambda number: number)(1)

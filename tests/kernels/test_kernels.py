@@ -11,6 +11,7 @@ import pytest
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.kernels import jit, native, threads
+from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
     add_colors,
     clamp,
@@ -81,7 +82,7 @@ def test_the_picture_is_the_same_on_any_number_of_threads(name, monkeypatch):
     assert np.array_equal(pictures[0], pictures[2])
 
 
-def count_visits(visits, start, stop):
+def count_visits(visits: Array1D[np.int64], start: int, stop: int):
     for n in range(start, stop):
         visits[n] += 1
         if visits[n] < 0:
@@ -119,7 +120,7 @@ def test_workers_that_never_come_are_left_to_rest_for_a_while(job, monkeypatch):
     assert set(visits) == {21}
 
 
-def hold_the_worker(flags, start, stop):
+def hold_the_worker(flags: Array1D[np.int64], start: int, stop: int):
     """The caller's part ends once a worker has begun the other, which ends when it is told to."""
     native.atomic_add(flags, start, 1)
     while not native.atomic_read(flags, start + 1):

@@ -39,6 +39,8 @@ CASES = {
     + ["multiply_add(1 + 2.0**-12, 1 + 2.0**-12, 2.0**-80)"],  # a tie, if it is rounded twice
     "shorts": [f"ints(shorts(i) {sign} {b})" for sign in "+-*&|^" for b in ("shorts(j)", "k")]
     + ["ints(shorts(i) >> (k & 15))", "ints(k - (shorts(j) << 3))", "lane(shorts(i), 5) + 0"]
+    + [f"step_colors(shorts(i), shorts(j))[{n}]" for n in range(2)]
+    + ["prefetch(u, k) or ramp()"]
     + ["pack_colors(shorts(i), shorts(j), shorts(i * j), shorts(k))"]
     + ["store(u.view(np.uint16), 3, shorts(i)) or ints(load(u.view(np.uint16), 5, k % 12 - 2))"],
     "colors": [f"{name}_colors({a}, {b})" for name in ("add", "multiply") for a, b in INT_PAIRS]

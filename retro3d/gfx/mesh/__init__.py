@@ -6,9 +6,10 @@
     vertices           Project and light a cluster's vertices.
     assembly           Drop back faces, and list the triangles that remain. Some need `clipping`.
     setup              Find each triangle's edges, and the gradients of its varyings.
-    spans              Walk down the edges, and cut each row's span into pieces of eight pixels.
-    fragments          Test depth, interpolate the varyings, and merge colors into the frame.
-    shading            Turn a fragment's varyings into its color.
+    spans              Walk down the edges, and cut each row's span into short pieces.
+    fragments          Test depth, run the two stages below, and merge colors into the frame.
+    interpolation      Find each fragment's varyings: its color and its texture coordinates.
+    shading            Turn a fragment's varyings into its final color.
 
 `mesh`, `clusters`, `texture` and `environment` lay out the data that the stages read.
 """

@@ -8,13 +8,9 @@ from retro3d.gfx.mesh.commands import FLOAT32, UINT32
 from retro3d.gfx.mesh.vertices import light_cluster, project_vertices
 from retro3d.gfx.mesh.workspace import (
     COLOR_A,
-    COLOR_B,
-    COLOR_C,
     FACE_COLOR,
     MATERIAL,
-    A,
-    B,
-    C,
+    VERTEX_A,
     Cluster,
     append_set_bits,
 )
@@ -97,8 +93,9 @@ def _colors(work: Record, cluster: Cluster, of_vertices: bool) -> tuple[Array1D[
 @helper
 def _write_triangle(work: Record, index: int, vertices: Triple, colors: Triple, color: int) -> None:
     triangles, n = work.triangles, np.uintp(index)
-    triangles[A, n], triangles[B, n], triangles[C, n] = vertices
-    triangles[COLOR_A, n], triangles[COLOR_B, n], triangles[COLOR_C, n] = colors
+    for corner in range(3):
+        triangles[VERTEX_A + corner, n] = vertices[corner]
+        triangles[COLOR_A + corner, n] = colors[corner]
     triangles[FACE_COLOR, n] = color
 
 
@@ -184,5 +181,6 @@ def assemble(work: Record, cluster: Cluster) -> None:
         colors = load(work.triangles[FACE_COLOR], n) | 0xFF000000
         store(work.triangles[FACE_COLOR], n, multiply_colors(colors, cluster.instance.tint))
         store(work.triangles[MATERIAL], n, cluster.instance.material)
-    work.vertex_count = vertex_count
+    if count > work.triangle_count:
+        work.vertex_count = vertex_count
     work.triangle_count = count

@@ -23,6 +23,7 @@ from retro3d.gfx.mesh.commands import (
 )
 from retro3d.gfx.mesh.shading import TEXTURE
 from retro3d.gfx.mesh.transform import load_vectors, transform, vector_of, write_matrix
+from retro3d.gfx.mesh.workspace import SORTED_CLUSTERS
 from retro3d.kernels.jit import helper, kernel, signed, subroutine
 from retro3d.kernels.pointers import address_of, array_at
 from retro3d.kernels.records import Record, Records, record_type
@@ -41,10 +42,10 @@ from retro3d.kernels.simd import (
     ramp,
 )
 
-SORTED_CLUSTERS = 64  # The faces of this many alpha-blended clusters are sorted together.
 MAX_PARTS = 32
 INDEX_MASK = 0xFFFFFFFF  # A sort key has an index in its low half.
 _STRIP_ROWS = 4
+_LARGE_AREA = 12_000  # The faces of a cluster that covers more pixels are worth sorting.
 #: Rough costs in nanoseconds: of a face, a pixel of a cluster's box, and a pixel to be cleared.
 _FACE_COST, _PIXEL_COST, _CLEAR_COST = 20.0, 0.6, 0.15
 _MIN_PART_COST = 12_000.0
@@ -73,7 +74,9 @@ VISIBLE_CLUSTER = record_type(
     ("max_inv_depth", "f4"),
     ("instance", "u4"),
     ("cluster", "u4"),
-    ("sort_batch", "u4"),  # which other clusters its faces are sorted with, or 0 for none
+    # Clusters with one number have their faces sorted together: from near to far if it is
+    # positive, from far to near if it is negative, and not at all if it is 0.
+    ("sort_batch", "i4"),
     ("needs_clipping", "?"),
 )
 
@@ -150,6 +153,7 @@ def _list_clusters(
         reach = maximum(0.0 - minimum(x0, y0), maximum(x1, y1))
         unclipped = bits((nearest > draw.near) & (reach < guard_band(target)))
         is_blended = draws.instances[instance].blend == ALPHA_BLEND
+        is_opaque = draws.instances[instance].blend == OPAQUE
         keys = 0 - float_bits(maximum(center.z, 0.0) if is_blended else inv_near)
         for n in range(min(LANES, signed(geometry.cluster_count) - first)):
             if (in_view >> n) & 1:
@@ -159,7 +163,8 @@ def _list_clusters(
                 entry.max_inv_depth = lane(inv_near, n)
                 entry.instance = instance
                 entry.cluster = first + n
-                entry.sort_batch = 0
+                area = signed(entry.right - entry.left) * signed(entry.bottom - entry.top)
+                entry.sort_batch = count + 1 if is_opaque and area > _LARGE_AREA else 0
                 entry.needs_clipping = not (unclipped >> n) & 1
                 draws.order[np.uintp(count)] = (signed(lane(keys, n)) << 32) | count
                 count += 1
@@ -214,7 +219,7 @@ def _sort_group(draws: DrawList, start: int, stop: int) -> None:
     sort(draws.order[start:stop])
     if draws.instances[draws.visible[start].instance].blend == ALPHA_BLEND:
         for n in range(start, stop):
-            batch = 1 + n - (n - start) % SORTED_CLUSTERS
+            batch = -1 - (n - (n - start) % SORTED_CLUSTERS)
             draws.visible[draws.order[n] & INDEX_MASK].sort_batch = batch
 
 

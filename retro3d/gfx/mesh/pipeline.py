@@ -16,7 +16,7 @@ from retro3d.gfx.mesh.clusters import CLUSTER, CLUSTER_FACES, GEOMETRY, MAX_FACE
 from retro3d.gfx.mesh.commands import DRAW, FLOAT32, UINT32
 from retro3d.gfx.mesh.culling import INDEX_MASK, DrawList, begin, cull, guard_band, sort
 from retro3d.gfx.mesh.spans import rasterize
-from retro3d.gfx.mesh.workspace import MATERIAL, TRIANGLE_FIELDS, WORKSPACE, A, B, C, Cluster
+from retro3d.gfx.mesh.workspace import MATERIAL, TRIANGLE_FIELDS, VERTEX_A, WORKSPACE, Cluster
 from retro3d.kernels import threads
 from retro3d.kernels.binding import bind
 from retro3d.kernels.jit import helper, signed
@@ -27,9 +27,9 @@ from retro3d.kernels.threads import Task, parallel_job
 
 _BAND_PIXELS = 120_000
 _PARTS_PER_THREAD = 2
-#: Clusters wait to be rasterized together until they make this many triangles, which fills the
-#: lanes of setup. A cluster that is large on screen never waits, since it may hide the next.
-_BATCH_TRIANGLES, _LARGE_AREA = 32, 4096
+#: Small clusters wait to be rasterized together until they make this many triangles, which fills
+#: the lanes of setup.
+_BATCH_TRIANGLES = 32
 _FIRST_CAPACITY = 2**14  # visible clusters
 
 
@@ -77,14 +77,14 @@ def _cluster_of(draws: DrawList, entry: Record) -> Cluster:
 
 
 @helper
-def _sort_far_to_near(work: Record) -> None:
-    """Sort the waiting triangles for the painter's algorithm, since blending depends on order."""
+def _sort_triangles(work: Record, sign: int) -> None:
+    """Sort the waiting triangles from near to far if `sign` is 1, and from far to near if -1."""
     count, triangles = signed(work.triangle_count), work.triangles
     for n in range(count):
         depth = floats(0)
-        for corner in A, B, C:
+        for corner in range(VERTEX_A, VERTEX_A + 3):
             depth += 1.0 / floats(work.screen[triangles[corner, n], 2])
-        work.sort_keys[n] = (-signed(lane(float_bits(depth), 0)) << 32) | n
+        work.sort_keys[n] = ((sign * signed(lane(float_bits(depth), 0))) << 32) | n
     sort(work.sort_keys[:count])
     for field in range(TRIANGLE_FIELDS):
         for n in range(count):
@@ -94,10 +94,10 @@ def _sort_far_to_near(work: Record) -> None:
 
 
 @helper
-def _rasterize_waiting(work: Record, draws: DrawList, is_sorted: bool) -> None:
-    """Draw the waiting triangles, in runs of one material."""
-    if is_sorted:
-        _sort_far_to_near(work)
+def _rasterize_waiting(work: Record, draws: DrawList, sign: int) -> None:
+    """Draw the waiting triangles, in runs of one material. Unless `sign` is 0, sort them."""
+    if sign:
+        _sort_triangles(work, sign)
     materials, count, start = work.triangles[MATERIAL], signed(work.triangle_count), 0
     for stop in range(1, count + 1):
         if stop == count or materials[stop] != materials[stop - 1]:
@@ -108,19 +108,19 @@ def _rasterize_waiting(work: Record, draws: DrawList, is_sorted: bool) -> None:
 
 @helper
 def _draw_band(work: Record, draws: DrawList) -> None:
-    count, sort_batch, is_due = draws.target[0].visible_count, 0, False
+    """Draw the clusters that reach into the band. One more turn draws the last that wait."""
+    count, batch = draws.target[0].visible_count, 0
     for n in range(count + 1):
         entry = draws.visible[draws.order[n] & INDEX_MASK if n < count else 0]
         top, bottom = max(signed(entry.top), work.top), min(signed(entry.bottom), work.bottom)
         if n < count and top >= bottom:
             continue
-        if is_due or n == count or entry.sort_batch != sort_batch:
-            _rasterize_waiting(work, draws, sort_batch != 0)
-        sort_batch, is_due = signed(entry.sort_batch), False
+        is_full = batch == 0 and work.triangle_count >= _BATCH_TRIANGLES
+        if is_full or n == count or entry.sort_batch != batch:
+            _rasterize_waiting(work, draws, min(max(batch, -1), 1))
+        batch = signed(entry.sort_batch)
         if n < count and not _is_occluded(work, entry, top, bottom):
             assemble(work, _cluster_of(draws, entry))
-            is_large = (bottom - top) * (entry.right - entry.left) >= _LARGE_AREA
-            is_due = not sort_batch and (is_large or work.triangle_count >= _BATCH_TRIANGLES)
 
 
 @parallel_job

@@ -11,15 +11,30 @@ That is perspective-correct interpolation.
 
 from typing import NamedTuple
 
-from retro3d.gfx.mesh.shading import Material
-from retro3d.gfx.mesh.workspace import COLOR_A, COLOR_B, COLOR_C, FACE_COLOR, FIXED_ONE, A, B, C
-from retro3d.kernels.jit import helper
+import numpy as np
+
+from retro3d.gfx.mesh.shading import HEIGHT, WIDTH, Material
+from retro3d.gfx.mesh.workspace import (
+    COLOR_A,
+    FACE_COLOR,
+    FIXED_ONE,
+    LONG_PIECE,
+    VERTEX_A,
+    Outline,
+    Plane,
+    Point,
+    store_outlines,
+)
+from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
+from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
     absolute,
-    float_bits,
+    bits,
+    ceiling,
+    clamp,
     floats,
     gather_pairs,
     gather_rows,
@@ -28,6 +43,7 @@ from retro3d.kernels.simd import (
     minimum,
     multiply_add,
     multiply_colors,
+    ramp,
     store,
     store_transposed,
     where,
@@ -35,15 +51,13 @@ from retro3d.kernels.simd import (
 
 #: Rounding can move a texture coordinate by less than this, and a color by less than half a level.
 UV_MARGIN, _HALF_LEVEL = 2.0**-12, 128.0
-_TOO_STEEP = 1e30
+#: How far equal steps along a piece may stray from the exact texture coordinates, in texels.
+_MAX_ERROR, _MAX_LONG_ERROR = 1 / 16, 1 / 4
+_MAX_STEPPED_SIDE = 2048  # In a larger mipmap, a 16-bit step is too coarse.
+_MIN_LONG_SPAN = 20.0  # Narrower triangles would waste too much of a long piece.
 
 
-class Point(NamedTuple):
-    x: Lanes
-    y: Lanes
-
-
-class Corners(NamedTuple):
+class _Corners(NamedTuple):
     """One value for each corner of a triangle."""
 
     a: Lanes
@@ -51,39 +65,31 @@ class Corners(NamedTuple):
     c: Lanes
 
 
-class Plane(NamedTuple):
-    """A value at the anchor, and its change from one column and one row to the next."""
+class _Perspective(NamedTuple):
+    """What turns the values at a triangle's corners into a varying's plane."""
 
-    at_anchor: Lanes
-    ddx: Lanes
-    ddy: Lanes
-
-
-class Outline(NamedTuple):
-    """A triangle's edges. The long one runs from top to bottom, and the others meet at `middle`."""
-
-    top: Point
-    middle: Point
-    long_slope: Lanes  # in columns per row
-    upper_slope: Lanes
-    lower_slope: Lanes
-    anchor: Point
+    b_weight: Point  # the gradient of corner b's barycentric weight, over that corner's depth
+    c_weight: Point
+    inv_depths: _Corners
+    min_inv_depth: Lanes
     inv_depth: Plane
 
 
-class _Barycentric(NamedTuple):
-    """The gradients on screen of the barycentric weights of corners b and c."""
-
-    b: Point
-    c: Point
+@helper
+def _plane(values: _Corners, b_weight: Point, c_weight: Point) -> Plane:
+    to_b, to_c = values.b - values.a, values.c - values.a
+    ddx = multiply_add(to_b, b_weight.x, to_c * c_weight.x)
+    ddy = multiply_add(to_b, b_weight.y, to_c * c_weight.y)
+    return Plane(values.a, ddx, ddy)
 
 
 @helper
-def _plane(values: Corners, weights: _Barycentric) -> Plane:
-    to_b, to_c = values.b - values.a, values.c - values.a
-    ddx = multiply_add(to_b, weights.b.x, to_c * weights.c.x)
-    ddy = multiply_add(to_b, weights.b.y, to_c * weights.c.y)
-    return Plane(values.a, ddx, ddy)
+def _corners(work: Record, field: int, first: int) -> _Corners:
+    """Load a field that eight triangles have for each corner."""
+    rows = work.triangles
+    return _Corners(
+        load(rows[field], first), load(rows[field + 1], first), load(rows[field + 2], first)
+    )
 
 
 @helper
@@ -100,109 +106,192 @@ def _slope(top: Point, bottom: Point) -> Lanes:
 
 
 @helper
-def _channel(colors: Corners, shift: int) -> Corners:
-    """Return one channel of the corners' colors, in 8.8 fixed point."""
-    a, b, c = colors
-    return Corners(
-        floats(((a >> shift) & 255) << 8),
-        floats(((b >> shift) & 255) << 8),
-        floats(((c >> shift) & 255) << 8),
-    )
+def _channel_plane(colors: _Corners, shift: int, view: _Perspective) -> Plane:
+    """Return the plane of one channel of the corners' colors, in 8.8 fixed point."""
+    a = floats(((colors.a >> shift) & 255) << 8)
+    b = floats(((colors.b >> shift) & 255) << 8)
+    c = floats(((colors.c >> shift) & 255) << 8)
+    _, ddx, ddy = _plane(_Corners(a, b, c), view.b_weight, view.c_weight)
+    return Plane(a + _HALF_LEVEL, ddx, ddy)
 
 
 @helper
-def _gradient_size(plane: Plane) -> Lanes:
-    return absolute(plane.ddx) + absolute(plane.ddy)
+def _steepness(plane: Plane) -> Lanes:
+    return maximum(absolute(plane.ddx), absolute(plane.ddy))
 
 
 @helper
-def _reaches_an_edge(uvs: Corners) -> Lanes:
+def _reaches_an_edge(uvs: _Corners) -> Lanes:
     a, b, c = uvs
     low, high = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
     return (low < UV_MARGIN * FIXED_ONE) | (high > (1 - UV_MARGIN) * FIXED_ONE)
 
 
 @helper
-def _set_up_varyings(
-    work: Record, material: Material, first: int, slot: int, weights: _Barycentric, farthest: Lanes
-) -> Lanes:
-    """Store the planes of the varyings, and return which triangles need them clamped."""
-    face_color = load(work.triangles[FACE_COLOR], first)
-    colors = Corners(
-        multiply_colors(load(work.triangles[COLOR_A], first), face_color),
-        multiply_colors(load(work.triangles[COLOR_B], first), face_color),
-        multiply_colors(load(work.triangles[COLOR_C], first), face_color),
-    )
-    blue = _plane(_channel(colors, 0), weights)
-    green = _plane(_channel(colors, 8), weights)
-    red = _plane(_channel(colors, 16), weights)
-    gradient = maximum(maximum(_gradient_size(red), _gradient_size(green)), _gradient_size(blue))
-    alpha = u = v = Plane(floats(0), floats(0), floats(0))
-    if not material.is_solid:
-        alpha = _plane(_channel(colors, 24), weights)
-        gradient = maximum(gradient, _gradient_size(alpha))
-
-    # Across a sliver, the rounding of a position could carry a color past black or white.
-    position_error = work.guard_band * 2.0**-22
-    needs_clamping = gradient * (position_error / (0.8 * _HALF_LEVEL)) > farthest
-    if material.is_textured:
-        au, av = gather_pairs(work.uvs, load(work.triangles[A], first) << 1)
-        bu, bv = gather_pairs(work.uvs, load(work.triangles[B], first) << 1)
-        cu, cv = gather_pairs(work.uvs, load(work.triangles[C], first) << 1)
-        us, vs = Corners(au, bu, cu), Corners(av, bv, cv)
-        u, v = _plane(us, weights), _plane(vs, weights)
-        if material.texture.clamps_u or material.texture.clamps_v:
-            needs_clamping |= _reaches_an_edge(us) | _reaches_an_edge(vs)
-
-    # Until now each lane was a triangle. From here on a triangle has a lane for each varying.
-    at = slot * LANES
-    b, g, r, a = blue.at_anchor, green.at_anchor, red.at_anchor, alpha.at_anchor
-    b, g, r, a = b + _HALF_LEVEL, g + _HALF_LEVEL, r + _HALF_LEVEL, a + _HALF_LEVEL
-    store_transposed(work.at_anchor, at, b, g, r, a, u.at_anchor, v.at_anchor, 0, 0)
-    store_transposed(work.ddx, at, blue.ddx, green.ddx, red.ddx, alpha.ddx, u.ddx, v.ddx, 0, 0)
-    store_transposed(work.ddy, at, blue.ddy, green.ddy, red.ddy, alpha.ddy, u.ddy, v.ddy, 0, 0)
-    return needs_clamping
+def _farthest_derivatives(values: _Corners, plane: Plane, view: _Perspective) -> Lanes:
+    """Return how fast a varying changes at the farthest corner, over that corner's depth."""
+    is_b, is_c = view.inv_depths.b == view.min_inv_depth, view.inv_depths.c == view.min_inv_depth
+    fall = values.a - where(is_b, values.b, where(is_c, values.c, values.a))
+    ddx = multiply_add(fall, view.inv_depth.ddx, plane.ddx)  # by the quotient rule
+    ddy = multiply_add(fall, view.inv_depth.ddy, plane.ddy)
+    return _steepness(Plane(fall, ddx, ddy))
 
 
 @helper
-def set_up(work: Record, material: Material, first: int, slot: int) -> tuple[Outline, Lanes, Lanes]:
-    """Set up eight triangles from the `first` on, and store the results from `slot` on.
+def _level_derivative(plane: Plane, inv_depth: Plane) -> Lanes:
+    """Return how fast a varying changes along a line of constant depth, times depth's steepness."""
+    return absolute(multiply_add(plane.ddx, inv_depth.ddy, 0.0 - plane.ddy * inv_depth.ddx))
 
-    Returns their outlines, the y of their bottom corners, and the widths of their widest spans.
+
+@helper
+def _set_up_texture(
+    work: Record, texture: Record, first: int, slot: int, view: _Perspective
+) -> tuple[Plane, Plane, Lanes]:
+    """Return the planes of u and v, and the most texels of its mipmap that a pixel covers.
+
+    A pixel's footprint on the texture is `sideways * depth` texels wide along a line of constant
+    depth, and `lengthways * depth²` long away from the camera. Those two choose the mipmap.
     """
-    ax, ay, a_inv_depth, _ = gather_rows(work.screen, load(work.triangles[A], first))
-    bx, by, b_inv_depth, _ = gather_rows(work.screen, load(work.triangles[B], first))
-    cx, cy, c_inv_depth, _ = gather_rows(work.screen, load(work.triangles[C], first))
+    a, b, c = _corners(work, VERTEX_A, first)
+    au, av = gather_pairs(work.uvs, a << 1)
+    bu, bv = gather_pairs(work.uvs, b << 1)
+    cu, cv = gather_pairs(work.uvs, c << 1)
+    us, vs = _Corners(au, bu, cu), _Corners(av, bv, cv)
+    u, v = _plane(us, view.b_weight, view.c_weight), _plane(vs, view.b_weight, view.c_weight)
+
+    width, height = signed(texture.sizes[0, WIDTH, 0]), signed(texture.sizes[0, HEIGHT, 0])
+    u_scale, v_scale = floats(width / FIXED_ONE), floats(height / FIXED_ONE)
+    sideways = maximum(
+        _level_derivative(u, view.inv_depth) * u_scale,
+        _level_derivative(v, view.inv_depth) * v_scale,
+    ) / (_steepness(view.inv_depth) + 1e-30)
+    longest = maximum(
+        _farthest_derivatives(us, u, view) * u_scale, _farthest_derivatives(vs, v, view) * v_scale
+    )
+    store(work.sideways, slot, sideways)
+    store(work.lengthways, slot, longest * view.min_inv_depth)
+
+    # Mipmaps keep the footprint near one texel, until the last of them is reached.
+    footprint = longest / view.min_inv_depth
+    texels = maximum(minimum(footprint, 1.0), footprint * (1 / (1 << signed(texture.last_level))))
+    # Some triangles can't go by 16-bit steps at all.
+    if texture.clamps_u or texture.clamps_v:
+        texels = where(_reaches_an_edge(us) | _reaches_an_edge(vs), np.inf, texels)
+    if max(width, height) > _MAX_STEPPED_SIDE:
+        nearest = maximum(maximum(view.inv_depths.a, view.inv_depths.b), view.inv_depths.c)
+        texels = where((sideways < 4 * nearest) | (texture.last_level == 0), np.inf, texels)
+    return u, v, texels
+
+
+@helper
+def _set_up_varyings(
+    work: Record, material: Material, first: int, slot: int, view: _Perspective, widest: Lanes
+) -> None:
+    """Store the planes of the varyings, and decide how they will be interpolated."""
+    face, (a, b, c) = load(work.triangles[FACE_COLOR], first), _corners(work, COLOR_A, first)
+    colors = _Corners(multiply_colors(a, face), multiply_colors(b, face), multiply_colors(c, face))
+    green = _channel_plane(colors, 8, view)
+    color_steepness = _steepness(green)
+    red = blue = green
+    alpha = u = v = Plane(floats(0), floats(0), floats(0))
+    if not work.is_gray:
+        red, blue = _channel_plane(colors, 16, view), _channel_plane(colors, 0, view)
+        color_steepness = maximum(color_steepness, maximum(_steepness(red), _steepness(blue)))
+    if not material.is_solid:
+        alpha = _channel_plane(colors, 24, view)
+        color_steepness = maximum(color_steepness, _steepness(alpha))
+    texels_per_pixel = floats(0)
+    if material.is_textured:
+        u, v, texels_per_pixel = _set_up_texture(work, material.texture, first, slot, view)
+
+    # Across a sliver, the rounding of a position could carry a color past black or white.
+    position_error = work.guard_band * 2.0**-21
+    may_overflow = color_steepness * (position_error / _HALF_LEVEL) > view.min_inv_depth
+    texels_per_pixel = where(may_overflow, np.inf, texels_per_pixel)
+
+    # Equal steps across n pixels stray by (n - 1)² / 4, times the texels per pixel, times the
+    # fraction by which depth changes per pixel. That fraction is `perspective * depth`.
+    perspective = absolute(view.inv_depth.ddx) + 1e-30
+    steps = clamp(widest, 1, LANES - 1)
+    max_depth = 4 * _MAX_ERROR / (steps * steps * maximum(texels_per_pixel, 1.0) * perspective)
+    is_steep = max_depth * view.min_inv_depth < 1.0
+    store(work.max_stepped_depth, slot, where(is_steep, max_depth, np.inf))
+    store(work.perspective, slot, view.inv_depth.ddx)
+    work.needs_correcting |= bits(is_steep) != 0
+    long_error = (LONG_PIECE - 1) ** 2 / 4 * maximum(texels_per_pixel, 0.5) * perspective
+    is_long = (long_error < _MAX_LONG_ERROR * view.min_inv_depth) & (widest > _MIN_LONG_SPAN)
+    store(work.piece_lengths, 0, where(is_long, LONG_PIECE, LANES))
+
+    # Until now each lane was a triangle. From here on a triangle has a lane for each varying.
+    planes = blue, green, red, alpha, u, v, green
+    _store_varyings(work.at_anchor, slot, planes, 0)
+    _store_varyings(work.ddx, slot, planes, 1)
+    _store_varyings(work.ddy, slot, planes, 2)
+
+
+@helper
+def _store_varyings(
+    rows: Array1D[np.float32], slot: int, planes: tuple[Plane, ...], field: int
+) -> None:
+    b, g, r, a, u, v, gray = planes
+    store_transposed(
+        rows,
+        slot * LANES,
+        b[field],
+        g[field],
+        r[field],
+        a[field],
+        u[field],
+        v[field],
+        gray[field],
+        0,
+    )
+
+
+@helper
+def set_up(work: Record, material: Material, first: int, count: int, slot: int) -> Lanes:
+    """Set up eight triangles, of which `count` are drawn, and return their widest spans' widths.
+
+    Their planes are stored from `slot` on. Their outlines and rows replace the last eight's.
+    """
+    vertices = _corners(work, VERTEX_A, first)
+    ax, ay, a_inv_depth, _ = gather_rows(work.screen, vertices.a)
+    bx, by, b_inv_depth, _ = gather_rows(work.screen, vertices.b)
+    cx, cy, c_inv_depth, _ = gather_rows(work.screen, vertices.c)
 
     # A corner's barycentric weight rises from 0 on the opposite edge to 1 at the corner.
     double_area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
     per_area = 1.0 / double_area
     b_weight = Point((cy - ay) * per_area, (ax - cx) * per_area)
     c_weight = Point((ay - by) * per_area, (bx - ax) * per_area)
-    inv_depths = Corners(a_inv_depth, b_inv_depth, c_inv_depth)
-    inv_depth = _plane(inv_depths, _Barycentric(b_weight, c_weight))
-    store(work.inv_depth_ddx, slot, inv_depth.ddx)
+    inv_depths = _Corners(a_inv_depth, b_inv_depth, c_inv_depth)
+    inv_depth = _plane(inv_depths, b_weight, c_weight)
 
-    if material.is_flat:
-        store(work.flat_color, slot, load(work.triangles[FACE_COLOR], first) & 0xFFFFFF)
-    else:
-        steepness = absolute(inv_depth.ddx)
-        if material.is_affine:  # The varyings are interpolated as if every corner were at depth 1.
-            a_inv_depth = b_inv_depth = c_inv_depth = floats(1)
-            steepness = floats(0)
-        weights = _Barycentric(
-            Point(b_weight.x * b_inv_depth, b_weight.y * b_inv_depth),
-            Point(c_weight.x * c_inv_depth, c_weight.y * c_inv_depth),
-        )
-        farthest = minimum(minimum(a_inv_depth, b_inv_depth), c_inv_depth)
-        needs_clamping = _set_up_varyings(work, material, first, slot, weights, farthest)
-        store(work.steepness, slot, float_bits(where(needs_clamping, _TOO_STEEP, steepness)))
-        store(work.inv_depth_ddy, slot, inv_depth.ddy)
-
-    # Sort the corners from top to bottom.
+    # Sort the corners from top to bottom, and find the edges and the rows between them.
     top, middle = _higher_first(Point(ax, ay), Point(bx, by))
     middle, bottom = _higher_first(middle, Point(cx, cy))
     top, middle = _higher_first(top, middle)
     long, upper, lower = _slope(top, bottom), _slope(top, middle), _slope(middle, bottom)
-    outline = Outline(top, middle, long, upper, lower, Point(ax, ay), inv_depth)
-    return outline, bottom.y, absolute(double_area) / (bottom.y - top.y)
+    store_outlines(work, Outline(top, middle, long, upper, lower, Point(ax, ay), inv_depth))
+    store(work.inv_depth_ddx, slot, inv_depth.ddx)
+    widest = where(ramp() < count, absolute(double_area) / (bottom.y - top.y), 0.0)
+    first_row = ceiling(clamp(top.y, work.top, work.bottom))
+    stop_row = ceiling(clamp(bottom.y, work.top, work.bottom))
+    store(work.first_rows, 0, first_row)
+    store(work.heights, 0, where(widest > 0.0, stop_row - first_row, 0))
+
+    if material.is_flat:
+        store(work.flat_color, slot, load(work.triangles[FACE_COLOR], first) & 0xFFFFFF)
+        store(work.piece_lengths, 0, material.piece_length)
+        return widest
+    if material.is_affine:  # The varyings are interpolated as if every corner were at depth 1.
+        inv_depths = _Corners(floats(1), floats(1), floats(1))
+        inv_depth = Plane(floats(1), floats(0), floats(0))
+    a, b, c = inv_depths
+    b_weight, c_weight = (
+        Point(b_weight.x * b, b_weight.y * b),
+        Point(c_weight.x * c, c_weight.y * c),
+    )
+    view = _Perspective(b_weight, c_weight, inv_depths, minimum(minimum(a, b), c), inv_depth)
+    _set_up_varyings(work, material, first, slot, view, widest)
+    return widest

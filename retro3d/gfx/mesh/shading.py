@@ -1,13 +1,16 @@
 """The fragment shader: from a fragment's interpolated varyings to its color.
 
-This is the pipeline's one seam. A new way to color pixels is a new step in `shade`.
+This is the pipeline's one seam. A new way to color pixels is a new step in `shade`. Fragments come
+in blocks of eight, each with a slot in the workspace, and a piece has one block or two.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from retro3d import limits
 from retro3d.gfx.mesh.commands import DRAW, OPAQUE, UINT32
+from retro3d.gfx.mesh.workspace import LONG_PIECE
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.pointers import array_at
 from retro3d.kernels.records import Record, record_type
@@ -16,125 +19,163 @@ from retro3d.kernels.simd import (
     LANES,
     Lanes,
     clamp,
-    floats,
-    gather,
     gather_pairs,
     ints,
     load,
     mix_colors,
     multiply_add,
     multiply_colors,
-    ramp,
     shorts,
     store,
     where,
 )
 
 MIP_LEVELS = 14  # 8192 texels halve to one in 13 steps
+WIDTH, HEIGHT, ROW_LENGTH = range(3)
 #: A texture is an array of uint32 that begins with this. The rest is its mipmaps, as rows of
 #: 0xAARRGGBB. Each has a border of one texel, so that a bilinear filter never has to wrap around.
 TEXTURE = record_type(
+    ("sizes", "u2", (MIP_LEVELS, 4, LANES)),  # each level's WIDTH and so on, in every lane
     ("starts", "u4", MIP_LEVELS),  # the index of each level's first texel, inside the border
-    *((name, "u2", MIP_LEVELS) for name in ("widths", "heights", "row_lengths")),
     ("last_level", "u4"),
     ("length", "u4"),  # of the whole array
     *((name, "?") for name in ("is_bilinear", "is_cut_out", "clamps_u", "clamps_v")),
+)
+#: For each length of a piece, its pixels' offsets from the first, and NaN past its end.
+_OFFSETS = np.where(np.tri(LONG_PIECE + 1, LONG_PIECE, -1), np.arange(LONG_PIECE), np.nan).astype(
+    "f4"
 )
 
 
 class Material(NamedTuple):
     """How an instance's fragments are colored, and how they meet the frame."""
 
+    instance: Record
+    draw: Record
+    texture: Record
+    piece_length: int  # the most pixels in a piece, unless setup allows a long one
     is_flat: bool  # whether each face is just one opaque color
     is_solid: bool  # whether every fragment that passes the depth test hides what is behind it
     is_textured: bool
+    is_bilinear: bool
     is_affine: bool
-    blend: int
-    texture: Record
-    texels: Array1D[np.uint32]
-    draw: Record
+    has_fog: bool
+
+
+class MipSize(NamedTuple):
+    width: Lanes
+    height: Lanes
+    row_length: Lanes
 
 
 @helper
 def material_of(instance: Record) -> Material:
     draw, is_textured = array_at(instance.draw, 1, DRAW)[0], instance.texture != 0
-    address = instance.texture if is_textured else instance.draw  # the second is never read
-    texture = array_at(address, 1, TEXTURE)[0]
-    texels = array_at(address, signed(texture.length) if is_textured else 0, UINT32)
+    # With no texture, the record only has to be readable.
+    texture = array_at(instance.texture if is_textured else instance.draw, 1, TEXTURE)[0]
+    length = limits.FRAME_WIDTH if instance.is_flat else LANES
     is_solid = instance.blend == OPAQUE and not (is_textured and texture.is_cut_out)
-    blend = signed(instance.blend)
+    is_bilinear, has_fog = is_textured and texture.is_bilinear, draw.fog_density != 0
+    is_flat, is_affine = instance.is_flat, draw.is_affine
     return Material(
-        instance.is_flat, is_solid, is_textured, draw.is_affine, blend, texture, texels, draw
+        instance,
+        draw,
+        texture,
+        length,
+        is_flat,
+        is_solid,
+        is_textured,
+        is_bilinear,
+        is_affine,
+        has_fog,
     )
 
 
 @helper
-def inv_depths_of(work: Record, piece: int) -> Lanes:
-    """Return 1 / depth at the eight pixels from a piece's first on."""
+def inv_depths_of(work: Record, piece: int, block: int) -> Lanes:
+    """Return 1 / depth at a block of a piece. Past its end that is NaN, which fails any test."""
+    offsets = load(_OFFSETS, signed(work.piece_length[piece]) * LONG_PIECE + block * LANES)
     ddx = work.inv_depth_ddx[work.piece_triangle[piece]]
-    return multiply_add(floats(ramp()), ddx, work.piece_inv_depth[piece])
+    return multiply_add(offsets, ddx, work.piece_inv_depth[piece])
 
 
 @helper
-def _product(fractions: Lanes, size: int) -> Lanes:
-    """Multiply shorts by a 16-bit number, and keep all 32 bits."""
-    return ints(fractions) * ints(shorts(size))
+def mip_size(texture: Record, level: int) -> MipSize:
+    sizes = texture.sizes[np.uintp(level)]
+    return MipSize(load(sizes[WIDTH], 0), load(sizes[HEIGHT], 0), load(sizes[ROW_LENGTH], 0))
 
 
 @helper
-def _sample_nearest(material: Material, level: int, u: Lanes, v: Lanes) -> Lanes:
-    texture = material.texture
-    column = _product(u, texture.widths[level]) >> 16
-    row = shorts(_product(v, texture.heights[level]) >> 16)
-    indices = _product(row, texture.row_lengths[level]) + column
-    return gather(material.texels, indices, texture.starts[level])
+def _texels_from(material: Material, start: int) -> Array1D[np.uint32]:
+    address, length = material.instance.texture, signed(material.texture.length)
+    return array_at(address + 4 * start, length - start, UINT32)
+
+
+@helper
+def locate_texels(
+    work: Record, material: Material, slot: int, size: MipSize, u: Lanes, v: Lanes
+) -> None:
+    """Note where a block's fragments sample their mipmap. u and v are 16-bit fractions of it."""
+    if material.is_bilinear:
+        store(work.fragment_us, slot * LANES, u)
+        store(work.fragment_vs, slot * LANES, v)
+    elif material.is_textured:
+        column = (ints(u) * ints(size.width)) >> 16
+        row = shorts((ints(v) * ints(size.height)) >> 16)
+        store(work.fragment_texels, slot * LANES, ints(row) * ints(size.row_length) + column)
 
 
 @helper
 def _sample_bilinear(material: Material, level: int, u: Lanes, v: Lanes) -> Lanes:
     """Mix the four texels whose centers lie around each point."""
     texture = material.texture
-    stride = signed(texture.row_lengths[level])
+    size, row_length = mip_size(texture, level), signed(texture.sizes[level, ROW_LENGTH, 0])
+    texels = _texels_from(material, signed(texture.starts[level]) - row_length - 1)
 
     # Measure in 16.16 fixed point from the center of the border's first texel.
-    x = _product(u, texture.widths[level]) + 0x8000
-    y = _product(v, texture.heights[level]) + 0x8000
-    indices = _product(shorts(y >> 16), stride) + (x >> 16)
-    start = signed(texture.starts[level]) - stride - 1
-    top_left, top_right = gather_pairs(material.texels, indices, start)
-    bottom_left, bottom_right = gather_pairs(material.texels, indices, start + stride)
+    x = ints(u) * ints(size.width) + 0x8000
+    y = ints(v) * ints(size.height) + 0x8000
+    indices = ints(shorts(y >> 16)) * ints(size.row_length) + (x >> 16)
+    top_left, top_right = gather_pairs(texels, indices)
+    bottom_left, bottom_right = gather_pairs(texels, indices, row_length)
     across, down = ((x >> 8) & 255) * 0x01010101, ((y >> 8) & 255) * 0x01010101
     top = mix_colors(top_left, top_right, across)
-    texels = mix_colors(top, mix_colors(bottom_left, bottom_right, across), down)
-    if texture.is_cut_out:  # The alpha test. A texel that is at least half opaque is negative.
-        texels = where(texels < 0, texels | 0xFF000000, 0)
-    return texels
+    colors = mix_colors(top, mix_colors(bottom_left, bottom_right, across), down)
+    if texture.is_cut_out:  # The alpha test. A color that is at least half opaque is negative.
+        colors = where(colors < 0, colors | 0xFF000000, 0)
+    return colors
 
 
 @helper
-def shade(work: Record, material: Material, count: int) -> None:
-    """Turn `work.fragment_colors` from interpolated colors into final ones, for `count` pieces.
-
-    Each step is a short loop of its own, so that the processor can overlap many turns of it.
-    """
-    colors, us, vs = work.fragment_colors, work.fragment_us, work.fragment_vs
-    if material.is_textured and material.texture.is_bilinear:
-        for n in range(count):
-            at = n * LANES
-            texels = _sample_bilinear(material, work.mip_level[n], load(us, at), load(vs, at))
-            store(colors, at, multiply_colors(texels, load(colors, at)))
+def fetch_texels(work: Record, material: Material, count: int, blocks: int) -> None:
+    """Read the texture in a pass of its own, so that many reads can wait for memory together."""
+    if material.is_bilinear:
+        for slot in range(count * blocks):
+            u, v = load(work.fragment_us, slot * LANES), load(work.fragment_vs, slot * LANES)
+            colors = _sample_bilinear(material, work.mip_level[slot // blocks], u, v)
+            store(work.fragment_texels, slot * LANES, colors)
     elif material.is_textured:
+        fours = work.fragment_texels
         for n in range(count):
-            at = n * LANES
-            texels = _sample_nearest(material, work.mip_level[n], load(us, at), load(vs, at))
-            store(colors, at, multiply_colors(texels, load(colors, at)))
+            texels = _texels_from(material, signed(material.texture.starts[work.mip_level[n]]))
+            for offset in range(2 * blocks):  # Each index is replaced by its texel.
+                four = fours[np.uintp(2 * blocks * n + offset)]
+                four[0], four[1], four[2], four[3] = (
+                    texels[four[0]],
+                    texels[four[1]],
+                    texels[four[2]],
+                    texels[four[3]],
+                )
 
-    # Fog is linear in depth.
-    draw = material.draw
-    if draw.fog_density:
-        fog_color, density = ints(draw.fog_color), floats(draw.fog_density) * 255.0
-        at_camera = 0.5 - density * draw.fog_start
-        for n in range(count):
-            fog = clamp(density / inv_depths_of(work, work.shown[n]) + at_camera, 0.0, 255.0)
-            fogged = mix_colors(load(colors, n * LANES), fog_color, ints(fog) * 0x010101)
-            store(colors, n * LANES, fogged)
+
+@helper
+def shade(work: Record, material: Material, piece: int, block: int, slot: int) -> Lanes:
+    """Return the 0xAARRGGBB colors of a block of fragments."""
+    colors = load(work.fragment_colors, slot * LANES)
+    if material.is_textured:
+        colors = multiply_colors(colors, load(work.fragment_texels, slot * LANES))
+    if material.has_fog:
+        draw, depth = material.draw, 1.0 / inv_depths_of(work, piece, block)
+        fog = clamp((depth - draw.fog_start) * draw.fog_density, 0.0, 1.0)
+        colors = mix_colors(colors, draw.fog_color, ints(multiply_add(fog, 255.0, 0.5)) * 0x010101)
+    return colors

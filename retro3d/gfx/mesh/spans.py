@@ -1,16 +1,25 @@
 """Scan conversion: walking down triangles' edges, and queueing the span that each covers in a row.
 
-A shaded span is cut into pieces of up to eight pixels. The queue lets the later stages be plain
-loops, with no branch that depends on a triangle's shape.
+A shaded span is cut into pieces of up to 8 pixels, or 16 in a wide triangle. The queue lets the
+later stages be plain loops, with no branch that depends on a triangle's shape.
 """
 
 from typing import NamedTuple
 
-from retro3d import limits
 from retro3d.gfx.mesh.fragments import draw_pieces
-from retro3d.gfx.mesh.setup import Outline, Plane, Point, set_up
-from retro3d.gfx.mesh.shading import material_of
-from retro3d.gfx.mesh.workspace import QUEUED_PIECES, QUEUED_PLANES, append_set_bits
+from retro3d.gfx.mesh.setup import set_up
+from retro3d.gfx.mesh.shading import Material, material_of
+from retro3d.gfx.mesh.workspace import (
+    ALL_LANES,
+    COLOR_A,
+    FACE_COLOR,
+    QUEUED_PIECES,
+    QUEUED_PLANES,
+    SMALL_HEIGHT,
+    Outline,
+    append_set_bits,
+    load_outlines,
+)
 from retro3d.kernels.jit import helper, signed, subroutine
 from retro3d.kernels.records import Record
 from retro3d.kernels.simd import (
@@ -22,6 +31,7 @@ from retro3d.kernels.simd import (
     floats,
     greatest,
     ints,
+    load,
     maximum,
     minimum,
     multiply_add,
@@ -32,10 +42,16 @@ from retro3d.kernels.simd import (
 
 
 class _Queue(NamedTuple):
-    """How many of the slots for pieces are in use, and how many of those are not empty."""
+    """The state of the queue of pieces. They are written eight at a time, empty ones too."""
 
     slots: int
-    pieces: int
+    pieces: int  # those that are not empty
+    piece_length: int  # the most pixels that one has
+
+
+class _Rows(NamedTuple):
+    y: Lanes
+    first_pixel: Lanes  # the index in the frame of the row's column 0
 
 
 @helper
@@ -55,113 +71,127 @@ def _span(outline: Outline, y: Lanes, width: Lanes) -> tuple[Lanes, Lanes]:
 
 @helper
 def _write_pieces(
-    work: Record, slot: int, outline: Outline, triangle: Lanes, start: Point, length: Lanes
+    work: Record,
+    material: Material,
+    slot: int,
+    outline: Outline,
+    rows: _Rows,
+    x: Lanes,
+    length: Lanes,
 ) -> None:
-    """Fill eight slots. `start` is the column and row of each piece's first pixel."""
-    dx, dy = floats(start.x) - outline.anchor.x, floats(start.y) - outline.anchor.y
+    """Fill eight slots with pieces that start at column x."""
+    dx, dy = floats(x) - outline.anchor.x, rows.y - outline.anchor.y
     plane = outline.inv_depth
     inv_depth = multiply_add(dx, plane.ddx, multiply_add(dy, plane.ddy, plane.at_anchor))
-    store(work.piece_pixel, slot, start.y * work.width + start.x)
+    store(work.piece_pixel, slot, rows.first_pixel + x)
     store(work.piece_length, slot, length)
-    store(work.piece_triangle, slot, triangle)
     store(work.piece_inv_depth, slot, inv_depth)
-    store(work.piece_dx, slot, dx)
-    store(work.piece_dy, slot, dy)
+    if material.is_flat:
+        return
+
+    # The perspective divide, at the piece's first and last pixels.
+    depth = last_depth = floats(1)
+    if not material.is_affine:
+        depth = 1.0 / inv_depth
+        last_depth = 1.0 / multiply_add(length - 1, plane.ddx, inv_depth)
+    store(work.piece_dx, slot, dx * depth)
+    store(work.piece_dy, slot, dy * depth)
+    store(work.piece_last_depth, slot, last_depth)
 
 
 @helper
-def _scan_together(
-    work: Record, queue: _Queue, outline: Outline, first_triangle: int, top: Lanes, height: Lanes
-) -> _Queue:
+def _scan_together(work: Record, material: Material, queue: _Queue, first_triangle: int) -> _Queue:
     """Walk down eight small triangles in step, one in each lane. Each span is a single piece."""
-    slot, covered_rows, width = queue.slots, ints(0), floats(work.width)
-    for step in range(greatest(height)):
-        row = top + step
-        left, length = _span(outline, floats(row), width)
-        _write_pieces(work, slot, outline, ramp() + first_triangle, Point(left, row), length)
-        covered_rows |= where(minimum(length, height - step) > 0, 1 << step, 0)
+    outline, width = load_outlines(work, ALL_LANES), floats(work.width)
+    first_row, heights = load(work.first_rows, 0), load(work.heights, 0)
+    rows = _Rows(floats(first_row), first_row * work.width)
+    slot, covered_rows = queue.slots, ints(0)
+    for step in range(greatest(heights)):
+        x, length = _span(outline, rows.y, width)
+        _write_pieces(work, material, slot, outline, rows, x, length)
+        store(work.piece_triangle, slot, ramp() + first_triangle)
+        covered_rows |= where(minimum(length, heights - step) > 0, 1 << step, 0)
+        rows = _Rows(rows.y + 1.0, rows.first_pixel + work.width)
         slot += LANES
 
     # Queue them a triangle at a time, since the order decides between equal depths.
-    pieces = queue.pieces
-    store(work.row_ranges, 0, covered_rows)
+    pieces, ninth_row = queue.pieces, queue.slots + 8 * LANES
+    store(work.covered_rows, 0, covered_rows)
     for n in range(LANES):
-        rows = signed(work.row_ranges[0, n])
-        pieces = append_set_bits(work.queued, pieces, rows, queue.slots + n, LANES)
-    return _Queue(slot, pieces)
+        covered = signed(work.covered_rows[n])
+        pieces = append_set_bits(work.queued, pieces, covered & 255, queue.slots + n, LANES)
+        if slot > ninth_row:
+            pieces = append_set_bits(work.queued, pieces, covered >> 8, ninth_row + n, LANES)
+    return _Queue(slot, pieces, queue.piece_length)
 
 
 @helper
-def _store_outlines(work: Record, outline: Outline) -> None:
-    top, middle, long, upper, lower, anchor, inv_depth = outline
-    edges = (top.x, top.y, middle.x, middle.y, long, upper, lower, anchor.x, anchor.y)
-    fields = (*edges, inv_depth.at_anchor, inv_depth.ddx, inv_depth.ddy)
-    for n in range(len(fields)):
-        store(work.outlines[n], 0, fields[n])
-
-
-@helper
-def _one_outline(work: Record, n: int) -> Outline:
-    """Return the nth stored outline, in every lane."""
-    field = work.outlines[:, n]
-    return Outline(
-        Point(floats(field[0]), floats(field[1])),
-        Point(floats(field[2]), floats(field[3])),
-        floats(field[4]),
-        floats(field[5]),
-        floats(field[6]),
-        Point(floats(field[7]), floats(field[8])),
-        Plane(floats(field[9]), floats(field[10]), floats(field[11])),
-    )
-
-
-@helper
-def _scan_alone(
-    work: Record, instance: Record, queue: _Queue, triangle: int, max_length: int
-) -> _Queue:
+def _scan_alone(work: Record, material: Material, queue: _Queue, triangle: int) -> _Queue:
     """Walk down one triangle, with a row in each lane."""
-    n, (slot, pieces), width = triangle % LANES, queue, floats(work.width)
-    outline, bottom = _one_outline(work, n), signed(work.row_ranges[1, n])
-    for first_row in range(work.row_ranges[0, n], bottom, LANES):
+    n, (slot, pieces, piece_length) = triangle % LANES, queue
+    outline, width = load_outlines(work, n), floats(work.width)
+    stop_row = signed(work.first_rows[n]) + signed(work.heights[n])
+    for first_row in range(work.first_rows[n], stop_row, LANES):
         row = ramp() + first_row
-        left, length = _span(outline, floats(row), width)
-        length = where(row < bottom, length, 0)
+        rows = _Rows(floats(row), row * work.width)
+        x, length = _span(outline, rows.y, width)
+        length = where(row < stop_row, length, 0)
         while bits(length > 0):
-            start = Point(left, row)
-            _write_pieces(work, slot, outline, ints(triangle), start, minimum(length, max_length))
+            _write_pieces(work, material, slot, outline, rows, x, minimum(length, piece_length))
+            store(work.piece_triangle, slot, triangle)
             pieces = append_set_bits(work.queued, pieces, bits(length > 0), slot, 1)
             slot += LANES
-            left += max_length
-            length -= max_length
+            x += piece_length
+            length -= piece_length
             if slot >= QUEUED_PIECES:
-                draw_pieces(work, instance, pieces)
+                draw_pieces(work, material.instance, pieces, piece_length)
                 slot = pieces = 0
-    return _Queue(slot, pieces)
+    return _Queue(slot, pieces, piece_length)
+
+
+@helper
+def _queue_for(work: Record, instance: Record, queue: _Queue, piece_length: int) -> _Queue:
+    """Return a queue for pieces of this length. Those of another are drawn first."""
+    if queue.piece_length == piece_length:
+        return queue
+    if queue.pieces:
+        draw_pieces(work, instance, queue.pieces, queue.piece_length)
+    return _Queue(0, 0, piece_length)
+
+
+@helper
+def _are_gray(work: Record, start: int, stop: int) -> bool:
+    """Return whether some triangles have no hue, as under white light. One plane is then enough."""
+    hues = ints(0)
+    for field in range(COLOR_A, FACE_COLOR + 1):
+        for first in range(start, stop, LANES):
+            colors = load(work.triangles[field], first)
+            hues |= where(ramp() < stop - first, colors ^ (colors >> 8), 0)
+    return not bits((hues & 0xFFFF) != 0)
 
 
 @subroutine
 def rasterize(work: Record, instance: Record, start: int, stop: int) -> None:
     """Draw some of the waiting triangles, which all have one instance's material."""
-    material, queue, slot = material_of(instance), _Queue(0, 0), 0
-    max_length = limits.FRAME_WIDTH if material.is_flat else LANES
+    material = material_of(instance)
+    work.is_gray = material.is_solid and not material.is_flat and _are_gray(work, start, stop)
+    work.needs_correcting = False
+    queue, slot = _Queue(0, 0, LANES), 0
     for first in range(start, stop, LANES):
-        outline, bottom_y, widest = set_up(work, material, first, slot)
-        top = ceiling(clamp(outline.top.y, work.top, work.bottom))
-        bottom = ceiling(clamp(bottom_y, work.top, work.bottom))
-        is_drawn = (ramp() < stop - first) & (widest > 0.0)
-        height = where(is_drawn, bottom - top, 0)
+        widest = set_up(work, material, first, stop - first, slot)
 
         # Most triangles are a few pixels large, and would leave most lanes idle on their own.
-        if not bits(is_drawn & ((height > LANES) | (widest > max_length - 0.1))):
-            queue = _scan_together(work, queue, outline, slot, top, height)
+        is_large = (load(work.heights, 0) > SMALL_HEIGHT) | (widest > material.piece_length - 0.1)
+        if bits(is_large):
+            for n in range(min(LANES, stop - first)):
+                queue = _queue_for(work, instance, queue, signed(work.piece_lengths[n]))
+                queue = _scan_alone(work, material, queue, slot + n)
         else:
-            _store_outlines(work, outline)
-            store(work.row_ranges[0], 0, top)
-            store(work.row_ranges[1], 0, top + height)
-            for triangle in range(slot, slot + min(LANES, stop - first)):
-                queue = _scan_alone(work, instance, queue, triangle, max_length)
+            queue = _queue_for(work, instance, queue, material.piece_length)
+            queue = _scan_together(work, material, queue, slot)
 
         slot += LANES
         if slot == QUEUED_PLANES or queue.slots >= QUEUED_PIECES or first + LANES >= stop:
-            draw_pieces(work, instance, queue.pieces)
-            queue, slot = _Queue(0, 0), 0
+            draw_pieces(work, instance, queue.pieces, queue.piece_length)
+            queue, slot = _Queue(0, 0, LANES), 0
+            work.needs_correcting = False

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from retro3d import limits
 from retro3d.argument_errors import public
 from retro3d.formats.image import Picture, read_image
-from retro3d.gfx.mesh.shading import TEXTURE
+from retro3d.gfx.mesh.shading import ROW_LENGTH, TEXTURE
 from retro3d.gfx.texture import mip_chain, resized
 from retro3d.kernels.pointers import Pinned
 
@@ -93,8 +93,8 @@ class Texture:
             rows[1:-1, 1:-1] = level
             for lines, is_clamped in zip((rows.T, rows), clamps, strict=True):
                 lines[0], lines[-1] = (lines[1], lines[-2]) if is_clamped else (lines[-2], lines[1])
-            header.starts[n], header.row_lengths[n] = start + stride + 1, stride
-            header.widths[n], header.heights[n] = width, height
+            header.starts[n] = start + stride + 1
+            header.sizes[n, :3].T[:] = width, height, stride
             start += length
         return texels
 
@@ -104,7 +104,7 @@ class Texture:
             return self._texels
         (width, height), texels = self._size, self._texels.array
         header = texels[: TEXTURE.itemsize // 4].view(TEXTURE)[0]
-        start, stride = int(header.starts[0]), int(header.row_lengths[0])
+        start, stride = int(header.starts[0]), int(header.sizes[0, ROW_LENGTH, 0])
         image = texels[start : start + height * stride].reshape(height, stride)
         frames = []
         for row, column in product(range(rows), range(columns)):

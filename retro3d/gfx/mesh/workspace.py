@@ -9,41 +9,54 @@ import numpy as np
 
 from retro3d.gfx.mesh.clusters import CLUSTER_FACES, CLUSTER_VERTICES
 from retro3d.gfx.mesh.commands import MAX_POINT_LIGHTS
-from retro3d.gfx.mesh.culling import SORTED_CLUSTERS
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record, record_type
 from retro3d.kernels.signatures import Array1D
-from retro3d.kernels.simd import LANES, load, store
+from retro3d.kernels.simd import LANES, Lanes, floats, load, store
 
+SORTED_CLUSTERS = 64  # The faces of this many alpha-blended clusters are sorted together.
 MAX_POLYGON = 8  # Each of five clipping planes may add a corner to a triangle.
 _MAX_VERTICES = SORTED_CLUSTERS * (CLUSTER_VERTICES + CLUSTER_FACES * MAX_POLYGON)
-MAX_TRIANGLES = SORTED_CLUSTERS * CLUSTER_FACES * (MAX_POLYGON - 2) + 5 * LANES
+_MAX_TRIANGLES = SORTED_CLUSTERS * CLUSTER_FACES * (MAX_POLYGON - 2) + 5 * LANES
 #: Pieces are drawn once this many are queued, or planes are in use, so that they stay in the cache.
-QUEUED_PIECES, QUEUED_PLANES = 256, 64
-_PIECES = QUEUED_PIECES + (LANES + 2) * LANES
+QUEUED_PIECES, QUEUED_PLANES = 128, 32
+SMALL_HEIGHT = 16  # the most rows of a triangle that is scanned together with others
+LONG_PIECE = 2 * LANES
+_PIECES = QUEUED_PIECES + (SMALL_HEIGHT + 2) * LANES
+_FRAGMENTS = _PIECES * LONG_PIECE
+ALL_LANES = -1
 
-#: The rows of `triangles`.
-A, B, C, COLOR_A, COLOR_B, COLOR_C, FACE_COLOR, MATERIAL, TRIANGLE_FIELDS = range(9)
+#: The rows of `triangles`. Corners b and c follow corner a.
+VERTEX_A, COLOR_A, FACE_COLOR, MATERIAL, TRIANGLE_FIELDS = 0, 3, 6, 7, 8
 #: The lanes of a value that holds all the varyings. Each is in 16-bit fixed point: a color has
 #: eight bits of fraction, and a texture coordinate sixteen, so that it repeats by overflowing.
-BLUE, GREEN, RED, ALPHA, U, V = range(6)
+#: GRAY is a copy of GREEN that shares a processor's register with U and V.
+BLUE, GREEN, RED, ALPHA, U, V, GRAY = range(7)
 FIXED_ONE = 65536.0
 
 WORKSPACE = record_type(
-    # The varyings' planes, eight lanes for each triangle, and other results of setup.
+    # What `setup` finds for each triangle: a lane for each varying's plane, and some numbers.
     *((name, "f4", QUEUED_PLANES * LANES) for name in ("at_anchor", "ddx", "ddy")),
-    *((name, "f4", QUEUED_PLANES) for name in ("inv_depth_ddx", "inv_depth_ddy")),
-    *((name, "u4", QUEUED_PLANES) for name in ("steepness", "flat_color")),
+    *(
+        (name, "f4", QUEUED_PLANES)
+        for name in ("inv_depth_ddx", "perspective", "max_stepped_depth")
+    ),
+    *((name, "f4", QUEUED_PLANES) for name in ("sideways", "lengthways")),
+    ("flat_color", "u4", QUEUED_PLANES),
+    # The eight triangles that are being scanned.
     ("outlines", "f4", (12, LANES)),
-    ("row_ranges", "u4", (2, LANES)),
-    # Pieces of spans. `dx` and `dy` are from the triangle's anchor to the piece's first pixel.
+    *((name, "u4", LANES) for name in ("first_rows", "heights", "piece_lengths", "covered_rows")),
+    # Pieces of spans. `dx` and `dy` go from the anchor to the first pixel, times its depth.
     *((name, "u4", _PIECES) for name in ("piece_pixel", "piece_length", "piece_triangle")),
-    *((name, "f4", _PIECES) for name in ("piece_inv_depth", "piece_dx", "piece_dy")),
+    *((name, "f4", _PIECES) for name in ("piece_inv_depth", "piece_last_depth")),
+    *((name, "f4", _PIECES) for name in ("piece_dx", "piece_dy")),
     ("queued", "u2", _PIECES),  # the pieces that are not empty, in the order to draw them
-    # The pieces that pass the depth test, each with a bit for each pixel that does.
-    *((name, "u4", _PIECES) for name in ("shown", "coverage", "mip_level")),
-    ("fragment_colors", "u4", _PIECES * LANES),
-    *((name, "u2", _PIECES * LANES) for name in ("fragment_us", "fragment_vs")),
+    # The pieces that pass the depth test, and their fragments.
+    *((name, "u4", _PIECES) for name in ("shown", "mip_level")),
+    ("coverage", "u4", _FRAGMENTS // LANES),  # for each block, a bit for each fragment that passed
+    ("fragment_colors", "u4", _FRAGMENTS),
+    ("fragment_texels", "u4", (_FRAGMENTS // 4, 4)),
+    *((name, "u2", _FRAGMENTS) for name in ("fragment_us", "fragment_vs")),
     # One cluster.
     ("clip_space", "f4", (3, CLUSTER_VERTICES)),
     ("outcodes", "u4", CLUSTER_VERTICES),
@@ -58,12 +71,13 @@ WORKSPACE = record_type(
     ("guard_band", "f8"),
     # The clusters that wait to be rasterized. A vertex on screen has x, y and 1 / depth.
     *((name, "u4") for name in ("vertex_count", "triangle_count")),
-    ("padding", "u4", 4),
+    *((name, "?") for name in ("is_gray", "needs_correcting")),
+    ("padding", "u4", 3),
     ("screen", "f4", (_MAX_VERTICES, 4)),
     ("uvs", "f4", (_MAX_VERTICES, 2)),
-    ("triangles", "u4", (TRIANGLE_FIELDS, MAX_TRIANGLES)),
-    ("sort_keys", "i8", MAX_TRIANGLES),
-    ("sorted_field", "u4", MAX_TRIANGLES),
+    ("triangles", "u4", (TRIANGLE_FIELDS, _MAX_TRIANGLES)),
+    ("sort_keys", "i8", _MAX_TRIANGLES),
+    ("sorted_field", "u4", _MAX_TRIANGLES),
 )
 
 #: For each byte, the positions of its set bits, and how many there are.
@@ -84,6 +98,70 @@ class Cluster(NamedTuple):
     first_face: int
     face_count: int
     needs_clipping: bool
+
+
+class Point(NamedTuple):
+    x: Lanes
+    y: Lanes
+
+
+class Plane(NamedTuple):
+    """A value at a triangle's anchor, and its change from one column and one row to the next."""
+
+    at_anchor: Lanes
+    ddx: Lanes
+    ddy: Lanes
+
+
+class Outline(NamedTuple):
+    """A triangle's edges. The long one runs from top to bottom, and the others meet at `middle`."""
+
+    top: Point
+    middle: Point
+    long_slope: Lanes  # in columns per row
+    upper_slope: Lanes
+    lower_slope: Lanes
+    anchor: Point
+    inv_depth: Plane
+
+
+@helper
+def store_outlines(work: Record, outlines: Outline) -> None:
+    top, middle, long, upper, lower, anchor, (inv_depth, ddx, ddy) = outlines
+    fields = (
+        top.x,
+        top.y,
+        middle.x,
+        middle.y,
+        long,
+        upper,
+        lower,
+        anchor.x,
+        anchor.y,
+        inv_depth,
+        ddx,
+        ddy,
+    )
+    for n in range(len(fields)):
+        store(work.outlines[n], 0, fields[n])
+
+
+@helper
+def _field(work: Record, field: int, n: int) -> Lanes:
+    return load(work.outlines[field], 0) if n == ALL_LANES else floats(work.outlines[field, n])
+
+
+@helper
+def load_outlines(work: Record, n: int) -> Outline:
+    """Return the nth stored outline in every lane, or for ALL_LANES each in its own."""
+    top, middle = (
+        Point(_field(work, 0, n), _field(work, 1, n)),
+        Point(_field(work, 2, n), _field(work, 3, n)),
+    )
+    long, upper, lower = _field(work, 4, n), _field(work, 5, n), _field(work, 6, n)
+    anchor = Point(_field(work, 7, n), _field(work, 8, n))
+    inv_depth = Plane(_field(work, 9, n), _field(work, 10, n), _field(work, 11, n))
+    return Outline(top, middle, long, upper, lower, anchor, inv_depth)
 
 
 @helper

@@ -192,6 +192,11 @@ def store(array: AnyTarget, index: Index, values: AnyNumbers, count: Count = Non
 
 
 @_operation
+def prefetch(array: Source, index: Index) -> None:
+    """Start bringing an item into the cache, for later use. Any index is harmless."""
+
+
+@_operation
 def gather(array: Table, indices: IntLanes, start: Count = None) -> NumberLanes:
     """Read the item at each lane's index, counted from `start`. The array may also hold bytes."""
 
@@ -242,6 +247,14 @@ def pack_colors(
     alpha: ShortLanes, red: ShortLanes, green: ShortLanes, blue: ShortLanes
 ) -> IntLanes:
     """Pack 0xAARRGGBB from 8.8 fixed-point levels: the high byte of each becomes its channel."""
+
+
+@_operation
+def step_colors(first: ShortLanes, step: ShortLanes) -> Several:
+    """Return sixteen 0xAARRGGBB colors, `first + n * step`, as two values.
+
+    The first four lanes of each argument are blue, green, red and alpha, in 8.8 fixed point.
+    """
 
 
 @_operation

@@ -39,7 +39,14 @@ def floats(value: Any) -> Any:
 
 
 def shorts(value: Any) -> Any:
-    return operation(SHORTS, (value,), lambda code: code.lanes(0, SHORTS))
+    def emit(code: Emitter) -> Any:
+        if value != INTS:
+            return code.lanes(0, SHORTS)
+        # Unlike a truncation, a shuffle costs nothing where only single lanes of it are used.
+        halves = code.builder.bitcast(code.values[0], ir.VectorType(ir.IntType(16), 2 * LANES))
+        return _shuffle(code.builder, halves, halves, range(0, 2 * LANES, 2))
+
+    return operation(SHORTS, (value,), emit)
 
 
 def absolute(values: Any) -> Any:
@@ -198,6 +205,16 @@ def store(array: Any, index: Any, values: Any, count: Any = None) -> Any:
     return operation(types.none, (array, index, values, count), emit)
 
 
+def prefetch(array: Any, index: Any) -> Any:
+    def emit(code: Emitter) -> Any:
+        address = code.builder.gep(code.array_field("data"), [code.scalar(1, types.intp)])
+        address = code.builder.bitcast(address, I32.as_pointer())
+        code.call("llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
+        return code.context.get_dummy_value()
+
+    return operation(types.none, (array, index), emit)
+
+
 def gather(array: Any, indices: Any, start: Any = None) -> Any:
     of_bytes = array.dtype == types.uint8
     kind = INTS if of_bytes else lanes_of(array)
@@ -293,12 +310,12 @@ def store_transposed(
 _BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
 
 
-def _fenced(code: Emitter, channels: Any) -> Any:
-    """Return the bytes behind an optimization fence. LLVM would keep them wide, which is slower."""
-    vector = code.builder.bitcast(channels, VECTORS[FLOATS])
-    return code.builder.bitcast(
-        code.call("llvm.arithmetic.fence.v8f32", vector.type, vector), _BYTES
-    )
+def _fenced(code: Emitter, vector: Any) -> Any:
+    """Return a vector of ints as it is, but keep LLVM from merging the steps before and after."""
+    count = vector.type.count * vector.type.element.width // 32
+    as_floats = code.builder.bitcast(vector, ir.VectorType(ir.FloatType(), count))
+    fenced = code.call(f"llvm.arithmetic.fence.v{count}f32", as_floats.type, as_floats)
+    return code.builder.bitcast(fenced, vector.type)
 
 
 def _per_channel(kinds: tuple[Any, ...], combine: Callable[..., Any]) -> Any:
@@ -340,6 +357,26 @@ def pack_colors(alpha: Any, red: Any, green: Any, blue: Any) -> Any:
     return operation(INTS, (alpha, red, green, blue), emit)
 
 
+def step_colors(first: Any, step: Any) -> Any:
+    def emit(code: Emitter) -> Any:
+        # A register holds two colors. Adding is several times as quick as multiplying here.
+        builder, shorts_type = code.builder, VECTORS[SHORTS]
+        start, steps = (_shuffle(builder, each, each, [0, 1, 2, 3] * 2) for each in code.values)
+        pairs = [builder.add(start, builder.and_(steps, shorts_type([0] * 4 + [0xFFFF] * 4)))]
+        two_steps = _fenced(code, builder.add(steps, steps))
+        for _ in range(LANES - 1):
+            pairs.append(_fenced(code, builder.add(pairs[-1], two_steps)))
+        pairs = [builder.bitcast(pair, ir.VectorType(ir.IntType(8), 16)) for pair in pairs]
+        fours = [
+            _shuffle(builder, pairs[n], pairs[n + 1], range(1, 32, 2)) for n in range(0, LANES, 2)
+        ]
+        eights = [_shuffle(builder, fours[n], fours[n + 1], range(32)) for n in (0, 2)]
+        colors = [builder.bitcast(eight, VECTORS[INTS]) for eight in eights]
+        return code.context.make_tuple(builder, code.result, colors)
+
+    return operation(types.UniTuple(INTS, 2), (first, step), emit)
+
+
 def multiply_colors(colors: Any, tints: Any) -> Any:
     def combine(code: Emitter, left: Any, right: Any) -> Any:
         builder, wide = code.builder, ir.VectorType(ir.IntType(16), 4 * LANES)
@@ -361,6 +398,7 @@ def mix_colors(first: Any, second: Any, weights: Any) -> Any:
         a, b, weight = (builder.zext(channel, wide) for channel in channels)
         rest = builder.zext(builder.not_(channels[2]), wide)
         both = builder.add(builder.mul(a, rest), builder.mul(b, weight))
+        # LLVM would keep the bytes wide for the next operation, which is slower.
         return _fenced(
             code, builder.trunc(builder.lshr(builder.add(both, wide(255)), wide(8)), _BYTES)
         )

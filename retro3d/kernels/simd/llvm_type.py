@@ -60,8 +60,6 @@ class Emitter:
             return value
         if given == SHORTS:
             return self.builder.zext(value, vector)
-        if isinstance(given, LanesType) and kind == SHORTS:
-            return self.builder.trunc(value, vector)
         if isinstance(given, LanesType):
             convert = self.builder.sitofp if kind == FLOATS else self.builder.fptosi
             return convert(value, vector)
@@ -88,26 +86,26 @@ class Emitter:
             cgutils.get_or_insert_function(self.builder.module, prototype, name), arguments
         )
 
-    def _of_array(self, field: str) -> Any:
+    def array_field(self, field: str) -> Any:
         return self.context.data_model_manager[self.kinds[0]].get(
             self.builder, self.values[0], field
         )
 
     def address(self, index: Any, count: Any = None, start: Any = None) -> Any:
         """Return the address of `count` items (by default one) of the first argument's array."""
-        builder, data = self.builder, self._of_array("data")
+        builder, data = self.builder, self.array_field("data")
         if config.BOUNDSCHECK:
             first = builder.add(index, start) if start else index
             last = builder.add(first, builder.sub(count, index.type(1))) if count else first
             for end in (first, last):
-                cgutils.do_boundscheck(self.context, builder, end, self._of_array("nitems"))
+                cgutils.do_boundscheck(self.context, builder, end, self.array_field("nitems"))
         data = builder.gep(data, [start], inbounds=True) if start else data
         return builder.gep(data, [index], inbounds=True)
 
     def require_rows_of_four(self) -> None:
         """Emit a run-time check that rows have four items, since a type does not tell a width."""
         builder = self.builder
-        width = builder.extract_value(self._of_array("shape"), self.kinds[0].ndim - 1)
+        width = builder.extract_value(self.array_field("shape"), self.kinds[0].ndim - 1)
         with cgutils.if_unlikely(builder, builder.icmp_signed("!=", width, I64(4))):
             self.context.call_conv.return_user_exc(builder, LanesError, (checks.NOT_FOUR_WIDE,))
 

@@ -158,6 +158,10 @@ def store(array: Array, index: int, values: Any, count: int | None = None) -> No
     span[:] = eight_of(values, span.dtype)[: len(span)]
 
 
+def prefetch(array: Array, index: int) -> None:
+    pass
+
+
 def gather(array: Array, indices: NumpyLanes, start: int | None = None) -> NumpyLanes:
     items = _take(_span(array, start or 0, array.size - (start or 0)), indices)
     return NumpyLanes(items.astype(INT) if items.dtype == np.uint8 else items)
@@ -197,6 +201,11 @@ def join_channels(red: NumpyLanes, green: NumpyLanes, blue: NumpyLanes) -> Numpy
 
 def pack_colors(*levels: NumpyLanes) -> NumpyLanes:
     return _colors(np.stack([each.items >> 8 for each in levels[::-1]], axis=1).ravel())
+
+
+def step_colors(first: NumpyLanes, step: NumpyLanes) -> tuple[NumpyLanes, ...]:
+    levels = first.items[:4] + np.arange(2 * LANES, dtype=SHORT)[:, None] * step.items[:4]
+    return tuple(map(_colors, (levels >> 8).reshape(2, -1)))
 
 
 def multiply_colors(colors: Any, tints: Any) -> NumpyLanes:
