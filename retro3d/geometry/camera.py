@@ -51,6 +51,9 @@ class Camera:
     position: Vector = ORIGIN
     orientation: Quaternion = NO_TURN
     near: float = 0.01
+    #: The view's middle is this far above the line of sight, at depth 1. Only a Maze's camera has
+    #: any, since the maze looks up and down by y-shearing.
+    _shear = 0.0
 
     def __post_init__(self) -> None:
         self.half_width()  # this checks `fov`
@@ -89,7 +92,7 @@ class Camera:
             return None
         view_width = 2 * self.half_width() * depth
         across = offset.dot(axes.right) / view_width
-        down = -offset.dot(axes.up) / view_width * frame.aspect
+        down = (self._shear * depth - offset.dot(axes.up)) / view_width * frame.aspect
         return (0.5 + across) * frame.width, (0.5 + down) * frame.height
 
     def pixel_direction(self, frame: Frame, x: float, y: float) -> Vector:
@@ -100,7 +103,7 @@ class Camera:
         """Return the unit direction of the ray through a pointer. Its x and y run from 0 to 1."""
         view_width = 2 * self.half_width()
         view_height = view_width / check_range("aspect", aspect, 1e-12, 1e12)
-        local = Vector((x - 0.5) * view_width, (0.5 - y) * view_height, -1.0)
+        local = Vector((x - 0.5) * view_width, (0.5 - y) * view_height + self._shear, -1.0)
         return self.orientation.rotate(local).unit()
 
     def fit(self, bounds: Iterable[Iterable[float]], aspect: float = 16 / 9) -> None:

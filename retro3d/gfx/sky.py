@@ -87,7 +87,8 @@ def view_rays(frame: Framebuffer, camera: Camera) -> Rays:
     axes = Quaternion(*camera.orientation)
     pixel_width = 1 / focal_length(camera, frame.width)
     ddx, ddy = axes.right * pixel_width, axes.up * (-pixel_width / frame.pixel_aspect)
-    corner = axes.forward + ddx * (0.5 - frame.width / 2) + ddy * (0.5 - frame.height / 2)
+    middle = axes.forward + axes.up * camera._shear
+    corner = middle + ddx * (0.5 - frame.width / 2) + ddy * (0.5 - frame.height / 2)
     return Rays(corner, ddx, ddy)
 
 

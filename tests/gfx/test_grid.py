@@ -323,6 +323,22 @@ def test_a_mazes_depth_matches_its_camera(name, monkeypatch):
     assert maze.light_at(camera.position, camera) > 0
 
 
+@pytest.mark.parametrize("look", [-0.4, 0, 0.3])
+def test_meshes_line_up_with_a_maze_that_looks_up_or_down(look, monkeypatch):
+    monkeypatch.setattr(depth, "_write_billboard", lambda *_: None)
+    maze, frame, meshes = r.Maze(), r.Framebuffer(*SIZE), r.Framebuffer(*SIZE)
+    maze.player.look = look
+    maze.draw(frame)
+    camera = maze.camera(frame)
+    r.draw_mesh(meshes, quads([[(x, y, z) for x, z in SQUARE * 99] for y in (0, 1)]), camera)
+    assert (meshes.depth < frame.depth * 1.005).all()
+    assert np.isclose(meshes.depth, frame.depth, rtol=5e-3).mean() > 0.3
+    point = maze.view.grid.ray(camera.position, camera.pixel_direction(frame, 9.5, 37.5)).point
+    assert camera.project(frame, point) == pytest.approx((9.5, 37.5))
+    inv_depth = 1 / (point - camera.position).dot(camera.orientation.forward)
+    assert frame.depth[37, 9] == pytest.approx(inv_depth, rel=1e-3)
+
+
 def test_a_mazes_props_hide_what_is_behind_them(monkeypatch):
     maze, frames = r.Maze(MAPS / "garden.cub"), [r.Framebuffer(320, 180) for _ in range(2)]
     raycaster = maze.view.grid._raycaster

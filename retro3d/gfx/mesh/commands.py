@@ -22,7 +22,7 @@ ORIENTED, FACING_CAMERA, UPRIGHT = range(3)
 
 # Each Struct packs the fields of the dtypes below that bear its name.
 MESH = Struct("qqf?Bxx")
-CAMERA = Struct("9d")
+CAMERA = Struct("10d")
 LIGHT = Struct("9fhhq")
 FOG = Struct("Iff")
 OPTIONS = Struct("fB??xxxxx")
@@ -41,6 +41,7 @@ DRAW = record_type(
     ("camera_orientation", "f8", 4),
     ("half_width", "f8"),  # of the view, at depth 1
     ("near", "f8"),
+    ("shear", "f8"),
     # LIGHT
     ("ambient", "f4", 3),
     ("sun_direction", "f4", 3),

@@ -255,7 +255,7 @@ def _settings(
 ) -> Packed:
     """Return the part of a DRAW that describes the camera, the light, the fog and the options."""
     global _last_settings
-    view = camera.position, camera.orientation, camera.fov, camera.near
+    view = camera.position, camera.orientation, camera.fov, camera.near, camera._shear
     lights = None if light is None else (light.sun, light.sun_color, light.ambient, light.points)
     haze = None if fog is None else (fog.color, fog.start, fog.end)
     values = view, sun, lights, haze, blend, opacity, snap, affine
@@ -288,11 +288,13 @@ def _pack_sun(sun: Vector) -> Packed:
 
 
 @by_value
-def _pack_camera(position: Vector, orientation: Quaternion, fov: float, near: float) -> bytes:
+def _pack_camera(
+    position: Vector, orientation: Quaternion, fov: float, near: float, shear: float
+) -> bytes:
     """Check a camera's fields, and return its part of a DRAW."""
     (x, y, z), (w, i, j, k), half_width = position, orientation, Camera(fov).half_width()
     return commands.CAMERA.pack(
-        x, y, z, w, i, j, k, half_width, check_range("near", near, 1e-9, 1e9)
+        x, y, z, w, i, j, k, half_width, check_range("near", near, 1e-9, 1e9), shear
     )
 
 

@@ -92,7 +92,7 @@ def _draw(frame: Framebuffer, edges: _Edges, camera: Camera, pose: Pose) -> None
     view = _View(
         to_local.rotate(Vector(*camera.position) - pose.position),
         axes.right * focal,
-        axes.up * (-focal * frame.pixel_aspect),
+        (axes.up - axes.forward * camera._shear) * (-focal * frame.pixel_aspect),
         axes.forward,
         check_range("near", camera.near, 1e-9, 1e9),
     )

@@ -102,6 +102,8 @@ def write_matrix(
         matrix[row, 1] = along.y * factor
         matrix[row, 2] = along.z * factor
         matrix[row, 3] = (dot(camera[row], offset) + dot(along, origin)) * factor
+    for column in range(4):
+        matrix[1, column] += draw.shear * focal[1] * np.float64(matrix[2, column])
 
 
 @helper

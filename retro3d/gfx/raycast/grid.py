@@ -1,5 +1,6 @@
 """Grid and `draw_grid`, the raycaster's public API. docs/grid.md is their manual."""
 
+import copy
 import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
@@ -221,7 +222,7 @@ def draw_grid(
     x, y, z = position = camera.position + Vector(RING, 0, RING)
     forward, up = camera.orientation.forward, camera.orientation.up
     heading = math.degrees(math.atan2(-forward.z, forward.x))
-    viewpoint = Viewpoint(x, z, heading, camera.half_width(), height=y)
+    viewpoint = Viewpoint(x, z, heading, camera.half_width(), camera._shear, y)
     # One ray for each column is far faster, but it needs a level camera with walls all around it.
     is_level = up.y > 0 and math.hypot(up.x, up.z) < _MAX_LEVEL_TILT
     is_indoors = not raycaster.materials.sky and is_valid(viewpoint, *raycaster.cells.shapes.shape)
@@ -293,6 +294,7 @@ def _checked_camera(camera: Camera) -> Camera:
     """Return a copy whose position is in range, and whose orientation has length 1."""
     orientation = camera.orientation
     check_range("camera.orientation's length", math.hypot(*orientation), 1e-9, 1e9)
-    return Camera(
-        camera.fov, _checked_point("camera.position", camera.position), orientation.unit()
-    )
+    checked = copy.copy(camera)
+    checked.position = _checked_point("camera.position", camera.position)
+    checked.orientation = orientation.unit()
+    return checked

@@ -73,9 +73,11 @@ class LevelView:
         if fov.stretch(frame) != 1:
             raise ValueError("plane stretches the view, so no Camera matches it; give fov instead")
         x, y, angle, look, height, _ = self._stance(blend)
-        forward = Vector(math.cos(math.radians(angle)), look, -math.sin(math.radians(angle)))
+        forward = Vector(math.cos(math.radians(angle)), 0, -math.sin(math.radians(angle)))
         degrees = 2 * math.degrees(math.atan(fov.half_width(frame)))
-        return Camera(degrees, Vector(x, height, y), Quaternion.facing(forward))
+        camera = Camera(degrees, Vector(x, height, y), Quaternion.facing(forward))
+        camera._shear = look
+        return camera
 
     def draw(self, frame: Framebuffer, fov: FieldOfView, blend: float, shows_weapon: bool) -> None:
         level, lighting, sprites = self.level, self._lighting, self._sprites
