@@ -17,7 +17,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
 
     def report(done: float) -> None:
         nonlocal bar
-        if bar is None and time.monotonic() - start > _DELAY and sys.stderr.isatty():
+        if bar is None and time.monotonic() - start > _DELAY and sys.stderr and sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import Progress
 

@@ -46,7 +46,7 @@ def draw_sky(
     colors = sky.Sky(shades, direction, disc, halo)
     if fog is not None:  # Fogged land has no halo, so it would stand out against one.
         colors = colors._replace(halo_floor=0.0)
-    sky.draw_sky(frame, camera, colors, _NO_FOG, band_count=540)
+    sky.shade_sky(frame, camera, colors, _NO_FOG, band_count=540)
 
 
 @lru_cache(maxsize=8)

@@ -64,7 +64,7 @@ class _SkySample(NamedTuple):
     ray_length: Lanes
 
 
-def draw_sky(
+def shade_sky(
     frame: Framebuffer, camera: Camera, sky: Sky, fog_distance: float, band_count: int = 120
 ) -> None:
     """Fill empty pixels with sky, and fog the others. Fog hides all that is past `fog_distance`.

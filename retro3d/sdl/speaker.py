@@ -16,12 +16,13 @@ _MIN_AHEAD, _FIRST_AHEAD, _MAX_AHEAD = 3, 10, 24
 _SHRINK_BLOCKS_PER_SECOND = 1.0
 _FADE_BLOCKS = 3
 _DRAIN_TIMEOUT = 1.0  # seconds
+_ALSA = "libasound.so.2"  # A literal in the call would make PyInstaller pack the library.
 
 
 def _silence_alsa() -> None:
     """Stop ALSA from printing a dozen errors where there is no sound card."""
     with suppress(OSError, AttributeError):
-        alsa = ctypes.CDLL("libasound.so.2")
+        alsa = ctypes.CDLL(_ALSA)
         # Any C function that does nothing with its arguments will do.
         alsa.snd_lib_error_set_handler(alsa.snd_asoundlib_version)
 

@@ -6,6 +6,7 @@ import pytest
 from retro3d import FileError, Model, Texture, limits
 from retro3d.formats.models.reader import read_model
 from tests.formats.gltf_support import TRIANGLE, Gltf
+from tests.formats.test_model_exports import ply
 from tests.formats.test_models import (
     BLUE,
     GREEN,
@@ -129,6 +130,9 @@ def test_the_alpha_of_a_factor_and_of_vertices(mode, factor, vertex, level):
     "write",
     [
         gltf,
+        obj,
+        lambda: obj(SQUARE + "f 1/1 2/2 3/3 4/4"),
+        lambda: ply(["4 0 1 2 3 8 0 0 1 0 1 1 0 1"], ["list uchar float texcoord"]),
         lambda: gltf(material=base_color(baseColorFactor=[0.1, 0.1, 0.1, 1])),
         lambda: gltf(images=[{"uri": "missing.png"}]),
     ],

@@ -11,7 +11,7 @@ from retro3d.geometry.placement import Rect
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.post.crt import draw_crt
 from retro3d.gfx.post.resample import upscale
-from retro3d.gfx.sky import SHADES, Sky, draw_sky
+from retro3d.gfx.sky import SHADES, Sky, shade_sky
 from tests.support import ROOT
 
 
@@ -51,7 +51,7 @@ def test_fog(plain, nearness):
     frame, levels = noise(1, 1), np.arange(SHADES, dtype=np.uint32) // 4
     frame.depth[:] = nearness
     expected = plain["fogged"](frame.to_rgb()[0, 0], nearness, (0, 0, -1), levels, 80)
-    draw_sky(frame, Camera(), Sky(levels * 0x010101, Vector(0.0, 1.0, 0.0), -1, 0), 80)
+    shade_sky(frame, Camera(), Sky(levels * 0x010101, Vector(0.0, 1.0, 0.0), -1, 0), 80)
     assert np.abs(frame.to_rgb()[0, 0] - expected).max() <= 3
 
 

@@ -12,7 +12,7 @@ from retro3d.gfx.color import gradient
 from retro3d.gfx.post.crt import draw_crt
 from retro3d.gfx.post.palette import Palette
 from retro3d.gfx.post.resample import upscale
-from retro3d.gfx.sky import SHADES, Sky, draw_sky
+from retro3d.gfx.sky import SHADES, Sky, shade_sky
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 WIDTH, HEIGHT, MARGIN, CAPTION = 288, 192, 12, 34
@@ -48,7 +48,7 @@ def sky_and_fog() -> None:
     sky = Sky(shades, Vector(0.28, 0.28, -0.9183), 0xFFFFE0, 0x504020)
     depth, fogged = pyramids(), pyramids()
     depth.pixels[:] = (255 * (4 * depth.depth).clip(0, 1)).astype(np.uint32) * 0x010101
-    draw_sky(fogged, Camera(), sky, 36)
+    shade_sky(fogged, Camera(), sky, 36)
     save_row("sky", {"Colors": pyramids(), "1 / depth": depth, "Sky and fog": fogged})
 
 

@@ -77,7 +77,7 @@ def apply_material(part: Part, fields: dict[str, str], resources: Resources) -> 
         resources.warn(f"the faces of '{shorten(name)}' have no UVs, so they are plain")
     elif name:
         texture = resources.texture(name.strip('"'))
-    if texture is not None and uvs is not None:
+    if uvs is not None:
         uvs = (uvs * options["s"] + options["o"]) * (1, -1) + (0, 1)  # In OBJ, v points up.
     # Exporters repeat the texture as map_d to say that its alpha counts, as it always does here.
     if (mask := fields.get("map_d")) and (texture is None or name not in (mask, *mask.split())):
@@ -88,7 +88,7 @@ def apply_material(part: Part, fields: dict[str, str], resources: Resources) -> 
     has_colors = texture is not None or part.colors is not None
     opacity = _opacity(fields, resources)
     material = ModelMaterial(0xFFFFFF if has_colors else color, opacity, texture)
-    return part._replace(material=material, uvs=None if texture is None else uvs)
+    return part._replace(material=material, uvs=uvs)
 
 
 def pack_levels(levels: NDArray[np.floating]) -> NDArray[np.uint32]:

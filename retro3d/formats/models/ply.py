@@ -228,7 +228,7 @@ def _make_part(vertex: _Table, face: _Table, material: ModelMaterial, resources:
     corners = corners[triangulate(positions, Rows(indices[corners], sizes), resources)].ravel()
     indices = indices[corners]
 
-    if material.texture is not None:
+    if material.texture is not None or resources.is_retextured:
         if "texcoord" in face and (face["texcoord"].sizes == 2 * polygons.sizes).all():
             uvs = face["texcoord"].values.astype(float).reshape(-1, 2)[corners]
             _, uv_indices = np.unique(uvs[:, 0] + 1j * uvs[:, 1], return_inverse=True)

@@ -28,17 +28,12 @@ class ModelFile(NamedTuple):
     warnings: list[str]
 
 
-class _WithoutTextures(Resources):
-    def texture(self, name: str, data: bytes | None = None) -> None:
-        return None
-
-
 def read_model(path: str | PathLike[str], is_retextured: bool = False) -> ModelFile:
     """Read a model, choosing the format by its extension, or raise FileError.
 
     If the caller has a texture for it, the file's own are not read, and all UVs are kept.
     """
-    resources = (_WithoutTextures if is_retextured else Resources)(Path(path))
+    resources = Resources(Path(path), is_retextured)
     suffix = Path(path).suffix.lower()
     if suffix not in _READERS:
         read_bytes(path, limits.MODEL_BYTES)  # Report a missing file or a folder first.

@@ -21,7 +21,8 @@ _SHARED_FOLDERS, _MAX_LEVELS_UP = ("textures", "texture", "tex", "maps", "materi
 class Resources:
     """Resources finds and caches one model's external files, and collects its warnings."""
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: Path, is_retextured: bool = False) -> None:
+        self.is_retextured = is_retextured  # If so, the caller has a texture, and none is read.
         self._folder, self._texels_left = model.parent, limits.MAP_TEXELS
         self._textures: dict[Path | bytes, Picture | None] = {}
         self._variants: dict[Hashable, Picture] = {}
@@ -52,6 +53,8 @@ class Resources:
 
     def texture(self, name: str, data: bytes | None = None) -> Picture | None:
         """Load a texture from `data` or from the named file. On failure, warn and return None."""
+        if self.is_retextured:
+            return None
         try:
             source = self.find(name) if data is None else data
         except UnreadableError as error:

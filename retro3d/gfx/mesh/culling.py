@@ -10,6 +10,7 @@ import numpy as np
 
 from retro3d import limits
 from retro3d.geometry.vector import Vector
+from retro3d.geometry.vector_helpers import vector_of
 from retro3d.gfx.framebuffer import NO_CLEAR
 from retro3d.gfx.mesh.clusters import CLUSTER_FACES, GEOMETRY
 from retro3d.gfx.mesh.commands import (
@@ -22,7 +23,7 @@ from retro3d.gfx.mesh.commands import (
     POSE_BYTES,
 )
 from retro3d.gfx.mesh.shading import TEXTURE
-from retro3d.gfx.mesh.transform import load_vectors, transform, vector_of, write_matrix
+from retro3d.gfx.mesh.transform import load_vectors, transform, write_matrix
 from retro3d.gfx.mesh.workspace import SORTED_CLUSTERS
 from retro3d.kernels.jit import helper, kernel, signed, subroutine
 from retro3d.kernels.pointers import address_of, array_at

@@ -11,12 +11,12 @@ from retro3d.errors import check_range
 from retro3d.geometry.camera import Camera, Pose, focal_length
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import Vector
+from retro3d.geometry.vector_helpers import dot, vector_of
 from retro3d.gfx.color import Color, parse_color, parse_colors
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.lines import LineEnd, LineStyle, rasterize_line
 from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.mesh.model import Model
-from retro3d.gfx.mesh.transform import dot, vector_of
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.signatures import Array1D, Array2D
 

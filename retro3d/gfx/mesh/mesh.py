@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from retro3d.argument_errors import public
 from retro3d.errors import check_range
 from retro3d.geometry.vector import ORIGIN, Vector
+from retro3d.geometry.vector_helpers import dot, vector_of
 from retro3d.gfx.color import WHITE, Color, parse_color, parse_colors
 from retro3d.gfx.mesh import primitives
 from retro3d.gfx.mesh.clusters import (
@@ -20,7 +21,6 @@ from retro3d.gfx.mesh.clusters import (
 )
 from retro3d.gfx.mesh.commands import MESH, ORIENTED, Packed
 from retro3d.gfx.mesh.texture import Texture
-from retro3d.gfx.mesh.transform import dot, vector_of
 from retro3d.gfx.mesh.workspace import FIXED_ONE
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.pointers import Pinned, address_of

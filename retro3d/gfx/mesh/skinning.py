@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from retro3d.formats.models.skeleton import Binding
 from retro3d.geometry.vector import ORIGIN, Vector
+from retro3d.geometry.vector_helpers import dot
 from retro3d.gfx.mesh.clusters import CLUSTER, GEOMETRY, Geometry, _bound_axis, bound_clusters
-from retro3d.gfx.mesh.transform import dot, load_vectors
+from retro3d.gfx.mesh.transform import load_vectors
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.pointers import address_of
 from retro3d.kernels.records import Records

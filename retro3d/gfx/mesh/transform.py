@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retro3d.geometry.vector import Vector
+from retro3d.geometry.vector_helpers import dot, vector_of
 from retro3d.gfx.mesh.commands import FACING_CAMERA, UPRIGHT
 from retro3d.kernels.jit import helper
 from retro3d.kernels.records import Record
@@ -30,21 +31,11 @@ class Axes(NamedTuple):
 
 
 @helper
-def vector_of(values: Array1D[np.floating]) -> Vector:
-    return Vector(np.float64(values[0]), np.float64(values[1]), np.float64(values[2]))
-
-
-@helper
 def load_vectors(rows: Array1D[np.float32], row_length: int, first: int) -> Vector:
     """Read eight vectors from rows of x, y and z."""
     return Vector(
         load(rows, first), load(rows, row_length + first), load(rows, 2 * row_length + first)
     )
-
-
-@helper
-def dot(a: Vector, b: Vector) -> float:
-    return a.x * b.x + a.y * b.y + a.z * b.z
 
 
 @helper

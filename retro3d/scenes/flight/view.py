@@ -13,7 +13,7 @@ from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.draw import draw_mesh
 from retro3d.gfx.mesh.lines import draw_wireframe, outline
 from retro3d.gfx.particles import draw_particles
-from retro3d.gfx.sky import draw_sky
+from retro3d.gfx.sky import shade_sky
 from retro3d.gfx.terrain.renderer import TerrainView, fill_gbuffer
 from retro3d.scenes.flight.course_view import draw_course, draw_course_hud
 from retro3d.scenes.flight.effects import Wake, shadow_of, wreck
@@ -93,7 +93,7 @@ class FlightView:
             self._draw_edges(frame, view, WHITE, hides=True)
             if pose:
                 draw_wireframe(frame, bundled_model("aircraft"), camera, pose, WHITE)
-            draw_sky(frame, camera, BLACK_SKY, view.distance / 4)  # fog thins out far lines
+            shade_sky(frame, camera, BLACK_SKY, view.distance / 4)  # fog thins out far lines
             draw_course(frame, camera, flight, blend)
             return
         shadow = shadow_of(pose, self._ground, self._land, camera.position) if pose else None
@@ -105,7 +105,7 @@ class FlightView:
             self._wake.follow(pose, flight.aircraft, flight.trail, day)
         else:
             self._wake.hide()
-        self._land_view.draw_sky(frame, view, day)
+        self._land_view.shade_sky(frame, view, day)
         draw_course(frame, camera, flight, blend)  # after the fog, so that rings stay visible
         self._land_view.clouds.draw(frame, camera, day, view.distance)
         if flight.crashed:

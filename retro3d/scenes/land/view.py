@@ -3,7 +3,7 @@
 from retro3d.geometry.camera import Camera
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.clusters import Geometry
-from retro3d.gfx.sky import draw_sky
+from retro3d.gfx.sky import shade_sky
 from retro3d.gfx.terrain.renderer import TerrainRenderer, TerrainView, fill_gbuffer
 from retro3d.gfx.terrain.water import WaterShader
 from retro3d.scenes.land.daylight import Daylight
@@ -50,7 +50,7 @@ class LandView:
         water = WaterShader(day.water, day.sky.shades, day.colors["glitter"], drift)
         self.renderer.shade(frame, view, self._scenery.ground(camera.position, day), water)
 
-    def draw_sky(self, frame: Framebuffer, view: TerrainView, day: Daylight) -> None:
+    def shade_sky(self, frame: Framebuffer, view: TerrainView, day: Daylight) -> None:
         """Draw the sky behind what is in the frame, and fog over it. The clouds come later."""
-        draw_sky(frame, view.camera, day.sky, view.distance)
+        shade_sky(frame, view.camera, day.sky, view.distance)
         draw_night_sky(frame, view.camera, day)

@@ -12,7 +12,7 @@ from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.draw import draw_copies, draw_model
 from retro3d.gfx.mesh.environment import Light
 from retro3d.gfx.mesh.lines import draw_lines_3d
-from retro3d.gfx.sky import SHADES, Sky, draw_sky
+from retro3d.gfx.sky import SHADES, Sky, shade_sky
 from retro3d.scenes.course.race import Race
 from retro3d.scenes.course.rings import draw_ghost, draw_rings
 from retro3d.scenes.models import bundled_model
@@ -69,7 +69,7 @@ def draw_solids(
         draw_rings(frame, camera, race)
     if ghost:
         draw_ghost(frame, camera, "ship", ghost, now.ship)
-    draw_sky(frame, camera, _SKY, _FOG_DISTANCE)
+    shade_sky(frame, camera, _SKY, _FOG_DISTANCE)
 
 
 def draw_effects(
