@@ -164,7 +164,7 @@ def draw_terrain(
     painter = land._view
     view = painter.view_from(_checked(camera), day)
     painter.draw_ground(frame, view, day, seconds)
-    painter.draw_sky(frame, view, day)
+    painter.shade_sky(frame, view, day)
     painter.clouds.draw(frame, view.camera, day, view.distance)
 
 
