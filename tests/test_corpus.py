@@ -16,6 +16,7 @@ def manifest(folder):
         return [(folder / row["path"], row) for row in csv.DictReader(file, delimiter="\t")]
 
 
+@pytest.mark.slow
 def test_every_map_gets_its_verdict(corpus):
     for path, row in manifest(corpus / "cub"):
         if row["expect"] == "play":
@@ -27,6 +28,7 @@ def test_every_map_gets_its_verdict(corpus):
             assert row["cause"] in ("other", codes[0]), path
 
 
+@pytest.mark.slow
 def test_classmates_maps_open_and_most_characters_are_guessed_right(corpus):
     def group(kind):
         return kind if kind in ("wall", "door", "floor") else "thing"

@@ -21,6 +21,7 @@ def blocks(page, language):
     return [text for kind, text in found if kind == language]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_run_and_links_lead_somewhere(page, cli):
     for line in "".join(blocks(page, "sh")).splitlines():

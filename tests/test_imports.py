@@ -21,6 +21,7 @@ def test_help_needs_no_numpy(command):
     assert "numpy" not in modules_of(*command, "--help")
 
 
+@pytest.mark.slow
 def test_only_a_recorded_run_imports_the_replay_package():
     command = ["radar", "--headless", "--frames", "0"]
     assert "retro3d.replay" not in modules_of(*command)

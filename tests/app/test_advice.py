@@ -43,6 +43,7 @@ OBVIOUS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", OBVIOUS)
 @pytest.mark.parametrize("scene", ["play", "fly", "space", "view"])
 def test_obvious_cases(scene, case, monkeypatch):

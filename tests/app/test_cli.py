@@ -139,6 +139,7 @@ def png_claiming(width, height):
     return data
 
 
+@pytest.mark.slow
 @posix_only
 def test_refusals_come_before_the_memory_is_needed():
     Path("wide.png").write_bytes(png_claiming(8193, 8))

@@ -119,6 +119,7 @@ def test_function_keys_change_the_picture_and_keep_the_game(window):
     assert (screen.run.scene.player.pose, screen.is_paused) == (pose, True)
 
 
+@pytest.mark.slow
 def test_captures_are_upscaled_and_get_fresh_names(window, capsys):
     screen = SingleView(window, Run(retro3d.Space()), VideoMode("100x60"))
     for step in range(420):

@@ -33,6 +33,7 @@ def names():
     return sorted(path.name for path in Path().iterdir())
 
 
+@pytest.mark.slow
 @sends_signals
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_keeps_the_recording_and_leaves_no_half_file(name):
@@ -65,6 +66,7 @@ Doomed()
     assert [path.read_text() for path in Path().iterdir()] == ["all"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("Xvfb"), reason="needs Xvfb")
 def test_a_lost_display_keeps_the_recording():
     script = """

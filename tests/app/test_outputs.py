@@ -85,6 +85,7 @@ def test_no_output_is_named_like_a_map_in_any_case(cli, name):
     assert "named like a map" in cli(*SHORT_RACE, "--csv", name).err
 
 
+@pytest.mark.slow
 def test_results_beside_a_picture_come_from_the_whole_run(cli):
     alone = cli(*SHORT_RACE, "--csv", "alone.csv").out
     assert Path("alone.csv").read_text().startswith("start_speed,distance,time,max_height,flaps\n")

@@ -50,6 +50,7 @@ def write(**parts):
     Path("game.py").write_text(GAME.format(**places | parts))
 
 
+@pytest.mark.slow
 def test_the_collector_and_the_games_numba_cache_are_as_under_python():
     top = "import numba\n@numba.njit(cache=True)\ndef ramp(t): return np.arange(4) * t"
     write(top=top, update="ramp(dt); print(gc.get_threshold(), len(ramp.stats.cache_hits))")

@@ -77,6 +77,7 @@ def test_a_scene_that_is_handed_over_may_take_arguments(cli):
     assert corner("a.png")[:2] == (1, 3)
 
 
+@pytest.mark.slow
 def test_compare_takes_a_file(cli):
     result = cli("compare", "run", write(), "--res", "16x9,32x18", "--frames", 2, "--json")
     assert [row["pixels"] for row in json.loads(result.out)] == [144, 576]

@@ -112,6 +112,7 @@ class Unattended(Tally):
     ends_unattended = True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "options"),
     [

@@ -84,6 +84,7 @@ DRAW_MESH = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("drawing", [DRAW_2D, DRAW_MESH], ids=["2d", "mesh"])
 def test_a_users_game_compiles_nothing_after_its_first_step(drawing):
     cold = {"NUMBA_CACHE_DIR": "cache", "SDL_VIDEODRIVER": "dummy"}
@@ -171,6 +172,7 @@ def test_a_window_restarts_a_worker_that_never_finished(launches, monkeypatch, i
     assert len(launches) == (not is_complete)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_command", [False, True])
 def test_a_cache_miss_starts_the_worker_only_for_a_command(is_command):
     script = f"""
@@ -185,6 +187,7 @@ retro3d.fill_rect(retro3d.Framebuffer(3, 3), 0, 0, 9, 9, 2, opacity=0.5)
     assert ("started" in cold, warm) == (is_command, "")
 
 
+@pytest.mark.slow
 def test_the_worker_compiles_the_whole_package_and_ends():
     """It uses the suite's own cache, which is mostly full."""
     assert python("-m", "retro3d.app.precompile", timeout=900).stderr == ""

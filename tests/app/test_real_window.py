@@ -70,6 +70,7 @@ def desktop():
         server.terminate()
 
 
+@pytest.mark.slow
 def test_walking_turning_and_a_screenshot(desktop):
     desktop.start(
         "play",
@@ -99,6 +100,7 @@ def test_walking_turning_and_a_screenshot(desktop):
     ]
 
 
+@pytest.mark.slow
 def test_the_window_is_open_and_can_be_left_while_kernels_compile(desktop, tmp_path):
     desktop.start("fly", NUMBA_CACHE_DIR=str(tmp_path / "empty"))
     screen = desktop.wait_for(np.any)
@@ -125,6 +127,7 @@ def test_time_warp_on_other_layouts(desktop, monkeypatch, layout):
     assert pressed == [{"faster"}, {"slower"}] * 2
 
 
+@pytest.mark.slow
 def test_the_radar_has_its_title_and_reports_when_left(desktop):
     desktop.start("radar")
     desktop.wait_for(lambda screen: len(np.unique(screen)) > 9)

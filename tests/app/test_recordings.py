@@ -137,6 +137,7 @@ def test_only_a_large_file_has_to_be_there(cli, monkeypatch, line, is_large):
     assert "another map or file" in cli(*words, f"moved-{name}", *REPLAY).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "rule"),
     [

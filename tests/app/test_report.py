@@ -74,6 +74,7 @@ def pixels_of(url):
     return np.asarray(Image.open(data).convert("RGB")).astype(int)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_the_page_shows_true_pixels_and_its_controls_work(page, tmp_path):
     Path("read.html").write_text(page + READER, "utf-8")

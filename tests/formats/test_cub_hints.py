@@ -264,6 +264,7 @@ def test_a_stored_run_keeps_the_meanings_that_it_had(cli):
     assert result.code == 0, result.err
 
 
+@pytest.mark.slow
 def test_real_maps_changed_by_words_give_a_maze_or_a_file_error(corpus):
     maps = [path for name in ("cub", "wild") for path in sorted((corpus / name).rglob("*.cub"))]
     rng = random.Random(1)

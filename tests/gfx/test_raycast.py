@@ -133,6 +133,7 @@ def test_bad_arrays_are_refused():
         Materials([], [WALL[:0]] * 4, 0, 0)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6))
 def test_every_column_has_the_depth_of_its_own_ray(seed):
     rng = np.random.default_rng(seed)

@@ -45,6 +45,7 @@ def test_a_right_picture_in_any_dress_has_no_fault(room):
     assert "corner" in found.notes[-1]
 
 
+@pytest.mark.slow
 def test_the_naive_raycaster_is_right_at_any_place(room, cli):
     render = runpy.run_path(ROOT / "examples" / "naive_raycaster.py")["render"]
     textures = dict(zip(("north", "south", "west", "east"), room.faces, strict=True))
@@ -57,6 +58,7 @@ def test_the_naive_raycaster_is_right_at_any_place(room, cli):
     assert abs(yours - right).mean() < 8 < abs(yours - difference).mean()
 
 
+@pytest.mark.slow
 def test_ordinary_textures_in_a_maze(cli):
     write_maze(Path("maze.cub"), (9, 9), 1, strict=True, force=False)
     cub, _ = read_cub("maze.cub")
@@ -65,6 +67,7 @@ def test_ordinary_textures_in_a_maze(cli):
     assert (answer["faults"], answer["match"] < 0.9) == (["upside-down"], True)
 
 
+@pytest.mark.slow
 def test_what_the_view_cannot_tell_is_said_and_not_guessed():
     cub, _ = read_cub(write_cub("1111111\n" + "1000001\n" * 4 + "100N001\n1111111"))
     found = diagnosed(cub, screenshot(cub, Program(("mirrored", "upside-down"), 1, (320, 200))))
@@ -80,6 +83,7 @@ def test_a_color_that_is_not_the_maps(room):
     }
 
 
+@pytest.mark.slow
 def test_another_picture_is_no_match(room, cli):
     assert diff(cli, "room.cub", ROOT / "maps" / "textures" / "mosaic.png")["faults"] == [
         "no-match"
@@ -96,6 +100,7 @@ def test_bad_input_is_refused_and_nothing_is_lost(room, cli):
     assert "this run reads it" in cli("diff", "room.cub", "shot.png", "--save", "shot.png").err
 
 
+@pytest.mark.slow
 def test_a_dull_wall_that_fills_the_view_is_not_called_mirrored():
     cub, _ = read_cub(write_cub("11111\n10001\n10111\n10111\n1N111\n11111"))
     spots = Image.fromarray(np.random.default_rng(3).integers(0, 2, (6, 6), np.uint8) * 255)

@@ -79,6 +79,7 @@ def test_check_strict_agrees_with_every_case(ending):
         assert case.expect == ("accept" if cub else "reject"), case.name
 
 
+@pytest.mark.slow
 def test_a_right_program_passes_and_leaves_nothing(cub3d, tried):
     result = tried(cub3d)
     assert (result.failed, result.err, kept()) == ({}, "", [])
@@ -86,6 +87,7 @@ def test_a_right_program_passes_and_leaves_nothing(cub3d, tried):
     assert {row["got"] for row in result.rows if row["expect"] == "either"} == {"accept", "reject"}
 
 
+@pytest.mark.slow
 @needs_proc
 def test_planted_bugs_are_found_and_can_be_repeated(cub3d, tried, monkeypatch):
     monkeypatch.setenv("BUGS", "256 order one-line past-end spin")
@@ -107,12 +109,14 @@ def test_planted_bugs_are_found_and_can_be_repeated(cub3d, tried, monkeypatch):
     assert subprocess.run(command, shell=True, capture_output=True).returncode in (139, -11)
 
 
+@pytest.mark.slow
 @needs_proc
 def test_a_busy_window_is_no_hang_but_a_busy_parser_is(cub3d, tried, few, monkeypatch):
     monkeypatch.setenv("BUGS", "window spin")
     assert tried(cub3d, 0.08).failed == {"file-empty": "hang"}
 
 
+@pytest.mark.slow
 def test_a_program_gets_its_own_assets_and_png_if_it_needs_them(cub3d, tried, few, monkeypatch):
     monkeypatch.setenv("BUGS", "asset png")
     (cub3d.parent / "hud").mkdir()
@@ -122,6 +126,7 @@ def test_a_program_gets_its_own_assets_and_png_if_it_needs_them(cub3d, tried, fe
     assert sorted(file.name for file in cub3d.parent.rglob("*")) == ["cub3D", "gun.xpm", "hud"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("on_bad_map", "got"),
     [
@@ -138,6 +143,7 @@ def test_ways_to_end(on_bad_map, got, tried, few):
     assert tried(program, 0.5 if got is None else 0.1).failed.get("no-start") == got
 
 
+@pytest.mark.slow
 def test_a_slow_refusal_of_a_good_map_is_waited_for(tried, few):
     program = script(
         "case $1 in *start*|file-*) sleep 0.6; echo Error; exit 1;; esac", "exec sleep 60"
@@ -145,6 +151,7 @@ def test_a_slow_refusal_of_a_good_map_is_waited_for(tried, few):
     assert tried(program, 0.4).failed == {"start-S": "reject"}
 
 
+@pytest.mark.slow
 def test_a_flood_and_a_parser_without_a_window_pass(tried, few):
     assert tried(script(REFUSE, "exec yes")).failed == {}
     assert tried(script(REFUSE)).failed == {}
@@ -162,6 +169,7 @@ def spawner():
     return script("sleep 60 &", log, "setsid sleep 60 &", log, REFUSE, "wait")
 
 
+@pytest.mark.slow
 @needs_proc
 def test_no_child_outlives_the_run(tried, few):
     assert tried(spawner()).failed == {}

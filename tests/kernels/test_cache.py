@@ -49,6 +49,7 @@ def test_a_kernels_name_follows_what_its_file_imports_and_nothing_else():
     assert [name for name in files if digest(name) == untouched] == ["aside.py"]
 
 
+@pytest.mark.slow
 def test_two_first_runs_at_once_share_a_cache_and_a_damaged_one_is_rebuilt():
     with ThreadPoolExecutor() as pool:
         assert all(run.startswith("9 ") for run in pool.map(draw, ["cache"] * 2))
@@ -61,6 +62,7 @@ def test_two_first_runs_at_once_share_a_cache_and_a_damaged_one_is_rebuilt():
     assert draw() == "9 loaded"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="it limits the size of files")
 def test_it_runs_with_no_room_or_nowhere_to_cache():
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))"

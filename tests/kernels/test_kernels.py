@@ -155,6 +155,7 @@ def test_an_error_in_a_part_reaches_the_caller(job):
         threads.parallel_for(job, 8, 1e6, np.array([0] * 7 + [-5]))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks")
 def test_a_forked_process_draws_and_ends():
     script = """

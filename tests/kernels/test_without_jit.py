@@ -12,6 +12,7 @@ from tests.kernels.small_frames import NAMES, save
 from tests.support import python
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_the_picture_is_the_same_without_the_compiler(name):
     Path("plain").mkdir()

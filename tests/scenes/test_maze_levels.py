@@ -11,6 +11,7 @@ from tests.support import hold, press
 LIVES = 4
 
 
+@pytest.mark.slow
 def test_a_player_who_sees_only_the_screen_finishes_every_level():
     maze = Maze(difficulty="normal")
     for name in LEVELS:
@@ -33,6 +34,7 @@ def test_a_player_who_stands_still_has_time_to_look_and_then_dies(name):
     assert hold(maze, 50, rate=30).lost
 
 
+@pytest.mark.slow
 def test_every_treasure_and_secret_can_be_reached():
     maze = Maze(difficulty="none")
     assert maze.warnings == []

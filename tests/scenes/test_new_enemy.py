@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from tests.support import save_picture
 
@@ -48,6 +49,7 @@ main()
 """
 
 
+@pytest.mark.slow
 def test_a_new_row_is_met_in_a_map_and_changes_no_recording():
     Path("maze").mkdir()
     save_picture("maze/imp.png", np.full((64, 64), 0x12AB34))

@@ -39,6 +39,7 @@ def random_script(seed, reach, spread, tower_count):
     return aircraft, np.column_stack([positions, radii])
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     st.integers(0, 10**6),
@@ -58,6 +59,7 @@ def test_crashes_match_an_all_pairs_solution(seed, reach, spread, tower_count, r
         assert radar.traffic.crashes == expected, way
 
 
+@pytest.mark.slow
 def test_partners_in_a_crowd_are_the_nearest_by_x_from_the_left():
     # Tall enough that some scans give up, and dense enough that some have too many partners.
     rng = np.random.default_rng(2)
@@ -138,6 +140,7 @@ for rules in "default", "epitech":
 """
 
 
+@pytest.mark.slow
 def test_plain_python_gives_the_same_fates():
     load_tables(*random_script(1, 500, 3, 40))
     command = [sys.executable, "-W", "error::RuntimeWarning", "-c", _WITHOUT_THE_COMPILER]

@@ -131,6 +131,7 @@ def work(shape, n, degrees, rules):
     return radar.traffic.work + radar.traffic.world.towers.visits[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("degrees", "rules"), [(0, "default"), (40, "default"), (90, "epitech")])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_four_times_the_script_is_far_from_sixteen_times_the_work(shape, degrees, rules):

@@ -108,6 +108,7 @@ def test_a_colormap_covers_the_file_and_a_replay_can_do_without_it(cli):
     assert (result.code, "goes on without it" in result.err) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_large", [False, True])
 def test_a_run_with_voids_and_options_replays(cli, monkeypatch, is_large):
     if is_large:

@@ -29,6 +29,7 @@ def test_quaternions_match_rodrigues(axis, degrees):
     assert Quaternion.facing(turn.forward, turn.up).right == pytest.approx(turn.right, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_a_long_tumble_keeps_unit_length():
     space = hold(Space(), 120, rate=1, pitch=1, turn=0.7, roll=-0.4)
     assert math.hypot(*space.ship.pose.orientation) == pytest.approx(1, abs=1e-14)

@@ -155,6 +155,7 @@ def disk(monkeypatch):
     return Path("out.raw")
 
 
+@pytest.mark.slow
 def test_the_device_is_fed_with_no_click_or_gap_though_no_frame_is_drawn(disk):
     with Audio(100) as audio:
         audio.listen(Hum())
