@@ -98,14 +98,18 @@ class Texture:
             start += length
         return texels
 
+    def _image(self) -> Picture:
+        """Return a view of the full-size image, without its border."""
+        (width, height), texels = self._size, self._texels.array
+        header = texels[: TEXTURE.itemsize // 4].view(TEXTURE)[0]
+        start, stride = int(header.starts[0]), int(header.sizes[0, ROW_LENGTH, 0])
+        return texels[start : start + height * stride].reshape(height, stride)[:, :width]
+
     def _sheet(self, columns: int, rows: int) -> Pinned:
         """Return each frame of a sprite sheet as a texture of its own, so that none can bleed."""
         if columns * rows == 1 and not self._is_bilinear:
             return self._texels
-        (width, height), texels = self._size, self._texels.array
-        header = texels[: TEXTURE.itemsize // 4].view(TEXTURE)[0]
-        start, stride = int(header.starts[0]), int(header.sizes[0, ROW_LENGTH, 0])
-        image = texels[start : start + height * stride].reshape(height, stride)
+        (width, height), image = self._size, self._image()
         frames = []
         for row, column in product(range(rows), range(columns)):
             top, bottom = (round(n * height / rows) for n in (row, row + 1))

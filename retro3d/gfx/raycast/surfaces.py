@@ -4,7 +4,6 @@ import numpy as np
 
 from retro3d.formats.image import Picture
 from retro3d.gfx.color import WHITE, Color, dimmed, gradient, mix, parse_color
-from retro3d.gfx.mesh.shading import TEXTURE
 from retro3d.gfx.mesh.texture import Texture
 
 Surface = Color | Texture
@@ -37,10 +36,7 @@ def image_of(name: str, surface: Surface) -> Picture:
             return np.full((1, 1), parse_color(surface), np.uint32)
         except ValueError:
             raise TypeError(f"{name} must be a color or a Texture, not {surface!r:.60}") from None
-    (width, height), texels = surface.size, surface._texels.array
-    header = texels[: TEXTURE.itemsize // 4].view(TEXTURE)[0]
-    start, stride = int(header.starts[0]), int(header.row_lengths[0])
-    return texels[start : start + height * stride].reshape(height, stride)[:, :width].copy()
+    return surface._image().copy()
 
 
 def panorama_of(sky: Surface) -> Picture:
