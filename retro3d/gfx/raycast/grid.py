@@ -153,6 +153,11 @@ class Grid(GridSolid):
         if lighting:
             lighting.cells[index] = self._lamps[tile]
 
+    def cell_at(self, point: Vector) -> tuple[int, int]:
+        """Return the (column, row) that a point is in, over or under. It may be outside the map."""
+        x, _, z = _checked_point("point", point)
+        return math.floor(x), math.floor(z)
+
     def find(self, char: str) -> list[tuple[int, int]]:
         """Return the (column, row) of every cell that holds a character, in reading order."""
         if _checked_char("char", char) not in self._chars:
