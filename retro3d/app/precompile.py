@@ -79,7 +79,7 @@ def names_in(codes: Iterable[CodeType]) -> set[str]:
 
 
 def _game_code() -> list[CodeType]:
-    """Return the code of every function in the user's modules that hold retro3d or its Scene."""
+    """Return the code of every function in the user's modules that import retro3d or its Scene."""
     held = {id(retro3d), id(retro3d.Scene)}
     modules = [each for name, each in sys.modules.copy().items() if name.split(".")[0] != "retro3d"]
     namespaces = [getattr(module, "__dict__", {}) for module in modules]

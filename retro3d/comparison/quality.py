@@ -1,4 +1,7 @@
-"""Measuring image quality: how pixels land on a display, and the error against a reference."""
+"""Measuring image quality: how pixels land on a display, and the error against a reference.
+
+The reference is the same scene drawn at the display's own resolution, in full color.
+"""
 
 import math
 from collections import defaultdict
@@ -122,7 +125,10 @@ def _moments(run: Run, report: Report) -> Iterator[int]:
 def _drawn_beside_references(
     scene: Scene, videos: Sequence[VideoOutput], is_smooth: bool = True
 ) -> Iterator[tuple[list[VideoOutput], Framebuffer]]:
-    """Draw every mode, and yield each group that shares a reference, with that reference."""
+    """Draw every mode, and yield each group that shares a reference, with that reference.
+
+    `is_smooth` asks for a supersampled reference.
+    """
     draw_worlds(scene, videos)
     for group in grouped(videos, lambda v: (v.window, v.rect, round(v.frame.aspect, 9))):
         first = group[0]

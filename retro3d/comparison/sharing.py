@@ -1,4 +1,7 @@
-"""Drawing a scene once for all the video modes that differ only in post-processing."""
+"""Drawing a scene once for all the video modes that differ only in post-processing.
+
+A "world" here is what the scene draws, before its HUD and any post-processing.
+"""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 

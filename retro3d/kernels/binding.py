@@ -19,7 +19,10 @@ def bind(kernel: Any, *fixed: Any, then: tuple[Any, ...] = ()) -> Callable[..., 
 
 
 class Unchecked:
-    """A kernel whose `call` takes any arrays on trust, for callers that have made them."""
+    """An Unchecked wraps a kernel that has one signature, so that `call` skips the type check.
+
+    Unlike `bind`, it takes new arrays each time. One of the wrong type can corrupt memory.
+    """
 
     def __init__(self, kernel: Any) -> None:
         self._kernel = kernel

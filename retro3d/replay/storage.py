@@ -51,7 +51,7 @@ def _non_default(controls: Controls) -> dict[str, Any]:
 
 
 def is_recording(path: FilePath) -> bool:
-    """Return whether a file is a recording of any version, or is empty and has nothing to lose."""
+    """Return whether `--record` may overwrite a file: it is a recording, or it is empty."""
     data = read_bytes(path, limits.RECORDING_BYTES)
     with suppress(ValueError, RecursionError):
         match json.loads(data):
@@ -120,6 +120,7 @@ def _read_version2_keys(content: dict[str, Any], recording: Recording) -> None:
     recording.rules = check_int("the rules' version", content["rules"], 1, 10**6)
     check_int("the number of files", len(content["files"]), 0, limits.RECORDED_FILES)
     recording.files = [_file(entry) for entry in _expect(content["files"], list)]
+    # A reload is keyed by its number among the run's reloads, and a checkpoint by its step.
     for number, entry in _expect(content["reloads"], list):
         recording.reloads[check_int("a reload's number", number, 1, length + 1)] = _file(entry)
     for steps, state in _expect(content["checks"], list):

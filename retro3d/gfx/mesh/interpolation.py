@@ -41,6 +41,7 @@ def _first_and_slope(work: Record, piece: int) -> tuple[Lanes, Lanes]:
     """
     triangle = signed(work.piece_triangle[piece])
     ddx, ddy = load(work.ddx, triangle * LANES), load(work.ddy, triangle * LANES)
+    # `piece_dx` and `piece_dy` have already been multiplied by the first pixel's depth.
     rise = multiply_add(ddx, work.piece_dx[piece], ddy * work.piece_dy[piece])
     first = load(work.at_anchor, triangle * LANES) + rise
     return first, multiply_add(rise, -work.perspective[triangle], ddx)
@@ -53,7 +54,10 @@ def _float_bits(value: float) -> int:
 
 @helper
 def _mip_level(work: Record, piece: int, last_level: int) -> int:
-    """Return the mipmap whose texels best match the longer side of a pixel's footprint."""
+    """Return the mipmap whose texels best match the longer side of a pixel's footprint.
+
+    That side is `max(sideways, lengthways * depth) * depth` texels long. This adds logarithms.
+    """
     triangle, log_depth = work.piece_triangle[piece], _float_bits(work.piece_last_depth[piece])
     sideways = _float_bits(work.sideways[triangle])
     lengthways = _float_bits(work.lengthways[triangle]) + log_depth - _LOG_OF_ONE
@@ -63,6 +67,7 @@ def _mip_level(work: Record, piece: int, last_level: int) -> int:
 
 @helper
 def _stepped(first: Lanes, step: Lanes, varying: int, block: int) -> Lanes:
+    """Return one varying at a block's eight pixels. `first` and `step` hold all the varyings."""
     return shorts(ramp() + block * LANES) * lane(step, varying) + lane(first, varying)
 
 
@@ -132,5 +137,5 @@ def interpolate(work: Record, material: Material, count: int, blocks: int) -> No
         _interpolate_linearly(work, material, count, blocks, True)
     else:
         _interpolate_linearly(work, material, count, blocks, False)
-    if blocks == 1 and work.needs_correcting:
+    if blocks == 1 and work.needs_correcting:  # Setup has checked that long pieces are accurate.
         _correct_steep_pieces(work, material, count)

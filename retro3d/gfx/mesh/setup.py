@@ -6,7 +6,9 @@ from the triangle's first corner, which is called the anchor:
 
     value = at_anchor + (ddx * dx + ddy * dy) * depth
 
-That is perspective-correct interpolation.
+That is perspective-correct interpolation. `dx` and `dy` are a pixel's offset from the anchor, and
+`depth` is its depth. Read `set_up`, at the end, first. Throughout, `first` is an index into
+`work.triangles`, and `slot` is where that triangle's planes are stored.
 """
 
 from typing import NamedTuple
@@ -66,7 +68,7 @@ class _Corners(NamedTuple):
 
 
 class _Perspective(NamedTuple):
-    """What turns the values at a triangle's corners into a varying's plane."""
+    """A _Perspective holds a triangle's depths and weights, from which its planes are made."""
 
     b_weight: Point  # the gradient of corner b's barycentric weight, over that corner's depth
     c_weight: Point
@@ -129,7 +131,7 @@ def _reaches_an_edge(uvs: _Corners) -> Lanes:
 
 @helper
 def _farthest_derivatives(values: _Corners, plane: Plane, view: _Perspective) -> Lanes:
-    """Return how fast a varying changes at the farthest corner, over that corner's depth."""
+    """Return a varying's change per pixel at the farthest corner, divided by the depth there."""
     is_b, is_c = view.inv_depths.b == view.min_inv_depth, view.inv_depths.c == view.min_inv_depth
     fall = values.a - where(is_b, values.b, where(is_c, values.c, values.a))
     ddx = multiply_add(fall, view.inv_depth.ddx, plane.ddx)  # by the quotient rule
@@ -139,7 +141,10 @@ def _farthest_derivatives(values: _Corners, plane: Plane, view: _Perspective) ->
 
 @helper
 def _level_derivative(plane: Plane, inv_depth: Plane) -> Lanes:
-    """Return how fast a varying changes along a line of constant depth, times depth's steepness."""
+    """Return how fast a plane rises along a line of constant depth.
+
+    That is the cross product of the two gradients. The caller divides it by `inv_depth`'s slope.
+    """
     return absolute(multiply_add(plane.ddx, inv_depth.ddy, 0.0 - plane.ddy * inv_depth.ddx))
 
 
@@ -174,7 +179,8 @@ def _set_up_texture(
     # Mipmaps keep the footprint near one texel, until the last of them is reached.
     footprint = longest / view.min_inv_depth
     texels = maximum(minimum(footprint, 1.0), footprint * (1 / (1 << signed(texture.last_level))))
-    # Some triangles can't go by 16-bit steps at all.
+    # Infinity forces exact interpolation. It is needed at a clamped texture's edge, where 16-bit
+    # steps would wrap around, and on a mipmap too large for their precision.
     if texture.clamps_u or texture.clamps_v:
         texels = where(_reaches_an_edge(us) | _reaches_an_edge(vs), np.inf, texels)
     if max(width, height) > _MAX_STEPPED_SIDE:
@@ -205,7 +211,7 @@ def _set_up_varyings(
         u, v, texels_per_pixel = _set_up_texture(work, material.texture, first, slot, view)
 
     # Across a sliver, the rounding of a position could carry a color past black or white.
-    position_error = work.guard_band * 2.0**-21
+    position_error = work.guard_band * 2.0**-21  # a few float32 roundings of the largest x or y
     may_overflow = color_steepness * (position_error / _HALF_LEVEL) > view.min_inv_depth
     texels_per_pixel = where(may_overflow, np.inf, texels_per_pixel)
 
@@ -218,12 +224,13 @@ def _set_up_varyings(
     store(work.max_stepped_depth, slot, where(is_steep, max_depth, np.inf))
     store(work.perspective, slot, view.inv_depth.ddx)
     work.needs_correcting |= bits(is_steep) != 0
+    # A wide triangle gets long pieces, if equal steps stay close enough across one.
     long_error = (LONG_PIECE - 1) ** 2 / 4 * maximum(texels_per_pixel, 0.5) * perspective
     is_long = (long_error < _MAX_LONG_ERROR * view.min_inv_depth) & (widest > _MIN_LONG_SPAN)
     store(work.piece_lengths, 0, where(is_long, LONG_PIECE, LANES))
 
     # Until now each lane was a triangle. From here on a triangle has a lane for each varying.
-    planes = blue, green, red, alpha, u, v, green
+    planes = blue, green, red, alpha, u, v, green  # The last is the GRAY lane.
     _store_varyings(work.at_anchor, slot, planes, 0)
     _store_varyings(work.ddx, slot, planes, 1)
     _store_varyings(work.ddy, slot, planes, 2)
@@ -233,6 +240,7 @@ def _set_up_varyings(
 def _store_varyings(
     rows: Array1D[np.float32], slot: int, planes: tuple[Plane, ...], field: int
 ) -> None:
+    """Store one field of Plane, given by its position, as a row for each of eight triangles."""
     b, g, r, a, u, v, gray = planes
     store_transposed(
         rows,
@@ -287,6 +295,7 @@ def set_up(work: Record, material: Material, first: int, count: int, slot: int) 
     if material.is_affine:  # The varyings are interpolated as if every corner were at depth 1.
         inv_depths = _Corners(floats(1), floats(1), floats(1))
         inv_depth = Plane(floats(1), floats(0), floats(0))
+    # Dividing each weight by its corner's depth is the perspective correction.
     a, b, c = inv_depths
     b_weight, c_weight = (
         Point(b_weight.x * b, b_weight.y * b),

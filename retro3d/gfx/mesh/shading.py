@@ -1,7 +1,10 @@
 """The fragment shader: from a fragment's interpolated varyings to its color.
 
-This is the pipeline's one seam. A new way to color pixels is a new step in `shade`. Fragments come
-in blocks of eight, each with a slot in the workspace, and a piece has one block or two.
+`locate_texels` notes where fragments sample the texture, `fetch_texels` reads it, and `shade`
+applies their colors and the fog. To color pixels in a new way, add a step to `shade`.
+
+A piece of a span has one or two blocks of eight fragments. The pieces that pass the depth test are
+listed in `work.shown`, and `slot` numbers their blocks in that order.
 """
 
 from typing import NamedTuple
@@ -141,7 +144,7 @@ def _sample_bilinear(material: Material, level: int, u: Lanes, v: Lanes) -> Lane
     across, down = ((x >> 8) & 255) * 0x01010101, ((y >> 8) & 255) * 0x01010101
     top = mix_colors(top_left, top_right, across)
     colors = mix_colors(top, mix_colors(bottom_left, bottom_right, across), down)
-    if texture.is_cut_out:  # The alpha test. A color that is at least half opaque is negative.
+    if texture.is_cut_out:  # The alpha test. An alpha of 128 or more sets the sign bit.
         colors = where(colors < 0, colors | 0xFF000000, 0)
     return colors
 
@@ -155,7 +158,7 @@ def fetch_texels(work: Record, material: Material, count: int, blocks: int) -> N
             colors = _sample_bilinear(material, work.mip_level[slot // blocks], u, v)
             store(work.fragment_texels, slot * LANES, colors)
     elif material.is_textured:
-        fours = work.fragment_texels
+        fours = work.fragment_texels  # It has rows of four, so that the loop below is unrolled.
         for n in range(count):
             texels = _texels_from(material, signed(material.texture.starts[work.mip_level[n]]))
             for offset in range(2 * blocks):  # Each index is replaced by its texel.

@@ -42,10 +42,10 @@ from retro3d.kernels.simd import (
 
 
 class _Queue(NamedTuple):
-    """The state of the queue of pieces. They are written eight at a time, empty ones too."""
+    """A _Queue counts the waiting pieces. They are written eight at a time, empty ones too."""
 
-    slots: int
-    pieces: int  # those that are not empty
+    slots: int  # how many items of the `work.piece_...` arrays are written
+    pieces: int  # how many of those are not empty, and so are listed in `work.queued`
     piece_length: int  # the most pixels that one has
 
 
@@ -114,7 +114,8 @@ def _scan_together(work: Record, material: Material, queue: _Queue, first_triang
         rows = _Rows(rows.y + 1.0, rows.first_pixel + work.width)
         slot += LANES
 
-    # Queue them a triangle at a time, since the order decides between equal depths.
+    # Queue them a triangle at a time, since the order decides between equal depths. A triangle has
+    # a bit for each row that it covers, and one call appends eight rows.
     pieces, ninth_row = queue.pieces, queue.slots + 8 * LANES
     store(work.covered_rows, 0, covered_rows)
     for n in range(LANES):
@@ -176,7 +177,7 @@ def rasterize(work: Record, instance: Record, start: int, stop: int) -> None:
     material = material_of(instance)
     work.is_gray = material.is_solid and not material.is_flat and _are_gray(work, start, stop)
     work.needs_correcting = False
-    queue, slot = _Queue(0, 0, LANES), 0
+    queue, slot = _Queue(0, 0, LANES), 0  # This `slot` counts stored planes, and not pieces.
     for first in range(start, stop, LANES):
         widest = set_up(work, material, first, stop - first, slot)
 
@@ -190,6 +191,7 @@ def rasterize(work: Record, instance: Record, start: int, stop: int) -> None:
             queue = _queue_for(work, instance, queue, material.piece_length)
             queue = _scan_together(work, material, queue, slot)
 
+        # Draw when the planes or the pieces fill their arrays, and after the last triangle.
         slot += LANES
         if slot == QUEUED_PLANES or queue.slots >= QUEUED_PIECES or first + LANES >= stop:
             draw_pieces(work, instance, queue.pieces, queue.piece_length)
