@@ -111,6 +111,7 @@ CALLS = {
     "Lamp": (r.Lamp, {}),
     "draw_grid": (r.draw_grid, IN_3D | {"grid": GRID}),
     "move_door": (GRID.move_door, {"column": 1, "row": 0, "amount": 1}),
+    "cell_at": (GRID.cell_at, {"point": (0, 0, 0)}),
     "light_at": (GRID.light_at, {"point": (0, 0, 0)}),
     "Maze": (r.Maze, {}),
     "place": (MAZE.place, {"x": 6.5, "y": 13.5, "angle": 0}),

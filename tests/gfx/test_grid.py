@@ -264,7 +264,7 @@ def test_a_wild_number_is_drawn_or_refused(wild):
         (lambda: r.Grid([]), "count"),
         (lambda: r.Grid(["#" * 5000]), "4096"),
         (lambda: r.Grid([[1, 0]]), "rows must be"),
-        (lambda: r.Grid(["".join(map(chr, range(300)))]), "255 different"),
+        (lambda: r.Grid(["".join(map(chr, range(32, 332)))]), "255 different"),
         (lambda: r.Grid(ROOM, {"##": 0}), "one character"),
         (lambda: r.Grid(ROOM, {"#": "brick.png"}), "a color or a Texture"),
         (lambda: r.Grid(ROOM, {"D": 0}, doors={"D": 0}), "both"),
@@ -361,3 +361,32 @@ def test_the_manuals_programs_run(monkeypatch):
     game.heading, game.camera.position = -90, (2.5, 0.5, 2.5)
     r.render(game, frames=150, res="32x18", controls=r.Controls(forward=1))
     assert game.camera.position.x > 7
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_map_from_a_file_is_the_same_however_it_was_saved(start, end):
+    text = start + "".join(row + end for row in ROOM)
+    indented = start + "".join(f"{end}  {row}" for row in [*ROOM, ""])
+    for rows in text, text.splitlines(keepends=True), indented:
+        grid = r.Grid(rows)
+        assert grid.size == (7, 5)
+        assert ["".join(grid[column, row] for column in range(7)) for row in range(5)] == ROOM
+
+
+@pytest.mark.parametrize(("rows", "cause"), [("map.txt", "several lines"), (["#\t#"], "tabs")])
+def test_a_file_name_or_a_tab_is_not_taken_for_cells(rows, cause):
+    with pytest.raises(ValueError, match=cause):
+        r.Grid(rows)
+
+
+def test_too_many_lights_are_refused_rather_than_dropped():
+    lights = [r.PointLight((1.5, 0.5, 2.5))] * 128
+    drawn(flat(), lights=lights)
+    with pytest.raises(ValueError, match="lights' count"):
+        drawn(flat(), lights=[*lights, lights[0]])
+
+
+def test_cell_at_rounds_down_and_ignores_height():
+    assert flat().cell_at((3.9, 7, 2)) == (3, 2)
+    assert flat().cell_at((-0.1, 0.5, 0.1)) == (-1, 0)

@@ -32,7 +32,7 @@ from retro3d.gfx.raycast.cells import (
     orient_doors,
 )
 from retro3d.gfx.raycast.collision import GridSolid
-from retro3d.gfx.raycast.lighting import DEFAULT_AMBIENT, LampType, Lighting
+from retro3d.gfx.raycast.lighting import DEFAULT_AMBIENT, MAX_FLASHES, LampType, Lighting
 from retro3d.gfx.raycast.lightmap import as_tint
 from retro3d.gfx.raycast.materials import Material, Materials
 from retro3d.gfx.raycast.raycaster import Raycaster
@@ -222,6 +222,7 @@ def draw_grid(
     `seconds` makes lamps flicker. `lights` shine in this frame only, so they can move.
     """
     raycaster, camera = grid._raycaster, _checked_camera(camera)
+    check_int("lights' count", len(lights), 0, MAX_FLASHES)
     if raycaster.lighting:
         raycaster.lighting.begin_frame(seconds, np.array([_flash(light) for light in lights]))
     x, y, z = position = camera.position + Vector(RING, 0, RING)
@@ -239,10 +240,17 @@ def draw_grid(
 
 def _code_points(rows: str | Sequence[str]) -> Picture:
     """Return a map's characters as a (rows, columns) array. Short rows are padded with spaces."""
-    lines = textwrap.dedent(rows).strip("\r\n").splitlines() if isinstance(rows, str) else rows
+    if isinstance(rows, str):
+        if len(lines := rows.removeprefix("\ufeff").splitlines()) == 1:
+            raise ValueError(f"rows must be a list, or a map's several lines, not {rows!r:.60}")
+        rows = textwrap.dedent("\n".join(lines)).strip("\n").splitlines()
+    # The lines of a file end in newlines, and the first may begin with a byte order mark.
+    lines = [row.removeprefix("\ufeff").rstrip("\r\n") for row in rows]
     height = check_int("rows' count", len(lines), 1, limits.MAP_SIDE)
     width = check_int("rows' length", max(map(len, lines)), 1, limits.MAP_SIDE)
     text = "".join(line.ljust(width) for line in lines)
+    if "\t" in text:
+        raise ValueError("rows must have no tabs, since a tab could mean any number of cells")
     return np.frombuffer(text.encode("utf-32-le"), np.uint32).reshape(height, width)
 
 

@@ -47,7 +47,7 @@ from retro3d.limits import LIGHT_RADIUS
 _MAX_LAMP_DISTANCE = MAX_DISTANCE - int(LIGHT_RADIUS)
 _FADE_CELLS = 8.0  # a lamp fades out over this distance, so that it doesn't pop
 _SAMPLE_BUDGET = 150_000  # for each frame; once it is spent, farther lamps stay dark
-_MAX_FLASHES = 128
+MAX_FLASHES = 128
 _INTENSITY = 0.62  # one white lamp makes the floor under it a quarter brighter than its texture
 NEUTRAL_LIGHT = 0x808080
 DEFAULT_AMBIENT = 0x606068  # for a map that has lamps
@@ -90,12 +90,12 @@ class Lighting:
             check_range("a lamp's radius", radius, 0, LIGHT_RADIUS)
             table[index] = (color & WHITE, radius, *flags)
         max_radius = math.ceil(table["radius"].max())
-        flashes = np.zeros((_MAX_FLASHES, 4))
+        flashes = np.zeros((MAX_FLASHES, 4))
         self._lamps = _Lamps(cells, table, max_radius, flashes, np.zeros(1, _STATE))
 
     def begin_frame(self, seconds: float, flashes: Array2D[np.float64] = NO_FLASHES) -> None:
         """Set the time and the flashes, which are moving lamps: rows of x, y, color and radius."""
-        if count := min(len(flashes), _MAX_FLASHES):
+        if count := min(len(flashes), MAX_FLASHES):
             self._lamps.flashes[:count] = flashes[:count]
         self._lamps.states[0] = check_range("seconds", seconds, -1e12, 1e12), count
 
