@@ -159,6 +159,9 @@ def without_last_line(path):
         (lambda: binary_stl(counted=2), "ends before its last triangle"),
         (lambda: cut(text_stl()), "ends before its last triangle"),
         (lambda: without_last_line(ply(["3 0 1 2"] * 3)), "ends before its last face"),
+        (lambda: written("a.stl", b""), "holds no triangles"),
+        (lambda: written("a.stl", b"Exported".ljust(84, b"\0")), "holds no triangles"),
+        (lambda: written("a.stl", b"solid a\nendsolid a\n"), "holds no triangles"),
         (lambda: ply([]), "a cloud of points"),
         (lambda: gltf(meshes=[]), "holds no triangles"),
         (lambda: written("a.glb", b"PK\3\4\x99"), "not a glTF or GLB file"),
@@ -176,6 +179,11 @@ def test_lines_may_end_in_cr_alone(write):
     path.write_bytes(b"\r".join(path.read_bytes().splitlines()) + b"\r")
     (part,) = read_model(path).parts
     assert np.array_equal(part.vertices[part.faces], clean.vertices[clean.faces])
+
+
+def test_ply_faces_with_under_three_corners_are_said_to_be_left_out():
+    (part,), (warning,) = read_model(ply(["3 0 1 2", "2 0 3"]))
+    assert len(part.faces) == 1 and "under three corners" in warning
 
 
 def test_a_mask_is_said_to_be_left_out_unless_it_is_the_texture():

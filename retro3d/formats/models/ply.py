@@ -219,11 +219,12 @@ def _make_part(vertex: _Table, face: _Table, material: ModelMaterial, resources:
     indices = _cast(polygons.values, np.dtype(np.intp), "corner")
     if ((indices < 0) | (indices >= len(positions))).any():
         raise ValueError("a face names a vertex that is not there")
-    # Faces with under three corners are points and lines, which are left out.
     is_face = polygons.sizes >= 3
     sizes, corners = polygons.sizes[is_face], np.flatnonzero(is_face.repeat(polygons.sizes))
     if not len(sizes):
         raise UnsupportedError("holds no triangles")
+    if not is_face.all():
+        resources.warn("its faces with under three corners are left out")
     check_size(int((sizes - 2).sum()))
     corners = corners[triangulate(positions, Rows(indices[corners], sizes), resources)].ravel()
     indices = indices[corners]

@@ -22,6 +22,8 @@ def read_stl(path: Path, resources: Resources) -> list[Part]:
     data = read_bytes(path, limits.MODEL_TEXT_BYTES)
     count = int.from_bytes(data[_HEADER_BYTES - 4 : _HEADER_BYTES], "little")
     spare_bytes = len(data) - _HEADER_BYTES - count * _FACET.itemsize
+    if not data.strip() or count == spare_bytes == 0:
+        return []
     if count and spare_bytes >= 0:  # In a text file, the count is impossibly large.
         check_size(count)
         if spare_bytes >= _FACET.itemsize:
