@@ -19,7 +19,7 @@ class Quaternion(NamedTuple):
     @public
     def about(cls, axis: Vector, degrees: float) -> "Quaternion":
         """Return a rotation that is counter-clockwise as seen from the tip of the axis."""
-        half = math.radians(degrees) / 2
+        half = math.radians(degrees) / 2 if any(axis) else 0.0  # A zero axis turns nothing.
         return cls(math.cos(half), *(Vector(*axis).unit() * math.sin(half)))
 
     @classmethod

@@ -85,3 +85,7 @@ def test_projection_agrees_with_the_rasterizer(pixel_aspect):
         assert camera.project(frame, 2 * camera.position - corners[1]) is None
     assert camera.project(frame, camera.position) is None
     assert camera.pointer_direction(0.5, 0.5) == pytest.approx(camera.orientation.forward)
+
+
+def test_a_turn_about_no_axis_is_no_turn():
+    assert Quaternion.about((0, 0, 0), 180) == Quaternion()

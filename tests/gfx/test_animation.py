@@ -71,6 +71,8 @@ def test_a_rotation_takes_the_shorter_arc_at_a_steady_speed(sign):
 def test_a_blend_turns_joints_and_what_a_clip_leaves_alone_is_at_rest():
     turn = "rotation", [0], [about_z(140)], "STEP"
     model = moving(turn, ("scale", [0, 2], [(1, 1, 1), (9, 9, 9)], "LINEAR"), rotation=about_z(20))
+    with pytest.raises(TypeError, match=r"blend must be \(clip, seconds, weight\)"):
+        model.pose("0", 0, blend=("1", 0.25))
     blended = model.pose("0", 0, blend=("1", 1, 0.25))
     assert angle(blended) == pytest.approx(110, abs=1e-3)
     assert np.linalg.norm(blended.meshes[0].vertices[1]) == pytest.approx(2)

@@ -68,7 +68,7 @@ def _parts_of(shape: object) -> list[Mesh | Collider]:
         return [shape]
     items = shape.meshes if isinstance(shape, Model) else shape
     if not isinstance(items, list | tuple):
-        raise TypeError(f"shape takes meshes, models and colliders, not a {type(shape).__name__}")
+        raise TypeError(f"shape takes meshes, models and colliders, not {type(shape).__name__}")
     return [part for item in items for part in _parts_of(item)]
 
 

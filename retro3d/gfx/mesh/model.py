@@ -90,7 +90,9 @@ class Model:
         the poses of the new model.
         """
         rig, hidden = self._rig, self._hidden.union((hide,) if isinstance(hide, str) else hide)
-        other_clip, other_seconds, weight = (None, 0.0, 0.0) if blend is None else blend
+        if blend is not None and not (isinstance(blend, tuple | list) and len(blend) == 3):
+            raise TypeError(f"blend must be (clip, seconds, weight), not {blend!r}")
+        other_clip, other_seconds, weight = blend or (None, 0.0, 0.0)
         if rig is None:
             for name in {clip, other_clip, *hidden} - {None}:
                 raise unknown_name("hide" if name in hidden else "clip", name, ())
