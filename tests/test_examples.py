@@ -16,7 +16,9 @@ GAME = ROOT / "examples" / "snowball.py"
 
 
 @pytest.mark.parametrize(
-    "path", [*sorted(GAME.parent.glob("[0-9]*.py")), GAME], ids=lambda path: path.name
+    "path",
+    [*sorted(GAME.parent.glob("[0-9]*.py")), GAME, GAME.with_name("platformer.py")],
+    ids=lambda path: path.name,
 )
 def test_an_example_runs_and_draws_something(path, monkeypatch):
     def run_briefly(real_run, scene, **options):

@@ -1,15 +1,17 @@
-"""Remake the README's pictures in docs/images. Run `python -m tools.gallery`."""
+"""Remake the README's and the manual's pictures in docs/images. Run `python -m tools.gallery`."""
 
 from contextlib import chdir
 from itertools import count, islice
 from pathlib import Path
 
 import retro3d
+from examples.platformer import Platformer
 from examples.snowball import Snowball
 from retro3d.bundled import MAPS
 from retro3d.cli.main import run_command
 from retro3d.formats.gif import write_gif
 from tests.bot import Newcomer
+from tests.test_platformer_example import autopilot
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 VALLEY = {"seed": 1, "at": (3840, -1900, 300, 350), "time_of_day": 17.3}
@@ -28,6 +30,13 @@ def fight(level):
     return (maze for _ in Newcomer(maze).play())
 
 
+def hop():
+    game = Platformer()
+    while game.time < 0.6:
+        game.update(autopilot(game), 1 / 60)
+    return game
+
+
 def after(moments, seconds):
     return next(islice(moments, round(30 * seconds), None))
 
@@ -38,6 +47,7 @@ def stills():
         "fly": after(demo(retro3d.Flight(seed=1, time_of_day=6.5, at=(0, 0, 900, 90))), 0.6),
         "view": retro3d.Viewer(),
         "snowball": after(demo(Snowball()), 1.5),
+        "platformer": hop(),
         "space": after(demo(retro3d.Space()), 1.2),
         "radar": after(demo(retro3d.Radar(MAPS / "rush-hour.rdr")), 3.2),
         "boids": after(demo(retro3d.Boids()), 9),

@@ -14,6 +14,7 @@ from retro3d.formats.cub.enemies import ENEMY_TYPES
 from tools.art import (
     effects,
     forge,
+    fox,
     icons,
     landscape,
     models,
@@ -65,3 +66,6 @@ for name in ENEMY_TYPES:
 
 for name, build in pieces(models):
     (ROOT / "assets/models" / f"{name}.glb").write_bytes(to_glb(build()))
+
+if "fox" in sys.argv[1:] or not sys.argv[1:]:
+    (ROOT / "examples/fox.glb").write_bytes(fox.to_glb())
