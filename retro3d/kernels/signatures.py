@@ -48,7 +48,9 @@ def _numba_types(hint: Any) -> list[types.Type]:
         array, detail = arguments
         if isinstance(detail, np.dtype):
             return [types.Array(numba.from_dtype(detail), 1, "C")]
-        (item,) = get_args(get_args(array)[1])
+        # Before NumPy 2.5, NDArray[X] expands to ndarray[shape, dtype[X]].
+        item = get_args(array)[-1]
+        (item,) = get_args(item) or (item,)
         return [types.Array(numba.from_dtype(item), detail, "C")]
     if origin in (Union, UnionType):
         return [kind for option in arguments for kind in _numba_types(option)]

@@ -88,6 +88,7 @@ def _intersect(camera: GridCamera, hits: Record, x: int) -> _Intersection:
     ray_x, ray_y = ray_direction(camera, floats(ramp() + x))
     is_x_face = load(hits.face, x) >= WEST
     ray_across, ray_along = where(is_x_face, ray_x, ray_y), where(is_x_face, ray_y, ray_x)
+    # `plane` and `edge` are measured from the camera.
     depth = clamp(load(hits.plane, x) / ray_across, 0.0, 1e5)
     u = depth * ray_along - load(hits.edge, x)
     return _Intersection(is_x_face, clamp(depth, _MIN_DEPTH, 1e5), u, ray_across)
