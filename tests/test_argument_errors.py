@@ -120,6 +120,7 @@ CALLS = {
     "Terrain": (r.Terrain, {}),
     "draw_terrain": (r.draw_terrain, IN_3D | {"land": r.Terrain()}),
     **{name: (getattr(r.Terrain(), name), {"x": 0, "z": 0}) for name in ("height", "normal")},
+    "clear_props": (r.Terrain().clear_props, {"x": 0, "z": 0, "radius": 1}),
     **{name: (getattr(r.Terrain(), name), {}) for name in ("light", "fog")},
     "Space": (r.Space, {}),
     "Radar": (r.Radar.load, {}),

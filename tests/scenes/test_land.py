@@ -150,6 +150,8 @@ def test_wild_numbers_are_refused(wild):
         lambda: LAND.height(wild, 0),
         lambda: LAND.height(0, [1, wild]),
         lambda: LAND.normal(0, wild),
+        lambda: LAND.clear_props(wild, 0, 1),
+        lambda: LAND.clear_props(0, 0, wild),
         lambda: drawn(LAND, Camera(60, (0, wild, 0))),
         lambda: drawn(LAND, Camera(60, (0, 0, 0), (wild, 0, 0, 0))),
         lambda: drawn(LAND, Camera(), seconds=wild),
@@ -187,6 +189,25 @@ def test_grass_stands_around_a_walker():
     camera = Camera(70, LAND.start + Vector(0, 1.7, 0), Quaternion.about(RIGHT, -25))
     grassy, mown = (drawn(land, camera).depth for land in (LAND, BARE))
     assert 0.003 < np.mean(grassy > mown) < 0.5
+
+
+def test_clearing_removes_near_props_from_one_land_only():
+    land = Terrain(0)
+    camera, other = Camera(90, land.start + Vector(0, 2, 0)), copy.copy(land)
+    wooded, mown = drawn(land, camera).depth, drawn(bare(land), camera).depth
+    land.clear_props(land.start.x, land.start.z, 70)
+    cleared = drawn(land, camera).depth
+    assert wooded[wooded > mown].max() > 1 / 45
+    assert 0 < cleared[cleared > mown].max() < 1 / 50
+    assert np.array_equal(drawn(other, camera).depth, wooded)
+
+
+def test_clearings_have_a_limit_that_repeats_do_not_count_towards():
+    land = Terrain()
+    for x in [*range(1000), 5]:
+        land.clear_props(x, 0, 1)
+    with pytest.raises(ValueError, match="at most 1000"):
+        land.clear_props(-1, 0, 1)
 
 
 def test_close_up_detail_fades_in_as_the_camera_sinks():

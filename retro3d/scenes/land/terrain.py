@@ -32,6 +32,7 @@ from retro3d.scenes.options import COORDINATE
 
 _LANDS = {"noise": NoiseLand, "random": RandomLand}
 _START_CLEARING = 1.5  # meters; a prop keeps its own height away from this circle too
+_MAX_CLEARINGS = 1000  # Every prop is tested against each of them.
 
 
 @public
@@ -66,6 +67,7 @@ class Terrain(Solid):
         )
         #: These lines say what was read from a heightmap, and what had to be guessed.
         self.notes: list[str] = []
+        self._clearings: tuple[Clearing, ...] = ()
         self._land: Land
         if heightmap is not None:
             self._land, self.notes = open_heightmap(
@@ -89,7 +91,7 @@ class Terrain(Solid):
     @cached_property
     def _view(self) -> LandView:
         land = copy(self._land)
-        land.clearings += (Clearing(self.start.x, self.start.z, _START_CLEARING),)
+        land.clearings += (Clearing(self.start.x, self.start.z, _START_CLEARING), *self._clearings)
         return LandView(land)
 
     @cached_property
@@ -124,6 +126,17 @@ class Terrain(Solid):
 
     def _normal(self, x: float, z: float) -> Vector:
         return self._ground.normal(x, z) if self._ground.height(x, z) > self.sea_level else UP
+
+    def clear_props(self, x: float, z: float, radius: float) -> None:
+        """Remove the trees, houses, rocks and plants in a circle, to make room for a game's own."""
+        x, z = COORDINATE.check("x", x), COORDINATE.check("z", z)
+        clearing = Clearing(x, z, check_range("radius", radius, 0, 1e9))
+        if clearing in self._clearings:
+            return
+        if len(self._clearings) == _MAX_CLEARINGS:
+            raise ValueError(f"a Terrain can be cleared in at most {_MAX_CLEARINGS} circles")
+        self._clearings += (clearing,)
+        vars(self).pop("_view", None)  # The next draw builds it anew.
 
     def light(self, time_of_day: float = TIME_OF_DAY.default) -> Light:
         """Return the light of the sun or the moon at an hour, for meshes on this land."""
