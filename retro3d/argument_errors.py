@@ -204,7 +204,8 @@ def _describe(annotation: Any) -> str:
 def _describe_one(annotation: Any) -> str:
     kind = get_origin(annotation) or annotation
     if items := _tuple_items(annotation):
-        return f"{len(items)} {_noun(items[0])}s"
+        nouns = list(map(_noun, items))
+        return f"{len(items)} {nouns[0]}s" if len(set(nouns)) == 1 else f"({', '.join(nouns)})"
     if kind in (tuple, frozenset, Sequence):
         return f"a list in which each is {_describe(get_args(annotation)[0])}"
     if kind is Literal:

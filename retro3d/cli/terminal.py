@@ -42,7 +42,10 @@ class _RedirectedOutput(io.FileIO):
         try:
             return super().write(data)
         except BrokenPipeError:
-            raise  # The reader, such as `head`, has seen enough, and click ends quietly.
+            # The reader, such as `head`, has seen enough, and click ends quietly. Python will
+            # flush once more on its way out, so give that somewhere to go.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
+            raise
         except OSError as error:
             if sys.platform == "win32" and error.errno == errno.EINVAL:
                 # This is how Windows reports a broken pipe.

@@ -221,3 +221,33 @@ def test_a_mesh_far_from_the_origin_keeps_its_shape_and_its_light():
     near = pixels((0, 0, 0))
     assert near.any()
     assert np.mean(np.abs(near - pixels((500_000, 4_500_000, 120))) > 1) < 0.002
+
+
+@pytest.mark.parametrize("is_textured", [False, True])
+@pytest.mark.parametrize("options", [{}, {"opacity": 0.5}, {"fog": r.Fog(0, 50, 60)}])
+def test_a_mesh_does_not_z_fight_with_itself_in_another_material(is_textured, options):
+    texture = r.Texture(np.full((256, 256, 3), 255, np.uint8)) if is_textured else None
+    frame, camera = r.Framebuffer(320, 200), r.Camera(position=(1, 2, 3))
+    camera.look_at((0, 0, 0))
+    r.draw_mesh(frame, r.Mesh.box(2, texture=texture), camera, tint=0xFF)
+    r.draw_mesh(frame, r.Mesh.box(2), camera, tint=0xFF00, **options)
+    assert set(np.unique(frame.pixels & 0xFFFFFF)) == {0, 0xFF}
+
+
+@pytest.mark.parametrize("distance", [16, 28, 44])
+def test_a_solid_cut_out_keeps_a_straight_edge_from_afar(distance):
+    trunk, frame = np.zeros((128, 128, 4), np.uint8), r.Framebuffer(640, 360)
+    trunk[:, 58:70] = 255
+    r.draw_billboards(frame, r.Texture(trunk), r.Camera(), [(0.01, 0, -distance)])
+    widths = np.count_nonzero(frame.pixels & 0xFFFFFF, axis=1)
+    assert len(set(widths[widths > 0])) == 1
+
+
+def test_a_large_mesh_in_map_coordinates_keeps_its_small_parts():
+    ball, pictures = r.Mesh.sphere(1), []
+    for offset in (0, 0, 0), (5e5, 45e5, 120):
+        vertices = np.vstack([ball.vertices, (5000, 0, 0)]) + np.array(offset, float)
+        frame, camera = r.Framebuffer(160, 120), r.Camera(position=np.add(offset, (0, 0, 3)))
+        r.draw_mesh(frame, r.Mesh(vertices, ball.faces), camera)
+        pictures.append(frame.to_rgb().any(2))
+    assert (pictures[0] != pictures[1]).sum() < 0.005 * pictures[0].sum()

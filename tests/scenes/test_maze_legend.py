@@ -119,7 +119,7 @@ def test_a_replay_depends_on_no_guess_and_no_legend_file(cli, monkeypatch, is_la
         assert cli("play", "map.cub", "--frames", 83, "--record", "a.json", "--save").code == 0
     assert "CELL Z solid" in Path(LEGEND_FILE).read_text()
     Path(LEGEND_FILE).write_text("CELL Z wall")
-    monkeypatch.setattr(guess, "_Guesser", None)
+    monkeypatch.setattr(guess, "Guesser", None)
     result = cli("play", "--replay", "a.json", "--save", "b.bmp")
     assert (result.code, result.err, Path(LEGEND_FILE).read_text()) == (0, "", "CELL Z wall")
     assert Path("b.bmp").read_bytes() == Path("save.bmp").read_bytes()

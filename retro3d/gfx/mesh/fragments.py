@@ -76,7 +76,7 @@ def _fill_flat(work: Record, band: _Band, count: int) -> None:
         piece = work.queued[n]
         triangle, at = work.piece_triangle[piece], signed(work.piece_pixel[piece])
         color, ddx = ints(work.flat_color[triangle]), work.inv_depth_ddx[triangle]
-        first, offsets = floats(work.piece_inv_depth[piece]), floats(ramp())
+        first, offsets = floats(work.span_inv_depth[piece]), floats(ramp())
         stop = at + signed(work.piece_length[piece])
         while stop - at > LANES:
             _put_flat(band, at, multiply_add(offsets, ddx, first), color, LANES)

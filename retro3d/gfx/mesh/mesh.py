@@ -28,6 +28,8 @@ from retro3d.kernels.signatures import Array1D, Array2D
 
 _MAX_COORDINATE = 1e18  # Beyond this, float32 would overflow in a product.
 
+_FAR = 2.0**15  # Past this, float32 is coarser than 1/256 of a unit.
+
 
 @public
 class Mesh:
@@ -282,7 +284,8 @@ def _origin_for(vertices: Array2D[np.float64]) -> tuple[float, float, float]:
         if math.isfinite(x + y + z):
             first = first if math.isfinite(first.x) else Vector(x, y, z)
             size = max(size, abs(x - first.x), abs(y - first.y), abs(z - first.z))
-    is_far = max(abs(first.x), abs(first.y), abs(first.z)) > 1024 * size
+    distance = max(abs(first.x), abs(first.y), abs(first.z))
+    is_far = distance > 1024 * size or distance > max(4 * size, _FAR)
     return (first.x, first.y, first.z) if is_far else (0.0, 0.0, 0.0)
 
 

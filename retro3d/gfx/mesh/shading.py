@@ -99,7 +99,8 @@ def inv_depths_of(work: Record, piece: int, block: int) -> Lanes:
     """Return 1 / depth at a block of a piece. Past its end that is NaN, which fails any test."""
     offsets = load(_OFFSETS, signed(work.piece_length[piece]) * LONG_PIECE + block * LANES)
     ddx = work.inv_depth_ddx[work.piece_triangle[piece]]
-    return multiply_add(offsets, ddx, work.piece_inv_depth[piece])
+    # Counting from the span's start makes every material round alike, so that two can't z-fight.
+    return multiply_add(offsets + work.piece_offset[piece], ddx, work.span_inv_depth[piece])
 
 
 @helper

@@ -77,17 +77,22 @@ def _write_pieces(
     outline: Outline,
     rows: _Rows,
     x: Lanes,
+    offset: int,
     length: Lanes,
 ) -> None:
-    """Fill eight slots with pieces that start at column x."""
+    """Fill eight slots with pieces that start `offset` pixels into the spans that start at x."""
     dx, dy = floats(x) - outline.anchor.x, rows.y - outline.anchor.y
     plane = outline.inv_depth
     inv_depth = multiply_add(dx, plane.ddx, multiply_add(dy, plane.ddy, plane.at_anchor))
-    store(work.piece_pixel, slot, rows.first_pixel + x)
+    store(work.piece_pixel, slot, rows.first_pixel + x + offset)
     store(work.piece_length, slot, length)
-    store(work.piece_inv_depth, slot, inv_depth)
+    store(work.span_inv_depth, slot, inv_depth)
     if material.is_flat:
         return
+
+    store(work.piece_offset, slot, floats(offset))
+    if offset:
+        dx, inv_depth = dx + offset, multiply_add(offset, plane.ddx, inv_depth)
 
     # The perspective divide, at the piece's first and last pixels.
     depth = last_depth = floats(1)
@@ -108,7 +113,7 @@ def _scan_together(work: Record, material: Material, queue: _Queue, first_triang
     slot, covered_rows = queue.slots, ints(0)
     for step in range(greatest(heights)):
         x, length = _span(outline, rows.y, width)
-        _write_pieces(work, material, slot, outline, rows, x, length)
+        _write_pieces(work, material, slot, outline, rows, x, 0, length)
         store(work.piece_triangle, slot, ramp() + first_triangle)
         covered_rows |= where(minimum(length, heights - step) > 0, 1 << step, 0)
         rows = _Rows(rows.y + 1.0, rows.first_pixel + work.width)
@@ -137,12 +142,14 @@ def _scan_alone(work: Record, material: Material, queue: _Queue, triangle: int) 
         rows = _Rows(floats(row), row * work.width)
         x, length = _span(outline, rows.y, width)
         length = where(row < stop_row, length, 0)
+        offset = 0
         while bits(length > 0):
-            _write_pieces(work, material, slot, outline, rows, x, minimum(length, piece_length))
+            lengths = minimum(length, piece_length)
+            _write_pieces(work, material, slot, outline, rows, x, offset, lengths)
             store(work.piece_triangle, slot, triangle)
             pieces = append_set_bits(work.queued, pieces, bits(length > 0), slot, 1)
             slot += LANES
-            x += piece_length
+            offset += piece_length
             length -= piece_length
             if slot >= QUEUED_PIECES:
                 draw_pieces(work, material.instance, pieces, piece_length)

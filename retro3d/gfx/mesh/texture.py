@@ -15,6 +15,7 @@ from retro3d.gfx.texture import mip_chain, resized
 from retro3d.kernels.pointers import Pinned
 
 _CLEAR_BELOW, _OPAQUE_FROM = 16, 240  # alpha
+_SOLID_FROM = 176  # A mipmap's texel with this much alpha is part of a solid shape.
 _MIN_CUT_OUT_TEXELS = 16  # A smaller mipmap could not be partly covered in the right proportion.
 Clamp = bool | tuple[bool, bool]
 
@@ -137,7 +138,13 @@ def _with_alpha_dithered(image: Picture) -> Picture:
     """
     from PIL import Image
 
-    is_opaque = np.asarray(Image.fromarray((image >> 24).astype(np.uint8)).convert("1"))
+    alpha = (image >> 24).astype(np.uint8)
+    # A solid shape survives a threshold, and dithering would fray its edge.
+    is_solid = np.pad(alpha >= _SOLID_FROM, 1)
+    is_solid = is_solid[:-2] | is_solid[1:-1] | is_solid[2:]
+    is_beside_solid = is_solid[:, :-2] | is_solid[:, 1:-1] | is_solid[:, 2:]
+    alpha[is_beside_solid] = np.where(alpha[is_beside_solid] >= 128, 255, 0)
+    is_opaque = np.asarray(Image.fromarray(alpha).convert("1"))
     return np.where(is_opaque, image | 0xFF000000, image & 0xFFFFFF)
 
 

@@ -48,7 +48,7 @@ WORKSPACE = record_type(
     *((name, "u4", LANES) for name in ("first_rows", "heights", "piece_lengths", "covered_rows")),
     # Pieces of spans. `dx` and `dy` go from the anchor to the first pixel, times its depth.
     *((name, "u4", _PIECES) for name in ("piece_pixel", "piece_length", "piece_triangle")),
-    *((name, "f4", _PIECES) for name in ("piece_inv_depth", "piece_last_depth")),
+    *((name, "f4", _PIECES) for name in ("span_inv_depth", "piece_offset", "piece_last_depth")),
     *((name, "f4", _PIECES) for name in ("piece_dx", "piece_dy")),
     ("queued", "u2", _PIECES),  # the pieces that are not empty, in the order to draw them
     # The pieces that pass the depth test, and their fragments.

@@ -83,6 +83,7 @@ class Clipmap:
         shadow_key = sun, focus.finest, focus.stop
         coarsest_stale = focus.stop if shadow_key != self._shadow_key else -1
         self._shadow_key = shadow_key
+        # Level `stop` is not drawn, but the last one that is drawn morphs into it.
         for level in range(focus.finest, focus.stop + 1):
             # Snap to even lines, which the coarser level shares. A level then moves as the camera
             # crosses one of its odd lines. No two levels share those, so the work is spread out.
