@@ -2,13 +2,15 @@
 
 import statistics
 import time
-from unittest.mock import patch
+from types import SimpleNamespace
 
 import numpy as np
 
+from retro3d.gfx.mesh import pipeline
 from retro3d.kernels import threads
 
 SIZES = [(320, 200), (640, 360), (1920, 1080)]
+_ONE_THREAD = SimpleNamespace()
 
 
 def race(*runners, rounds=9):
@@ -23,8 +25,13 @@ def race(*runners, rounds=9):
 
 
 def with_one_thread(runner):
-    with patch.object(threads, "MAX_THREADS", 1):
+    # The rasterizer would rebuild its memory at each change in the number of threads.
+    shared = threads.MAX_THREADS, pipeline._per_thread
+    threads.MAX_THREADS, pipeline._per_thread = 1, _ONE_THREAD
+    try:
         runner()
+    finally:
+        threads.MAX_THREADS, pipeline._per_thread = shared
 
 
 def threads_used(runner):

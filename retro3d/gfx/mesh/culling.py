@@ -46,6 +46,7 @@ from retro3d.kernels.simd import (
 MAX_PARTS = 32
 INDEX_MASK = 0xFFFFFFFF  # A sort key has an index in its low half.
 _STRIP_ROWS = 4
+_TINY_AREA = 1000  # pixels in a cluster's box
 _LARGE_AREA = 12_000  # The faces of a cluster that covers more pixels are worth sorting.
 #: Rough costs in nanoseconds: of a face, a pixel of a cluster's box, and a pixel to be cleared.
 _FACE_COST, _PIXEL_COST, _CLEAR_COST = 20.0, 0.6, 0.15
@@ -167,7 +168,9 @@ def _list_clusters(
                 area = signed(entry.right - entry.left) * signed(entry.bottom - entry.top)
                 entry.sort_batch = count + 1 if is_opaque and area > _LARGE_AREA else 0
                 entry.needs_clipping = not (unclipped >> n) & 1
-                draws.order[np.uintp(count)] = (signed(lane(keys, n)) << 32) | count
+                # Tiny clusters hide little, and are read fastest in their order in memory.
+                key = 0 if is_opaque and area < _TINY_AREA else signed(lane(keys, n))
+                draws.order[np.uintp(count)] = (key << 32) | count
                 count += 1
     return count
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.mesh.clipping import outcodes_of
+from retro3d.gfx.mesh.clusters import CLUSTER_VERTICES
 from retro3d.gfx.mesh.commands import FLOAT32, POINT_LIGHT, POSE, UINT32
 from retro3d.gfx.mesh.transform import (
     PIXEL_CENTER,
@@ -18,7 +19,7 @@ from retro3d.gfx.mesh.transform import (
 )
 from retro3d.gfx.mesh.workspace import Cluster
 from retro3d.kernels.jit import helper, signed
-from retro3d.kernels.pointers import array_at
+from retro3d.kernels.pointers import address_of, array_at
 from retro3d.kernels.records import Record
 from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
@@ -28,6 +29,7 @@ from retro3d.kernels.simd import (
     floats,
     gather,
     join_channels,
+    lane,
     load,
     maximum,
     minimum,
@@ -55,7 +57,6 @@ def project_vertices(work: Record, cluster: Cluster) -> None:
     vertices = array_at(cluster.geometry.vertices, 3 * row_length, FLOAT32)
     middle_x = floats(work.width / 2 - PIXEL_CENTER)
     middle_y = floats(work.height / 2 - PIXEL_CENTER)
-    snaps = cluster.draw.snaps
     for n in range(0, cluster.vertex_count, LANES):
         point = load_vectors(vertices, row_length, cluster.first_vertex + n)
         point = transform(cluster.instance.matrix, point)
@@ -64,9 +65,6 @@ def project_vertices(work: Record, cluster: Cluster) -> None:
         inv_depth = 1.0 / point.z
         x = multiply_add(point.x, inv_depth, middle_x)
         y = multiply_add(point.y, inv_depth, middle_y)
-        if snaps:
-            x = round_down(x + 1.0) - PIXEL_CENTER
-            y = round_down(y + 1.0) - PIXEL_CENTER
         store_rows(work.screen, first + n, x, y, inv_depth, inv_depth)
 
         if cluster.needs_clipping:
@@ -74,6 +72,13 @@ def project_vertices(work: Record, cluster: Cluster) -> None:
             store(work.clip_space[1], n, point.y)
             store(work.clip_space[2], n, point.z)
             store(work.outcodes, n, outcodes_of(work, point, cluster.draw.near))
+
+    # Rare steps have loops of their own. Inside another, the compiler would run them regardless.
+    if cluster.draw.snaps:
+        for n in range(first, first + cluster.vertex_count):
+            for axis in range(2):
+                snapped = round_down(floats(work.screen[n, axis]) + 1.0) - PIXEL_CENTER
+                work.screen[n, axis] = lane(snapped, 0)
 
 
 @helper
@@ -91,6 +96,19 @@ def _normal_scale(scale: Vector) -> Vector:
     largest = max(abs(x), abs(y), abs(z))
     largest = -largest if (scale.x < 0) ^ (scale.y < 0) ^ (scale.z < 0) else largest
     return Vector(x / largest, y / largest, z / largest)
+
+
+@helper
+def _stretch_normals(
+    work: Record, normals: Array1D[np.float32], row_length: int, count: int, scale: Vector
+) -> None:
+    """Write to `work.normals` the unit normals of a mesh that is scaled unevenly."""
+    normal_scale = _normal_scale(scale)
+    for n in range(0, count, LANES):
+        normal = _times(load_vectors(normals, row_length, n), normal_scale)
+        inv_length = 1.0 / square_root(dot(normal, normal))
+        for axis in range(3):
+            store(work.normals[axis], n, normal[axis] * inv_length)
 
 
 @helper
@@ -157,24 +175,27 @@ def light_cluster(work: Record, cluster: Cluster) -> None:
     else:
         first, count = cluster.first_face, cluster.face_count
         row_length, colors_address = signed(geometry.face_count), geometry.colors
-    normals = array_at(geometry.normals, 3 * row_length, FLOAT32)
+    normals = array_at(geometry.normals, 3 * row_length, FLOAT32)[first:]
     colors = array_at(colors_address, row_length, UINT32)
-    normal_scale = _normal_scale(scale)
-    is_stretched = not (scale.x == scale.y == scale.z)
+    sign = -1.0 if scale.x < 0 else 1.0
+    if not (scale.x == scale.y == scale.z):
+        _stretch_normals(work, normals, row_length, count, scale)
+        normals = array_at(address_of(work.normals), 3 * CLUSTER_VERTICES, FLOAT32)
+        row_length, sign = CLUSTER_VERTICES, 1.0
+
     for side in range(1 + int(geometry.is_two_sided)):
+        signs = Vector(sign, sign, sign)
+        side_sun = _times(sun, signs)
         for n in range(0, count, LANES):
-            normal = _times(load_vectors(normals, row_length, first + n), normal_scale)
-            if is_stretched:
-                inv_length = 1.0 / square_root(dot(normal, normal))
-                normal = _times(normal, Vector(inv_length, inv_length, inv_length))
+            normal = load_vectors(normals, row_length, n)
 
             # Add up the ambient light, the sun by Lambert's law, and the point lights.
             light = _Light(
                 floats(draw.ambient[0]), floats(draw.ambient[1]), floats(draw.ambient[2])
             )
-            light = _add_light(light, draw.sun_color, maximum(dot(normal, sun), 0.0))
+            light = _add_light(light, draw.sun_color, maximum(dot(normal, side_sun), 0.0))
             if len(point_lights):
-                point = _times(_surface_points(cluster, n), scale)
+                point, normal = _times(_surface_points(cluster, n), scale), _times(normal, signs)
                 for k in range(len(point_lights)):
                     strength = _point_light_strength(work.point_lights[k], point, normal)
                     light = _add_light(light, point_lights[k].color, strength)
@@ -184,4 +205,4 @@ def light_cluster(work: Record, cluster: Cluster) -> None:
             green = _lit_channel(color >> 8, light.green)
             blue = _lit_channel(color, light.blue)
             store(work.lit_colors[side], n, join_channels(red, green, blue) | (color & 0xFF000000))
-        normal_scale = _times(normal_scale, Vector(-1.0, -1.0, -1.0))  # for the back
+        sign = -sign  # The back's normals point the other way.

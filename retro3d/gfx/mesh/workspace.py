@@ -59,6 +59,7 @@ WORKSPACE = record_type(
     *((name, "u2", _FRAGMENTS) for name in ("fragment_us", "fragment_vs")),
     # One cluster.
     ("clip_space", "f4", (3, CLUSTER_VERTICES)),
+    ("normals", "f4", (3, CLUSTER_VERTICES)),
     ("outcodes", "u4", CLUSTER_VERTICES),
     ("lit_colors", "u4", (2, CLUSTER_VERTICES)),  # for the front and the back
     ("areas", "f4", CLUSTER_FACES),
