@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import retro3d as r
 from retro3d.bundled import MAPS
 from retro3d.gfx.raycast import depth, per_pixel
+from retro3d.kernels.threads import parallel_for
 from tests.support import ROOT
 
 ROOM = ["#######", "#..#..#", "#*.D.~#", "#..#..#", "#######"]
@@ -390,3 +391,25 @@ def test_too_many_lights_are_refused_rather_than_dropped():
 def test_cell_at_rounds_down_and_ignores_height():
     assert flat().cell_at((3.9, 7, 2)) == (3, 2)
     assert flat().cell_at((-0.1, 0.5, 0.1)) == (-1, 0)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_probing_every_eighth_pixel_gives_what_tracing_each_one_does(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    grid = flat(
+        random_rows(rng),
+        **({"sky": r.Texture(np.full((8, 8, 3), 99, np.uint8))} if seed % 2 else {}),
+    )
+    position = np.add((3, 0, 3), rng.uniform(0.05, 0.95, 3))
+    camera = camera_at(position, rng.uniform(0, 360), rng.uniform(-30, 30), rng.uniform(-90, 90))
+    probed = drawn(grid, camera, (203, 120))
+    view = per_pixel._View
+    monkeypatch.setattr(
+        per_pixel,
+        "parallel_for",
+        lambda job, *given, **options: parallel_for(
+            job, *given[:-1], view(*given[-1][:-1], False), **options
+        ),
+    )
+    traced = drawn(grid, camera, (203, 120))
+    assert np.allclose(probed.depth, traced.depth, rtol=1e-4)

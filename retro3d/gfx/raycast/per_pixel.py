@@ -4,7 +4,7 @@ The rest of this package casts one ray for each column. That needs upright walls
 screen, which holds only for a level camera. This file makes no such assumption, and shades by the
 same rules, so the image does not jump when the camera starts to tilt.
 
-Here y is up, and a map's rows run along z. Eight adjacent pixels are traced at once.
+Here y is up, and a map's rows run along z. Eight rays are traced at once.
 """
 
 import math
@@ -60,6 +60,7 @@ from retro3d.kernels.simd import (
     floats,
     gather,
     ints,
+    lane,
     maximum,
     minimum,
     multiply_colors,
@@ -87,6 +88,7 @@ class _View(NamedTuple):
     ddx: Vector
     ddy: Vector
     pixel_size: float  # at depth 1
+    is_among_walls: bool  # whether it is inside the map, between floor and ceiling
 
 
 class _Scene(NamedTuple):
@@ -112,7 +114,14 @@ class _Hits(NamedTuple):
 
     depth: Lanes
     face: Lanes
-    cell: Lanes  # the index of a wall's or a door's cell
+    cell: Lanes  # the index of the cell in which the ray ends
+
+
+class _Probes(NamedTuple):
+    """_Probes holds what eight rays meet that are eight pixels apart."""
+
+    hits: _Hits  # with the distance to each face's plane in place of its depth
+    ends: Lanes  # a number that is equal for rays that end alike
 
 
 def draw_per_pixel(
@@ -122,7 +131,10 @@ def draw_per_pixel(
     x, y, z = position
     raycaster.light_around(x, z, MAX_DISTANCE)
     rays = view_rays(frame, camera)
-    view = _View(math.floor(x), math.floor(z), Vector(x % 1, y, z % 1), *rays, rays.ddx.length())
+    rows, columns = raycaster.cells.shapes.shape
+    is_among_walls = RING < x < columns - RING and 0 < y < 1 and RING < z < rows - RING
+    origin = Vector(x % 1, y, z % 1)
+    view = _View(math.floor(x), math.floor(z), origin, *rays, rays.ddx.length(), is_among_walls)
     sky = raycaster.materials.sky or Panorama(0, 1, 1, 1)
     faces, tables = raycaster.cast_tables.faces, raycaster.paint_tables
     scene = _Scene(raycaster.cells, faces, tables, sky, repeats(sky))
@@ -141,11 +153,19 @@ def _draw(
     stop_row: int,
 ) -> None:
     width = pixels.shape[1]
+    probes = _Probes(_Hits(floats(0), ints(0), ints(0)), ints(0))
     for y in range(first_row, stop_row):
         for x in range(0, width, LANES):
-            # Find the nearest wall, or failing that the floor or the ceiling.
+            # Trace one ray for every eight pixels first. Two that agree settle all those between.
+            n = x // LANES % (LANES - 1)
+            if n == 0:
+                probes = _probe(scene.cells, view, x, y)
             rays = _rays_through(view, floats(ramp() + x), y)
-            hits = _add_planes(_traverse(scene.cells, view, rays), view, rays, scene.tables)
+            if lane(probes.ends, n) == lane(probes.ends, n + 1):
+                hits = _hits_beside(probes, n, rays)
+            else:
+                hits, _ = _traverse(scene.cells, view, rays)
+            hits = _add_planes(hits, view, rays, scene.tables)
             # Shade what was hit, and show the sky elsewhere.
             is_hit = hits.face != _NOTHING
             colors = ints(0)
@@ -155,6 +175,35 @@ def _draw(
                 colors = where(is_hit, colors, _sample_sky(scene, rays))
             store(pixels, y * width + x, colors, width - x)
             store(inv_depth, y * width + x, where(is_hit, 1.0 / hits.depth, 0.0), width - x)
+
+
+@helper
+def _probe(cells: Cells, view: _View, x: int, y: int) -> _Probes:
+    """Trace every eighth pixel from x on.
+
+    No cell fits between two rays that end on one face, or in one cell's floor or ceiling. That
+    holds only below the walls' tops and inside the map, so elsewhere no two probes agree.
+    """
+    rays = _rays_through(view, floats(ramp() * LANES + x), y)
+    (depth, face, cell), passed_door = _traverse(cells, view, rays)
+    ends = (cell << 4) | (face << 1) | where((face == _NOTHING) & (rays.y < 0.0), 1, 0)
+    ends = where(passed_door > 0, -1 - ramp(), ends)  # A door seen edge-on does fit between.
+    distance = depth * where(_is_x_face(face), rays.x, rays.z)
+    return _Probes(_Hits(distance, face, cell), ends if view.is_among_walls else ramp())
+
+
+@helper
+def _hits_beside(probes: _Probes, n: int, rays: _Rays) -> _Hits:
+    """Return where rays meet the plane that the nth probe hit."""
+    distance, face, cell = probes.hits
+    faces = ints(lane(face, n))
+    depth = lane(distance, n) / where(_is_x_face(faces), rays.x, rays.z)
+    return _Hits(where(faces == _NOTHING, _MAX_DEPTH, depth), faces, ints(lane(cell, n)))
+
+
+@helper
+def _is_x_face(faces: Lanes) -> Lanes:
+    return (faces == WEST) | (faces == EAST)
 
 
 @helper
@@ -188,8 +237,11 @@ def _cell_index(cells: Cells, view: _View, x: Lanes, z: Lanes) -> Lanes:
 
 
 @helper
-def _traverse(cells: Cells, view: _View, rays: _Rays) -> _Hits:
-    """Return the first wall or door on each ray, by DDA. The ring does not count as a wall."""
+def _traverse(cells: Cells, view: _View, rays: _Rays) -> tuple[_Hits, Lanes]:
+    """Return the first wall or door on each ray, by DDA, and 1 where it passed beside a door.
+
+    The ring does not count as a wall.
+    """
     # Clip the rays to the box that holds all the walls. The camera may be outside it.
     origin = view.origin
     inv_x, inv_z = 1.0 / rays.x, 1.0 / rays.z
@@ -210,10 +262,11 @@ def _traverse(cells: Cells, view: _View, rays: _Rays) -> _Hits:
     step_x, step_z = where(rays.x > 0.0, 1.0, -1.0), where(rays.z > 0.0, 1.0, -1.0)
 
     hits = _Hits(floats(_MAX_DEPTH), ints(_NOTHING), ints(0))
-    is_active = depth < leave
+    is_active, passed_door = depth < leave, ints(0)
     while bits(is_active):
         # Test what is in the cell. A camera inside a block sees out of it.
         cell = _cell_index(cells, view, x, z)
+        hits = _Hits(hits.depth, hits.face, where(is_active, cell, hits.cell))
         shape = gather(cells.shapes, cell)
         is_block = is_active & (shape == BLOCK) & (depth > 0.0)
         hits = _merge(is_block, _Hits(depth, face, cell), hits)
@@ -222,8 +275,9 @@ def _traverse(cells: Cells, view: _View, rays: _Rays) -> _Hits:
             along_x = shape == PANEL_ALONG_X
             to_door, along = _meet_panel(along_x, origin.x - x, origin.z - z, rays)
             is_shut = (along >= _opening(cells, cell)) & (along < 1.0)
-            is_door &= is_shut & (to_door > depth) & (to_door < leave)
-            hits = _merge(is_door, _Hits(to_door, where(along_x, face_z, face_x), cell), hits)
+            is_hit = is_door & is_shut & (to_door > depth) & (to_door < leave)
+            passed_door |= where(is_hit, 0, where(is_door, 1, 0))
+            hits = _merge(is_hit, _Hits(to_door, where(along_x, face_z, face_x), cell), hits)
 
         # Cross the nearer grid line into the next cell.
         next_x = (x + maximum(step_x, 0.0) - origin.x) * inv_x
@@ -233,7 +287,7 @@ def _traverse(cells: Cells, view: _View, rays: _Rays) -> _Hits:
         face = where(crosses_x, face_x, face_z)
         depth = maximum(minimum(next_x, next_z), _MIN_DEPTH)
         is_active &= (hits.face == _NOTHING) & (depth < leave)
-    return hits
+    return hits, passed_door
 
 
 @helper
@@ -271,7 +325,7 @@ def _shade(scene: _Scene, view: _View, rays: _Rays, hits: _Hits) -> Lanes:
     """Return the lit color of each hit."""
     cells, tables, origin = scene.cells, scene.tables, view.origin
     x, z = rays.x * hits.depth + origin.x, rays.z * hits.depth + origin.z
-    is_upright, is_x_face = hits.face < _CAP, (hits.face == WEST) | (hits.face == EAST)
+    is_upright, is_x_face = hits.face < _CAP, _is_x_face(hits.face)
 
     # Map the floor and the ceiling. A grazing pixel covers much more of them ahead than sideways.
     texture = where(hits.face == _FLOOR, tables.floor, tables.ceiling)
