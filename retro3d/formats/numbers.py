@@ -73,14 +73,20 @@ class Rows(NamedTuple):
 
 def count_words(text: bytes) -> NDArray[np.intp]:
     """Return the number of words on each line. Every line must end in a line feed."""
-    characters = np.frombuffer(text, np.uint8)
-    is_word = characters > ord(" ")
-    # Mark each line's end and each word's start, and count the marks between the ends.
-    is_marked = characters == ord("\n")
-    is_marked[:1] |= is_word[:1]
-    is_marked[1:] |= is_word[1:] > is_word[:-1]
-    ends = np.flatnonzero(characters[np.flatnonzero(is_marked)] == ord("\n"))
-    return np.diff(ends, prepend=-1) - 1
+    counts, start = [np.zeros(0, np.intp)], 0
+    while start < len(text):
+        # Take some whole lines at a time, so that the arrays stay in the cache.
+        stop = text.find(b"\n", start + 2**17) + 1 or len(text)
+        characters = np.frombuffer(text, np.uint8, stop - start, start)
+        is_word = characters > ord(" ")
+        # Mark each line's end and each word's start, and count the marks between the ends.
+        is_marked = characters == ord("\n")
+        is_marked[:1] |= is_word[:1]
+        is_marked[1:] |= is_word[1:] > is_word[:-1]
+        ends = np.flatnonzero(characters.take(np.flatnonzero(is_marked)) == ord("\n"))
+        counts.append(np.diff(ends, prepend=-1) - 1)
+        start = stop
+    return np.concatenate(counts)
 
 
 def parse_rows(text: bytes, lines: Iterable[int] = (), dtype: type = float) -> Rows:

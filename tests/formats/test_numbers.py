@@ -9,6 +9,7 @@ from retro3d import FileError
 from retro3d.formats.elevation.reader import read_elevation
 from retro3d.formats.models.parts import DEFAULT_COLOR
 from retro3d.formats.models.reader import read_model
+from retro3d.formats.numbers import count_words
 from retro3d.formats.radar import read_script
 from tests.formats.test_model_exports import RGB, ply
 from tests.formats.test_models import PAINTED, RED, SQUARE, obj
@@ -138,3 +139,9 @@ def test_a_grids_latitude_is_that_of_its_middle(place, latitude):
     elevation = read_elevation(written("a.asc", text))
     assert elevation.latitude == latitude
     assert elevation.spacing.east == pytest.approx(111_400 * np.cos(np.radians(latitude)), rel=0.01)
+
+
+def test_words_are_counted_on_every_line_of_a_long_text():
+    sizes = np.random.default_rng(1).integers(0, 9, 40_000)
+    text = b"".join(b" " * (size % 2) + b" ".join([b"1.5"] * size) + b"\n" for size in sizes)
+    assert np.array_equal(count_words(text), sizes)

@@ -21,7 +21,7 @@ from retro3d.formats.numbers import Rows, count_words, normalize_nans, parse_row
 from retro3d.formats.source import read_bytes
 
 _VERTEX_KEYWORDS = "v", "vt", "vn"  # These are in the order of a corner's indices.
-_PLAIN_WHITESPACE = bytes.maketrans(b"\t\v\f\r", b"   \n")
+_PLAIN_WHITESPACE = {b"\t": b" ", b"\v": b" ", b"\f": b" ", b"\r": b"\n"}
 _CORNER_TO_ROW = bytes.maketrans(b" /", b"\n ")
 _CONTINUED_LINES = re.compile(rb"(?m)^(?!#)(?:.*\\\n)+.*")
 _NOT_A_CORNER = re.compile(rb"(?<!\S)(?![-+]?\d+(?:/(?:[-+]?\d+)?)*(?!\S))\S+")
@@ -126,7 +126,8 @@ def _plain_text(data: bytes) -> bytes:
         data = data.removeprefix(codecs.BOM_UTF8).replace("\N{NO-BREAK SPACE}".encode(), b" ")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
-    data = data.translate(_PLAIN_WHITESPACE)
+    for whitespace, plain in _PLAIN_WHITESPACE.items():
+        data = data.replace(whitespace, plain)
     if b"\\" in data and b"\\\n" in data:  # Searching for one byte is much quicker than for two.
         # Blank lines follow the joined line, so that later lines keep their numbers.
         data = _CONTINUED_LINES.sub(
@@ -147,10 +148,12 @@ def _parse_faces(
     check_size(int((sizes - 2).sum()))
     try:
         characters = np.frombuffer(text, np.uint8)
-        if ((characters[:-1] == ord(" ")) & (characters[1:] == ord("/"))).any():
+        before_slashes = characters[:-1] * (characters[1:] == ord("/"))
+        if (before_slashes == ord(" ")).any():
             raise ValueError("a corner has no vertex")
         # Each corner, such as 7/8/9 or 7//9, becomes a row of its own.
-        rows = parse_rows(text.replace(b"//", b"/0/").translate(_CORNER_TO_ROW), dtype=np.intp)
+        filled = text.replace(b"//", b"/0/") if (before_slashes == ord("/")).any() else text
+        rows = parse_rows(filled.translate(_CORNER_TO_ROW), dtype=np.intp)
     except ValueError:
         if not (word := _NOT_A_CORNER.search(text)):
             raise
