@@ -413,3 +413,8 @@ def test_probing_every_eighth_pixel_gives_what_tracing_each_one_does(seed, monke
     )
     traced = drawn(grid, camera, (203, 120))
     assert np.allclose(probed.depth, traced.depth, rtol=1e-4)
+
+
+def test_a_map_that_begins_beside_its_quotes_is_refused():
+    with pytest.raises(ValueError, match="begin it on a new line"):
+        r.Grid("###\n        #.#\n        ###\n        ")

@@ -244,6 +244,9 @@ def _code_points(rows: str | Sequence[str]) -> Picture:
         if len(lines := rows.removeprefix("\ufeff").splitlines()) == 1:
             raise ValueError(f"rows must be a list, or a map's several lines, not {rows!r:.60}")
         rows = textwrap.dedent("\n".join(lines)).strip("\n").splitlines()
+        below = [row for row in rows[1:] if row.strip()]
+        if lines and lines[0].strip() and below and all(row.startswith("    ") for row in below):
+            raise ValueError("rows are indented except for the first; begin it on a new line")
     # The lines of a file end in newlines, and the first may begin with a byte order mark.
     lines = [row.removeprefix("\ufeff").rstrip("\r\n") for row in rows]
     height = check_int("rows' count", len(lines), 1, limits.MAP_SIDE)
