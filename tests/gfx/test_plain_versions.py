@@ -2,7 +2,6 @@
 
 import re
 
-import numba
 import numpy as np
 import pytest
 
@@ -12,12 +11,16 @@ from retro3d.geometry.vector import Vector
 from retro3d.gfx.post.crt import draw_crt
 from retro3d.gfx.post.resample import upscale
 from retro3d.gfx.sky import SHADES, Sky, shade_sky
+from retro3d.kernels import jit
+from retro3d.kernels.threads import parallel_for
+from tests.kernels.no_cache import NoCache
 from tests.support import ROOT
 
 
 @pytest.fixture
-def plain():
-    names = {}
+def plain(monkeypatch):
+    monkeypatch.setattr(jit, "KernelCache", NoCache)
+    names = {"__name__": "manual"}
     for page in "kernels", "sprites", "post-processing":
         text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
         exec("".join(re.findall(r"^```python\n(.*?)^```$", text, re.M | re.S)), names)
@@ -32,9 +35,9 @@ def noise(width, height):
 
 def test_lanes(plain):
     first, second = noise(7, 3).pixels, noise(7, 3).pixels
-    nearness = np.random.default_rng(2).random((3, 7), np.float32) / 5
-    plain["darken_plainly"](first, nearness)
-    numba.njit(plain["darken"])(second, nearness, 0, 21)
+    inv_depth = np.random.default_rng(2).random((3, 7), np.float32) / 5
+    plain["darken_plainly"](first, inv_depth)
+    parallel_for(plain["darken"], 21, 0, second, inv_depth)
     assert np.array_equal(first, second)
 
 
@@ -46,11 +49,11 @@ def test_sprites(plain):
     assert np.abs(frame.to_rgb() - rgb).max() <= 2
 
 
-@pytest.mark.parametrize("nearness", [0, 0.02, 0.5])
-def test_fog(plain, nearness):
+@pytest.mark.parametrize("inv_depth", [0, 0.02, 0.5])
+def test_fog(plain, inv_depth):
     frame, levels = noise(1, 1), np.arange(SHADES, dtype=np.uint32) // 4
-    frame.depth[:] = nearness
-    expected = plain["fogged"](frame.to_rgb()[0, 0], nearness, (0, 0, -1), levels, 80)
+    frame.depth[:] = inv_depth
+    expected = plain["fogged"](frame.to_rgb()[0, 0], inv_depth, (0, 0, -1), levels, 80)
     shade_sky(frame, Camera(), Sky(levels * 0x010101, Vector(0.0, 1.0, 0.0), -1, 0), 80)
     assert np.abs(frame.to_rgb()[0, 0] - expected).max() <= 3
 

@@ -32,8 +32,8 @@ def _land(coat: Coat) -> None:
     ripples = shore**2 * 0.7 + 0.15 * coat.noise((0.6, 1, 0.15))
     coat.ramp(ripples, 0x2070C0, 0x40A8E0, 0xB0F0F8, where=(y > -0.4) & (shore < 0.95))
     for at_x, at_z, radius in (*_TOWER, 1.75), (*_COTTAGE, 1.9), *_TREES:
-        nearness = np.clip(1.3 * radius - np.hypot(x - at_x, z - at_z), 0, 0.8)
-        coat.shade(1 - 0.5 * nearness, is_top)
+        closeness = np.clip(1.3 * radius - np.hypot(x - at_x, z - at_z), 0, 0.8)
+        coat.shade(1 - 0.5 * closeness, is_top)
     coat.speckle(0.05)
 
 
