@@ -111,7 +111,8 @@ def posed_puppet():
     with tempfile.TemporaryDirectory() as folder:
         model = retro3d.Model.load(puppet(Path(folder, "puppet.gltf")))
     posed = model.pose("Wave", 0.6, blend=("Lean", 1.5, 0.4))
-    retro3d.draw_model(frame, posed, retro3d.Camera(60, (0, 1.4, 5)))
+    lamp = retro3d.Light(points=[retro3d.PointLight((1, 2, 2), 0xFFC080)])
+    retro3d.draw_model(frame, posed, retro3d.Camera(60, (0, 1.4, 5)), scale=(1, 1.1, 1), light=lamp)
     return frame
 
 
