@@ -227,11 +227,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def threads_for(microseconds: float) -> int:
-    """Return how many threads would share a job of this cost."""
-    return max(min(int(microseconds / SMALLEST_PART), MAX_THREADS), 1)
-
-
 class Task:
     """A Task is a job with its arguments, whose types are checked once however often it runs."""
 

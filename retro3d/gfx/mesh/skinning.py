@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from retro3d.formats.models.skeleton import Binding
 from retro3d.geometry.vector import ORIGIN, Vector
-from retro3d.geometry.vector_helpers import dot
+from retro3d.geometry.vector_helpers import cross, dot, scaled
 from retro3d.gfx.mesh.clusters import CLUSTER, GEOMETRY, Geometry, _bound_axis, bound_clusters
 from retro3d.gfx.mesh.transform import load_vectors
 from retro3d.kernels.jit import helper, kernel, signed
@@ -111,16 +111,6 @@ def _add_scaled(total: Vector, vector: Vector, factor: Lanes) -> Vector:
 
 
 @helper
-def _scaled(vector: Vector, factor: Lanes) -> Vector:
-    return Vector(vector.x * factor, vector.y * factor, vector.z * factor)
-
-
-@helper
-def _cross(a: Vector, b: Vector) -> Vector:
-    return Vector(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
-
-
-@helper
 def _column(matrix: Array2D[np.float32], n: int) -> Vector:
     return Vector(matrix[0, n], matrix[1, n], matrix[2, n])
 
@@ -161,8 +151,8 @@ def _skin_block(
     if skin.header[0].has_vertex_normals:
         # Multiply by the cofactor matrix, which keeps normals perpendicular under any scale.
         given = _morphed(skin, block, 3 * LANES, properties)
-        normal = _cross(z_axis, _add_scaled(_scaled(x_axis, given.y), y_axis, 0.0 - given.x))
-        normal = _add_scaled(normal, _cross(x_axis, y_axis), given.z)
+        normal = cross(z_axis, _add_scaled(scaled(x_axis, given.y), y_axis, 0.0 - given.x))
+        normal = _add_scaled(normal, cross(x_axis, y_axis), given.z)
         _store_scaled(out.normals, block * LANES, normal, 1.0 / square_root(dot(normal, normal)))
 
 
@@ -190,7 +180,7 @@ def _write_face_normals(faces: Array2D[np.uint32], out: Deformed) -> None:
         a = _corner(out.vertices, load(faces[0], face))
         b = _corner(out.vertices, load(faces[1], face))
         c = _corner(out.vertices, load(faces[2], face))
-        normal = _cross(_add_scaled(b, a, floats(-1)), _add_scaled(c, a, floats(-1)))
+        normal = cross(_add_scaled(b, a, floats(-1)), _add_scaled(c, a, floats(-1)))
         _store_scaled(out.normals, face, normal, 1.0 / square_root(dot(normal, normal)))
 
 
