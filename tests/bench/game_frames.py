@@ -8,7 +8,7 @@ import numpy as np
 import retro3d
 from retro3d import Quaternion
 from tests.bench import triangle_peer
-from tests.bench.triangle_peer import _bricks, _grid
+from tests.bench.triangle_peer import _bricks, _grid, panda_buffer
 
 NEAR, FAR = 0.1, 200.0
 HERE, STRAIGHT = (0.0, 0.0, 0.0), Quaternion.about((0, 1, 0), 0)
@@ -238,22 +238,7 @@ def panda(work, width, height):
     """Returns draw(view number), and picture(). Only things that move are placed anew."""
     import panda3d.core as p
 
-    p.load_prc_file_data("", "notify-level error\ntd-perspective-textures true")
-    pipe = p.GraphicsPipeSelection.get_global_ptr().make_pipe(
-        "TinyOffscreenGraphicsPipe", "p3tinydisplay"
-    )
-    engine, wanted = p.GraphicsEngine.get_global_ptr(), p.FrameBufferProperties()
-    engine.remove_all_windows()
-    wanted.rgb_color, wanted.depth_bits = True, 16
-    buffer = engine.make_output(
-        pipe,
-        "race",
-        0,
-        wanted,
-        p.WindowProperties.size(width, height),
-        p.GraphicsPipe.BF_refuse_window,
-    )
-    buffer.set_clear_color((0, 0, 0, 1))
+    engine, pipe, buffer = panda_buffer(width, height)
 
     is_lit, are_still = work.shapes[0].grays is None, len(work.shapes) > 3
     layout, root, geoms = p.GeomVertexArrayFormat(), p.NodePath("root"), []

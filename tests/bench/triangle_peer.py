@@ -115,15 +115,15 @@ def room(seed=0):
     )
 
 
-def panda(scene, width, height):
-    """Returns draw(view number), which clears and draws, and picture(), which gives the pixels."""
+def panda_buffer(width, height):
+    """Return Panda3D's engine, its software pipe and a black buffer. Keep the pipe alive."""
     import panda3d.core as p
 
     p.load_prc_file_data("", "notify-level error\ntd-perspective-textures true")
     pipe = p.GraphicsPipeSelection.get_global_ptr().make_pipe(
         "TinyOffscreenGraphicsPipe", "p3tinydisplay"
     )
-    engine, wanted, shot = p.GraphicsEngine.get_global_ptr(), p.FrameBufferProperties(), p.Texture()
+    engine, wanted = p.GraphicsEngine.get_global_ptr(), p.FrameBufferProperties()
     engine.remove_all_windows()
     wanted.rgb_color, wanted.depth_bits = True, 16
     buffer = engine.make_output(
@@ -135,6 +135,15 @@ def panda(scene, width, height):
         p.GraphicsPipe.BF_refuse_window,
     )
     buffer.set_clear_color((0, 0, 0, 1))
+    return engine, pipe, buffer
+
+
+def panda(scene, width, height):
+    """Returns draw(view number), which clears and draws, and picture(), which gives the pixels."""
+    import panda3d.core as p
+
+    engine, pipe, buffer = panda_buffer(width, height)
+    shot = p.Texture()
     buffer.add_render_texture(shot, p.GraphicsOutput.RTM_copy_ram)
 
     layout, is_flat = p.GeomVertexArrayFormat(), scene.texture is None
