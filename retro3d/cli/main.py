@@ -16,7 +16,8 @@ from retro3d.app import background
 from retro3d.bundled import MAPS
 from retro3d.cli import options
 from retro3d.cli.compare import bench, compare_command
-from retro3d.cli.grader import diff, test_program
+from retro3d.cli.diff import diff
+from retro3d.cli.grader import test_program
 from retro3d.cli.maps import check, generate
 from retro3d.cli.request import chosen_mode
 from retro3d.cli.scene_command import scene_command
