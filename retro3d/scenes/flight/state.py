@@ -69,6 +69,22 @@ class FlightState:
         return self.position.y
 
     @property
+    def latitude(self) -> float | None:
+        """The latitude is in degrees north, or None over land that is no real place."""
+        origin, (x, _, z) = self.land.origin, self.position
+        return float(origin.coordinates(x, z)[0]) if origin else None
+
+    @property
+    def longitude(self) -> float | None:
+        """The longitude is in degrees east, or None over land that is no real place."""
+        origin, (x, _, z) = self.land.origin, self.position
+        return float(origin.coordinates(x, z)[1]) if origin else None
+
+    def locate(self, latitude: float, longitude: float) -> tuple[float, float]:
+        """Return the x and z of a point of the Earth: meters east and south of the origin."""
+        return self.terrain.locate(latitude, longitude)
+
+    @property
     def heading(self) -> float:
         """The heading is in degrees clockwise from north."""
         return self.aircraft.heading

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from retro3d.geometry.geography import Origin
 from retro3d.geometry.noise import hash_2d, noise_octaves
 from retro3d.gfx.texture import mip_chain
 
@@ -62,6 +63,7 @@ class Land(ABC):
     lowland = 0.0  # the height of the valleys' floors
     tree_line: float
     snow_line: float
+    origin: Origin | None = None  # where on Earth it is, if it is a real place
     colormap: Colormap | None = None
     clearings: tuple[Clearing, ...] = ()
     half_size = (math.inf, math.inf)  # how far east and south of the origin a heightmap extends

@@ -108,6 +108,14 @@ class Terrain(Solid):
         x, z = open_spot(self._land)
         return Vector(x, self.height(x, z), z)
 
+    def locate(self, latitude: float, longitude: float) -> tuple[float, float]:
+        """Return the x and z of a point of the Earth: meters east and south of the origin."""
+        if self._land.origin is None:
+            raise ValueError("this land is no real place; give a place, or a georeferenced file")
+        latitude = check_range("latitude", latitude, -90, 90)
+        x, z = self._land.origin.locate(latitude, check_range("longitude", longitude, -360, 360))
+        return float(x), float(z)
+
     @overload
     def height(self, x: float, z: float) -> float: ...
     @overload
