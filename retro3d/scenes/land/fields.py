@@ -59,7 +59,8 @@ class Land(ABC):
     top: float  # no point is higher
     cruise: float  # flying north from the origin at this altitude never hits the ground
     cell = CELL  # meters between points
-    sea_level = 0.0  # water covers whatever is lower
+    sea_level = 0.0  # water covers whatever is lower, unless `sample` says otherwise
+    revision = 0  # this goes up whenever better heights have arrived
     lowland = 0.0  # the height of the valleys' floors
     tree_line: float
     snow_line: float
@@ -71,6 +72,21 @@ class Land(ABC):
     @abstractmethod
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
         """Return the heights at points, without the features that would alias in 2**level cells."""
+
+    def sample(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+        """Return two rows: the heights at points, and the level of the water there.
+
+        A point is wet if its height is below that level.
+        """
+        return np.array([self.heights(points, level), np.full(points.shape[1], self.sea_level)])
+
+    def water_levels(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+        return np.asarray(self.sample(points, level)[1])
+
+    @property
+    def preview(self) -> "Land":
+        """This is the land as it is known so far. Unlike the land, it never waits for heights."""
+        return self
 
     def heights_near(
         self, xs: NDArray[np.float64], zs: NDArray[np.float64], detail: float = 0.0
