@@ -102,6 +102,12 @@ def _print(report: "Report") -> None:
     metavar="N",
     help="Add this many enemies, with ammunition and health.",
 )
+@click.option(
+    "--textures",
+    type=click.Choice(["xpm", "png", "xpm42"], case_sensitive=False),
+    default="xpm",
+    help="xpm for MiniLibX, which is the default; png or xpm42 for MLX42.",
+)
 @click.option("--force", is_flag=True, help="Replace files that exist.")
 def generate(
     path: str,
@@ -111,6 +117,7 @@ def generate(
     lettered: bool,
     lights: bool,
     enemies: int,
+    textures: str,
     force: bool,
 ) -> None:
     """Write a solvable maze and its textures."""
@@ -121,10 +128,11 @@ def generate(
     if (lettered or strict) and (lights or enemies):
         raise click.UsageError("--lights and --enemies don't go with --strict or --lettered.")
     size = size or (21, 21)
+    ending = f".{textures}"
     with options.as_usage_error(), protecting_inputs():
         if lettered:
-            paths = write_lettered_room(Path(path), force)
+            paths = write_lettered_room(Path(path), force, ending)
         else:
-            paths = write_maze(Path(path), size, seed or 0, strict, force, lights, enemies)
+            paths = write_maze(Path(path), size, seed or 0, strict, force, lights, enemies, ending)
     for written in paths:
         click.echo(printable(str(written)))

@@ -15,7 +15,7 @@ from retro3d.errors import FileError
 from retro3d.formats.output import remove_unfinished
 from retro3d.sdl.x11 import on_lost_display
 
-_SIGNAL_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+_SIGNAL_NAMES = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGBREAK")
 _SIGNALS = [getattr(signal, name) for name in _SIGNAL_NAMES if hasattr(signal, name)]
 _CAPTURE_TIMEOUT = 20  # seconds
 

@@ -45,14 +45,28 @@ def decode_xpm42(data: bytes, check_size: SizeCheck) -> NDArray[np.uint32]:
 
 def encode_xpm(pixels: NDArray[np.uint32]) -> bytes:
     """Encode up to 4096 colors in the basic form of XPM that MiniLibX reads."""
+    header, colors, rows = _index_colors(pixels)
+    strings = [header]
+    for key, color in colors.items():
+        strings.append(f"{key} c #{color & 0xFFFFFF:06X}" if color else f"{key} c None")
+    body = ",\n".join(f'"{text}"' for text in strings + rows)
+    return f"/* XPM */\nstatic char *texture[] = {{\n{body}\n}};\n".encode()
+
+
+def encode_xpm42(pixels: NDArray[np.uint32]) -> bytes:
+    """Encode up to 4096 colors as MLX42 reads them, which is as RRGGBBAA."""
+    header, colors, rows = _index_colors(pixels)
+    table = [f"{key} #{color & 0xFFFFFF:06X}{color >> 24:02X}" for key, color in colors.items()]
+    return "\n".join(["!XPM42", f"{header} c", *table, *rows, ""]).encode()
+
+
+def _index_colors(pixels: NDArray[np.uint32]) -> tuple[str, dict[str, int], list[str]]:
+    """Return an XPM's header, the color of each key, and the rows of keys."""
     colors, indices = np.unique(np.where(pixels >= 2**31, pixels, 0), return_inverse=True)
     keys = [_KEY_CHARS[n // 64] + _KEY_CHARS[n % 64] for n in range(len(colors))]
-    strings = [f"{pixels.shape[1]} {pixels.shape[0]} {len(colors)} 2"]
-    for key, color in zip(keys, colors, strict=True):
-        strings.append(f"{key} c #{color & 0xFFFFFF:06X}" if color else f"{key} c None")
-    strings += ["".join(keys[n] for n in row) for row in indices.reshape(pixels.shape)]
-    body = ",\n".join(f'"{text}"' for text in strings)
-    return f"/* XPM */\nstatic char *texture[] = {{\n{body}\n}};\n".encode()
+    rows = ["".join(keys[n] for n in row) for row in indices.reshape(pixels.shape)]
+    header = f"{pixels.shape[1]} {pixels.shape[0]} {len(colors)} 2"
+    return header, dict(zip(keys, map(int, colors), strict=True)), rows
 
 
 def _decode(

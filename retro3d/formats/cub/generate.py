@@ -1,5 +1,6 @@
 """Generated maps: seeded mazes, and a lettered room for testing a cub3D."""
 
+import io
 import os
 import random
 import re
@@ -7,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from retro3d.bundled import MAPS
 from retro3d.errors import FileError, printable
 from retro3d.formats.cub.model import FACES
 from retro3d.formats.image import Picture, read_image
 from retro3d.formats.output import atomic_write, check_writable
-from retro3d.formats.xpm import FULL_ALPHA, encode_xpm
+from retro3d.formats.xpm import FULL_ALPHA, encode_xpm, encode_xpm42
 
 _WALL, _FLOOR = b"10"
 _FACE_TEXTURES = {"NO": "stone", "SO": "stone-moss", "WE": "brick", "EA": "brick-ivy"}
@@ -38,6 +40,7 @@ def write_maze(
     force: bool,
     lights: bool = False,
     enemies: int = 0,
+    ending: str = ".xpm",
 ) -> list[Path]:
     """Write a maze and its textures, and return their paths.
 
@@ -56,33 +59,55 @@ def write_maze(
         images[_LAMP] = np.hsplit(lamp, _LAMP_FRAMES)[0]
         lines += _LIGHT_LINES
     lines += ["", *(row.tobytes().decode() for row in cells)]
-    return _write_map(path, images, "\n".join([*lines, ""]), force)
+    return _write_map(path, images, "\n".join([*lines, ""]), force, ending)
 
 
-def write_lettered_room(path: Path, force: bool) -> list[Path]:
+def write_lettered_room(path: Path, force: bool, ending: str = ".xpm") -> list[Path]:
     """Write the lettered room and its textures, and return their paths."""
-    return _write_map(path, {word: lettered_face(word) for word in FACES}, LETTERED_ROOM, force)
+    images = {word: lettered_face(word) for word in FACES}
+    return _write_map(path, images, LETTERED_ROOM, force, ending)
 
 
-def _write_map(path: Path, images: dict[str, Picture], rest: str, force: bool) -> list[Path]:
+def encode_texture(image: Picture, ending: str) -> bytes:
+    """Return the contents of a .xpm file for MiniLibX, or of a .png or .xpm42 file for MLX42."""
+    if ending != ".png":
+        return encode_xpm(image) if ending == ".xpm" else encode_xpm42(image)
+    file = io.BytesIO()
+    pixels = image.astype("<u4").tobytes()
+    Image.frombytes("RGBA", image.shape[::-1], pixels, "raw", "BGRA").save(file, "PNG")
+    return file.getvalue()
+
+
+def _write_map(
+    path: Path, images: dict[str, Picture], rest: str, force: bool, ending: str
+) -> list[Path]:
     """Write the images, and a map that has a line for each and then the text `rest`."""
     if not path.name.endswith(".cub"):
         raise FileError(printable(f"{path}: the file's name must end in .cub"))
     # Many students' parsers stop at a blank or an accent in a path.
     prefix = re.sub(r"[^A-Za-z0-9_-]", "_", path.stem)
-    names = {word: f"{prefix}_{word.split()[-1].lower()}.xpm" for word in images}
+    names = {word: f"{prefix}_{word.split()[-1].lower()}{ending}" for word in images}
     targets = [*(path.with_name(name) for name in names.values()), path]
     for target in reversed(targets):
         if os.path.lexists(target) and not force:
             raise FileError(printable(f"{target}: exists already; --force replaces it"))
         check_writable(target)
 
-    text = "".join(f"{word} ./{name}\n" for word, name in names.items()) + f"\n{rest}"
-    contents = [*map(encode_xpm, images.values()), text.encode()]
+    folder = _texture_folder(path)
+    text = "".join(f"{word} {folder}/{name}\n" for word, name in names.items()) + f"\n{rest}"
+    contents = [*(encode_texture(image, ending) for image in images.values()), os.fsencode(text)]
     for target, content in zip(targets, contents, strict=True):
         with atomic_write(target) as file:
             file.write(content)
     return targets
+
+
+def _texture_folder(path: Path) -> str:
+    """Return the map's folder as a path from the working folder, where a cub3D looks for files."""
+    folder = path.parent.resolve()
+    if not folder.is_relative_to(Path.cwd()):
+        return folder.as_posix()
+    return "/".join([".", *folder.relative_to(Path.cwd()).parts])
 
 
 def make_maze(size: tuple[int, int], seed: int, game: bool) -> NDArray[np.uint8]:

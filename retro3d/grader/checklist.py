@@ -1,0 +1,62 @@
+"""The checklist of the cub3D subject, and the one type of result that every check returns."""
+
+from collections.abc import Iterable
+from enum import Enum, IntEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+
+class Item(Enum):
+    """An Item is one demand of the subject. They are in the subject's order."""
+
+    CRASHES = "It never crashes or hangs"
+    LEAKS = "It frees its memory"
+    ARGUMENTS = "It takes one argument, a .cub file"
+    WINDOW = "It opens a window"
+    WALLS = "Each side's walls have their own texture"
+    TEXTURE_SIZES = "Textures of any size are drawn right"
+    COLORS = "The floor and the ceiling have their colors"
+    TURNING = "The arrows turn the view"
+    WALKING = "W, A, S and D move the view"
+    COLLISIONS = "Walking into a wall does no harm"
+    ESCAPE = "Esc ends it cleanly"
+    CLOSE_BUTTON = "The close button ends it cleanly"
+    MAP_CELLS = "A map holds only 0, 1 and one start"
+    MAP_CLOSED = "A map is closed, and may have any shape"
+    LAYOUT = "Elements come in any order, and the map last"
+    ELEMENTS = "Each element is given once"
+    TEXTURE_PATHS = "Texture paths are checked"
+    COLOR_VALUES = "Colors are three numbers from 0 to 255"
+    ERROR_MESSAGE = "A refusal prints Error and a message"
+    OWN_MAPS = "Your own good and bad maps"
+
+
+class Status(IntEnum):
+    """A Status is how a check turned out. The worst comes first."""
+
+    FAULT = 0
+    NOT_CHECKED = 1
+    NOTE = 2
+    PASSED = 3
+
+
+class Picture(NamedTuple):
+    caption: str
+    image: "Image.Image"
+
+
+class Result(NamedTuple):
+    """A Result is what one check found. An item may have several, one for each cause."""
+
+    item: Item
+    status: Status
+    text: str  # whole sentences: what was seen, or why nothing could be checked
+    pictures: tuple[Picture, ...] = ()
+    cases: tuple[str, ...] = ()  # the names with which `--case` runs it again
+    output: str = ""  # what the program printed, if that is evidence
+
+
+def not_checked(items: Iterable[Item], reason: str) -> list[Result]:
+    return [Result(item, Status.NOT_CHECKED, reason) for item in items]
