@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from retro3d.formats.cub.generate import encode_texture, lettered_face
 from retro3d.formats.cub.model import FACES
+from retro3d.formats.image import Picture
 
 TEXTURE_ENDINGS = (".xpm", ".png", ".xpm42")  # The first is for MiniLibX, the others for MLX42.
 TEXTURE_FOLDER = "test_walls"
@@ -66,6 +68,15 @@ class Dialect:
     def finish(self, text: str) -> str:
         """Return a map's text, without its last newline if the program can't take one."""
         return text if self.has_last_newline else text.removesuffix("\n")
+
+    def with_textures(self, folder: Path, name: str, images: Mapping[str, Picture]) -> Self:
+        """Write other textures for some faces, and return the dialect whose maps name them."""
+        header = self.header
+        for word, image in images.items():
+            path = self.path(f"{name}-{SIDES[word]}")
+            write_new(folder / path, encode_texture(image, self.ending))
+            header = with_line(header, word, f"{word} {path}")
+        return replace(self, own_header=header, is_lettered=False)
 
     def write_map(self, file: Path, rows: str) -> None:
         """Write a map with these rows, each of which ends in a newline."""
