@@ -1,134 +1,168 @@
-"""Ranking measured video modes, and wording the results. docs/comparing.md states the rule."""
+"""Wording a comparison's results, for the terminal, the contact sheet and the report."""
 
-from collections.abc import Sequence
-from statistics import fmean
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from retro3d.app.video_mode import parse_size, size_name
-from retro3d.comparison.plan import ComparisonPlan, display_name
+from retro3d.comparison.plan import PLAIN_STYLE, ComparisonPlan, display_name, filling_size
+from retro3d.comparison.ranking import Row as Row
+from retro3d.comparison.ranking import Setting as Setting
+from retro3d.comparison.ranking import mean, reads, unreadable
+from retro3d.comparison.ranking import slowest as slowest
 from retro3d.geometry.placement import Size
 
-Row = dict[str, Any]  # the measurements of one mode on one display, as in the JSON
-Setting = Sequence[Row]  # one mode's row for each display
-_COST_OF_A_FLAW = 0.1  # in fidelity
+RULE = [
+    "The best setting has the highest score: its fidelity, less a cost for each flaw that grows"
+    " with the flaw's size. The flaws are black bars, uneven pixels, blur, and running under 60"
+    " frames a second.",
+    "A setting reads if its text can be made out, and if things and regions that differ in the"
+    " reference still differ. The reference is the same view in full color, at the screen's size.",
+    "Palettes, dither and CRT are a matter of style, so settings are also ranked within each"
+    " style. A style's cost is the fidelity that it loses against full color.",
+]
+_LEAST_COST_SHOWN = 0.0005  # Anything less would be printed as 0.000.
 
 
-class Recommendation(NamedTuple):
+class Finding(NamedTuple):
+    """A Finding is one piece of advice."""
+
+    kind: str  # "best", "none", "smallest", "runner-up", "screen" or "style"
     title: str
-    options: str  # empty if no mode fits the budget
     reason: str
+    row: Row | None = None  # of the setting that it names
 
 
-def advise(settings: Sequence[Setting], budget_ms: float | None) -> None:
-    """Add `rank`, `best`, `best_on_screen` and `reason` to every row."""
-    ranked = _ranked(settings, budget_ms)
+def explain(settings: Sequence[Setting], budget_ms: float | None, objection: str = "") -> None:
+    """Add a `reason` to each ranked row. An `objection` says why nothing is recommended."""
+    best = _having(settings, "best")
     for setting in settings:
-        rank = next((n for n, other in enumerate(ranked, 1) if other is setting), None)
-        if rank is None:
+        if objection:
+            reason = objection
+        elif best is None or setting[0]["rank"] is None:
             reason = f"It needs {slowest(setting):.2f} ms, over the budget of {budget_ms:g} ms."
         else:
-            reason = _why_best(ranked) if rank == 1 else _why_behind(setting, ranked[0])
+            reason = _score(setting) + _shortfall(setting, best)
         for row in setting:
-            row |= {"rank": rank, "best": rank == 1, "reason": reason}
-    for rows in zip(*settings, strict=True):
-        best = _ranked([[row] for row in rows], budget_ms)[:1]
-        for row in rows:
-            row["best_on_screen"] = any(row is winner for (winner,) in best)
+            row["reason"] = reason
 
 
-def recommendations(rows: Sequence[Row], budget_ms: float | None) -> list[Recommendation]:
-    """Return the best mode and the runner-up, or say that none fits the budget."""
-    by_rank = {row["rank"]: row for row in rows}
-    if 1 not in by_rank:
-        settings = [[row for row in rows if row["options"] == each["options"]] for each in rows]
-        fastest = min(settings, key=slowest)[0]
+def findings(
+    settings: Sequence[Setting], budget_ms: float | None, objection: str = ""
+) -> list[Finding]:
+    """Return the advice, starting with the best setting or with why there is none."""
+    if objection:
+        return [Finding("none", "No setting is recommended.", objection)]
+    best, smallest = _having(settings, "best"), _having(settings, "smallest")
+    if best is None or smallest is None:
+        # A few delayed frames decide a 99th percentile, so the median names the fastest.
+        fastest = min(settings, key=lambda setting: slowest(setting, "median_ms"))[0]
         reason = f"The fastest is {fastest['label']}. {fastest['reason']}"
-        return [Recommendation(f"No setting fits a budget of {budget_ms:g} ms.", "", reason)]
-    titles = {1: "Best" if budget_ms is None else f"Best within {budget_ms:g} ms", 2: "Runner-up"}
-    return [
-        Recommendation(f"{title}: {row['label']}", row["options"], row["reason"])
-        for rank, title in titles.items()
-        if (row := by_rank.get(rank))
+        return [Finding("none", f"No setting fits a budget of {budget_ms:g} ms.", reason)]
+    title = "Best" if budget_ms is None else f"Best within {budget_ms:g} ms"
+    caveat = "" if reads(best) else f" But {_listed(unreadable(best))}."
+    found = [
+        _finding("best", title, best[0], best[0]["reason"] + caveat),
+        _smallest_finding(smallest, best, settings),
     ]
+    if second := _having(settings, "rank", 2):
+        found.append(_finding("runner-up", "Runner-up", second[0], second[0]["reason"]))
+    if len(best) > 1:
+        rows = [row for on_screen in zip(*settings, strict=True) for row in on_screen]
+        found += [_screen_finding(row) for row in rows if row["best_on_screen"]]
+    if any(setting[0]["style"] != PLAIN_STYLE for setting in settings):
+        leaders = [setting for setting in settings if setting[0]["style_rank"] == 1]
+        leaders.sort(key=lambda setting: setting[0]["rank"])
+        found += [_style_finding(leader, settings) for leader in leaders]
+    return found
 
 
-def verdict(rows: Sequence[Row], budget_ms: float | None) -> list[str]:
-    """Return the recommendations as text, with two lines for each."""
+def verdict(found: Iterable[Finding]) -> list[str]:
+    """Return findings as text, with two lines for each."""
     lines = []
-    for title, options, reason in recommendations(rows, budget_ms):
-        lines += [f"{title} ({options})" if options else title, reason]
+    for _, title, reason, row in found:
+        lines += [f"{title} ({row['options']})" if row else title, reason]
     return lines
 
 
-def _ranked(settings: Sequence[Setting], budget_ms: float | None) -> list[Setting]:
-    """Sort the modes that fit the budget. Time never orders two, so its noise can't swap them."""
-    fitting = [s for s in settings if budget_ms is None or slowest(s) <= budget_ms]
-    return sorted(fitting, key=_order)
+def _having(settings: Iterable[Setting], key: str, value: object = True) -> Setting | None:
+    return next((setting for setting in settings if setting[0][key] == value), None)
 
 
-def _order(setting: Setting) -> tuple[bool, float, int, bool]:
-    """Return a sort key. Below 2x `sharp` equals `linear`, but wins as it suits larger screens."""
-    first = setting[0]
-    return _flaw_count(setting) > 0, -_score(setting), first["pixels"], first["scale"] == "linear"
+def _finding(kind: str, title: str, row: Row, reason: str) -> Finding:
+    return Finding(kind, f"{title}: {row['label']}", reason, row)
 
 
-def slowest(setting: Setting) -> float:
-    return float(max(row["p99_ms"] for row in setting))
+def _listed(phrases: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
-def mean_fidelity(setting: Setting) -> float:
-    return fmean(row["fidelity"] for row in setting)
+def _score(setting: Setting) -> str:
+    """Show the sum that gives a setting's score, as a mean over its screens."""
+    terms = []
+    for flaw in dict.fromkeys(flaw for row in setting for flaw in row["costs"]):
+        flawed = [row for row in setting if flaw in row["costs"]]
+        cost = sum(row["costs"][flaw] for row in flawed) / len(setting)
+        screens = ", ".join(display_name(parse_size(row["screen"])) for row in flawed)
+        if cost >= _LEAST_COST_SHOWN:
+            terms.append(f"{cost:.3f} for {flaw}" + f" (on {screens})" * (flawed != [*setting]))
+    score, fidelity = mean(setting, "score"), mean(setting, "fidelity")
+    if terms:
+        return f"It scores {score:.3f}: a fidelity of {fidelity:.3f}, less {_listed(terms)}."
+    screen = "every screen" if len(setting) > 1 else "the screen"
+    return f"It fills {screen} with crisp, even pixels, and scores its fidelity, {score:.3f}."
 
 
-def _flaw_count(setting: Setting) -> float:
-    return fmean(len(row["flaws"]) for row in setting)
+def _shortfall(setting: Setting, best: Setting) -> str:
+    if setting is best:
+        return ""
+    gap = mean(best, "score") - mean(setting, "score")
+    if gap < _LEAST_COST_SHOWN:
+        return " That is as good as the best."
+    return f" That is {gap:.3f} behind the best."
 
 
-def _score(setting: Setting) -> float:
-    return mean_fidelity(setting) - _COST_OF_A_FLAW * _flaw_count(setting)
+def _smallest_finding(smallest: Setting, best: Setting, settings: Sequence[Setting]) -> Finding:
+    row, pixels = smallest[0], mean(smallest, "pixels")
+    if not reads(smallest):
+        reason = f"Even here, {_listed(unreadable(smallest))}."
+        return _finding("smallest", "No setting reads in full. The nearest", row, reason)
+    sentences = ["Its text, things and regions can all be made out."]
+    if pixels < mean(best, "pixels"):
+        share = pixels / mean(best, "pixels")
+        score = mean(smallest, "score")
+        sentences.append(f"It has {share:.0%} of the best's pixels, and scores {score:.3f}.")
+    if row["rank"] is None:
+        sentences.append(row["reason"])
+    if smaller := [setting for setting in settings if mean(setting, "pixels") < pixels]:
+        below = max(smaller, key=lambda s: (mean(s, "pixels"), mean(s, "fidelity")))
+        sentences.append(f"At {below[0]['label']}, {_listed(unreadable(below))}.")
+    else:
+        sentences.append("Nothing smaller was tried.")
+    return _finding("smallest", "Smallest that reads", row, " ".join(sentences))
 
 
-def _flaws(setting: Setting) -> str:
-    """List a mode's flaws, as in "black bars (on deck) and uneven pixels"."""
-    displays: dict[str, list[str]] = {}
-    for row in setting:
-        for flaw in row["flaws"]:
-            displays.setdefault(flaw, []).append(display_name(parse_size(row["screen"])))
-    flaws = [
-        flaw if len(names) == len(setting) else f"{flaw} (on {', '.join(names)})"
-        for flaw, names in displays.items()
-    ]
-    return " and ".join(filter(None, [", ".join(flaws[:-1]), *flaws[-1:]]))
+def _screen_finding(row: Row) -> Finding:
+    screen, reason = parse_size(row["screen"]), _score([row])
+    if row["costs"] and (size := filling_size(parse_size(row["res"]), screen)):
+        reason += f" {size_name(size)} would fill this screen evenly."
+    return _finding("screen", f"Best on {display_name(screen)}", row, reason)
 
 
-def _why_best(ranked: Sequence[Setting]) -> str:
-    best = ranked[0]
-    fidelity = f"{mean_fidelity(best):.3f}"
-    fills = f"fills {'every' if len(best) > 1 else 'the'} screen with crisp, even pixels"
-    if len(ranked) == 1:
-        state = f"has {_flaws(best)}" if _flaw_count(best) else fills
-        return f"It is the only choice, and {state}, at a fidelity of {fidelity}."
-    if _flaw_count(best):
-        return (
-            f"No choice {fills}, and this one best weighs its fidelity, {fidelity},"
-            f" against its flaws: {_flaws(best)}."
-        )
-    if _flaw_count(ranked[1]):
-        return f"It is the only choice that {fills}, and its fidelity is {fidelity}."
-    return f"It {fills}, and has the highest fidelity of the choices that do, {fidelity}."
-
-
-def _why_behind(setting: Setting, best: Setting) -> str:
-    fidelity = f"{mean_fidelity(setting):.3f}"
-    lead = mean_fidelity(best) - mean_fidelity(setting)
-    flaws = _flaws(setting)
-    if lead > 0:
-        lower = f"Its fidelity is {'a little ' * (lead < 0.002)}lower, {fidelity}"
-        return f"{lower}, and it has {flaws}." if flaws else f"{lower}."
-    if _flaw_count(setting) > _flaw_count(best):
-        relation = "higher" if lead else "the same"
-        return f"Its fidelity is {relation}, {fidelity}, but it has {flaws}."
-    return "It looks as good, and draws no fewer pixels."
+def _style_finding(leader: Setting, settings: Sequence[Setting]) -> Finding:
+    row, cost = leader[0], mean(leader, "style_cost")
+    sentences = [f"It scores {mean(leader, 'score'):.3f}."]
+    if row["style"] != PLAIN_STYLE:
+        price = f"{cost:.3f} of fidelity" if cost >= _LEAST_COST_SHOWN else "no fidelity"
+        if row["style_cost_ms"] is not None:
+            price += f" and {slowest(leader, 'style_cost_ms'):.2f} ms a frame"
+        sentences.append(f"Against full color, the style costs {price}.")
+    alike = [setting for setting in settings if setting[0]["style"] == row["style"]]
+    smallest = _having(alike, "smallest_in_style") or leader
+    if not reads(smallest):
+        sentences.append(f"It does not read: {_listed(unreadable(leader))}.")
+    elif len(alike) > 1:
+        sentences.append(f"The smallest that reads is {smallest[0]['label']}.")
+    return _finding("style", f"Best in {row['style']}", row, " ".join(sentences))
 
 
 class Column(NamedTuple):
@@ -139,19 +173,40 @@ class Column(NamedTuple):
     unit: float = 1
 
     def text(self, row: Row) -> str:
-        return self.template.format(row[self.key] / self.unit)
+        value = row[self.key]
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return "" if value is None else self.template.format(value / self.unit)
 
 
-COLUMNS = (
-    Column("fidelity", "fidelity", "{:.3f}", "How close it looks to the reference; 1 is the same"),
-    Column("shimmer", "shimmer", "{:.1f}", "How much edges and texels crawl; lower is steadier"),
-    Column("scale", "upscale", "{:.3g}x", "Screen rows for each row of the picture"),
-    Column("covers", "coverage", "{:.0%}", "The fraction of the screen that is covered"),
-    Column("even", "evenness", "{:.2f}", "The narrowest pixel over the widest"),
-    Column("crisp", "crispness", "{:.2f}", "1 with no blending, and about 0.5 with linear scaling"),
-    Column("median ms", "median_ms", "{:.2f}", "The typical time to draw a frame"),
-    Column("p99 ms", "p99_ms", "{:.2f}", "The time that 99% of frames stay within"),
-    Column("MB", "memory_bytes", "{:.1f}", "Memory for its frames", 2**20),
+_MEANINGS = {
+    "score": "The score is the fidelity less the cost of each flaw. The highest is the best.",
+    "reads": "A setting reads if its text, things and regions can all still be made out.",
+    "fidelity": "Fidelity is how close the picture looks to the reference, where 1 is the same.",
+    "shimmer": "Shimmer is how much edges and textures crawl in motion. Lower is steadier.",
+    "upscale": "The scale is the number of screen rows for each row of the picture.",
+    "coverage": "Coverage is the part of the screen that the picture fills. The rest is black.",
+    "evenness": "Evenness is the narrowest pixel's width over the widest's. At 1 they are equal.",
+    "crispness": "Crispness is 1 where pixels have hard edges, and about 0.5 with linear scaling.",
+    "median_ms": "The median is the typical time to draw a frame, in milliseconds.",
+    "p99_ms": "99% of frames are drawn within this time. 60 frames a second allows 16.7 ms.",
+    "memory_bytes": "This is the memory that the setting's frames take, in megabytes.",
+}
+COLUMNS = tuple(
+    Column(title, key, template, _MEANINGS[key], unit)
+    for title, key, template, unit in [
+        ("score", "score", "{:.3f}", 1),
+        ("reads", "reads", "", 1),
+        ("fidelity", "fidelity", "{:.3f}", 1),
+        ("shimmer", "shimmer", "{:.1f}", 1),
+        ("scale", "upscale", "{:.3g}x", 1),
+        ("covers", "coverage", "{:.0%}", 1),
+        ("even", "evenness", "{:.2f}", 1),
+        ("crisp", "crispness", "{:.2f}", 1),
+        ("median ms", "median_ms", "{:.2f}", 1),
+        ("p99 ms", "p99_ms", "{:.2f}", 1),
+        ("MB", "memory_bytes", "{:.1f}", 2**20),
+    ]
 )
 
 
@@ -169,3 +224,14 @@ def display_title(size: Size) -> str:
 def conditions(plan: ComparisonPlan) -> str:
     screens = ", ".join(map(display_title, plan.displays))
     return f"On {screens}, seen from {plan.distance:g} times the screen's height."
+
+
+def recommendations(rows: Sequence[Row], budget_ms: float | None) -> list[tuple[str, str, str]]:
+    """Return each finding's title, options and reason."""
+    numbers = dict.fromkeys(row["setting"] for row in rows)
+    settings = [[row for row in rows if row["setting"] == number] for number in numbers]
+    found = findings(settings, budget_ms or 0 if not _having(settings, "best") else budget_ms)
+    return [(title, row["options"] if row else "", reason) for _, title, reason, row in found]
+
+
+Recommendation = tuple[str, str, str]

@@ -30,6 +30,7 @@ DISPLAYS = {
 }
 _DEFAULT_HEIGHTS = (1 / 12, 1 / 6, 1 / 3, 1 / 2)  # fractions of the window's, or of 1080 at most
 _MAX_PROPOSALS = 4
+PLAIN_STYLE = "full color"
 
 
 @dataclass(frozen=True)
@@ -114,8 +115,16 @@ def _propose(
         raise ValueError(f"no size of about {rows} rows fits on {names}")
     if needs_integer:
         lack = f"No size of about {rows} rows divides {names}"
-        return sizes, True, f"{lack}. With --scale integer, these cover the most: {listed}."
-    return sizes, False, f"Sizes of about {rows} rows that scale evenly on {names}: {listed}."
+        proposal = f"{lack}. With --scale integer, these cover the most: {listed}."
+    else:
+        proposal = f"Sizes of about {rows} rows that scale evenly on {names}: {listed}."
+    # A size that suits every screen may not be the best on each, so each screen adds its own.
+    largest = parse_size(sizes[-1])
+    for display in displays if len(displays) > 1 and not aspect else ():
+        if (own := filling_size(largest, display)) and size_name(own) not in sizes:
+            sizes.append(size_name(own))
+            proposal += f" {size_name(own)} fills {display_name(display)}."
+    return sizes, needs_integer, proposal
 
 
 def parse_display(text: str) -> Size:
@@ -151,6 +160,29 @@ def labels(modes: Sequence[VideoMode], window: Size | None) -> list[str]:
         return " ".join(dict.fromkeys(word for word in words if word))
 
     return list(map(label, modes))
+
+
+def style_name(mode: VideoMode) -> str:
+    """Name what is a matter of taste in a mode, as in "vga with dither and CRT"."""
+    palette = mode.palette_name and printable(mode.palette_name)
+    extras = ["dither"] * bool(palette and mode.dither) + ["CRT"] * mode.crt
+    return " with ".join(filter(None, [palette or PLAIN_STYLE, " and ".join(extras)]))
+
+
+def without_style(mode: VideoMode) -> VideoMode:
+    if style_name(mode) == PLAIN_STYLE:
+        return mode
+    palette = "none" if VideoMode(mode.res).palette_name else None  # A preset may have its own.
+    return replace(mode, palette=palette, dither=False, crt=False)
+
+
+def filling_size(size: Size, display: Size) -> Size | None:
+    """Return another size, of about as many rows, that fills a display with even pixels."""
+    scale, common = display[1] / size[1], math.gcd(*display)
+    divisors = [n for n in range(1, common + 1) if common % n == 0]
+    divisor = min(divisors, key=lambda n: abs(math.log(n / scale)))
+    filling = display[0] // divisor, display[1] // divisor
+    return filling if filling != size and 2 / 3 < divisor / scale < 3 / 2 else None
 
 
 def default_modes(window: Size, base: VideoMode) -> list[VideoMode]:

@@ -38,16 +38,6 @@ class ScreenFit(NamedTuple):
     evenness: float  # the narrowest pixel over the widest, in whole screen pixels
     crispness: float  # 1 where no screen pixel is a blend, and about 0.5 where all are
 
-    @property
-    def flaws(self) -> list[str]:
-        found = {
-            "black bars": self.coverage < 0.95,
-            "a small picture": self.coverage < 0.6,
-            "uneven pixels": self.evenness < 0.9,
-            "blur": self.crispness < 0.7,
-        }
-        return [flaw for flaw, is_found in found.items() if is_found]
-
 
 def measure_fit(video: VideoOutput) -> ScreenFit:
     rect = video.rect

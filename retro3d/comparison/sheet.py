@@ -7,8 +7,9 @@ from retro3d import limits
 from retro3d.app.headless import save_gif
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import panes
-from retro3d.comparison.advice import Setting, conditions, mean_fidelity, slowest, summary
+from retro3d.comparison.advice import conditions, summary
 from retro3d.comparison.plan import display_name
+from retro3d.comparison.ranking import Setting, mean, slowest
 from retro3d.comparison.results import Results
 from retro3d.errors import shorten
 from retro3d.geometry.placement import Rect, fit_rect
@@ -111,7 +112,7 @@ def _color(setting: Setting) -> int:
 
 
 def _draw_chart(sheet: Framebuffer, area: Rect, settings: Sequence[Setting]) -> None:
-    times, fidelities = list(map(slowest, settings)), list(map(mean_fidelity, settings))
+    times, fidelities = list(map(slowest, settings)), [mean(s, "fidelity") for s in settings]
     bounds = (0, max(times), min(fidelities) - 0.01, min(max(fidelities) + 0.01, 1))
     plot = Plot(sheet, area, bounds, ("draw time, 99th percentile, ms", "fidelity"))
     for n, setting in enumerate(settings):

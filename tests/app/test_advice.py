@@ -10,7 +10,6 @@ import retro3d
 from retro3d import compare
 from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
-from retro3d.comparison.advice import advise, verdict
 from retro3d.comparison.plan import even_sizes
 from retro3d.comparison.quality import measure_fit
 from retro3d.scenes.registry import build_default
@@ -87,69 +86,6 @@ def test_a_busy_machine_breaks_no_budget_but_slow_frames_do(monkeypatch, frames,
     rows = compare(Costly, "8x4,32x16,64x32", "64x32", frames, budget=5)
     assert [row["rank"] for row in rows] == ([1, None, None] if has_slow_frames else [2, 1, None])
     assert rows[0]["p99_ms"] == 1
-
-
-def advised(*settings, budget=None):
-    rows = [
-        {"label": str(n), "options": f"-{n}", "screen": "1280x800", "pixels": 9, "scale": ""}
-        | dict(zip(("p99_ms", "fidelity", "flaws"), setting, strict=True))
-        for n, setting in enumerate(settings)
-    ]
-    advise([[row] for row in rows], budget)
-    return verdict(rows, budget)
-
-
-def test_the_rule_and_its_reasons():
-    assert advised((1, 0.99, ["blur"]), (2, 0.5, []), (9, 0.9, []), budget=2) == [
-        "Best within 2 ms: 1 (-1)",
-        "It is the only choice that fills the screen with crisp, even pixels, and its fidelity is"
-        " 0.500.",
-        "Runner-up: 0 (-0)",
-        "Its fidelity is higher, 0.990, but it has blur.",
-    ]
-    bars, worse = ["black bars"], ["black bars", "uneven pixels"]
-    assert advised((1, 0.95, worse), (1, 0.9, bars))[0] == "Best: 1 (-1)"
-    assert advised((1, 0.95, worse), (1, 0.5, bars))[0] == "Best: 0 (-0)"
-    assert advised((3, 0.9, []), (2, 0.9, []), budget=1)[1].startswith("The fastest is 1. It needs")
-
-
-def on_two_screens(*settings, budget=None):
-    """Each setting is its pixel count, and then its time and fidelity on each screen."""
-    table = [
-        [
-            {"label": str(n), "options": f"-{n}", "screen": screen, "pixels": pixels, "scale": ""}
-            | {"p99_ms": time, "fidelity": fidelity, "flaws": []}
-            for screen, (time, fidelity) in zip((TV, DECK), results, strict=True)
-        ]
-        for n, (pixels, *results) in enumerate(settings)
-    ]
-    advise(table, budget)
-    return table
-
-
-@pytest.mark.parametrize("times", [(1, 6), (6, 1)])
-def test_the_budget_is_judged_on_the_slowest_screen(times):
-    uneven, steady = on_two_screens(
-        (9, *((time, 0.9) for time in times)), (9, (4, 0.5), (4, 0.5)), budget=5
-    )
-    assert [row["rank"] for row in uneven + steady] == [None, None, 1, 1]
-    assert "It needs 6.00 ms" in uneven[0]["reason"]
-    assert [row["best_on_screen"] for row in uneven] == [time == 1 for time in times]
-
-
-def test_the_fastest_setting_is_the_one_whose_slowest_screen_is_fastest():
-    uneven, steady = on_two_screens((9, (2, 1), (9, 1)), (9, (4, 1), (5, 1)), budget=1)
-    assert verdict(uneven + steady, 1)[1].startswith("The fastest is 1. It needs 5.00 ms")
-
-
-def test_the_mean_over_the_screens_beats_the_best_and_the_best_worst():
-    table = on_two_screens(*((9, (1, a), (1, b)) for a, b in [(1, 0.1), (0.9, 0.5), (0.6, 0.6)]))
-    assert [rows[0]["rank"] for rows in table] == [3, 1, 2]
-
-
-def test_of_settings_that_look_alike_the_fewest_pixels_win_whatever_their_times():
-    table = on_two_screens(*((pixels, (9 / pixels, 1), (1, 1)) for pixels in (5, 2, 9)))
-    assert [rows[0]["rank"] for rows in table] == [2, 1, 3]
 
 
 @pytest.mark.parametrize("size", ["100x60", "60x100"])

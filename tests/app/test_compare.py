@@ -18,6 +18,7 @@ from retro3d.comparison.flip import flip_error, perceive
 from retro3d.comparison.live import Comparison
 from retro3d.comparison.plan import DISPLAYS, default_sizes, even_sizes
 from retro3d.comparison.quality import measure_fit
+from retro3d.comparison.ranking import weigh
 from retro3d.comparison.timing import Timing
 from retro3d.geometry.placement import Rect
 from retro3d.scenes.registry import SCENES
@@ -122,7 +123,8 @@ def test_only_whole_multiples_both_ways_are_whole():
 )
 def test_how_pixels_land_on_the_deck(res, scale, fit, flaws):
     found = measure_fit(VideoOutput(VideoMode(res, scale=scale), DISPLAYS["deck"]))
-    assert (found, found.flaws) == (pytest.approx(fit, abs=0.005), flaws)
+    weigh(row := found._asdict() | {"fidelity": 1}, None)
+    assert (found, row["flaws"]) == (pytest.approx(fit, abs=0.005), flaws)
 
 
 def test_a_timing_is_the_median_and_the_99th_percentile():
@@ -226,9 +228,13 @@ def test_several_screens_give_a_matrix_of_sizes_that_suit_them_all(cli):
         ("32x18", "128x80", ["black bars"], False),
         ("64x36", "192x108", [], True),
         ("64x36", "128x80", ["black bars"], True),
+        ("64x40", "192x108", ["black bars", "uneven pixels"], False),
+        ("64x40", "128x80", [], False),
     ]
+    assert [row["res"] for row in rows if row["best_on_screen"]] == ["64x36", "64x40"]
     line = next(line for line in cli(*words).out.splitlines() if line.startswith("2  64x36"))
-    assert f"{rows[2]['fidelity']:.3f} at 3x  {rows[3]['fidelity']:.3f} at 2x, black bars" in line
+    cells = f"{rows[2]['fidelity']:.3f} at 3x {rows[3]['fidelity']:.3f} at 2x, black bars"
+    assert cells in " ".join(line.split())
 
 
 def test_proposed_sizes():
