@@ -22,6 +22,7 @@ from retro3d.gfx.terrain.renderer import (
 )
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.simd import floats, ints, lane
+from retro3d.scenes.land.fields import Land
 from tests.support import ROOT
 
 SUN = Vector(0.6, 0.3, 0.5).unit()
@@ -33,7 +34,7 @@ for block in re.findall(
 coordinates = st.floats(-1e6, 1e6)
 
 
-class Hills:
+class Hills(Land):
     top, sea_level = 400.0, -500.0
 
     def __init__(self, cell=30.0):

@@ -177,8 +177,9 @@ def assemble(work: Record, cluster: Cluster) -> None:
         count += 1
 
     # Give the new triangles what the instance adds.
+    alpha = 0 if cluster.instance.is_flat else 0xFF000000
     for n in range(work.triangle_count, count, LANES):
-        colors = load(work.triangles[FACE_COLOR], n) | 0xFF000000
+        colors = load(work.triangles[FACE_COLOR], n) | alpha
         store(work.triangles[FACE_COLOR], n, multiply_colors(colors, cluster.instance.tint))
         store(work.triangles[MATERIAL], n, cluster.instance.material)
     if count > work.triangle_count:

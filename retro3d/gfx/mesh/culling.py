@@ -205,11 +205,12 @@ def _write_instance(draws: DrawList, index: int, draw: Record, geometry: Record)
         texture = array_at(draw.texture, 1, TEXTURE)[0]
         instance.texture += 4 * signed(texture.length) * signed(pose.sheet_frame)
     alpha = int(255 * np.float64(draw.opacity) * draw.mesh_opacity + 0.5)
-    instance.tint = (alpha << 24) | signed(pose.tint)
     is_blended = draw.blend == OPAQUE and (alpha < 255 or draw.is_translucent)
     instance.blend = ALPHA_BLEND if is_blended else draw.blend
     has_varyings = geometry.vertex_colors != 0 or draw.fog_density != 0
     instance.is_flat = instance.blend == OPAQUE and not has_varyings
+    # A flat face's color is stored as it is, so its tint clears the top byte.
+    instance.tint = (0 if instance.is_flat else alpha << 24) | signed(pose.tint)
     instance.material = index
     if index and _is_shaded_alike(instance, draws.instances[index - 1]):
         instance.material = draws.instances[index - 1].material

@@ -193,9 +193,12 @@ def draw_billboards(
 def fill(
     frame: Framebuffer, geometry: Geometry, camera: Camera, pose: Pose, blend: Blend = "opaque"
 ) -> None:
-    """Draw geometry that a kernel has made. It is drawn at once, so its arrays may be reused."""
+    """Draw geometry that a kernel has made. It is drawn at once, so its arrays may be reused.
+
+    An opaque face keeps all 32 bits of its color, so that it can carry data for a later pass.
+    """
     settings = _settings(camera, None, None, None, blend, 1.0, False, False)
-    call = CALL_AND_POSE.pack(1, -1, *pose.position, *pose.orientation, 1, 1, 1, WHITE, 0)
+    call = CALL_AND_POSE.pack(1, -1, *pose.position, *pose.orientation, 1, 1, 1, 0xFFFFFFFF, 0)
     _record(frame, (pack_mesh(geometry), settings, call))
     frame._flush()
 

@@ -289,7 +289,7 @@ def set_up(work: Record, material: Material, first: int, count: int, slot: int) 
     store(work.heights, 0, where(widest > 0.0, stop_row - first_row, 0))
 
     if material.is_flat:
-        store(work.flat_color, slot, load(work.triangles[FACE_COLOR], first) & 0xFFFFFF)
+        store(work.flat_color, slot, load(work.triangles[FACE_COLOR], first))
         store(work.piece_lengths, 0, material.piece_length)
         return widest
     if material.is_affine:  # The varyings are interpolated as if every corner were at depth 1.

@@ -23,10 +23,21 @@ class HeightField(Protocol):
 
     cell: float  # the distance between points
     top: float  # no point is higher
-    sea_level: float  # water covers whatever is lower
+    sea_level: float
 
-    def heights(self, points: NDArray[np.int64], level: int) -> NDArray[np.float64]:
-        """Return the heights at (2, n) columns and rows, filtered for cells 2**level as wide."""
+    @property
+    def bottom(self) -> float:
+        """No dry point is lower than this."""
+
+    @property
+    def revision(self) -> int:
+        """This goes up whenever better heights have arrived."""
+
+    def sample(self, points: NDArray[np.int64], level: int) -> NDArray[np.float64]:
+        """Return a row of heights and one of water levels at (2, n) columns and rows.
+
+        They are filtered for cells that are 2**level times as wide.
+        """
 
 
 class Patch:
@@ -35,21 +46,31 @@ class Patch:
     def __init__(self, field: HeightField, level: int, points_per_side: int) -> None:
         self._field, self._level = field, level
         self.origin = _FAR_AWAY  # the first point's column and row
-        self.heights = np.zeros((points_per_side, points_per_side), np.float32)
+        self._samples = np.zeros((2, points_per_side, points_per_side), np.float32)
+        self.heights, self.water_levels = self._samples
+        self._revision = field.revision
+
+    @property
+    def is_outdated(self) -> bool:
+        """Return whether better heights have arrived. If so, the next move fetches them all."""
+        return self._revision != self._field.revision
 
     def move_to(self, origin: tuple[int, int]) -> None:
+        if self.is_outdated:
+            self.origin, self._revision = _FAR_AWAY, self._field.revision
         column, row = origin
         side = len(self.heights)
         # Scroll the heights that stay in the square, and mark the others as missing.
         from_columns, to_columns = _overlap(column - self.origin[0], side)
         from_rows, to_rows = _overlap(row - self.origin[1], side)
-        heights = np.full_like(self.heights, np.nan)
-        heights[to_rows, to_columns] = self.heights[from_rows, from_columns]
+        samples = np.full_like(self._samples, np.nan)
+        samples[:, to_rows, to_columns] = self._samples[:, from_rows, from_columns]
         # Fetch the missing ones in one call.
-        rows, columns = np.divmod(np.flatnonzero(np.isnan(heights)), side)
+        rows, columns = np.divmod(np.flatnonzero(np.isnan(samples[0])), side)
         points = np.array([column + columns, row + rows]) << self._level
-        heights[rows, columns] = self._field.heights(points, self._level)
-        self.heights, self.origin = heights, origin
+        samples[:, rows, columns] = self._field.sample(points, self._level)
+        self._samples, self.origin = samples, origin
+        self.heights, self.water_levels = samples
 
 
 def _overlap(shift: int, side: int) -> tuple[slice, slice]:
@@ -67,22 +88,28 @@ class Clipmap:
         shape = _MAX_LEVELS, side + 1, side + 1
         self.grids = Grids(
             points=np.zeros((*shape, 2), np.float32),
+            water_levels=np.zeros(shape, np.float32),
             origins=np.zeros((_MAX_LEVELS, 2), np.int64),
             bounds=np.zeros((_MAX_LEVELS, side // TILE, side // TILE, 2), np.float32),
             side=side,
             cell=float(field.cell),
+            sea_level=float(field.sea_level),
         )
         self._shadow_heights = np.zeros(shape, np.float32)
         self._patches = [Patch(field, level, side + 1) for level in range(_MAX_LEVELS)]
         self._shadow_key: tuple[Vector, int, int] | None = None
 
     def follow(self, position: Vector, distance: float, sun: Vector) -> Focus:
-        """Center on a camera's position as many levels as it takes to see to `distance`."""
+        """Center on a camera's position as many levels as it takes to see to `distance`.
+
+        Outdated levels are refreshed one a call, since all of them at once would cause a hitch.
+        """
         focus = self._focus(position, distance)
         # A new sun, or a new range of levels, outdates every level's shadows.
         shadow_key = sun, focus.finest, focus.stop
         coarsest_stale = focus.stop if shadow_key != self._shadow_key else -1
         self._shadow_key = shadow_key
+        may_refresh = True
         # Level `stop` is not drawn, but the last one that is drawn morphs into it.
         for level in range(focus.finest, focus.stop + 1):
             # Snap to even lines, which the coarser level shares. A level then moves as the camera
@@ -91,8 +118,10 @@ class Clipmap:
             row = ((focus.row >> level) + 1) & ~1
             origin = column - self.grids.side // 2, row - self.grids.side // 2
             patch = self._patches[level]
-            if origin != patch.origin:
+            if origin != patch.origin or (may_refresh and patch.is_outdated):
+                may_refresh &= not patch.is_outdated
                 patch.move_to(origin)
+                self.grids.water_levels[level] = patch.water_levels
                 self.grids.points[level, ..., HEIGHT] = patch.heights
                 self.grids.origins[level] = origin
                 coarsest_stale = max(coarsest_stale, level)

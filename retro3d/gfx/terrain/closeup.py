@@ -8,6 +8,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.gfx.terrain.cover import DETAIL_BITS, ByteMipmaps, Cover, mip_level, sample
 from retro3d.gfx.terrain.gbuffer import (
     LIGHT_LEVELS,
+    MATERIAL_SHIFT,
     STEEPNESS_SHIFT,
     is_plain_ground,
     light_level,
@@ -57,7 +58,8 @@ def refine_ground(cover: Cover, gbuffer: GBuffer, strip: Strip, block: int) -> N
     words = load(scratch["word"], at)
     is_ground = is_plain_ground(words)
     steepness = _blend((words >> STEEPNESS_SHIFT) & 255, steepness_of(normal.y), weight)
-    store(scratch["word"], at, where(is_ground, steepness << STEEPNESS_SHIFT, words))
+    smoothed = (words & (-1 << MATERIAL_SHIFT)) | (steepness << STEEPNESS_SHIFT)
+    store(scratch["word"], at, where(is_ground, smoothed, words))
     smooth_light = minimum(light_level(normal, gbuffer.sun, sunlight), _MAX_LIGHT)
     for y in range(strip.top, strip.bottom + 1):
         pixels = load(gbuffer.pixels, y * width + left, width - left)
@@ -97,8 +99,8 @@ def refine_water(
     """Refine a block's water. `u` is the camera's, and `scale` is in texels per meter."""
     scratch = strip.scratch
     at = block * LANES
-    ray = block_rays(gbuffer, signed(scratch["block_x"][block]), floats(strip.top))
-    drop = minimum(floats(gbuffer.sea_level - gbuffer.camera.y), -0.01)
+    ray = block_rays(gbuffer, signed(scratch["wet_x"][block]), floats(strip.top))
+    drop = minimum(0.0 - load(scratch["altitude"], at), -0.01)
     depth = drop / minimum(ray.y, -1e-6)
     x, z = ray.x * depth, ray.z * depth
     weight, distance = _fade(gbuffer, x, drop, z)
@@ -106,7 +108,7 @@ def refine_water(
         return
     # A grazing ray finds a bed that is far off, and jumps at each ridge. Refraction bends a real
     # one downwards, so take the bed that is right below.
-    below = (_height_at(gbuffer, x, z) - gbuffer.sea_level) * _MURKINESS
+    below = (_height_at(gbuffer, x, z) - gbuffer.camera.y - drop) * _MURKINESS
     bed = maximum(load(scratch["height"], at), _DEEPEST_BED)
     store(scratch["height"], at, bed + (below - bed) * weight)
     us, vs = x * scale + u, (z + gbuffer.camera.z) * scale

@@ -1,17 +1,22 @@
 """The G-buffer: what a terrain triangle writes to the frame in place of a color.
 
-Each pixel is one word, 0xMMSSLL: a material, a steepness and a light level. The shading pass reads
-these and the depth, and replaces the word with a color.
+Each pixel is one word, 0x00MMSSLL: a material, a steepness and a light level. Ground that is in or
+beside water has a negative word, 0xWWWWSSLL, with the water's level in place of a material. The
+shading pass reads these and the depth, and replaces the word with a color.
 """
 
 from retro3d.geometry.vector import Vector
 from retro3d.kernels.jit import helper
-from retro3d.kernels.simd import Lanes, clamp, ints, maximum
+from retro3d.kernels.simd import Lanes, clamp, floats, ints, maximum
 
 GROUND = 0  # the material of the land itself; props have the others
 MATERIAL_SHIFT, STEEPNESS_SHIFT = 16, 8
 STEEPNESSES, LIGHT_LEVELS = 32, 256
 MAX_AMBIENT = 72  # the light levels that the sky gives; the sun adds the rest
+#: Water levels are counted in steps above the sea. The lowest is 1,024 m below it.
+_STEPS_PER_METER, _LOWEST_STEP, _HIGHEST_STEP = 2, -2048, 30_719
+_SEA_CODE = (1 << 15) - _LOWEST_STEP  # the top bit makes the word negative
+SEA_WORD = _SEA_CODE << MATERIAL_SHIFT
 _DECAL = 1 << 15  # a spare bit, which marks ground that keeps its own light
 _STEEPNESS_SCALE = 2 * STEEPNESSES  # the last steepness is at a normal's y of 0.5, or 60 degrees
 
@@ -21,16 +26,40 @@ def steepness_of(normal_y: Lanes) -> Lanes:
     return ints(clamp((1.0 - normal_y) * _STEEPNESS_SCALE, 0, STEEPNESSES - 1))
 
 
-def pack_decal(normal_y: float, light: int) -> int:
+def pack_decal(normal_y: float, light: int, is_coastal: bool = True) -> int:
     """Return the G-buffer word of a decal, such as a shadow. This is for Python, not kernels."""
     steepness = int(min((1 - normal_y) * _STEEPNESS_SCALE, STEEPNESSES - 1))
-    return _DECAL | (steepness << STEEPNESS_SHIFT) | light
+    sea = SEA_WORD if is_coastal else 0  # so that a beach stays sand under it
+    return sea | _DECAL | (steepness << STEEPNESS_SHIFT) | light
+
+
+@helper
+def pack_water(above_sea: Lanes) -> Lanes:
+    """Return the part of a word that holds a water level, in meters above the sea."""
+    steps = clamp(above_sea * _STEPS_PER_METER, _LOWEST_STEP, _HIGHEST_STEP) - _LOWEST_STEP
+    return (ints(steps) + (_SEA_CODE + _LOWEST_STEP)) << MATERIAL_SHIFT
+
+
+@helper
+def water_above_sea(words: Lanes) -> Lanes:
+    """Return the water levels in negative words, in meters above the sea."""
+    return floats((words >> MATERIAL_SHIFT) - _SEA_CODE) * (1 / _STEPS_PER_METER)
+
+
+@helper
+def is_by_sea(words: Lanes) -> Lanes:
+    return (words >> MATERIAL_SHIFT) == _SEA_CODE
+
+
+@helper
+def material_of(words: Lanes) -> Lanes:
+    return maximum(words, 0) >> MATERIAL_SHIFT
 
 
 @helper
 def is_plain_ground(words: Lanes) -> Lanes:
     """Return which G-buffer words are neither props nor decals."""
-    return (words & ((255 << MATERIAL_SHIFT) | _DECAL)) == 0
+    return (material_of(words) | (words & _DECAL)) == 0
 
 
 @helper

@@ -10,11 +10,12 @@ import numpy as np
 
 from retro3d.gfx.terrain.gbuffer import steepness_of
 from retro3d.kernels.jit import helper, signed
-from retro3d.kernels.signatures import Array2D, Array4D
+from retro3d.kernels.signatures import Array2D, Array3D, Array4D
 from retro3d.kernels.simd import (
     Lanes,
     clamp,
     floats,
+    gather,
     gather_pairs,
     ints,
     maximum,
@@ -31,12 +32,12 @@ class Grids(NamedTuple):
     """Level k of the clipmap is a square of `side` by `side` cells, each cell * 2**k wide."""
 
     points: Array4D[np.float32]  # (levels, side + 1, side + 1, 2): HEIGHT and SUNLIGHT
-    origins: Array2D[
-        np.int64
-    ]  # (levels, 2): the first point's COLUMN and ROW, in its level's cells
+    water_levels: Array3D[np.float32]  # (levels, side + 1, side + 1)
+    origins: Array2D[np.int64]  # (levels, 2): the first point's COLUMN and ROW, in its own cells
     bounds: Array4D[np.float32]  # (levels, tiles, tiles, 2): each tile's LOW and HIGH heights
     side: int
     cell: float  # the width of a level 0 cell, in meters
+    sea_level: float
 
 
 class Focus(NamedTuple):
@@ -108,6 +109,13 @@ def stored_point(grids: Grids, level: int, column: Lanes, row: Lanes) -> tuple[L
     """Return the HEIGHT and SUNLIGHT of eight points, before morphing."""
     height, sunlight = gather_pairs(grids.points[level], (row * (grids.side + 1) + column) << 1)
     return height, sunlight
+
+
+@helper
+def water_level_in(grids: Grids, cells: Cells) -> Lanes:
+    """Return the level of the water in eight cells, as two opposite corners have it."""
+    levels, first = grids.water_levels[cells.level], cells.row * (grids.side + 1) + cells.column
+    return maximum(gather(levels, first), gather(levels, first + (grids.side + 2)))
 
 
 @helper

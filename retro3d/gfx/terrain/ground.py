@@ -23,12 +23,13 @@ from retro3d.gfx.terrain.cover import (
 from retro3d.gfx.terrain.gbuffer import (
     GROUND,
     LIGHT_LEVELS,
-    MATERIAL_SHIFT,
     STEEPNESS_SHIFT,
     STEEPNESSES,
+    is_by_sea,
+    material_of,
 )
 from retro3d.gfx.terrain.grid import absolute
-from retro3d.gfx.terrain.strips import GBuffer, Strip, block_rays, sea_inv_depth
+from retro3d.gfx.terrain.strips import GBuffer, Strip, block_rays
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
@@ -108,7 +109,6 @@ def _unproject(cover: Cover, gbuffer: GBuffer, strip: Strip) -> int:
     uv_per_meter = (1 << DETAIL_BITS) / cover.meters_per_texel  # uv counts detail texels
     camera_u, camera_v = camera.x * uv_per_meter + UV_BIAS, camera.z * uv_per_meter + UV_BIAS
     min_inv_depth = 1 / gbuffer.max_depth
-    far_row = strip.top if gbuffer.rays.ddy.y < 0 else strip.bottom  # where the sea is farther
     count = 0
     for x in range(strip.left, strip.right, LANES):
         # Skip a block if the water or the fog hides all of its land.
@@ -116,7 +116,7 @@ def _unproject(cover: Cover, gbuffer: GBuffer, strip: Strip) -> int:
         upper_inv_depth = load(gbuffer.inv_depth, upper, width - x)
         lower_inv_depth = load(gbuffer.inv_depth, lower, width - x)
         inv_depth = maximum(upper_inv_depth, lower_inv_depth)
-        if not bits(inv_depth > maximum(sea_inv_depth(gbuffer, x, far_row), min_inv_depth)):
+        if scratch["is_flooded"][(x - strip.left) // LANES] or not bits(inv_depth > min_inv_depth):
             continue
         # In each column, the nearer of the two pixels stands for both.
         is_lower = lower_inv_depth > upper_inv_depth
@@ -159,7 +159,7 @@ def _color_from_zones(shader: GroundShader, sea_level: float, scratch: np.void, 
     words, texels = load(scratch["word"], at), load(scratch["cover"], at)
     height = load(scratch["height"], at)
     # Look up two colors: by zone for the ground, and by material for a prop.
-    material = channel(words, MATERIAL_SHIFT)
+    material = material_of(words)
     zone = zone_of(shader.cover, height, (words >> STEEPNESS_SHIFT) & (STEEPNESSES - 1), texels)
     entry = where(material == GROUND, zone, material + ZONES)
     open_ground, woods = gather_pairs(shader.palette.colors, entry << 1)
@@ -172,7 +172,7 @@ def _color_from_zones(shader: GroundShader, sea_level: float, scratch: np.void, 
     # Noise, with a mean of 256, varies both the height of the beach and the brightness.
     noise = channel(texels, RELIEF) + load(scratch["detail"], at)
     is_beach = multiply_add(noise, _MAX_BEACH_HEIGHT / 400, sea_level) > height
-    store(scratch["color"], at, where(is_beach & (material == GROUND), shader.palette.sand, color))
+    store(scratch["color"], at, where(is_beach & is_by_sea(words), shader.palette.sand, color))
     store(scratch["gain"], at, noise + (1 << _GAIN_BITS) - 256)
     if shader.lamp_color:  # at night, windows and towns glow
         glow = where(material >= FIRST_EMISSIVE, 255, ((texels >> TOWN) * farmed) >> 8)

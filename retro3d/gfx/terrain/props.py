@@ -12,7 +12,15 @@ import numpy as np
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.terrain.cover import ZONES, Cover, channel, sample, zone_of
 from retro3d.gfx.terrain.gbuffer import MATERIAL_SHIFT, light_level
-from retro3d.gfx.terrain.grid import HEIGHT, Focus, Grids, cells_under, sample_ground, stored_point
+from retro3d.gfx.terrain.grid import (
+    HEIGHT,
+    Focus,
+    Grids,
+    cells_under,
+    sample_ground,
+    stored_point,
+    water_level_in,
+)
 from retro3d.gfx.terrain.rings import Frustum, is_in_frustum
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Records
@@ -65,7 +73,7 @@ BATCH = np.dtype(
 )
 _JITTER = 0.6  # as a fraction of the spacing
 _GROWTH = 5.0  # a prop grows from nothing over the last fifth of its draw distance
-_MIN_HEIGHT = 3.0  # meters above the sea
+_MIN_HEIGHT = 3.0  # meters above the water
 
 
 class Scatter(NamedTuple):
@@ -73,7 +81,7 @@ class Scatter(NamedTuple):
 
     grids: Grids
     focus: Focus
-    sea_level: float
+    bottom: float  # no dry land is lower
     top: float  # no land is higher
     camera: Vector
     frustum: Frustum
@@ -111,7 +119,7 @@ def _scatter_row(scatter: Scatter, prop: np.void, row: int, batch: np.void) -> N
     # Clip the row to the sphere of the draw distance.
     z = row * spacing - camera.z
     half_chord = math.sqrt(max(radius * radius - z * z, 0.0))
-    low, high = max(scatter.sea_level, camera.y - radius), min(scatter.top, camera.y + radius)
+    low, high = max(scatter.bottom, camera.y - radius), min(scatter.top, camera.y + radius)
     first = math.floor((camera.x - half_chord) / spacing) & -LANES
     stop = math.ceil((camera.x + half_chord) / spacing) if low <= high else first
     # Cull eight sites at a time, by a box around all that could stand on them.
@@ -157,14 +165,17 @@ def _make_instances(scatter: Scatter, prop: np.void, column: int, row: int, batc
     # Stop early if one corner of each cell shows it to be out of range or under water.
     corner = stored_point(grids, cells.level, cells.column, cells.row)[HEIGHT]
     is_candidate &= _closeness(scatter, Vector(x, corner, z), radius + cells.width) > 0.0
-    if not bits(is_candidate & (corner > scatter.sea_level - cells.width / 2)):
+    if not bits(is_candidate):
+        return 0
+    water = water_level_in(grids, cells)
+    if not bits(is_candidate & (corner > water - cells.width / 2)):
         return 0
 
     # Each limit shrinks a prop gradually. A hard cut would pop as the ground under it morphs.
     ground = sample_ground(grids, scatter.focus, cells)
     threshold = gather(prop["thresholds"], zone_of(cover, ground.height, ground.steepness, texels))
     growth = floats(density - threshold) * 0.08
-    growth = minimum(growth, ground.height - scatter.sea_level - _MIN_HEIGHT)
+    growth = minimum(growth, ground.height - water - _MIN_HEIGHT)
     growth = minimum(growth, _closeness(scatter, Vector(x, ground.height, z), radius) * _GROWTH)
     growth = _zero_in_clearings(scatter, x, z, prop["height"], growth)
 

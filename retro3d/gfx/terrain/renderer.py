@@ -32,7 +32,7 @@ from retro3d.gfx.terrain.rings import (
     triangulate_tiles,
 )
 from retro3d.gfx.terrain.strips import SCRATCH, STRIP_WIDTH, Closeup, GBuffer, Strip
-from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WaterShader, shade_water
+from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WaterShader, find_water, shade_water
 from retro3d.kernels.records import Records
 from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES
@@ -108,7 +108,8 @@ class TerrainRenderer:
         # Find the tiles and props in view.
         rings = Rings(self._clipmaps[side].grids, focus, sun, self._tiles, self._sunlight)
         frustum = _frustum(frame, camera, distance)
-        min_height = -math.inf if is_dry else float(self._field.sea_level - MAX_WATER_DEPTH)
+        sea = float(self._field.sea_level)
+        min_height = -math.inf if is_dry or camera.position.y <= sea else sea - MAX_WATER_DEPTH
         tiles = min(cull_tiles(rings, frustum, min_height), _MAX_TILES)
         batches = self._scatter(props, rings, frustum, camera.position, focal)
         # Write the tiles' triangles, then the props', and then degenerate ones as padding.
@@ -130,7 +131,7 @@ class TerrainRenderer:
         if not props or focal < _MIN_PROP_FOCAL:
             return []
         focal = min(focal, _MAX_PROP_FOCAL)
-        land = rings.grids, rings.focus, float(self._field.sea_level), float(self._field.top)
+        land = rings.grids, rings.focus, float(self._field.bottom), float(self._field.top)
         scatter = Scatter(*land, position, frustum, focal, rings.sun, props.cover, props.clearings)
         cost = focal**2 * _PROP_COST
         parallel_for(scatter_props, _BATCHES, cost, scatter, props.prop_types, self._batches)
@@ -188,8 +189,9 @@ def _shade(
         bottom = min(top + rows_per_band, height) - 1
         for left in range(0, width, STRIP_WIDTH):
             strip = Strip(top, bottom, left, min(left + STRIP_WIDTH, width), scratch[first_band])
+            wet_blocks = find_water(gbuffer, strip)
             shade_ground(ground, gbuffer, strip)
-            shade_water(water, ground.cover.detail, gbuffer, strip)
+            shade_water(water, ground.cover.detail, gbuffer, strip, wet_blocks)
 
 
 def _append_batch(out: Triangles, vertex: int, face: int, batch: np.void) -> tuple[int, int]:

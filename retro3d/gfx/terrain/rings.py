@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retro3d.geometry.vector import Vector
-from retro3d.gfx.terrain.gbuffer import STEEPNESS_SHIFT, light_level, steepness_of
+from retro3d.gfx.terrain.gbuffer import STEEPNESS_SHIFT, light_level, pack_water, steepness_of
 from retro3d.gfx.terrain.grid import (
     HIGH,
     LOW,
@@ -22,12 +22,25 @@ from retro3d.gfx.terrain.grid import (
 )
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.kernels.simd import LANES, Lanes, ints, load, ramp, square_root, store, where, within
+from retro3d.kernels.simd import (
+    LANES,
+    Lanes,
+    ints,
+    load,
+    maximum,
+    minimum,
+    ramp,
+    square_root,
+    store,
+    where,
+    within,
+)
 from retro3d.kernels.threads import parallel_job
 
 _STRIDE = TILE + 1  # vertices in a row of a tile
 VERTICES_PER_TILE = -(-(_STRIDE**2) // LANES) * LANES  # rounded up; the last vertex is repeated
 FACES_PER_TILE = 2 * TILE * TILE
+_SHORE_HEIGHT = 8.0  # meters; ground that is no higher above its water may be a beach
 _ROWS, _COLUMNS = divmod(np.arange(VERTICES_PER_TILE, dtype="i4").clip(0, _STRIDE**2 - 1), _STRIDE)
 
 
@@ -81,7 +94,10 @@ def _hole_origin(rings: Rings, level: int) -> tuple[int, int]:
 
 @kernel
 def cull_tiles(rings: Rings, frustum: Frustum, min_height: float) -> int:
-    """List in `rings.tiles` those that pass frustum culling, and return their count."""
+    """List in `rings.tiles` those that pass frustum culling, and return their count.
+
+    Sea bed that is all below `min_height` is left out.
+    """
     grids, focus = rings.grids, rings.focus
     last_in_hole = grids.side // 2 - TILE
     count = 0
@@ -94,7 +110,8 @@ def cull_tiles(rings: Rings, frustum: Frustum, min_height: float) -> int:
                 bounds = grids.bounds[level, row // TILE, column // TILE]
                 low, high = np.float64(bounds[LOW]), np.float64(bounds[HIGH])
                 is_in_hole = 0 <= column - left <= last_in_hole and 0 <= row - top <= last_in_hole
-                if high < min_height or is_in_hole:
+                is_at_sea = grids.water_levels[level, row, column] == np.float32(grids.sea_level)
+                if is_in_hole or (is_at_sea and high < min_height):
                     continue
                 x = (first_column + (column << level)) * grids.cell - focus.x + half
                 z = (first_row + (row << level)) * grids.cell - focus.z + half
@@ -142,13 +159,15 @@ def _write_faces(rings: Rings, tile: Tile, out: Triangles, first_vertex: int, fa
         is_in_hole &= within(ints(tile.row + row - top), side // 2)
         a = _stitched_index(side, tile, ramp(), row) + first_vertex
         c = where(is_in_hole, a, _stitched_index(side, tile, ramp() + 1, row + 1) + first_vertex)
+        water = _water_bits(rings.grids, tile, row, out.vertices[1], first_vertex)
         for half in range(2):
             b = _stitched_index(side, tile, ramp() + (1 - half), row + half) + first_vertex
             store(out.faces[0], face, a)
             store(out.faces[1 + half], face, c)
             store(out.faces[2 - half], face, where(is_in_hole, a, b))
             row_start = first_vertex + row * _STRIDE
-            store(out.colors, face, _gbuffer_words(rings, cell, out.vertices[1], row_start, half))
+            words = _gbuffer_words(rings, cell, out.vertices[1], row_start, half)
+            store(out.colors, face, words | water)
             face += LANES
 
 
@@ -163,6 +182,21 @@ def _stitched_index(side: int, tile: Tile, column: Lanes, row: int) -> Lanes:
     if row == -tile.row or row == side - tile.row:  # the north or south border
         column = column & ~1
     return where(is_east_or_west, (row & ~1) * _STRIDE, row * _STRIDE) + column
+
+
+@helper
+def _water_bits(
+    grids: Grids, tile: Tile, row: int, y: Array1D[np.float32], first_vertex: int
+) -> Lanes:
+    """Return the water's part of the G-buffer word for each cell of a row. It is 0 if it is dry."""
+    levels, stride = grids.water_levels[tile.level], grids.side + 1
+    point = (tile.row + row) * stride + tile.column
+    level = maximum(load(levels, point), load(levels, point + 1))
+    level = maximum(level, maximum(load(levels, point + stride), load(levels, point + stride + 1)))
+    a = first_vertex + row * _STRIDE
+    lowest = minimum(load(y, a), load(y, a + 1))
+    lowest = minimum(lowest, minimum(load(y, a + _STRIDE), load(y, a + _STRIDE + 1)))
+    return where(lowest < level + _SHORE_HEIGHT, pack_water(level - grids.sea_level), 0)
 
 
 @helper

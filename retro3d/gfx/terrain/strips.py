@@ -16,11 +16,12 @@ from retro3d.kernels.signatures import Array2D, Array3D
 from retro3d.kernels.simd import LANES, Lanes, floats, multiply_add, ramp
 
 STRIP_WIDTH = 320
-#: `block_x` lists the first column of each block that needs shading. The other fields carry LANES
-#: values for each of those blocks from one pass to the next.
+#: `block_x` and `wet_x` list the first column of each block that shows land, and water. Most other
+#: fields carry LANES values for each block of a list from one pass to the next.
 SCRATCH = np.dtype(
-    [("block_x", "i4", STRIP_WIDTH // LANES)]
+    [(name, "i4", STRIP_WIDTH // LANES) for name in ("block_x", "wet_x", "is_flooded")]
     + [(name, "f4", STRIP_WIDTH) for name in ("x", "height", "z")]
+    + [(name, "f4", STRIP_WIDTH) for name in ("upper_water", "lower_water", "altitude")]
     + [(name, "i4", STRIP_WIDTH) for name in ("u", "v", "level", "word", "detail", "cover")]
     + [(name, "i4", STRIP_WIDTH) for name in ("color", "gain", "emission")]
 )
@@ -68,16 +69,3 @@ def block_rays(gbuffer: GBuffer, x: int, rows: Lanes) -> Vector:
         multiply_add(columns, ddx.y, multiply_add(rows, ddy.y, corner.y)),
         multiply_add(columns, ddx.z, multiply_add(rows, ddy.z, corner.z)),
     )
-
-
-@helper
-def height_above_sea(gbuffer: GBuffer) -> float:
-    return max(gbuffer.camera.y - gbuffer.sea_level, 0.01)
-
-
-@helper
-def sea_inv_depth(gbuffer: GBuffer, x: int, y: int) -> Lanes:
-    """Return 1 / depth where a block's rays hit the sea's plane. It is negative if they rise."""
-    corner, ddx, ddy = gbuffer.rays
-    scale = -1 / height_above_sea(gbuffer)
-    return multiply_add(ramp() + x, ddx.y * scale, (corner.y + y * ddy.y) * scale)

@@ -1,6 +1,7 @@
 """The water shader: a color by depth, the sky's reflection, and the sun's glitter.
 
-Water has no triangles. It is wherever a pixel's ray hits the sea's plane before it hits the land.
+Water has no triangles. Each pixel of ground knows the level of the water there, if it has any, and
+shows water if its ray hits that plane before it hits the ground.
 """
 
 from typing import NamedTuple
@@ -12,7 +13,8 @@ from retro3d.gfx.color import gray
 from retro3d.gfx.sky import SHADES
 from retro3d.gfx.terrain.closeup import refine_water
 from retro3d.gfx.terrain.cover import UV_BIAS, ByteMipmaps, mip_level, sample
-from retro3d.gfx.terrain.strips import GBuffer, Strip, block_rays, height_above_sea, sea_inv_depth
+from retro3d.gfx.terrain.gbuffer import SEA_WORD, water_above_sea
+from retro3d.gfx.terrain.strips import GBuffer, Strip, block_rays
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
@@ -46,35 +48,34 @@ class WaterShader(NamedTuple):
 
 
 @helper
-def shade_water(shader: WaterShader, ripples: ByteMipmaps, gbuffer: GBuffer, strip: Strip) -> None:
-    """Draw water over the shaded ground of a strip, and write its depth."""
+def find_water(gbuffer: GBuffer, strip: Strip) -> int:
+    """List the blocks that show water, with its inverse depths, and return their count.
+
+    This reads the G-buffer's words, so it runs before the ground shader replaces them.
+    """
     scratch = strip.scratch
-    width = gbuffer.pixels.shape[1]
-    block_count = _intersect_sea(shader, gbuffer, strip)
-    # Sample the ripples.
-    for at in range(0, block_count * LANES, LANES):
-        u, v, level = load(scratch["u"], at), load(scratch["v"], at), load(scratch["level"], at)
-        store(scratch["detail"], at, sample(ripples, u, v, level))
-    camera_u = (gbuffer.camera.x + shader.drift) / _METERS_PER_TEXEL
-    for block in range(block_count if gbuffer.closeup.radius else 0):
-        refine_water(ripples, gbuffer, strip, block, camera_u, 1 / _METERS_PER_TEXEL)
-    # Work out one color for each column.
-    for block in range(block_count):
-        at = block * LANES
-        ray = block_rays(gbuffer, signed(scratch["block_x"][block]), floats(strip.top))
-        ripple = floats(load(scratch["detail"], at) - 128) * (1 / 128)
-        color = _water_color(shader, gbuffer.sun, ray, load(scratch["height"], at), ripple)
-        store(scratch["color"], at, color)
-    # Depth-test each pixel against the land, which keeps the shoreline at full resolution.
-    for y in range(strip.top, strip.bottom + 1):
-        for block in range(block_count):
-            x = signed(scratch["block_x"][block])
-            pixel = y * width + x
-            sea, land = sea_inv_depth(gbuffer, x, y), load(gbuffer.inv_depth, pixel, width - x)
-            water = load(scratch["color"], block * LANES)
-            color = where(sea > land, water, load(gbuffer.pixels, pixel, width - x))
-            store(gbuffer.pixels, pixel, color, width - x)
-            store(gbuffer.inv_depth, pixel, maximum(sea, land), width - x)
+    count = 0
+    scratch["is_flooded"][:] = 0
+    for x in range(strip.left, strip.right if _has_falling_rays(gbuffer, strip) else 0, LANES):
+        upper_words, upper_land = _words_and_depths(gbuffer, x, strip.top)
+        lower_words, lower_land = _words_and_depths(gbuffer, x, strip.bottom)
+        if not bits((upper_words | lower_words) < 0):
+            continue
+        # Water shows where a ray hits its plane before the land, that is, at a greater inv_depth.
+        upper, upper_altitude = _intersect_plane(gbuffer, upper_words, x, strip.top)
+        lower, lower_altitude = _intersect_plane(gbuffer, lower_words, x, strip.bottom)
+        is_upper_wet, is_lower_wet = upper > upper_land, lower > lower_land
+        if not bits(is_upper_wet | is_lower_wet):
+            continue
+        at = count * LANES
+        store(scratch["upper_water"], at, upper)
+        store(scratch["lower_water"], at, lower)
+        store(scratch["altitude"], at, where(is_upper_wet, upper_altitude, lower_altitude))
+        scratch["wet_x"][count] = x
+        is_flooded = bits(is_upper_wet & is_lower_wet) == (1 << LANES) - 1
+        scratch["is_flooded"][(x - strip.left) // LANES] = is_flooded
+        count += 1
+    return count
 
 
 @helper
@@ -85,37 +86,85 @@ def _has_falling_rays(gbuffer: GBuffer, strip: Strip) -> bool:
 
 
 @helper
-def _intersect_sea(shader: WaterShader, gbuffer: GBuffer, strip: Strip) -> int:
-    """List the blocks that show water, with each pixel's uv, mip level and bed. Count them."""
+def _words_and_depths(gbuffer: GBuffer, x: int, y: int) -> tuple[Lanes, Lanes]:
+    """Load a block of the G-buffer. Where no land was drawn, there is deep sea."""
+    width = gbuffer.pixels.shape[1]
+    inv_depth = load(gbuffer.inv_depth, y * width + x, width - x)
+    words = load(gbuffer.pixels, y * width + x, width - x)
+    return where(inv_depth > 0.0, words, SEA_WORD), inv_depth
+
+
+@helper
+def _intersect_plane(gbuffer: GBuffer, words: Lanes, x: int, y: int) -> tuple[Lanes, Lanes]:
+    """Return the inverse depth of each pixel's water plane, and the camera's height above it.
+
+    The inverse depth is not positive if the pixel has no water, or its ray misses the plane.
+    """
+    altitude = (gbuffer.camera.y - gbuffer.sea_level) - water_above_sea(words)
+    fall = 0.0 - block_rays(gbuffer, x, floats(y)).y
+    return where((words < 0) & (altitude > 0.0), fall / altitude, 0.0), altitude
+
+
+@helper
+def shade_water(
+    shader: WaterShader, ripples: ByteMipmaps, gbuffer: GBuffer, strip: Strip, block_count: int
+) -> None:
+    """Draw the water that `find_water` listed over the shaded ground, and write its depth."""
     scratch = strip.scratch
     width = gbuffer.pixels.shape[1]
-    altitude = height_above_sea(gbuffer)
-    camera_u = (gbuffer.camera.x + shader.drift) / _METERS_PER_TEXEL + UV_BIAS
-    camera_v = gbuffer.camera.z / _METERS_PER_TEXEL + UV_BIAS
-    count = 0
-    for x in range(strip.left, strip.right if _has_falling_rays(gbuffer, strip) else 0, LANES):
-        # Skip a block if the land hides all of its water. These four are inverse depths.
-        upper_sea = sea_inv_depth(gbuffer, x, strip.top)
-        lower_sea = sea_inv_depth(gbuffer, x, strip.bottom)
-        upper_land = load(gbuffer.inv_depth, strip.top * width + x, width - x)
-        lower_land = load(gbuffer.inv_depth, strip.bottom * width + x, width - x)
-        if not bits((upper_sea > upper_land) | (lower_sea > lower_land)):
-            continue
-        # Follow the upper row's rays to the surface. The depth is in ripple texels.
-        ray = block_rays(gbuffer, x, floats(strip.top))
-        depth = (1 / _METERS_PER_TEXEL) / maximum(upper_sea, 1 / gbuffer.max_depth)
-        at = count * LANES
-        store(scratch["u"], at, ints(multiply_add(ray.x, depth, camera_u)))
-        store(scratch["v"], at, ints(multiply_add(ray.z, depth, camera_v)))
-        # A grazing pixel's footprint is far longer than it is wide, so choose the level by area.
-        stretch = depth * (_METERS_PER_TEXEL / 3 / altitude)
-        area = depth * depth * (gbuffer.pixel_width * gbuffer.pixel_width) * stretch
-        store(scratch["level"], at, maximum(mip_level(area), 0) >> 1)
-        # Follow them on to the sea bed. Its height is minus infinity where none was drawn.
-        store(scratch["height"], at, ray.y / minimum(upper_land, lower_land) + altitude)
-        scratch["block_x"][count] = x
-        count += 1
-    return count
+    camera_u = (gbuffer.camera.x + shader.drift) / _METERS_PER_TEXEL
+    # Sample the ripples.
+    for block in range(block_count):
+        _unproject(gbuffer, strip, block, camera_u)
+    for at in range(0, block_count * LANES, LANES):
+        u, v, level = load(scratch["u"], at), load(scratch["v"], at), load(scratch["level"], at)
+        store(scratch["detail"], at, sample(ripples, u, v, level))
+    for block in range(block_count if gbuffer.closeup.radius else 0):
+        refine_water(ripples, gbuffer, strip, block, camera_u, 1 / _METERS_PER_TEXEL)
+    # Work out one color for each column.
+    for block in range(block_count):
+        at = block * LANES
+        ray = block_rays(gbuffer, signed(scratch["wet_x"][block]), floats(strip.top))
+        ripple = floats(load(scratch["detail"], at) - 128) * (1 / 128)
+        color = _water_color(shader, gbuffer.sun, ray, load(scratch["height"], at), ripple)
+        store(scratch["color"], at, color)
+    # Depth-test each pixel against the land, which keeps the shoreline at full resolution.
+    for y in range(strip.top, strip.bottom + 1):
+        surfaces = scratch["upper_water"] if y == strip.top else scratch["lower_water"]
+        for block in range(block_count):
+            x = signed(scratch["wet_x"][block])
+            pixel = y * width + x
+            water, land = load(surfaces, block * LANES), load(gbuffer.inv_depth, pixel, width - x)
+            color = load(scratch["color"], block * LANES)
+            color = where(water > land, color, load(gbuffer.pixels, pixel, width - x))
+            store(gbuffer.pixels, pixel, color, width - x)
+            store(gbuffer.inv_depth, pixel, maximum(water, land), width - x)
+
+
+@helper
+def _unproject(gbuffer: GBuffer, strip: Strip, block: int, camera_u: float) -> None:
+    """Find where each of a block's columns lies in the ripple texture, and its bed's height."""
+    scratch = strip.scratch
+    width = gbuffer.pixels.shape[1]
+    x = signed(scratch["wet_x"][block])
+    at = block * LANES
+    # Follow the upper row's rays to the surface. The depth is in ripple texels.
+    ray = block_rays(gbuffer, x, floats(strip.top))
+    altitude = maximum(load(scratch["altitude"], at), 0.01)
+    fall = maximum(0.0 - ray.y, altitude * (1 / gbuffer.max_depth))
+    depth_per_altitude = (1 / _METERS_PER_TEXEL) / fall
+    depth = altitude * depth_per_altitude
+    camera_v = gbuffer.camera.z / _METERS_PER_TEXEL
+    store(scratch["u"], at, ints(multiply_add(ray.x, depth, camera_u + UV_BIAS)))
+    store(scratch["v"], at, ints(multiply_add(ray.z, depth, camera_v + UV_BIAS)))
+    # A grazing pixel's footprint is far longer than it is wide, so choose the level by area.
+    stretch = depth_per_altitude * (_METERS_PER_TEXEL / 3)
+    area = depth * depth * (gbuffer.pixel_width * gbuffer.pixel_width) * stretch
+    store(scratch["level"], at, maximum(mip_level(area), 0) >> 1)
+    # Follow them on to the bed. Its height is minus infinity where none was drawn.
+    upper_land = load(gbuffer.inv_depth, strip.top * width + x, width - x)
+    lower_land = load(gbuffer.inv_depth, strip.bottom * width + x, width - x)
+    store(scratch["height"], at, ray.y / minimum(upper_land, lower_land) + altitude)
 
 
 @helper

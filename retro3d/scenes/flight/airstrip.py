@@ -1,6 +1,7 @@
 """The airstrip: where it is, the land that is leveled for it, and what counts as a landing."""
 
 import math
+from copy import copy
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -77,7 +78,10 @@ class LeveledLand(Land):
         self.clearings = tuple(Clearing(center.x, center.z, 130.0) for center in centers)
 
     def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
-        heights = self._land.heights(points, level)
+        return np.asarray(self.sample(points, level)[0])
+
+    def sample(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+        heights, water_levels = self._land.sample(points, level)
         along, across = self._strip.offsets(*points * self.cell)
         # Each triangle under the strip must be flat, however coarse the grid.
         margin = _SHOULDER + 1.5 * self.cell * 2**level
@@ -90,4 +94,16 @@ class LeveledLand(Land):
         # Blend from the strip's elevation to the land's with a smoothstep.
         t = np.minimum(np.hypot(aside, past) / _BANK_WIDTH, 1)
         filled = heights + (elevation - heights) * (1 - t * t * (3 - 2 * t))
-        return np.minimum(filled, ceiling)
+        # A lake can't stay above the strip beside it.
+        water_levels = np.minimum(water_levels, np.maximum(ceiling - 1, self.sea_level))
+        return np.array([np.minimum(filled, ceiling), water_levels])
+
+    @property
+    def revision(self) -> int:
+        return self._land.revision
+
+    @property
+    def preview(self) -> Land:
+        preview = copy(self)
+        preview._land = self._land.preview
+        return preview

@@ -12,6 +12,7 @@ from retro3d.geometry.noise import hash_2d, noise_octaves
 from retro3d.gfx.texture import mip_chain
 
 CELL = 30.0  # meters
+LOWEST_DRY = -450.0  # meters; the shore of the Dead Sea is the Earth's lowest land
 GRAY_SEA = 0.02  # the fraction of black to white that is under water
 GRAY_LINES = 0.4, 0.65  # the fractions where trees end and snow begins
 Points = NDArray[np.int64]  # (2, n) of x and z, in cells
@@ -60,7 +61,6 @@ class Land(ABC):
     cruise: float  # flying north from the origin at this altitude never hits the ground
     cell = CELL  # meters between points
     sea_level = 0.0  # water covers whatever is lower, unless `sample` says otherwise
-    revision = 0  # this goes up whenever better heights have arrived
     lowland = 0.0  # the height of the valleys' floors
     tree_line: float
     snow_line: float
@@ -82,6 +82,16 @@ class Land(ABC):
 
     def water_levels(self, points: Points, level: int = 0) -> NDArray[np.float64]:
         return np.asarray(self.sample(points, level)[1])
+
+    @property
+    def bottom(self) -> float:
+        """No dry point is lower than this."""
+        return self.sea_level + (LOWEST_DRY if self.origin else 0)
+
+    @property
+    def revision(self) -> int:
+        """This goes up whenever better heights have arrived."""
+        return 0
 
     @property
     def preview(self) -> "Land":

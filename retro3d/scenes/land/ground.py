@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -20,27 +21,32 @@ _TOUCHING = 1e-6  # meters; a ray that starts on the ground, give or take roundi
 _CORNER_ROWS, _CORNER_COLUMNS = [0, 1, 0, 0, 1, 1], [0, 1, 1, 0, 0, 1]
 
 
+class _Tile(NamedTuple):
+    heights: list[list[float]]  # at each point
+    water_levels: list[list[float]]  # in each cell
+
+
 class Ground:
     """Ground answers height and collision queries. It caches heights in square tiles."""
 
-    def __init__(self, land: Land, floor: float | None = None) -> None:
-        """Grid points below `floor` are raised to it. By default it is the sea's surface."""
-        self._land, self._cell = land, land.cell
-        self._floor = land.sea_level if floor is None else floor
-        self._tiles: dict[tuple[int, int], list[list[float]]] = {}
+    def __init__(self, land: Land, follows_bed: bool = False) -> None:
+        """Grid points that are under water are raised to its surface, unless it `follows_bed`."""
+        self._land, self._cell, self._follows_bed = land, land.cell, follows_bed
+        self._tiles: dict[tuple[int, int], _Tile] = {}
 
-    def __reduce__(self) -> tuple[type["Ground"], tuple[Land, float]]:
+    def __reduce__(self) -> tuple[type["Ground"], tuple[Land, bool]]:
         """Leave the cache out of a copy or a pickle."""
-        return Ground, (self._land, self._floor)
+        return Ground, (self._land, self._follows_bed)
 
-    def _tile(self, x: int, z: int) -> list[list[float]]:
+    def _tile(self, x: int, z: int) -> _Tile:
         tile = self._tiles.get((x, z))
         if tile is None:
             if len(self._tiles) >= _MAX_TILES:
                 self._tiles.clear()
-            heights = self._land.heights(grid_points(x * _TILE, z * _TILE, _TILE + 1))
-            heights = heights.clip(min=self._floor)
-            tile = self._tiles[x, z] = heights.reshape(_TILE + 1, -1).tolist()
+            points = grid_points(x * _TILE, z * _TILE, _TILE + 1)
+            heights, water = self._land.sample(points).reshape(2, _TILE + 1, -1)
+            heights = heights if self._follows_bed else np.maximum(heights, water)
+            tile = self._tiles[x, z] = _Tile(heights.tolist(), _in_cells(water).tolist())
         return tile
 
     def _triangle(self, x: float, z: float) -> tuple[float, float, float, float, float]:
@@ -50,7 +56,7 @@ class Ground:
         """
         (column, dx), (row, dz) = divmod(x / self._cell, 1), divmod(z / self._cell, 1)
         (tile_x, column), (tile_z, row) = divmod(int(column), _TILE), divmod(int(row), _TILE)
-        tile = self._tile(tile_x, tile_z)
+        tile = self._tile(tile_x, tile_z).heights
         near, far = tile[row][column], tile[row + 1][column + 1]
         side = tile[row][column + 1] if dx > dz else tile[row + 1][column]
         return near, side, far, dx, dz
@@ -58,6 +64,14 @@ class Ground:
     def height(self, x: float, z: float) -> float:
         near, side, far, dx, dz = self._triangle(x, z)
         return near + (side - near) * max(dx, dz) + (far - side) * min(dx, dz)
+
+    def water_level(self, x: float, z: float) -> float:
+        tile_x, column = divmod(int(x // self._cell), _TILE)
+        tile_z, row = divmod(int(z // self._cell), _TILE)
+        return self._tile(tile_x, tile_z).water_levels[row][column]
+
+    def is_wet(self, x: float, z: float) -> bool:
+        return self.height(x, z) <= self.water_level(x, z)
 
     def normal(self, x: float, z: float) -> Vector:
         near, side, far, dx, dz = self._triangle(x, z)
@@ -85,14 +99,26 @@ class Ground:
         return None
 
 
+def _in_cells(water_levels: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return each cell's water level, which is the highest of those at its corners."""
+    higher = np.maximum(water_levels[:-1], water_levels[1:])
+    return np.maximum(higher[:, :-1], higher[:, 1:])
+
+
 def heights_at(land: Land, xs: NDArray[np.float64], zs: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Interpolate many heights at once, as `Ground.height` does one. The sea is left out."""
+    """Interpolate many heights at once, as `Ground.height` does one. Water is left out."""
+    return np.asarray(samples_at(land, xs, zs)[0])
+
+
+def samples_at(land: Land, xs: NDArray[np.float64], zs: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the ground's heights at many positions, and then the water's levels there."""
     corners, (dx, dz) = np.divmod(np.array([xs.ravel(), zs.ravel()]) / land.cell, 1)
     first = corners.astype(np.int64)
-    points = np.hstack([first, first + np.array([dx > dz, dx <= dz]), first + 1])
-    near, side, far = land.heights(points).reshape(3, -1)
+    points = np.hstack([first + np.array([[x], [z]]) for x, z in ((0, 0), (1, 0), (0, 1), (1, 1))])
+    (near, east, south, far), water_levels = land.sample(points).reshape(2, 4, -1)
+    side = np.where(dx > dz, east, south)
     heights = near + (side - near) * np.maximum(dx, dz) + (far - side) * np.minimum(dx, dz)
-    return np.reshape(heights, xs.shape)
+    return np.reshape([heights, water_levels.max(axis=0)], (2, *xs.shape))
 
 
 def ray_distance(land: Land, origin: Vector, direction: Vector, reach: float) -> float | None:
@@ -101,14 +127,14 @@ def ray_distance(land: Land, origin: Vector, direction: Vector, reach: float) ->
     As in `Ground.first_hit`, clearance is tested only where the ray crosses a triangle's edge.
     """
     (x, y, z), (dx, dy, dz) = origin, direction
-    if y < land.sea_level - _TOUCHING:
+    if y < land.bottom - _TOUCHING:
         return 0.0
-    # Only the part of the ray between the highest peak and the sea can hit the land.
+    # Only the part of the ray between the highest peak and the lowest surface can hit anything.
     spread = max(math.hypot(dx, dz), 1e-12)
-    to_sea = max(y - land.sea_level, 0) / -dy if dy < 0 else math.inf
+    to_bottom = max(y - land.bottom, 0) / -dy if dy < 0 else math.inf
     start = max(y - land.top, 0) / -dy if dy < 0 else 0.0
     to_top = max(land.top - y, 0) / dy if dy > 0 else math.inf
-    end = min(reach, to_sea, to_top, _MAX_RAY_SPAN / spread)
+    end = min(reach, to_bottom, to_top, _MAX_RAY_SPAN / spread)
     while start <= end:
         stop = min(start + _RAY_CELLS * land.cell / spread, end)
         # The edges lie where x, z or x - z is a whole number of cells.
@@ -118,13 +144,15 @@ def ray_distance(land: Land, origin: Vector, direction: Vector, reach: float) ->
             lines = np.arange(math.floor(low) + 1, math.ceil(high))
             crossings.append((lines * land.cell - offset) / rate)
         ts = np.sort(np.concatenate(crossings)).clip(start, stop)
-        clearances = y + dy * ts - heights_at(land, x + dx * ts, z + dz * ts)
-        if (is_under := clearances < -_TOUCHING).any():
+        clearances = y + dy * ts - samples_at(land, x + dx * ts, z + dz * ts)
+        if (is_under := clearances.min(axis=0) < -_TOUCHING).any():
             n = int(is_under.argmax())
-            pair = [n, max(n - 1, 0)]
-            return float(np.interp(0, clearances[pair], ts[pair]))
+            before = max(n - 1, 0)
+            clearances[1, before] = clearances[1, n] + dy * (ts[before] - ts[n])  # Water is level.
+            pairs = (each for each in clearances[:, [n, before]] if each[0] < -_TOUCHING)
+            return min(float(np.interp(0, pair, ts[[n, before]])) for pair in pairs)
         start = stop if stop < end else math.inf
-    return to_sea if to_sea * spread <= _MAX_RAY_SPAN else None
+    return to_bottom if to_bottom * spread <= _MAX_RAY_SPAN else None
 
 
 def triangles_in(land: Land, low: Vector, high: Vector) -> NDArray[np.float64]:
@@ -133,9 +161,12 @@ def triangles_in(land: Land, low: Vector, high: Vector) -> NDArray[np.float64]:
     if side > _MAX_BOX_CELLS:
         raise ValueError("radius is too large for this land")
     points = grid_points(math.floor(low.x / land.cell), math.floor(low.z / land.cell), side + 1)
-    vertices = np.column_stack([points[0] * land.cell, land.heights(points), points[1] * land.cell])
+    heights, water_levels = land.sample(points)
+    vertices = np.column_stack([points[0] * land.cell, heights, points[1] * land.cell])
     cells = sliding_window_view(vertices.reshape(side + 1, side + 1, 3), (2, 2), axis=(0, 1))
     ground = cells[..., _CORNER_ROWS, _CORNER_COLUMNS].swapaxes(2, 3).reshape(-1, 3, 3)
-    water = ground[ground[..., 1].min(axis=1) < land.sea_level]
-    water[..., 1] = land.sea_level
+    levels = _in_cells(water_levels.reshape(side + 1, -1)).repeat(2)
+    is_wet = ground[..., 1].min(axis=1) < levels
+    water = ground[is_wet]
+    water[..., 1] = levels[is_wet, None]
     return np.concatenate([ground, water])

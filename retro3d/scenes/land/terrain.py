@@ -23,7 +23,7 @@ from retro3d.scenes.base import check_seed
 from retro3d.scenes.land import options
 from retro3d.scenes.land.daylight import daylight
 from retro3d.scenes.land.fields import Clearing, Land, NoiseLand, RandomLand
-from retro3d.scenes.land.ground import Ground, heights_at, ray_distance, triangles_in
+from retro3d.scenes.land.ground import Ground, ray_distance, samples_at, triangles_in
 from retro3d.scenes.land.heightmap import Overrides, open_heightmap
 from retro3d.scenes.land.options import TIME_OF_DAY
 from retro3d.scenes.land.scenery import open_spot, visibility
@@ -96,7 +96,7 @@ class Terrain(Solid):
 
     @cached_property
     def _ground(self) -> Ground:
-        return Ground(self._land, floor=-math.inf)
+        return Ground(self._land, follows_bed=True)
 
     @property
     def sea_level(self) -> float:
@@ -123,17 +123,21 @@ class Terrain(Solid):
     def height(self, x: ArrayLike, z: ArrayLike) -> float | NDArray[np.float64]:
         """Return the height of the land, or of the water over it. Arrays give an array."""
         if isinstance(x, int | float) and isinstance(z, int | float):
-            height = self._ground.height(COORDINATE.check("x", x), COORDINATE.check("z", z))
-            return max(height, self.sea_level)
+            x, z = COORDINATE.check("x", x), COORDINATE.check("z", z)
+            return max(self._ground.height(x, z), self._ground.water_level(x, z))
         xs, zs = np.broadcast_arrays(_coordinates("x", x), _coordinates("z", z))
-        return np.maximum(heights_at(self._land, xs, zs), self.sea_level)
+        return np.maximum(*samples_at(self._land, xs, zs))
+
+    def is_wet(self, x: float, z: float) -> bool:
+        """Return whether a place is in the sea or in a lake."""
+        return self._ground.is_wet(COORDINATE.check("x", x), COORDINATE.check("z", z))
 
     def normal(self, x: float, z: float) -> Vector:
         """Return the unit vector that points straight out of the land or the water."""
         return self._normal(COORDINATE.check("x", x), COORDINATE.check("z", z))
 
     def _normal(self, x: float, z: float) -> Vector:
-        return self._ground.normal(x, z) if self._ground.height(x, z) > self.sea_level else UP
+        return UP if self._ground.is_wet(x, z) else self._ground.normal(x, z)
 
     def clear_props(self, x: float, z: float, radius: float) -> None:
         """Remove the trees, houses, rocks and plants in a circle, to make room for a game's own."""
