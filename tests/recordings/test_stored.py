@@ -17,6 +17,7 @@ from retro3d.replay.storage import checksum, load_recording
 from retro3d.scenes.boids.options import SPEED
 from retro3d.scenes.maze import scene as maze_scene
 from retro3d.scenes.registry import SCENES
+from tests.recordings.heightmap_files import write_heightmaps
 
 HERE = Path(__file__).parent
 #: For each recording, its state after some numbers of steps, as the release that made it ran it.
@@ -76,6 +77,20 @@ def test_a_version_2_recording_passes_its_own_checks(path, cli, rewritten_maps):
 def test_a_recording_of_an_old_rule_depends_on_it(path, cli, monkeypatch):
     monkeypatch.setitem(RULE_CHANGES["play"][0], "old_rules", False)
     assert "departs" in cli("play", "--replay", path, *QUICKLY).err
+
+
+@pytest.mark.parametrize("size", ["small", pytest.param("large", marks=pytest.mark.slow)])
+def test_runs_over_elevation_files_outlive_their_readers(size, cli):
+    """A large file is held as a hash, so today's reader must give the very same heights."""
+    write_heightmaps({"small": 60, "large": 520}[size])
+    paths = sorted((HERE / "heightmaps").glob(f"{size}-*.json"))
+    assert len(paths) == 6
+    for path in paths:
+        result = cli("fly", "--replay", path, "--headless")
+        assert result.code == 0, result.err
+        name = load_recording(path).options["heightmap"]
+        result = cli("fly", "--replay", path, "--heightmap", f"./{name}", "--headless")
+        assert result.code == 0, result.err
 
 
 def test_every_scene_has_a_stored_recording():
