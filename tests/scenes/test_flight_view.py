@@ -14,7 +14,7 @@ from retro3d.gfx.terrain.gbuffer import MATERIAL_SHIFT
 from retro3d.gfx.terrain.renderer import TerrainRenderer, TerrainView, fill_gbuffer
 from retro3d.scenes.flight import instruments
 from retro3d.scenes.flight.moving_map import MovingMap
-from retro3d.scenes.land import prop_types
+from retro3d.scenes.land import prop_models
 from retro3d.scenes.land.daylight import daylight
 from retro3d.scenes.land.fields import Clearing, Colormap, Land, NoiseLand
 from retro3d.scenes.land.ground import Ground
@@ -64,7 +64,9 @@ def prop_materials(land, position, size=(320, 180), pitch=-20):
         Camera(80, Vector(*position), Quaternion.about(RIGHT, pitch)),
     )
     view = TerrainView(camera, 16_000.0, daylight(12).light)
-    fill_gbuffer(frame, TerrainRenderer(land).geometry(frame, view, Scenery(land).props), camera)
+    fill_gbuffer(
+        frame, TerrainRenderer(land).geometry(frame, view, Scenery(land).props_for(0)), camera
+    )
     return frame.pixels >> MATERIAL_SHIFT & ~np.uint32(3)
 
 
@@ -130,15 +132,15 @@ def test_trees_rocks_and_houses_stand_on_dry_land_outside_clearings():
         *(np.unique(prop_materials(PLAIN, (x, 130, 0))) for x in range(0, 6000, 600))
     )
     assert {
-        prop_types.NEEDLES,
-        prop_types.LEAVES,
-        prop_types.STONE,
-        prop_types.ROOF,
-        prop_types.WINDOW,
+        prop_models.NEEDLES,
+        prop_models.LEAVES,
+        prop_models.STONE,
+        prop_models.ROOF,
+        prop_models.WINDOW,
     } <= found
     assert not prop_materials(SEA, (0, 100, 0)).any()
     assert not np.isin(
-        prop_materials(Shaped(lambda x, z: 1500.0), (0, 1560, 0)), prop_types.NEEDLES
+        prop_materials(Shaped(lambda x, z: 1500.0), (0, 1560, 0)), prop_models.NEEDLES
     ).any()
     cleared = Shaped(PLAIN.shape)
     cleared.clearings = (Clearing(0, -500, 3500),)
@@ -148,7 +150,7 @@ def test_trees_rocks_and_houses_stand_on_dry_land_outside_clearings():
 
 def test_props_grow_in_and_never_pop():
     land, sizes = PLAIN, []
-    terrain, props, frame = TerrainRenderer(land), Scenery(land).props, Framebuffer(320, 180)
+    terrain, props, frame = TerrainRenderer(land), Scenery(land).props_for(0), Framebuffer(320, 180)
     for y in np.arange(1800, 60, -4.0):
         view = TerrainView(Camera(80, Vector(0.0, y, 0.0), DOWN), 16_000.0, daylight(12).light)
         sizes.append(terrain.geometry(frame, view, props).vertices[1].max() - 50)

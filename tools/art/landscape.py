@@ -38,6 +38,13 @@ def _towns() -> np.ndarray:
     return (town * (1 + 0.3 * _fractal(70, {48: 1}))).clip(0, 1)
 
 
+def _ranks() -> np.ndarray:
+    """The most that each village's channel reaches. A high threshold leaves only a few villages."""
+    ranks = np.full((5, 5), 150)
+    ranks[[0, 3, 1, 4, 2], [0, 2, 3, 4, 1]] = 255, 205, 200, 186, 184
+    return ranks[_X * 5 // _SIDE, _Y * 5 // _SIDE]
+
+
 def cover() -> np.ndarray:
     """Red is crops, green woods, blue relief and alpha towns."""
     ripeness, town = _fields(), _towns()
@@ -46,14 +53,28 @@ def cover() -> np.ndarray:
     woods *= (1 - 3 * town).clip(0, 1)
     lamps = np.random.default_rng(4).choice([0.3, 0.4, 1], town.shape, p=[0.5, 0.25, 0.25])
     crops = np.where(town > 0.2, 0.55, ripeness)
-    channels = [255 * crops, woods // 4 * 4, 128 + 44 * relief // 8 * 8 + 4, 255 * town * lamps]
+    towns = np.minimum(255 * town * lamps, _ranks())
+    channels = [255 * crops, woods // 4 * 4, 128 + 44 * relief // 8 * 8 + 4, towns]
     return np.stack(channels, axis=2).clip(0, 255).astype(np.uint8)
 
 
 def grain() -> np.ndarray:
     """Tufts on the ground, and ripples on the water."""
     rough = _fractal(80, {4: 0.35, 8: 0.6, 16: 0.8, 32: 0.9, 64: 0.9, 128: 1.1}, 128)
-    return (128 + 46 * rough).clip(0, 255).astype(np.uint8)
+    # Enlarged smoothly, it shows no squares from nearby.
+    smooth = np.fft.irfft2(
+        np.fft.ifftshift(np.pad(np.fft.fftshift(np.fft.fft2(rough)), 192))[:, :257]
+    )
+    return ((128 + 16 * 48 * smooth) // 4 * 4 + 2).clip(0, 255).astype(np.uint8)
+
+
+def dunes() -> np.ndarray:
+    """Winding crests, bright where the wind climbs them and dark on their steep lee sides."""
+    bends = 0.55 * _fractal(90, {7: 1, 16: 0.5, 36: 0.2})
+    phase = ((24 * _X + 11 * _Y) / _SIDE + bends) % 1
+    lee = np.where(phase < 0.12, phase / 0.12, ((1 - phase) / 0.88) ** 2.5)
+    strength = (0.75 + 0.35 * _fractal(95, {5: 1, 12: 0.6})).clip(0, 1)
+    return (255 * lee * strength // 8 * 8).astype(np.uint8)
 
 
 def _billows(seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -57,7 +57,7 @@ def gbuffer() -> Framebuffer:
     frame.clear(PAPER)
     view = terrain_view(frame)
     fill_gbuffer(
-        frame, TerrainRenderer(LAND).geometry(frame, view, Scenery(LAND).props), view.camera
+        frame, TerrainRenderer(LAND).geometry(frame, view, Scenery(LAND).props_for(0)), view.camera
     )
     drawn = frame.pixels[frame.depth > 0]
     frame.pixels[frame.depth > 0] = (drawn & 0x1F1F00) << 3 | drawn & 255  # brighter, to be seen

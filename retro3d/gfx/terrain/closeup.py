@@ -5,7 +5,7 @@ They rewrite the shaders' inputs, and fade out with distance. A high camera skip
 """
 
 from retro3d.geometry.vector import Vector
-from retro3d.gfx.terrain.cover import DETAIL_BITS, ByteMipmaps, Cover, mip_level, sample
+from retro3d.gfx.terrain.cover import DETAIL_BITS, ByteMipmaps, Cover, coarse, mip_level, sample
 from retro3d.gfx.terrain.gbuffer import (
     LIGHT_LEVELS,
     MATERIAL_SHIFT,
@@ -34,8 +34,9 @@ from retro3d.kernels.simd import (
     where,
 )
 
-_GROUND_FREQUENCY, _PROP_FREQUENCY = 16.0, 2.0  # texels of an octave, for each of the detail
+_GROUND_FREQUENCY, _PROP_FREQUENCY = 12.0, 2.0  # texels of an octave, for each of the detail
 _CLIFF_NORMAL_Y = 0.75
+_CLIFF_SQUASH = 2.5  # This flattens a cliff's noise into beds of rock.
 _MURKINESS = 3.0  # water looks so many times deeper close up, which keeps the foam narrow
 _DEEPEST_BED = -100.0  # meters; this stands for a bed that was not drawn
 _MAX_LIGHT = 220  # this leaves room for the noise to brighten sunlit ground
@@ -70,22 +71,26 @@ def refine_ground(cover: Cover, gbuffer: GBuffer, strip: Strip, block: int) -> N
     # Filter the detail, and add two finer octaves. Props get larger ones, which look like leaves.
     uv_per_meter = (1 << DETAIL_BITS) / cover.meters_per_texel
     u, v = (x + camera.x) * uv_per_meter, (z + camera.z) * uv_per_meter
-    is_level = is_ground & (normal.y > _CLIFF_NORMAL_Y)
-    w = where(is_level, 0.0, load(scratch["height"], at) * uv_per_meter)
+    w = load(scratch["height"], at) * uv_per_meter
+    # Noise that is projected from above would streak down a cliff, so a cliff's is from the side.
+    is_cliff = is_ground & (normal.y < _CLIFF_NORMAL_Y)
+    s = where(is_cliff & (normal.x * normal.x > normal.z * normal.z), v, u)
+    t = where(is_cliff, w * _CLIFF_SQUASH, v)
+    w = where(is_ground, 0.0, w)
     footprint = distance * (gbuffer.pixel_width * uv_per_meter)
     frequency = where(is_ground, _GROUND_FREQUENCY, _PROP_FREQUENCY)
-    fine = where(is_ground, _bilinear(cover.detail, u, v), 128.0)
-    fine = fine + _octave(cover.detail, Vector(u, w, v), frequency, footprint)
+    fine = where(is_ground, _bilinear(coarse(cover.detail), s * 0.25, t * 0.25), 128.0)
+    fine = fine + _octave(cover.detail, Vector(s, w, t), frequency, footprint)
     # The second is turned by 45 degrees, which breaks up the squares of the first.
-    fine = fine + _octave(cover.detail, Vector(u + v, w, u - v), frequency * 2.0, footprint)
+    fine = fine + _octave(cover.detail, Vector(s + t, w, s - t), frequency * 2.0, footprint)
     detail = load(scratch["detail"], at)
     detail = _blend(
-        detail, ints(clamp(fine, 0.0, 255.0)), _magnified(load(scratch["level"], at), weight)
+        detail, ints(clamp(fine, 0.0, 255.0)), _magnified(load(scratch["level"], at) - 2, weight)
     )
     store(scratch["detail"], at, detail)
 
     # Jitter the cover's uv as the plain shader does, but by less than whole detail texels.
-    jitter = floats(detail - 128) * (1 / 8)
+    jitter = floats(detail - 128) * (1 / 2)
     column = ints(round_down(u + jitter)) >> DETAIL_BITS
     row = ints(round_down(v - jitter)) >> DETAIL_BITS
     texels = sample(cover.texture, column, row, load(scratch["level"], at) - DETAIL_BITS)
@@ -154,15 +159,15 @@ def _bilinear(texture: ByteMipmaps, u: Lanes, v: Lanes) -> Lanes:
 def _octave(texture: ByteMipmaps, point: Vector, frequency: Lanes, footprint: Lanes) -> Lanes:
     """Return solid noise around 0. `footprint` is a pixel's width, in the point's units.
 
-    A texture that is only projected from above would streak down cliffs and props, so each thin
+    A texture that is only projected from above would streak down props, so each thin
     layer of height shows a different part of it.
     """
-    layer = ints(round_down(point.y * frequency))
+    layer = ints(round_down(point.y * (frequency * 0.25)))
     column = ints(round_down(point.x * frequency)) + layer * 37
     row = ints(round_down(point.z * frequency)) + layer * 17
     texel = sample(texture, column, row, mip_level(footprint * frequency * 2.0))
     # Layers have no mipmaps, so they fade where they would alias.
-    strength = where(point.y == 0.0, 0.8, 0.8 / maximum(footprint * frequency, 1.0))
+    strength = where(point.y == 0.0, 0.8, 0.8 / maximum(footprint * frequency * 0.25, 1.0))
     return floats(texel - 128) * strength
 
 

@@ -18,9 +18,8 @@ from retro3d.kernels.simd import Lanes, clamp, float_bits, floats, gather, ints
 RELIEF, WOODS, CROPS, TOWN = 0, 8, 16, 24
 ELEVATIONS = 256
 ZONES = STEEPNESSES * ELEVATIONS
-DETAIL_BITS = 4  # a cover texel is 2**4 detail texels wide
-UV_BIAS = 1 << 18  # keeps texel coordinates positive, so that truncating them rounds down
-_ELEVATIONS_PER_RELIEF = 0.09
+DETAIL_BITS = 6  # a cover texel is 2**6 detail texels wide
+UV_BIAS = 1 << 21  # keeps texel coordinates positive, so that truncating them rounds down
 
 
 class Mipmaps(NamedTuple):
@@ -37,15 +36,22 @@ class ByteMipmaps(NamedTuple):
 
 class Cover(NamedTuple):
     texture: Mipmaps
-    detail: ByteMipmaps  # noise with a mean of 128, small enough to stay in the L1 cache
+    detail: ByteMipmaps  # noise with a mean of 128; all but its two largest levels fit the L1 cache
     meters_per_texel: float
     min_height: float  # the height of the first elevation
     elevations_per_meter: float
+    elevations_per_relief: float
 
 
 def mipmaps_of(image: Array2D[np.uint32]) -> Mipmaps:
     chain = mip_chain(image)
     return Mipmaps(np.concatenate(chain[::-1], axis=None), len(chain) - 1)
+
+
+@helper
+def coarse(detail: ByteMipmaps) -> ByteMipmaps:
+    """Leave out the detail's two largest levels, which only smooth the next one."""
+    return ByteMipmaps(detail.texels, detail.bits - 2)
 
 
 @helper
@@ -73,7 +79,7 @@ def channel(texels: Lanes, shift: int) -> Lanes:
 @helper
 def zone_of(cover: Cover, height: Lanes, steepness: Lanes, texels: Lanes) -> Lanes:
     """Return indices into a (STEEPNESSES, ELEVATIONS) table. RELIEF makes zones' edges ragged."""
-    first = cover.min_height * cover.elevations_per_meter + 128 * _ELEVATIONS_PER_RELIEF
-    noise = floats(channel(texels, RELIEF)) * _ELEVATIONS_PER_RELIEF
+    first = cover.min_height * cover.elevations_per_meter + 128 * cover.elevations_per_relief
+    noise = floats(channel(texels, RELIEF)) * cover.elevations_per_relief
     elevation = height * cover.elevations_per_meter + noise - first
     return steepness * ELEVATIONS + ints(clamp(elevation, 0, ELEVATIONS - 1))

@@ -56,12 +56,13 @@ from retro3d.kernels.simd import (
 MATERIALS, FIRST_EMISSIVE = 256, 240  # materials from FIRST_EMISSIVE on glow with the lamp color
 _MAX_BEACH_HEIGHT = 5.0  # meters
 _GAIN_BITS = 9  # a gain scales the light, in fixed point with this many bits of fraction
+_FULL_CONTRAST = 330  # out of 256, for ground with no blue in it
 _GRAY = 0x010101  # copies a byte into all three channels
 
 
 class ZoneColors(NamedTuple):
     #: (ZONES + MATERIALS, 2). The first color is open ground, and its top byte says how much of it
-    #: is farmed and built on. The second is woods, and its top byte is their WOODS threshold.
+    #: has fields or dunes. The second is woods, and its top byte is their WOODS threshold.
     colors: Array2D[np.uint32]
     crop: int
     sand: int
@@ -146,9 +147,9 @@ def _sample_cover(cover: Cover, scratch: np.void, block_count: int) -> None:
         store(scratch["detail"], at, sample(cover.detail, u, v, level))
     for at in range(0, block_count * LANES, LANES):
         # Jitter uv by the detail, so that the cover's large texels don't show as squares.
-        jitter = load(scratch["detail"], at) >> 3
-        u = (load(scratch["u"], at) + jitter - 16) >> DETAIL_BITS
-        v = (load(scratch["v"], at) - jitter + 16) >> DETAIL_BITS
+        jitter = load(scratch["detail"], at) >> 1
+        u = (load(scratch["u"], at) + jitter - 64) >> DETAIL_BITS
+        v = (load(scratch["v"], at) - jitter + 64) >> DETAIL_BITS
         level = load(scratch["level"], at) - DETAIL_BITS
         store(scratch["cover"], at, sample(cover.texture, u, v, level))
 
@@ -173,7 +174,9 @@ def _color_from_zones(shader: GroundShader, sea_level: float, scratch: np.void, 
     noise = channel(texels, RELIEF) + load(scratch["detail"], at)
     is_beach = multiply_add(noise, _MAX_BEACH_HEIGHT / 400, sea_level) > height
     store(scratch["color"], at, where(is_beach & is_by_sea(words), shader.palette.sand, color))
-    store(scratch["gain"], at, noise + (1 << _GAIN_BITS) - 256)
+    # Pale ground, such as snow, scatters light into its own hollows, so it shows less of the noise.
+    contrast = _FULL_CONTRAST - channel(open_ground, 0)
+    store(scratch["gain"], at, ((noise * contrast) >> 8) - contrast + (1 << _GAIN_BITS))
     if shader.lamp_color:  # at night, windows and towns glow
         glow = where(material >= FIRST_EMISSIVE, 255, ((texels >> TOWN) * farmed) >> 8)
         store(scratch["emission"], at, multiply_colors(shader.lamp_color, glow * _GRAY))

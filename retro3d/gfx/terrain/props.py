@@ -41,7 +41,7 @@ from retro3d.kernels.simd import (
 )
 from retro3d.kernels.threads import parallel_job
 
-MAX_VERTICES, MAX_FACES, VARIANTS = 24, 24, 4
+MAX_VERTICES, MAX_FACES, VARIANTS = 32, 40, 4
 _BATCH_CAPACITY = 2**15  # faces, and as many vertices
 PROP_TYPE = np.dtype(
     [

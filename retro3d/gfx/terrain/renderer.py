@@ -18,7 +18,7 @@ from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.mesh.draw import fill
 from retro3d.gfx.sky import view_rays
 from retro3d.gfx.terrain.clipmap import Clipmap, HeightField
-from retro3d.gfx.terrain.cover import Cover
+from retro3d.gfx.terrain.cover import Cover, coarse
 from retro3d.gfx.terrain.grid import TILE, Focus, Grids
 from retro3d.gfx.terrain.ground import GroundShader, shade_ground
 from retro3d.gfx.terrain.props import BATCH, Scatter, scatter_props
@@ -191,7 +191,7 @@ def _shade(
             strip = Strip(top, bottom, left, min(left + STRIP_WIDTH, width), scratch[first_band])
             wet_blocks = find_water(gbuffer, strip)
             shade_ground(ground, gbuffer, strip)
-            shade_water(water, ground.cover.detail, gbuffer, strip, wet_blocks)
+            shade_water(water, coarse(ground.cover.detail), gbuffer, strip, wet_blocks)
 
 
 def _append_batch(out: Triangles, vertex: int, face: int, batch: np.void) -> tuple[int, int]:

@@ -74,6 +74,7 @@ class LeveledLand(Land):
         self.cell, self.sea_level, self.colormap = land.cell, land.sea_level, land.colormap
         self.tree_line, self.snow_line = land.tree_line, land.snow_line
         self.lowland, self.half_size, self.origin = land.lowland, land.half_size, land.origin
+        self.landscape, self.exaggeration = land.landscape, land.exaggeration
         centers = (strip.point(along) for along in np.arange(-400, LENGTH + 150, 150.0).tolist())
         self.clearings = tuple(Clearing(center.x, center.z, 130.0) for center in centers)
 

@@ -9,7 +9,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import dimmed, gradient
 from retro3d.gfx.terrain.clipmap import Patch
 from retro3d.scenes.land.fields import Land
-from retro3d.scenes.land.scenery import climate_of, open_ground
+from retro3d.scenes.land.zones import map_colors
 
 _SPAN, _MAX_POINTS = 9000.0, 73  # meters across, roughly
 _TONES, _SHADES, _SEA_TONES = 64, 16, 2
@@ -28,7 +28,7 @@ class MovingMap:
         self._texels = rows * points + columns
         self._sea_level, self._step = land.sea_level, max(land.top - land.sea_level, 1) / _TONES
         heights = land.sea_level + self._step * (np.arange(_TONES) + 0.5)
-        ground = open_ground(climate_of(land, heights), np.zeros(_TONES))
+        ground = map_colors(land, heights)
         shaded = dimmed(ground[:, None], _LIGHTS)
         sea = gradient(range(_SEA_TONES), _SEA).repeat(_SHADES)
         self._colors = np.concatenate([sea, shaded.ravel()]).astype(np.uint32)

@@ -70,6 +70,7 @@ class Flight(FlightState, SceneWithView[FlightView]):
         sea_level: float | None = options.SEA_LEVEL.default,
         exaggerate: float = options.EXAGGERATE.default,
         colormap: str | PathLike[str] | None = options.COLORMAP.default,
+        landscape: str = options.LANDSCAPE.default,
         course: bool = COURSE.default,
         ghost: str | PathLike[str] | None = GHOST.default,
         source: Files | None = None,
@@ -88,6 +89,7 @@ class Flight(FlightState, SceneWithView[FlightView]):
             sea_level=sea_level,
             exaggerate=exaggerate,
             colormap=colormap,
+            landscape=landscape,
             source=source,
         )
         self.notes = self.terrain.notes

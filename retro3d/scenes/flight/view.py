@@ -83,8 +83,9 @@ class FlightView:
         return Vector(float(x), max(y, self._ground.height(x, z) + clearance), float(z))
 
     def draw(self, frame: Framebuffer, flight: FlightState, blend: float) -> None:
-        day = daylight(check_range("time_of_day", flight.time_of_day, 0, 24), frame.is_one_hue)
+        hour = check_range("time_of_day", flight.time_of_day, 0, 24)
         camera = self.camera(frame, flight, blend)
+        day = self._land_view.daylight(frame, camera, hour)
         view = self._land_view.view_from(camera, day)
         shows_aircraft = not (flight.in_cockpit or flight.crashed)
         pose = flight.pose_at(blend) if shows_aircraft else None

@@ -32,7 +32,9 @@ _COLORS = {
     "water": (0x283860, 0x404068, 0x706888, 0x9890A0, 0xD8DCE0, 0xFFFFFF),
     "lamp": (0xFFC060, 0xFFC060, 0x604018, 0x000000, 0x000000, 0x000000),
 }
+_HAZINESS = {"haze": 150, "horizon": 170, "middle": 20}  # out of 256
 _MOONRISE = _SUN_HEIGHTS[1]  # the light is so flat here that shadows can switch sides unseen
+_ONE_HUE_WATER = 0x303030  # With few shades, water that mirrored the pale sky would look like land.
 _WATER = gradient(
     np.linspace(0, MAX_WATER_DEPTH, WATER_COLORS),
     {0: 0xF0FCF8, 0.6: 0xE0F8F0, 1.2: 0x70D8C8, 9: 0x28A8BC, 26: 0x146CA4, 60: 0x0C407C},
@@ -47,6 +49,8 @@ class Daylight(NamedTuple):
     water: NDArray[np.uint32]  # by depth
     colors: dict[str, int]
     on_meshes: Light
+    reflection: NDArray[np.uint32]  # the sky's shades, as water shows them
+    is_one_hue: bool
     darkness: float  # from 0 by day to 1, when all the stars are out
 
 
@@ -73,16 +77,20 @@ def _monochrome_colors(colors: dict[str, int], day: float) -> dict[str, int]:
     paler = dict.fromkeys(("zenith", "middle", "horizon"), 190 * day) | {"shade": 50 * (1 - day)}
     changed = {name: mix(colors[name], WHITE, int(weight)) for name, weight in paler.items()}
     lit = mix(mix(colors["lit"], WHITE, 200), BLACK, int(25 * day))
-    return changed | {"lit": lit, "haze": mix(colors["haze"], BLACK, 50)}
+    water = mix(BLACK, colors["water"], 150)
+    return changed | {"lit": lit, "haze": mix(colors["haze"], BLACK, 50), "water": water}
 
 
 @lru_cache(maxsize=4)
-def daylight(hour: float, is_one_hue: bool = False) -> Daylight:
+def daylight(hour: float, is_one_hue: bool = False, haze: int | None = None) -> Daylight:
     """Return the lighting at an hour of the day. Equal calls return the same object."""
     sun, moon = _direction_to(hour, _DECLINATION), _direction_to(hour + 12, _MOON_DECLINATION)
     stage, t = divmod(float(np.interp(sun.y, _SUN_HEIGHTS, range(len(_SUN_HEIGHTS)))), 1)
     before, after = int(stage), min(int(stage) + 1, len(_SUN_HEIGHTS) - 1)
     now = {name: mix(c[before], c[after], int(256 * t)) for name, c in _COLORS.items()}
+    if haze is not None:  # A landscape's own haze shows by day, and gives way to the sunset's.
+        for name, weight in _HAZINESS.items():
+            now[name] = mix(now[name], haze, int(weight * min(max(sun.y / 0.3 - 0.2, 0), 1)))
     if is_one_hue:
         now |= _monochrome_colors(now, min(max(sun.y / 0.1 + 0.6, 0.0), 1.0))
     stops = {-0.12: now["haze"], 0.0: now["horizon"], 0.16: now["middle"], 0.6: now["zenith"]}
@@ -107,6 +115,8 @@ def daylight(hour: float, is_one_hue: bool = False) -> Daylight:
         _tinted(_WATER, now["water"]),
         now,
         Light(light, mix(BLACK, now["lit"], 130), mix(now["cloud_shade"], WHITE, 95)),
+        _tinted(shades, _ONE_HUE_WATER) if is_one_hue else shades,
+        is_one_hue,
         min(max((-0.02 - sun.y) / 0.15, 0.0), 1.0),
     )
 

@@ -65,6 +65,8 @@ class Land(ABC):
     tree_line: float
     snow_line: float
     origin: Origin | None = None  # where on Earth it is, if it is a real place
+    landscape: str | None = None  # the name of the one that was asked for, if any was
+    exaggeration = 1.0  # how many times its true heights it has
     colormap: Colormap | None = None
     clearings: tuple[Clearing, ...] = ()
     half_size = (math.inf, math.inf)  # how far east and south of the origin a heightmap extends

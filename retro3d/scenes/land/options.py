@@ -71,6 +71,18 @@ COLORMAP = Option(
     "FILE",
     replay_may_change=True,
 )
+LANDSCAPE_NAMES = (
+    *("desert", "canyon", "savanna", "rain-forest"),
+    *("farmland", "northern-forest", "tundra", "ice"),
+)
+LANDSCAPE = Option(
+    "landscape",
+    Choice(["auto", *LANDSCAPE_NAMES]),
+    "auto",
+    f"One of {', '.join(LANDSCAPE_NAMES)}; by default a real place's own, or else farmland.",
+    "NAME",
+    replay_may_change=True,
+)
 TIME_OF_DAY = Option(
     "time_of_day",
     Number(0, 24),
@@ -79,4 +91,14 @@ TIME_OF_DAY = Option(
     "HOUR",
     replay_may_change=True,
 )
-LAND = TERRAIN, HEIGHTMAP, ENCODING, CELL_SIZE, HEIGHT_RANGE, SEA_LEVEL, EXAGGERATE, COLORMAP
+LAND = (
+    TERRAIN,
+    HEIGHTMAP,
+    ENCODING,
+    CELL_SIZE,
+    HEIGHT_RANGE,
+    SEA_LEVEL,
+    EXAGGERATE,
+    COLORMAP,
+    LANDSCAPE,
+)

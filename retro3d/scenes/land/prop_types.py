@@ -1,197 +1,164 @@
-"""The trees, rocks and houses: their shapes, their colors and where they stand."""
+"""The kinds of props: how large each is, how far it shows, and where it stands."""
 
-import math
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.gfx.terrain.cover import RELIEF, TOWN, WOODS
-from retro3d.gfx.terrain.ground import FIRST_EMISSIVE, MATERIALS
-from retro3d.gfx.terrain.props import PROP_TYPE, VARIANTS
+from retro3d.gfx.terrain.props import PROP_TYPE
+from retro3d.scenes.land import prop_models as models
 
-NEEDLES, LEAVES, BARK, STONE, WALL, ROOF, GRASS, PETALS = range(VARIANTS, 9 * VARIANTS, VARIANTS)
-WINDOW = FIRST_EMISSIVE
-_COLORS = {
-    NEEDLES: (0x2C7040, 0x38804C, 0x286038, 0x44884C),
-    LEAVES: (0x48943C, 0x60A438, 0x3C8434, 0x98AC34),
-    BARK: (0x70503C,) * VARIANTS,
-    STONE: (0xB0A8A0, 0x989090, 0xC0B8A8, 0x888488),
-    WALL: (0xFFF8E8, 0xF8E4B8, 0xFFFFFF, 0xF0D8C8),
-    ROOF: (0xD85838, 0xC04830, 0xE07840, 0x707888),
-    GRASS: (0x60A43C, 0x80B84C, 0x509438, 0x98B850),
-    PETALS: (0xFFFFFF, 0xFFE040, 0xF05048, 0xA890F8),
-    WINDOW: (0x384858,) * VARIANTS,
-}
-Corner = tuple[float, float, float]
-Face = tuple[Corner, Corner, Corner, int]  # counter-clockwise from outside, and its material
+Table = NDArray[np.float64]
 
 
 class Habitat(NamedTuple):
-    """A Habitat says what can grow in each zone, in tables of steepness by elevation."""
+    """A Habitat describes a landscape's zones, in tables of steepness by elevation."""
 
-    climate: NDArray[np.float64]
-    min_woods: NDArray[np.float64]
-    farmed: NDArray[np.float64]
-    steepness: NDArray[np.float64]
+    belt: Table  # 1 at the tree line and 2 at the snow line
+    steepness: Table
+    level: Table  # This and the next four are fractions of the ground.
+    rock: Table
+    snow: Table
+    bare: Table  # rock or snow
+    farmed: Table
+    woods: Table  # the WOODS threshold above which the ground is painted as woods
 
-
-def material_colors() -> NDArray[np.uint32]:
-    """Return the palette's rows for props. Their top bytes phase crops and woods off."""
-    colors = np.full((MATERIALS, 2), (0, 0xFF000000), np.uint32)
-    for material, variants in _COLORS.items():
-        colors[material : material + VARIANTS, 0] = variants
-    return colors
-
-
-def _ring(sides: int, radius: float, y: float, phase: float = 0.0) -> list[Corner]:
-    angles = [2 * math.pi * (n + phase) / sides for n in range(sides)]
-    return [(radius * math.cos(angle), y, -radius * math.sin(angle)) for angle in angles]
+    def above(self, belt: float) -> Table:
+        """Return a rise in threshold that soon stops a prop above a belt."""
+        return 450 * (self.belt - belt).clip(0)
 
 
-def _cone(ring: list[Corner], tip: float, material: int) -> list[Face]:
-    """Return the faces that join a ring to a tip above or below it."""
-    order = 1 if tip > ring[0][1] else -1
-    return [(ring[n - 1], ring[n], (0, tip, 0))[::order] + (material,) for n in range(len(ring))]  # type: ignore[misc]  # noqa: RUF005
+class Prop(NamedTuple):
+    model: Callable[[bool], list[models.Face]]  # It is told whether the camera is on the ground.
+    spacing: float  # These four are fields of PROP_TYPE.
+    range: float
+    height: float
+    channel: int
+    thresholds: Callable[[Habitat], Table]
+    is_undergrowth: bool = False  # Only a camera on the ground sees undergrowth.
 
 
-def _quad(a: Corner, b: Corner, c: Corner, d: Corner, material: int) -> list[Face]:
-    return [(a, b, c, material), (a, c, d, material)]
+def _hamlets(zones: Habitat) -> Table:
+    return 255 - 235 * zones.level**0.5 + zones.above(1.3)
 
 
-def _belt(low: list[Corner], high: list[Corner], material: int) -> list[Face]:
-    """Return the faces that join a ring to a higher one, which is turned by half a side."""
-    faces = [(low[n - 1], low[n], high[n - 1], material) for n in range(len(low))]
-    return faces + [(high[n - 1], low[n], high[n], material) for n in range(len(low))]
+def _woods(zones: Habitat) -> Table:
+    return zones.woods + 4 + zones.above(0.9)
 
 
-def _fir(is_close: bool) -> list[Face]:
-    """Build a fir. Only a camera that is close to the ground needs a tree's underside."""
-    ring = _ring(4, 0.32, -0.05)
-    return _cone(ring, 1, NEEDLES) + _cone(ring, -0.5, NEEDLES) * is_close
+def _firs(zones: Habitat) -> Table:
+    return _woods(zones) + 160 * (0.3 - zones.belt).clip(0, 0.3)
 
 
-def _tiered_fir(is_close: bool) -> list[Face]:
-    low, high = _ring(5, 0.33, 0.13), _ring(4, 0.23, 0.5)
-    trunk = _cone(_ring(3, 0.06, -0.15), 0.6, BARK)
-    undersides = _cone(low, 0.12, NEEDLES) + _cone(high, 0.45, NEEDLES)
-    return trunk + _cone(low, 0.78, NEEDLES) + _cone(high, 1, NEEDLES) + undersides * is_close
+def _scattered(threshold: float, top: float) -> Callable[[Habitat], Table]:
+    """Return the rule for a plant that stands on any soil up to a belt."""
+    return lambda zones: threshold + 200 * zones.bare + zones.above(top)
 
 
-def _oak(is_close: bool) -> list[Face]:
-    low, high = _ring(4, 0.52, 0.3), _ring(4, 0.44, 0.78, 0.5)
-    crown = _belt(low, high, LEAVES) + _cone(high, 1, LEAVES) + _cone(low, 0.22, LEAVES) * is_close
-    return crown + _cone(_ring(3, 0.09, -0.15), 0.7, BARK)
+def _lone_trees(zones: Habitat) -> Table:
+    return 125 + 2 * (zones.woods - 150).clip(0) + zones.above(0.9)
 
 
-def _boulder(is_close: bool) -> list[Face]:
-    if is_close:
-        return _lump(STONE)
-    return _cone(
-        [(1.3, -0.4, 0.2), (0.2, -0.4, -1.5), (-1.6, -0.4, -0.3), (-0.4, -0.4, 1.2)], 0.8, STONE
-    )
+def _boulders(zones: Habitat) -> Table:
+    return 175 - 40 * zones.belt.clip(0, 1.2) + 80 * zones.farmed + 90 * zones.snow
 
 
-def _lump(material: int) -> list[Face]:
-    """Build a lopsided dome with a deep foot, for a stone or a bush."""
-    waist = [(x * 1.2, y + 0.1 * z, z) for x, y, z in _ring(5, 0.95, -0.15)]
-    shoulder = [(x + 0.1, y + 0.2 * x, z) for x, y, z in _ring(5, 0.58, 0.55, 0.5)]
-    dome = _belt(waist, shoulder, material) + _cone(shoulder, 0.75, material)
-    return dome + _cone(waist, -1.2, material)
+def _bushes(zones: Habitat) -> Table:
+    return _woods(zones) - 12 + 400 * (zones.steepness - 0.2).clip(0)
 
 
-def _blades(count: int) -> list[Face]:
-    """Build a tuft of grass. Each blade is a triangle with two sides."""
-    faces: list[Face] = []
-    for n, (x, _, z) in enumerate(_ring(count, 1, 0)):
-        out = 0.15 + 0.5 * (n * 0.62 % 1)
-        left, right = ((x * out + z * side, -0.2, z * out - x * side) for side in (-0.07, 0.07))
-        tip = x * (out + 0.3), 1.15 - out, z * (out + 0.3)
-        faces += [(left, right, tip, GRASS), (right, left, tip, GRASS)]
-    return faces
+def _stones(zones: Habitat) -> Table:
+    return 165 - 70 * zones.rock + 255 * (zones.snow + (zones.steepness > 0.7))
 
 
-def _flower() -> list[Face]:
-    head = _ring(5, 0.13, 0.95)
-    stem = _cone(_ring(3, 0.03, -0.2), 0.95, GRASS)
-    return stem + _cone(head, 1, PETALS) + _cone(head, 0.82, PETALS) + _blades(3)
+#: Sparse, simple trees show from afar, and finer ones up close. The spacing seeds a prop's
+#: pattern, so props that grow together differ in it.
+PROPS = {
+    "house": Prop(models.house, 32, 4.6, 11, TOWN, lambda zones: 255 - 235 * zones.farmed**0.5),
+    "steeple": Prop(models.steeple, 90, 8, 36, TOWN, lambda zones: 255 - 150 * zones.farmed**0.5),
+    "cabin": Prop(
+        partial(models.house, wall=models.PLANKS, roof=models.SLATE), 27, 4, 9, TOWN, _hamlets
+    ),
+    "adobe": Prop(models.adobe, 21, 4, 9, TOWN, _hamlets),
+    "hut": Prop(models.hut, 24, 3.6, 8, TOWN, _hamlets),
+    "oasis": Prop(models.palm, 15, 2.6, 18, TOWN, _hamlets),
+    "far fir": Prop(models.fir, 46, 6.5, 27, WOODS, _woods),
+    "fir": Prop(models.tiered_fir, 26, 2.6, 22, WOODS, _firs),
+    "spruce": Prop(partial(models.tiered_fir, width=0.7), 25, 2.5, 24, WOODS, _woods),
+    "birch": Prop(
+        partial(models.oak, width=0.55, leaves=models.PALE_LEAVES, bark=models.WALL),
+        41,
+        2.2,
+        15,
+        RELIEF,
+        _scattered(140, 0.7),
+    ),
+    "oak": Prop(models.oak, 34, 2.8, 16, WOODS, lambda zones: zones.woods - 4 + zones.above(0.35)),
+    "lone oak": Prop(models.oak, 70, 3.2, 13, RELIEF, _lone_trees),
+    "canopy tree": Prop(models.canopy_tree, 45, 4.2, 33, WOODS, _woods),
+    "palm": Prop(models.palm, 29, 2.0, 24, RELIEF, _scattered(125, 0.1)),
+    "acacia": Prop(models.acacia, 58, 4.2, 14, WOODS, _scattered(105, 0.4)),
+    "juniper": Prop(
+        partial(models.lump, material=models.NEEDLES),
+        19,
+        1.7,
+        4.5,
+        WOODS,
+        lambda zones: _woods(zones) - 25,
+    ),
+    "cactus": Prop(models.cactus, 37, 1.6, 8, RELIEF, _scattered(110, 0.1)),
+    "scrub": Prop(
+        partial(models.lump, material=models.SAGE), 13, 0.8, 1.7, RELIEF, _scattered(115, 1.3)
+    ),
+    "boulder": Prop(
+        partial(models.boulder, material=models.STONE), 22, 1.6, 3.2, RELIEF, _boulders
+    ),
+    "serac": Prop(
+        partial(models.boulder, material=models.ICE),
+        28,
+        2.2,
+        5,
+        WOODS,
+        lambda zones: 135 + 200 * zones.rock,
+    ),
+    "bush": Prop(partial(models.lump, material=models.LEAVES), 9, 0.35, 1.5, WOODS, _bushes, True),
+    "stone": Prop(partial(models.lump, material=models.STONE), 5, 0.14, 0.3, RELIEF, _stones, True),
+    "flower": Prop(models.flower, 2.3, 0.06, 0.42, RELIEF, _scattered(115, 1.3), True),
+    "grass": Prop(models.tuft, 0.9, 0.06, 0.33, RELIEF, _scattered(20, 1.3), True),
+}
 
 
-def _house(is_close: bool) -> list[Face]:
-    """Build one side and one end, and then the same again rotated by 180 degrees."""
-    long, wide, eaves, foot = 0.8, 0.5, 0.55, -0.4
-    near, far, back = (-long, eaves, wide), (long, eaves, wide), (long, eaves, -wide)
-    corner = long, foot, wide
-    half = _quad((-long, foot, wide), corner, far, near, WALL)
-    half += _quad(corner, (long, foot, -wide), back, far, WALL)
-    half += [(far, back, (long, 1, 0), WALL), *_quad(near, far, (long, 1, 0), (-long, 1, 0), ROOF)]
-    pane = wide + 0.03
-    half += _quad(
-        (-0.45, 0.2, pane), (0.45, 0.2, pane), (0.45, 0.42, pane), (-0.45, 0.42, pane), WINDOW
-    )
-    end = long + 0.01
-    door = _quad((end, foot, 0.07), (end, foot, -0.07), (end, 0.25, -0.07), (end, 0.25, 0.07), BARK)
-    turned: list[Face] = [(*((-x, y, -z) for x, y, z in face[:3]), face[3]) for face in half]  # type: ignore[misc]
-    return half + turned + door * is_close
-
-
-def _steeple() -> list[Face]:
-    low, high = _ring(4, 0.15, -0.1), _ring(4, 0.15, 0.6)
-    walls = [f for n in range(4) for f in _quad(low[n - 1], low[n], high[n], high[n - 1], WALL)]
-    return walls + _cone(_ring(4, 0.18, 0.58), 1, ROOF)
-
-
-def _store_model(prop: np.void, faces: list[Face]) -> None:
-    """Store faces as an indexed mesh with face normals."""
+@cache
+def record_of(name: str, is_close: bool) -> NDArray[np.void]:
+    """Return one prop's PROP_TYPE record, with no thresholds. Its model is an indexed mesh."""
+    prop, record = PROPS[name], np.zeros((), PROP_TYPE)
+    for field in "spacing", "range", "height", "channel":
+        record[field] = getattr(prop, field)
+    faces = prop.model(is_close)
     corners = np.array([face[:3] for face in faces], float)
     vertices, indices = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     # Grass takes the light of the ground that it grows from, whichever way a blade faces.
-    normals[[face[3] in (GRASS, PETALS) for face in faces]] = 0, 1, 0
+    normals[[face[3] in (models.GRASS, models.PETALS) for face in faces]] = 0, 1, 0
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-    normals[normals[:, 1] < -0.8, 1] = -0.2  # light bounces up from the ground onto undersides
-    prop["vertex_count"], prop["face_count"] = len(vertices), len(faces)
-    prop["vertices"][:, : len(vertices)] = vertices.T
-    prop["faces"][:, : len(faces)] = indices.reshape(-1, 3).T
-    prop["normals"][:, : len(faces)] = normals.T
-    prop["materials"][: len(faces)] = [face[3] for face in faces]
+    normals[normals[:, 1] < -0.6, 1] = -0.1  # Light bounces up from the ground onto undersides.
+    record["vertex_count"], record["face_count"] = len(vertices), len(faces)
+    record["vertices"][:, : len(vertices)] = vertices.T
+    record["faces"][:, : len(faces)] = indices.reshape(-1, 3).T
+    record["normals"][:, : len(faces)] = normals.T
+    record["materials"][: len(faces)] = [face[3] for face in faces]
+    return record
 
 
-def prop_types_for(habitat: Habitat, is_close: bool) -> NDArray[np.void]:
-    """Return PROP_TYPE records. Sparse, simple trees show from afar, and finer ones up close.
-
-    For a camera that `is_close` to the ground, some models are fuller and undergrowth comes last.
-    """
-    climate, woods, farmed, steepness = habitat
-    rows: list[tuple[list[Face], float, float, float, int, NDArray[np.float64]]] = [
-        # model, spacing, range, height, channel, thresholds
-        (_house(is_close), 32, 4.6, 11, TOWN, 255 - 235 * farmed**0.5),
-        (_steeple(), 90, 8.0, 36, TOWN, 255 - 150 * farmed**0.5),
-        (_fir(is_close), 46, 6.5, 27, WOODS, woods + 4),
-        (_tiered_fir(is_close), 26, 2.6, 22, WOODS, woods + 4 + 160 * (0.3 - climate).clip(0)),
-        (_oak(is_close), 34, 2.8, 16, WOODS, woods - 4 + 400 * (climate - 0.4).clip(0)),
-        (_oak(is_close), 70, 3.2, 13, RELIEF, 125 + 2 * (woods - 150).clip(0)),  # alone in the open
-        (_boulder(is_close), 22, 1.6, 3.2, RELIEF, 175 - 40 * climate.clip(0, 1.2) + 80 * farmed),
-    ]
-    if is_close:
-        bare = 900 * (steepness + climate / 8 - 0.42).clip(0) + 500 * (climate - 1.2).clip(0)
-        rows += [
-            (
-                _lump(LEAVES),
-                9,
-                0.35,
-                1.5,
-                WOODS,
-                woods - 8 + 400 * (steepness - 0.2).clip(0),
-            ),  # bushes
-            (_lump(STONE), 5, 0.14, 0.3, RELIEF, 165 - bare.clip(max=70) + 255 * (steepness > 0.7)),
-            (_flower(), 2.3, 0.06, 0.42, RELIEF, 115 + bare),
-            (_blades(7), 0.9, 0.06, 0.33, RELIEF, 20 + bare),
-        ]
-    props = np.zeros(len(rows), PROP_TYPE)
-    for prop, (faces, *numbers, thresholds) in zip(props, rows, strict=True):
-        _store_model(prop, faces)
-        prop["spacing"], prop["range"], prop["height"], prop["channel"] = numbers
-        prop["thresholds"] = thresholds.clip(0, 255).ravel()
-        prop["min_threshold"] = prop["thresholds"].min()
-    return props
+def prop_types_for(thresholds: dict[str, NDArray[np.uint8]], is_close: bool) -> NDArray[np.void]:
+    """Return PROP_TYPE records. Close to the ground, models are fuller and undergrowth is added."""
+    names = [name for name in thresholds if is_close or not PROPS[name].is_undergrowth]
+    records = np.zeros(len(names), PROP_TYPE)
+    for n, name in enumerate(names):
+        records[n] = record_of(name, is_close)
+        records["thresholds"][n] = thresholds[name]
+    records["min_threshold"] = records["thresholds"].min(axis=1)
+    return records

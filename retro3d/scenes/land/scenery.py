@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from retro3d.bundled import ASSETS
 from retro3d.formats.image import read_image
 from retro3d.geometry.vector import Vector
-from retro3d.gfx.color import gradient, mix
 from retro3d.gfx.terrain.cover import (
-    ELEVATIONS,
+    CROPS,
+    RELIEF,
     TOWN,
     WOODS,
     ByteMipmaps,
@@ -18,19 +18,18 @@ from retro3d.gfx.terrain.cover import (
     Mipmaps,
     mipmaps_of,
 )
-from retro3d.gfx.terrain.gbuffer import STEEPNESSES
 from retro3d.gfx.terrain.ground import Drape, GroundShader, ZoneColors
 from retro3d.gfx.terrain.renderer import Props
+from retro3d.scenes.land import zones
+from retro3d.scenes.land.climate import Climate, climate_at
 from retro3d.scenes.land.daylight import Daylight
 from retro3d.scenes.land.fields import Colormap, Land
 from retro3d.scenes.land.ground import heights_at
-from retro3d.scenes.land.prop_types import Habitat, material_colors, prop_types_for
+from retro3d.scenes.land.landscapes import LANDSCAPES
+from retro3d.scenes.land.prop_types import PROPS, prop_types_for, record_of
 
 _COVER_TEXEL = 12.0  # meters
-_CROP, _SAND, _ROCK, _SNOW = 0xE4D070, 0xF0E0A8, 0xACA098, 0xFCFCFF
-#: These are the colors of open ground and of woods, by climate.
-_OPEN = {0: 0x8CC450, 0.5: 0x80B84C, 1: 0x9CB858, 1.35: 0xB8B070, 1.7: 0xB0A498, 1.99: 0xB4B0B0}
-_WOODS = {0: 0x3C8038, 0.5: 0x2C6C38, 1: 0x285838}
+_CLIMATE_STEP = 125.0  # meters; over this distance the landscape changes too little to be seen
 _MAX_DRAPE_SIZE = 4096
 _MAX_START_DISTANCE = 30_000.0  # meters
 _NO_DRAPE = Drape(Mipmaps(np.zeros(1, np.uint32), 0), 0.0, 0.0, 0.0, 0.0, False)
@@ -42,44 +41,19 @@ def visibility(height: float) -> float:
 
 
 @cache
-def _cover_textures() -> tuple[Mipmaps, ByteMipmaps]:
-    cover, detail = (read_image(ASSETS / "flight" / name) for name in ("cover.png", "grain.png"))
-    texels, bits = mipmaps_of(detail)
-    return mipmaps_of(cover), ByteMipmaps(texels.astype(np.uint8), bits)
+def _cover_texture(has_dunes: bool = False) -> Mipmaps:
+    """Return the land cover. Dunes take the place of the fields, and have no villages' lamps."""
+    cover = read_image(ASSETS / "flight" / "cover.png")
+    if has_dunes:
+        dunes = read_image(ASSETS / "flight" / "dunes.png") & 255
+        cover = (cover & (255 << RELIEF | 255 << WOODS)) | dunes << CROPS
+    return mipmaps_of(cover)
 
 
-def _ramp(values: NDArray[np.float64], start: float, end: float) -> NDArray[np.float64]:
-    return ((values - start) / (end - start)).clip(0, 1)
-
-
-def _mixed(first: NDArray, second: int, t: NDArray[np.float64]) -> NDArray[np.int64]:
-    return np.asarray(mix(first.astype(np.int64), second, (256 * t).astype(np.int64)))  # type: ignore[arg-type]
-
-
-def climate_of(land: Land, heights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Map heights to a climate: 0 in the valleys, 1 at the tree line and 2 at the snow line."""
-    valley = min(land.lowland, land.tree_line - 200)
-    snow = max(land.snow_line, land.tree_line + 1)
-    return np.interp(heights, [valley, land.tree_line, snow, 2 * snow - land.tree_line], range(4))
-
-
-def open_ground(climate: NDArray[np.float64], steepness: NDArray[np.float64]) -> NDArray[np.int64]:
-    """Return the colors of unwooded ground. Steep slopes are rock, and hold less snow."""
-    colors = _mixed(gradient(climate, _OPEN), _ROCK, _ramp(steepness + climate / 8, 0.45, 0.7))
-    return _mixed(colors, _SNOW, _ramp(climate - 0.9 * _ramp(steepness, 0.5, 1), 1.97, 2.03))
-
-
-def _zones(climate: NDArray[np.float64]) -> tuple[NDArray[np.uint32], Habitat]:
-    """Return the palette of zones and materials, and what can grow in each zone."""
-    steepness = np.linspace(0, 1, STEEPNESSES)[:, None]
-    farmed = (1 - _ramp(steepness, 0.07, 0.3)) * (1 - _ramp(climate, 0.4, 0.7))
-    barren = np.maximum(_ramp(steepness, 0.45, 0.7), _ramp(climate, 0.85, 1.2))
-    min_woods = 112 + 38 * farmed + 143 * barren
-    first = open_ground(climate, steepness) | ((255 * farmed).astype(np.int64) << 24)
-    second = gradient(climate, _WOODS) | (min_woods.clip(0, 255).astype(np.int64) << 24)
-    zones = np.stack([first.ravel(), second.ravel()], axis=1)
-    colors = np.concatenate([zones, material_colors()]).astype(np.uint32)
-    return colors, Habitat(climate + 0 * steepness, min_woods, farmed, steepness + 0 * climate)
+@cache
+def _detail_texture() -> ByteMipmaps:
+    texels, bits = mipmaps_of(read_image(ASSETS / "flight" / "grain.png"))
+    return ByteMipmaps(texels.astype(np.uint8), bits)
 
 
 def open_spot(land: Land) -> tuple[float, float]:
@@ -91,7 +65,7 @@ def open_spot(land: Land) -> tuple[float, float]:
     # Each is judged with three rings of points around it.
     around = spots + np.outer([2, 20, 60], np.exp(2j * np.pi * np.arange(8) / 8)).reshape(-1, 1)
     heights = heights_at(land, around.real, around.imag)
-    texels, bits = _cover_textures()[0]
+    texels, bits = _cover_texture()
     cover = texels[-(4**bits) :].reshape(2**bits, -1)
     rows, columns = (np.array([around.imag, around.real]) // _COVER_TEXEL % 2**bits).astype(int)
     woods, town = ((cover[rows, columns] >> shift) & 255 for shift in (WOODS, TOWN))
@@ -114,36 +88,74 @@ def _drape_texture(colormap: Colormap) -> Mipmaps:
     return mipmaps_of(np.frombuffer(image.tobytes(), np.uint32).reshape(side, side))
 
 
+def _prepare_all_landscapes() -> None:
+    """Fill the caches, so that no frame has to when the camera reaches another landscape."""
+    for name in LANDSCAPES:
+        zones.tables_of(name)
+    for flag in False, True:
+        _cover_texture(flag)
+        for name in PROPS:
+            record_of(name, flag)
+
+
 class Scenery:
-    """Scenery gives the terrain renderer its ground shader and its props."""
+    """Scenery gives the terrain renderer its ground shader and its props, for one camera."""
 
     def __init__(self, land: Land) -> None:
-        min_height = float(land.lowland - 100)
-        span = max(min(land.top, 2 * land.snow_line - land.tree_line) - min_height, 1200.0)
-        self._cover = Cover(*_cover_textures(), _COVER_TEXEL, min_height, ELEVATIONS / span)
-        elevations = np.linspace(min_height, min_height + span, ELEVATIONS)
-        colors, habitat = _zones(climate_of(land, elevations))
-        self._palette = ZoneColors(colors, _CROP, _SAND)
+        self._land = land
         self._colormap = land.colormap
         self._texture = _drape_texture(land.colormap) if land.colormap else _NO_DRAPE.texture
-        clearings = np.array(land.clearings, float).reshape(-1, 3)
-        far, close = (prop_types_for(habitat, is_close) for is_close in (False, True))
-        # A colormap shows its own woods and towns.
-        self.props = None if land.colormap else Props(far, self._cover, clearings)
-        self._close_props = Props(close, self._cover, clearings)
-        self._undergrowth = close[len(far) :]
-        self._undergrowth_ranges = self._undergrowth["range"].copy()
+        self._clearings = np.array(land.clearings, float).reshape(-1, 3)
+        self._step = 0, 0
+        self._set_climate(climate_at(land))
+        if land.origin and not land.landscape:
+            _prepare_all_landscapes()
+
+    def follow(self, camera: Vector) -> None:
+        """Take on the landscape that is under the camera."""
+        step = round(camera.x / _CLIMATE_STEP), round(camera.z / _CLIMATE_STEP)
+        if step != self._step:
+            self._step = step
+            climate = climate_at(self._land, step[0] * _CLIMATE_STEP, step[1] * _CLIMATE_STEP)
+            if climate != self._climate:
+                self._set_climate(climate)
+
+    def _set_climate(self, climate: Climate) -> None:
+        self._climate = climate
+        self._palettes: dict[bool, ZoneColors] = {}
+        self._props: dict[bool, Props] = {}
+        self.haze = zones.blended_color(climate, lambda landscape: landscape.haze)
+        self.visibility = zones.blended(climate, lambda landscape: landscape.visibility)
+        self.clouds = zones.blended(climate, lambda landscape: landscape.clouds)
+        raggedness = zones.blended(climate, lambda landscape: landscape.raggedness)
+        scale = _COVER_TEXEL, *zones.elevation_scale(climate), raggedness
+        self._cover = Cover(_cover_texture(), _detail_texture(), *scale)
+        texture = _cover_texture(zones.dune_share(climate) > 0.5)
+        self._ground_cover = self._cover._replace(texture=texture)
 
     def props_for(self, closeup: float) -> Props | None:
         """Return the props for a view. Undergrowth spreads outwards as the camera sinks."""
-        if not (closeup and self.props):
-            return self.props
-        self._undergrowth["range"] = self._undergrowth_ranges * closeup
-        return self._close_props
+        if self._colormap:  # A colormap shows its own woods and towns.
+            return None
+        is_close = closeup > 0
+        if is_close not in self._props:
+            thresholds = zones.prop_thresholds(self._climate)
+            records = prop_types_for(thresholds, is_close)
+            self._props[is_close] = Props(records, self._cover, self._clearings)
+            self._names = list(thresholds)
+        if is_close:
+            props = (PROPS[name] for name in self._names)
+            ranges = [prop.range * (closeup if prop.is_undergrowth else 1) for prop in props]
+            self._props[is_close].prop_types["range"] = ranges
+        return self._props[is_close]
 
     def ground(self, camera: Vector, day: Daylight) -> GroundShader:
-        drape = self._drape(camera)
-        return GroundShader(self._cover, self._palette, drape, day.light_colors, day.colors["lamp"])
+        if day.is_one_hue not in self._palettes:
+            self._palettes[day.is_one_hue] = zones.zone_colors(self._climate, day.is_one_hue)
+        palette, drape = self._palettes[day.is_one_hue], self._drape(camera)
+        return GroundShader(
+            self._ground_cover, palette, drape, day.light_colors, day.colors["lamp"]
+        )
 
     def _drape(self, camera: Vector) -> Drape:
         if not self._colormap:

@@ -57,10 +57,19 @@ class Clouds:
         positions, heights = self.particles["position"], radii * rng.uniform(0.35, 0.6, shape)
         positions[:, ::2] = (centers + 1.1 * offsets * sizes[..., None]).reshape(-1, 2)
         positions[:, 1] = cloud_base(land) + heights.ravel()
-        self.particles["radius"] = (radii * ~_hides_first_view(land, centers, sizes)).ravel()
+        self._radii = radii * ~_hides_first_view(land, centers, sizes)
+        self._fraction = math.nan
+        self.thin_out(1.0)
         self.particles["opacity"] = 1.35
         self.particles["sprite"] = rng.integers(CLOUD_SPRITES, size=radii.size)
         self._lit_by: Daylight | None = None
+
+    def thin_out(self, fraction: float) -> None:
+        """Keep this fraction of the clouds. They shrink away one after another as it falls."""
+        if fraction != self._fraction:
+            growth = (11 * fraction - np.linspace(0, 10, _CLOUDS)).clip(0, 1)
+            self.particles["radius"] = (self._radii * growth[:, None]).ravel()
+            self._fraction = fraction
 
     def draw(self, frame: Framebuffer, camera: Camera, day: Daylight, distance: float) -> None:
         dark, bright = day.colors["cloud_shade"], day.colors["cloud"]

@@ -21,6 +21,7 @@ from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.environment import Fog, Light
 from retro3d.scenes.base import check_seed
 from retro3d.scenes.land import options
+from retro3d.scenes.land.climate import climate_at, landscape_note
 from retro3d.scenes.land.daylight import daylight
 from retro3d.scenes.land.fields import Clearing, Land, NoiseLand, RandomLand
 from retro3d.scenes.land.ground import Ground, ray_distance, samples_at, triangles_in
@@ -28,6 +29,7 @@ from retro3d.scenes.land.heightmap import Overrides, open_heightmap
 from retro3d.scenes.land.options import TIME_OF_DAY
 from retro3d.scenes.land.scenery import open_spot, visibility
 from retro3d.scenes.land.view import LandView
+from retro3d.scenes.land.zones import blended_color
 from retro3d.scenes.options import COORDINATE
 
 _LANDS = {"noise": NoiseLand, "random": RandomLand}
@@ -54,11 +56,12 @@ class Terrain(Solid):
         sea_level: float | None = options.SEA_LEVEL.default,
         exaggerate: float = options.EXAGGERATE.default,
         colormap: str | PathLike[str] | None = options.COLORMAP.default,
+        landscape: str = options.LANDSCAPE.default,
         source: Files | None = None,
     ) -> None:
         seed = check_seed(seed)
         terrain, encoding = options.TERRAIN.check(terrain), options.ENCODING.check(encoding)
-        colormap = options.COLORMAP.check(colormap)
+        colormap, landscape = options.COLORMAP.check(colormap), options.LANDSCAPE.check(landscape)
         overrides = Overrides(
             options.CELL_SIZE.check(cell_size),
             options.HEIGHT_RANGE.check(height_range),
@@ -77,6 +80,11 @@ class Terrain(Solid):
             raise ValueError(f"{overrides.first_flag() or '--colormap'} needs a --heightmap")
         else:
             self._land = _LANDS[terrain](seed)
+        self._land.exaggeration = overrides.exaggerate
+        if landscape != "auto":
+            self._land.landscape = landscape
+        elif self._land.origin and not self._land.colormap:
+            self.notes.append(landscape_note(self._land))
 
     @classmethod
     def _of(cls, land: Land) -> "Terrain":
@@ -97,6 +105,10 @@ class Terrain(Solid):
     @cached_property
     def _ground(self) -> Ground:
         return Ground(self._land, follows_bed=True)
+
+    @cached_property
+    def _haze(self) -> int:
+        return blended_color(climate_at(self._land), lambda landscape: landscape.haze)
 
     @property
     def sea_level(self) -> float:
@@ -157,7 +169,7 @@ class Terrain(Solid):
     def fog(self, time_of_day: float = TIME_OF_DAY.default) -> Fog:
         """Return the haze at an hour, for meshes on this land."""
         # The land's fog thickens along a curve. This line follows its nearer half.
-        color = daylight(TIME_OF_DAY.check(time_of_day)).colors["horizon"]
+        color = daylight(TIME_OF_DAY.check(time_of_day), False, self._haze).colors["horizon"]
         return Fog(color, 0.0, 1.8 * visibility(0))
 
     def _cast(self, origin: Vector, direction: Vector, reach: float) -> tuple[float, Vector] | None:
@@ -184,10 +196,11 @@ def draw_terrain(
     seconds: float = 0.0,
 ) -> None:
     """Fill a frame and its depths with land, water and sky. `seconds` moves the ripples."""
-    day = daylight(TIME_OF_DAY.check(time_of_day), frame.is_one_hue)
+    hour, camera = TIME_OF_DAY.check(time_of_day), _checked(camera)
     seconds = check_range("seconds", seconds, -1e12, 1e12)
     painter = land._view
-    view = painter.view_from(_checked(camera), day)
+    day = painter.daylight(frame, camera, hour)
+    view = painter.view_from(camera, day)
     painter.draw_ground(frame, view, day, seconds)
     painter.shade_sky(frame, view, day)
     painter.clouds.draw(frame, view.camera, day, view.distance)

@@ -6,7 +6,7 @@ from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.sky import shade_sky
 from retro3d.gfx.terrain.renderer import TerrainRenderer, TerrainView, fill_gbuffer
 from retro3d.gfx.terrain.water import WaterShader
-from retro3d.scenes.land.daylight import Daylight
+from retro3d.scenes.land.daylight import Daylight, daylight
 from retro3d.scenes.land.fields import Land
 from retro3d.scenes.land.ground import Ground
 from retro3d.scenes.land.scenery import Scenery, visibility
@@ -26,8 +26,14 @@ class LandView:
         self.renderer = TerrainRenderer(land)
         self.clouds = Clouds(land, spare_particles)
 
+    def daylight(self, frame: Framebuffer, camera: Camera, hour: float) -> Daylight:
+        """Begin a frame: move to the camera's landscape, and return the light in its haze."""
+        self._scenery.follow(camera.position)
+        self.clouds.thin_out(self._scenery.clouds)
+        return daylight(hour, frame.is_one_hue, self._scenery.haze)
+
     def view_from(self, camera: Camera, day: Daylight) -> TerrainView:
-        distance = visibility(camera.position.y - self._land.lowland)
+        distance = visibility(camera.position.y - self._land.lowland) * self._scenery.visibility
         closeup = (_CLOSEUP_CEILING - self._ground.clearance(camera.position)) / _CLOSEUP_FADE
         return TerrainView(camera, distance, day.light, min(max(closeup, 0.0), 1.0))
 
@@ -47,7 +53,7 @@ class LandView:
         if shadow:
             fill_gbuffer(frame, shadow, camera)
         drift = _RIPPLE_SPEED * seconds % 6144  # wrapped at a multiple of the ripples' period
-        water = WaterShader(day.water, day.sky.shades, day.colors["glitter"], drift)
+        water = WaterShader(day.water, day.reflection, day.colors["glitter"], drift)
         self.renderer.shade(frame, view, self._scenery.ground(camera.position, day), water)
 
     def shade_sky(self, frame: Framebuffer, view: TerrainView, day: Daylight) -> None:

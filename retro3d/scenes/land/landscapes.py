@@ -1,0 +1,157 @@
+"""The eight landscapes. One entry holds all that sets a landscape apart.
+
+Heights are given as a belt: 0 in the valleys, 1 at the tree line and 2 at the snow line. So a
+landscape fits mountains of any size, and a hot lowland has belts below 0.
+"""
+
+from typing import NamedTuple
+
+Colors = dict[float, int]  # a gradient over the belts
+
+
+class Landscape(NamedTuple):
+    ground: Colors  # open ground
+    woods: Colors
+    wooded: dict[float, float]  # by belt: from 0 for no woods to 1 for nothing else
+    rock: tuple[int, ...]  # Several colors make strata.
+    #: These are the names of its props in prop_types.py. 1 is as many as farmland has.
+    props: dict[str, float]
+    farmed: float = 0.0  # how much of the level valleys is fields, with villages that glow
+    dunes: float = 0.0  # how strongly the wind has patterned level ground
+    pattern: int = 0xE4D070  # the color of ripe fields, or of the dunes' lee sides
+    beach: int = 0xF0E0A8
+    grass: int = 0x78B048  # the tufts that a camera on the ground sees
+    cliffs: float = 0.45  # the steepness at which rock begins to show
+    haze: int = 0xB8D8F4  # the color of the air by day
+    visibility: float = 1.0
+    clouds: float = 1.0  # the fraction of the clouds that it has
+    has_snow_line: bool = True
+    raggedness: float = 0.08  # the noise in the zones' heights, which would smear strata
+    line_scale: float = 1.0  # on made-up land, this scales the height of the tree line
+
+
+_MEADOW = {"grass": 1.0, "flower": 1.0, "bush": 1.0, "stone": 1.0, "boulder": 1.0}
+_STRATA = (
+    *(0xD06840, 0xD87448, 0xB85434, 0xE08C58, 0xF0C898, 0xDC8050, 0xC05C38, 0xA84C34),
+    *(0xC86440, 0xE49460, 0xD87848, 0xF4D8B0, 0xECBC88, 0xD87044, 0xB05038, 0xC86038),
+)
+LANDSCAPES = {
+    "desert": Landscape(
+        ground={-0.5: 0xF4CC88, 0.3: 0xE8BC80, 1: 0xC8A478, 1.7: 0xB09888},
+        woods={-0.5: 0xDCB078, 0.4: 0xCCA470, 1: 0xA89468},
+        wooded={0: 0.3, 1: 0.4, 1.4: 0},
+        rock=(0xB88860, 0xB88860, 0xB08058, 0xC09068, 0xA87C5C),
+        props={"adobe": 0.2, "oasis": 0.25, "cactus": 0.7, "scrub": 0.6, "boulder": 0.9}
+        | {"stone": 1.5, "grass": 0.42},
+        dunes=1.0,
+        pattern=0xC88850,
+        beach=0xFCECC0,
+        grass=0xC8B070,
+        cliffs=0.14,
+        raggedness=0.03,
+        haze=0xF0DCC0,
+        clouds=0.08,
+        line_scale=3.0,
+    ),
+    "canyon": Landscape(
+        ground={-0.5: 0xE09860, 0.2: 0xD8A06C, 0.8: 0xC0A470, 1.7: 0xB89C88},
+        woods={-0.5: 0xB89458, 0.2: 0x98904C, 0.7: 0x607844},
+        wooded={-0.5: 0.3, 0.3: 0.45, 0.8: 0.6, 1.2: 0},
+        rock=_STRATA,
+        props={"adobe": 0.2, "cactus": 0.8, "scrub": 0.85, "juniper": 1.0, "boulder": 1.3}
+        | {"stone": 1.7, "grass": 0.6},
+        dunes=0.4,
+        pattern=0xC06840,
+        beach=0xF0C090,
+        grass=0xB8B068,
+        cliffs=0.06,
+        raggedness=0.008,
+        haze=0xD8D0E0,
+        clouds=0.3,
+        line_scale=2.6,
+    ),
+    "savanna": Landscape(
+        ground={-0.5: 0xDCC068, 0.2: 0xC8BC60, 0.8: 0xA8AC58, 1.3: 0xB8A068, 1.7: 0xA89080},
+        woods={-0.5: 0xA0A448, 0.2: 0x809440, 0.6: 0x4C7838},
+        wooded={0: 0.33, 0.6: 0.5, 1.2: 0},
+        rock=(0xB89070,),
+        props={"hut": 0.35, "adobe": 0.3, "acacia": 1.0, "scrub": 0.7, "oak": 0.45, "boulder": 0.9}
+        | {"grass": 1.0, "stone": 0.8},
+        farmed=0.3,
+        pattern=0xD08850,
+        grass=0xD8C068,
+        cliffs=0.36,
+        haze=0xE0DCCC,
+        clouds=0.55,
+        line_scale=3.0,
+    ),
+    "rain-forest": Landscape(
+        ground={-0.5: 0x70BC40, 0.6: 0x68AC48, 1: 0x98A858, 1.3: 0xA08860, 1.7: 0x887068},
+        woods={-0.5: 0x2C8434, 0.3: 0x247438, 1: 0x30683C},
+        wooded={0: 0.88, 0.6: 0.85, 1: 0.5, 1.2: 0},
+        rock=(0x787860,),
+        props={"hut": 0.3, "palm": 1.0, "canopy tree": 1.0}
+        | {"bush": 1.0, "grass": 1.0, "flower": 0.8},
+        farmed=0.12,
+        beach=0xFCF4D0,
+        grass=0x50A83C,
+        cliffs=0.8,
+        haze=0xC0E0E0,
+        visibility=0.85,
+        line_scale=3.5,
+    ),
+    "farmland": Landscape(
+        ground={0: 0x8CC450, 0.5: 0x80B84C, 1: 0x9CB858, 1.35: 0xB8B070, 1.7: 0xB0A498},
+        woods={0: 0x3C8038, 0.5: 0x2C6C38, 1: 0x285838},
+        wooded={0.85: 0.56, 1.2: 0},
+        rock=(0xACA098,),
+        props={"house": 1.0, "steeple": 1.0, "far fir": 1.0, "fir": 1.0, "oak": 1.0}
+        | {"lone oak": 1.0, **_MEADOW},
+        farmed=1.0,
+    ),
+    "northern-forest": Landscape(
+        ground={0: 0x84AC54, 0.7: 0x90A858, 1.1: 0xA0A464, 1.4: 0xA89C7C, 1.7: 0xA09C98},
+        woods={0: 0x28603C, 1: 0x24503C},
+        wooded={0.85: 0.72, 1.2: 0},
+        rock=(0x9C9CA0,),
+        props={"cabin": 0.35, "far fir": 1.0, "spruce": 1.0, "birch": 1.0, **_MEADOW}
+        | {"flower": 0.7},
+        farmed=0.2,
+        beach=0xC8C0A8,
+        grass=0x80A850,
+        cliffs=0.52,
+        haze=0xB0D0E8,
+        line_scale=1.1,
+    ),
+    "tundra": Landscape(
+        ground={0.6: 0x98A458, 1.1: 0xB0A460, 1.45: 0xA89470, 1.75: 0x908888},
+        woods={0.6: 0x48683C, 1: 0x808C48, 1.3: 0xA87848, 1.8: 0x888078},
+        wooded={0: 0.5, 1.5: 0.45, 1.85: 0.0},
+        rock=(0x888488,),
+        props={"cabin": 0.2, "spruce": 0.7, "boulder": 1.15, "stone": 1.7, "grass": 0.8}
+        | {"flower": 0.8},
+        dunes=0.3,
+        pattern=0x887850,
+        beach=0x989490,
+        grass=0xA8A458,
+        cliffs=0.4,
+        haze=0xC0D0E4,
+        clouds=0.8,
+        line_scale=0.1,
+    ),
+    "ice": Landscape(
+        ground={0: 0xF8FCFF},
+        woods={0: 0xE0F0FF},
+        wooded={0: 0.3},
+        rock=(0x686878,),
+        props={"serac": 0.8},
+        dunes=0.8,
+        pattern=0xB0D0F8,
+        beach=0xB0E4F8,
+        cliffs=0.72,
+        has_snow_line=False,
+        haze=0xD8E8FC,
+        clouds=0.35,
+        line_scale=2.0,
+    ),
+}
