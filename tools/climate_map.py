@@ -166,7 +166,7 @@ def main(sources: Path) -> None:
     tree, snow = lines(earth)
     fine = classify(earth, tree)
     landscapes, tint = vote(earth, fine), tints(earth, fine)
-    # The sea takes after the nearest land. Far out, where the sources miss islets, latitude decides.
+    # The sea takes after the nearest land. Far out, the sources miss islets, and latitude decides.
     distances, nearest = ndimage.distance_transform_edt(
         shrunk(earth.is_land) == 0, return_indices=True
     )

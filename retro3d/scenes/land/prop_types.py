@@ -63,7 +63,7 @@ def _lone_trees(zones: Habitat) -> Table:
 
 
 def _boulders(zones: Habitat) -> Table:
-    return 175 - 40 * zones.belt.clip(0, 1.2) + 80 * zones.farmed + 90 * zones.snow
+    return 175 - 40 * zones.belt.clip(0, 1.2) + 70 * zones.farmed + 90 * zones.snow
 
 
 def _bushes(zones: Habitat) -> Table:

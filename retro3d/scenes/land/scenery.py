@@ -1,9 +1,9 @@
 """The appearance of the land: what grows where, its colors, and how far it can be seen."""
 
+import math
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.bundled import ASSETS
 from retro3d.formats.image import read_image
@@ -24,7 +24,7 @@ from retro3d.scenes.land import zones
 from retro3d.scenes.land.climate import Climate, climate_at
 from retro3d.scenes.land.daylight import Daylight
 from retro3d.scenes.land.fields import Colormap, Land
-from retro3d.scenes.land.ground import heights_at
+from retro3d.scenes.land.ground import samples_at
 from retro3d.scenes.land.landscapes import LANDSCAPES
 from retro3d.scenes.land.prop_types import PROPS, prop_types_for, record_of
 
@@ -32,6 +32,7 @@ _COVER_TEXEL = 12.0  # meters
 _CLIMATE_STEP = 125.0  # meters; over this distance the landscape changes too little to be seen
 _MAX_DRAPE_SIZE = 4096
 _MAX_START_DISTANCE = 30_000.0  # meters
+_MAX_STREAMED_DISTANCE = 3000.0  # Streamed land downloads whatever is searched.
 _NO_DRAPE = Drape(Mipmaps(np.zeros(1, np.uint32), 0), 0.0, 0.0, 0.0, 0.0, False)
 
 
@@ -60,16 +61,18 @@ def open_spot(land: Land) -> tuple[float, float]:
     """Return the x and z of a place near the origin that is dry, gentle, and far from props."""
     # The candidates lie on a sunflower spiral, which is densest near the origin.
     count = np.arange(1500)
-    distances = min(*land.half_size, _MAX_START_DISTANCE) * count / len(count)
+    is_streamed = land.origin and math.isinf(land.half_size[0])
+    reach = _MAX_STREAMED_DISTANCE if is_streamed else min(*land.half_size, _MAX_START_DISTANCE)
+    distances = reach * count / len(count)
     spots = np.round(distances * np.exp(2.4j * count))
     # Each is judged with three rings of points around it.
     around = spots + np.outer([2, 20, 60], np.exp(2j * np.pi * np.arange(8) / 8)).reshape(-1, 1)
-    heights = heights_at(land, around.real, around.imag)
+    heights, water_levels = samples_at(land, around.real, around.imag)
     texels, bits = _cover_texture()
     cover = texels[-(4**bits) :].reshape(2**bits, -1)
     rows, columns = (np.array([around.imag, around.real]) // _COVER_TEXEL % 2**bits).astype(int)
     woods, town = ((cover[rows, columns] >> shift) & 255 for shift in (WOODS, TOWN))
-    is_wet = heights <= land.sea_level + 1
+    is_wet = heights <= water_levels + 1
     costs = distances / 200 + 100 * np.ptp(heights[:8], axis=0) + 2 * np.ptp(heights[:16], axis=0)
     costs += 100 * (is_wet | (woods > 110) | (town > 10)).mean(axis=0)
     costs[is_wet[:8].any(axis=0)] += 1e6
