@@ -47,7 +47,8 @@ def _cover_texture(has_dunes: bool = False) -> Mipmaps:
     cover = read_image(ASSETS / "flight" / "cover.png")
     if has_dunes:
         dunes = read_image(ASSETS / "flight" / "dunes.png") & 255
-        cover = (cover & (255 << RELIEF | 255 << WOODS)) | dunes << CROPS
+        cover &= (255 << RELIEF) | (255 << WOODS)
+        cover |= dunes << np.uint32(CROPS)
     return mipmaps_of(cover)
 
 
