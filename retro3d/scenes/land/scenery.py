@@ -46,9 +46,9 @@ def _cover_texture(has_dunes: bool = False) -> Mipmaps:
     """Return the land cover. Dunes take the place of the fields, and have no villages' lamps."""
     cover = read_image(ASSETS / "flight" / "cover.png")
     if has_dunes:
-        dunes = read_image(ASSETS / "flight" / "dunes.png") & 255
-        cover &= (255 << RELIEF) | (255 << WOODS)
-        cover |= dunes << np.uint32(CROPS)
+        dunes = read_image(ASSETS / "flight" / "dunes.png") & np.uint32(255)
+        kept = cover & np.uint32((255 << RELIEF) | (255 << WOODS))
+        return mipmaps_of(kept | (dunes << np.uint32(CROPS)))
     return mipmaps_of(cover)
 
 
