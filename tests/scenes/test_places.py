@@ -121,3 +121,4 @@ def test_each_landmark_is_found_by_its_name_and_areas():
     for landmark in landmarks:
         place = find_place(f"{landmark.name}, {landmark.areas}")
         assert place[1:3] == (landmark.latitude, landmark.longitude)
+        assert place.name.startswith(landmark.name)

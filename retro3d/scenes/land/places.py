@@ -15,7 +15,7 @@ MAX_LENGTH = 200  # characters
 _MAX_CHOICES = 8
 _DOMINANCE = 8  # the best known bearer of a name is taken if it has this many times the next's fame
 _ALIAS_WEIGHT = 1 / 20  # GeoNames has many obscure aliases, such as Salem for Jerusalem
-_SAME_PLACE = 0.15  # degrees; namesakes that are closer than this are no rivals
+_SAME_PLACE = 0.25  # degrees; namesakes that are closer than this are no rivals
 _GENERIC_WORDS = re.compile(r"^(the|mt|mont|monte|lake) | (national park|mountain|volcano|city)$")
 
 
