@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 DEGREES = {33550: [1 / 1200, 1 / 1200, 0.0], 33922: [0.0, 0.0, 0.0, 8.0, 60.0, 0.0]}
+DECIMETERS = '<GDALMetadata><Item name="SCALE" sample="0" role="scale">0.1</Item></GDALMetadata>'
 
 
 def hills(rows=37, columns=45):

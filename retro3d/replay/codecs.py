@@ -21,9 +21,11 @@ from retro3d.formats.cub.loose_textures import load_plan_textures
 from retro3d.formats.cub.model import CellChoice, CellLight, CubMap, Plan
 from retro3d.formats.cub.reader import parse_plan
 from retro3d.formats.elevation.model import CELL_RANGE, GRAYS, Elevation, Spacing
-from retro3d.formats.elevation.reader import ENCODINGS, read_elevation
+from retro3d.formats.elevation.placement import LATTICE, MAX_REACH, Placement, Plane
+from retro3d.formats.elevation.reader import ENCODINGS, read_elevation, read_heights
 from retro3d.formats.image import read_gray
 from retro3d.formats.source import FilePath, Parsed, read_lines
+from retro3d.geometry.geography import Origin
 from retro3d.scenes.user.program import Program, read_program
 
 
@@ -196,28 +198,34 @@ class HeightmapCodec:
 
 @dataclass
 class ElevationCodec:
-    """This codec is for elevation data as it was read, before any voids are filled."""
+    """This codec is for elevation data as it was read, before it is resampled or filled."""
 
     encoding: str
+    file_count: int
 
     def pack(self, parsed: Elevation) -> Content:
-        heights, spacing = parsed.heights, parsed.spacing
-        details = {
-            "shape": heights.shape,
+        details: dict[str, Any] = {
+            "shape": parsed.heights.shape,
             "encoding": parsed.encoding,
             "format": parsed.format,
-            "spacing": spacing,
-            "latitude": parsed.latitude,
+            "spacing": parsed.spacing,
+            "step": parsed.step,
         }
-        data = heights.tobytes()
-        digest = content_hash(data, *heights.shape, parsed.is_gray, *spacing or ())
-        return Content(digest, details, data)
+        if placement := parsed.placement:
+            details["placement"] = {
+                "origin" if isinstance(placement.center, Origin) else "plane": placement.center,
+                "reach": placement.reach,
+                "uvs": placement.uvs.ravel().tolist(),
+            }
+        return _elevation_content(parsed.heights, details)
 
     def repack(self, path: FilePath, details: dict[str, Any]) -> Content:
-        """Read with the recorded encoding, even if another would be guessed today."""
+        """Read only the heights. The recording says what they mean and where they lie."""
         if details["encoding"] not in ENCODINGS:
             raise ValueError("its encoding is not known")
-        return self.pack(read_elevation(path, details["encoding"]))
+        max_side = max(stored_shape(details, limits.IMAGE_SIDE))
+        heights = read_heights(path, details["encoding"], max_side)
+        return _elevation_content(heights, details | {"shape": heights.shape})
 
     def unpack(self, content: Content, path: FilePath) -> Elevation:
         details = content.details
@@ -227,13 +235,34 @@ class ElevationCodec:
         with np.errstate(invalid="ignore"):
             for extreme in np.fmin, np.fmax:
                 check_range("a height", float(extreme.reduce(heights, None)), low, high)
-        spacing, latitude = details["spacing"], details["latitude"]
+        spacing, placement = details["spacing"], None
         if spacing is not None:
             spacing = Spacing(*(check_range("a cell", side, *CELL_RANGE) for side in spacing))
-        if latitude is not None:
-            latitude = check_range("the latitude", latitude, -90, 90)
+            if "placement" in details:  # Without one, the file's own grid is the land's.
+                placement = _unpack_placement(details["placement"])
+        step = check_int("the step", details.get("step", 1), 1, limits.RASTER_SIDE)
         encoding, file_format = str(details["encoding"]), shorten(str(details["format"]))
-        return Elevation(heights, encoding, file_format, spacing, latitude)
+        return Elevation(heights, encoding, file_format, spacing, placement, step)
+
+
+def _elevation_content(heights: NDArray[np.float32], details: dict[str, Any]) -> Content:
+    data, is_gray = heights.tobytes(), details["encoding"] in GRAYS
+    digest = content_hash(data, *heights.shape, is_gray, *details["spacing"] or ())
+    return Content(digest, details, data)
+
+
+def _unpack_placement(stored: dict[str, Any]) -> Placement:
+    center: Origin | Plane
+    if "origin" in stored:
+        latitude, longitude = stored["origin"]
+        latitude = check_range("the latitude", latitude, -90, 90)
+        center = Origin(latitude, check_range("the longitude", longitude, -180, 180))
+    else:
+        center = Plane(*(check_range("the center", n, -1e15, 1e15) for n in stored["plane"]))
+    east, south = (check_range("the reach", side, 1e-6, MAX_REACH) for side in stored["reach"])
+    uvs = np.array(stored["uvs"], float).reshape(2, LATTICE, LATTICE)
+    check_range("the placement", float(np.abs(uvs).max()), 0, 1e9)
+    return Placement(center, (east, south), uvs)
 
 
 class ProgramCodec:

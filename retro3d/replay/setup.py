@@ -67,16 +67,20 @@ def ghost_setup(entry: SceneEntry, typed: Mapping[str, Any], seed: int | None) -
     """Take the seed and the options of the `--ghost`, except for those that the user typed."""
     ghost = load_recording(typed["ghost"], entry.name)
     options = recorded_options(ghost, entry) | dict(typed)
-    lacks_files = False
+    # Files are read differently today, so land under the old rules comes from the recording.
+    needs_recording = bool(options.get("old_rules"))
     for option in entry.options:
         name = option.name
         if isinstance(option.type, CosmeticFileName) and options[name] and name not in typed:
-            options[name] = str(locate(ghost, options[name]))
-            lacks_files |= not Path(options[name]).is_file()
+            names = [options[name]] if isinstance(options[name], str) else options[name]
+            paths = [locate(ghost, each) for each in names]
+            options[name] = option.check(paths if len(paths) > 1 else paths[0])
+            needs_recording |= not all(map(Path.is_file, paths))
     setup = SceneSetup(ghost.seed if seed is None else seed, options)
     names_a_file = any(isinstance(o.type, FileName) and o.name in typed for o in entry.options)
-    if lacks_files and not names_a_file:
-        return setup._replace(make_files=partial(GhostFiles, ghost), warnings=ghost.warnings)
+    if needs_recording and (options.get("old_rules") or not names_a_file):
+        make_files = partial(GhostFiles, ghost, names_a_file)
+        return setup._replace(make_files=make_files, warnings=ghost.warnings)
     return setup
 
 

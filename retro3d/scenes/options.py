@@ -6,13 +6,15 @@ from Python or from a recording, and raises ValueError or TypeError.
 
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import click
 
-from retro3d.errors import check_flag, check_int, check_range, shorten
+from retro3d.errors import FileError, check_flag, check_int, check_range, shorten
 
 
 class ValueType(Protocol):
@@ -51,6 +53,16 @@ class Option:
             return click.Option(
                 [self.flag], is_flag=True, default=self.default, help=text, hidden=not text
             )
+        if isinstance(self.type, OneOrMoreFileNames):
+            return click.Option(
+                [self.flag],
+                multiple=True,
+                callback=lambda _context, _option, names: (
+                    names[0] if len(names) == 1 else names or None
+                ),
+                metavar=self.metavar,
+                help=text,
+            )
         return click.Option(
             [self.flag],
             type=self.type,
@@ -75,6 +87,18 @@ class CosmeticFileName(click.types.StringParamType):
 
 class FileName(CosmeticFileName):
     """This names a file that the simulation depends on, so a recording holds it."""
+
+
+class OneOrMoreFileNames(FileName):
+    """This is a FileName that may be repeated. Its value is one name, or a tuple of several."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+
+    def check(self, name: str, value: Any) -> Any:
+        names = tuple(map(os.fsdecode, value if isinstance(value, list | tuple) else [value]))
+        check_int(f"the number of {name} files", len(names), 1, self._limit)
+        return names if len(names) > 1 else names[0]
 
 
 class FileNames:
@@ -144,6 +168,17 @@ class Numbers(click.ParamType):
         if len(numbers) != len(self.parts):
             raise ValueError(f"{name} must be {len(self.parts)} numbers, not {len(numbers)}")
         return tuple(part.check(name, n) for part, n in zip(self.parts, numbers, strict=True))
+
+
+@contextmanager
+def spelled_for_python(options: Iterable[Option]) -> Iterator[None]:
+    """Within the block, an error names these options as keywords, and not as a command's flags."""
+    try:
+        yield
+    except (ValueError, FileError) as error:
+        for option in options:
+            error.args = (re.sub(rf"(?<![\w-]){option.flag}\b", option.name, str(error)),)
+        raise
 
 
 COORDINATE = Number(-1e9, 1e9)

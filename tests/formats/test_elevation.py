@@ -9,6 +9,7 @@ from retro3d.formats.elevation.reader import elevation_of_array, read_elevation
 from retro3d.formats.elevation.voids import fill_voids
 from retro3d.formats.image import read_gray
 from tests.elevation_files import (
+    DECIMETERS,
     DEGREES,
     ascii_grid,
     color_coded,
@@ -20,6 +21,7 @@ from tests.elevation_files import (
 
 HILLS = hills()
 PROJECTED = {33550: [100.0, 50.0, 0.0], 33922: [0.0, 0.0, 0.0, 0.0, 8_399_738.0, 0.0]}
+STATE_PLANE = PROJECTED | {33922: [0.0, 0.0, 0.0, 6_500_000.0, 2_000_000.0, 0.0]}
 
 
 def read(name, data, encoding="auto"):
@@ -52,13 +54,17 @@ def test_a_tiff_that_libtiff_compressed(compression):
     [
         (DEGREES | geo_keys(model=2), (46.52, 92.84), 1, ""),
         (DEGREES, (46.52, 92.84), 1, "taken for degrees"),
-        (PROJECTED | geo_keys(model=1, unit=9001), (100, 50), 1, ""),
-        (PROJECTED | geo_keys(model=1, projection=3857), (50, 25), 1, ""),
-        (PROJECTED | geo_keys(model=1, projection=2227), (100, 50), 1, "taken for meters"),
-        (PROJECTED | geo_keys(model=1, unit=9002), (30.48, 15.24), 1, "--encoding feet"),
-        (PROJECTED | geo_keys(model=1, unit=9003, vertical_unit=9003), (30.48, 15.24), 0.3048, ""),
+        (PROJECTED | geo_keys(model=1, unit=9001), (100, 50), 1, "no known place"),
+        (PROJECTED | geo_keys(model=1, projection=3857), (50.13, 25.02), 1, ""),
+        (STATE_PLANE | geo_keys(model=1, projection=2227), (30.48, 15.24), 1, "--encoding feet"),
         (
-            DEGREES | geo_keys(model=2) | {42112: '<Item name="SCALE" sample="0" role="scale">.1<'},
+            STATE_PLANE | geo_keys(model=1, projection=2227, vertical_unit=9003),
+            (30.48, 15.24),
+            0.3048,
+            "",
+        ),
+        (
+            DEGREES | geo_keys(model=2) | {42112: DECIMETERS},
             (46.52, 92.84),
             0.1,
             "",
@@ -214,7 +220,7 @@ def test_arrays_hold_meters_and_are_left_alone():
     ("name", "data", "cause"),
     [
         ("a.hgt", bytes(1000), "cut off"),
-        ("a.hgt", b"PK\3\4" + bytes(196), "unpack"),
+        ("a.hgt", b"PK\3\4" + bytes(196), "archive that is damaged"),
         ("a.raw", bytes(1001), "not a square"),
         ("a.asc", ascii_grid(HILLS)[:-40], "says 45x37"),
         ("a.asc", ascii_grid(HILLS) + "12 n/a", "'n/a'"),
@@ -232,7 +238,7 @@ def test_a_bad_file_names_the_cause(name, data, cause):
 
 @pytest.mark.parametrize(
     ("tags", "cause"),
-    [({256: [9000]}, "limit"), ({277: [60000]}, "limit|damaged"), ({259: [34887]}, "LERC")],
+    [({256: [40_000]}, "limit"), ({277: [60000]}, "limit|damaged"), ({259: [34887]}, "damaged")],
 )
 def test_a_tiff_past_what_can_be_read(tags, cause):
     with pytest.raises(FileError, match=cause):

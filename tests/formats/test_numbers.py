@@ -137,7 +137,7 @@ def test_a_grids_latitude_is_that_of_its_middle(place, latitude):
     text = f"ncols 2\nnrows 20\n{place}\ncellsize 1\n" + "100 200\n" * 20
     written("a.prj", 'GEOGCS["WGS 84"]')
     elevation = read_elevation(written("a.asc", text))
-    assert elevation.latitude == latitude
+    assert elevation.placement.center.latitude == latitude
     assert elevation.spacing.east == pytest.approx(111_400 * np.cos(np.radians(latitude)), rel=0.01)
 
 

@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from tests.elevation_files import DEGREES, ascii_grid, geo_keys, write_tiff
+from tests.elevation_files import DECIMETERS, DEGREES, ascii_grid, geo_keys, write_tiff
 
 _UTM = {33550: [30.0, 30.0, 0.0], 33922: [0.0, 0.0, 0.0, 700_000.0, 5_200_000.0, 0.0]}
 _MERCATOR = {33550: [76.0, 76.0, 0.0], 33922: [0.0, 0.0, 0.0, 1_190_000.0, 5_907_000.0, 0.0]}
 _SOUTH_FIRST = {34264: [90.0, 0, 0, 6e6, 0, 120.0, 0, 2e6, *[0] * 7, 1]}
-_DECIMETERS = '<GDALMetadata><Item name="SCALE" sample="0" role="scale">0.1</Item></GDALMetadata>'
 
 
 def _island(side):
@@ -24,7 +23,7 @@ def write_heightmaps(side):
     """Write each file into the current folder. A recording holds those under 512 a side."""
     heights = _island(side)
     write_tiff(heights.astype("i2"), DEGREES | geo_keys(model=2), name="degrees.tif")
-    utm = _UTM | geo_keys(model=1, projection=32632) | {42113: "-9999", 42112: _DECIMETERS}
+    utm = _UTM | geo_keys(model=1, projection=32632) | {42113: "-9999", 42112: DECIMETERS}
     write_tiff(np.where(heights > 0, heights * 10, -9999).astype(">i2"), utm, 2, 64, name="utm.tif")
     mercator = _MERCATOR | geo_keys(model=1, projection=3857)
     write_tiff((heights.clip(0) / 3).astype("f4"), mercator, name="mercator.tif")

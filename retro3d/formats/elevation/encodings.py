@@ -26,7 +26,7 @@ def guess_encoding(raster: Raster) -> tuple[str, str]:
             return _guess_rgb_encoding(raster), ""
         samples = samples[..., 0]
     if samples.dtype.kind == "f":
-        known = ~_void_mask(samples)
+        known = ~void_mask(samples)
         if raster.voids is not None:
             known &= ~raster.voids
         highest = samples.max(where=known, initial=0)
@@ -43,7 +43,7 @@ def guess_encoding(raster: Raster) -> tuple[str, str]:
 def _holds_meters(samples: NDArray[np.uint16]) -> bool:
     """Guess whether 16-bit samples are meters. Even Everest uses only a seventh of the range."""
     heights = samples.astype(np.int16)  # Heights below sea level were stored wrapped around.
-    known = ~_void_mask(heights)
+    known = ~void_mask(heights)
     lowest, highest = heights.min(where=known, initial=0), heights.max(where=known, initial=0)
     return bool(lowest >= LOWEST_LAND and 0 < highest <= _HIGHEST_LAND)
 
@@ -103,7 +103,8 @@ def _decode_rgb(pixels: NDArray[np.uint8], encoding: str) -> NDArray[np.float32]
     return heights * np.float32(step)
 
 
-def _void_mask(samples: NDArray[Any]) -> NDArray[np.bool_]:
+def void_mask(samples: NDArray[Any]) -> NDArray[np.bool_]:
+    """Return a mask of the samples that are voids whether or not the file declares them."""
     voids = np.zeros(samples.shape, bool)
     if samples.dtype.kind == "f" or samples.itemsize > 2:
         voids = ~((samples > -1e9) & (samples < 1e9))
@@ -152,7 +153,7 @@ def _decode_numbers(
         voids = samples == 65_535
         samples = np.where(voids, np.int16(-32_768), samples.astype(np.int16))
     heights = samples.astype(np.float32, order="C")
-    voids = _void_mask(heights if samples.dtype.kind == "f" else samples)
+    voids = void_mask(heights if samples.dtype.kind == "f" else samples)
     if encoding == "feet":
         heights *= np.float32(FOOT)
     return heights, voids

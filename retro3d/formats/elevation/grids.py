@@ -1,32 +1,29 @@
-"""Simple heightmap formats: SRTM tiles, raw files, NumPy arrays, images and ESRI ASCII grids."""
+"""Heightmaps that need no GDAL: bare squares of samples, NumPy arrays and ordinary images."""
 
 import io
 import math
 import re
 from contextlib import suppress
-from pathlib import Path
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retro3d import limits
-from retro3d.errors import shorten
-from retro3d.formats.elevation import model
-from retro3d.formats.elevation.model import FOOT, MIXED_UNITS_NOTE, Raster, Spacing, check_shape
-from retro3d.formats.elevation.voids import nodata_mask
+from retro3d.formats.elevation.model import Georeference, Raster, Spacing, check_size
 from retro3d.formats.image import open_image
-from retro3d.formats.numbers import NUMBER, explain_bad_numbers, normalize_nans
-from retro3d.formats.source import read_bytes
 
 PNG_SIGNATURE = b"\x89PNG"
 _NODATA, _HIGHEST_PEAK = 32767, 9000  # as absolute values in a .hgt file
 _BIT_DEPTH, _COLOR_TYPE = 24, 25  # offsets in a PNG's header
 # For each PNG color type: the Pillow raw mode that gives the low bytes, and their channels.
 _LOW_BYTES = {2: ("RGB;16L", [0, 1, 2]), 4: ("RGBA", [1, 1, 1]), 6: ("RGBA;16L", [0, 1, 2])}
-_HEADER_NAMES = rb"ncols|nrows|[xy]llcorner|[xy]llcenter|cellsize|d[xy]|nodata_value|nodata"
-ASCII_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(%b)[ \t]+(\S+)" % _HEADER_NAMES, re.IGNORECASE)
-_DECIMAL_COMMA = re.compile(r",(?![0-9]{3}\b)")  # Such a comma can't be a thousands separator.
+_EQUATOR_DEGREE = 111_319.5, 110_574.3  # meters east and south
+
+
+def check_shape(rows: int, columns: int) -> None:
+    check_size(rows, columns, limits.IMAGE_SIDE)
 
 
 def _as_square(data: bytes, dtype: str) -> NDArray[Any] | None:
@@ -65,7 +62,7 @@ def _is_little_endian(samples: NDArray[Any]) -> bool:
     return bool(is_unlikely and 4 * _roughness(little) < _roughness(big))
 
 
-def read_hgt(data: bytes, path: Path) -> Raster:
+def read_hgt(data: bytes, path: PurePath) -> Raster:
     """Read a one-degree SRTM tile. Its name, such as N44W072, gives the southwest corner."""
     samples = _as_square(data, ">i2")
     if len(data) == 2 * 3601 * 1801:  # Some tiles past 50 degrees have half the columns.
@@ -75,20 +72,21 @@ def read_hgt(data: bytes, path: Path) -> Raster:
     raster = Raster(samples, "SRTM .hgt", "meters")
     if _is_little_endian(samples):
         raster = Raster(samples.byteswap(), "little-endian .hgt", "meters")
-    if corner := re.search(r"([NS])([0-8]\d|90)_?[EW]\d{3}", path.name.upper()):
-        raster.latitude = int(corner[2]) * (1 if corner[1] == "N" else -1) + 0.5
+    east, south = (1 / (side - 1) for side in samples.shape[::-1])
+    if corner := re.search(r"([NS])([0-8]\d|90)_?([EW])(\d{3})", path.name.upper()):
+        latitude = int(corner[2]) * (1 if corner[1] == "N" else -1)
+        longitude = int(corner[4]) * (1 if corner[3] == "E" else -1)
+        # The outer samples lie on the whole degrees.
+        transform = east, 0, longitude - east / 2, 0, -south, latitude + 1 + south / 2
+        raster.georeference = Georeference(transform, "EPSG:4326")
     else:
-        raster.spacing_notes.append(
-            "no latitude in its name, so cells as at the equator (--cell-size)"
-        )
-    rows, columns = samples.shape
-    raster.spacing = model.spacing_of_degrees(
-        1 / (columns - 1), 1 / (rows - 1), raster.latitude or 0
-    )
+        raster.spacing = Spacing(east * _EQUATOR_DEGREE[0], south * _EQUATOR_DEGREE[1])
+        note = "no latitude in its name, so cells as at the equator (--cell-size)"
+        raster.spacing_notes.append(note)
     return raster
 
 
-def read_raw(data: bytes, path: Path) -> Raster:
+def read_raw(data: bytes, path: PurePath) -> Raster:
     """Read a square from Unity, Unreal or World Machine, which is usually 16-bit little-endian."""
     suffix = path.suffix.lower()
     if suffix == ".r32" and (samples := _as_square(data, "<f4")) is not None:
@@ -110,7 +108,7 @@ def read_raw(data: bytes, path: Path) -> Raster:
     raise ValueError(f"its {len(data):,} bytes are not a square of {bits}-bit heights")
 
 
-def read_npy(data: bytes, path: Path) -> Raster:
+def read_npy(data: bytes, path: PurePath) -> Raster:
     """Read a .npy file. `np.load` is avoided because it allocates whatever the header claims."""
     file = io.BytesIO(data)
     try:
@@ -147,7 +145,7 @@ def raster_of_array(array: NDArray[Any]) -> Raster:
     return Raster(np.asarray(array), "NumPy array", encoding, voids)
 
 
-def read_image_raster(data: bytes, path: Path) -> Raster:
+def read_image_raster(data: bytes, path: PurePath) -> Raster:
     """Read an ordinary image at its full bit depth."""
     image = open_image(path, lambda width, height: check_shape(height, width), data)
     if isinstance(image, np.ndarray):
@@ -176,75 +174,3 @@ def _low_bytes(data: bytes) -> NDArray[np.uint8]:
     with suppress(Exception):  # Rotate it as `open_image` rotated the high bytes.
         ImageOps.exif_transpose(image, in_place=True)
     return np.asarray(image)[..., channels]
-
-
-def read_ascii_grid(data: bytes, path: Path) -> Raster:
-    """Read an ESRI grid: names and their values, then rows of heights from north to south."""
-    header, offset = {}, 0
-    while line := ASCII_HEADER.match(data, offset):
-        name = line[1].decode().lower()
-        if name in header:
-            raise ValueError(f"its header has {name} twice")
-        header[name] = line[2].decode("latin-1").replace(",", ".")
-        offset = line.end()
-    if not header:
-        raise ValueError("it does not begin with the header of an ESRI grid, such as 'ncols 240'")
-    rows, columns = int(_header_number(header, "nrows")), int(_header_number(header, "ncols"))
-    check_shape(rows, columns)
-    text = data[offset:].decode("latin-1")
-    samples = _read_heights(text, rows, columns)
-    voids = nodata_mask(samples, header.get("nodata_value") or header.get("nodata", ""))
-    raster = Raster(samples, "ESRI ASCII grid", "meters", voids)
-    if "," in text and not _DECIMAL_COMMA.search(text):
-        raster.notes.append("commas taken for decimal points (remove them if they mark thousands)")
-    if header.keys() & {"cellsize", "dx", "dy"}:
-        _georeference(raster, header, _read_prj(path))
-    return raster
-
-
-def _header_number(header: dict[str, str], *names: str) -> float:
-    """Return the value of the first of these names that is in the header."""
-    name = next((name for name in names if name in header), None)
-    if name is None:
-        raise ValueError(f"its header lacks {names[0]}")
-    if not (re.fullmatch(NUMBER, header[name]) and math.isfinite(float(header[name]))):
-        raise ValueError(f"its {name} is '{shorten(header[name])}', not a number")
-    return float(header[name])
-
-
-def _read_heights(text: str, rows: int, columns: int) -> np.ndarray:
-    # ArcGIS writes decimal commas in some locales, and old files end in Ctrl-Z.
-    text = normalize_nans(text.replace(",", ".").rstrip("\x1a \t\r\n"))
-    with explain_bad_numbers([text], "a height"):
-        heights = np.fromstring(text, np.float32, sep=" ")
-    if len(heights) != rows * columns:
-        raise ValueError(f"its header says {columns}x{rows}, but it has {len(heights):,} heights")
-    return heights.reshape(rows, columns)
-
-
-def _read_prj(path: Path) -> str:
-    for sidecar in path.with_suffix(".prj"), path.with_suffix(".PRJ"):
-        if sidecar.is_file():
-            return read_bytes(sidecar, limits.TEXT_FILE_BYTES)[:20_000].decode("latin-1").upper()
-    return ""
-
-
-def _georeference(raster: Raster, header: dict[str, str], projection: str) -> None:
-    """Set the spacing and latitude. Only a .prj file, in WKT or Arc/Info form, names the unit."""
-    east, south = _header_number(header, "dx", "cellsize"), _header_number(header, "dy", "cellsize")
-    with_default = header | {"default": "0"}
-    x, y = (_header_number(with_default, f"{a}llcorner", f"{a}llcenter", "default") for a in "xy")
-    y += south * (len(raster.samples) - ("yllcenter" in header)) / 2  # Move to the middle row.
-    is_projected = re.search(r"PROJCS|PROJCRS|UNITS\s+(METER|FEET)", projection)
-    if not is_projected and ("GEOG" in projection or model.looks_like_degrees(east, x, y)):
-        raster.spacing, raster.latitude = model.spacing_of_degrees(east, south, y), y
-        if "GEOG" not in projection:
-            raster.spacing_notes.append("cells taken for degrees (--cell-size)")
-        return
-    units = re.findall(rf'UNIT\["[^"]*",\s*({NUMBER})', projection.split("VERT")[0])
-    unit = float(units[-1]) if units else FOOT if re.search(r"\bUNITS\s+FEET", projection) else 1
-    raster.spacing = Spacing(east * unit, south * unit)
-    if re.search(r'ZUNITS\s+FEET|VERT.*UNIT\["[^"]*FOOT', projection, re.DOTALL):
-        raster.encoding = "feet"
-    elif unit < 0.5 and "VERT" not in projection:
-        raster.encoding_notes.append(MIXED_UNITS_NOTE)

@@ -1,32 +1,15 @@
 """Find voids, which are cells with no height, and fill them from the surrounding terrain."""
 
 from functools import reduce
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.errors import shorten
-
 _MAX_PASSES, _MIN_PASSES, _CELLS_PER_LEVEL = 40, 2, 4_000_000
 _MIN_SHADES, _MAX_MARGIN = 100, 0.4
-
-
-def nodata_mask(samples: NDArray[Any], nodata: str) -> NDArray[np.bool_] | None:
-    """Return a mask of the samples that equal the file's nodata value, which is given as text."""
-    if not nodata or "nan" in nodata.lower() or "#" in nodata:  # NaN or 1.#QNAN is always a void.
-        return None
-    try:
-        value = float(nodata)
-    except ValueError:
-        raise ValueError(f"its value for no data is '{shorten(nodata)}', not a number") from None
-    marked: NDArray[np.bool_] = samples == value
-    return marked
-
-
-def union(*masks: NDArray[np.bool_] | None) -> NDArray[np.bool_] | None:
-    given = [mask for mask in masks if mask is not None]
-    return reduce(np.logical_or, given) if given else None
+_BATCH = 2**20  # voids that are worked on at once, which keeps the memory use low
+_MIN_SEA_AREA, _MIN_LOW_SHORE = 250_000.0, 0.25  # square meters, and a fraction of the shore
+_TIDE, _BEACH, _BEACH_SLOPE = 5.0, 10.0, 0.1  # A low shore is within these of the sea's level.
 
 
 def white_margins(gray: NDArray[np.float32]) -> NDArray[np.bool_] | None:
@@ -60,17 +43,26 @@ def fill_voids(heights: NDArray[np.float32]) -> NDArray[np.float32]:
     if not voids.any():
         return heights
     coarse = fill_voids(_downsample(heights))
-    rows, columns = np.nonzero(voids)
     filled = np.pad(heights, 1)
     cells, width = filled.ravel(), filled.shape[1]
-    indices = (rows + 1) * width + columns + 1
-    cells[indices] = coarse[rows // 2, columns // 2]
-    del rows, columns
-    for _ in range(min(max(_CELLS_PER_LEVEL // len(indices), _MIN_PASSES), _MAX_PASSES)):
+    batches, batch_rows = [], _BATCH // width + 1
+    for top in range(0, len(voids), batch_rows):
+        rows, columns = np.nonzero(voids[top : top + batch_rows])
+        rows += top
+        batches.append(((rows + 1) * width + columns + 1).astype(np.int32))
+        cells[batches[-1]] = coarse[rows // 2, columns // 2]
+    count = sum(map(len, batches))
+    for _ in range(min(max(_CELLS_PER_LEVEL // count, _MIN_PASSES), _MAX_PASSES)):
         filled[0], filled[-1] = filled[1], filled[-2]
         filled[:, 0], filled[:, -1] = filled[:, 1], filled[:, -2]
-        around = cells[indices - 1] + cells[indices + 1]
-        cells[indices] = (around + cells[indices - width] + cells[indices + width]) / 4
+        # Each batch is stored one late, so that the next still reads the last pass's heights.
+        last, means = batches[0][:0], cells[:0]
+        for indices in batches:
+            around = cells[indices - 1] + cells[indices + 1]
+            around = around + cells[indices - width] + cells[indices + width]
+            cells[last] = means
+            last, means = indices, around / 4
+        cells[last] = means
     return filled[1:-1, 1:-1]
 
 
@@ -79,3 +71,48 @@ def _downsample(heights: NDArray[np.float32]) -> NDArray[np.float32]:
     even = np.pad(heights, [(0, side % 2) for side in heights.shape], "edge")
     corners = even[::2, ::2], even[::2, 1::2], even[1::2, ::2], even[1::2, 1::2]
     return (reduce(np.fmax, corners) + reduce(np.fmin, corners)) * np.float32(0.5)
+
+
+def sea_voids(
+    heights: NDArray[np.float32], spacing: tuple[float, float], sea_level: float
+) -> NDArray[np.bool_]:
+    """Return a mask of the voids that are the sea: large patches whose shore is often low."""
+    voids = np.isnan(heights)
+    # A run is a row's unbroken stretch of voids. Its stop is the column after its last.
+    rows, edges = np.nonzero(np.diff(voids, axis=1, prepend=False, append=False))
+    rows, starts, stops = rows[::2], edges[::2], edges[1::2]
+    patches = _join_runs(rows, starts, stops, heights.shape[1] + 1)
+    # Sample the shore at both ends of each run, and above and below its middle.
+    middles = (starts + stops) // 2
+    shore = heights[
+        np.clip([rows, rows, rows - 1, rows + 1], 0, heights.shape[0] - 1),
+        np.clip([starts - 1, stops, middles, middles], 0, heights.shape[1] - 1),
+    ] - np.float32(sea_level)
+    is_low = (shore > -_TIDE) & (shore < _BEACH + _BEACH_SLOPE * max(spacing))
+    lows, shores, cells = (
+        np.bincount(patches, counts)
+        for counts in (is_low.sum(axis=0), np.isfinite(shore).sum(axis=0), stops - starts)
+    )
+    is_sea = (lows > _MIN_LOW_SHORE * shores) & (cells * spacing[0] * spacing[1] > _MIN_SEA_AREA)
+    voids[voids] = np.repeat(is_sea[patches], stops - starts)
+    return voids
+
+
+def _join_runs(
+    rows: NDArray[np.intp], starts: NDArray[np.intp], stops: NDArray[np.intp], stride: int
+) -> NDArray[np.intp]:
+    """Label the connected components: give each run the number of the first run in its patch."""
+    starts, stops = rows * stride + starts, rows * stride + stops
+    # List each pair of a run and one that touches it from the row below.
+    firsts = np.searchsorted(stops, starts + stride, "right")
+    counts = np.searchsorted(starts, stops + stride) - firsts
+    uppers = np.repeat(np.arange(len(starts)), counts)
+    lowers = np.arange(len(uppers)) + np.repeat(firsts - counts.cumsum() + counts, counts)
+    labels = np.arange(len(starts))
+    while (labels[uppers] != labels[lowers]).any():
+        # Hook each label to the lowest that it touches, then follow the hooks to their ends.
+        pairs = np.sort([labels[uppers], labels[lowers]], axis=0)
+        np.minimum.at(labels, pairs[1], pairs[0])
+        while (labels != labels[labels]).any():
+            labels = labels[labels]
+    return labels

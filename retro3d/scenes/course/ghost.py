@@ -84,7 +84,8 @@ def _flags(entry: SceneEntry, options: dict[str, Any]) -> Iterator[str]:
             continue
         if isinstance(option.type, Numbers):
             value = option.type.separator.join(f"{part:g}" for part in value)
-        yield option.flag if value is True else f"{option.flag} {shorten(str(value))}"
+        for each in value if isinstance(value, tuple) else [value]:
+            yield option.flag if each is True else f"{option.flag} {shorten(str(each))}"
 
 
 def _attempts(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from retro3d.formats.elevation import SUFFIXES
 from retro3d.scenes.base import Scene
 from retro3d.scenes.course.options import COURSE, GHOST, report_race
 from retro3d.scenes.entry import SceneEntry
@@ -26,5 +27,5 @@ def make_entry(build: Callable[..., Scene]) -> SceneEntry:
         build=build,
         options=(*LAND, COURSE, GHOST, AT, TIME_OF_DAY, SENSITIVITY, INVERT_Y),
         report=report_race,
-        suffixes=(".hgt", ".asc", ".tif", ".tiff", ".r16", ".raw", ".npy"),
+        suffixes=(*SUFFIXES, ".zip", ".gz"),
     )

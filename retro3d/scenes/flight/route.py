@@ -17,6 +17,7 @@ from retro3d.scenes.course.race import Ring, rings_along
 from retro3d.scenes.flight.aircraft import Aircraft
 from retro3d.scenes.flight.airstrip import APPROACH, LENGTH, Airstrip, LeveledLand
 from retro3d.scenes.land.fields import Land
+from retro3d.scenes.land.viewpoint import PLACE_RADIUS, is_wet_at, rugged_spots, surface_at
 
 Floats = NDArray[np.float64]
 Positions = NDArray[np.complex128]  # x + z * 1j, so that multiplying rotates
@@ -31,6 +32,8 @@ _RING_HEIGHT, _HEADROOM, _CORRIDOR = 70.0, 45.0, 70.0
 _MAX_SLOPE, _REVERSAL_CHANCE = 0.2, 0.6
 # These weigh a route's drawbacks against each other, in meters of height.
 _WATER_COST, _WEAVE_COST, _OUTSIDE_COST, _CROWDING_COST = 60.0, 55.0, 0.3, 0.5
+_REAL_WATER_COST = 400.0  # A real sea is so wide that a course would happily stay on it.
+_RUGGED_RADIUS = 3000.0
 _LOOK_AHEAD = 280.0  # meters
 _MAX_BANK = 65.0
 _CRUISE, _FINAL = 0.4, 0.15  # throttle
@@ -47,13 +50,40 @@ class Route(NamedTuple):
         return x, z, y, math.degrees(math.atan2(to_x - x, z - to_z))
 
 
-def generate_route(land: Land, seed: int) -> Route:
+class _Area(NamedTuple):
+    """An Area says where a course should lie."""
+
+    center: complex  # The airstrip's sites are tried around here,
+    spread: tuple[float, float]  # within these meters east and south.
+    bounds: tuple[float, float]  # The course should stay this close to the origin.
+    water_cost: float
+
+    def outside(self, positions: Positions) -> Floats:
+        """Return how many meters out of bounds each position is."""
+        east, south = self.bounds
+        return np.maximum(np.abs(positions.real) - east, np.abs(positions.imag) - south).clip(min=0)
+
+
+def _choose_area(land: Land, old_rules: bool) -> _Area:
+    """Return a heightmap's most rugged part, a place's surroundings, or else the land's middle."""
+    east, south = (min(half, _MAX_SITE_OFFSET) for half in land.half_size)
+    is_endless = math.isinf(land.half_size[0])
+    if old_rules or (is_endless and not land.origin):
+        return _Area(0j, (east, south), land.half_size, _WATER_COST)
+    if is_endless:
+        return _Area(0j, (0.7 * PLACE_RADIUS,) * 2, (0.8 * PLACE_RADIUS,) * 2, _REAL_WATER_COST)
+    center = complex(rugged_spots(land, _RUGGED_RADIUS)[0])
+    return _Area(center, (east, south), land.half_size, _REAL_WATER_COST)
+
+
+def generate_route(land: Land, seed: int, old_rules: bool = False) -> Route:
     rng = Random(seed)  # unlike NumPy's generators, it is the same in every version
-    strip = _choose_airstrip(land, rng)
+    area = _choose_area(land, old_rules)
+    strip = _choose_airstrip(land, area, rng)
     land = LeveledLand(land, strip)
     approach = [strip.glide_path(along) for along in (-APPROACH + 600, -_LAST_RING, 0.0)]
     entry = complex(approach[0].x, approach[0].z)
-    positions = _follow_valleys(land, entry, -complex(strip.forward.x, strip.forward.z), rng)
+    positions = _follow_valleys(land, area, entry, -complex(strip.forward.x, strip.forward.z), rng)
     altitudes = _fit_altitudes(land, positions, approach[0].y)
     outward = [
         Vector(p.real, y, p.imag) for p, y in zip(positions.tolist(), altitudes, strict=True)
@@ -66,40 +96,32 @@ def _uniform(rng: Random, *shape: int) -> Floats:
     return np.reshape([rng.random() for _ in range(math.prod(shape))], shape)
 
 
-def _surface(land: Land, positions: Positions, detail: float = 0.0) -> Floats:
-    return land.heights_near(positions.real, positions.imag, detail).clip(min=land.sea_level)
-
-
-def _outside(land: Land, positions: Positions) -> Floats:
-    """Return how many meters past the heightmap's edge each position is."""
-    east, south = land.half_size
-    return np.maximum(np.abs(positions.real) - east, np.abs(positions.imag) - south).clip(min=0)
-
-
-def _choose_airstrip(land: Land, rng: Random) -> Airstrip:
+def _choose_airstrip(land: Land, area: _Area, rng: Random) -> Airstrip:
     """Try random sites and directions, and return the flattest dry one with an open approach."""
-    half_size = np.minimum(land.half_size, _MAX_SITE_OFFSET)[:, None, None]
-    xs, zs = (2 * _uniform(rng, 2, _SITES, 1) - 1) * half_size
+    xs, zs = (2 * _uniform(rng, 2, _SITES, 1) - 1) * np.array(area.spread)[:, None, None]
     directions = np.exp(2j * math.pi * (np.arange(8) + _uniform(rng, _SITES, 1)) / 8)
-    sites, directions = np.repeat(xs + 1j * zs, 8), directions.ravel()
+    sites, directions = np.repeat(area.center + xs + 1j * zs, 8), directions.ravel()
     along = np.arange(-APPROACH - 600, LENGTH + 1, 200)[:, None]
     positions = sites + directions * along
-    heights, is_strip = _surface(land, positions, 60), along[:, 0] >= 0
-    levels = np.maximum(heights[is_strip].mean(axis=0), land.sea_level + 4)
+    ground, water = land.sample_near(positions.real, positions.imag, 60)
+    heights, is_strip = np.maximum(ground, water), along[:, 0] >= 0
+    levels = np.maximum(heights[is_strip].mean(axis=0), water[is_strip].max(axis=0) + 4)
     digging = np.abs(heights[is_strip] - levels).mean(axis=0)
     obstruction = (heights - levels + 0.03 * along)[~is_strip].clip(min=0).mean(axis=0)
-    wetness = (heights[is_strip] <= land.sea_level).mean(axis=0)
+    wetness = (ground <= water)[is_strip].mean(axis=0)
     # Hills around it make for a better course than a plain does.
-    around = _surface(land, sites + 2500 * np.exp(1j * np.arange(6))[:, None], 250)
+    around = surface_at(land, sites + 2500 * np.exp(1j * np.arange(6))[:, None], 250)
     shelter = np.minimum(around.mean(axis=0) - levels, 400)
-    costs = digging + obstruction + 2 * _WATER_COST * wetness - 0.06 * shelter
-    best = np.argmin(costs + _OUTSIDE_COST * _outside(land, positions).mean(axis=0))
+    costs = digging + obstruction + 2 * area.water_cost * wetness - 0.06 * shelter
+    best = np.argmin(costs + _OUTSIDE_COST * area.outside(positions).mean(axis=0))
     site, direction = complex(sites[best]), complex(directions[best])
     threshold = Vector(site.real, float(round(levels[best])), site.imag)
     return Airstrip(threshold, Vector(direction.real, 0.0, direction.imag))
 
 
-def _follow_valleys(land: Land, first: complex, direction: complex, rng: Random) -> Positions:
+def _follow_valleys(
+    land: Land, area: _Area, first: complex, direction: complex, rng: Random
+) -> Positions:
     """Run a beam search: try each turn from the end of each route, and keep the cheapest few."""
     routes, directions, costs = np.array([[first]]), np.array([direction]), np.zeros(1)
     along, side = np.linspace(0, _LEG, 9)[:, None], 1
@@ -109,17 +131,17 @@ def _follow_valleys(land: Land, first: complex, direction: complex, rng: Random)
         directions = directions.repeat(len(_TURNS)) * np.exp(1j * turns)
         legs = routes[:, -1] + directions * along
         # A good leg is level and dry, and has high ground on both sides.
-        floor = _surface(land, legs, 60)
+        floor = surface_at(land, legs, 60)
         sides = np.array(
-            [_surface(land, legs[::4] + bank * directions, 120) for bank in (450j, -450j)]
+            [surface_at(land, legs[::4] + bank * directions, 120) for bank in (450j, -450j)]
         )
         depth = np.minimum(sides.mean(axis=1) - floor.mean(axis=0), 250).mean(axis=0)
         costs += 1.5 * np.ptp(floor, axis=0) + floor.max(axis=0) - floor.mean(axis=0) - depth
-        costs += _WATER_COST * (floor <= land.sea_level).mean(axis=0)
+        costs += area.water_cost * is_wet_at(land, legs, 60).mean(axis=0)
         # Favor turns to alternate sides, so that the course weaves where there is room.
         side *= -1 if rng.random() < _REVERSAL_CHANCE else 1
         costs += _WEAVE_COST * np.abs(turns / _TURNS[-1] - side * rng.uniform(0.5, 1))
-        costs += _OUTSIDE_COST * _outside(land, legs[-1])
+        costs += _OUTSIDE_COST * area.outside(legs[-1])
         crowding = (1.2 * _LEG - np.abs(routes[:, :-1] - legs[-1, :, None])).clip(min=0)
         costs += _CROWDING_COST * crowding.sum(axis=1)
         kept = np.argsort(costs.round(3), kind="stable")[:_BEAM]  # rounding keeps ties as ties
@@ -134,13 +156,13 @@ def _follow_valleys(land: Land, first: complex, direction: complex, rng: Random)
 
 def _fit_altitudes(land: Land, positions: Positions, first: float) -> list[float]:
     """Return the lowest altitudes that leave a clear corridor. The first one is fixed."""
-    altitudes = (_surface(land, positions) + _RING_HEIGHT).tolist()
+    altitudes = (surface_at(land, positions) + _RING_HEIGHT).tolist()
     altitudes[0] = first
     step = max(land.cell / 1.5, 8)
     fractions = np.linspace(0, 1, math.ceil(_LEG / step))[1:]
     across = np.linspace(-1, 1, math.ceil(2 * _CORRIDOR / step))[:, None] * _CORRIDOR / _LEG
     for index, (near, far) in enumerate(pairwise(positions)):
-        floor = _surface(land, near + (far - near) * (fractions + 1j * across)).max(axis=0)
+        floor = surface_at(land, near + (far - near) * (fractions + 1j * across)).max(axis=0)
         shortfall = floor + _HEADROOM - np.interp(fractions, (0, 1), altitudes[index : index + 2])
         altitudes[index + 1] += max(float((shortfall if index else shortfall / fractions).max()), 0)
         altitudes[index] += max(float(shortfall.max()), 0) if index else 0

@@ -4,8 +4,6 @@ import math
 from collections import deque
 from os import PathLike
 
-from numpy.typing import ArrayLike
-
 from retro3d.argument_errors import public
 from retro3d.controls import Action, Axis, Controls
 from retro3d.errors import check_range
@@ -26,6 +24,7 @@ from retro3d.scenes.flight.state import FlightState, LandStyle
 from retro3d.scenes.flight.view import FlightView
 from retro3d.scenes.land import options
 from retro3d.scenes.land.ground import Ground
+from retro3d.scenes.land.heightmap import HeightmapSource
 from retro3d.scenes.land.terrain import Terrain
 from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY
 from retro3d.scenes.summary import components
@@ -58,7 +57,7 @@ class Flight(FlightState, SceneWithView[FlightView]):
         self,
         seed: int = 0,
         terrain: str = options.TERRAIN.default,
-        heightmap: str | PathLike[str] | ArrayLike | None = options.HEIGHTMAP.default,
+        heightmap: HeightmapSource | None = options.HEIGHTMAP.default,
         at: tuple[float, float, float, float] | None = AT.default,
         time_of_day: float = options.TIME_OF_DAY.default,
         sensitivity: float = SENSITIVITY.default,
@@ -73,11 +72,11 @@ class Flight(FlightState, SceneWithView[FlightView]):
         landscape: str = options.LANDSCAPE.default,
         course: bool = COURSE.default,
         ghost: str | PathLike[str] | None = GHOST.default,
+        old_rules: bool = options.OLD_RULES.default,
         source: Files | None = None,
     ) -> None:
         """`at` is x east, z south and altitude in meters, and the heading in degrees."""
         seed = check_seed(seed)
-        source = source or Files()
         at = AT.check(at or None)
         self.terrain = Terrain(
             seed,
@@ -90,10 +89,11 @@ class Flight(FlightState, SceneWithView[FlightView]):
             exaggerate=exaggerate,
             colormap=colormap,
             landscape=landscape,
+            old_rules=old_rules,
             source=source,
         )
         self.notes = self.terrain.notes
-        self.route = generate_route(self.land, seed) if COURSE.check(course) else None
+        self.route = generate_route(self.land, seed, old_rules) if COURSE.check(course) else None
         self.race = Race(self.route.rings, ends_at_last_ring=False) if self.route else None
         if self.route:
             self.terrain = Terrain._of(self.route.land)
@@ -104,7 +104,7 @@ class Flight(FlightState, SceneWithView[FlightView]):
         self._stick_per_count = SENSITIVITY.check(sensitivity) / _FULL_STICK
         self._nose_up = -1 if INVERT_Y.check(invert_y) else 1
         self.restart()
-        self.ghost = open_ghost(GHOST.check(ghost), make_entry(Flight), self, source)
+        self.ghost = open_ghost(GHOST.check(ghost), make_entry(Flight), self, source or Files())
 
     def _set_start(self, at: tuple[float, float, float, float] | None) -> None:
         x, z, altitude, self._start_heading = at or (self.route or self.land).start()

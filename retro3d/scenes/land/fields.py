@@ -104,9 +104,19 @@ class Land(ABC):
         self, xs: NDArray[np.float64], zs: NDArray[np.float64], detail: float = 0.0
     ) -> NDArray[np.float64]:
         """Return the heights nearest to positions in meters, with no feature under `detail`."""
+        return self.heights(*self._nearest(xs, zs, detail)).reshape(xs.shape)
+
+    def sample_near(
+        self, xs: NDArray[np.float64], zs: NDArray[np.float64], detail: float = 0.0
+    ) -> NDArray[np.float64]:
+        """Return what `heights_near` does, and then the level of the water at each position."""
+        return self.sample(*self._nearest(xs, zs, detail)).reshape(2, *xs.shape)
+
+    def _nearest(
+        self, xs: NDArray[np.float64], zs: NDArray[np.float64], detail: float
+    ) -> tuple[Points, int]:
         points = np.rint(np.array([xs.ravel(), zs.ravel()]) / self.cell).astype(np.int64)
-        level = int(math.log2(max(detail / self.cell, 1)))
-        return self.heights(points, level).reshape(xs.shape)
+        return points, int(math.log2(max(detail / self.cell, 1)))
 
     def start(self) -> tuple[float, float, float, float]:
         """Return where a flight begins: x, z, altitude and heading."""

@@ -1,9 +1,11 @@
-"""Open the land that `--heightmap` names, and guess what its file and the options leave unsaid."""
+"""Open the land that `--heightmap` names, and guess what its files and the options leave unsaid."""
 
-import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,16 +14,21 @@ from retro3d.errors import printable
 from retro3d.formats.elevation.encodings import LOWEST_LAND
 from retro3d.formats.elevation.model import Elevation, Spacing
 from retro3d.formats.elevation.reader import elevation_of_array, read_elevation
-from retro3d.formats.elevation.voids import fill_voids, white_margins
-from retro3d.formats.image import read_gray, read_image
-from retro3d.formats.source import Files, UnreadableError
+from retro3d.formats.elevation.voids import fill_voids, sea_voids, white_margins
+from retro3d.formats.image import read_gray
+from retro3d.formats.source import FilePath, Files, UnreadableError
+from retro3d.geometry.geography import Origin
+from retro3d.scenes.land import options
+from retro3d.scenes.land.colormap import read_colormap
 from retro3d.scenes.land.fields import CELL, GRAY_LINES, GRAY_SEA, Land, TiledLand, gray_relief
 from retro3d.scenes.land.heightmap_land import Heightmap, HeightmapLand
+from retro3d.scenes.land.mosaic import Window, join
 from retro3d.scenes.land.options import HEIGHT_LIMIT
 
-# The tree line and the snow line, in meters, are interpolated by latitude.
-_LATITUDES, _DEFAULT_LATITUDE = (25, 40, 46, 60, 70, 80), 44.0
-_TREE_LINES, _SNOW_LINES = (3900, 2900, 2000, 900, 250, 0), (5200, 3700, 2800, 1600, 900, 300)
+#: A heightmap is a file, several neighboring files, or an array of heights.
+HeightmapSource = FilePath | Sequence[FilePath] | ArrayLike
+
+_MIDDLE_LINES = 2300.0, 3067.0  # the tree line and the snow line at a middle latitude, in meters
 _FLAT_SEA_FRACTION, _DRY_MARGIN = 0.02, 50.0
 _MIN_RELIEF = 3.0  # meters; flatter land was probably saved without its scale
 
@@ -29,74 +36,198 @@ _MIN_RELIEF = 3.0  # meters; flatter land was probably saved without its scale
 class Overrides(NamedTuple):
     """Overrides holds the options that replace what a heightmap says, or what we would guess."""
 
+    encoding: str = "auto"
     cell_size: tuple[float, float] | None = None
     height_range: tuple[float, float] | None = None
     sea_level: float | None = None
     exaggerate: float = 1.0
 
-    def first_flag(self) -> str:
-        """Return the flag of the first override that is set, if any is."""
-        names = [k for k, default in self._field_defaults.items() if getattr(self, k) != default]
-        return f"--{names[0].replace('_', '-')}" if names else ""
+    def given(self) -> list[str]:
+        """Return the names of the overrides that are set."""
+        return [k for k, default in self._field_defaults.items() if getattr(self, k) != default]
 
 
-def _prepare(elevation: Elevation, overrides: Overrides) -> Heightmap:
-    """Apply the overrides, fill voids and guess the rest. Raise ValueError if it is too high."""
-    notes = [*(() if overrides.cell_size else elevation.spacing_notes), *elevation.notes]
-    heights = _in_meters(elevation, overrides.height_range)
-    rows, columns = heights.shape
-    if elevation.is_gray and (margins := white_margins(elevation.heights)) is not None:
-        heights[margins] = np.nan
+def open_heightmap(
+    heightmap: HeightmapSource,
+    overrides: Overrides,
+    colormap: str | None,
+    seed: int,
+    source: Files,
+    old_rules: bool = False,
+) -> tuple[Land, list[str]]:
+    """Return the land, and notes for the user on what was read."""
+    names, encoding = _file_names(heightmap), overrides.encoding
+    paths = source.resolve(names) if names else []
+    if encoding == "tiled":
+        if len(paths) != 1 or colormap or overrides.given() != ["encoding"]:
+            raise ValueError("the encoding 'tiled' takes one image file, and no other land option")
+        return TiledLand(source.load(read_gray, paths[0])), []
+    tiles = [source.load(read_elevation, path, encoding, len(paths)) for path in paths]
+    if len(tiles) > 1:
+        _check_joinable(tiles, paths, overrides)
+    tiles = tiles or [elevation_of_array(cast(ArrayLike, heightmap), encoding)]
+    file = tiles[0].placement if len(tiles) == 1 and not overrides.cell_size else None
+    try:
+        prepared, window = _prepare(tiles, overrides, old_rules)
+    except ValueError as error:
+        if not paths:
+            raise
+        raise UnreadableError(", ".join(map(str, paths)), str(error)) from None
+    # A colormap that is added to a replay must leave the land past the edges as it was flown.
+    is_mirrored = colormap is not None and not source.was_recorded_without("colormap")
+    land = HeightmapLand(prepared, seed, is_mirrored, old_rules)
+    title = ", ".join(Path(path).name for path in paths) or "heightmap"
+    notes = [printable(f"{title}: {prepared.summary}")]
+    if colormap and (drape := source.load_cosmetic(partial(read_colormap, window, file), colormap)):
+        land.drape(drape[0])
+        notes += drape[1]
+    return land, notes
+
+
+def _file_names(heightmap: HeightmapSource) -> list[str]:
+    """Return the files that a heightmap names. An array names none."""
+    first = heightmap[0] if isinstance(heightmap, list | tuple) and heightmap else heightmap
+    if not isinstance(first, str | bytes | PathLike):
+        return []
+    names = options.HEIGHTMAP.check(heightmap)
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _check_joinable(
+    tiles: list[Elevation], paths: Sequence[FilePath], overrides: Overrides
+) -> None:
+    if overrides.cell_size:
+        raise ValueError("several heightmaps are joined at their own scale, so set no cell size")
+    kinds = [type(tile.placement and tile.placement.center) for tile in tiles]
+    for tile, path, kind in zip(tiles, paths, kinds, strict=True):
+        if not tile.placement or (kind is not Origin and Origin in kinds):
+            raise UnreadableError(path, "does not say where it lies, so it can't be joined")
+        if tile.is_gray != tiles[0].is_gray:
+            raise UnreadableError(path, "can't be joined, since only some files are gray")
+
+
+def _prepare(
+    tiles: list[Elevation], overrides: Overrides, old_rules: bool
+) -> tuple[Heightmap, Window | None]:
+    """Join the tiles, apply the overrides, fill voids and guess the rest.
+
+    This empties `tiles`, to free their memory. It raises ValueError if the land is too high.
+    """
+    notes = _notes_of(tiles, overrides)
+    facts, sea_level = _describe(tiles, overrides), overrides.sea_level
+    if not (old_rules or tiles[0].is_gray or overrides.height_range) and _flood(tiles, sea_level):
+        notes.append("no data along a low shore is taken for the sea (--sea-level)")
+        sea_level = sea_level or 0.0
+    if tiles[0].is_gray and (margins := white_margins(tiles[0].heights)) is not None:
+        tiles[0] = replace(tiles[0], heights=np.where(margins, np.nan, tiles[0].heights))
         notes.append("its white margins are taken for voids")
-    if voids := np.count_nonzero(np.isnan(heights)):
+    if voids := sum(np.count_nonzero(np.isnan(tile.heights)) for tile in tiles):
         notes.append(f"{voids:,} voids filled")
-        heights = fill_voids(heights)
-    lowest, highest = float(heights.min()), float(heights.max())
+    # Resampling rounds off the peaks, so the files' own extremes set the scale.
+    extremes = np.array([(np.nanmin(tile.heights), np.nanmax(tile.heights)) for tile in tiles])
+    extremes = np.array([extremes.min(), extremes.max()])
+    relief = gray_relief(tiles[0].heights)
+    elevation, window = _on_one_grid(tiles, overrides.cell_size)
+    tiles.clear()
+    heights, extremes = (
+        _in_meters(each, elevation.is_gray, relief, extremes, overrides.height_range)
+        for each in (elevation.heights, extremes)
+    )
+    heights = fill_voids(heights)
+    lowest, highest = sorted(extremes.tolist())
     stretch = overrides.exaggerate
     if max(-lowest, highest, abs(overrides.sea_level or 0)) * stretch > HEIGHT_LIMIT:
         raise ValueError(
             f"its heights, {lowest * stretch:.0f} to {highest * stretch:.0f} m, are past the limit "
             f"of {HEIGHT_LIMIT:,} m; set --height-range, --encoding or a lower --exaggerate"
         )
-    sea_level = overrides.sea_level
     if sea_level is None:
-        sea_level = _guess_sea_level(heights, lowest, elevation, notes)
+        sea_level = _guess_sea_level(heights, float(heights.min()), elevation, notes)
     if highest <= sea_level:
         notes.append("all of it is under water (--sea-level)")
     elif (highest - lowest) * stretch < _MIN_RELIEF:
         notes.append("it is all but flat (--height-range)")
-    latitude = abs(_DEFAULT_LATITUDE if elevation.latitude is None else elevation.latitude)
-    lines = [float(np.interp(latitude, _LATITUDES, line)) for line in (_TREE_LINES, _SNOW_LINES)]
-    center = (columns - 1) / 2, (rows - 1) / 2
+    rows, columns = heights.shape
+    lines, center = list(_MIDDLE_LINES), ((columns - 1) / 2, (rows - 1) / 2)
     if elevation.is_gray and not overrides.height_range:
-        lines = [fraction * gray_relief(heights) for fraction in GRAY_LINES]
-        center = columns // 2, rows // 2
+        lines = [fraction * relief for fraction in GRAY_LINES]
+        center = center if window else (columns // 2, rows // 2)
         notes.append("gray has no true scale (--height-range)")
     if stretch != 1:
         heights = heights * np.float32(stretch)
         notes.append(f"exaggerated {stretch:g} times")
-    spacing = Spacing(*overrides.cell_size or elevation.spacing or (CELL, CELL))
-    cell = " x ".join(dict.fromkeys(f"{side:.{1 if side >= 10 else 2}f}" for side in spacing))
-    is_assumed = not (overrides.cell_size or elevation.spacing)
-    facts = (
-        f"{elevation.format}, {columns}x{rows}, {cell} m a cell{' (assumed)' * is_assumed}, "
-        f"{round(lowest)} to {round(highest)} m high"
-    )
     sea_level, tree_line, snow_line = (height * stretch for height in (sea_level, *lines))
-    summary = "; ".join([facts, *notes])
-    may_tile = elevation.spacing is None
-    return Heightmap(heights, spacing, center, may_tile, sea_level, tree_line, snow_line, summary)
+    heightmap = Heightmap(
+        heights,
+        window.spacing if window else _spacing_of(elevation, overrides),
+        center,
+        elevation.spacing is None,
+        sea_level,
+        tree_line,
+        snow_line,
+        "; ".join([f"{facts}, {round(lowest)} to {round(highest)} m high", *notes]),
+        window.center if window and isinstance(window.center, Origin) else None,
+    )
+    return heightmap, window
 
 
-def _in_meters(elevation: Elevation, wanted: tuple[float, float] | None) -> NDArray[np.float32]:
-    """Scale heights so that black and white, or the lowest and highest, are at `wanted`."""
-    heights = elevation.heights
+def _notes_of(tiles: list[Elevation], overrides: Overrides) -> list[str]:
+    """Return what was guessed or left out in reading the tiles, each thing once."""
+    notes = []
+    for tile in tiles:
+        notes += [f"averaged {tile.step} to 1, to fit in memory"] * (tile.step > 1)
+        notes += [*(() if overrides.cell_size else tile.spacing_notes), *tile.notes]
+    return list(dict.fromkeys(notes))
+
+
+def _spacing_of(tile: Elevation, overrides: Overrides) -> Spacing:
+    if overrides.cell_size:
+        return Spacing(*(side * tile.step for side in overrides.cell_size))
+    return tile.spacing or Spacing(CELL, CELL)
+
+
+def _describe(tiles: list[Elevation], overrides: Overrides) -> str:
+    """Return the format, the size and the cell of the first tile."""
+    tile = tiles[0]
+    (rows, columns), spacing = tile.heights.shape, _spacing_of(tile, overrides)
+    cell = " x ".join(dict.fromkeys(f"{side:.{1 if side >= 10 else 2}f}" for side in spacing))
+    joined = f"{len(tiles)} files joined, the first " * (len(tiles) > 1)
+    assumed = "" if overrides.cell_size or tile.spacing else " (assumed)"
+    return f"{joined}{tile.format}, {columns}x{rows}, {cell} m a cell{assumed}"
+
+
+def _flood(tiles: list[Elevation], sea_level: float | None) -> bool:
+    """Set the voids that are the sea to its level, and return whether there are any."""
+    level, has_sea = sea_level or 0.0, False
+    for index, tile in enumerate(tiles):
+        if (sea := sea_voids(tile.heights, tile.spacing or (CELL, CELL), level)).any():
+            tiles[index] = replace(tile, heights=np.where(sea, np.float32(level), tile.heights))
+            has_sea = True
+    return has_sea
+
+
+def _on_one_grid(
+    tiles: list[Elevation], cell_size: tuple[float, float] | None
+) -> tuple[Elevation, Window | None]:
+    """Resample placed tiles. At a cell size of the user's, a file is no longer a real place."""
+    if cell_size or not tiles[0].placement:
+        return tiles[0], None
+    heights, window = join(tiles)
+    return replace(tiles[0], heights=heights), window
+
+
+def _in_meters(
+    samples: NDArray[np.float32],
+    is_gray: bool,
+    gray_meters: float,
+    extremes: NDArray[np.float32],
+    wanted: tuple[float, float] | None,
+) -> NDArray[np.float32]:
+    """Scale samples so that black and white, or else the extremes, are at `wanted`."""
     if wanted is None:
-        if not elevation.is_gray:
-            return heights
-        return (heights - np.float32(GRAY_SEA)) * np.float32(gray_relief(heights))
-    low, high = (0, 1) if elevation.is_gray else (np.nanmin(heights), np.nanmax(heights))
-    fractions = (heights - np.float32(low)) / np.float32(high - low or 1)
+        return (samples - np.float32(GRAY_SEA)) * np.float32(gray_meters) if is_gray else samples
+    low, high = (0, 1) if is_gray else extremes
+    fractions = (samples - np.float32(low)) / np.float32(high - low or 1)
     return fractions * np.float32(wanted[1] - wanted[0]) + np.float32(wanted[0])
 
 
@@ -112,35 +243,3 @@ def _guess_sea_level(
         return 0.0
     notes.append("land below 0 is kept dry (--sea-level 0 floods it)")
     return lowest - _DRY_MARGIN
-
-
-def open_heightmap(
-    heightmap: str | PathLike[str] | ArrayLike,
-    encoding: str,
-    overrides: Overrides,
-    colormap: str | None,
-    seed: int,
-    source: Files,
-) -> tuple[Land, list[str]]:
-    """Return the land, and notes for the user on what was read."""
-    if not isinstance(heightmap, str | bytes | PathLike):
-        if encoding == "tiled":
-            raise ValueError("the encoding 'tiled' is for image files")
-        prepared, name = _prepare(elevation_of_array(heightmap, encoding), overrides), "heightmap"
-    else:
-        path = source.resolve([os.fsdecode(heightmap)])[0]
-        if encoding == "tiled":
-            if colormap or overrides != Overrides():
-                raise ValueError("--encoding tiled takes no other option for the heightmap")
-            return TiledLand(source.load(read_gray, path)), []
-        elevation, name = source.load(read_elevation, path, encoding), os.fspath(path)
-        try:
-            prepared = _prepare(elevation, overrides)
-        except ValueError as error:
-            raise UnreadableError(path, str(error)) from None
-    # A colormap that is added to a replay must leave the land past the edges as it was flown.
-    is_mirrored = colormap is not None and not source.was_recorded_without("colormap")
-    land = HeightmapLand(prepared, seed, is_mirrored)
-    if colormap and (image := source.load_cosmetic(read_image, colormap)) is not None:
-        land.drape(image)
-    return land, [printable(f"{Path(name).name}: {prepared.summary}")]

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.formats.elevation.model import Spacing
+from retro3d.geometry.geography import Origin
 from retro3d.geometry.noise import noise_octaves
 from retro3d.gfx.texture import mip_chain
 from retro3d.scenes.land.fields import Colormap, Land, Points, soft_limit, wrapped
+from retro3d.scenes.land.viewpoint import Start, first_view, view_of_peak
 
 Floats = NDArray[np.float64]
 
@@ -23,11 +25,6 @@ _HILL_AMPLITUDES = np.array([1.0, 0.9, 0.55, 0.26, 0.11, 0.04])
 _MAX_WARP = 3000.0
 _SHALLOWS, _DEEPS = 3.0, 30.0  # meters
 _SHELF_CELLS = 6
-_BEARINGS = np.radians(np.arange(0, 360, 15.0))[:, None]
-_ASIDE = np.radians([-13.0, 13.0])  # the track passes the peak, which stays well in view
-_CLEAR_TRACK, _STEP, _HEADROOM = 24_000.0, 40.0, 130.0  # meters
-_AFTERNOON = np.radians(70)  # a heading with the sun behind it
-_SUNLIT_BONUS = 0.1  # the bonus for that heading, as a fraction of the relief
 
 
 class Heightmap(NamedTuple):
@@ -41,18 +38,19 @@ class Heightmap(NamedTuple):
     tree_line: float
     snow_line: float
     summary: str
+    origin: Origin | None
 
 
 class HeightmapLand(Land):
-    def __init__(self, heightmap: Heightmap, seed: int, is_mirrored: bool = False) -> None:
+    def __init__(self, heightmap: Heightmap, seed: int, is_mirrored: bool, old_rules: bool) -> None:
         """`is_mirrored` extends it by mirroring, since a colormap would not fit made-up hills."""
-        self._is_mirrored = is_mirrored
+        self._is_mirrored, self._old_rules, self.origin = is_mirrored, old_rules, heightmap.origin
         self._heightmap, self._seed, self.sea_level = heightmap, seed, heightmap.sea_level
         self.tree_line, self.snow_line = heightmap.tree_line, heightmap.snow_line
         heights, (east, south) = heightmap.heights, heightmap.spacing
         rows, columns = heights.shape
         self.top = self.cruise = max(float(heights.max()), self.sea_level + 1)
-        self.cell, self.half_size = _grid_cell(heightmap), (columns * east / 2, rows * south / 2)
+        self.cell, self.half_size = _cell_for(heightmap), (columns * east / 2, rows * south / 2)
         self._repeats = heightmap.may_tile and _is_seamless(heights) and _is_seamless(heights.T)
         self._levels = mip_chain(_with_sea_bed(heights, self.sea_level))
         sample = heights[:: rows // 256 + 1, :: columns // 256 + 1].clip(min=self.sea_level)
@@ -67,11 +65,12 @@ class HeightmapLand(Land):
             image, west * east, north * south, 2 * half_width, 2 * half_depth, self._repeats
         )
 
-    def start(self) -> tuple[float, float, float, float]:
+    def start(self) -> Start:
         heights, (east, south) = self._heightmap.heights, self._heightmap.spacing
         row, column = divmod(int(heights.argmax()), heights.shape[1])
         middle_column, middle_row = self._heightmap.center
-        return best_view(self, (column - middle_column) * east, (row - middle_row) * south)
+        peak = complex((column - middle_column) * east, (row - middle_row) * south)
+        return (view_of_peak if self._old_rules else first_view)(self, peak)
 
     def heights(self, points: Points, level: int = 0) -> Floats:
         positions, detail = points.astype(np.float64) * self.cell, self.cell * 2**level
@@ -119,13 +118,17 @@ class HeightmapLand(Land):
         return np.minimum(base + rise, self.top)
 
 
-def _grid_cell(heightmap: Heightmap) -> float:
+def _cell_for(heightmap: Heightmap) -> float:
     """Choose a cell that divides the heightmap's evenly, so that samples lie on grid points."""
     side = min(heightmap.spacing)
     is_origin_between = side == max(heightmap.spacing) and any(
         index % 1 for index in heightmap.center
     )
-    step = side / 2 if is_origin_between else side
+    return grid_cell(side / 2 if is_origin_between else side)
+
+
+def grid_cell(step: float) -> float:
+    """Return a whole fraction or multiple of `step` meters that suits the renderer."""
     cell = step / math.ceil(step / _MAX_CELL)
     return cell * math.ceil(_MIN_CELL / cell)
 
@@ -152,22 +155,3 @@ def _with_sea_bed(heights: NDArray[np.float32], sea_level: float) -> NDArray[np.
     deepened = np.array(heights)
     deepened[is_surface] -= depths[openness]
     return deepened
-
-
-def best_view(land: Land, peak_x: float, peak_z: float) -> tuple[float, float, float, float]:
-    """Choose an x, z, altitude and heading that show the peak, and leave a level flight clear."""
-    relief = max(land.top - land.lowland, 1.0)
-    distance = min(max(2.5 * relief, 2500), 7000, 1.2 * min(land.half_size))
-    bearings, headings = (a.ravel() for a in np.broadcast_arrays(_BEARINGS, _BEARINGS + _ASIDE))
-    xs, zs = peak_x - distance * np.sin(bearings), peak_z + distance * np.cos(bearings)
-    headroom = min(max(distance / 8, _STEP), _HEADROOM)  # lower over a small map, to see it
-    along = np.arange(0, _CLEAR_TRACK, _STEP)[:, None]
-    track = land.heights_near(xs + along * np.sin(headings), zs - along * np.cos(headings))
-    altitudes = track.max(axis=0).clip(min=land.sea_level) + headroom
-    outside = np.maximum(np.abs(xs) - land.half_size[0], np.abs(zs) - land.half_size[1]) > 0
-    # A low flight over land that falls away in front shows the most.
-    foreground = track[: int(distance / _STEP / 2) + 1].mean(axis=0)
-    costs = altitudes + foreground / 2 - _SUNLIT_BONUS * relief * np.cos(headings - _AFTERNOON)
-    best = np.argmin(costs + 1e6 * outside)
-    x, z, altitude, heading = xs[best], zs[best], altitudes[best], np.degrees(headings[best])
-    return float(round(x)), float(round(z)), float(round(altitude)), float(round(heading) % 360)

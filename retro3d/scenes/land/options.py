@@ -4,8 +4,17 @@ from typing import Any
 
 import click
 
+from retro3d import limits
 from retro3d.errors import shorten
-from retro3d.scenes.options import Choice, CosmeticFileName, FileName, Number, Numbers, Option
+from retro3d.scenes.options import (
+    Choice,
+    CosmeticFileName,
+    Flag,
+    Number,
+    Numbers,
+    OneOrMoreFileNames,
+    Option,
+)
 
 HEIGHT_LIMIT = 19_000  # meters, which leaves room under the aircraft's ceiling
 _HEIGHT, _CELL = Number(-HEIGHT_LIMIT, HEIGHT_LIMIT), Number(0.001, 200_000)
@@ -35,9 +44,9 @@ TERRAIN = Option(
 )
 HEIGHTMAP = Option(
     "heightmap",
-    FileName(),
+    OneOrMoreFileNames(limits.HEIGHTMAP_FILES),
     None,
-    "Fly over a GeoTIFF, .hgt, .asc, Terrain-RGB, Terrarium, .raw, .r16, .npy or gray image.",
+    "Fly over a GeoTIFF, .hgt, other elevation file or gray image. Repeat it to join tiles.",
     "FILE",
     replay_may_change=True,
 )
@@ -67,7 +76,7 @@ COLORMAP = Option(
     "colormap",
     CosmeticFileName(),
     None,
-    "Drape an image over the heightmap.",
+    "Drape a picture or a satellite image over the heightmap.",
     "FILE",
     replay_may_change=True,
 )
@@ -83,6 +92,8 @@ LANDSCAPE = Option(
     "NAME",
     replay_may_change=True,
 )
+# Under the old rules, voids are never sea, and a start and a course ignore where the relief is.
+OLD_RULES = Option("old_rules", Flag(), False)
 TIME_OF_DAY = Option(
     "time_of_day",
     Number(0, 24),
@@ -101,4 +112,5 @@ LAND = (
     EXAGGERATE,
     COLORMAP,
     LANDSCAPE,
+    OLD_RULES,
 )

@@ -25,12 +25,12 @@ from retro3d.scenes.land.climate import climate_at, landscape_note
 from retro3d.scenes.land.daylight import daylight
 from retro3d.scenes.land.fields import Clearing, Land, NoiseLand, RandomLand
 from retro3d.scenes.land.ground import Ground, ray_distance, samples_at, triangles_in
-from retro3d.scenes.land.heightmap import Overrides, open_heightmap
+from retro3d.scenes.land.heightmap import HeightmapSource, Overrides, open_heightmap
 from retro3d.scenes.land.options import TIME_OF_DAY
 from retro3d.scenes.land.scenery import open_spot, visibility
 from retro3d.scenes.land.view import LandView
 from retro3d.scenes.land.zones import blended_color
-from retro3d.scenes.options import COORDINATE
+from retro3d.scenes.options import COORDINATE, spelled_for_python
 
 _LANDS = {"noise": NoiseLand, "random": RandomLand}
 _START_CLEARING = 1.5  # meters; a prop keeps its own height away from this circle too
@@ -48,7 +48,7 @@ class Terrain(Solid):
         self,
         seed: int = 0,
         terrain: str = options.TERRAIN.default,
-        heightmap: str | PathLike[str] | ArrayLike | None = options.HEIGHTMAP.default,
+        heightmap: HeightmapSource | None = options.HEIGHTMAP.default,
         *,
         encoding: str = options.ENCODING.default,
         cell_size: float | tuple[float, float] | None = options.CELL_SIZE.default,
@@ -57,12 +57,14 @@ class Terrain(Solid):
         exaggerate: float = options.EXAGGERATE.default,
         colormap: str | PathLike[str] | None = options.COLORMAP.default,
         landscape: str = options.LANDSCAPE.default,
+        old_rules: bool = options.OLD_RULES.default,
         source: Files | None = None,
     ) -> None:
         seed = check_seed(seed)
-        terrain, encoding = options.TERRAIN.check(terrain), options.ENCODING.check(encoding)
+        terrain, old_rules = options.TERRAIN.check(terrain), options.OLD_RULES.check(old_rules)
         colormap, landscape = options.COLORMAP.check(colormap), options.LANDSCAPE.check(landscape)
         overrides = Overrides(
+            options.ENCODING.check(encoding),
             options.CELL_SIZE.check(cell_size),
             options.HEIGHT_RANGE.check(height_range),
             options.SEA_LEVEL.check(sea_level),
@@ -72,14 +74,19 @@ class Terrain(Solid):
         self.notes: list[str] = []
         self._clearings: tuple[Clearing, ...] = ()
         self._land: Land
-        if heightmap is not None:
-            self._land, self.notes = open_heightmap(
-                heightmap, encoding, overrides, colormap, seed, source or Files()
-            )
-        elif colormap or overrides != Overrides():
-            raise ValueError(f"{overrides.first_flag() or '--colormap'} needs a --heightmap")
-        else:
-            self._land = _LANDS[terrain](seed)
+        given = [*overrides.given(), *["colormap"] * bool(colormap)]
+        if old_rules and given == ["encoding"]:  # Old recordings name one even for seeded land.
+            given = []
+        # Only a command passes a source, and its user knows the options as flags.
+        with spelled_for_python(() if source else options.LAND):
+            if heightmap is not None:
+                self._land, self.notes = open_heightmap(
+                    heightmap, overrides, colormap, seed, source or Files(), old_rules
+                )
+            elif given:
+                raise ValueError(f"--{given[0].replace('_', '-')} needs a --heightmap")
+            else:
+                self._land = _LANDS[terrain](seed)
         self._land.exaggeration = overrides.exaggerate
         if landscape != "auto":
             self._land.landscape = landscape
