@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from retro3d.cli.main import run_command
 
+os.environ["RETRO3D_TILES"] = "/no-tiles/{z}/{x}/{y}.png"  # No test reaches the real server.
 os.environ["RETRO3D_NO_WORKER"] = "1"  # Only the tests of the compile worker start one.
 
 # Seeded and quick. The first example may wait for a kernel to compile, so there is no deadline.
@@ -42,6 +43,7 @@ def own_folders(tmp_path, monkeypatch):
 
     Nor does one play through their speakers.
     """
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: tmp_path / "config")

@@ -128,7 +128,7 @@ CALLS = {
     "Viewer": (r.Viewer, {}),
 }
 #: The arguments that take any text.
-TEXTS = {"text", "label", "name", "pressed", "held"}
+TEXTS = {"place", "text", "label", "name", "pressed", "held"}
 #: Those that only the command passes, and those that rightly take any value.
 SKIPPED = {
     "Grid": ["rows"],

@@ -76,7 +76,7 @@ class Request:
         if is_recorded and self._values["record"]:
             from retro3d.replay.setup import start_recording
 
-            record, files = start_recording(self._entry.name, self._setup)
+            record, files = start_recording(self._entry, self._setup)
             return Run(self._build(files), frames, self.replay, record)
         return Run(self._build(), frames, self.replay, None, self._build)
 

@@ -9,10 +9,13 @@ from dataclasses import dataclass
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from retro3d import limits
 from retro3d.errors import FileError, printable
+
+if TYPE_CHECKING:
+    from retro3d.formats.tiles.terrarium import TileSource
 
 FilePath = str | PathLike[str]
 Parsed = TypeVar("Parsed")
@@ -98,6 +101,12 @@ class Files:
     def load_cosmetic(self, read: Callable[[FilePath], Parsed], path: str) -> Parsed | None:
         """Load a file that changes only what is drawn. A replay gets None if it is missing."""
         return read(path)
+
+    def open_tiles(self, template: str | None) -> "TileSource":
+        """Return the source of a place's tiles. `template` is the user's, if they gave one."""
+        from retro3d.formats.tiles.terrarium import open_tiles  # It imports NumPy.
+
+        return open_tiles(template)
 
     def was_recorded_without(self, option: str) -> bool:
         """Return whether this is a replay of a run in which `option` was not given."""

@@ -12,8 +12,10 @@ from retro3d import limits
 from retro3d.bundled import MAPS
 from retro3d.errors import FileError, ReplayError, check_int, printable
 from retro3d.formats.source import RELOAD_ACTIONS, FilePath, Files, Parsed, UnreadableError
+from retro3d.formats.tiles.terrarium import TileSource
 from retro3d.replay.codecs import CODECS, Codec, Content
 from retro3d.replay.model import Recording, StoredFile
+from retro3d.replay.tiles import RecordedTiles, ReplayedTiles
 
 
 class RecordedFiles(Files):
@@ -55,6 +57,9 @@ class RecordedFiles(Files):
 
     def load_cosmetic(self, read: Callable[[FilePath], Parsed], path: str) -> Parsed | None:
         return self._inner.load_cosmetic(read, path)
+
+    def open_tiles(self, template: str | None) -> TileSource:
+        return RecordedTiles(self._inner.open_tiles(template), self._recording)
 
     def was_recorded_without(self, option: str) -> bool:
         return self._inner.was_recorded_without(option)
@@ -120,6 +125,10 @@ class ReplayedFiles(Files):
             self._recording.warnings.append(f"{error}. The replay goes on without it")
             return None
 
+    def open_tiles(self, template: str | None) -> TileSource:
+        """Serve the recording's own tiles. A replay asks no server that the user has not typed."""
+        return ReplayedTiles(self._recording, super().open_tiles(template) if template else None)
+
     def was_recorded_without(self, option: str) -> bool:
         return self._recording.options.get(option) is None
 
@@ -160,6 +169,7 @@ class GhostFiles(ReplayedFiles):
     """This takes the terrain from a ghost's recording, for a player who lacks its files."""
 
     is_replay = False
+    open_tiles = Files.open_tiles  # The player leaves the ghost's track.
 
     def load_cosmetic(self, read: Callable[[FilePath], Parsed], path: str) -> Parsed | None:
         if path in self._recording.options.values() and not Path(path).is_file():

@@ -38,7 +38,10 @@ class Recording:
     #: These are the reloads that found a change or failed, keyed by their number among all reloads.
     reloads: dict[int, StoredFile] = field(default_factory=dict)
     checks: dict[int, State] = field(default_factory=dict)  # by the number of steps taken
-    #: The path that it was loaded from and the warnings for its user are not stored.
+    #: These are a place's tiles by "zoom/x/y": PNG files in Base64, or "" where there is none.
+    tiles: dict[str, str] = field(default_factory=dict)
+    #: The rest is not stored. Tiles that the run needs come first if there is no room for all.
+    needed_tiles: set[str] = field(default_factory=set)
     path: str = "the recording"
     warnings: list[str] = field(default_factory=list)
 

@@ -44,22 +44,24 @@ def recorded_options(recording: Recording, entry: SceneEntry) -> dict[str, Any]:
     """Return the checked value of each of the scene's options, or its default if it is absent."""
     options = {}
     for option in entry.options:
+        stored = recording.options if option.is_recorded else {}
         try:
-            options[option.name] = option.check(recording.options.get(option.name, option.default))
+            options[option.name] = option.check(stored.get(option.name, option.default))
         except (TypeError, ValueError, OverflowError):
             cause = f"is damaged: its value for {option.name} is not valid"
             raise UnreadableError(recording.path, cause) from None
     return options
 
 
-def start_recording(scene: str, setup: SceneSetup) -> tuple[Recording, Files]:
+def start_recording(entry: SceneEntry, setup: SceneSetup) -> tuple[Recording, Files]:
     """Return an empty recording, and the `Files` that store the scene's input in it."""
-    files, options = setup.make_files(), setup.options
+    files = setup.make_files()
+    options = {each.name: setup.options[each.name] for each in entry.options if each.is_recorded}
     # A colormap changes the land past the map's edges, except when it is added to a replay.
     # A copy of such a replay must therefore leave it out.
     if "colormap" in options and files.was_recorded_without("colormap"):
         options = options | {"colormap": None}
-    recording = Recording(scene, setup.seed, options, rules_version(scene))
+    recording = Recording(entry.name, setup.seed, options, rules_version(entry.name))
     return recording, RecordedFiles(files, recording)
 
 

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields
+from itertools import accumulate
 from typing import Any
 
 from retro3d import limits
@@ -32,9 +33,18 @@ def save_recording(recording: Recording, path: FilePath) -> None:
         "input": [[steps, _non_default(controls)] for steps, controls in recording.spans],
         "checks": list(recording.checks.items()),
     }
+    if recording.tiles:
+        content["tiles"] = _tiles_that_fit(recording)
     text = json.dumps(content | {"crc32": checksum(content)}, separators=(",", ":"))
     with atomic_write(path) as file:
         file.write(f"{text}\n".encode())
+
+
+def _tiles_that_fit(recording: Recording) -> dict[str, str]:
+    tiles = recording.tiles.copy()  # Other threads may still be adding to it.
+    keys = sorted(tiles, key=lambda key: key not in recording.needed_tiles)
+    totals = accumulate(len(tiles[key]) * 3 // 4 for key in keys)
+    return {k: tiles[k] for k, n in zip(keys, totals, strict=True) if n <= limits.RECORDED_BYTES}
 
 
 def checksum(content: dict[str, Any]) -> int:
@@ -120,6 +130,8 @@ def _read_version2_keys(content: dict[str, Any], recording: Recording) -> None:
     recording.rules = check_int("the rules' version", content["rules"], 1, 10**6)
     check_int("the number of files", len(content["files"]), 0, limits.RECORDED_FILES)
     recording.files = [_file(entry) for entry in _expect(content["files"], list)]
+    tiles = _expect(content.get("tiles", {}), dict)
+    recording.tiles = {key: _expect(png, str) for key, png in tiles.items()}
     # A reload is keyed by its number among the run's reloads, and a checkpoint by its step.
     for number, entry in _expect(content["reloads"], list):
         recording.reloads[check_int("a reload's number", number, 1, length + 1)] = _file(entry)

@@ -70,6 +70,11 @@ class Scene(ABC):
         """Return whether quitting would lose something, so that Esc should open the menu."""
         return False
 
+    @property
+    def waiting_for(self) -> str:
+        """Return a notice if a step would have to wait for data. The window then holds the run."""
+        return ""
+
     def open_dropped(self, path: str) -> bool:
         """Take a file that was dropped on the window, and return whether the scene used it.
 

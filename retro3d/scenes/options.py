@@ -32,6 +32,8 @@ class Option:
     metavar: str | None = None
     #: This is true for an option that changes only what is drawn, or only says where a file is.
     replay_may_change: bool = False
+    #: This is false for an option that a recording must neither reveal nor choose.
+    is_recorded: bool = True
     #: If the option is not given, this works out its value from the other options.
     derive: Callable[[Mapping[str, Any]], Any] | None = None
 

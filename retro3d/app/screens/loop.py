@@ -17,6 +17,7 @@ from retro3d.events import Event
 from retro3d.geometry.placement import Size
 from retro3d.gfx.draw2d.text import text_mask
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.progress import RUNNING
 from retro3d.scenes.base import STEP, Scene
 from retro3d.sdl.window import Window
 from retro3d.ui.overlay import ACCENT
@@ -26,6 +27,7 @@ Result = TypeVar("Result")
 _MAX_STEPS_PER_FRAME = 8
 _IDLE_SLEEP = 0.03  # seconds
 _LOADING_SCREEN_DELAY = 0.4  # seconds, so that a quick job does not make the window flash
+_COMPILING = "Compiling kernels\nOnly the first run takes this long"
 _TITLE_BAR = 40  # pixels
 
 
@@ -114,7 +116,8 @@ def run_while_loading(
         if any(event.kind == "close" or event.name == "Escape" for event in window.events()):
             raise WindowClosed
         if progress or time.monotonic() - start > _LOADING_SCREEN_DELAY:
-            window.canvas.draw(_loading_screen(progress() if progress else None), "nearest")
+            jobs = {_COMPILING: progress()} if progress else RUNNING.copy()
+            window.canvas.draw(_loading_screen(*next(iter(jobs.items()), ())), "nearest")
             window.canvas.flip()
     return future.result()
 
@@ -129,16 +132,14 @@ def compile_ahead(window: Window, scene: Scene) -> None:
             missing.clear()  # If the window was closed, this cancels the rest.
 
 
-def _loading_screen(fraction: float | None) -> Framebuffer:
+def _loading_screen(label: str = "Loading...", fraction: float | None = None) -> Framebuffer:
     """Draw the loading screen with NumPy alone, since no kernel may be compiled yet."""
     frame = Framebuffer(320, 180)
-    lines = ["Loading..."]
     if fraction is not None:
-        lines = ["Compiling kernels", "Only the first run takes this long"]
         bar = frame.pixels[104:110, 70:250]
         bar[:] = 0x30343F
         bar[:, : round(fraction * bar.shape[1])] = ACCENT
-    for number, line in enumerate(lines):
+    for number, line in enumerate(label.splitlines()):
         text = np.where(text_mask(line) > 1, 0x909090 if number else 0xFFFFFF, 0)
         height, width = text.shape
         top = 68 + 15 * number

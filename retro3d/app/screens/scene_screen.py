@@ -45,7 +45,7 @@ class SceneScreen(Screen):
         # A Mac's F1 dims the screen, so help has a letter too, unless the scene needs it.
         self.help_key = "F1" if any("H" in binding.keys for binding in self.bindings) else "H"
         self.is_done = run.is_cut_off
-        self._title = ""
+        self._title = self.waiting_for = ""
         self.capture.clear()
 
     @property
@@ -60,7 +60,7 @@ class SceneScreen(Screen):
 
     @property
     def is_running(self) -> bool:
-        return not (self.is_paused or self.shows_help or self.waits_for_focus)
+        return not (self.is_paused or self.shows_help or self.waits_for_focus or self.waiting_for)
 
     def close_help(self) -> None:
         self._help_page = None
@@ -96,6 +96,9 @@ class SceneScreen(Screen):
             self.say("Saving a GIF...", 60)
 
     def tick(self) -> None:
+        waiting_for = "" if self.run.is_replay else self.run.scene.waiting_for
+        self.is_stale |= waiting_for != self.waiting_for
+        self.waiting_for = waiting_for
         if message := self.capture.poll_message():
             self.say(message)
         if time.monotonic() > self._message_until:
@@ -118,6 +121,8 @@ class SceneScreen(Screen):
             return
         if self.is_paused and not self._wants_screenshot:
             self.draw_pause(frame)
+        elif self.waiting_for:
+            overlay.draw_note(frame, self.waiting_for, 0.5, overlay.ACCENT)
         if self._message and not self._wants_screenshot:
             overlay.draw_note(frame, self._message, 0.36)  # This is below a scene's own notices.
 

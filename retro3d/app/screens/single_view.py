@@ -26,7 +26,7 @@ from retro3d.app.screens.menus import (
 from retro3d.app.screens.scene_screen import SceneScreen
 from retro3d.app.video_mode import VideoMode, for_window, size_name
 from retro3d.app.video_output import VideoOutput
-from retro3d.controls import Controls
+from retro3d.controls import Binding, Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
 from retro3d.formats.palette import PALETTE_NAMES
@@ -131,7 +131,11 @@ class SingleView(SceneScreen):
     @property
     def _restarts_itself(self) -> bool:
         """Return whether the scene binds "restart". If so, a restart is recorded as input."""
-        return not self.run.is_replay and any(each.name == "restart" for each in self.bindings)
+        return not self.run.is_replay and bool(self._restart_bindings)
+
+    @property
+    def _restart_bindings(self) -> list[Binding]:
+        return [each for each in self.bindings if each.name == "restart"]
 
     def _restart(self) -> None:
         if self._restarts_itself:
@@ -155,6 +159,8 @@ class SingleView(SceneScreen):
             self._menu.back()
         elif key == "P" or (key == "Escape" and has_progress and not self.is_paused):
             self._set_paused(not self.is_paused)
+        elif self.waiting_for and any(key in each.keys for each in self._restart_bindings):
+            self._restart()  # No step is taken now, so the scene would not see the key.
         else:
             super().press(key)
 
@@ -203,6 +209,8 @@ class SingleView(SceneScreen):
 
     def tick(self) -> None:
         super().tick()
+        if self._wants_restart:
+            self.waiting_for = ""
         self.wants_mouse = self.run.scene.uses_mouse
         is_covered = self.is_paused or self.shows_help
         if self.waits_for_focus and self.run.scene.has_progress and not is_covered:

@@ -36,7 +36,8 @@ def pack_decal(normal_y: float, light: int, is_coastal: bool = True) -> int:
 @helper
 def pack_water(above_sea: Lanes) -> Lanes:
     """Return the part of a word that holds a water level, in meters above the sea."""
-    steps = clamp(above_sea * _STEPS_PER_METER, _LOWEST_STEP, _HIGHEST_STEP) - _LOWEST_STEP
+    steps = above_sea * _STEPS_PER_METER + 0.1  # Round down, but not for a rounding error.
+    steps = clamp(steps, _LOWEST_STEP, _HIGHEST_STEP) - _LOWEST_STEP
     return (ints(steps) + (_SEA_CODE + _LOWEST_STEP)) << MATERIAL_SHIFT
 
 

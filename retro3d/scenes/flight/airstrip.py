@@ -69,7 +69,7 @@ class LeveledLand(Land):
     """LeveledLand wraps another land, flattens it for an airstrip and clears the approach."""
 
     def __init__(self, land: Land, strip: Airstrip) -> None:
-        self._land, self._strip = land, strip
+        self._land, self._strip, self.stream = land, strip, land.stream
         self.top, self.cruise = max(land.top, strip.threshold.y), land.cruise
         self.cell, self.sea_level, self.colormap = land.cell, land.sea_level, land.colormap
         self.tree_line, self.snow_line = land.tree_line, land.snow_line
@@ -98,10 +98,6 @@ class LeveledLand(Land):
         # A lake can't stay above the strip beside it.
         water_levels = np.minimum(water_levels, np.maximum(ceiling - 1, self.sea_level))
         return np.array([np.minimum(filled, ceiling), water_levels])
-
-    @property
-    def revision(self) -> int:
-        return self._land.revision
 
     @property
     def preview(self) -> Land:

@@ -25,6 +25,7 @@ from retro3d.scenes.flight.view import FlightView
 from retro3d.scenes.land import options
 from retro3d.scenes.land.ground import Ground
 from retro3d.scenes.land.heightmap import HeightmapSource
+from retro3d.scenes.land.places import Place
 from retro3d.scenes.land.terrain import Terrain
 from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY
 from retro3d.scenes.summary import components
@@ -63,6 +64,8 @@ class Flight(FlightState, SceneWithView[FlightView]):
         sensitivity: float = SENSITIVITY.default,
         invert_y: bool = INVERT_Y.default,
         *,
+        place: str | tuple[float, float] | Place | None = options.PLACE.default,
+        tiles: str | PathLike[str] | None = options.TILES.default,
         encoding: str = options.ENCODING.default,
         cell_size: float | tuple[float, float] | None = options.CELL_SIZE.default,
         height_range: tuple[float, float] | None = options.HEIGHT_RANGE.default,
@@ -82,6 +85,8 @@ class Flight(FlightState, SceneWithView[FlightView]):
             seed,
             terrain,
             heightmap,
+            place=place,
+            tiles=tiles,
             encoding=encoding,
             cell_size=cell_size,
             height_range=height_range,
@@ -109,7 +114,7 @@ class Flight(FlightState, SceneWithView[FlightView]):
     def _set_start(self, at: tuple[float, float, float, float] | None) -> None:
         x, z, altitude, self._start_heading = at or (self.route or self.land).start()
         if at:
-            check_range("the altitude", altitude, min(self.land.sea_level, 0), CEILING)
+            check_range("the altitude", altitude, min(self.land.bottom, 0), CEILING)
         self._start = Vector(x, altitude, z)
         if at and self.ground.clearance(self._start) <= 0:
             height = self.ground.height(x, z)
@@ -138,6 +143,9 @@ class Flight(FlightState, SceneWithView[FlightView]):
     def update(self, controls: Controls, dt: float) -> None:
         dt = check_dt(dt)
         self._handle_actions(controls, dt)
+        x, _, z = self.position
+        self.land.stream.require_ground(x, z)
+        self.land.stream.follow(x, z)
         aircraft = self.aircraft
         self.before = self.now
         stick = self._stick_per_count / (dt or math.inf)
@@ -198,6 +206,11 @@ class Flight(FlightState, SceneWithView[FlightView]):
     @property
     def has_progress(self) -> bool:
         return self.race is not None and self.race.is_under_way and not self.crashed
+
+    @property
+    def waiting_for(self) -> str:
+        notice = self.land.stream.waiting_for(self.position.x, self.position.z)
+        return notice and f"{notice}\nR restarts"
 
     def play_sounds(self, mixer: Mixer) -> None:
         play_sounds(self, mixer)

@@ -54,6 +54,28 @@ class Clearing(NamedTuple):
     radius: float
 
 
+class Stream:
+    """A Stream brings a land's heights in as they are needed. This one has them all already."""
+
+    @property
+    def revision(self) -> int:
+        """This goes up whenever better heights have arrived."""
+        return 0
+
+    def follow(self, x: float, z: float) -> None:
+        """Start to load what a traveler at this position will soon need."""
+
+    def load_view(self, x: float, z: float) -> None:
+        """Wait for all that can be seen from a position, as far as it can be had."""
+
+    def require_ground(self, x: float, z: float) -> None:
+        """Wait for the ground within 600 m of a position. Raise FileError if it can't be had."""
+
+    def waiting_for(self, x: float, z: float) -> str:
+        """Return a notice if `require_ground` would have to wait, here or a few steps on."""
+        return ""
+
+
 class Land(ABC):
     """A Land is the renderer's HeightField, with what the scenery and the rules need to know."""
 
@@ -62,11 +84,11 @@ class Land(ABC):
     cell = CELL  # meters between points
     sea_level = 0.0  # water covers whatever is lower, unless `sample` says otherwise
     lowland = 0.0  # the height of the valleys' floors
-    tree_line: float
-    snow_line: float
+    tree_line, snow_line = 2000.0, 2800.0  # A real place takes these from its climate instead.
     origin: Origin | None = None  # where on Earth it is, if it is a real place
     landscape: str | None = None  # the name of the one that was asked for, if any was
     exaggeration = 1.0  # how many times its true heights it has
+    stream = Stream()
     colormap: Colormap | None = None
     clearings: tuple[Clearing, ...] = ()
     half_size = (math.inf, math.inf)  # how far east and south of the origin a heightmap extends
@@ -92,8 +114,7 @@ class Land(ABC):
 
     @property
     def revision(self) -> int:
-        """This goes up whenever better heights have arrived."""
-        return 0
+        return self.stream.revision
 
     @property
     def preview(self) -> "Land":

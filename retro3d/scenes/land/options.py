@@ -36,6 +36,43 @@ class _CellSize(Numbers):
             raise TypeError(f"{name} must be {wanted}, not {shorten(repr(value))}") from None
 
 
+class _PlaceType(click.ParamType):
+    """A place is looked up at once, so that a recording holds its coordinates and not its name."""
+
+    name = "place"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self.check("place", value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+    def check(self, name: str, value: Any) -> Any:
+        from retro3d.scenes.land.places import find_place  # `--help` does without it.
+
+        match value:
+            case [str(label), latitude, longitude, str(guess)]:  # It has been found already.
+                found = find_place((latitude, longitude))
+                return found._replace(name=shorten(label, 100), guess=shorten(guess, 400))
+        return find_place(value)
+
+
+PLACE = Option(
+    "place",
+    _PlaceType(),
+    None,
+    "Fly anywhere on Earth: a town, a peak, a landmark, or LAT,LON. Downloads the land.",
+    "PLACE",
+)
+TILES = Option(
+    "tiles",
+    CosmeticFileName(),
+    None,
+    "A URL or path of Terrarium tiles, with {{z}}, {{x}} and {{y}}; or set RETRO3D_TILES.",
+    "TEMPLATE",
+    replay_may_change=True,
+    is_recorded=False,
+)
 TERRAIN = Option(
     "terrain",
     Choice(["noise", "random"]),
@@ -103,6 +140,8 @@ TIME_OF_DAY = Option(
     replay_may_change=True,
 )
 LAND = (
+    PLACE,
+    TILES,
     TERRAIN,
     HEIGHTMAP,
     ENCODING,

@@ -27,6 +27,7 @@ from retro3d.scenes.land.fields import Clearing, Land, NoiseLand, RandomLand
 from retro3d.scenes.land.ground import Ground, ray_distance, samples_at, triangles_in
 from retro3d.scenes.land.heightmap import HeightmapSource, Overrides, open_heightmap
 from retro3d.scenes.land.options import TIME_OF_DAY
+from retro3d.scenes.land.places import Place
 from retro3d.scenes.land.scenery import open_spot, visibility
 from retro3d.scenes.land.view import LandView
 from retro3d.scenes.land.zones import blended_color
@@ -50,6 +51,8 @@ class Terrain(Solid):
         terrain: str = options.TERRAIN.default,
         heightmap: HeightmapSource | None = options.HEIGHTMAP.default,
         *,
+        place: str | tuple[float, float] | Place | None = options.PLACE.default,
+        tiles: str | PathLike[str] | None = options.TILES.default,
         encoding: str = options.ENCODING.default,
         cell_size: float | tuple[float, float] | None = options.CELL_SIZE.default,
         height_range: tuple[float, float] | None = options.HEIGHT_RANGE.default,
@@ -74,12 +77,25 @@ class Terrain(Solid):
         self.notes: list[str] = []
         self._clearings: tuple[Clearing, ...] = ()
         self._land: Land
+        found, template = options.PLACE.check(place), options.TILES.check(tiles)
         given = [*overrides.given(), *["colormap"] * bool(colormap)]
         if old_rules and given == ["encoding"]:  # Old recordings name one even for seeded land.
             given = []
         # Only a command passes a source, and its user knows the options as flags.
         with spelled_for_python(() if source else options.LAND):
-            if heightmap is not None:
+            if found:
+                from retro3d.scenes.land.earth import open_place  # Only it needs the network.
+
+                given += ["heightmap"] * (heightmap is not None)
+                if refused := [name for name in given if name not in ("sea_level", "exaggerate")]:
+                    raise ValueError(f"--{refused[0].replace('_', '-')} can't go with --place")
+                tile_source = (source or Files()).open_tiles(template)
+                self._land, self.notes = open_place(
+                    found, tile_source, overrides.sea_level, overrides.exaggerate
+                )
+            elif template:
+                raise ValueError("--tiles needs a --place")
+            elif heightmap is not None:
                 self._land, self.notes = open_heightmap(
                     heightmap, overrides, colormap, seed, source or Files(), old_rules
                 )

@@ -1,5 +1,7 @@
 """Draw a land under its sky. The flight calls these steps one by one, to draw between them."""
 
+import math
+
 from retro3d.geometry.camera import Camera
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.clusters import Geometry
@@ -12,6 +14,7 @@ from retro3d.scenes.land.ground import Ground
 from retro3d.scenes.land.scenery import Scenery, visibility
 from retro3d.scenes.land.sky import Clouds, draw_night_sky
 
+_JUMP = 5000.0  # meters; a camera that moves so far at once waits for its view to load
 _RIPPLE_SPEED = 3.0  # meters a second
 _CLOSEUP_CEILING, _CLOSEUP_FADE = 36.0, 24.0  # meters; a higher camera gets no close-up detail
 
@@ -23,7 +26,8 @@ class LandView:
         self._land = land
         self._ground = Ground(land)
         self._scenery = Scenery(land)
-        self.renderer = TerrainRenderer(land)
+        self.renderer = TerrainRenderer(land.preview)
+        self._last_x = self._last_z = math.inf  # where the camera was
         self.clouds = Clouds(land, spare_particles)
 
     def daylight(self, frame: Framebuffer, camera: Camera, hour: float) -> Daylight:
@@ -33,6 +37,11 @@ class LandView:
         return daylight(hour, frame.is_one_hue, self._scenery.haze)
 
     def view_from(self, camera: Camera, day: Daylight) -> TerrainView:
+        x, _, z = camera.position
+        if math.hypot(x - self._last_x, z - self._last_z) > _JUMP:
+            self._land.stream.load_view(x, z)
+        self._land.stream.follow(x, z)
+        self._last_x, self._last_z = x, z
         distance = visibility(camera.position.y - self._land.lowland) * self._scenery.visibility
         closeup = (_CLOSEUP_CEILING - self._ground.clearance(camera.position)) / _CLOSEUP_FADE
         return TerrainView(camera, distance, day.light, min(max(closeup, 0.0), 1.0))
