@@ -69,14 +69,19 @@ def diff(
         if save:
             save_image(sheet, save)
     if as_json:
-        fov, match = round(diagnosis.lens.fov, 1), round(match, 3)
-        click.echo(json.dumps({"faults": [*diagnosis.faults], "fov": fov, "match": match}))
+        fov, match = round(diagnosis.camera.fov, 1), round(match, 3)
+        answer = {"faults": [*diagnosis.faults], "fov": fov, "match": match}
+        click.echo(json.dumps(answer | {"verdict": diagnosis.verdict}))
+        if diagnosis.doubt:
+            click.echo(diagnosis.doubt, err=True)
     else:
         _print_diagnosis(diagnosis, match)
     for note in diagnosis.notes:
         click.echo(note, err=as_json)
     if save:
         click.echo(printable(f"Wrote {save}"), err=as_json)
+    elif diagnosis.verdict != "match":
+        click.echo("To see where the picture differs, add --save.", err=as_json)
     click.get_current_context().exit(1 if diagnosis.faults else 0)
 
 
@@ -94,14 +99,13 @@ def _print_diagnosis(diagnosis: "Diagnosis", match: float) -> None:
         click.secho(name, fg="red", bold=True, nl=False)
         click.echo(f": {seen}.")
         click.echo(click.wrap_text(f"Usual cause: {CAUSES[name]}", 100, "    ", "    "))
-    if not diagnosis.faults:
-        if diagnosis.is_fitted and any(face.is_judged for face in diagnosis.best.faces):
-            click.secho("No faults seen.", fg="green", bold=True)
-        else:
-            click.secho("This view shows too little to judge.", fg="yellow", bold=True)
+    if diagnosis.doubt:
+        click.secho(f"Not sure. {diagnosis.doubt}", fg="yellow", bold=True)
+    elif not diagnosis.faults:
+        click.secho("No faults seen.", fg="green", bold=True)
     click.echo(f"{match:.0%} of the screenshot matches the right picture.")
     if diagnosis.is_fitted:
-        lens = diagnosis.lens
+        lens = diagnosis.camera
         click.echo(
             f"The field of view is {lens.fov:.0f}° (a plane of {lens.plane:.2f}), and a wall "
             f"one cell away is {lens.height:.2f} times the picture's height."

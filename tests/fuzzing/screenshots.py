@@ -9,7 +9,7 @@ from PIL import Image
 
 from retro3d.formats.cub.generate import write_lettered_room
 from retro3d.formats.cub.reader import read_cub
-from retro3d.grader.screenshot.cropping import candidate_crops, read_screenshot
+from retro3d.grader.screenshot.cropping import candidate_margins, read_screenshot, without_margin
 from retro3d.grader.screenshot.diagnosis import diagnose
 from retro3d.grader.screenshot.reference import compare
 from tests.fuzzing import read
@@ -20,12 +20,13 @@ def fuzz_screenshots(rng):
 
     def judge(name):
         pixels = read_screenshot(name)
-        assert all(view.size for view in candidate_crops(pixels, np.zeros((1, 3))))
+        margins = candidate_margins(pixels, np.zeros((1, 3)))
+        assert all(without_margin(pixels, margin).size for margin in margins)
         if rng.random() < 0.005:  # a diagnosis takes far longer than the rest
             write_lettered_room(Path("room.cub"), force=True)
             cub, _ = read_cub("room.cub")
             diagnosis = diagnose(cub, pixels, at)
-            assert math.isfinite(diagnosis.lens.fov)
+            assert math.isfinite(diagnosis.camera.fov)
             assert 0 <= compare(cub, diagnosis)[0] <= 1
 
     numbers = np.random.default_rng(rng.randrange(2**32))

@@ -9,8 +9,11 @@ from PIL import Image, ImageDraw
 
 FAULTS = (
     *("mirrored", "upside-down", "swapped-faces", "swapped-floor-ceiling"),
-    *("swapped-red-blue", "wrong-heading", "fisheye"),
+    *("swapped-red-blue", "wrong-heading", "fisheye", "fisheye-twice", "stairs"),
+    *("transposed", "wrong-texture-column", "squashed-near-wall", "slipped-near-wall"),
 )
+#: `diff` has no name for these, and must still refuse them the all-clear.
+NAMELESS_FAULTS = "sheared", "no-texture", "half-texture", "gaps", "low-side-walls"
 
 
 @dataclass
@@ -21,12 +24,16 @@ class Program:
     fov: float = 66
     height: float = 1.0  # of a wall one cell away, in heights of the window
     even_angles: bool = False
-    corner: bool = False
+    offset: tuple = (0, 0)  # from the middle of the start cell
+    turn: float = 0  # degrees
+    other_reading: bool = False  # NO is on the wall that faces north
+    strip: int = 1  # columns for each ray
+    gradient: bool = False  # the floor and ceiling darken toward the horizon
     side_shade: float = 1.0
     fog: float = 0.0
     title_bar: int = 0
     border: int = 0
-    minimap: bool = False
+    minimap: float = 0  # its side, in heights of the window
     gun: bool = False
     zoom: float = 1
     jpeg: int = 0
@@ -43,12 +50,18 @@ def random_program(rng, faults):
         fov,
         height=rng.choice([1, 1, focal, focal, rng.uniform(0.6, 1.5)]),
         even_angles=rng.random() < 0.3,
-        corner=rng.random() < 0.2,
+        offset=rng.choice(
+            [(0, 0)] * 4 + [(-0.5, -0.5), (rng.uniform(-0.3, 0.3), rng.uniform(-0.3, 0.3))]
+        ),
+        turn=rng.choice([0, 0, 0, rng.uniform(-2, 2)]),
+        other_reading=rng.random() < 0.35,
+        strip=rng.choice([1] * 7 + [max(size[0] // 320, 1)]),
+        gradient=rng.random() < 0.1,
         side_shade=rng.choice([1, 1, 0.5, 0.75]),
-        fog=rng.choice([0, 0, 0, 0.1]),
+        fog=rng.choice([0, 0, 0, 0.1, 0.4]),
         title_bar=rng.choice([0, 0, 22, 28, 37]),
         border=rng.choice([0, 0, 0, 0, 1, 6]),
-        minimap=rng.random() < 0.4,
+        minimap=rng.choice([0, 0, 0, 0.2, 0.3, 0.45]),
         gun=rng.random() < 0.15,
         zoom=rng.choice([1, 1, 1, 2, 1.5]),
         jpeg=rng.choice([0, 0, 0, 70, 90]),
@@ -79,17 +92,35 @@ def walk(is_wall, x, y, dx, dy):
             return max(distance, 1e-4), side
 
 
+def misjudged(depth, offset, side, program):
+    """The distance that the program takes a wall's height from."""
+    if "fisheye" in program.faults:
+        depth /= math.cos(offset)
+    if "fisheye-twice" in program.faults:
+        depth *= math.cos(offset)
+    if "stairs" in program.faults:
+        depth = max(int(depth + 1e-6) + program.variant % 2, 0.1)
+    return depth * 1.3 if "low-side-walls" in program.faults and not side else depth
+
+
 def draw(cub, program, at=None):
     (width, height), faults, variant = program.size, program.faults, program.variant
     x, y, angle = at or cub.start
-    if program.corner:
-        x, y = int(x), int(y)
+    x, y, angle = x + program.offset[0], y + program.offset[1], angle + program.turn
     if "wrong-heading" in faults:
         angle += (90, 180, 270, 180, 90, 40)[variant % 6]
-    faces = [rgb(face) for face in cub.faces]
+    faces = [rgb(cub.faces[n ^ program.other_reading]) for n in range(4)]
+    if "transposed" in faults:
+        faces = [face.swapaxes(0, 1) for face in faces]
+    if "sheared" in faults:  # as a wrong stride gives
+        faces = [np.array([np.roll(row, n, 0) for n, row in enumerate(face)]) for face in faces]
+    if "no-texture" in faults:
+        faces = [face.mean((0, 1), keepdims=True) for face in faces]
+    if "half-texture" in faults:
+        faces = [face[: len(face) // 2, : face.shape[1] // 2] for face in faces]
     if "swapped-faces" in faults:
         faces = [
-            faces[n] for n in ((1, 0, 3, 2), (1, 0, 2, 3), (0, 1, 3, 2), (2, 3, 0, 1))[variant % 4]
+            faces[n] for n in ((3, 2, 0, 1), (1, 0, 2, 3), (0, 1, 3, 2), (2, 3, 0, 1))[variant % 4]
         ]
     is_wall = np.array([tile.kind.shape >= 2 for tile in cub.tiles])[cub.grid].tolist()
     flats = [rgb(np.array(flat)).reshape(-1, 3).mean(0) for flat in (cub.ceiling, cub.floor)]
@@ -97,28 +128,38 @@ def draw(cub, program, at=None):
     picture[: height // 2], picture[height // 2 :] = flats[
         :: -1 if "swapped-floor-ceiling" in faults else 1
     ]
+    if program.gradient:
+        picture[:] = picture * (0.4 + 0.6 * abs(np.linspace(-1, 1, height)))[:, None, None]
     half = math.radians(program.fov / 2)
     for column in range(width):
-        across = 2 * column / width - 1
+        if "gaps" in faults and column * 10 // width % 3 == 1:
+            continue
+        across = 2 * (column - column % program.strip) / width - 1
         if "mirrored" in faults and variant % 3 == 0:
             across = -across
         offset = across * half if program.even_angles else math.atan(across * math.tan(half))
         dx, dy = math.cos(math.radians(angle) - offset), -math.sin(math.radians(angle) - offset)
         distance, side = walk(is_wall, x, y, dx, dy)
-        depth = distance if "fisheye" in faults else distance * math.cos(offset)
+        depth = distance * math.cos(offset)
         texture = faces[(dy > 0) if side else 2 + (dx > 0)]
         u = (x + distance * dx if side else y + distance * dy) % 1
+        if "wrong-texture-column" in faults:
+            u = (u if side else 0, 0 if side else u, u * 2 % 1, u / 2)[variant % 4]
         is_flipped = dy > 0 if side else dx < 0
         if "mirrored" in faults and variant % 3:
             is_flipped = variant % 3 == 1 and not is_flipped
         texels = texture[:, :: -1 if is_flipped else 1][
             :, int(u * texture.shape[1]) % texture.shape[1]
         ]
-        tall = max(int(program.height * height / depth), 1)
+        tall = max(int(program.height * height / misjudged(depth, offset, side, program)), 1)
+        if "squashed-near-wall" in faults:
+            tall = min(tall, height)
         top = height // 2 - tall // 2
+        if "slipped-near-wall" in faults:
+            top = max(top, 0)
         rows = np.arange(max(top, 0), min(top + tall, height))
         texels = texels[:: -1 if "upside-down" in faults else 1][(rows - top) * len(texels) // tall]
-        shade = (program.side_shade if side else 1) * max(1 / (1 + program.fog * depth), 0.55)
+        shade = (program.side_shade if side else 1) * min(1.2 / (1 + program.fog * depth), 1)
         picture[rows, column] = texels * shade
     return picture[..., :: -1 if "swapped-red-blue" in faults else 1]
 
@@ -129,8 +170,9 @@ def captured(picture, cub, program):
     (width, height), pen = image.size, ImageDraw.Draw(image)
     if program.minimap:
         cells = np.where(cub.grid[:24, :24, None] == 1, (230, 230, 230), (30, 30, 60))
-        small = Image.fromarray(cells.astype(np.uint8)).resize((width // 4, height // 4), 0)
-        image.paste(small, (8, 8 if program.variant % 4 else height * 3 // 4 - 8))
+        side = int(height * program.minimap)
+        small = Image.fromarray(cells.astype(np.uint8)).resize((side, side), 0)
+        image.paste(small, (8, 8 if program.variant % 4 else height - side - 8))
     if program.gun:
         pen.ellipse((width * 0.42, height * 0.7, width * 0.6, height * 1.2), (70, 60, 55))
         pen.line((width / 2 - 8, height / 2, width / 2 + 8, height / 2), "white", 2)

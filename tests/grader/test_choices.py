@@ -3,28 +3,7 @@
 import sys
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
-
-from retro3d.grader.screenshot import fit
-
-
-@pytest.mark.parametrize(("costs", "is_told"), [((5, 5), True), ((5, 1), False), ((1, 5), False)])
-def test_a_field_of_view_is_told_only_if_wider_and_narrower_both_fit_worse(
-    monkeypatch, costs, is_told
-):
-    others = (SimpleNamespace(cost=cost) for cost in costs)
-    monkeypatch.setattr(fit, "measure", lambda *_: next(others))
-    monkeypatch.setattr(fit, "_moved", lambda lens, move: lens)
-    best = SimpleNamespace(pose=None, lens=None, cost=1, areas=np.ones(1))
-    assert fit.determines_fov(None, best) == is_told
-
-
-def test_a_rescan_keeps_the_field_of_view_that_fits_best(monkeypatch):
-    others = (SimpleNamespace(cost=abs(number - 5)) for number in range(100))
-    monkeypatch.setattr(fit, "measure", lambda *_: next(others))
-    monkeypatch.setattr(fit, "_moved", lambda lens, move: lens)
-    assert fit.rescan(None, SimpleNamespace(pose=None, lens=None)).cost == 0
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="programs are tried on Linux and macOS only")

@@ -23,25 +23,27 @@ def room():
 def diff(cli, *words):
     result = cli("diff", *words, "--json")
     answer = json.loads(result.out)
-    assert [*answer] == ["faults", "fov", "match"]
+    assert [*answer] == ["faults", "fov", "match", "verdict"]
     assert result.code == bool(answer["faults"])
     return answer
 
 
-@pytest.mark.parametrize("faults", [FAULTS[0:2], FAULTS[2:4], FAULTS[4:6], FAULTS[6:]], ids=str)
+@pytest.mark.parametrize("faults", [FAULTS[0:2], FAULTS[2:4], FAULTS[4:6], FAULTS[6:7]], ids=str)
 def test_each_fault_is_named_with_its_cause(faults, room, cli):
-    screenshot(room, Program(faults, 2, (320, 240), title_bar=22, minimap=True)).save("shot.png")
+    screenshot(room, Program(faults, 2, (320, 240), title_bar=22, minimap=0.3)).save("shot.png")
     result = cli("diff", "room.cub", "shot.png")
     assert [name for name in FAULTS if f"\n{name}: " in f"\n{result.out}"] == [*faults]
     assert (result.code, result.out.count("Usual cause")) == (1, len(faults))
 
 
 def test_a_right_picture_in_any_dress_has_no_fault(room):
-    dress = {"side_shade": 0.5, "title_bar": 28, "border": 4, "minimap": True, "gun": True}
-    program = Program(fov=90, height=0.8, even_angles=True, corner=True, zoom=2, jpeg=70, **dress)
+    dress = {"side_shade": 0.5, "title_bar": 28, "border": 4, "minimap": 0.3, "gun": True}
+    program = Program(
+        fov=90, height=0.8, even_angles=True, offset=(-0.5, -0.5), zoom=2, jpeg=70, **dress
+    )
     found = diagnosed(room, screenshot(room, program))
     assert found.faults == {}
-    assert (found.lens.fov, found.lens.height) == pytest.approx((90, 0.8), rel=0.02)
+    assert (found.camera.fov, found.camera.height) == pytest.approx((90, 0.8), rel=0.02)
     assert "corner" in found.notes[-1]
 
 
@@ -106,7 +108,7 @@ def test_a_dull_wall_that_fills_the_view_is_not_called_mirrored():
     spots = Image.fromarray(np.random.default_rng(3).integers(0, 2, (6, 6), np.uint8) * 255)
     blots = np.asarray(spots.resize((64, 64), Image.Resampling.BICUBIC), np.uint32) // 12
     cub = replace(cub, faces=(0xFF909820 + blots * 0x010100,) * 4, floor=0xA4A914, ceiling=0x99CCFF)
-    program = Program(("wrong-heading",), 0, (320, 200), side_shade=0.5, minimap=True, title_bar=12)
+    program = Program(("wrong-heading",), 0, (320, 200), side_shade=0.5, minimap=0.3, title_bar=12)
     found = diagnosed(cub, screenshot(cub, program))
     assert found.faults.keys() <= {"wrong-heading"}
     assert "Can't tell mirrored" in " ".join(found.notes)

@@ -44,16 +44,21 @@ def without_borders(shot: Picture) -> Pixels:
     return pixels
 
 
-def candidate_crops(pixels: Pixels, flat_colors: NDArray[np.floating]) -> list[Pixels]:
-    """Return crops that may have the horizon in their middle, the likeliest first."""
-    height = len(pixels)
+def without_margin(pixels: Pixels, margin: float) -> Pixels:
+    """Cut this fraction of the rows from the top, or if it is negative from the bottom."""
+    rows = round(margin * len(pixels))
+    return pixels[max(rows, 0) : len(pixels) + min(rows, 0)]
+
+
+def candidate_margins(pixels: Pixels, flat_colors: NDArray[np.floating]) -> list[float]:
+    """Return margins that may leave the horizon in the middle, the likeliest first."""
     sample = pixels[:, :: max(pixels.shape[1] // 160, 1)]
-    margins = [0, *_bar_heights(sample)]  # rows to cut from the top, or if negative the bottom
+    margins = [0, *_bar_heights(sample)]
     margin, fraction = _margin_by_symmetry(sample, flat_colors)
     if fraction > 0.04:
         margins.insert(0, margin)
     distinct = [m for n, m in enumerate(margins) if all(abs(m - o) > 2 for o in margins[:n])]
-    return [pixels[max(m, 0) : height + min(m, 0)] for m in distinct]
+    return [rows / len(pixels) for rows in distinct]
 
 
 def _is_near(pixels: Pixels, color: NDArray[np.number]) -> NDArray[np.bool_]:

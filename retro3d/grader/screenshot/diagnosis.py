@@ -1,263 +1,201 @@
-"""Diagnosing a screenshot: search the cameras, pick the best explanation, and word the result."""
+"""Diagnosing a screenshot: pick the best explanation, check what it leaves, and give a verdict."""
 
-import math
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.model import FACES, CubMap
-from retro3d.grader.screenshot import cropping
-from retro3d.grader.screenshot import fit as fitting
-from retro3d.grader.screenshot.camera import Floats, Lens, Pose, WallPanorama
+from retro3d.grader.screenshot import notes as wording
+from retro3d.grader.screenshot.camera import Camera, Flags, Floats, Pose
+from retro3d.grader.screenshot.columns import COLUMNS
+from retro3d.grader.screenshot.cropping import Pixels
 from retro3d.grader.screenshot.explanations import (
-    PENALTY,
+    SIDE_NAMES,
     Explanation,
-    camera_faults,
-    explain,
     flat_pixels,
-    outline_fraction,
+    ranked,
+    shows_other_column,
 )
-from retro3d.grader.screenshot.fit import CoarseSearch, Fit, ShotColumns, measure, refine
+from retro3d.grader.screenshot.fit import Fit
+from retro3d.grader.screenshot.residual import Residual, subtract
+from retro3d.grader.screenshot.search import search
 
 CAUSES = {
     "mirrored": "tex_x is not flipped for two of the four sides, or is flipped for the wrong two. "
     "If the whole view is mirrored, the camera plane or the step between rays has the wrong sign.",
     "upside-down": "tex_y counts up from the wall's foot, and a texture's first row is its top. "
     "If floor and ceiling are swapped too, the screen's rows are counted from the bottom.",
+    "transposed": "tex_x and tex_y are exchanged. A texel is at tex_y * width + tex_x.",
+    "wrong-texture-column": "wall_x comes from the wrong axis or the wrong distance, or tex_x is "
+    "not its fraction times the texture's own width. A wall to the north or south takes the x of "
+    "the point that the ray hits, and a wall to the east or west takes its y.",
     "swapped-faces": "the sign of the ray picks the wrong texture, or they are stored in another "
-    "order. Here NO is what you see looking north. Some read the subject the other way round.",
+    "order. NO may be the wall seen looking north or the wall that faces north, but all four "
+    "sides must follow the same rule.",
     "swapped-floor-ceiling": "F and C are stored in each other's place, or y is taken to grow up.",
     "swapped-red-blue": "a pixel's bytes are in the wrong order. MiniLibX takes 0xRRGGBB.",
     "wrong-heading": "the start's letter sets the wrong direction: y grows south, so north is "
     "(0, -1). An odd angle is often degrees given to cos and sin.",
     "fisheye": "the height comes from the ray's length. Use the distance from the camera plane, "
     "which is that length times the cosine of the ray's angle to the heading.",
+    "fisheye-twice": "a distance that is already measured from the camera plane, as DDA's is, "
+    "is multiplied by the cosine again.",
+    "stairs": "the distance is stored in an int, or is cast to one before the division.",
+    "squashed-near-wall": "the wall's height is limited to the window's before the texture's step "
+    "is found. Limit only the rows that are drawn.",
+    "slipped-near-wall": "tex_y starts at 0 on the first row that is drawn. It must skip the part "
+    "of the wall that is above the window.",
     "wrong-colors": "the three numbers are packed with wrong shifts. MLX42 takes 0xRRGGBBAA.",
     "no-match": "the screenshot is of another map or position (see --at), holds more than the "
     "window, or has a fault that is not known here, such as a wrong stride in a texture.",
 }
-_WHY_UNDECIDED = {
-    "mirrored": "what is in view would look much the same in a mirror",
-    "upside-down": "the textures in view look much the same either way up",
-    "swapped-faces": "the textures in view can't be told from the others",
-    "swapped-floor-ceiling": "they are alike, hidden or not in the map's colors",
-    "swapped-red-blue": "what is in view has as much red as blue",
-    "wrong-heading": "another heading has the same view",
-    "fisheye": "too little of the walls' shape shows",
-}
-_NO_VIEW_NOTE = (
-    "Can't tell anything: no view was found, which a textured floor or sky can cause. "
-    "Try the map that `retro3d generate room.cub --lettered` writes."
-)
-_SHORTLIST, _FINALISTS = 8, 4
-_GOOD_FRACTION, _MIN_FRACTION = 0.6, 0.45  # of the walls, explained
-_MIN_OUTLINE = 0.1  # of the columns
-_SMALL_WALL = 120  # rows
+_FEW_COLUMNS, _MANY_COLUMNS = 4, 10  # that are wrong: too few to doubt, and enough to accuse
+_MAX_STRAY = 0.03  # of the walls' pixels, in a picture that matches
+_MIN_JUDGED = 0.3  # of the columns
+_CAUTION = 3  # times the usual evidence, to name a fault in a picture that it does not explain
 _NEAR_CORNER = 1e-4
-_TUTORIAL_LENS = Lens(plane=0.66, height=1.0)
 
 
 class Diagnosis(NamedTuple):
     """A Diagnosis holds the faults that a screenshot shows, and the fit that revealed them."""
 
     faults: dict[str, str]  # each fault's name and symptom
+    doubt: str  # why a picture with no fault does not get the all-clear
     notes: list[str]  # what the view can't tell, and what is odd but allowed
-    shot: ShotColumns
+    camera: Camera  # the fitted one without its faults
+    is_fitted: bool  # otherwise the camera is only a default
     best: Explanation
-    correct_pose: Pose
-    lens: Lens
-    is_fitted: bool = True  # otherwise the lens is only a default
+    gains: Floats  # the shading of each column
+
+    @property
+    def verdict(self) -> str:
+        """One of "fault", "unsure" and "match"."""
+        return "fault" if self.faults else "unsure" if self.doubt else "match"
+
+    @property
+    def is_view_mirrored(self) -> bool:
+        return self.is_fitted and self.best.fit.camera.is_mirrored
+
+    @property
+    def reading(self) -> int:
+        """1 if the program reads NO as the wall that faces north, and otherwise 0."""
+        return self.best.reading if self.is_fitted else 0
+
+    @property
+    def textures(self) -> dict[str, str]:
+        """The texture seen when looking toward each side, as far as the view tells."""
+        faces = enumerate(self.best.faces if self.is_fitted else [])
+        return {FACES[n]: FACES[face.texture] for n, face in faces if face.shows_texture}
 
 
-def diagnose(
-    cub: CubMap, screenshot: cropping.Pixels, at: tuple[float, float, float] | None
-) -> Diagnosis:
-    """Diagnose a screenshot that was taken at `at`, or else at the map's start."""
+def diagnose(cub: CubMap, screenshot: Pixels, at: Pose | None = None) -> Diagnosis:
+    """Diagnose a screenshot that was taken near `at`, or else in the map's start cell."""
     x, y, heading = at or cub.start
-    panoramas = [WallPanorama(cub, x, y)]
+    poses = [(x, y, heading % 360)]
     if not at:
-        panoramas.append(WallPanorama(cub, x - 0.5 + _NEAR_CORNER, y - 0.5 + _NEAR_CORNER))
-    colors = np.array([cropping.mean_color(flat) for flat in (cub.ceiling, cub.floor)])
-    shot, explanations = _search(cub, screenshot, colors, panoramas, heading)
+        poses.append((x - 0.5 + _NEAR_CORNER, y - 0.5 + _NEAR_CORNER, heading % 360))
+    explanations, residual = _explain(cub, screenshot, poses)
     best = explanations[0]
-    correct_pose = best.fit.pose._replace(angle=heading, is_mirrored=False, is_fisheye=False)
-    if not _is_match(shot, best):
-        faults, notes = {"no-match": "no view from this position looks like the screenshot"}, []
-        if _has_textured_flats(cub):
-            faults, notes = {}, [_NO_VIEW_NOTE]
-        pose = Pose(panoramas[0], heading)
-        return Diagnosis(faults, notes, shot, best, pose, _TUTORIAL_LENS, is_fitted=False)
-    if is_arbitrary := _is_pose_arbitrary(shot, best):
-        faults = {name: seen for name, seen in best.faults.items() if name != "mirrored"}
-        if "wrong-heading" in faults:
-            faults["wrong-heading"] = f"it does not look toward {heading % 360:.0f}°"
-        best = explanations[0] = best._replace(faults=faults)
-    faults = best.faults | _wrong_colors(cub, shot, best.fit, colors)
-    notes = _caveats(explanations)
-    if not fitting.determines_fov(shot, best.fit):
-        notes.append("Can't tell the field of view: others would draw much the same picture.")
-    if best.fit.pose.panorama is not panoramas[0] and not is_arbitrary:
-        notes.append("The player starts at the cell's corner. Adding 0.5 puts it in the middle.")
+    wrong_share = residual.is_wrong.sum() / max(residual.is_judged.sum(), 1)
+    is_shown = wrong_share < 0.4 and residual.is_judged.mean() > _MIN_JUDGED
+    if not (is_shown or best.fit.is_outlined.mean() > 0.6):
+        faults = {"no-match": "no view from this position looks like the screenshot"}
+        doubt = _excuse(cub)
+        camera, gains = Camera(*poses[0]), np.ones(COLUMNS)
+        return Diagnosis({} if doubt else faults, doubt, [], camera, False, best, gains)
+    faults = best.faults | _wrong_colors(cub, best.fit)
+    is_wrong = residual.is_wrong & ~residual.is_tinted
+    if is_wrong.sum() >= _MANY_COLUMNS and not _excuse(cub):
+        faults |= _unexplained(best, is_wrong)
     faults = {name: faults[name] for name in CAUSES if name in faults}
-    return Diagnosis(faults, notes, shot, best, correct_pose, best.fit.lens)
+    doubt = "" if faults else _doubt(cub, best, residual)
+    notes = wording.limits(explanations) + wording.habits(best)
+    if residual.has_busy_flats:
+        notes.append("The floor or the ceiling has a pattern, which is not judged.")
+    return Diagnosis(faults, doubt, notes, _corrected(best), True, best, residual.gains)
 
 
-def _search(
-    cub: CubMap,
-    screenshot: cropping.Pixels,
-    colors: Floats,
-    panoramas: list[WallPanorama],
-    heading: float,
-) -> tuple[ShotColumns, list[Explanation]]:
-    """Return the likeliest crop, and its explanations from best to worst."""
-    textures, flat_colors = (
-        fitting.TextureColumns(cub.faces),
-        np.concatenate([colors, colors[:, ::-1]]),
-    )
-    wrong_angles = [heading + 90, heading + 180, heading + 270, -heading, math.degrees(heading)]
-    angles = {angle % 360: angle for angle in [*wrong_angles, heading]}.values()
-    poses = [pose for start in product(panoramas, angles) for pose in _poses_at(*start)]
-
-    # Try each crop until one fits well.
-    trials = []
-    for view in cropping.candidate_crops(screenshot, flat_colors):
-        shot = ShotColumns(view, textures, flat_colors, _has_textured_flats(cub))
-        search = CoarseSearch(shot)
-        trials.append((shot, search, _shortlist(shot, search, poses, heading)))
-        first = _ranked(shot, trials[-1][2][:1], colors, heading)[0]
-        if min(first.explained, outline_fraction(shot, first.fit)) > _GOOD_FRACTION:
-            break
-    shot, search, fits = min(trials, key=lambda trial: trial[2][0].cost)
-    fits = _polish(shot, fits, heading)
-    if _ranked(shot, fits, colors, heading)[0].explained < _GOOD_FRACTION:
-        # No common heading fits, so scan all the way around.
-        turned = [Pose(panoramas[0], heading + turn) for turn in range(3, 358, 2)]
-        turned.sort(key=lambda pose: search.best_lens(pose)[0])
-        near = product(turned[:3], (-0.7, 0, 0.7))
-        poses = [pose for at, turn in near for pose in _poses_at(at.panorama, at.angle + turn)]
-        found = _polish(shot, _shortlist(shot, search, poses, heading), heading)
-        # Among so many, one fits a little better by chance.
-        limit = 0.85 * min(fit.cost for fit in fits)
-        fits += [fit for fit in found if fit.cost < limit]
-    # A wrong pose must not win just because its lens was found and the right pose's was not.
-    best = min(fits, key=lambda fit: fit.cost)
-    if not _is_correct(best.pose, heading):
-        right = [Pose(p, heading, has_even_angles=best.pose.has_even_angles) for p in panoramas]
-        fits += [fitting.refit_with_pose(shot, best, pose) for pose in right]
-    return shot, _ranked(shot, fits, colors, heading)
+def _explain(
+    cub: CubMap, screenshot: Pixels, poses: list[Pose]
+) -> tuple[list[Explanation], Residual]:
+    """Search until an explanation matches. Return all, the best first, and what the best leaves."""
+    count = 0
+    for number, fits in enumerate(search(cub, screenshot, poses)):
+        if len(fits) > count:
+            count, explanations = len(fits), ranked(fits)
+            residual = subtract(cub, explanations[0])
+        # A loose fit names no fault until the second round has tried other places in the cell.
+        is_tight = explanations[0].shows_position and explanations[0].explained > 0.85
+        if _matches(residual) and (number or is_tight or not explanations[0].faults):
+            return explanations, residual
+    # Something is unexplained, so a fault may fit by chance. Nor can a wrong face be read.
+    explanations = ranked(fits, _CAUTION)
+    fit, residual = explanations[0].fit, subtract(cub, explanations[0])
+    is_wrong = residual.is_wrong & ~residual.is_tinted
+    is_readable = np.bincount(fit.faces, is_wrong, 4) <= 0.25 * np.bincount(fit.faces, None, 4)
+    if not is_readable.all():
+        explanations = ranked([fit._replace(areas=fit.areas * is_readable[fit.faces])], _CAUTION)
+        residual = subtract(cub, explanations[0])
+    return explanations, residual
 
 
-def _has_textured_flats(cub: CubMap) -> bool:
-    return not (isinstance(cub.floor, int) and isinstance(cub.ceiling, int))
-
-
-def _poses_at(panorama: WallPanorama, angle: float) -> list[Pose]:
-    return [Pose(panorama, angle, *switches) for switches in product((False, True), repeat=3)]
-
-
-def _is_match(shot: ShotColumns, best: Explanation) -> bool:
-    """Return whether the fit is believable. Small walls alias, so only their outline must fit."""
-    if best.explained >= _MIN_FRACTION:
-        return True
-    is_small = np.median(best.fit.lens.height / best.fit.hits.depth) * shot.rows < _SMALL_WALL
-    has_doors = not best.fit.hits.is_plain.all()
-    is_excused = is_small or has_doors or best.explained > _MIN_FRACTION / 2
-    return bool(is_excused) and outline_fraction(shot, best.fit) > _GOOD_FRACTION
-
-
-def _is_pose_arbitrary(shot: ShotColumns, best: Explanation) -> bool:
-    """Return whether a plain wall fills the view, so that a wrong pose won by chance."""
-    return (
-        ("wrong-heading" in best.faults or best.fit.pose.is_mirrored)
-        and not any(face.shows_mirroring for face in best.faces)
-        and outline_fraction(shot, best.fit) < _MIN_OUTLINE
+def _matches(residual: Residual) -> bool:
+    return bool(
+        residual.is_wrong.sum() <= _FEW_COLUMNS
+        and residual.stray <= _MAX_STRAY
+        and residual.is_judged.mean() > _MIN_JUDGED
     )
 
 
-def _is_correct(pose: Pose, heading: float) -> bool:
-    return pose.angle == heading and not (pose.is_mirrored or pose.is_fisheye)
+def _excuse(cub: CubMap) -> str:
+    """Return what could make a correct program's picture differ from ours, if anything could."""
+    if any(Shape.FLAT < cub.tiles[tile].kind.shape < Shape.BLOCK for tile in np.unique(cub.grid)):
+        return "The picture differs, but the map has doors or sprites, which programs draw freely."
+    if not (isinstance(cub.floor, int) and isinstance(cub.ceiling, int)):
+        return "The picture differs, but a textured floor or sky makes the walls hard to find."
+    return ""
 
 
-def _shortlist(
-    shot: ShotColumns, search: CoarseSearch, poses: list[Pose], heading: float
-) -> list[Fit]:
-    """Return fits of the most promising poses, the best first. Correct poses are always kept."""
-
-    def penalized(fit: Fit) -> float:
-        """Penalize faults, or the many poses that draw one image would crowd out the simplest."""
-        faults = len(camera_faults(fit, heading))
-        return fit.cost + 0.5 * PENALTY * faults * float(fit.areas.sum())
-
-    rough = sorted(((*search.best_lens(pose), pose) for pose in poses), key=lambda found: found[0])
-    fits = [
-        measure(shot, pose, lens)
-        for rank, (_, lens, pose) in enumerate(rough)
-        if rank < 3 * _SHORTLIST or _is_correct(pose, heading)
-    ]
-    # A rough lens can miss a sharp texture by enough to hide a good fit.
-    fits[:_FINALISTS] = [refine(shot, fit, (0.008,)) for fit in fits[:_FINALISTS]]
-    fits.sort(key=penalized)
-    count = _count_within(fits[:_SHORTLIST], 0.8)
-    fits[:count] = [refine(shot, fit, (0.012,)) for fit in fits[:count]]
-    return sorted(fits, key=penalized)
+def _doubt(cub: CubMap, best: Explanation, residual: Residual) -> str:
+    """Return why a picture with no fault can't have the all-clear, or nothing if it can."""
+    if residual.is_judged.mean() <= _MIN_JUDGED:
+        return "Most of the walls are covered, or too near, far or dark to judge."
+    if residual.is_tinted.sum() > max(residual.is_wrong.sum() / 2, _FEW_COLUMNS):
+        return "The walls have the right patterns in other colors, which may be fog or lighting."
+    if not _matches(residual):
+        return _excuse(cub) or "Parts of the walls differ, but too little to call it a fault."
+    if not any(face.is_judged for face in best.faces):
+        return "No wall shows its texture clearly."
+    return ""
 
 
-def _polish(shot: ShotColumns, fits: list[Fit], heading: float) -> list[Fit]:
-    count = _count_within(fits[:_FINALISTS], 0.6)
-    chosen = fits[:count]
-    if not any(_is_correct(fit.pose, heading) for fit in chosen):
-        chosen += [fit for fit in fits if _is_correct(fit.pose, heading)][:1]
-    return [refine(shot, fitting.rescan(shot, f), (0.005, 0.0015)) for f in chosen]
+def _unexplained(best: Explanation, is_wrong: Flags) -> dict[str, str]:
+    """Report the columns that are wrong in a way that the explanation does not cover."""
+    counts = np.bincount(best.fit.faces, is_wrong, 4)
+    sides = ", ".join(SIDE_NAMES[n] for n in np.flatnonzero(counts > 0.1 * counts.sum()))
+    if shows_other_column(best, is_wrong):
+        return {"wrong-texture-column": f"the walls to the {sides} show the wrong texture columns"}
+    first, last = np.flatnonzero(is_wrong)[[0, -1]] / (COLUMNS - 1)
+    where = f"between {first:.0%} and {last:.0%} of the way across"
+    return {"no-match": f"the walls to the {sides} differ from the right picture, {where}"}
 
 
-def _count_within(fits: list[Fit], margin: float) -> int:
-    """Count the fits, sorted from the best, that refining could still make the best."""
-    limit = fits[0].cost + margin * max(float(fits[0].areas.sum()), 0.1)
-    return sum(fit.cost <= limit for fit in fits)
+def _corrected(best: Explanation) -> Camera:
+    """Return the fitted camera without its faults."""
+    camera = best.fit.camera._replace(is_mirrored=False, height_fault="")
+    if "wrong-heading" in best.faults:
+        return camera._replace(angle=best.fit.evidence.poses[0][2])
+    return camera
 
 
-def _ranked(
-    shot: ShotColumns, fits: list[Fit], colors: Floats, heading: float
-) -> list[Explanation]:
-    area = max(float(min(fits, key=lambda fit: fit.cost).areas.sum()), 0.02)
-    found = [each for fit in fits for each in explain(shot, fit, colors, heading, area)]
-    return sorted(found, key=lambda each: each.cost + each.penalty)
-
-
-def _caveats(explanations: list[Explanation]) -> list[str]:
-    """Return notes on what the view can't decide."""
-    best = explanations[0]
-    rivals = [each for each in explanations if each.cost < best.cost + PENALTY]
-    undecided = {
-        name for each in rivals if best.faults.keys() <= each.faults.keys() for name in each.faults
-    }
-    if not any(face.shows_mirroring for face in best.faces):
-        undecided.add("mirrored")
-    if not any(face.shows_texture for face in best.faces):
-        undecided.add("swapped-faces")
-    is_blind = not any(face.is_judged for face in best.faces)
-    undecided |= {"upside-down"} if is_blind else set()
-    names = [name for name in _WHY_UNDECIDED if name in undecided and name not in best.faults]
-    if is_blind:
-        notes = [f"Can't tell {', '.join(names)}: no wall shows its texture clearly."]
-    else:
-        notes = [f"Can't tell {name}: {_WHY_UNDECIDED[name]}." for name in names]
-    for each in rivals:
-        if len(each.faults) == len(best.faults) and each.faults.keys() != best.faults.keys():
-            notes.append(f"The same picture would come from {' with '.join(each.faults)}.")
-            break
-    if unseen := [FACES[n] for n, face in enumerate(best.faces) if not face.is_judged]:
-        notes.append(f"Not judged, being out of view or unclear: {', '.join(unseen)}.")
-    return notes
-
-
-def _wrong_colors(cub: CubMap, shot: ShotColumns, fit: Fit, colors: Floats) -> dict[str, str]:
+def _wrong_colors(cub: CubMap, fit: Fit) -> dict[str, str]:
     """Report a flat whose uniform color no swap, shading or color profile can explain."""
+    shot, colors = fit.evidence.shot, fit.evidence.shot.map_colors
     shades = np.linspace(0.35, 1, 14)[:, None, None] * np.concatenate([colors, colors[:, ::-1]])
-    flats = zip(("ceiling", "floor"), (cub.ceiling, cub.floor), flat_pixels(shot, fit), strict=True)
+    flats = zip(("ceiling", "floor"), (cub.ceiling, cub.floor), flat_pixels(fit), strict=True)
     for name, flat, pixels in flats:
-        if isinstance(flat, int) and len(pixels) > 0.05 * shot.pixels[::2, ::2, 0].size:
+        if isinstance(flat, int) and len(pixels) > 0.05 * shot.pixels[::4, ::4, 0].size:
             seen = np.median(pixels, axis=0)
             is_even = (abs(pixels - seen).max(1) < 8).mean() > 0.7
             if is_even and abs(shades - seen).mean(-1).min() > 16 + 0.12 * np.ptp(seen):

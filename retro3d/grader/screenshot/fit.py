@@ -1,305 +1,259 @@
-"""Fitting a lens to a screenshot: a coarse grid search, then coordinate descent.
+"""Measuring how well a camera fits a screenshot, and improving it by Gauss-Newton steps."""
 
-The screenshot and the textures are compared as vertical columns of wall. Cutting a screen column
-into BINS pieces over a wall's supposed height undoes the perspective. One matrix product then
-compares it with every texture in every flip.
-"""
-
+import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike, NDArray
-from PIL import Image
+from numpy.typing import ArrayLike
 
-from retro3d.formats.image import Picture
-from retro3d.grader.screenshot.camera import Floats, Hits, Lens, Pose, cast, column_centers
-from retro3d.grader.screenshot.cropping import Pixels, rgb_channels
+from retro3d.grader.screenshot.camera import (
+    Camera,
+    Flags,
+    Floats,
+    Hits,
+    Indices,
+    Pose,
+    Walls,
+    column_centers,
+    drawn_ends,
+    project,
+    turn_between,
+)
+from retro3d.grader.screenshot.columns import (
+    BINS,
+    BLURS,
+    COLUMNS,
+    NOISE,
+    U_STEPS,
+    ShotColumns,
+    TextureColumns,
+    flips,
+    robust_loss,
+)
 
-BINS, COLUMNS, U_STEPS = 32, 320, 256  # down a wall, across the screen, across a texture
-BLURS = 9  # level n averages 2**n steps of u
-TALLEST = 8.0  # of a wall, in screen heights; a taller one shows no more of its texture
-DARKEST, BRIGHTEST = 0.25, 1.1  # the shading that a program may give a wall
-_UNSHADED_FRACTION = 0.2  # of the screen, that must have exactly one of the map's colors
-_NOISE, _OUTLIER = 4.0, 36.0  # levels
-# For a floor or ceiling that is not in a color of the map's, that is shaded, or has a texture.
-_ODD_FLAT_COST, _SHADED_FLAT_COST, _TEXTURED_FLAT_COST = 1.0, 1.8, 2.4
+DARKEST, BRIGHTEST = 0.25, 1.1  # the shading that a program may give a near wall
+FULL_LIGHT_DEPTH = 3.0  # cells; shading by distance may darken a farther wall more
+MAX_SHIFT = 0.6  # cells from the expected position
+MAX_DROP = 0.04
 _ALL_COLUMNS = np.arange(COLUMNS)
 _SCREEN_X = column_centers(COLUMNS)
 _PRIOR_WEIGHT = 0.08
 _OTHER_WALL_COST = 2.5  # of a door, which no texture is tried on
-_MAX_TURN = 0.025  # radians: rounding in --at, or in where a program aims its first ray
-#: Steps in the logarithms of the plane and the height, and in the drop and the turn.
-_MOVES = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [1, -1, 0, 0], [0, 0, 0.2, 0], [0, 0, 0, 0.3]])
-# The coarse search's grid:
-_STEP = 0.03  # between logarithms of heights
-_DRAWN_HEIGHTS = np.exp(np.arange(np.log(0.02), np.log(TALLEST), _STEP))
-_LENS_HEIGHTS = np.exp(np.arange(np.log(0.2), np.log(5), _STEP))
-_PLANES = np.exp(np.arange(np.log(0.2), np.log(2.5), 0.025))[:, None]  # 23° to 136°
-_SAMPLED = np.arange(3, COLUMNS, 7)
-_COARSE_U_STEPS, _BLUR = 64, 2
+#: Moves of like size in x, y, the angle, the logarithms of the plane and height, and the drop.
+_UNITS = np.array([2, 2, 40, 1, 1, 0.2])
+POSE, LENS, POSE_AND_LENS = slice(3), slice(3, 6), slice(6)
+_OUTLINE_WEIGHT, _DAMPING = 0.15, 30.0
 
 
-def robust_loss(squared_error: ArrayLike) -> Floats:
-    """Return a truncated Cauchy loss, so that a minimap or a gun costs the same in any fit."""
-    return np.log1p(np.clip(squared_error, 0, _OUTLIER**2) / _NOISE**2)
+class Evidence(NamedTuple):
+    """Evidence holds a screenshot, and all that is known before a camera is fitted to it."""
 
-
-def flat_loss(pixels: Floats, color: Floats) -> Floats:
-    """Return each pixel's loss as a flat of this color. Distance shading costs extra."""
-    color = color.astype(np.float32)
-    power, dot, norm = np.einsum("...c,...c", pixels, pixels), pixels @ color, float(color @ color)
-    gain = np.clip(dot / max(norm, 1), 0.35, 1)
-    shaded = robust_loss((power - 2 * gain * dot + gain**2 * norm) / 3) + _SHADED_FLAT_COST
-    return np.minimum(robust_loss((power - 2 * dot + norm) / 3), shaded)
-
-
-class TextureColumns:
-    """`columns[blur, u]` holds each face's column at u, plain and mirrored: (8, BINS * 3)."""
-
-    def __init__(self, faces: tuple[Picture, ...]) -> None:
-        images = (Image.fromarray(rgb_channels(face)) for face in faces)
-        sharp = np.array([i.resize((U_STEPS, BINS), Image.Resampling.BOX) for i in images], "f4")
-        both = np.stack([sharp, sharp[:, :, ::-1]], 1).transpose(3, 0, 1, 2, 4)
-        totals = np.concatenate([both] * 3).cumsum(0)
-        starts = [U_STEPS - 1 - 2**blur // 2 for blur in range(BLURS)]
-        # Box-filter along u with prefix sums. Three copies let the filter wrap around.
-        sums = [totals[s + 2**n :][:U_STEPS] - totals[s:][:U_STEPS] for n, s in enumerate(starts)]
-        columns = np.array([total / 2**n for n, total in enumerate(sums)])
-        self.columns = columns.reshape(BLURS, U_STEPS, 8, BINS * 3)
-        self.powers = np.einsum("...c,...c", columns, columns).reshape(BLURS, U_STEPS, 8, BINS)
-
-
-class ShotColumns:
-    """ShotColumns holds the screenshot's columns, with prefix sums to cut them anywhere."""
-
-    def __init__(
-        self, view: Pixels, textures: TextureColumns, flat_colors: Floats, has_textured_flats: bool
-    ) -> None:
-        self.textures = textures  # what the columns are compared with
-        self.view, self.rows = view, min(len(view), 480)
-        self.aspect = view.shape[1] / len(view)
-        small = Image.fromarray(view).resize((COLUMNS, self.rows), Image.Resampling.BOX)
-        self.pixels = np.asarray(small, np.float32).transpose(1, 0, 2).copy()
-        colors = np.unique(flat_colors, axis=0).astype(np.float32)
-        costs = [flat_loss(self.pixels, color) for color in colors]
-        exact_fractions = np.mean([cost < _ODD_FLAT_COST for cost in costs], axis=(1, 2))
-        if exact_fractions.max() > _UNSHADED_FRACTION:
-            # This program does not shade its flats, so a darker gray is a wall and not the floor.
-            costs = [robust_loss(np.square(self.pixels - color).mean(-1)) for color in colors]
-        costs += [
-            flat_loss(self.pixels, color) + _ODD_FLAT_COST
-            for color in self._even_colors()
-            if abs(flat_colors - color).max(1).min() > _NOISE
-        ]
-        max_cost = _TEXTURED_FLAT_COST if has_textured_flats else None
-        self._color_sums = _running_sums(self.pixels)
-        self._cost_sums = _running_sums(np.stack(costs, -1).clip(0, max_cost))
-
-    def _even_colors(self) -> list[Floats]:
-        """Return the uniform colors at the top and bottom, which may not be the map's."""
-        bands = [band.reshape(-1, 3) for band in np.array_split(self.pixels[::4], 12, 1)[::11]]
-        middles = [np.median(band, axis=0) for band in bands]
-        if abs(middles[0] - middles[1]).max() < 2 * _NOISE:
-            return []  # more likely one wall
-        pairs = zip(bands, middles, strict=True)
-        return [mid for band, mid in pairs if (abs(band - mid).max(1) < _NOISE).mean() > 0.6]
-
-    def edges(self, heights: Floats, drop: float) -> Floats:
-        """Return the rows that cut walls of these heights into BINS pieces, top first."""
-        fractions = np.linspace(-0.5, 0.5, BINS + 1, dtype=np.float32)
-        heights = np.clip(heights, 0.002, TALLEST).astype(np.float32)
-        return (0.5 + float(drop) + heights[..., None] * fractions) * self.rows
-
-    def cut(self, columns: NDArray[np.intp], edges: Floats) -> tuple[Floats, Floats]:
-        """Return each piece's mean color, and whether it is on screen. If not, it is black."""
-        sizes = np.diff(edges)
-        is_seen = (edges[..., :-1] > -0.1 * sizes) & (edges[..., 1:] < self.rows + 0.1 * sizes)
-        edges = edges.clip(0, self.rows)
-        sums = np.diff(self._interpolate(self._color_sums, columns, edges), axis=-2)
-        weights = is_seen / np.maximum(np.diff(edges), 1e-3)
-        return sums * weights[..., None], is_seen.astype(np.float32)
-
-    def outside(self, columns: NDArray[np.intp], edges: Floats) -> tuple[Floats, Floats]:
-        """Return the cost of each column's floor and ceiling, and its wall's height in rows."""
-        ends = edges[..., ::BINS].clip(0, self.rows)
-        sums = self._interpolate(self._cost_sums, columns, ends)
-        above, below = sums[..., 0, :], self._cost_sums[columns, -1] - sums[..., 1, :]
-        return above.min(-1) + below.min(-1), np.diff(ends)[..., 0]  # each in its best color
-
-    def is_flat(self, rows: Floats) -> NDArray[np.bool_]:
-        """Return whether these rows of each column are on screen and look like a flat."""
-        row, columns = rows.astype(int).clip(0, self.rows - 1), np.arange(COLUMNS)[:, None]
-        costs = self._cost_sums[columns, row + 1] - self._cost_sums[columns, row]
-        return (costs.min(-1) < _TEXTURED_FLAT_COST - 0.1) & (rows >= 0) & (rows < self.rows)
-
-    def _interpolate(self, sums: Floats, columns: NDArray[np.intp], rows: Floats) -> Floats:
-        row = np.minimum(np.floor(rows), self.rows - 1)
-        index = columns[..., None] * (self.rows + 1) + row.astype(np.intp)
-        table = sums.reshape(-1, sums.shape[-1])
-        low = table.take(index, axis=0)
-        return low + (table.take(index + 1, axis=0) - low) * (rows - row)[..., None]
-
-
-def flips(colors: Floats, is_seen: Floats) -> tuple[Floats, Floats]:
-    """Stack four variants on a new axis: unchanged, red and blue swapped, upside down, and both."""
-    every = [colors[..., ::down, ::order] for down in (1, -1) for order in (1, -1)]
-    seen = [is_seen, is_seen, is_seen[..., ::-1], is_seen[..., ::-1]]
-    return np.stack(every, -3).reshape(*is_seen.shape[:-1], 4, BINS * 3), np.stack(seen, -2)
-
-
-def _running_sums(values: Floats) -> Floats:
-    return np.pad(values, ((0, 0), (1, 0), (0, 0))).cumsum(1, np.float32)
+    shot: ShotColumns
+    textures: TextureColumns
+    walls: Walls
+    poses: list[Pose]  # where a correct program would stand, the likeliest first; or anywhere
 
 
 class Fit(NamedTuple):
-    """A Fit holds how well one pose and lens match the screenshot, column by column."""
+    """A Fit holds how well one camera matches the screenshot, column by column."""
 
-    pose: Pose
-    lens: Lens
+    evidence: Evidence
+    camera: Camera
     hits: Hits
+    edges: Floats  # the rows that cut each column's wall into pieces
     #: Squared errors, indexed by column, texture, mirrored, upside down, and red-blue swap.
     errors: Floats
     gains: Floats  # the shading that goes with each
     variances: Floats  # the squared error of each column's own mean color
     areas: Floats  # the fraction of the screen that each column's plain wall covers
-    other_cost: float  # of the rest of the screen, plus the prior on the lens
-
-    @property
-    def face_costs(self) -> Floats:
-        """The loss of `errors`, summed over the columns of each face."""
-        weights = (self.hits.face == np.arange(4)[:, None]) * self.areas.astype(np.float32)
-        return (weights @ robust_loss(self.errors).reshape(COLUMNS, -1)).reshape(4, 4, 2, 2, 2)
+    face_costs: Floats  # the loss of `errors`, summed over the columns of each face
+    other_cost: float  # of the rest of the screen, plus the prior on the camera
 
     @property
     def cost(self) -> float:
         """The mean loss per pixel, if each face may have any texture in any flip."""
         return float(self.other_cost + self.face_costs.min((1, 2)).sum(0).min())
 
+    @property
+    def faces(self) -> Indices:
+        return self.hits.targets.face
 
-def measure(shot: ShotColumns, pose: Pose, lens: Lens) -> Fit:
+    @property
+    def is_outlined(self) -> Flags:
+        """Whether a flat meets each column's wall where the camera says."""
+        shot, ends = self.evidence.shot, self.edges[:, ::BINS]
+        is_inside = (ends > 2) & (ends < shot.rows - 2)
+        return (is_inside & (abs(ends - shot.outline) <= max(shot.rows / 120, 2))).any(1)
+
+
+def measure(evidence: Evidence, camera: Camera) -> Fit:
     """Compare each column of the screenshot with every texture that could be there."""
-    hits = cast(pose, lens.plane, _SCREEN_X, lens.turn)
-    edges = shot.edges(lens.height / hits.depth, lens.drop)
+    shot, textures = evidence.shot, evidence.textures
+    hits = evidence.walls.cast(camera, _SCREEN_X)
+    edges = shot.edges(*drawn_ends(camera, hits))
     colors, is_seen = shot.cut(_ALL_COLUMNS, edges)
     flipped, seen = flips(colors, is_seen)
-    # Pick each column's texture coordinate and blur, as a mipmap lookup would.
-    footprint = np.maximum(abs(np.gradient(hits.along)) * U_STEPS, 1)
-    blur = np.minimum(np.log2(footprint).round(), BLURS - 1).astype(int)
-    u = np.floor(hits.along * U_STEPS).astype(int) % U_STEPS
+    blur, u = _blurs(hits), np.floor(hits.along * U_STEPS).astype(int) % U_STEPS
     # Expand |shot - gain * texture|², so that matrix products give every error at once.
-    dots = shot.textures.columns[blur, u] @ flipped.swapaxes(1, 2)
-    powers = shot.textures.powers[blur, u] @ seen.swapaxes(1, 2)
+    dots = textures.columns[blur, u] @ flipped.swapaxes(1, 2)
+    powers = textures.powers[blur, u] @ seen.swapaxes(1, 2)
     gains = _shading(hits, dots, powers)
     counts = 3 * np.maximum(is_seen.sum(1), 1)
     energy = np.einsum("nbc,nbc->n", colors, colors)
     errors = (energy[:, None, None] - gains * (2 * dots - gains * powers)) / counts[:, None, None]
     variances = (energy - 3 * np.square(np.einsum("nbc->nc", colors)).sum(1) / counts) / counts
+    # Add what the floor, the ceiling, the doors and an unusual camera cost.
     flat_costs, areas = (total / shot.rows / COLUMNS for total in shot.outside(_ALL_COLUMNS, edges))
-    odd = implausibility(lens.plane, lens.height, shot.aspect)
-    other_cost = flat_costs.sum() + _OTHER_WALL_COST * areas[~hits.is_plain].sum()
+    odd = implausibility(camera.plane, camera.height, shot.aspect) + _oddness(evidence, camera)
+    other_cost = flat_costs.sum() + _OTHER_WALL_COST * areas[~hits.targets.is_plain].sum()
     other_cost += _PRIOR_WEIGHT * max(areas.sum(), 0.3) * odd
-    errors, gains = (table.reshape(COLUMNS, 4, 2, 2, 2) for table in (errors, gains))
-    return Fit(pose, lens, hits, errors, gains, variances, areas * hits.is_plain, float(other_cost))
+    areas = areas * hits.targets.is_plain
+    weights = (hits.targets.face == np.arange(4)[:, None]) * areas.astype(np.float32)
+    face_costs = weights @ robust_loss(errors).reshape(COLUMNS, -1)
+    errors, gains, face_costs = (a.reshape(-1, 4, 2, 2, 2) for a in (errors, gains, face_costs))
+    return Fit(
+        evidence, camera, hits, edges, errors, gains, variances, areas, face_costs, other_cost
+    )
+
+
+def darkest(depths: Floats) -> Floats:
+    """Return the least gain that shading can explain at each depth."""
+    return DARKEST * np.minimum(FULL_LIGHT_DEPTH / depths, 1) ** 2
+
+
+def _blurs(hits: Hits) -> Indices:
+    """Return each column's level of blur, as a mipmap lookup would."""
+    footprint = np.maximum(abs(np.gradient(hits.along)) * U_STEPS, 1)
+    return np.minimum(np.log2(footprint).round(), BLURS - 1).astype(int)
 
 
 def _shading(hits: Hits, dots: Floats, powers: Floats) -> Floats:
-    """Return the least-squares gain of each cell's face, since programs shade their walls."""
-    names = np.stack([hits.face, hits.line, np.floor(hits.along)])
+    """Return the least-squares gain of each stretch of wall, since programs shade their walls."""
+    distance_bands = np.floor(np.log(hits.depth) * 8)
+    names = np.stack([hits.targets.face, hits.targets.line, np.floor(hits.along), distance_bands])
     is_first = np.append(True, np.diff(names).any(0))
     firsts = np.flatnonzero(is_first)
     gains = np.add.reduceat(dots, firsts) / (np.add.reduceat(powers, firsts) + 1)
-    return gains.clip(DARKEST, BRIGHTEST)[is_first.cumsum() - 1]
+    least = darkest(hits.depth[firsts]).astype(np.float32)[:, None, None]
+    return gains.clip(least, BRIGHTEST)[is_first.cumsum() - 1]
 
 
-def refine(shot: ShotColumns, fit: Fit, steps: tuple[float, ...]) -> Fit:
-    """Improve the lens by coordinate descent, with each size of step in turn."""
-    cost = fit.cost
-    for step in steps:
-        for move in _MOVES * step:
-            for sign in 1, -1:
-                start = fit
-                for _ in range(6):
-                    tried = measure(shot, fit.pose, _moved(fit.lens, sign * move))
-                    if (tried_cost := tried.cost) > cost - 1e-5:
-                        break
-                    fit, cost = tried, tried_cost
-                if fit is not start:
-                    break
-    return fit
-
-
-def rescan(shot: ShotColumns, fit: Fit) -> Fit:
-    """Try nearby fields of view, since repeating walls give the cost many local minima."""
-    moves = np.linspace(-0.06, 0.06, 17)[:, None] * _MOVES[0]
-    tried = (measure(shot, fit.pose, _moved(fit.lens, move)) for move in moves)
-    return min(tried, key=lambda other: other.cost)
-
-
-def refit_with_pose(shot: ShotColumns, fit: Fit, pose: Pose) -> Fit:
-    """Fit another pose, starting from a lens that makes its walls as large as this fit's."""
-    ratios = cast(pose, fit.lens.plane, _SCREEN_X).depth / fit.hits.depth
-    zoom = float(np.median(ratios).clip(0.1, 10))
-    lens = fit.lens._replace(plane=fit.lens.plane / zoom, height=fit.lens.height * zoom)
-    return refine(shot, measure(shot, pose, lens), (0.003,))
-
-
-def determines_fov(shot: ShotColumns, fit: Fit) -> bool:
-    """Return whether a clearly wider and a clearly narrower view both fit worse."""
-    lenses = (_moved(fit.lens, step * _MOVES[0]) for step in (-0.1, 0.1))
-    others = (measure(shot, fit.pose, lens) for lens in lenses)
-    return min(other.cost for other in others) > fit.cost + 0.1 * float(fit.areas.sum())
-
-
-def _moved(lens: Lens, move: Floats) -> Lens:
-    plane, height = np.exp(move[:2]) * lens[:2]
-    turn = np.clip(lens.turn + move[3], -_MAX_TURN, _MAX_TURN)
-    return Lens(float(plane), float(height), float(lens.drop + move[2]), float(turn))
-
-
-def implausibility(plane: Floats | float, height: Floats | float, aspect: float) -> Floats:
+def implausibility(plane: ArrayLike, height: ArrayLike, aspect: float) -> Floats:
     """Return how far a lens is from those that programs use. This prior only breaks ties."""
-    off_fov = np.maximum(abs(np.log(plane / 0.66)) - 0.14, 0) * np.where(plane < 0.66, 2, 0.5)
-    off_height = np.minimum(abs(np.log(height)), abs(np.log(height * 2 * plane / aspect)))
-    off = off_fov + off_height
-    return off + off**2 + 0.02 * abs(np.log(plane / 0.6))
+    width, tall = np.log(np.divide(plane, 0.66)), np.log(height)
+    off_fov = np.maximum(abs(width) - 0.14, 0) * np.where(width < 0, 2, 0.5)
+    # Programs make a wall as high as the window at one cell, or as high as it is wide.
+    off = off_fov + np.minimum(abs(tall), abs(tall + width + np.log(1.32 / aspect)))
+    return off + off**2 + 0.02 * abs(width + 0.1)
 
 
-class CoarseSearch:
-    """A CoarseSearch tabulates some columns' costs for every texture u and wall height."""
-
-    def __init__(self, shot: ShotColumns) -> None:
-        columns = _SAMPLED[:, None]
-        edges = shot.edges(np.tile(_DRAWN_HEIGHTS, (len(_SAMPLED), 1)), 0)
-        flat_costs, areas = shot.outside(columns, edges)
-        cuts = zip(*shot.cut(columns, edges), strict=True)
-        errors = np.array([_least_errors(*cut, shot.textures) for cut in cuts])
-        costs = (flat_costs[:, None] + areas[:, None] * robust_loss(errors)) / shot.rows
-        count = len(_LENS_HEIGHTS)
-        padded = np.pad(costs.astype(np.float32), ((0, 0), (0, 0), (count, count)), "edge")
-        # Heights are logarithmic, so those that one depth gives under every lens lie in a row.
-        self._costs = sliding_window_view(padded, count, axis=-1)
-        self._bias = 0.05 * implausibility(_PLANES, _LENS_HEIGHTS, shot.aspect)
-
-    def best_lens(self, pose: Pose) -> tuple[float, Lens]:
-        """Return the lowest cost of any field of view and wall height, and that lens."""
-        hits = cast(pose, _PLANES, column_centers(COLUMNS)[_SAMPLED])
-        first = np.log(_LENS_HEIGHTS[0] / hits.depth / _DRAWN_HEIGHTS[0]) / _STEP
-        first = (first.round().astype(int) + len(_LENS_HEIGHTS)).clip(0, self._costs.shape[2] - 1)
-        u = np.floor(hits.along * _COARSE_U_STEPS).astype(int) % _COARSE_U_STEPS
-        costs = self._costs[np.arange(len(_SAMPLED)), u, first].mean(1) + self._bias
-        plane, height = np.unravel_index(costs.argmin(), costs.shape)
-        return float(costs.min()), Lens(float(_PLANES[plane, 0]), float(_LENS_HEIGHTS[height]))
+def _oddness(evidence: Evidence, camera: Camera) -> float:
+    """Return how far a camera is from standing and looking squarely, as programs start."""
+    if not evidence.poses:
+        return 0
+    shift = min(math.dist(camera[:2], pose[:2]) for pose in evidence.poses)
+    turn = abs(turn_between(4 * evidence.poses[0][2], 4 * camera.angle)) / 4
+    return min(12 * shift, 2) + min(0.2 * float(turn), 1)
 
 
-def _least_errors(colors: Floats, is_seen: Floats, textures: TextureColumns) -> Floats:
-    """Return one column's squared error with its best texture and flip, by u and height."""
-    stride = U_STEPS // _COARSE_U_STEPS
-    unmirrored = _BLUR, slice(stride // 2, None, stride), slice(None, None, 2)
-    flipped, seen = (a.swapaxes(0, 1).reshape(-1, a.shape[-1]) for a in flips(colors, is_seen))
-    dots = textures.columns[unmirrored].reshape(4 * _COARSE_U_STEPS, -1) @ flipped.T
-    powers = textures.powers[unmirrored].reshape(4 * _COARSE_U_STEPS, -1) @ seen.T + 1
-    gains = (dots / powers).clip(DARKEST, BRIGHTEST)
-    explained = (gains * (2 * dots - gains * powers)).reshape(_COARSE_U_STEPS, 16, -1).max(1)
-    explained = np.maximum(explained, explained[::-1])  # mirrored
-    return (np.square(colors).sum((1, 2)) - explained) / (3 * is_seen.sum(1))
+def refine(fit: Fit, free: slice, schedule: tuple[int, ...]) -> Fit:
+    """Return a better fit near this one, changing only the `free` parameters.
+
+    Each step blurs the textures by the next level in `schedule`, so early steps see farther.
+    """
+    best = fit
+    for blur in schedule:
+        camera = _moved(fit.evidence, fit.camera, _step(fit, blur, free))
+        fit = measure(fit.evidence, camera)
+        best = min(best, fit, key=lambda each: each.cost)
+    return best
+
+
+def _step(fit: Fit, blur: int, free: slice) -> Floats:
+    """Return the move that best aligns the textures and the walls' outline, by least squares."""
+    shot, camera = fit.evidence.shot, fit.camera
+    # Take each face in the texture and flip that suit it best.
+    costs = fit.face_costs.reshape(4, 8, 4)
+    flip = int(costs.min(1).sum(0).argmin())
+    picks = costs[..., flip].argmin(1)[fit.faces]
+    gains = fit.gains.reshape(COLUMNS, 8, 4)[_ALL_COLUMNS, picks, flip, None]
+    blurs, table = np.maximum(_blurs(fit.hits), blur), fit.evidence.textures.columns
+
+    def residuals(along: Floats, edges: Floats) -> tuple[Floats, Floats]:
+        colors, is_seen = shot.cut(_ALL_COLUMNS, edges)
+        order = np.s_[:, :: -1 if flip & 2 else 1, :: -1 if flip & 1 else 1]
+        texels = table[blurs, np.floor(along * U_STEPS).astype(int) % U_STEPS, picks]
+        return colors - (gains * texels).reshape(COLUMNS, BINS, 3)[order], is_seen
+
+    # A column depends on three numbers: its u, its top and its bottom. Find its slope in each.
+    base, is_seen = residuals(fit.hits.along, fit.edges)
+    du = (2.0**blurs // 2).clip(1, 16) / U_STEPS
+    rise = np.maximum((fit.edges[:, -1] - fit.edges[:, 0]) / 128, 0.5)
+    ramp = np.linspace(0, 1, BINS + 1, dtype=np.float32)
+    (right, _), (left, _) = (residuals(fit.hits.along + d, fit.edges) for d in (du, -du))
+    (lower, is_lower_seen), (higher, is_higher_seen) = (
+        shot.cut(_ALL_COLUMNS, fit.edges + d[:, None]) for d in (rise, -rise)
+    )
+    down = (lower - higher) / (2 * rise[:, None, None])
+    share = (ramp[1:, None] + ramp[:-1, None]) / 2
+    slopes = np.stack([(right - left) / (2 * du[:, None, None]), down * (1 - share), down * share])
+    is_seen = (is_seen * is_lower_seen * is_higher_seen)[..., None]
+    slopes = (slopes * is_seen).reshape(3, COLUMNS, -1).swapaxes(0, 1)
+    base = (base * is_seen).reshape(COLUMNS, -1, 1)
+
+    # Weigh each column as the robust loss does, so that a minimap does not pull.
+    weights = fit.areas / (np.square(base).sum((1, 2)) + 3 * NOISE**2 * (is_seen.sum((1, 2)) + 1))
+    curvature = weights[:, None, None] * slopes @ slopes.swapaxes(1, 2)
+    gradient = weights[:, None, None] * slopes @ base
+    # The outline holds the fit together even where the textures are wrong.
+    gaps = fit.edges[:, ::BINS] - shot.outline
+    is_inside = (shot.outline > 0) & (shot.outline < shot.rows)
+    pulls = _OUTLINE_WEIGHT * fit.areas.mean() * is_inside / (gaps**2 + 2.0 ** (blur - 1))
+    curvature[:, [1, 2], [1, 2]] += pulls
+    gradient[:, 1:, 0] += pulls * gaps
+
+    # Carry the slopes over to the camera's parameters by the chain rule, and solve.
+    def column_numbers(move: Floats) -> Floats:
+        moved = _added(camera, move)
+        hits = project(moved, moved.ray_angles(_SCREEN_X), fit.hits.targets)
+        return np.stack([hits.along, *np.multiply(drawn_ends(moved, hits), shot.rows)], -1)
+
+    moves = np.eye(6)[free]
+    nudged = np.stack([column_numbers(1e-6 * move) for move in moves], -1)
+    chain = (nudged - column_numbers(np.zeros(6))[..., None]) / 1e-6
+    system = np.einsum("nap,naq->pq", chain, curvature @ chain)
+    system += np.eye(len(moves)) * _DAMPING * (fit.areas.sum() + 1e-3) / 10
+    step = -np.linalg.solve(system, np.einsum("nap,na->p", chain, gradient[..., 0]))
+    return 1.3 * step.clip(-0.05, 0.05) @ moves
+
+
+def _added(camera: Camera, move: Floats) -> Camera:
+    dx, dy, turn, wider, taller, drop = (move * _UNITS).tolist()
+    return camera._replace(
+        x=camera.x + dx,
+        y=camera.y + dy,
+        angle=camera.angle + turn,
+        plane=camera.plane * math.exp(wider),
+        height=camera.height * math.exp(taller),
+        drop=camera.drop + drop,
+    )
+
+
+def _moved(evidence: Evidence, camera: Camera, move: Floats) -> Camera:
+    """Return the camera after a move, kept near its expected position and out of the walls."""
+    moved = _added(camera, move)
+    x, y = moved[:2]
+    for expected in evidence.poses[:1]:
+        x, y = (
+            expected[:2] + np.subtract((x, y), expected[:2]).clip(-MAX_SHIFT, MAX_SHIFT)
+        ).tolist()
+    if not evidence.walls.is_open(x, y):
+        x, y = camera[:2]
+    return moved._replace(x=x, y=y, drop=min(max(moved.drop, -MAX_DROP), MAX_DROP))
+
+
+def determines_fov(fit: Fit) -> bool:
+    """Return whether a clearly wider and a clearly narrower view both fit worse."""
+    cameras = (fit.camera._replace(plane=fit.camera.plane * ratio) for ratio in (0.9, 1.1))
+    costs = (measure(fit.evidence, camera).cost for camera in cameras)
+    return min(costs) > fit.cost + 0.1 * float(fit.areas.sum())
