@@ -2,7 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -46,7 +46,7 @@ class Ground:
             points = grid_points(x * _TILE, z * _TILE, _TILE + 1)
             heights, water = self._land.sample(points).reshape(2, _TILE + 1, -1)
             heights = heights if self._follows_bed else np.maximum(heights, water)
-            tile = self._tiles[x, z] = _Tile(heights.tolist(), _in_cells(water).tolist())
+            tile = self._tiles[x, z] = _Tile(heights.tolist(), in_cells(water).tolist())
         return tile
 
     def _triangle(self, x: float, z: float) -> tuple[float, float, float, float, float]:
@@ -99,7 +99,7 @@ class Ground:
         return None
 
 
-def _in_cells(water_levels: NDArray[np.float64]) -> NDArray[np.float64]:
+def in_cells(water_levels: NDArray[Any]) -> NDArray[Any]:
     """Return each cell's water level, which is the highest of those at its corners."""
     higher = np.maximum(water_levels[:-1], water_levels[1:])
     return np.maximum(higher[:, :-1], higher[:, 1:])
@@ -165,7 +165,7 @@ def triangles_in(land: Land, low: Vector, high: Vector) -> NDArray[np.float64]:
     vertices = np.column_stack([points[0] * land.cell, heights, points[1] * land.cell])
     cells = sliding_window_view(vertices.reshape(side + 1, side + 1, 3), (2, 2), axis=(0, 1))
     ground = cells[..., _CORNER_ROWS, _CORNER_COLUMNS].swapaxes(2, 3).reshape(-1, 3, 3)
-    levels = _in_cells(water_levels.reshape(side + 1, -1)).repeat(2)
+    levels = in_cells(water_levels.reshape(side + 1, -1)).repeat(2)
     is_wet = ground[..., 1].min(axis=1) < levels
     water = ground[is_wet]
     water[..., 1] = levels[is_wet, None]

@@ -24,12 +24,14 @@ from retro3d.scenes.land.fields import CELL, GRAY_LINES, GRAY_SEA, Land, TiledLa
 from retro3d.scenes.land.heightmap_land import Heightmap, HeightmapLand
 from retro3d.scenes.land.mosaic import Window, join
 from retro3d.scenes.land.options import HEIGHT_LIMIT
+from retro3d.scenes.land.water import LAKE, NO_WATER, find_lakes, mapped_water, water_levels
 
 #: A heightmap is a file, several neighboring files, or an array of heights.
 HeightmapSource = FilePath | Sequence[FilePath] | ArrayLike
 
 _MIDDLE_LINES = 2300.0, 3067.0  # the tree line and the snow line at a middle latitude, in meters
 _FLAT_SEA_FRACTION, _DRY_MARGIN = 0.02, 50.0
+_MAP_DETAIL = 400.0  # meters; the map of water is coarser than this
 _MIN_RELIEF = 3.0  # meters; flatter land was probably saved without its scale
 
 
@@ -141,8 +143,19 @@ def _prepare(
             f"its heights, {lowest * stretch:.0f} to {highest * stretch:.0f} m, are past the limit "
             f"of {HEIGHT_LIMIT:,} m; set --height-range, --encoding or a lower --exaggerate"
         )
-    if sea_level is None:
-        sea_level = _guess_sea_level(heights, float(heights.min()), elevation, notes)
+    origin = window.center if window and isinstance(window.center, Origin) else None
+    mapped = np.full((), NO_WATER, np.float32)
+    if window and origin:
+        mapped = _mapped_water(heights.shape, window.spacing, origin)
+    is_real, water = bool(origin) and not old_rules, None
+    if is_real and overrides.sea_level is None and mapped.max() > NO_WATER:
+        sea_level = 0.0  # The map knows where the sea is, and what is dry.
+    else:
+        if sea_level is None:
+            sea_level = _guess_sea_level(heights, float(heights.min()), elevation, notes)
+        mapped = np.broadcast_to(np.float32(sea_level), heights.shape)
+    if is_real:
+        water = water_levels(heights, mapped, find_lakes(heights) == LAKE) * np.float32(stretch)
     if highest <= sea_level:
         notes.append("all of it is under water (--sea-level)")
     elif (highest - lowest) * stretch < _MIN_RELIEF:
@@ -166,9 +179,21 @@ def _prepare(
         tree_line,
         snow_line,
         "; ".join([f"{facts}, {round(lowest)} to {round(highest)} m high", *notes]),
-        window.center if window and isinstance(window.center, Origin) else None,
+        origin,
+        water,
     )
     return heightmap, window
+
+
+def _mapped_water(shape: tuple[int, ...], spacing: Spacing, origin: Origin) -> NDArray[np.float32]:
+    """Look up the sea and the great lakes for a grid that is centered on an origin."""
+    step = max(int(_MAP_DETAIL / max(spacing)), 1)
+    zs, xs = (
+        (np.arange(0, side, step) + (step - side) / 2) * meters
+        for side, meters in zip(shape, spacing[::-1], strict=True)
+    )
+    coarse = np.array([mapped_water(*origin.coordinates(xs, 0 * xs + z)) for z in zs])
+    return coarse.repeat(step, axis=0).repeat(step, axis=1)[: shape[0], : shape[1]]
 
 
 def _notes_of(tiles: list[Elevation], overrides: Overrides) -> list[str]:

@@ -11,7 +11,9 @@ from retro3d.geometry.geography import Origin
 from retro3d.geometry.noise import noise_octaves
 from retro3d.gfx.texture import mip_chain
 from retro3d.scenes.land.fields import Colormap, Land, Points, soft_limit, wrapped
+from retro3d.scenes.land.ground import in_cells
 from retro3d.scenes.land.viewpoint import Start, first_view, view_of_peak
+from retro3d.scenes.land.water import NO_WATER, with_bed
 
 Floats = NDArray[np.float64]
 
@@ -23,8 +25,6 @@ _TAPS, _POWERS = np.arange(-1, 3)[:, None], np.arange(4)[:, None]
 _HILL_SIZES = np.array([7000, 3400, 1600, 750, 340, 150.0])
 _HILL_AMPLITUDES = np.array([1.0, 0.9, 0.55, 0.26, 0.11, 0.04])
 _MAX_WARP = 3000.0
-_SHALLOWS, _DEEPS = 3.0, 30.0  # meters
-_SHELF_CELLS = 6
 
 
 class Heightmap(NamedTuple):
@@ -39,21 +39,29 @@ class Heightmap(NamedTuple):
     snow_line: float
     summary: str
     origin: Origin | None
+    water_levels: NDArray[np.float32] | None  # at each height; None means the sea's everywhere
 
 
 class HeightmapLand(Land):
     def __init__(self, heightmap: Heightmap, seed: int, is_mirrored: bool, old_rules: bool) -> None:
         """`is_mirrored` extends it by mirroring, since a colormap would not fit made-up hills."""
         self._is_mirrored, self._old_rules, self.origin = is_mirrored, old_rules, heightmap.origin
-        self._heightmap, self._seed, self.sea_level = heightmap, seed, heightmap.sea_level
+        self._seed, self.sea_level = seed, heightmap.sea_level
         self.tree_line, self.snow_line = heightmap.tree_line, heightmap.snow_line
         heights, (east, south) = heightmap.heights, heightmap.spacing
         rows, columns = heights.shape
         self.top = self.cruise = max(float(heights.max()), self.sea_level + 1)
         self.cell, self.half_size = _cell_for(heightmap), (columns * east / 2, rows * south / 2)
         self._repeats = heightmap.may_tile and _is_seamless(heights) and _is_seamless(heights.T)
-        self._levels = mip_chain(_with_sea_bed(heights, self.sea_level))
-        sample = heights[:: rows // 256 + 1, :: columns // 256 + 1].clip(min=self.sea_level)
+        water = float(self.sea_level) if heightmap.water_levels is None else heightmap.water_levels
+        self._levels = mip_chain(with_bed(heights, water))
+        some = np.s_[:: rows // 256 + 1, :: columns // 256 + 1]
+        sample = np.maximum(heights[some], np.broadcast_to(np.float32(water), heights.shape)[some])
+        self._has_sea = bool(np.any(water == self.sea_level))
+        self._water_levels = (
+            None if isinstance(water, float) else in_cells(np.pad(water, 1, "edge"))
+        )
+        self._heightmap = heightmap._replace(water_levels=None)
         self.lowland, self._spread = float(np.quantile(sample, 0.1)), float(sample.std(dtype=float))
         self._fade = min(max(min(self.half_size) / 2, 3 * self._spread, 600), 5000)
 
@@ -83,6 +91,22 @@ class HeightmapLand(Land):
             gap = self._hills(positions[:, outside], beyond[outside], detail) - heights[outside]
             heights[outside] += gap * t * t * (3 - 2 * t)
         return heights
+
+    def sample(self, points: Points, level: int = 0) -> Floats:
+        if self._water_levels is None:
+            return super().sample(points, level)
+        positions = points * self.cell
+        rows, columns = self._levels[0].shape
+        indices = positions / np.array(self._heightmap.spacing)[:, None]
+        indices = np.floor(indices + np.array(self._heightmap.center)[:, None]).astype(np.int64) + 1
+        water = self._water_levels[
+            wrapped(indices[1], rows, False), wrapped(indices[0], columns, False)
+        ]
+        if not self._is_mirrored:  # Lakes end where the mirrored land has faded into hills.
+            beyond = (np.abs(positions) - np.array(self.half_size)[:, None]).max(axis=0)
+            water[beyond > self._fade] = NO_WATER
+            np.maximum(water, self.sea_level, out=water, where=(beyond > 0) & self._has_sea)
+        return np.array([self.heights(points, level), water])
 
     def _sample(self, positions: Floats, detail: float) -> Floats:
         """Sample bicubically, clamped to the four nearest heights so that it can't overshoot."""
@@ -140,18 +164,3 @@ def _is_seamless(heights: NDArray[np.float32]) -> bool:
     seam = np.abs(heights[0] - heights[-1])
     steps = np.abs(heights[[0, 1, -1, -2]] - heights[[1, 2, -2, -3]])
     return bool(seam.mean() <= 2 * steps.mean() + 0.1 and seam.max() <= 2 * steps.max() + 0.1)
-
-
-def _with_sea_bed(heights: NDArray[np.float32], sea_level: float) -> NDArray[np.float32]:
-    """Replace a flat sea surface, which many files have, with a bed that deepens offshore."""
-    from PIL import Image, ImageFilter
-
-    is_surface = np.abs(heights - np.float32(sea_level)) < 0.01
-    if not is_surface.any():
-        return np.ascontiguousarray(heights)
-    wet = Image.fromarray(heights < sea_level + 0.01).convert("L")
-    openness = np.asarray(wet.filter(ImageFilter.BoxBlur(_SHELF_CELLS)))[is_surface]
-    depths = np.interp(np.arange(256), (128, 255), (_SHALLOWS, _DEEPS)).astype(np.float32)
-    deepened = np.array(heights)
-    deepened[is_surface] -= depths[openness]
-    return deepened

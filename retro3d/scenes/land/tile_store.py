@@ -11,7 +11,17 @@ from typing import Any
 import numpy as np
 
 from retro3d.formats.tiles.terrarium import SIDE, TileKey, TileSource
-from retro3d.scenes.land.water import LAKE, UNDECIDED, Heights, find_lakes, flood, mapped_water
+from retro3d.scenes.land.fields import LOWEST_DRY
+from retro3d.scenes.land.water import (
+    LAKE,
+    NO_WATER,
+    UNDECIDED,
+    Heights,
+    find_lakes,
+    mapped_water,
+    water_levels,
+    with_bed,
+)
 
 #: A tile has (2, SIDE, SIDE) heights and water levels. None stands for one that the source lacks.
 Tiles = dict[TileKey, Heights | None]
@@ -154,7 +164,10 @@ class TileStore:
         is_undecided = (verdicts == UNDECIDED) & (tile.heights > mapped)
         if is_undecided.any() and self._is_in_lake(key):
             is_lake |= is_undecided
-        return flood(tile.heights, mapped, is_lake)
+        levels = water_levels(tile.heights, mapped, is_lake)
+        beds = with_bed(tile.heights, levels)
+        # A wild pixel must not make dry land lower than any can be.
+        return np.array([np.where(levels == NO_WATER, beds.clip(min=LOWEST_DRY), beds), levels])
 
     def _is_in_lake(self, key: TileKey) -> bool:
         """Return whether a level tile is water. A coarser one shows whether it has a shore."""

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.bundled import ASSETS
-from retro3d.gfx.terrain.water import MAX_WATER_DEPTH
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.scenes.land.fields import LOWEST_DRY
@@ -21,7 +20,8 @@ NO_WATER = -20_000.0  # the water level where there is none
 MAP_CELLS_PER_DEGREE = 60
 _UNMAPPED_SEA_FRACTION = 0.02  # If so much ground is lower than any dry land, the map is wrong.
 _LEVEL = 0.02  # meters; heights that differ by less are level
-_MIN_LAKE_CELLS, _MIN_RIM_CELLS = 30, 8
+_CORE = 2  # A lake is level for this many cells around some cell, and a valley's floor seldom is.
+_MIN_LAKE_CELLS, _MIN_RIM_CELLS = 50, 8
 _RIM_DISTANCE = 3  # cells; resampling leaves ripples that are nearer to the shore
 _HIGHER_RIM = 0.85  # the fraction of a lake's rim that is above it; the rest is its outlet or dam
 _SHALLOWS, _DEEPS, _SHELF_CELLS = 3.0, 30.0, 6  # meters, meters and cells
@@ -54,15 +54,12 @@ def find_lakes(heights: Heights) -> NDArray[np.uint8]:
     return verdicts
 
 
-def flood(heights: Heights, mapped: Heights, is_lake: NDArray[np.bool_]) -> Heights:
-    """Return the ground's heights and the water's levels, in one array. Level water gets a bed."""
+def water_levels(heights: Heights, mapped: Heights, is_lake: NDArray[np.bool_]) -> Heights:
+    """Return the water's level at each height, from the map's levels and the lakes' own."""
     is_inland = mapped == NO_WATER
     if np.mean(is_inland & (heights < LOWEST_DRY)) > _UNMAPPED_SEA_FRACTION:
         mapped = np.where(is_inland, np.float32(0), mapped)
-    levels = np.where(is_lake & (heights > mapped), heights, mapped)
-    # Deeper water would look no different, and the renderer would take it for the open sea.
-    lowest = np.where(levels == NO_WATER, np.float32(LOWEST_DRY), levels - (MAX_WATER_DEPTH + 1))
-    return np.array([np.maximum(with_bed(heights, levels), lowest), levels])
+    return np.where(is_lake & (heights > mapped), heights, mapped)
 
 
 def with_bed(heights: Heights, levels: Heights | float) -> Heights:
@@ -86,8 +83,8 @@ def _judge_patches(
 ) -> None:
     """Flood-fill each level patch, and judge it by its size and by the ground around it."""
     rows, columns = heights.shape
-    for row in range(1, rows - 1):
-        for column in range(1, columns - 1):
+    for row in range(_CORE, rows - _CORE):
+        for column in range(_CORE, columns - _CORE):
             if verdicts[row, column] != _UNSEEN or not _is_level_around(heights, row, column):
                 continue
             cells, higher, lower = _fill_patch(heights, verdicts, queue, row, column)
@@ -103,8 +100,8 @@ def _judge_patches(
 
 @helper
 def _is_level_around(heights: Array2D[np.float32], row: int, column: int) -> bool:
-    for y in range(row - 1, row + 2):
-        for x in range(column - 1, column + 2):
+    for y in range(row - _CORE, row + _CORE + 1):
+        for x in range(column - _CORE, column + _CORE + 1):
             if not abs(heights[y, x] - heights[row, column]) < _LEVEL:
                 return False
     return True
