@@ -17,6 +17,7 @@ from retro3d.geometry.collision import box_triangles
 from retro3d.geometry.placement import Rect
 from retro3d.gfx.mesh.texture import Texture
 from retro3d.gfx.post.resample import upscale
+from retro3d.scenes.land.water import find_lakes
 from tests.formats.gltf_support import puppet
 from tests.scenes.fight_support import fight_in
 from tests.support import hold, press
@@ -161,11 +162,19 @@ def tilted_grid():
     return frame
 
 
+def lake():
+    heights = (np.hypot(*np.mgrid[-9:10, -9:10]) * 9).clip(50).astype(np.float32)
+    frame = retro3d.Framebuffer(19, 19)
+    frame.pixels[:] = find_lakes(heights) * np.uint32(100)
+    return frame
+
+
 FRAMES = {
     "animation": posed_puppet,
     "collisions": collisions,
     "flip": flip_map,
     "grid": tilted_grid,
+    "lake": lake,
     "shadow": shadow_under_a_sky,
     "shapes": shapes_upscaled,
     "textures": textured_floors,

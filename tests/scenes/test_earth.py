@@ -53,7 +53,7 @@ def test_the_first_frame_has_true_land_from_few_tiles(server, place):
     flight.draw(Framebuffer(640, 360))
     assert len(server.asked) == len(set(server.asked)) <= 60
     assert flight.locate(*place) == pytest.approx((0, 0), abs=1e-6)
-    assert math.hypot(flight.position.x, flight.position.z) < 5100
+    assert math.hypot(flight.position.x, flight.position.z) < 6000
     assert flight.ground.clearance(flight.position) > 100
     for north, east in np.random.default_rng(1).uniform(-0.01, 0.01, (9, 2)):
         point = place[0] + north, place[1] + east

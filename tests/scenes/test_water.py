@@ -89,3 +89,18 @@ def test_the_surface_that_is_hit_is_the_one_drawn(place, floor, degrees, is_leve
     red, _, blue = np.median(frame.to_rgb(), axis=(0, 1))
     assert (blue > red + 40) == is_wet
     assert not (frame.pixels >> 24).any()
+
+
+@pytest.mark.parametrize(
+    ("south", "west", "floor", "surface", "is_wet"),
+    [(46, 6, 372, 372, True), (36, -117, -85, -85, False), (42, 5, -85, 0, True)],
+)
+def test_a_file_has_the_same_water(south, west, floor, surface, is_wet):
+    heights = floor + (9 * RADIUS - 180).clip(0) + (floor < 0) * ((X + Z) % 2)
+    place = f"xllcorner {west}.1\nyllcorner {south}.2\ncellsize 0.001\n"
+    header = f"ncols 81\nnrows 81\n{place}".strip()
+    np.savetxt("bowl.asc", heights, "%.1f", header=header, comments="")
+    land = Terrain(heightmap="bowl.asc")
+    assert (land.height(0, 0), land.is_wet(0, 0)) == (pytest.approx(surface, abs=1.1), is_wet)
+    assert not land.is_wet(0, 4000)
+    assert Terrain(heightmap="bowl.asc", sea_level=400).height(0, 0) == 400

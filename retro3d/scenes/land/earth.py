@@ -21,6 +21,7 @@ from retro3d.scenes.land.fields import CELL, Land, Points, Stream
 from retro3d.scenes.land.options import HEIGHT_LIMIT
 from retro3d.scenes.land.places import Place
 from retro3d.scenes.land.tile_store import Tiles, TileStore
+from retro3d.scenes.land.viewpoint import Start, first_view, surface_at
 from retro3d.scenes.land.water import NO_WATER
 
 Floats = NDArray[np.float64]
@@ -36,10 +37,7 @@ _LOOK_AHEAD = 2500.0  # meters; the jet takes ten seconds to fly so far
 _SQUARE, _NEEDED_SQUARES, _AWAITED_SQUARES = 256.0, 3, 4
 #: These points cover a square, closely enough to touch every tile in it. The nearest come first.
 _AROUND = np.array(sorted(np.ndindex(5, 5), key=lambda at: math.dist(at, (2, 2)))).T / 2 - 1
-_BEARINGS = np.radians(np.arange(0, 360, 15.0))[:, None]
-_ASIDE = np.radians([-13.0, 13.0])  # The track passes the place, which stays well in view.
-_CLEAR_TRACK, _HEADROOM, _SURROUNDINGS = 9000.0, 170.0, 12_000.0  # meters
-_AFTERNOON = np.radians(70)  # a heading with the sun behind it
+_SURROUNDINGS = 12_000.0  # meters
 
 
 class TileStream(Stream):
@@ -175,6 +173,8 @@ def _interpolate(
 
 
 class EarthLand(Land):
+    """An EarthLand is the endless land around a point of the Earth."""
+
     stream: TileStream
 
     def __init__(
@@ -187,8 +187,8 @@ class EarthLand(Land):
         self.top = self.cruise = max(min(HIGHEST * exaggerate, HEIGHT_LIMIT), self.sea_level + 1)
         self.stream.load_view(0.0, 0.0)
         xs, zs = np.mgrid[-1:1:41j, -1:1:41j] * _SURROUNDINGS
-        self.lowland = float(np.quantile(self._surface(xs, zs, 3), 0.1))
-        self._start = self._choose_start()
+        self.lowland = float(np.quantile(surface_at(self, xs + 1j * zs, 250.0), 0.1))
+        self._start = first_view(self)
 
     def sample(self, points: Points, level: int = 0) -> Floats:
         samples = self.stream.sample(points.astype(float) * self.cell, level, self._waits)
@@ -208,35 +208,8 @@ class EarthLand(Land):
         preview._waits = False
         return preview
 
-    def start(self) -> tuple[float, float, float, float]:
+    def start(self) -> Start:
         return self._start
-
-    def _surface(self, xs: Floats, zs: Floats, level: int) -> Floats:
-        points = np.rint(np.array([xs.ravel(), zs.ravel()]) / self.cell).astype(np.int64)
-        return np.asarray(self.sample(points, level).max(axis=0).reshape(xs.shape))
-
-    def _choose_start(self) -> tuple[float, float, float, float]:
-        """Approach the origin on a clear line, low down, with the highest ground in view."""
-        height = float(self._surface(np.zeros(1), np.zeros(1), 1)[0])
-        distance = min(max(2.0 * (height - self.lowland), 2500), 5000)
-        bearings, headings = (a.ravel() for a in np.broadcast_arrays(_BEARINGS, _BEARINGS + _ASIDE))
-        xs, zs = -distance * np.sin(bearings), distance * np.cos(bearings)
-
-        def ahead(turn: float, reach: float, level: int) -> Floats:
-            along = np.arange(0, reach, self.cell * 2**level)[:, None]
-            angles = headings + math.radians(turn)
-            return self._surface(xs + along * np.sin(angles), zs - along * np.cos(angles), level)
-
-        altitudes = np.maximum(
-            ahead(0, _CLEAR_TRACK, 1).max(axis=0) + _HEADROOM, self.lowland + 350
-        )
-        skylines = np.mean(
-            [ahead(turn, 14_000, 3).max(axis=0) for turn in (-25, -8, 8, 25)], axis=0
-        )
-        costs = altitudes - 0.7 * skylines - 60 * np.cos(headings - _AFTERNOON)
-        best = np.argmin(costs.round(3))  # Rounding keeps ties as ties.
-        x, z, altitude, heading = xs[best], zs[best], altitudes[best], np.degrees(headings[best])
-        return float(round(x)), float(round(z)), float(round(altitude)), float(round(heading) % 360)
 
 
 def open_place(
