@@ -3,7 +3,7 @@
 import numpy as np
 
 from tools.art.coat import Coat, between
-from tools.art.shapes import Part, body, pair, wing
+from tools.art.shapes import Part, body, pair, rod, wheel, wing
 
 _WHITE, _RED, _NAVY, _GOLD = 0xF8F8F4, 0xE83020, 0x1C2C60, 0xFFC030
 
@@ -100,5 +100,20 @@ def parts() -> list[Part]:
             wing([(0.55, 0.25, -4.3, -3, 0.12), (2, 0.45, -3, -2.55, 0)], _tailplane),
             wing(fin, _fin, thick=(1, 0, 0)),
             body(missile, _missile, sides=4, crease=95).moved(6.15, 0.3),
+        ),
+    ]
+
+
+def _leg(coat: Coat) -> None:
+    coat.fill(0xD0D8E0)
+
+
+def landing_gear() -> list[Part]:
+    return [
+        rod((0, -0.4, -4), (0, -1.35, -4.1), 0.11, _leg),
+        wheel(0.33, 0.3).moved(0, -1.34, -4.1),
+        *pair(
+            rod((1.6, 0, 1.6), (1.9, -1.2, 1.7), 0.14, _leg),
+            wheel(0.47, 0.42).moved(2.1, -1.2, 1.7),
         ),
     ]

@@ -102,3 +102,22 @@ def wing(ribs: Sequence[tuple], paint: Painter, thick: ArrayLike = (0, 1, 0)) ->
         bulge = np.multiply(thick, thickness / 2)
         rings.append([(x, y, leading), spar + bulge, (x, y, trailing), spar - bulge])
     return loft(rings, paint)
+
+
+def rod(start: ArrayLike, end: ArrayLike, radius: float, paint: Painter) -> Part:
+    """A thin, open bar between two points. It must not lie along the Z axis."""
+    across = np.cross(np.subtract(end, start), (0, 0, 1))
+    across, along_z = across / np.linalg.norm(across), np.array([0, 0, 1])
+    ring = radius * np.array([across, along_z, -across, -along_z])
+    return loft([ring + start, ring + end], paint, 95)
+
+
+def wheel(radius: float, width: float) -> Part:
+    """A tire and its hub, on an axle along X."""
+
+    def paint(coat: Coat) -> None:
+        coat.fill(0x20242C)
+        coat.fill(0xC8D0D8, np.hypot(coat.x, coat.z) < 0.45 * radius)
+
+    profile = (0, -width / 2), (radius, -width / 2), (radius, width / 2), (0, width / 2)
+    return lathe(profile, paint).turned(Z_AXIS, 90)

@@ -16,9 +16,8 @@ Meters = TypeVar("Meters", float, NDArray[np.float64])
 LENGTH, WIDTH = 1200.0, 80.0  # meters
 TOUCHDOWN = 200.0  # the aiming point, in meters past the threshold
 APPROACH, GLIDE = 2600.0, 0.06  # the final approach's length and slope
-GEAR = 2.0  # the aircraft's center is this high when it stands
-MAX_LANDING_SPEED, MAX_SINK_RATE = 100.0, 9.0  # speed and sink rate, in meters a second
-MAX_BANK, MAX_CRAB = 15.0, 20.0  # degrees
+GEAR = 2.0  # the jet's center is this high when it stands
+MAX_CRAB = 20.0  # degrees
 _SHOULDER, _BANK_WIDTH = 60.0, 350.0
 
 
@@ -37,24 +36,18 @@ class Airstrip(NamedTuple):
         x, z = x - self.threshold.x, z - self.threshold.z
         return x * self.forward.x + z * self.forward.z, z * self.forward.x - x * self.forward.z
 
-    def is_touched(self, point: Vector) -> bool:
-        if point.y > self.threshold.y + GEAR:
-            return False
+    def is_under(self, point: Vector) -> bool:
         along, across = self.offsets(point.x, point.z)
         return 0 <= along <= LENGTH and abs(across) <= WIDTH / 2
 
+    def is_touched(self, point: Vector) -> bool:
+        return point.y <= self.threshold.y + GEAR and self.is_under(point)
+
     def landing_problem(self, aircraft: Aircraft) -> str:
-        """Return what is wrong with this touchdown, or nothing. Either direction will do."""
-        attitude = aircraft.pose.orientation
-        if aircraft.speed > MAX_LANDING_SPEED:
-            return "Too fast"
-        if -attitude.forward.y * aircraft.speed > MAX_SINK_RATE:
-            return "Too steep"
-        if abs(attitude.bank) > MAX_BANK:
-            return "Wings not level"
-        if abs(attitude.forward.dot(self.forward)) < math.cos(math.radians(MAX_CRAB)):
-            return "Not lined up"
-        return ""
+        """Return what is wrong with the jet's touchdown, or nothing. Either direction will do."""
+        alignment = abs(aircraft.pose.orientation.forward.dot(self.forward))
+        crab = "Not lined up" if alignment < math.cos(math.radians(MAX_CRAB)) else ""
+        return aircraft.touchdown_problem(-aircraft.climb_rate) or crab
 
     def roll_direction(self, aircraft: Aircraft) -> tuple[Vector, float]:
         """Return the direction to roll along the strip, and the meters that are left."""

@@ -69,8 +69,6 @@ class Scale(NamedTuple):
         return self.start + t * (self.end - self.start)
 
 
-SPEED = Scale(0, 1000, -150, 150, ("0", "2", "4", "6", "8", "10"))  # km/h
-CLIMB = Scale(-100, 100, -240, 60, ("-", "5", "0", "5", "+"))  # meters a second
 HEIGHT = Scale(0, 1000, 0, 360, ("0", "2", "4", "6", "8", ""))  # meters, for the long hand
 
 
@@ -79,11 +77,14 @@ def _metal(light: NDArray[np.floating]) -> NDArray[np.uint32]:
     return _METAL.take((light * len(_METAL)).astype(int), mode="clip")
 
 
-def paint_shell(frame: Framebuffer, panel_top: int) -> None:
-    """Paint the bow of the canopy, and the panel under its glare shield."""
+def paint_shell(frame: Framebuffer, panel_top: int, lean: float, curve: float) -> None:
+    """Paint the bow of the canopy, and the panel under its glare shield.
+
+    The bow's top is `lean` of the way to the middle. With a `curve` of 1 it is two straight posts.
+    """
     x = (np.arange(frame.width) + 0.5) / frame.width * 2 - 1
     y = (np.arange(frame.height)[:, None] + 0.5) / frame.height
-    bow = (np.abs(x) - (1.0 - 0.3 * (1 - y / 0.8).clip(0) ** 2.4)) * frame.aspect / 0.085 + 0.6
+    bow = (np.abs(x) - (1.0 - lean * (1 - y / 0.8).clip(0) ** curve)) * frame.aspect / 0.085 + 0.6
     is_bow = (bow > 0) & (bow < 1)
     bow = bow[is_bow]
     frame.pixels[is_bow] = _metal(0.3 + 0.42 * np.exp(-(((bow - 0.18) / 0.16) ** 2)) - 0.18 * bow)

@@ -1,4 +1,4 @@
-"""The aircraft's visual effects: wingtip trails, its shadow, and the fire or spray of a crash.
+"""The aircraft's visual effects: wingtip trails and lights, and the fire or spray of a crash.
 
 The particles are functions of time, so a frame needs no history but the aircraft's last poses.
 """
@@ -14,25 +14,14 @@ from retro3d.geometry.camera import Pose
 from retro3d.geometry.smoothing import TICK
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient
-from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.particles import PARTICLE
-from retro3d.gfx.terrain.gbuffer import MAX_AMBIENT, pack_decal
 from retro3d.scenes.flight.aircraft import MIN_SPEED, Aircraft
+from retro3d.scenes.flight.appearance import Appearance
 from retro3d.scenes.land.daylight import Daylight
-from retro3d.scenes.land.fields import Land
-from retro3d.scenes.land.ground import Ground
 from retro3d.scenes.land.sky import GLOW, SMOKE
 
 _TRAIL_LENGTH, _TRAIL_PARTICLES = 15.0, 48  # meters, and particles for each wing
-_WINGTIPS, _NOZZLES = [(-6.15, 0.3, 3.2), (6.15, 0.3, 3.2)], [(-0.62, 0, 6.6), (0.62, 0, 6.6)]
 _GRAVITY = 14.0
-_SHADOW_CEILING = 100.0  # meters; the shadow shrinks away as the aircraft climbs to this
-_SHADOW_LEAD = 4.0  # the shadow is cast ahead, since straight below it would never be in view
-_WING = [(1, -2), (6.2, 3), (1, 2.6), (2.6, 5.7)]
-_OUTLINE = [(0, 0), (0, -7), *_WING, *((-x, z) for x, z in _WING[::-1])]
-_PADDED = 16
-_FACES = np.zeros((3, _PADDED), np.uint32)
-_FACES[:, :9] = np.transpose([(0, n % 9 + 1, n) for n in range(1, 10)])  # a triangle fan
 
 
 class Wake:
@@ -40,10 +29,12 @@ class Wake:
 
     SIZE = 2 * _TRAIL_PARTICLES + 4
 
-    def __init__(self, particles: NDArray[np.void]) -> None:
+    def __init__(self, particles: NDArray[np.void], appearance: Appearance) -> None:
         """`particles` holds SIZE records, which `follow` updates directly."""
         along = np.linspace(0, 1, _TRAIL_PARTICLES).repeat(2)
-        local = np.insert([*_WINGTIPS * _TRAIL_PARTICLES, *_NOZZLES, *_WINGTIPS], 3, 1, axis=1)
+        self.appearance = appearance
+        wingtips, nozzles = _pair(appearance.wingtip), _pair(appearance.nozzle or appearance.eye)
+        local = np.insert([*wingtips * _TRAIL_PARTICLES, *nozzles, *wingtips], 3, 1, axis=1)
         behind = np.append(along, [0] * 4)[:, None]
         #: This matrix maps the aircraft's axes and position, now and earlier, to the particles'.
         self._weights = np.hstack([local * (1 - behind), local * behind])
@@ -67,13 +58,18 @@ class Wake:
         now, then = _axes(pose), _axes(before)
         self._positions[:] = self._weights.dot(np.array(now + then).reshape(8, 3))
         turn = math.dist(now[6:9], then[6:9]) / max(ticks, 1)
-        is_fast = ticks > 0 and aircraft.speed >= MIN_SPEED
+        is_jet = self.appearance.nozzle is not None
+        is_fast = is_jet and ticks > 0 and aircraft.speed >= MIN_SPEED
         np.multiply(self._fading, min(0.25 + 250 * turn, 1) * is_fast, out=self._opacities[:-4])
-        glow = aircraft.throttle * (0.7 + day.darkness)
+        glow = is_jet * aircraft.throttle * (0.7 + day.darkness)
         self._opacities[-4:] = glow, glow, day.darkness, day.darkness
         if day is not self._lit_by:
             self._dark[:] = self._bright[:] = day.colors["cloud"]
             self._lit_by = day
+
+
+def _pair(right: Vector) -> list[Vector]:
+    return [right._replace(x=-right.x), right]
 
 
 def _axes(pose: Pose) -> tuple[float, ...]:
@@ -143,26 +139,3 @@ def wreck(position: Vector, seconds: float, is_on_water: bool) -> NDArray[np.voi
     """Return the particles of a crash that happened `seconds` ago."""
     bursts = [b for b in (_SPLASH if is_on_water else _FIRE) if b.repeats or seconds < 2 * b.life]
     return np.concatenate([_burst(burst, position, seconds) for burst in bursts], dtype=PARTICLE)
-
-
-def shadow_of(pose: Pose, ground: Ground, land: Land, camera: Vector) -> Geometry | None:
-    """Return the shadow as G-buffer triangles of unlit ground. It is a cue for height."""
-    clearance = ground.clearance(pose.position)
-    if clearance >= _SHADOW_CEILING:
-        return None
-    right, forward = pose.orientation.right, pose.orientation.forward
-    x, _, z = pose.position + forward * (_SHADOW_LEAD * clearance)
-    height = ground.height(x, z)
-    if height <= land.sea_level:
-        return None
-    size = (1 + clearance / 70) * min(4 * (1 - clearance / _SHADOW_CEILING), 1)
-    lift = 0.2 + clearance / 60  # a depth bias
-    right, back = right * size, forward * -size
-    points = [(x + u * right.x + v * back.x, z + u * right.z + v * back.z) for u, v in _OUTLINE]
-    vertices = np.zeros((3, _PADDED), np.float32)
-    vertices.T[: len(points)] = [
-        (x - camera.x, ground.height(x, z) + lift, z - camera.z) for x, z in points
-    ]
-    normal_y = 1 / math.hypot(ground.height(x + 1, z) - height, 1, ground.height(x, z + 1) - height)
-    words = np.full(_PADDED, pack_decal(normal_y, MAX_AMBIENT * 3 // 4), np.uint32)
-    return Geometry(vertices, _FACES, words, is_two_sided=True)

@@ -1,12 +1,16 @@
-"""The flight's HUD: readouts, a heading tape and warnings. instruments.py draws the dials."""
+"""The flight's HUD: readouts, a heading tape, the position and warnings."""
 
 import math
 
 import numpy as np
 
+from retro3d.formats.coordinates import format_coordinates
+from retro3d.geometry.geography import Origin
+from retro3d.geometry.placement import Rect
+from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.scenes.flight.aircraft import MIN_SPEED, Aircraft
 from retro3d.scenes.flight.cockpit import AMBER, GREEN
+from retro3d.scenes.flight.light_aircraft import LightAircraft, ground_problem
 from retro3d.scenes.flight.state import FlightState
 from retro3d.ui.layout import (
     BOTTOM,
@@ -29,29 +33,74 @@ _COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _TAPE_SPAN = 40  # degrees to each side
 _READOUT_TOP = -22  # dots from the bottom edge
 _LOW = 60  # meters; a clearance under this shows in amber
-_WARNING_SECONDS, _MIN_DIVE = 3.0, 15.0  # time to impact, and sink rate in meters a second
+_WARNING_SECONDS, _DIVE = (
+    3.0,
+    1.5,
+)  # time to impact, and times the sink rate that a landing may have
+_LANDING_THROTTLE = 0.3
+_HEADER = 24  # dots; the compass and the position are above this
+_FIX_SQUARE = 50.0  # meters
 _FLASH_SECONDS = 0.35
 _RETICLE = np.array([(-10, 0, -4, 0), (-4, 0, 0, 3), (0, 3, 4, 0), (4, 0, 10, 0)])
 
 
-def draw_hud(frame: Framebuffer, flight: FlightState) -> None:
+class Fix:
+    """A Fix is where on the Earth the aircraft is. It is worked out again only after a move."""
+
+    def __init__(self, origin: Origin | None) -> None:
+        self._origin, self._square = origin, (math.inf, math.inf)
+        self.text = ""  # the latitude over the longitude
+        self.north = 0.0  # the world's heading that is true north
+
+    def follow(self, position: Vector) -> None:
+        x, _, z = position
+        if self._origin and (square := (x // _FIX_SQUARE, z // _FIX_SQUARE)) != self._square:
+            self._square, self.north = square, self._origin.north_at(x, z)
+            self.text = format_coordinates(*self._origin.coordinates(x, z)).replace(" ", "\n")
+
+
+def free_room(frame: Framebuffer, bottom: int) -> Rect:
+    """Return the part of the frame that is below the compass and above row `bottom`."""
+    top = to_pixels(frame, _HEADER)
+    return Rect(0, top, frame.width, bottom - top)
+
+
+def draw_hud(frame: Framebuffer, flight: FlightState, fix: Fix) -> None:
     if flight.crashed:
-        _draw_crash(frame, flight.seconds - flight.seconds_flown)
+        _draw_crash(frame, flight.seconds - flight.seconds_flown, flight.landing_problem)
         return
     aircraft, clearance = flight.aircraft, flight.ground.clearance(flight.position)
-    if flight.in_cockpit:
+    if flight.shows_cockpit:
         anchor(frame, CENTER, MIDDLE).lines(_RETICLE, GREEN)
-    _draw_readouts(frame, aircraft, clearance, flight.in_cockpit)
-    _draw_heading(frame, aircraft.heading)
-    sinking = -aircraft.speed * aircraft.pose.orientation.forward.y
-    if sinking > _MIN_DIVE and clearance < _WARNING_SECONDS * sinking:
+    _draw_readouts(frame, flight, clearance, flight.shows_cockpit or flight.shows_map)
+    _draw_heading(frame, (aircraft.heading - fix.north) % 360)
+    if fix.text:  # In a race it goes under the count of rings.
+        anchor(frame, RIGHT, TOP).text(-MARGIN, 14 if flight.race else 3, fix.text, GREEN)
+    sinking = -aircraft.climb_rate
+    if sinking > _DIVE * aircraft.max_sink_rate and clearance < _WARNING_SECONDS * sinking:
         anchor(frame, CENTER, 0.3).text(0, 0, "PULL UP", _RED)
+    elif not flight.race and (hint := _hint(flight, clearance)):
+        anchor(frame, CENTER, TOP).text(0, _HEADER, hint, AMBER)
 
 
-def _draw_readouts(frame: Framebuffer, aircraft: Aircraft, clearance: float, in_row: bool) -> None:
-    is_wide = width_in_dots(frame) >= 240
+def _hint(flight: FlightState, clearance: float) -> str:
+    """Return what the pilot may need to be told now, if anything."""
+    aircraft, (x, _, z) = flight.aircraft, flight.position
+    if not (flight.look.is_ahead or flight.shows_map):
+        return "C looks ahead"
+    if not isinstance(aircraft, LightAircraft):
+        return ""
+    if flight.landed:
+        return "S brakes, W takes off"
+    if clearance < _LOW and aircraft.climb_rate < -1 and aircraft.throttle < _LANDING_THROTTLE:
+        return ground_problem(flight.ground, x, z)
+    return ""
+
+
+def _draw_readouts(frame: Framebuffer, flight: FlightState, clearance: float, in_row: bool) -> None:
+    aircraft, is_wide = flight.aircraft, width_in_dots(frame) >= 240
     speed_unit, height_unit = (" km/h", " m") if is_wide else ("", "")
-    is_low = clearance < _LOW and aircraft.speed >= MIN_SPEED  # slower means landed
+    is_low = clearance < _LOW and not flight.landed
     speed = f"SPD {3.6 * aircraft.speed:.0f}{speed_unit}"
     altitude = f"ALT {aircraft.pose.position.y:.0f}{height_unit}", GREEN
     above = f"AGL {max(clearance, 0):.0f}{height_unit}", AMBER if is_low else GREEN
@@ -79,9 +128,10 @@ def _draw_heading(frame: Framebuffer, heading: float) -> None:
     top.text(0, 13, f"{round(heading) % 360:03}°")
 
 
-def _draw_crash(frame: Framebuffer, seconds: float) -> None:
+def _draw_crash(frame: Framebuffer, seconds: float, problem: str) -> None:
     if seconds < _FLASH_SECONDS:
         shade(frame, 0xFFF0C0, 0.8 * (1 - max(seconds, 0) / _FLASH_SECONDS))
     banner = anchor(frame, CENTER, BOTTOM)
+    banner.text(0, -48, problem, _RED)
     banner.text(0, -36, "CRASHED", AMBER, size=2)
     banner.text(0, -15, "R restarts")

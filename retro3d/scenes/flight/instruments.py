@@ -11,7 +11,8 @@ from retro3d.gfx.draw2d.shapes import draw_lines
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.flight import cockpit
 from retro3d.scenes.flight.aircraft import Aircraft
-from retro3d.scenes.flight.cockpit import AMBER, CLEAR, CLIMB, GREEN, HEIGHT, SPEED, Dial, Overlay
+from retro3d.scenes.flight.appearance import Appearance
+from retro3d.scenes.flight.cockpit import AMBER, CLEAR, GREEN, HEIGHT, Dial, Overlay
 from retro3d.scenes.flight.moving_map import MovingMap
 from retro3d.scenes.land.fields import Land
 from retro3d.ui.layout import BOTTOM, LEFT, MARGIN, anchor, width_in_dots
@@ -53,7 +54,9 @@ class _Horizon:
 
 
 class Instruments:
-    def __init__(self, frame: Framebuffer, land: Land, in_cockpit: bool, light: float) -> None:
+    def __init__(
+        self, frame: Framebuffer, land: Land, appearance: Appearance, in_cockpit: bool, light: float
+    ) -> None:
         """Paint the fixed parts for frames of this size. `light` is their brightness, up to 1."""
         painted = Framebuffer(frame.width, frame.height, frame.pixel_aspect)
         painted.pixels.fill(CLEAR)
@@ -61,7 +64,7 @@ class Instruments:
         if in_cockpit:
             speed, climb, ball, self._map_dial, height = dials = _panel_dials(frame)
             self._gauges, solid_from = [speed, climb, height], speed.y - speed.radius
-            cockpit.paint_shell(painted, solid_from - frame.ui_scale)
+            cockpit.paint_shell(painted, solid_from - frame.ui_scale, *appearance.canopy)
         else:
             ball, self._map_dial = dials = _corner_dials(frame)
             solid_from = frame.height
@@ -69,8 +72,12 @@ class Instruments:
             cockpit.paint_bezel(painted, dial)
         if light < 1:
             cockpit.dim(painted.pixels, light)
-        for dial, scale in zip(self._gauges, (SPEED, CLIMB, HEIGHT), strict=False):
+        self._scales = appearance.speed_scale, appearance.climb_scale, HEIGHT
+        for dial, scale in zip(self._gauges, self._scales, strict=False):
             cockpit.paint_scale(painted, dial, scale)
+        #: The instruments cover the rows from `top` down, and these boxes.
+        self.top = solid_from - frame.height // 14 if in_cockpit else ball.y + ball.radius
+        self.boxes = [Rect(x - w, y - h, 2 * w, 2 * h) for x, y, w, h in dials]
         self._throttle = _paint_throttle(painted, in_cockpit)
         self._horizon = _Horizon(painted, ball)
         self._map_pixels, coordinates = _open_glass(painted, self._map_dial)
@@ -89,10 +96,11 @@ class Instruments:
         draw_lines(frame, lines, colors, self._map_dial.radius // 24 + 1)
 
     def _needles(self, aircraft: Aircraft) -> list[tuple[float, ...]]:
-        (speed, climb, height), (position, orientation) = self._gauges, aircraft.pose
+        (speed, climb, height), position = self._gauges, aircraft.pose.position
+        speed_scale, climb_scale, _ = self._scales
         return [
-            speed.spoke(SPEED.degrees(3.6 * aircraft.speed), -0.15, 0.74),
-            climb.spoke(CLIMB.degrees(aircraft.speed * orientation.forward.y), -0.15, 0.74),
+            speed.spoke(speed_scale.degrees(3.6 * aircraft.speed), -0.15, 0.74),
+            climb.spoke(climb_scale.degrees(aircraft.climb_rate), -0.15, 0.74),
             height.spoke(HEIGHT.degrees(position.y / 10 % 1000), 0, 0.42),
             height.spoke(HEIGHT.degrees(position.y % 1000), -0.15, 0.74),
         ]

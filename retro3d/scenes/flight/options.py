@@ -7,8 +7,14 @@ from retro3d.scenes.base import Scene
 from retro3d.scenes.course.options import COURSE, GHOST, report_race
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.land.options import LAND, TIME_OF_DAY
-from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY, Numbers, Option
+from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY, Choice, Numbers, Option
 
+AIRCRAFT = Option(
+    "aircraft",
+    Choice(["jet", "light"]),
+    "jet",
+    "The light aircraft is slow, levels itself, and lands on any level ground.",
+)
 AT = Option(
     "at",
     Numbers("X,Z,ALTITUDE,HEADING", *[COORDINATE] * 4),
@@ -25,7 +31,7 @@ def make_entry(build: Callable[..., Scene]) -> SceneEntry:
         summary="Fly over endless terrain or a real place.",
         example="retro3d fly --res dos --dither --seed 7 --time-of-day 19",
         build=build,
-        options=(*LAND, COURSE, GHOST, AT, TIME_OF_DAY, SENSITIVITY, INVERT_Y),
+        options=(*LAND, AIRCRAFT, COURSE, GHOST, AT, TIME_OF_DAY, SENSITIVITY, INVERT_Y),
         report=report_race,
         suffixes=(*SUFFIXES, ".zip", ".gz"),
     )

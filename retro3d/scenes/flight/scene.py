@@ -15,9 +15,11 @@ from retro3d.scenes.base import SceneWithView, check_blend, check_dt, check_seed
 from retro3d.scenes.course.ghost import open_ghost
 from retro3d.scenes.course.options import COURSE, GHOST
 from retro3d.scenes.course.race import Race
-from retro3d.scenes.flight.aircraft import CEILING, Aircraft
+from retro3d.scenes.flight.aircraft import CEILING, Jet
 from retro3d.scenes.flight.airstrip import GEAR
-from retro3d.scenes.flight.options import AT, make_entry
+from retro3d.scenes.flight.free_look import FreeLook
+from retro3d.scenes.flight.light_aircraft import LightAircraft
+from retro3d.scenes.flight.options import AIRCRAFT, AT, make_entry
 from retro3d.scenes.flight.route import fly_route, generate_route
 from retro3d.scenes.flight.sounds import play_sounds
 from retro3d.scenes.flight.state import FlightState, LandStyle
@@ -36,6 +38,7 @@ _CHASE_RESPONSE = 5.0
 _HOURS_PER_SECOND = 2.0
 _PROBES = (0, 0), (310, -170), (-2300, 1100), (5000, 7000)  # these heights identify a land
 _TRAIL_TICKS = 161
+_MAX_MAP_ZOOM = 5
 
 
 @public
@@ -47,6 +50,15 @@ class Flight(FlightState, SceneWithView[FlightView]):
         Axis("roll", ("Right", "Left"), "roll", mouse=True),
         Axis("forward", ("W", "S"), "throttle", "righttrigger lefttrigger"),
         Action("view", ("V",), "cockpit or chase view", "y"),
+        Axis("turn", ("L", "J"), "look around", "rightx"),
+        Axis("rise", ("I", "K"), "look around", "-righty"),
+        Action("look", ("Mouse Right",), "look with the mouse"),
+        Action("ahead", ("C",), "look ahead", "rightstick"),
+        Action("map", ("M",), "map", "b"),
+        Action("zoom in", ("+", "=", "Keypad +"), "zoom the map", "rightshoulder"),
+        Action("zoom out", ("-", "Keypad -"), "zoom the map", "leftshoulder"),
+        Action("names", ("N",), "names of places", "dpup"),
+        Action("aircraft", ("X",), "jet or light aircraft", "dpdown"),
         Action("style", ("Tab",), "solid, wireframe, both", "x"),
         Action("later", ("T",), "sun later", "dpright"),
         Action("earlier", ("G",), "sun earlier", "dpleft"),
@@ -73,6 +85,7 @@ class Flight(FlightState, SceneWithView[FlightView]):
         exaggerate: float = options.EXAGGERATE.default,
         colormap: str | PathLike[str] | None = options.COLORMAP.default,
         landscape: str = options.LANDSCAPE.default,
+        aircraft: str = AIRCRAFT.default,
         course: bool = COURSE.default,
         ghost: str | PathLike[str] | None = GHOST.default,
         old_rules: bool = options.OLD_RULES.default,
@@ -106,7 +119,8 @@ class Flight(FlightState, SceneWithView[FlightView]):
         self._land_identity = sum(self.ground.height(x, z) for x, z in _PROBES)
         self._set_start(at)
         self.time_of_day = options.TIME_OF_DAY.check(time_of_day)
-        self._stick_per_count = SENSITIVITY.check(sensitivity) / _FULL_STICK
+        self._sensitivity = SENSITIVITY.check(sensitivity)
+        self._first_aircraft = Jet if AIRCRAFT.check(aircraft) == "jet" else LightAircraft
         self._nose_up = -1 if INVERT_Y.check(invert_y) else 1
         self.restart()
         self.ghost = open_ghost(GHOST.check(ghost), make_entry(Flight), self, source or Files())
@@ -123,7 +137,8 @@ class Flight(FlightState, SceneWithView[FlightView]):
             )
 
     def restart(self) -> None:
-        self.aircraft = Aircraft(self._start, self._start_heading)
+        self.aircraft = self._first_aircraft(self._start, self._start_heading)
+        self.look = FreeLook()
         self._ticker = Ticker()
         self.crashed = self.landed = False
         self.landing_problem = ""
@@ -148,27 +163,44 @@ class Flight(FlightState, SceneWithView[FlightView]):
         self.land.stream.follow(x, z)
         aircraft = self.aircraft
         self.before = self.now
-        stick = self._stick_per_count / (dt or math.inf)
+        self.look.update(controls, self._sensitivity, dt)
+        stick = self._sensitivity / _FULL_STICK / (dt or math.inf) * ("look" not in controls.held)
         pitch = min(max(controls.pitch + controls.mouse_y * stick, -1), 1) * self._nose_up
         roll = min(max(controls.roll + controls.mouse_x * stick, -1), 1)
         for _ in range(self._ticker.take(dt)):
-            if self.crashed or (self.landed and not aircraft.speed):
+            if self.crashed or (isinstance(aircraft, Jet) and not aircraft.speed):
                 break
             self.trail.appendleft(aircraft.pose)
             self.seconds_flown += TICK
-            if self.route and self.landed:
+            if isinstance(aircraft, LightAircraft):
+                self._fly_light(aircraft, pitch, roll, controls.forward)
+            elif self.route and self.landed:
                 aircraft.roll_out(*self.route.airstrip.roll_direction(aircraft))
             else:
-                self._fly(pitch, roll, controls.forward)
+                self._fly_jet(aircraft, pitch, roll, controls.forward)
         if self.ghost:
             self.ghost.advance(dt)
         self.seconds += dt
         catch_up = smooth_damp(0.0, 1.0, _CHASE_RESPONSE, dt)
         self._chase = self._chase.lerp(aircraft.pose.orientation, catch_up)
 
-    def _fly(self, pitch: float, roll: float, throttle: float) -> None:
+    def _fly_light(
+        self, aircraft: LightAircraft, pitch: float, roll: float, throttle: float
+    ) -> None:
+        """Fly or taxi for one tick. A race ends when the wheels are on the airstrip."""
+        start = self.position
+        aircraft.tick(self.ground, pitch, roll, throttle)
+        self.landed, self.landing_problem = aircraft.is_on_ground, aircraft.crash
+        if aircraft.crash:
+            self.crashed, self.landed, aircraft.speed = True, False, 0.0
+        if self.route and self.race:
+            self.race.advance(start, self.position, TICK)
+            if self.landed and self.route.airstrip.is_under(self.position):
+                self.race.finish()
+
+    def _fly_jet(self, aircraft: Jet, pitch: float, roll: float, throttle: float) -> None:
         """Fly for one tick, which may end on the airstrip or in a crash."""
-        aircraft, start = self.aircraft, self.position
+        start = self.position
         aircraft.tick(pitch, roll, throttle)
         hit = self.ground.first_hit(start, self.position)
         if self.route and self.race:
@@ -191,6 +223,14 @@ class Flight(FlightState, SceneWithView[FlightView]):
             styles = list(LandStyle)
             self.style = styles[(styles.index(self.style) + 1) % len(styles)]
         self.in_cockpit ^= "view" in controls.pressed
+        self.shows_names ^= "names" in controls.pressed
+        self.shows_map = (self.shows_map ^ ("map" in controls.pressed)) and not self.crashed
+        if self.shows_map:
+            zoom = ("zoom out" in controls.pressed) - ("zoom in" in controls.pressed)
+            self.map_zoom = min(max(self.map_zoom + zoom - controls.wheel, 0), _MAX_MAP_ZOOM)
+        if "aircraft" in controls.pressed and not (self.race or self.landed or self.crashed):
+            other = LightAircraft if isinstance(self.aircraft, Jet) else Jet
+            self.aircraft = other(self.position, self.aircraft.heading)
         hours = (("later" in controls.held) - ("earlier" in controls.held)) * _HOURS_PER_SECOND * dt
         self.time_of_day = (self.time_of_day + hours) % 24
 
@@ -228,6 +268,8 @@ class Flight(FlightState, SceneWithView[FlightView]):
 
     def demo_controls(self, step: int) -> Controls:
         """Fly the course or weave along the first heading, and start again after a crash."""
+        if self.landed:
+            return Controls(forward=-1)
         if self.route and self.race and not self.crashed:
             return fly_route(self.aircraft, self.route, len(self.race.splits))
         bank = 22 * math.cos(step / 70)
