@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import sys
 import textwrap
 from contextlib import closing
 from pathlib import Path
@@ -15,49 +14,95 @@ from retro3d.app.progress import progress_bar
 from retro3d.cli import options
 from retro3d.cli.signals import saving_on_exit
 from retro3d.cli.terminal import announce
-from retro3d.errors import DisplayError, FileError, printable, shorten
+from retro3d.errors import FileError, printable, shorten
+from retro3d.formats.output import check_writable
+from retro3d.grader.checklist import Result, Status
 from retro3d.scenes.options import Number
 
 if TYPE_CHECKING:
-    from retro3d.grader.trial import CaseResult, Trial
+    from retro3d.grader.evaluation import Evaluation
+    from retro3d.grader.trial import Run
+
+_COLORS = {Status.FAULT: "red", Status.NOTE: "yellow", Status.PASSED: "green"}
+_WIDTH = 100
+_FINDINGS_IN_FULL = 8  # Each later one gets a single line, so that the report fits a screen.
 
 
-@click.command("test", params=[options.JSON], epilog=options.example("retro3d test ./cub3D"))
+@click.command(
+    "test", params=[options.JSON], epilog=options.example("retro3d test ./cub3D --leaks --save")
+)
 @click.argument("program")
+@click.option(
+    "--save",
+    metavar="[FILE]",
+    is_flag=False,
+    flag_value="evaluation.html",
+    help="Write one page with the pictures; to evaluation.html by default.",
+)
+@click.option("--leaks", is_flag=True, help="Look for leaks under valgrind.")
+@click.option("--case", "only", multiple=True, metavar="NAME", help="Run only this case.")
+@click.option("--good", multiple=True, metavar="FOLDER", help="Your maps that it must accept.")
+@click.option("--bad", multiple=True, metavar="FOLDER", help="Your maps that it must refuse.")
 @click.option(
     "--wait",
     type=Number(0.05, 600),
     default=1.0,
     metavar="SECONDS",
-    help="A program that runs this long has accepted the map; 1 by default.",
+    help="Raise this for a program that is slow to start; 1 by default.",
 )
 @click.option("--jobs", type=click.IntRange(1, 64), metavar="N", help="Cases to run in parallel.")
 @click.option("--keep", metavar="FOLDER", help="Make the scratch folder in this one.")
 def test_program(
-    program: str, wait: float, jobs: int | None, keep: str | None, as_json: bool
+    program: str,
+    save: str | None,
+    leaks: bool,
+    only: tuple[str, ...],
+    good: tuple[str, ...],
+    bad: tuple[str, ...],
+    wait: float,
+    jobs: int | None,
+    keep: str | None,
+    as_json: bool,
 ) -> None:
-    """Try your own cub3D on good and bad maps."""
+    """Check your own cub3D: its parser, its picture, its keys and its memory."""
     if os.name != "posix":
         raise click.UsageError("this needs Linux or macOS, as cub3D does; WSL will do.")
+    from retro3d.grader.calibration import NoMapAcceptedError
+    from retro3d.grader.evaluation import Request, evaluate
+    from retro3d.grader.page import save_page
+    from retro3d.grader.program import Program
     from retro3d.grader.trial import Trial
 
-    jobs = jobs or min(4 * (os.cpu_count() or 1), 12)  # A case mostly waits, and needs no core.
-    trial = Trial(_find(program), wait, jobs, keep)
-    with closing(trial), saving_on_exit(trial.close), progress_bar("Testing") as report:
-        _calibrate(trial, program)
-        results = trial.run(report)
+    if save is not None:
+        if not save.lower().endswith((".html", ".htm")):
+            raise click.UsageError(f"--save {save}: the name must end in .html.")
+        check_writable(save)
+    jobs = jobs or min(2 * (os.cpu_count() or 1), 8)  # A case spends half of its time waiting.
+    tested = Program(_find(program), keep)
+    trial = Trial(tested, wait, jobs)
+    try:
+        with (
+            closing(tested),
+            saving_on_exit(tested.close),
+            closing(trial),
+            progress_bar("Testing") as report,
+        ):
+            evaluation = evaluate(trial, Request(good, bad, only, leaks), report)
+    except NoMapAcceptedError as error:
+        if as_json:
+            click.echo(json.dumps([_run_as_json(error.run)], indent=2))
+        raise
     if as_json:
-        rows = [
-            {"case": r.case.name, "expect": r.case.expect, "got": r.outcome.got, "ok": r.ok}
-            for r in results
-        ]
-        click.echo(json.dumps(rows, indent=2))
+        _print_json(evaluation)
     else:
-        _print_results(results)
-    if any(result.is_kept for result in results):
-        where = f"The maps are in {trial.folder}, each with a .why file."
+        _print_report(evaluation, program, shows_runs=bool(only))
+    if tested.keeps_folder:
+        where = f"The failing maps are in {tested.folder}, each with a .why file."
         click.echo(printable(where), err=as_json)
-    click.get_current_context().exit(0 if all(result.ok for result in results) else 1)
+    if save:
+        save_page(evaluation, program, save)
+        click.echo(printable(f"Wrote {save}"), err=as_json)
+    click.get_current_context().exit(int(evaluation.has_fault))
 
 
 def _find(program: str) -> Path:
@@ -71,38 +116,59 @@ def _find(program: str) -> Path:
     raise FileError(printable(f"{program}: {cause}"))
 
 
-def _calibrate(trial: "Trial", program: str) -> None:
-    """Try an ordinary map first, so that a missing display or asset is not a hundred failures."""
-    has_display = sys.platform == "darwin" or any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY")))
-    remedy = printable(f"xvfb-run -a retro3d test {program}")
-    plain = trial.calibrate()
-    if plain.got == "accept":
-        if not has_display:
-            announce("Warning", f"there is no display; to test with a window, run: {remedy}")
-        if trial.linked:
-            cause = f"the program needs files from {trial.linked}, so it is given links to them"
-            announce("Warning", printable(cause))
+def _run_as_json(run: "Run") -> dict[str, object]:
+    return {"case": run.case.name, "expect": run.case.expect, "got": run.outcome.got, "ok": run.ok}
+
+
+def _print_json(evaluation: "Evaluation") -> None:
+    """Print a row for each run and for each other check. What was not checked goes to stderr."""
+    faults = [result for result in evaluation.results if result.status == Status.FAULT]
+    rows = {run.case.name: _run_as_json(run) for run in evaluation.runs}
+    for result in evaluation.results:
+        for name in result.cases if result.status != Status.NOT_CHECKED else ():
+            got = "fault" if result in faults else "pass"
+            row = rows.setdefault(name, {"case": name, "expect": "pass", "got": got, "ok": True})
+            if result in faults:
+                row |= {"ok": False, "why": row.get("why", result.text)}
+    click.echo(json.dumps(list(rows.values()), indent=2))
+    unchecked = [result for result in evaluation.results if result.status == Status.NOT_CHECKED]
+    for reason in dict.fromkeys(result.text for result in unchecked):
+        items = "; ".join(result.item.value for result in unchecked if result.text == reason)
+        announce("Warning", printable(f"Not checked: {items}. {reason}"))
+
+
+def _print_report(evaluation: "Evaluation", program: str, shows_runs: bool) -> None:
+    click.echo(evaluation.setup + "\n")
+    if shows_runs:
+        for run in evaluation.runs:
+            click.echo(f"{printable(run.case.name)}: {run.explain()}")
+    for number, finding in enumerate(evaluation.findings):
+        _print_finding(finding, program, is_brief=number >= _FINDINGS_IN_FULL)
+    click.echo("\n" * bool(evaluation.findings), nl=False)
+    reason = ""
+    for item, (worst, *_) in evaluation.checklist().items():
+        label = click.style(f"{worst.status.label:<12}", _COLORS.get(worst.status), bold=True)
+        is_unchecked = worst.status == Status.NOT_CHECKED
+        click.echo(
+            label + item.value + ", for the same reason" * (is_unchecked and worst.text == reason)
+        )
+        if is_unchecked and worst.text != reason:
+            click.echo(_wrap(reason := worst.text, 14))
+    if not shows_runs:
+        click.echo(f"\n{evaluation.summary()}")
+
+
+def _print_finding(finding: Result, program: str, is_brief: bool) -> None:
+    label = click.style(f"{finding.status.label:<5}", _COLORS[finding.status], bold=True)
+    if is_brief:
+        case = f" ({finding.cases[0]})" if finding.cases else ""
+        click.echo(label + printable(shorten(finding.text, max(40, _WIDTH - 5 - len(case))) + case))
         return
-    said = f", saying '{shorten(' '.join(plain.output.split()), 100)}'" if plain.output else ""
-    cause = f"the program does not take an ordinary map: {plain.detail}{said}"
-    if not has_display:
-        raise DisplayError(f"there is no display, and {cause}\nRun: {remedy}")
-    announce("Warning", f"{cause}\nFix that first. If it can't open the display, run: {remedy}")
+    click.echo(label + _wrap(finding.text, 5).lstrip())
+    if finding.cases:
+        click.secho(f"     {printable(finding.command(program))}", dim=True)
 
 
-def _print_results(results: list["CaseResult"]) -> None:
-    for result in results:
-        if result.is_kept:
-            label, color = ("OPEN", "yellow") if result.ok else ("FAIL", "red")
-            click.secho(label, fg=color, bold=True, nl=False)
-            click.echo(f" {result.case.name}: {result.outcome.got}")
-            click.echo(f"     {result.describe()}\n     {printable(result.command)}")
-    left_open = [result for result in results if result.case.expect == "either"]
-    click.echo("\nThe subject leaves these open, so they fail nothing:")
-    for got in sorted({result.outcome.got for result in left_open}):
-        names = ", ".join(result.case.name for result in left_open if result.outcome.got == got)
-        lines = textwrap.wrap(f"{got}: {names}", 96, subsequent_indent="  ", break_on_hyphens=False)
-        click.echo(textwrap.indent("\n".join(lines), "  "))
-    failed = sum(not result.ok for result in results)
-    passed = len(results) - len(left_open) - failed
-    click.echo(f"\n{passed} passed, {failed} failed, {len(left_open)} left open.")
+def _wrap(text: str, indent: int) -> str:
+    lines = textwrap.wrap(printable(text), _WIDTH - indent, break_on_hyphens=False)
+    return "\n".join(" " * indent + line for line in lines)

@@ -1,49 +1,75 @@
 """The test cases for a cub3D's parser. `check --strict` agrees with each that has one answer."""
 
+import os
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from retro3d.formats.cub.generate import encode_texture, lettered_face
 from retro3d.formats.cub.model import FACES
+from retro3d.grader.checklist import Item
+from retro3d.grader.dialect import (
+    COLORS,
+    ROOM,
+    SIDES,
+    TEXTURE_FOLDER,
+    Dialect,
+    value_of,
+    with_line,
+    write_new,
+)
 
 ACCEPT, REJECT, EITHER = "accept", "reject", "either"
-TEXTURE_FOLDER = "test_walls"
-ROOM = "1111111\n1000001\n1001001\n10N0001\n1000001\n1111111\n"
-SIDES = dict(zip(FACES, ("north", "south", "west", "east"), strict=True))
+ODD_NAME = "name-with-Capital"
+_TEXTURE_SIZES = ("1x1", "16x16", "100x100", "256x256", "128x32", "32x128")
 
 
 class Case(NamedTuple):
     """A Case is one file that a program must accept, must reject, or may treat either way."""
 
     name: str
+    item: Item
     expect: str
     reason: str
-    text: str | None  # with None, no file is written
+    text: str | None = None  # With None, no file is written.
     ending: str = ".cub"
+    given: tuple[str, ...] | None = None  # the arguments, if they are not just the file
+    folder: Path | None = None  # the working folder, if it is not the scratch folder
+    stem: str = ""  # the file's name without its ending, if that is not the case's name
 
     @property
     def file(self) -> str:
-        return self.name + self.ending
+        return (self.stem or self.name) + self.ending
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        return (self.file.rstrip("/"),) if self.given is None else self.given
+
+    def write(self, folder: Path) -> None:
+        if self.text is not None:
+            write_new(folder / self.file, os.fsencode(self.text))
+        elif self.ending.endswith("/"):
+            (folder / self.file).mkdir(exist_ok=True)
 
 
 class _Writer:
     """A _Writer returns the text of the plain map with one thing changed."""
 
-    def __init__(self, texture_ending: str) -> None:
-        self.ending = texture_ending
-        self.values = {word: self.path(side) for word, side in SIDES.items()}
-        self.values |= {"F": "150,100,50", "C": "110,170,230"}
-        self.lines = [f"{word} {value}\n" for word, value in self.values.items()]
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect, self.path, self.room = dialect, dialect.path, dialect.room
+        self.values = {word: value_of(dialect.header, word) for word in (*FACES, *COLORS)}
+        self.lines = [f"{line}\n" for line in dialect.header.split("\n") if line.strip()]
         self.header = "".join(self.lines)
-        self.plain = self.with_rows(ROOM)
-
-    def path(self, name: str) -> str:
-        return f"./{TEXTURE_FOLDER}/{name}{self.ending}"
+        self.plain = self.with_rows(self.room)
 
     def with_rows(self, rows: str) -> str:
-        return f"{self.header}\n{rows}"
+        return self.dialect.header + rows
 
     def with_line(self, word: str, line: str) -> str:
-        return self.plain.replace(f"{word} {self.values[word]}\n", line and f"{line}\n")
+        return with_line(self.plain, word, line)
 
     def with_value(self, word: str, value: str) -> str:
         return self.with_line(word, f"{word} {value}".rstrip())
@@ -57,32 +83,85 @@ class _Writer:
 _CaseText = tuple[str, str, str]  # the name, the reason and the text
 
 
-def make_cases(texture_ending: str = ".xpm") -> list[Case]:
+def plain_case(dialect: Dialect) -> Case:
+    text = dialect.finish(dialect.header + dialect.room)
+    return Case("plain", Item.MAP_CLOSED, ACCEPT, "it is an ordinary map", text)
+
+
+def make_cases(dialect: Dialect) -> list[Case]:
     """Return every case. The first is the plain map, and each other one changes one thing in it."""
-    write = _Writer(texture_ending)
-    groups = {
-        ACCEPT: (_legal_spellings, _legal_maps),
-        REJECT: (_bad_elements, _bad_textures, _bad_colors, _bad_map_positions, _bad_cells, _leaks),
-        EITHER: (_left_open,),
-    }
+    write = _Writer(dialect)
+    sources = [
+        (Item.LAYOUT, ACCEPT, _legal_layouts),
+        (Item.COLOR_VALUES, ACCEPT, _legal_colors),
+        (Item.TEXTURE_PATHS, ACCEPT, _legal_paths),
+        (Item.MAP_CELLS, ACCEPT, _legal_starts),
+        (Item.MAP_CLOSED, ACCEPT, _legal_maps),
+        (Item.ELEMENTS, REJECT, _bad_elements),
+        (Item.TEXTURE_PATHS, REJECT, _bad_textures),
+        (Item.COLOR_VALUES, REJECT, _bad_colors),
+        (Item.LAYOUT, REJECT, _bad_map_positions),
+        (Item.MAP_CELLS, REJECT, _bad_cells),
+        (Item.MAP_CLOSED, REJECT, _open_maps),
+        (Item.TEXTURE_SIZES, EITHER, _texture_sizes),
+        (Item.LEFT_OPEN, EITHER, _left_open),
+    ]
+    plain = plain_case(dialect)
     cases = [
-        Case(name, expect, reason, text)
-        for expect, sources in groups.items()
-        for source in sources
+        Case(name, item, expect, reason, dialect.finish(text))
+        for item, expect, source in sources
         for name, reason, text in source(write)
+        # If the program refuses our room, its refusal of a variant would prove nothing.
+        if dialect.room == ROOM or dialect.room in text
     ]
+    cases = [plain, *cases, *_command_lines(plain)]
+    cases = [case._replace(stem=dialect.map_name(case.name)) for case in cases]
+    return [*cases, *_refused_spellings(dialect)]
+
+
+def write_textures(folder: Path, dialect: Dialect) -> None:
+    """Write the textures of other sizes, and the files that are no textures."""
+    (folder / dialect.path("folder")).mkdir(exist_ok=True)
+    write_new(folder / dialect.path("empty"), b"")
+    write_new(folder / dialect.path("text"), b"This is not a picture.\n")
+    face = lettered_face("NO")
+    for size in _TEXTURE_SIZES:
+        columns, rows = (np.arange(n) * len(face) // n for n in map(int, size.split("x")))
+        image = face[np.ix_(rows, columns)]
+        write_new(folder / dialect.path(size), encode_texture(image, dialect.ending))
+    replace(dialect, has_plain_names=False).write_textures(folder)
+
+
+def _command_lines(plain: Case) -> Iterator[Case]:
+    def case(name: str, expect: str, reason: str, ending: str = ".cub") -> Case:
+        return Case(name, Item.ARGUMENTS, expect, reason, plain.text, ending)
+
     endings = {"none": "", "txt": ".txt", "short": ".cu", "long": ".cube", "inner": ".cub.txt"}
-    cases += [
-        Case(f"ending-{name}", REJECT, "the name does not end in .cub", write.plain, ending)
-        for name, ending in (endings | {"no-dot": "cub"}).items()
-    ]
-    return [
-        *cases,
-        Case("file-missing", REJECT, "the file does not exist", None),
-        Case("file-is-folder", REJECT, "it is a folder", None, ".cub/"),
-        Case("name-with-dots", ACCEPT, "only the last ending counts", write.plain, ".v1.2.cub"),
-        Case("ending-capitals", EITHER, "the name ends in .CUB", write.plain, ".CUB"),
-    ]
+    for name, ending in (endings | {"no-dot": "cub"}).items():
+        yield case(f"ending-{name}", REJECT, "the name does not end in .cub", ending)
+    yield case("file-missing", REJECT, "the file does not exist")._replace(text=None)
+    yield case("file-is-folder", REJECT, "it is a folder", ".cub/")._replace(text=None)
+    yield case("name-with-dots", ACCEPT, "only the name's last ending counts", ".v1.2.cub")
+    capitals = case("ending-capitals", EITHER, "the name ends in .CUB", ".CUB")
+    yield capitals._replace(item=Item.LEFT_OPEN)
+    yield Case("no-argument", Item.ARGUMENTS, REJECT, "no map is given", given=())
+    yield Case(
+        "two-arguments", Item.ARGUMENTS, REJECT, "two maps are given", given=(plain.file,) * 2
+    )
+
+
+def _refused_spellings(dialect: Dialect) -> Iterator[Case]:
+    """Yield one case for each legal spelling that the dialect avoids, so that it counts once."""
+    if dialect.has_simple_map_names:
+        reason = "a map's name may hold capitals and hyphens"
+        yield Case(ODD_NAME, Item.ARGUMENTS, ACCEPT, reason, plain_case(dialect).text)
+    if not dialect.has_last_newline:
+        text = plain_case(replace(dialect, has_last_newline=True)).text
+        yield Case("last-newline", Item.LAYOUT, ACCEPT, "the last row may end in a newline", text)
+    if dialect.has_plain_names:
+        text = plain_case(replace(dialect, has_plain_names=False)).text
+        reason = "a path may hold ./ and a folder"
+        yield Case("texture-in-folder", Item.TEXTURE_PATHS, ACCEPT, reason, text)
 
 
 def _box(width: int, height: int) -> str:
@@ -91,34 +170,66 @@ def _box(width: int, height: int) -> str:
     return "".join(["1" * width + "\n", *inside, "1" * width + "\n"])
 
 
-def _legal_spellings(w: _Writer) -> Iterator[_CaseText]:
-    yield "plain", "an ordinary map", w.plain
-    for name, order in {"reversed": "543210", "colors-first": "450123", "mixed": "241503"}.items():
-        header = "".join(w.lines[int(n)] for n in order)
-        yield f"order-{name}", "elements may come in any order", f"{header}\n{ROOM}"
+def _legal_layouts(w: _Writer) -> Iterator[_CaseText]:
+    orders = {
+        "reversed": w.lines[::-1],
+        "colors-first": sorted(w.lines, key=lambda line: line.split()[0] not in COLORS),
+        "mixed": w.lines[2::2] + w.lines[1::2] + w.lines[:1],
+    }
+    for name, lines in orders.items():
+        yield f"order-{name}", "elements may come in any order", "".join([*lines, "\n", w.room])
     gaps = "empty lines may separate elements"
-    yield "empty-lines-between", gaps, "\n\n".join([*w.lines, ROOM])
+    yield "empty-lines-between", gaps, "\n\n".join([*w.lines, w.room])
     yield "empty-lines-first", gaps, f"\n\n{w.plain}"
-    yield "empty-lines-many", gaps, w.header + "\n" * 500 + ROOM
-    yield "no-empty-line", "the map may follow the elements at once", w.header + ROOM
-    yield "no-last-newline", "the last row needs no newline", w.plain.rstrip()
+    yield "empty-lines-many", gaps, w.header + "\n" * 500 + w.room
+    yield "no-empty-line", "the map may follow the elements at once", w.header + w.room
+    yield "no-last-newline", "the last row needs no newline", w.plain.removesuffix("\n")
     blanks = "one or more blanks may follow an element's name"
     for word in "NO", "F":
         yield f"blanks-after-{word}", blanks, w.with_value(word, "    " + w.values[word])
     yield "blanks-many", blanks, w.with_value("EA", " " * 2000 + w.values["EA"])
+
+
+def _legal_colors(w: _Writer) -> Iterator[_CaseText]:
     for name, value in {"black": "0,0,0", "white": "255,255,255", "digits": "7,42,255"}.items():
         for word in "FC":
             yield f"color-{name}-{word}", "0 to 255 are all allowed", w.with_value(word, value)
-    yield "colors-equal", "floor and ceiling may be alike", w.with_value("C", w.values["F"])
-    yield "texture-shared", "faces may share a texture", w.with_value("SO", w.values["NO"])
-    yield "texture-bare-path", "a path needs no ./", w.with_value("WE", w.values["WE"][2:])
-    detour = w.path(f"../{TEXTURE_FOLDER}/north")
-    yield "texture-parent-path", "a path may hold ..", w.with_value("NO", detour)
+
+
+def _legal_paths(w: _Writer) -> Iterator[_CaseText]:
+    if w.dialect.is_lettered and not w.dialect.has_plain_names:
+        yield (
+            "texture-bare-path",
+            "a path may lack the leading dot",
+            w.with_value("WE", w.values["WE"][2:]),
+        )
+        detour = w.path(f"../{TEXTURE_FOLDER}/north")
+        yield (
+            "texture-parent-path",
+            "a path may pass through a parent folder",
+            w.with_value("NO", detour),
+        )
+
+
+def _texture_sizes(w: _Writer) -> Iterator[_CaseText]:
+    if not w.dialect.is_lettered:
+        return
+    for size in _TEXTURE_SIZES:
+        text = w.plain
+        for word in SIDES:
+            text = with_line(text, word, f"{word} {w.path(size)}")
+        yield f"textures-{size}", f"the textures are {size} pixels", text
+    for size in "16x16", "256x256":
+        reason = f"NO is {size} pixels and the other textures are 64x64"
+        yield f"textures-mixed-{size}", reason, w.with_value("NO", w.path(size))
+
+
+def _legal_starts(w: _Writer) -> Iterator[_CaseText]:
+    for heading in "SEW":
+        yield f"start-{heading}", "a start may face any way", w.with_cell(2, 3, heading)
 
 
 def _legal_maps(w: _Writer) -> Iterator[_CaseText]:
-    for heading in "SEW":
-        yield f"start-{heading}", "a start may face any way", w.with_cell(2, 3, heading)
     closed = "the map is closed, and may have any shape"
     shapes = {
         "smallest": "111\n1N1\n111\n",
@@ -159,7 +270,7 @@ def _bad_elements(w: _Writer) -> Iterator[_CaseText]:
     yield "element-long-color", "FF is not an element", w.with_line("F", "FF 1,2,3")
     yield "element-unknown", "XY is not an element", f"XY 1,2,3\n{w.plain}"
     yield "stray-text-first", "a line is no element", f"hello\n{w.plain}"
-    yield "stray-text-before-map", "a line is no element", f"{w.header}hello\n\n{ROOM}"
+    yield "stray-text-before-map", "a line is no element", f"{w.header}hello\n\n{w.room}"
     yield "stray-text-long", "a very long line is no element", "x" * 20_000 + f"\n{w.plain}"
 
 
@@ -200,16 +311,15 @@ def _bad_colors(w: _Writer) -> Iterator[_CaseText]:
         "extra-word": "10,20,30 40",
     }
     for number, (name, value) in enumerate(values.items()):
-        reason = f"'{value}' is not three numbers from 0 to 255"
-        yield f"color-{name}", reason, w.with_value("FC"[number % 2], value)
+        yield f"color-{name}", f"'{value}' is no color", w.with_value("FC"[number % 2], value)
 
 
 def _bad_map_positions(w: _Writer) -> Iterator[_CaseText]:
     last = "the map must come last"
     yield "no-map", "there is no map", w.header
-    yield "only-map", "there are no elements", ROOM
-    yield "map-first", last, f"{ROOM}\n{w.header}"
-    yield "map-before-last-element", last, f"{w.with_line('C', '')}\n{w.lines[-1]}"
+    yield "only-map", "there are no elements", w.room
+    yield "map-first", last, f"{w.room}\n{w.header}"
+    yield "map-before-last-element", last, f"{w.with_line('C', '')}\nC {w.values['C']}\n"
     yield "text-after-map", last, f"{w.plain}\nhello\n"
     yield "second-map", "a second map and start follow", f"{w.plain}\n{ROOM}"
     for name, gap in {"empty": "\n", "blank": "       \n"}.items():
@@ -230,7 +340,7 @@ def _bad_cells(w: _Writer) -> Iterator[_CaseText]:
     yield "bad-cell-outside", "? is not a cell", w.with_cell(6, 5, "1 ?")
 
 
-def _leaks(w: _Writer) -> Iterator[_CaseText]:
+def _open_maps(w: _Writer) -> Iterator[_CaseText]:
     reason = "the map is not closed"
     walls = {"north": (3, 0), "south": (3, 5), "west": (0, 2), "east": (6, 2)}
     for side, position in walls.items():
@@ -256,6 +366,8 @@ def _leaks(w: _Writer) -> Iterator[_CaseText]:
 
 
 def _left_open(w: _Writer) -> Iterator[_CaseText]:
+    yield "colors-equal", "floor and ceiling are alike", w.with_value("C", w.values["F"])
+    yield "texture-shared", "two faces share a texture", w.with_value("SO", w.values["NO"])
     yield "crlf", "lines end as on Windows", w.plain.replace("\n", "\r\n")
     yield "byte-order-mark", "the file starts with a BOM", f"\ufeff{w.plain}"
     yield "comment", "a line starts with #", f"# a note\n{w.plain}"
@@ -264,7 +376,7 @@ def _left_open(w: _Writer) -> Iterator[_CaseText]:
     yield "element-indented", "blanks come before an element", f"  {w.plain}"
     yield "blanks-after-path", "blanks end a line", w.with_line("NO", f"NO {w.values['NO']}  ")
     yield "blanks-after-row", "blanks end a row", w.with_cell(6, 2, "1  ")
-    yield "blank-line-between", "an empty line holds blanks", f"{w.header}  \n{ROOM}"
+    yield "blank-line-between", "an empty line holds blanks", f"{w.header}  \n{w.room}"
     yield "empty-lines-after-map", "empty lines follow the map", f"{w.plain}\n\n"
     for name, value in {"blanks": "1, 2 , 3", "zeros": "0010,020,003", "plus": "+1,2,3"}.items():
         yield f"color-{name}", f"a color is spelled '{value}'", w.with_value("F", value)

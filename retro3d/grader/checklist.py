@@ -1,5 +1,6 @@
 """The checklist of the cub3D subject, and the one type of result that every check returns."""
 
+import shlex
 from collections.abc import Iterable
 from enum import Enum, IntEnum
 from typing import TYPE_CHECKING, NamedTuple
@@ -30,6 +31,7 @@ class Item(Enum):
     TEXTURE_PATHS = "Texture paths are checked"
     COLOR_VALUES = "Colors are three numbers from 0 to 255"
     ERROR_MESSAGE = "A refusal prints Error and a message"
+    LEFT_OPEN = "What the subject leaves open"
     OWN_MAPS = "Your own good and bad maps"
 
 
@@ -40,6 +42,10 @@ class Status(IntEnum):
     NOT_CHECKED = 1
     NOTE = 2
     PASSED = 3
+
+    @property
+    def label(self) -> str:
+        return ("FAIL", "not checked", "note", "ok")[self]
 
 
 class Picture(NamedTuple):
@@ -56,7 +62,18 @@ class Result(NamedTuple):
     pictures: tuple[Picture, ...] = ()
     cases: tuple[str, ...] = ()  # the names with which `--case` runs it again
     output: str = ""  # what the program printed, if that is evidence
+    options: tuple[str, ...] = ()  # what else the command line needs to run it again
+
+    def command(self, program: str) -> str:
+        """Return the command line that runs the first of its cases again."""
+        options = ["--case", self.cases[0], *self.options]
+        return shlex.join(["retro3d", "test", program, *options])
 
 
 def not_checked(items: Iterable[Item], reason: str) -> list[Result]:
     return [Result(item, Status.NOT_CHECKED, reason) for item in items]
+
+
+def count(number: int, noun: str) -> str:
+    """Return a phrase such as "1 case" or "2 cases"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"

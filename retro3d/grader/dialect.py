@@ -26,6 +26,7 @@ class Dialect:
     is_2020: bool = False  # The subject of 2020 had R and S lines too.
     has_plain_names: bool = False  # A texture's path is then a name with no folder.
     has_last_newline: bool = True
+    has_simple_map_names: bool = False  # They then have no capital and no hyphen.
     own_header: str = ""  # all that is above the rows in one of the student's maps
     is_lettered: bool = True  # If it is not, the own header keeps its textures and colors.
     room: str = ROOM  # the rows of the plain map
@@ -65,6 +66,10 @@ class Dialect:
             header = with_line(header, word, f"{word} {value}")
         return header
 
+    def map_name(self, name: str) -> str:
+        """Return the name, without its ending, under which a map is given to the program."""
+        return name.lower().replace("-", "_") if self.has_simple_map_names else name
+
     def finish(self, text: str) -> str:
         """Return a map's text, without its last newline if the program can't take one."""
         return text if self.has_last_newline else text.removesuffix("\n")
@@ -73,7 +78,7 @@ class Dialect:
         """Write other textures for some faces, and return the dialect whose maps name them."""
         header = self.header
         for word, image in images.items():
-            path = self.path(f"{name}-{SIDES[word]}")
+            path = self.path(f"{name}_{SIDES[word]}")
             write_new(folder / path, encode_texture(image, self.ending))
             header = with_line(header, word, f"{word} {path}")
         return replace(self, own_header=header, is_lettered=False)

@@ -16,17 +16,21 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from retro3d.errors import FileError, printable
 
 _KEPT_BYTES = 2**18  # of the start of the output, and again of its end
+_SEARCHED_BYTES = 2**26
 _INVISIBLE = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]|\x1b\(B|[\r\0\a]")
 _FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
 _SANITIZER_ERROR = re.compile(r"ERROR: (?:Address|UndefinedBehavior)Sanitizer:? ?([\w-]*)")
 _MAX_LOAD_FACTOR = 10  # how many times longer a wait gets on a machine that is busy
 _SET_SUBREAPER = 36
+# A leak must not change the exit code, since it may be the graphics library's own.
+_LSAN_OPTIONS = "exitcode=0" + ":detect_leaks=1" * (sys.platform == "linux")
 _MARK = "RETRO3D_TEST_FOLDER"
 # This shell outlives us, to clean up after a signal that can't be caught. Its input ends when we
 # do. It finds our processes by the mark in their environment.
@@ -191,6 +195,22 @@ class Program:
         self._is_closed = False
         _adopt_orphans(True)
 
+    @cached_property
+    def contents(self) -> bytes:
+        """Return the start of the executable, or nothing if it can't be read."""
+        with suppress(OSError), self.path.open("rb") as file:
+            return file.read(_SEARCHED_BYTES)
+        return b""
+
+    @cached_property
+    def has_sanitizer(self) -> bool:
+        """Return whether it looks for leaks by itself. On macOS a sanitizer does not."""
+        return sys.platform == "linux" and self.mentions(b"__asan_init", b"__lsan_init", b"liblsan")
+
+    def mentions(self, *symbols: bytes) -> bool:
+        """Return whether the executable names any of these functions."""
+        return any(symbol in self.contents for symbol in symbols)
+
     def start(
         self,
         arguments: Sequence[str],
@@ -200,11 +220,9 @@ class Program:
     ) -> Process:
         """Start it, with `env` added to the environment and behind a `prefix` such as valgrind."""
         folder = folder or self.folder
-        # A leak must not change the exit code, since it may be the graphics library's own.
-        full_env = {**os.environ, "PWD": str(folder), "LSAN_OPTIONS": "exitcode=0", **(env or {})}
+        full_env = {**os.environ, "PWD": str(folder), "LSAN_OPTIONS": _LSAN_OPTIONS, **(env or {})}
         if env and "DISPLAY" in env:
             full_env.pop("WAYLAND_DISPLAY", None)  # GLFW would prefer the user's own desktop.
-            full_env["XDG_SESSION_TYPE"] = "x11"
         with self._starting:
             if self._is_closed:
                 raise InterruptedError("the test was stopped")

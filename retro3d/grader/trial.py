@@ -1,157 +1,144 @@
-"""Running a program on every test case, in parallel, in a scratch folder."""
+"""Running a program on test cases, several at once, each on a private display."""
 
+import os
 import shlex
 import shutil
-import tempfile
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import NamedTuple, TypeVar
 
-from PIL import Image
+from retro3d.errors import printable
+from retro3d.grader.cases import ACCEPT, EITHER, REJECT, Case
+from retro3d.grader.dialect import write_new
+from retro3d.grader.program import Process, Program
+from retro3d.grader.verdicts import CRASH, HANG, NO_ERROR_LINE, Outcome, watch
+from retro3d.grader.window.display import PrivateDisplay, why_no_display
 
-from retro3d.errors import FileError, printable
-from retro3d.formats.cub.generate import lettered_face
-from retro3d.formats.xpm import encode_xpm
-from retro3d.grader.cases import ACCEPT, EITHER, REJECT, SIDES, TEXTURE_FOLDER, Case, make_cases
-from retro3d.grader.processes import CRASH, HANG, Outcome, Process, Supervisor, judge
-from retro3d.grader.screenshot.cropping import rgb_channels
-
-_TEXTURE_ENDINGS = (".xpm", ".png")  # for MiniLibX, and for MLX42
-_POLL_SECONDS = 0.04
+_MAX_LINES, _MAX_COLUMNS = 60, 200
+_SANITIZER_SECONDS = 20  # Its search for leaks can take this long, after the program has ended.
+Answer = TypeVar("Answer")
 
 
-class CaseResult(NamedTuple):
+class Run(NamedTuple):
+    """A Run is a case and what the program did with it."""
+
     case: Case
     outcome: Outcome
-    command: str  # repeats the run
+
+    @property
+    def is_refused(self) -> bool:
+        return self.outcome.got in (REJECT, NO_ERROR_LINE)
 
     @property
     def ok(self) -> bool:
-        return self.case.expect in (EITHER, self.outcome.got)
+        """Return whether the verdict is right. The subject allows no crash or hang on any file."""
+        got = self.outcome.got
+        return got not in (CRASH, HANG) and self.case.expect in (EITHER, got)
 
-    @property
-    def is_kept(self) -> bool:
-        return not self.ok or self.outcome.got in (CRASH, HANG)
-
-    def describe(self) -> str:
-        want = "may accept or reject" if self.case.expect == EITHER else f"must {self.case.expect}"
-        return f"It {want} this: {self.case.reason}. But {self.outcome.detail}."
+    def explain(self) -> str:
+        """Return some lines on what was expected, what happened and what the program printed."""
+        verb = {ACCEPT: "must accept", REJECT: "must refuse", EITHER: "may accept or refuse"}
+        lines = [
+            f"It {verb[self.case.expect]} this, since {self.case.reason}.",
+            f"Here {self.outcome.detail}, and its terminal shows:",
+            *(
+                f"    {line}"
+                for line in (self.outcome.output or "(nothing)").split("\n")[:_MAX_LINES]
+            ),
+        ]
+        return "".join(f"{printable(line[:_MAX_COLUMNS])}\n" for line in lines)
 
 
 class Trial:
-    """A Trial tests one program. Call `calibrate`, then `run`, and always `close`."""
+    """A Trial runs cases in the program's scratch folder. Always `close` it."""
 
-    def __init__(self, program: Path, wait: float, jobs: int, parent: str | None = None) -> None:
-        self.program, self.wait, self.jobs = program.absolute(), wait, jobs
-        if parent:
-            Path(parent).mkdir(parents=True, exist_ok=True)
-        self.folder = Path(tempfile.mkdtemp(prefix="retro3d-test-", dir=parent)).absolute()
-        self.linked: Path | None = None  # the folder whose files are linked into `folder`
-        self._cases: list[Case] = []
-        self._baseline: Outcome | None = None
-        self._is_kept = False
-        self._supervisor = Supervisor()
+    def __init__(self, program: Program, wait: float, jobs: int) -> None:
+        self.program, self.wait, self.jobs = program, wait, jobs
+        self.plain: Outcome | None = None  # what the program does with an ordinary map
+        self.why_no_display = why_no_display()
+        self._idle_displays: list[PrivateDisplay] = []
 
-    def calibrate(self) -> Outcome:
-        """Find the texture format and the files with which the program accepts an ordinary map."""
-        sources = dict.fromkeys([None, self.program.resolve().parent, Path.cwd()])
-        setups = [(source, ending) for source in sources for ending in _TEXTURE_ENDINGS]
-        for source, ending in [*setups, setups[0]]:  # if none will do, end with the plainest
-            self._prepare_folder(source, ending)
-            # Wait as long as for a bad map, since this run is the baseline for all others.
-            (result,) = self._run_all([self._cases[0]._replace(expect=REJECT)], lambda: None)
-            if result.outcome.got in (ACCEPT, HANG):
-                break
-        self._baseline = result.outcome
-        return self._baseline
+    @contextmanager
+    def started(
+        self, case: Case, prefix: Sequence[str] = ()
+    ) -> Iterator[tuple[Process, PrivateDisplay | None]]:
+        """Start the program on a case, with a display that no other run is using."""
+        with self._display() as display:
+            env = display.environment if display else {}
+            with self.program.start(case.arguments, env, prefix, case.folder) as process:
+                yield process, display
 
-    def run(self, report: Callable[[float], None]) -> list[CaseResult]:
-        """Return the results in the order of the cases. Failing maps stay in `folder`."""
-        fractions = (done / len(self._cases) for done in range(1, len(self._cases) + 1))
-        bad = [case for case in self._cases if case.expect == REJECT]
-        results = self._run_all(bad, lambda: report(next(fractions)))
+    def run(self, case: Case, patience: float = 1) -> Run:
+        with self.started(case) as (process, display):
+            grace = _SANITIZER_SECONDS * self.program.has_sanitizer
+            outcome = watch(process, display, case.expect, patience * self.wait, self.plain, grace)
+        if case.given is not None and not case.folder and outcome.got == NO_ERROR_LINE:
+            # The subject asks for "Error" about a file. For wrong arguments, a usage line will do.
+            outcome = outcome._replace(got=REJECT)
+        return Run(case, outcome)
+
+    def run_all(self, cases: list[Case], on_run: Callable[[], None]) -> list[Run]:
+        """Return a run of each case, in their order."""
+        bad = [case for case in cases if case.expect == REJECT]
+        runs = self.in_parallel(self.run, bad, on_run)
         # A program that is slow to refuse gets as long to refuse a good map.
-        times = sorted(result.outcome.seconds for result in results if result.ok)
-        self.wait = max(self.wait, 1.5 * times[len(times) * 9 // 10] if times else 0)
-        others = [case for case in self._cases if case.expect != REJECT]
-        results += self._run_all(others, lambda: report(next(fractions)))
-        self._keep(results)
-        return sorted(results, key=lambda result: self._cases.index(result.case))
+        times = sorted(run.outcome.seconds for run in runs if run.is_refused)
+        if times and self.why_no_display:
+            self.wait = max(self.wait, 1.5 * times[len(times) * 9 // 10])
+        runs += self.in_parallel(self.run, [case for case in cases if case not in bad], on_run)
+        self._confirm_hangs(runs)
+        return sorted(runs, key=lambda run: cases.index(run.case))
+
+    def in_parallel(
+        self, job: Callable[[Case], Answer], cases: list[Case], on_done: Callable[[], None]
+    ) -> list[Answer]:
+        answers = []
+        with ThreadPoolExecutor(self.jobs) as pool:
+            for answer in pool.map(job, cases):
+                answers.append(answer)
+                on_done()
+        return answers
+
+    def keep(self, runs: list[Run], names: set[str]) -> None:
+        """Keep the maps with these names, each with a .why file beside it. Delete the others."""
+        needed = {word for run in runs if run.case.name in names for word in run.case.arguments}
+        for run in (run for run in runs if not run.case.folder):
+            file = self.program.folder / run.case.file
+            if run.case.name in names:
+                self.program.keeps_folder = True
+                command = shlex.join([str(self.program.path), *run.case.arguments])
+                why = (
+                    f"{run.explain()}\n(cd {shlex.quote(str(self.program.folder))} && {command})\n"
+                )
+                write_new(self.program.folder / f"{run.case.name}.why", os.fsencode(why))
+            elif file.name not in needed:
+                with suppress(OSError):
+                    shutil.rmtree(file) if file.is_dir() else file.unlink()
 
     def close(self) -> None:
-        self._supervisor.close()
-        if not self._is_kept:
-            shutil.rmtree(self.folder, ignore_errors=True)
+        while self._idle_displays:
+            self._idle_displays.pop().close()
 
-    def _prepare_folder(self, source: Path | None, ending: str) -> None:
-        shutil.rmtree(self.folder)
-        self.folder.mkdir(mode=0o700)
-        self._cases, self.linked = make_cases(ending), source
-        write_files(self.folder, self._cases, ending)
-        if source:
-            names = {case.file for case in self._cases}
-            for entry in source.iterdir():
-                with suppress(FileExistsError):
-                    if entry != self.folder and entry.name not in names:
-                        (self.folder / entry.name).symlink_to(entry)
-
-    def _run_all(self, cases: list[Case], on_result: Callable[[], None]) -> list[CaseResult]:
-        waiting, results = cases[::-1], []
-        running: dict[Case, Process] = {}
-        folder = shlex.quote(str(self.folder))
-        while waiting or running:
-            while waiting and len(running) < self.jobs:
-                case = waiting.pop()
-                running[case] = self._start(case)
-            self._supervisor.wait(_POLL_SECONDS)
-            for case, process in list(running.items()):
-                if outcome := judge(process, case.expect, self.wait, self._baseline):
-                    self._supervisor.stop(running.pop(case))
-                    command = f"(cd {folder} && {shlex.join(self._command(case))})"
-                    results.append(CaseResult(case, outcome, command))
-                    on_result()
-        return results
-
-    def _command(self, case: Case) -> list[str]:
-        return [str(self.program), case.file.rstrip("/")]
-
-    def _start(self, case: Case) -> Process:
+    @contextmanager
+    def _display(self) -> Iterator[PrivateDisplay | None]:
+        if self.why_no_display:
+            yield None
+            return
         try:
-            return self._supervisor.start(self._command(case), self.folder)
-        except OSError as error:
-            raise FileError(printable(f"{self.program}: can't be run: {error.strerror}")) from None
+            display = self._idle_displays.pop()
+        except IndexError:
+            display = PrivateDisplay()
+        try:
+            display.reset()
+            yield display
+        finally:
+            self._idle_displays.append(display)
 
-    def _keep(self, results: list[CaseResult]) -> None:
-        """Keep each failing map with a .why file beside it, and delete the others."""
-        self._is_kept = any(result.is_kept for result in results)
-        for result in results:
-            file = self.folder / result.case.file
-            if result.is_kept:
-                output = map(printable, (result.outcome.output or "(nothing)").splitlines())
-                lines = [result.describe(), "", result.command, "", "It printed:", *output, ""]
-                note = self.folder / f"{result.case.name}.why"
-                note.unlink(missing_ok=True)  # it may be a link to a file of the user's
-                note.write_text("\n".join(lines), "utf-8")
-            else:
-                with suppress(OSError):
-                    file.rmdir() if file.is_dir() else file.unlink()
-
-
-def write_files(folder: Path, cases: list[Case], texture_ending: str) -> None:
-    """Write the cases, and the good and bad textures that they name."""
-    textures = folder / TEXTURE_FOLDER
-    (textures / f"folder{texture_ending}").mkdir(parents=True)
-    (textures / f"empty{texture_ending}").touch()
-    (textures / f"text{texture_ending}").write_text("This is not a picture.\n")
-    for word, side in SIDES.items():
-        file, image = textures / f"{side}{texture_ending}", lettered_face(word)
-        if texture_ending == ".xpm":
-            file.write_bytes(encode_xpm(image))
-        else:
-            Image.fromarray(rgb_channels(image)).save(file)
-    for case in cases:
-        if case.text is not None:
-            (folder / case.file).write_bytes(case.text.encode())
-        elif case.ending.endswith("/"):
-            (folder / case.file).mkdir()
+    def _confirm_hangs(self, runs: list[Run]) -> None:
+        """Repeat hanging cases alone until one hangs again, since a busy machine looks the same."""
+        confirmed = set()
+        for index, run in enumerate(runs):
+            if run.outcome.got == HANG and run.outcome.detail not in confirmed:
+                runs[index] = again = self.run(run.case, patience=2)
+                confirmed.add(again.outcome.detail)

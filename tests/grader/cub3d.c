@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 static char text[1 << 20], *rows[4096];
@@ -13,8 +12,25 @@ static int bug(const char *name)
     return getenv("BUGS") && strstr(getenv("BUGS"), name);
 }
 
+static void lose(size_t size)
+{
+    for (int n = 0; n < 4; n++)
+        rows[0] = malloc(size);
+    rows[0] = NULL;
+}
+
+/* The name makes this a leak of the graphics library's own. */
+static void mlx_lose(void)
+{
+    lose(100);
+}
+
 static void fail(const char *why)
 {
+    if (bug("leak") && !strcmp(why, "starts"))
+        lose(10);
+    if (bug("leak"))
+        mlx_lose();
     if (bug("one-line") && !strcmp(why, "starts"))
         fprintf(stderr, "Error: %s\n", why);
     else
@@ -85,13 +101,14 @@ static void check_map(void)
 
 int main(int count, char **words)
 {
-    char *ending = count == 2 ? strrchr(words[1], '.') : NULL, *rest = text, *line;
+    char *ending = count == 2 || (count > 2 && bug("any-count")) ? strrchr(words[1], '.') : NULL;
+    char *rest = text, *line;
     FILE *file = ending && !strcmp(ending, ".cub") ? fopen(words[1], "r") : NULL;
     int seen = 0;
     if (!file)
         fail("file");
-    if (!fread(text, 1, sizeof text - 1, file) && feof(file) && bug("spin"))
-        for (;;) {}
+    if (!fread(text, 1, sizeof text - 1, file))
+        fail("empty");
     while ((line = strsep(&rest, "\n")))
         if (seen != 63 && *line)
             seen = read_element(line, seen);
@@ -100,7 +117,5 @@ int main(int count, char **words)
     check_map();
     if (bug("asset") && access("hud/gun.xpm", R_OK))
         fail("gun");
-    if (bug("window") && socket(AF_UNIX, SOCK_STREAM, 0) >= 0)
-        for (;;) {} /* as mlx_loop does */
     pause();
 }

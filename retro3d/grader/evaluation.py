@@ -1,0 +1,142 @@
+"""The whole evaluation of a cub3D: its parser, its window and its memory."""
+
+import difflib
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from retro3d.errors import FileError, printable
+from retro3d.grader import own_maps
+from retro3d.grader.calibration import calibrate
+from retro3d.grader.cases import EITHER, Case, make_cases, plain_case, write_textures
+from retro3d.grader.checklist import Item, Result, Status, not_checked
+from retro3d.grader.dialect import ROOM, Dialect
+from retro3d.grader.findings import group_runs
+from retro3d.grader.leaks import ENDINGS, check_leaks
+from retro3d.grader.trial import Run, Trial
+
+_WINDOW_ITEMS = (
+    Item.WALLS,
+    Item.TEXTURE_SIZES,
+    Item.COLORS,
+    Item.TURNING,
+    Item.WALKING,
+    Item.COLLISIONS,
+    Item.ESCAPE,
+    Item.CLOSE_BUTTON,
+)
+_MILDEST = (Item.LEAKS, Item.ERROR_MESSAGE)
+_NO_OWN_MAPS = "No folder is named like good or bad. Name yours with --good and --bad."
+_NO_WINDOW = "It ends without opening a window, so it is tested as a parser alone."
+_NO_ROOM = "It accepts your own map, but not the same elements with our rows."
+
+
+class Request(NamedTuple):
+    """A Request is what the user asked for, beyond the program itself."""
+
+    good: Sequence[str] = ()
+    bad: Sequence[str] = ()
+    only: Sequence[str] = ()  # the names of cases
+    use_valgrind: bool = False
+
+
+class Evaluation(NamedTuple):
+    """An Evaluation holds all that was found."""
+
+    setup: str  # a sentence about the maps that the program was given
+    runs: list[Run]
+    results: list[Result]  # The worst come first.
+
+    @property
+    def findings(self) -> list[Result]:
+        """Return the faults and notes. One that has no case only repeats a crash under its item."""
+        found = (result for result in self.results if result.status in (Status.FAULT, Status.NOTE))
+        return [result for result in found if result.cases]
+
+    @property
+    def has_fault(self) -> bool:
+        return any(result.status == Status.FAULT for result in self.results)
+
+    def checklist(self) -> dict[Item, list[Result]]:
+        """Return the results of each item, in the subject's order. The first is its worst."""
+        groups = {item: [result for result in self.results if result.item == item] for item in Item}
+        return {item: results for item, results in groups.items() if results}
+
+    def summary(self) -> str:
+        worst = [results[0].status for results in self.checklist().values()]
+        failed, unknown = worst.count(Status.FAULT), worst.count(Status.NOT_CHECKED)
+        passed = len(worst) - failed - unknown
+        return f"Of {len(worst)} items, {passed} passed, {failed} failed and {unknown} not checked."
+
+
+def evaluate(trial: Trial, request: Request, report: Callable[[float], None]) -> Evaluation:
+    """Run every check, or those that `request.only` names. Failing maps stay in the folder."""
+    home = own_maps.find_home(trial.program.path)
+    maps = own_maps.find_maps(home, request.good, request.bad)
+    setup = calibrate(trial, home, own_maps.likely_good(maps))
+    dialect = setup.dialect
+    cases = make_cases(dialect) + own_maps.own_cases(home, maps)
+    endings = [plain_case(dialect)._replace(name=name, given=("plain.cub",)) for name in ENDINGS]
+    write_textures(trial.program.folder, dialect)
+    if request.only:
+        _check_names(request.only, [case.name for case in cases + endings])
+        cases, endings = (_select(some, request.only) for some in (cases, endings))
+    for case in cases:
+        case.write(trial.program.folder)
+
+    # The window's checks take about as long as the cases do.
+    steps, total = count(1), len(cases) * (2 + request.use_valgrind) + len(endings)
+
+    def on_run() -> None:
+        report(next(steps) / total)
+
+    runs = [own_maps.review(run, dialect) for run in trial.run_all(cases, on_run)]
+    results = group_runs(runs) + check_leaks(trial, runs, endings, request.use_valgrind, on_run)
+    results += _check_window(trial, dialect, request.only)
+    if not request.only:
+        results += _what_is_left(dialect, maps, runs)
+    folders = (
+        *(f"--good={path}" for path in request.good),
+        *(f"--bad={path}" for path in request.bad),
+    )
+    results = [result._replace(options=result.options + folders) for result in results]
+    order = list(Item)
+    results.sort(key=lambda r: (r.status, r.item in _MILDEST, order.index(r.item)))
+    trial.keep(runs, {name for r in results if r.status == Status.FAULT for name in r.cases})
+    return Evaluation(setup.describe(), runs, results)
+
+
+def _select(cases: list[Case], names: Sequence[str]) -> list[Case]:
+    return [case for case in cases if case.name in names]
+
+
+def _check_names(names: Sequence[str], known: list[str]) -> None:
+    for name in names:
+        if name not in known:
+            similar = difflib.get_close_matches(name, known, 1)
+            hint = f"Did you mean '{similar[0]}'?" if similar else "--json lists them all."
+            raise FileError(printable(f"No case is named '{name}'. {hint}"))
+
+
+def _check_window(trial: Trial, dialect: Dialect, only: Sequence[str]) -> list[Result]:
+    has_window = bool(trial.plain and trial.plain.has_window)
+    if not has_window:
+        reason = trial.why_no_display or _NO_WINDOW
+        return [] if only else not_checked([Item.WINDOW, *_WINDOW_ITEMS], reason)
+    opens = Result(Item.WINDOW, Status.PASSED, "")
+    if dialect.room != ROOM:
+        return [opens, *not_checked(_WINDOW_ITEMS, _NO_ROOM)]
+    return [opens]
+
+
+def _what_is_left(dialect: Dialect, maps: dict[Path, str], runs: list[Run]) -> list[Result]:
+    """Return why each item that has no result, or only a part of one, could not be checked."""
+    labeled = sum(expect != EITHER for expect in maps.values())
+    tried = sum(run.case.item == Item.OWN_MAPS for run in runs)
+    left = not_checked([Item.OWN_MAPS], _NO_OWN_MAPS) if not labeled else []
+    if tried < labeled:
+        left += not_checked([Item.OWN_MAPS], f"Only {tried} of your {labeled} maps were tried.")
+    if dialect.room != ROOM:
+        left += not_checked([Item.MAP_CELLS, Item.MAP_CLOSED], _NO_ROOM)
+    return left
