@@ -96,10 +96,12 @@ def _choices(runs: list[Run]) -> Iterator[Result]:
         refused = [run for run in group if run.is_refused]
         accepted = [run for run in group if run.outcome.got == ACCEPT]
         if item == Item.OWN_MAPS:
-            for verb, some in ("refuses", refused), ("accepts", accepted):
-                if some:
-                    text = f"It {verb} {count(len(some), 'map')} against your label, and may be"
-                    yield _result(item, Status.NOTE, f"{text} right: {_reasons(some, 1)}.", some)
+            if refused:
+                text = f"It refuses {len(refused)} of your good maps, but perhaps with reason"
+                yield _result(item, Status.NOTE, f"{text}: {_reasons(refused, 1)}.", refused)
+            if accepted:
+                text = f"It accepts {len(accepted)} of your bad maps, but so does `check --strict`."
+                yield _result(item, Status.NOTE, text, accepted)
         elif item == Item.TEXTURE_SIZES and refused:
             text = f"It refuses some sizes, which the subject allows it to: {_reasons(refused)}."
             yield _result(item, Status.NOTE, text, refused)

@@ -7,15 +7,15 @@ from typing import NamedTuple
 LOST, REACHABLE, MISUSED = "lost", "reachable", "misused"
 _HEADINGS = {
     LOST: re.compile(
-        r"(?:Direct|Indirect) leak of (\d+) byte"
-        r"|([\d,]+) (?:\(.*\) )?bytes in .* are definitely lost in"
+        r"(?:Direct|Indirect) leak of (\d{1,20}) byte"
+        r"|(\d[\d,]{0,25}) (?:\(.*\) )?bytes in .* are definitely lost in"
     ),
-    REACHABLE: re.compile(r"([\d,]+) bytes in .* are (?:still reachable|possibly lost) in"),
+    REACHABLE: re.compile(r"(\d[\d,]{0,25}) bytes in .* are (?:still reachable|possibly lost) in"),
     MISUSED: re.compile(r"Invalid (?:read|write|free)"),
 }
 _VALGRIND_MARGIN = re.compile(r"^==\d+== ?", re.MULTILINE)
 _FRAME = re.compile(r"\s+(?:#\d+ 0x\w+ +(?:in (\S+) ?)?|(?:at|by) 0x\w+: (?:\?\?\?|(\S+)) ?)(.*)")
-_SUMMARY = re.compile(r"SUMMARY: \w+Sanitizer: (\d+) byte\(s\) leaked")
+_SUMMARY = re.compile(r"SUMMARY: \w+Sanitizer: (\d{1,20}) byte\(s\) leaked")
 _FIRST_REPORT = re.compile(r"^(?:={20,}\n)?==\d+==", re.MULTILINE)
 # The C library and the tool itself allocate for whoever calls them.
 _RUNTIME_PLACE = re.compile(r"/libc[.-]|lib[al]san|sanitizer|vgpreload|vg_replace|sysdeps/")
