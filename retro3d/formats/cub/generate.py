@@ -201,7 +201,7 @@ C 110,170,230
 11111111111
 """
 
-_BACKGROUNDS = {"NO": 0xC83C28, "SO": 0x28A070, "WE": 0x6C38C0, "EA": 0xC89C18}
+WALL_COLORS = {"NO": 0xC83C28, "SO": 0x28A070, "WE": 0x6C38C0, "EA": 0xC89C18}
 _LETTERS = "NOSWEA"
 _GLYPHS = """
 #...# .###. .#### #...# ##### .###.
@@ -219,7 +219,7 @@ _WHITE, _DARK = 0xFFFFFF, 0x181818
 def lettered_face(word: str) -> Picture:
     """Return a wall texture that shows its element's name. A corner wedge reveals any flip."""
     y, x = np.indices((_SIDE, _SIDE))
-    pixels = np.full((_SIDE, _SIDE), _BACKGROUNDS[word], np.uint32)
+    pixels = np.full((_SIDE, _SIDE), WALL_COLORS[word], np.uint32)
     pixels[x + 2 * y < 36] = _WHITE
     pixels[(y >= 52) & (y < 56) & (x >= 10) & (x < 54)] = _DARK
     pixels[(np.minimum(x, y) == 0) | (np.maximum(x, y) == _SIDE - 1)] = _DARK

@@ -90,12 +90,19 @@ class PrivateDisplay:
         """Return the width and height of the main window, or zeros if there is none."""
         return self._main_window()[1]
 
-    def screenshot(self) -> Image.Image | None:
-        return self._read_rows(0, 1)
+    def screenshot(self, top: float = 0, bottom: float = 1) -> Image.Image | None:
+        """Return the main window's picture, or its rows between two fractions of its height."""
+        window, (width, height) = self._main_window()
+        size = width, max(int((bottom - top) * height), 1)
+        with suppress(XError):
+            if window:
+                reply = window.get_image(0, int(top * height), *size, X.ZPixmap, _ALL_PLANES)
+                return Image.frombytes("RGB", size, reply.data, "raw", "BGRX")
+        return None
 
     def is_drawn(self) -> bool:
         """Return whether the main window's middle row has several colors, as walls give it."""
-        row = self._read_rows(0.5, 0.5)
+        row = self.screenshot(0.5, 0.5)
         return row is not None and row.getcolors(1) is None
 
     def hold(self, keys: Sequence[str], seconds: float, repeat: bool = True) -> None:
@@ -163,16 +170,6 @@ class PrivateDisplay:
                 geometry = window.get_geometry()
                 sizes[window] = geometry.width, geometry.height
         return max(sizes.items(), key=lambda each: math.prod(each[1]))
-
-    def _read_rows(self, top: float, bottom: float) -> Image.Image | None:
-        """Return at least one row of the main window. The limits are fractions of its height."""
-        window, (width, height) = self._main_window()
-        size = width, max(int((bottom - top) * height), 1)
-        with suppress(XError):
-            if window:
-                reply = window.get_image(0, int(top * height), *size, X.ZPixmap, _ALL_PLANES)
-                return Image.frombytes("RGB", size, reply.data, "raw", "BGRX")
-        return None
 
 
 def _make_cookie(number: int) -> IO[bytes]:
