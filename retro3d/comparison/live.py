@@ -18,7 +18,7 @@ from retro3d.comparison.timing import timed
 from retro3d.controls import Axis, Controls
 from retro3d.errors import FileError
 from retro3d.events import Event
-from retro3d.geometry.placement import Rect
+from retro3d.geometry.placement import Rect, Size
 from retro3d.gfx.color import WHITE
 from retro3d.gfx.draw2d.shapes import fill_rect, outline_rect
 from retro3d.gfx.framebuffer import Framebuffer
@@ -30,7 +30,6 @@ from retro3d.ui.overlay import ACCENT, draw_help
 _TIMES_KEPT, _TIMES_SHOWN = 3600, 30
 _DIGITS = tuple("123456789")  # These keys choose modes, so the scene does not get them.
 _HINT = "1-9 choose   Enter keep   F7 wipe   F8 magnify   H help"
-_HINT_STEPS = 900  # The hint then goes, since it covers part of the panes.
 
 
 class Comparison(SceneScreen):
@@ -59,15 +58,31 @@ class Comparison(SceneScreen):
         self.is_wipe = self.has_magnifier = False
         self.divider = 0.5  # as a fraction of the width
         self.spot = (0.5, 0.5)  # under the magnifier
+        #: The window's size before it grew to hold the labels, by its size afterwards.
+        self._size_before: dict[Size, Size] = {}
         self._fit_window()
 
     def _fit_window(self) -> None:
-        self._size = size = within_limits(self.window.canvas.size)
-        self.videos = [VideoOutput(mode, size) for mode in self._modes]
-        self.canvas = Framebuffer(*size)
-        self._area = Rect(0, 0, *size)
-        self._grid = panes.grid(self._area, self.videos, panes.label_height(self.canvas))
-        self._names = labels(self._modes, size)
+        """Lay out the panes and the wipe, with the labels above them and the hint below."""
+        self._size = width, height = within_limits(self.window.canvas.size)
+        screen = self._size_before.get(self._size, self._size)
+        self.videos = [VideoOutput(mode, screen) for mode in self._modes]
+        self.canvas = Framebuffer(width, height)
+        line = panes.label_height(screen)
+        self._hint = Rect(0, height - line, width, line)
+        self._grid = panes.grid(Rect(0, 0, width, height - line), self.videos, line)
+        self._wipe = Rect(0, line, width, min(max(height - 2 * line, 1), screen[1]))
+        self._names = labels(self._modes, screen)
+
+    def _make_room_for_labels(self) -> int:
+        """Make the window higher, so that no picture shrinks. Return the rows that were added."""
+        width, height = self._size
+        unlabeled = panes.grid(Rect(0, 0, width, height), self.videos, 0)
+        lines = len({pane.cell.y for pane in unlabeled}) + 1
+        added = self.window.grow(lines * self._hint.height)
+        self._size_before = {(width, height + added): self._size}
+        self._fit_window()
+        return added
 
     def handle(self, event: Event) -> None:
         super().handle(event)
@@ -108,10 +123,10 @@ class Comparison(SceneScreen):
         """Return each visible mode's index, its cell, and the part of the cell that shows."""
         if not self.is_wipe:
             return [(number, cell, cell) for number, (cell, _) in enumerate(self._grid)]
-        split = round(self.divider * self._area.width)
-        left = self._area._replace(width=split)
-        right = self._area._replace(x=split, width=self._area.width - split)
-        return [(self.earlier, self._area, left), (self.chosen, self._area, right)]
+        split = round(self.divider * self._wipe.width)
+        left = self._wipe._replace(width=split)
+        right = self._wipe._replace(x=split, width=self._wipe.width - split)
+        return [(self.earlier, self._wipe, left), (self.chosen, self._wipe, right)]
 
     def _draw_modes(self, blend: float) -> dict[int, Framebuffer]:
         """Draw and time each visible mode, and return its finished frame by index."""
@@ -141,15 +156,15 @@ class Comparison(SceneScreen):
             if self.has_magnifier:
                 side = min(cell.width, cell.height) * 2 // 5
                 left = clip.x + (clip.width - side) // 2
-                top = clip.y + clip.height - side - panes.label_height(canvas)
+                top = clip.y + clip.height - side - self._hint.height
                 panes.draw_crop(canvas, video, self.spot, Rect(left, top, side, side), zoom=2)
             if number == self.chosen and not self.is_wipe:
                 outline_rect(canvas, *panes.pane_rect(video, cell), ACCENT, 2)
-            area = clip if self.is_wipe else self._grid[number].label
-            panes.draw_label(canvas, area, self._label(number), number == self.chosen)
+            above = clip._replace(y=0, height=clip.y) if self.is_wipe else self._grid[number].label
+            panes.draw_label(canvas, above, self._label(number), number == self.chosen)
         if self.is_wipe:
             x = round(self.divider * canvas.width)
-            fill_rect(canvas, x - 1, 0, 2, canvas.height, WHITE)
+            fill_rect(canvas, x - 1, 0, 2, self._wipe.y + self._wipe.height, WHITE)
             fill_rect(canvas, x - 5, canvas.height // 2 - 24, 10, 48, WHITE)
 
     def _label(self, number: int) -> str:
@@ -164,9 +179,7 @@ class Comparison(SceneScreen):
         if pixels is not None and pixels.shape == canvas.pixels.shape:
             canvas = Framebuffer.over(pixels)
         self.compose(blend, canvas)
-        if self.run.steps < _HINT_STEPS:
-            foot = canvas.height - panes.label_height(canvas)
-            panes.draw_label(canvas, self._area._replace(y=foot), _HINT)
+        panes.draw_label(canvas, self._hint, _HINT)
         self.draw_overlay(canvas)
         self.keep(canvas, canvas)
         if canvas is self.canvas:
@@ -175,8 +188,10 @@ class Comparison(SceneScreen):
 
     def watch(self) -> None:
         """Run in the window until the user leaves."""
+        added = self._make_room_for_labels()
         run_while_loading(self.window, self._compile)
         run_screen(self.window, self)
+        self.window.grow(-added)
 
     def _compile(self) -> None:
         self.step(Controls())

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from itertools import product
 from typing import NamedTuple
 
 from retro3d.app.video_output import VideoOutput
-from retro3d.geometry.placement import Rect, fit_rect
+from retro3d.geometry.placement import Rect, Size, fit_rect
 from retro3d.gfx.color import WHITE
 from retro3d.gfx.draw2d.shapes import outline_rect
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width
@@ -27,31 +26,30 @@ class Pane(NamedTuple):
 def grid(area: Rect, videos: Sequence[VideoOutput], label_rows: int) -> list[Pane]:
     """Divide an area into equal cells, in the number of columns that shows the frames largest.
 
-    Labels get rows of their own, clear of the HUDs, unless that would shrink a frame below its size
-    or spoil a grid in which every frame is enlarged by an integer.
+    Each label gets rows of its own above its frame, so that it never covers a HUD.
     """
     count, frames = len(videos), [video.frame for video in videos]
 
-    def cell_size(columns: int, gap: int) -> tuple[int, int]:
+    def cell_size(columns: int) -> tuple[int, int]:
         rows = math.ceil(count / columns)
-        return max(area.width // columns, 1), max(area.height // rows - gap, 1)
+        return max(area.width // columns, 1), max(area.height // rows - label_rows, 1)
 
-    def score(layout: tuple[int, int]) -> tuple[float, ...]:
-        width, height = cell_size(*layout)
+    def score(columns: int) -> tuple[float, ...]:
+        width, height = cell_size(columns)
         fits = [(round(min(width / frame.aspect, height)), frame) for frame in frames]
         unshrunk = sum(rows >= frame.height for rows, frame in fits)
-        is_exact = all(rows == height and rows % frame.height == 0 for rows, frame in fits)
-        return unshrunk, is_exact, layout[1], sum(rows**2 * frame.aspect for rows, frame in fits)
+        return unshrunk, sum(rows**2 * frame.aspect for rows, frame in fits)
 
-    columns, gap = max(product(range(count, 0, -1), (label_rows, 0)), key=score)
-    width, height = cell_size(columns, gap)
+    columns = max(range(count, 0, -1), key=score)
+    width, height = cell_size(columns)
     found = []
     for number, video in enumerate(videos):
         row, column = divmod(number, columns)
         indent = max(columns * (row + 1) - count, 0) * width // 2  # This centers a short last row.
-        top = area.y + row * (gap + height)
-        cell = Rect(area.x + indent + column * width, top + gap, width, height)
-        found.append(Pane(cell, cell._replace(y=max(pane_rect(video, cell).y - label_rows, top))))
+        top = area.y + row * (label_rows + height) + label_rows
+        cell = Rect(area.x + indent + column * width, top, width, height)
+        label = cell._replace(y=pane_rect(video, cell).y - label_rows, height=label_rows)
+        found.append(Pane(cell, label))
     return found
 
 
@@ -90,14 +88,14 @@ def draw_crop(canvas: Framebuffer, video: VideoOutput, spot: Spot, box: Rect, zo
     outline_rect(canvas, *box, WHITE)
 
 
-def label_height(canvas: Framebuffer) -> int:
-    return _LABEL_HEIGHT * max(canvas.height // 360, 1)
+def label_height(screen: Size) -> int:
+    return _LABEL_HEIGHT * max(screen[1] // 360, 1)
 
 
-def draw_label(canvas: Framebuffer, cell: Rect, text: str, is_chosen: bool = False) -> None:
-    """Draw text on a plate at the cell's top center."""
-    width = text_width(text) + 2 * MARGIN
-    scale = max(1, min(canvas.height // 360, cell.width // width))
-    top = Anchor(canvas, cell.x + cell.width // 2, cell.y, scale, "center")
-    top.plate(0, 0, width, _LABEL_HEIGHT)
-    top.text(0, 3, text, ACCENT if is_chosen else WHITE)
+def draw_label(canvas: Framebuffer, box: Rect, text: str, is_chosen: bool = False) -> None:
+    """Draw a line of text in the middle of `box`, as large as fits, and cut short if need be."""
+    while text and text_width(text) + MARGIN > box.width:
+        text = text[:-1]
+    scale = min(box.height // _LABEL_HEIGHT, box.width // (text_width(text) + MARGIN))
+    top = Anchor(canvas, box.x + box.width // 2, box.y, max(scale, 1), "center")
+    top.text(0, 2, text, ACCENT if is_chosen else WHITE)

@@ -122,8 +122,9 @@ def _draw_chart(sheet: Framebuffer, area: Rect, settings: Sequence[Setting]) -> 
 def save_moving_grid(results: Results, path: str) -> None:
     videos = results.videos[:: len(results.plan.displays)]
     run = results.subject.start(results.run.length)
-    canvas = Framebuffer(*map(min, videos[0].window, _GIF_WINDOW))
-    grid = panes.grid(Rect(0, 0, canvas.width, canvas.height), videos, panes.label_height(canvas))
+    size = min(videos[0].window[0], _GIF_WINDOW[0]), min(videos[0].window[1], _GIF_WINDOW[1])
+    canvas = Framebuffer(*size)
+    grid = panes.grid(Rect(0, 0, *size), videos, panes.label_height(size))
 
     def render() -> Framebuffer:
         for video, setting, (cell, label) in zip(videos, results.settings, grid, strict=True):

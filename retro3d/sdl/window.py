@@ -92,6 +92,16 @@ class Window:
             self.toggle_fullscreen()
         sdl2.SDL_PumpEvents()
 
+    def grow(self, rows: int) -> int:
+        """Add rows of pixels to the height, if the desktop has room. Return how many it added."""
+        width, height = ctypes.c_int(), ctypes.c_int()
+        sdl2.SDL_GetWindowSize(self._window, width, height)
+        points = height.value + round(rows * height.value / self.canvas.size[1])
+        if not rows or points < 1 or max(points, height.value) >= self.desktop[1]:
+            return 0
+        self.show((width.value, points))
+        return rows
+
     def set_title(self, title: str) -> None:
         with ExitStack() as stack:
             # Under a UTF-8 locale X11 gets the title in a form that tools such as xdotool can't

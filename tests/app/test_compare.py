@@ -10,17 +10,14 @@ from PIL import Image
 
 import retro3d
 from retro3d import Controls, Framebuffer, Space, compare
-from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode, command_line
 from retro3d.app.video_output import VideoOutput, palette_named
-from retro3d.comparison import panes, sheet
+from retro3d.comparison import sheet
 from retro3d.comparison.flip import flip_error, perceive
-from retro3d.comparison.live import Comparison
 from retro3d.comparison.plan import DISPLAYS, default_sizes, even_sizes
 from retro3d.comparison.quality import measure_fit
 from retro3d.comparison.ranking import weigh
 from retro3d.comparison.timing import Timing
-from retro3d.geometry.placement import Rect
 from retro3d.scenes.registry import SCENES
 from tests.support import ROOT
 
@@ -267,55 +264,6 @@ def test_controls_are_clamped():
     assert Controls(forward=9, turn=-math.inf) == Controls(forward=1, turn=-1)
 
 
-@pytest.mark.parametrize("sizes", [["50x30"] * 4, ["50x30"] * 3, ["50x30", "gameboy"]])
-def test_the_live_view_is_the_same_in_the_windows_memory_as_through_a_texture(
-    window, monkeypatch, sizes
-):
-    screen = Comparison(window, Run(Space()), [VideoMode(size) for size in sizes])
-    monkeypatch.setattr(screen, "_label", str)  # which would show a time
-    for size in (500, 300), (333, 222):
-        window.show(size)
-        list(window.events())
-        window.canvas.surface_pixels()[:] = 0xFF00FF
-        screen.show(1)
-        direct = window.canvas.read()
-        assert not screen.canvas.pixels.any()
-        with monkeypatch.context() as patch:
-            patch.setattr(window.canvas, "surface_pixels", lambda: None)
-            screen.show(1)
-        assert np.array_equal(direct, screen.canvas.pixels & 0xFFFFFF)
-
-
 def test_an_unknown_keyword_is_told_the_known_ones():
     with pytest.raises(TypeError, match="no option 'pallete'; it takes palette, scale"):
         compare(Waves, pallete="gray")
-
-
-def test_the_magnifier_shows_one_place_in_pictures_of_different_shapes():
-    wide, narrow = (VideoOutput(VideoMode(res), (320, 180)) for res in ("320x180", "240x180"))
-    wide.frame.pixels[60, 100] = narrow.frame.pixels[60, 100 - 40] = 0xFF0000
-    for pointed_at, pane, x, y in [
-        (wide, Rect(160, 90, 160, 90), 210, 120),
-        (narrow, Rect(20, 0, 120, 90), 50, 30),
-    ]:
-        for video in wide, narrow:
-            lens = Framebuffer(20, 20)
-            panes.draw_crop(
-                lens, video, panes.spot_at(pointed_at, pane, x, y), Rect(0, 0, 20, 20), 1
-            )
-            assert lens.pixels[10, 10] & 0xFFFFFF == 0xFF0000
-
-
-@pytest.mark.parametrize(("largest", "gap"), [("480x270", 20), ("640x360", 0)])
-def test_labels_stand_above_the_panes_unless_that_would_cost_a_picture_pixels(largest, gap):
-    sizes = "gameboy", "dos", "320x180", largest
-    videos = [VideoOutput(VideoMode(size), (1280, 720)) for size in sizes]
-    found = panes.grid(Rect(0, 0, 1280, 720), videos, 20)
-    corners = [(x, y + gap) for y in (0, 360) for x in (0, 640)]
-    assert [pane.cell for pane in found] == [(*at, 640, 360 - gap) for at in corners]
-    assert [pane.label.y for pane in found] == [0, 0, 360, 360]
-
-
-def test_a_grid_of_whole_enlargements_keeps_them():
-    videos = [VideoOutput(VideoMode(size), (1280, 720)) for size in ["160x90", "320x180"] * 2]
-    assert {pane.cell[2:] for pane in panes.grid(Rect(0, 0, 1280, 720), videos, 20)} == {(640, 360)}

@@ -139,7 +139,7 @@ def test_captures_are_upscaled_and_get_fresh_names(window, capsys):
 
 
 def test_the_comparison_wipes_magnifies_and_keeps_a_choice(window):
-    settings = [VideoMode("50x30", palette="cga"), VideoMode("250x150")]
+    settings = [VideoMode("50x30", palette="cga", scale="nearest"), VideoMode("250x150")]
     screen = Comparison(window, Run(retro3d.Space()), settings)
     for event in (
         Event("click", x=9, y=100),
