@@ -99,7 +99,7 @@ def lines(earth: Earth) -> tuple[np.ndarray, np.ndarray]:
     snow = tree + 750 + 0.08 * tree.clip(0) + 500 * dryness
     bare = local_mean(earth.is_soil, earth.is_land, 3, 0)
     snow = np.maximum(snow, local_mean(earth.heights, earth.is_land, 3, 0) + 1400 * bare - 700)
-    snow = np.maximum(snow, np.interp(abs(LATITUDES), (23, 45), (4700, -2000)))
+    snow = np.maximum(snow, np.interp(abs(LATITUDES), (23, 45), (4900, -2000)))
     is_tundra = ndimage.minimum_filter(~earth.is_in("EF"), 9)
     return tree, blurred(np.where(is_tundra, np.maximum(snow, 550), snow), 3)
 
@@ -126,9 +126,10 @@ def classify(earth: Earth, tree_line: np.ndarray) -> np.ndarray:
         (is_red_rock & (red > green), CANYON),
         (is_in("BW") & (red > green), DESERT),
         (is_in("BSk") & (red > 1.22 * green) & (red > 125), DESERT),
-        (is_in("Af", "Am") | (is_tropical & (red < 48) & (red < 1.05 * green)), RAIN_FOREST),
+        (is_in("Af", "Am") | (is_tropical & (red < 52) & (red < 1.05 * green)), RAIN_FOREST),
         (is_in("A", "BS") & (is_brown | is_tropical), SAVANNA),
         (is_in("Cs", "Cw", "Ds") & is_brown, SAVANNA),
+        (abs(LATITUDES) < 22, np.where(red > green, SAVANNA, RAIN_FOREST)),
         (tree_line < 600, NORTHERN_FOREST),
         (
             is_boreal | (is_in("D") & is_lush & (abs(LATITUDES) > 43.5) & (green < 48)),

@@ -50,7 +50,9 @@ def cover() -> np.ndarray:
     ripeness, town = _fields(), _towns()
     relief = _fractal(1, {16: 0.6, 32: 0.8, 64: 0.9, 128: 0.9, 256: 0.9, 512: 1.1})
     woods = 128 + 42 * _fractal(20, {5: 0.7, 10: 1, 20: 0.8, 40: 0.5, 80: 0.3, 160: 0.15})
-    woods *= (1 - 3 * town).clip(0, 1)
+    # A lesser village is cleared only as far as farmland needs, so a denser forest closes over it.
+    cleared = woods * (1 - 3 * town).clip(0, 1)
+    woods = np.maximum(cleared, woods.clip(max=104) * (_ranks() == _ranks().min()))
     lamps = np.random.default_rng(4).choice([0.3, 0.4, 1], town.shape, p=[0.5, 0.25, 0.25])
     crops = np.where(town > 0.2, 0.55, ripeness)
     towns = np.minimum(255 * town * lamps, _ranks())

@@ -34,11 +34,12 @@ _COLORS = {
 }
 _HAZINESS = {"haze": 150, "horizon": 170, "middle": 20}  # out of 256
 _MOONRISE = _SUN_HEIGHTS[1]  # the light is so flat here that shadows can switch sides unseen
-_ONE_HUE_WATER = 0x303030  # With few shades, water that mirrored the pale sky would look like land.
 _WATER = gradient(
     np.linspace(0, MAX_WATER_DEPTH, WATER_COLORS),
     {0: 0xF0FCF8, 0.6: 0xE0F8F0, 1.2: 0x70D8C8, 9: 0x28A8BC, 26: 0x146CA4, 60: 0x0C407C},
 )
+#: With few shades of one hue, water is the darkest, and has a pale line of surf.
+_ONE_HUE_WATER = gradient(np.linspace(0, MAX_WATER_DEPTH, WATER_COLORS), {0.7: WHITE, 1.5: BLACK})
 
 
 class Daylight(NamedTuple):
@@ -77,8 +78,7 @@ def _monochrome_colors(colors: dict[str, int], day: float) -> dict[str, int]:
     paler = dict.fromkeys(("zenith", "middle", "horizon"), 190 * day) | {"shade": 50 * (1 - day)}
     changed = {name: mix(colors[name], WHITE, int(weight)) for name, weight in paler.items()}
     lit = mix(mix(colors["lit"], WHITE, 200), BLACK, int(25 * day))
-    water = mix(BLACK, colors["water"], 150)
-    return changed | {"lit": lit, "haze": mix(colors["haze"], BLACK, 50), "water": water}
+    return changed | {"lit": lit, "haze": mix(colors["haze"], BLACK, 50)}
 
 
 @lru_cache(maxsize=4)
@@ -112,10 +112,10 @@ def daylight(hour: float, is_one_hue: bool = False, haze: int | None = None) -> 
         moon,
         light,
         gradient(np.arange(LIGHT_LEVELS), levels),
-        _tinted(_WATER, now["water"]),
+        _tinted(_ONE_HUE_WATER if is_one_hue else _WATER, now["water"]),
         now,
         Light(light, mix(BLACK, now["lit"], 130), mix(now["cloud_shade"], WHITE, 95)),
-        _tinted(shades, _ONE_HUE_WATER) if is_one_hue else shades,
+        0 * shades if is_one_hue else shades,
         is_one_hue,
         min(max((-0.02 - sun.y) / 0.15, 0.0), 1.0),
     )

@@ -11,7 +11,7 @@ Colors = dict[float, int]  # a gradient over the belts
 
 class Landscape(NamedTuple):
     ground: Colors  # open ground
-    woods: Colors
+    woods: Colors  # Where no trees grow, these are patches of gravel, heath or scree.
     wooded: dict[float, float]  # by belt: from 0 for no woods to 1 for nothing else
     rock: tuple[int, ...]  # Several colors make strata.
     #: These are the names of its props in prop_types.py. 1 is as many as farmland has.
@@ -31,16 +31,21 @@ class Landscape(NamedTuple):
 
 
 _MEADOW = {"grass": 1.0, "flower": 1.0, "bush": 1.0, "stone": 1.0, "boulder": 1.0}
+_RED, _RUST, _ORANGE, _BUFF, _CREAM = 0xCC643C, 0xAC5038, 0xE08850, 0xE4A470, 0xF0CCA0
 _STRATA = (
-    *(0xD06840, 0xD87448, 0xB85434, 0xE08C58, 0xF0C898, 0xDC8050, 0xC05C38, 0xA84C34),
-    *(0xC86440, 0xE49460, 0xD87848, 0xF4D8B0, 0xECBC88, 0xD87044, 0xB05038, 0xC86038),
+    *(_RED, _RED, _ORANGE, _RED, _RUST, _RUST, _RED, _ORANGE, _ORANGE, _BUFF, _CREAM, _BUFF),
+    *(_ORANGE, _RED, _RED, _RUST, _RED, _RED, _BUFF, _RED, _ORANGE, _RED, _RUST, _RUST, _RUST),
+    *(_RED, _ORANGE, _BUFF, _ORANGE, _CREAM, _CREAM, _BUFF, _RUST, _RED, _ORANGE, _ORANGE),
 )
+#: Above the trees, the patches of a cool landscape are scree, and then old snow.
+_ALPINE_COLORS = {1.15: 0x687850, 1.3: 0x989078, 1.7: 0x888488, 1.78: 0xF4F8FF}
+_ALPINE_PATCHES = {1.15: 0.1, 1.3: 0.42, 1.62: 0.42, 1.74: 0.0, 1.8: 0.2, 2: 0.5}
 LANDSCAPES = {
     "desert": Landscape(
-        ground={-0.5: 0xF4CC88, 0.3: 0xE8BC80, 1: 0xC8A478, 1.7: 0xB09888},
+        ground={-0.5: 0xFCD48C, 0.3: 0xF4C884, 1: 0xC8A478, 1.7: 0xB09888},
         woods={-0.5: 0xDCB078, 0.4: 0xCCA470, 1: 0xA89468},
         wooded={0: 0.3, 1: 0.4, 1.4: 0},
-        rock=(0xB88860, 0xB88860, 0xB08058, 0xC09068, 0xA87C5C),
+        rock=(0xC89868,) * 3 + (0xBC8C60,) * 4 + (0xD0A070,) * 2,
         props={"adobe": 0.2, "oasis": 0.25, "cactus": 0.7, "scrub": 0.6, "boulder": 0.9}
         | {"stone": 1.5, "grass": 0.42},
         dunes=1.0,
@@ -54,9 +59,9 @@ LANDSCAPES = {
         line_scale=3.0,
     ),
     "canyon": Landscape(
-        ground={-0.5: 0xE09860, 0.2: 0xD8A06C, 0.8: 0xC0A470, 1.7: 0xB89C88},
-        woods={-0.5: 0xB89458, 0.2: 0x98904C, 0.7: 0x607844},
-        wooded={-0.5: 0.3, 0.3: 0.45, 0.8: 0.6, 1.2: 0},
+        ground={-0.5: 0xE89C60, 0.2: 0xE0A068, 0.8: 0xD0A46C, 1.7: 0xB89C88},
+        woods={-0.5: 0xB89458, 0.2: 0xA89454, 0.7: 0x808850},
+        wooded={-0.5: 0.3, 0.3: 0.45, 0.8: 0.5, 1.2: 0},
         rock=_STRATA,
         props={"adobe": 0.2, "cactus": 0.8, "scrub": 0.85, "juniper": 1.0, "boulder": 1.3}
         | {"stone": 1.7, "grass": 0.6},
@@ -64,7 +69,7 @@ LANDSCAPES = {
         pattern=0xC06840,
         beach=0xF0C090,
         grass=0xB8B068,
-        cliffs=0.06,
+        cliffs=0.08,
         raggedness=0.008,
         haze=0xD8D0E0,
         clouds=0.3,
@@ -74,7 +79,7 @@ LANDSCAPES = {
         ground={-0.5: 0xDCC068, 0.2: 0xC8BC60, 0.8: 0xA8AC58, 1.3: 0xB8A068, 1.7: 0xA89080},
         woods={-0.5: 0xA0A448, 0.2: 0x809440, 0.6: 0x4C7838},
         wooded={0: 0.33, 0.6: 0.5, 1.2: 0},
-        rock=(0xB89070,),
+        rock=(0xC09C74,),
         props={"hut": 0.35, "adobe": 0.3, "acacia": 1.0, "scrub": 0.7, "oak": 0.45, "boulder": 0.9}
         | {"grass": 1.0, "stone": 0.8},
         farmed=0.3,
@@ -86,9 +91,9 @@ LANDSCAPES = {
         line_scale=3.0,
     ),
     "rain-forest": Landscape(
-        ground={-0.5: 0x70BC40, 0.6: 0x68AC48, 1: 0x98A858, 1.3: 0xA08860, 1.7: 0x887068},
-        woods={-0.5: 0x2C8434, 0.3: 0x247438, 1: 0x30683C},
-        wooded={0: 0.88, 0.6: 0.85, 1: 0.5, 1.2: 0},
+        ground={-0.5: 0x64B440, 0.6: 0x5CA844, 1: 0x98A858, 1.3: 0xB08C60, 1.7: 0x98705C},
+        woods={-0.5: 0x2C8434, 0.3: 0x247438, 1: 0x30683C, 1.3: 0x786848, 1.6: 0x685050},
+        wooded={0: 0.88, 0.6: 0.85, 1: 0.5, 1.3: 0.45},
         rock=(0x787860,),
         props={"hut": 0.3, "palm": 1.0, "canopy tree": 1.0}
         | {"bush": 1.0, "grass": 1.0, "flower": 0.8},
@@ -101,18 +106,18 @@ LANDSCAPES = {
         line_scale=3.5,
     ),
     "farmland": Landscape(
-        ground={0: 0x8CC450, 0.5: 0x80B84C, 1: 0x9CB858, 1.35: 0xB8B070, 1.7: 0xB0A498},
-        woods={0: 0x3C8038, 0.5: 0x2C6C38, 1: 0x285838},
-        wooded={0.85: 0.56, 1.2: 0},
+        ground={0: 0x8CC450, 0.5: 0x80B84C, 1: 0x9CB858, 1.3: 0xB0AC74, 1.6: 0xB0A498},
+        woods={0: 0x3C8038, 0.5: 0x2C6C38, 1: 0x285838} | _ALPINE_COLORS,
+        wooded={0.85: 0.56} | _ALPINE_PATCHES,
         rock=(0xACA098,),
         props={"house": 1.0, "steeple": 1.0, "far fir": 1.0, "fir": 1.0, "oak": 1.0}
         | {"lone oak": 1.0, **_MEADOW},
         farmed=1.0,
     ),
     "northern-forest": Landscape(
-        ground={0: 0x84AC54, 0.7: 0x90A858, 1.1: 0xA0A464, 1.4: 0xA89C7C, 1.7: 0xA09C98},
-        woods={0: 0x28603C, 1: 0x24503C},
-        wooded={0.85: 0.72, 1.2: 0},
+        ground={0: 0x84AC54, 0.7: 0x90A858, 1: 0xA0A464, 1.25: 0xB0A484, 1.5: 0xA8A4A0},
+        woods={0: 0x306C40, 1: 0x24503C} | _ALPINE_COLORS,
+        wooded={0.85: 0.72} | _ALPINE_PATCHES,
         rock=(0x9C9CA0,),
         props={"cabin": 0.35, "far fir": 1.0, "spruce": 1.0, "birch": 1.0, **_MEADOW}
         | {"flower": 0.7},
@@ -124,14 +129,14 @@ LANDSCAPES = {
         line_scale=1.1,
     ),
     "tundra": Landscape(
-        ground={0.6: 0x98A458, 1.1: 0xB0A460, 1.45: 0xA89470, 1.75: 0x908888},
-        woods={0.6: 0x48683C, 1: 0x808C48, 1.3: 0xA87848, 1.8: 0x888078},
-        wooded={0: 0.5, 1.5: 0.45, 1.85: 0.0},
-        rock=(0x888488,),
+        ground={0.6: 0x98B058, 1.1: 0xB8B464, 1.45: 0xC0A878, 1.75: 0xA09894},
+        woods={0.6: 0x48683C, 1: 0x809848, 1.3: 0xB87848, 1.7: 0x908070, 1.78: 0xF4F8FF},
+        wooded={0: 0.5, 1.62: 0.45, 1.74: 0.0, 1.8: 0.25, 2: 0.5},
+        rock=(0x948C8C,),
         props={"cabin": 0.2, "spruce": 0.7, "boulder": 1.15, "stone": 1.7, "grass": 0.8}
         | {"flower": 0.8},
         dunes=0.3,
-        pattern=0x887850,
+        pattern=0x909058,
         beach=0x989490,
         grass=0xA8A458,
         cliffs=0.4,

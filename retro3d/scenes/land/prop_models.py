@@ -80,19 +80,17 @@ def tiered_fir(is_close: bool, width: float = 1.0) -> list[Face]:
     return trunk + _cone(low, 0.78, NEEDLES) + _cone(high, 1, NEEDLES) + undersides * is_close
 
 
-def _crown(low: list[Corner], high: list[Corner], material: int, is_close: bool) -> list[Face]:
-    underside = _cone(low, low[0][1] - 0.08, material)
-    return _belt(low, high, material) + _cone(high, 1, material) + underside * is_close
-
-
 def oak(is_close: bool, width: float = 1.0, leaves: int = LEAVES, bark: int = BARK) -> list[Face]:
-    crown = _crown(_ring(4, 0.52 * width, 0.3), _ring(4, 0.44 * width, 0.78, 0.5), leaves, is_close)
+    low, high = _ring(4, 0.52 * width, 0.3), _ring(4, 0.44 * width, 0.78, 0.5)
+    crown = _belt(low, high, leaves) + _cone(high, 1, leaves) + _cone(low, 0.22, leaves) * is_close
     return crown + _cone(_ring(3, 0.09 * width, -0.15), 0.7, bark)
 
 
 def canopy_tree(is_close: bool) -> list[Face]:
-    crown = _crown(_ring(5, 0.8, 0.5), _ring(5, 0.55, 0.86, 0.5), CANOPY, is_close)
-    return crown + _cone(_ring(3, 0.07, -0.15), 0.9, BARK) * is_close
+    neck, waist, shoulder = _ring(5, 0.45, 0.44, -0.5), _ring(5, 0.74, 0.6), _ring(5, 0.5, 0.9, 0.5)
+    below = _belt(neck, waist, CANOPY) + _cone(neck, 0.4, CANOPY)
+    below += _cone(_ring(4, 0.07, -0.15), 0.9, BARK)
+    return _belt(waist, shoulder, CANOPY) + _cone(shoulder, 1, CANOPY) + below * is_close
 
 
 def acacia(is_close: bool) -> list[Face]:

@@ -59,8 +59,8 @@ def _habitat(landscape: Landscape) -> Habitat:
     belt, steepness = np.broadcast_arrays(_BELTS, _STEEPNESS)
     # Rock shows on steep slopes, and sooner high up. Steep slopes hold less snow too.
     cliffs = landscape.cliffs
-    rock = _ramp(steepness + belt.clip(0) / 8, cliffs, cliffs + min(cliffs + 0.04, 0.25))
-    snow = _ramp(belt - 0.9 * _ramp(steepness, 0.5, 1), 1.97, 2.03) * landscape.has_snow_line
+    rock = _ramp(steepness + belt.clip(0) * cliffs / 3.6, cliffs, cliffs + min(cliffs + 0.04, 0.25))
+    snow = _ramp(belt - 1.2 * _ramp(steepness, 0.42, 0.95), 1.97, 2.03) * landscape.has_snow_line
     level = 1 - _ramp(steepness, 0.07, 0.3)
     farmed = landscape.farmed * level * (1 - _ramp(belt, 0.25, 0.62))
     bare = np.maximum(rock, snow)
@@ -85,7 +85,7 @@ def tables_of(name: str) -> _Tables:
     zones[..., 0, 3] = 255 * pattern
     zones[..., 1, :3] = _channels(gradient(_BELTS, landscape.woods))
     zones[..., 1, 3] = habitat.woods.clip(0, 255)
-    is_soil = (1 - habitat.snow) * (1 - 0.6 * habitat.rock)
+    is_soil = (1 - _ramp(habitat.belt, 1.1, 1.7)) * (1 - 0.6 * habitat.rock)
     soil[:ZONES, :, :3] = palette[:ZONES, :, :3] * is_soil.reshape(-1, 1, 1)
     # The props' materials follow. Their top bytes turn the pattern and the woods off.
     materials = palette[ZONES:]
