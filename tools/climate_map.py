@@ -156,6 +156,8 @@ def tints(earth: Earth, landscapes: np.ndarray) -> np.ndarray:
     for n in range(ICE):
         usual = np.median(logs[:, earth.is_soil & (landscapes == n)], axis=1)
         logs[:, landscapes == n] -= usual[:, None]
+    # The picture is from early summer. A Mediterranean summer goes on to turn the grass yellow.
+    logs[0, earth.is_in("Csa")] += 0.22
     is_known = earth.is_soil & (landscapes != ICE)
     logs = np.array([shrunk(local_mean(channel, is_known, 1.5, 0)) for channel in logs])
     # Hue counts in full. Brightness counts less, since the picture's is mostly that of its plants.

@@ -34,7 +34,7 @@ class Palette:
 
     def __init__(self, colors: tuple[int, ...], dither: bool) -> None:
         ordered = palette_tables.by_brightness(colors)
-        self.is_one_hue = len(colors) <= 8 and palette_tables.is_one_hue(ordered)
+        self.is_one_hue = len(colors) <= 16 and palette_tables.is_one_hue(ordered)
         self._exact = _perfect_hash(ordered)
         self._job = _dither if dither else _match
         make_table = palette_tables.dither_patterns if dither else palette_tables.nearest_colors

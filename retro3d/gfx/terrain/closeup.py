@@ -34,7 +34,7 @@ from retro3d.kernels.simd import (
     where,
 )
 
-_GROUND_FREQUENCY, _PROP_FREQUENCY = 12.0, 2.0  # texels of an octave, for each of the detail
+_GROUND_FREQUENCY, _PROP_FREQUENCY = 12.0, 5.0  # texels of an octave, for each of the detail
 _CLIFF_NORMAL_Y = 0.75
 _CLIFF_SQUASH = 2.5  # This flattens a cliff's noise into beds of rock.
 _MURKINESS = 3.0  # water looks so many times deeper close up, which keeps the foam narrow
@@ -76,13 +76,16 @@ def refine_ground(cover: Cover, gbuffer: GBuffer, strip: Strip, block: int) -> N
     is_cliff = is_ground & (normal.y < _CLIFF_NORMAL_Y)
     s = where(is_cliff & (normal.x * normal.x > normal.z * normal.z), v, u)
     t = where(is_cliff, w * _CLIFF_SQUASH, v)
+    # A prop has faces of every slant, so its octaves are projected along two different diagonals.
     w = where(is_ground, 0.0, w)
     footprint = distance * (gbuffer.pixel_width * uv_per_meter)
     frequency = where(is_ground, _GROUND_FREQUENCY, _PROP_FREQUENCY)
     fine = where(is_ground, _bilinear(coarse(cover.detail), s * 0.25, t * 0.25), 128.0)
-    fine = fine + _octave(cover.detail, Vector(s, w, t), frequency, footprint)
+    fine = fine + _octave(cover.detail, s + w * 0.5, t + w, frequency, footprint)
     # The second is turned by 45 degrees, which breaks up the squares of the first.
-    fine = fine + _octave(cover.detail, Vector(s + t, w, s - t), frequency * 2.0, footprint)
+    fine = fine + _octave(
+        cover.detail, s + t - w * 0.5, s - t - w * 1.5, frequency * 2.0, footprint
+    )
     detail = load(scratch["detail"], at)
     detail = _blend(
         detail, ints(clamp(fine, 0.0, 255.0)), _magnified(load(scratch["level"], at) - 2, weight)
@@ -156,19 +159,10 @@ def _bilinear(texture: ByteMipmaps, u: Lanes, v: Lanes) -> Lanes:
 
 
 @helper
-def _octave(texture: ByteMipmaps, point: Vector, frequency: Lanes, footprint: Lanes) -> Lanes:
-    """Return solid noise around 0. `footprint` is a pixel's width, in the point's units.
-
-    A texture that is only projected from above would streak down props, so each thin
-    layer of height shows a different part of it.
-    """
-    layer = ints(round_down(point.y * (frequency * 0.25)))
-    column = ints(round_down(point.x * frequency)) + layer * 37
-    row = ints(round_down(point.z * frequency)) + layer * 17
-    texel = sample(texture, column, row, mip_level(footprint * frequency * 2.0))
-    # Layers have no mipmaps, so they fade where they would alias.
-    strength = where(point.y == 0.0, 0.8, 0.8 / maximum(footprint * frequency * 0.25, 1.0))
-    return floats(texel - 128) * strength
+def _octave(texture: ByteMipmaps, u: Lanes, v: Lanes, frequency: Lanes, footprint: Lanes) -> Lanes:
+    """Return noise around 0. `footprint` is a pixel's width, in the units of u and v."""
+    column, row = ints(round_down(u * frequency)), ints(round_down(v * frequency))
+    return floats(sample(texture, column, row, mip_level(footprint * frequency)) - 128) * 0.8
 
 
 @helper

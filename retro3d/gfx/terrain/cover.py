@@ -12,7 +12,7 @@ from retro3d.gfx.terrain.gbuffer import STEEPNESSES
 from retro3d.gfx.texture import mip_chain
 from retro3d.kernels.jit import helper
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.kernels.simd import Lanes, clamp, float_bits, floats, gather, ints
+from retro3d.kernels.simd import Lanes, clamp, float_bits, gather, ints, minimum, multiply_add
 
 #: The shifts of a cover texel's four channels. RELIEF is fractal noise with a mean of 128.
 RELIEF, WOODS, CROPS, TOWN = 0, 8, 16, 24
@@ -80,6 +80,9 @@ def channel(texels: Lanes, shift: int) -> Lanes:
 def zone_of(cover: Cover, height: Lanes, steepness: Lanes, texels: Lanes) -> Lanes:
     """Return indices into a (STEEPNESSES, ELEVATIONS) table. RELIEF makes zones' edges ragged."""
     first = cover.min_height * cover.elevations_per_meter + 128 * cover.elevations_per_relief
-    noise = floats(channel(texels, RELIEF)) * cover.elevations_per_relief
-    elevation = height * cover.elevations_per_meter + noise - first
+    relief = channel(texels, RELIEF)
+    noise = multiply_add(relief, cover.elevations_per_relief, -first)
+    elevation = multiply_add(height, cover.elevations_per_meter, noise)
+    # Without noise in the steepness, rock would have the outlines of the triangles.
+    steepness = minimum((steepness * (relief + 128)) >> 8, STEEPNESSES - 1)
     return steepness * ELEVATIONS + ints(clamp(elevation, 0, ELEVATIONS - 1))

@@ -45,7 +45,7 @@ LANDSCAPES = {
         ground={-0.5: 0xFCD48C, 0.3: 0xF4C884, 1: 0xC8A478, 1.7: 0xB09888},
         woods={-0.5: 0xDCB078, 0.4: 0xCCA470, 1: 0xA89468},
         wooded={0: 0.3, 1: 0.4, 1.4: 0},
-        rock=(0xC89868,) * 3 + (0xBC8C60,) * 4 + (0xD0A070,) * 2,
+        rock=(0xC89868,),
         props={"adobe": 0.2, "oasis": 0.25, "cactus": 0.7, "scrub": 0.6, "boulder": 0.9}
         | {"stone": 1.5, "grass": 0.42},
         dunes=1.0,
@@ -76,11 +76,11 @@ LANDSCAPES = {
         line_scale=2.6,
     ),
     "savanna": Landscape(
-        ground={-0.5: 0xDCC068, 0.2: 0xC8BC60, 0.8: 0xA8AC58, 1.3: 0xB8A068, 1.7: 0xA89080},
-        woods={-0.5: 0xA0A448, 0.2: 0x809440, 0.6: 0x4C7838},
-        wooded={0: 0.33, 0.6: 0.5, 1.2: 0},
+        ground={-0.5: 0xE8D070, 0.2: 0xD4C868, 0.8: 0xA8AC58, 1.3: 0xB8A068, 1.7: 0xA89080},
+        woods={-0.5: 0xACB450, 0.2: 0x90A448, 0.6: 0x4C7838},
+        wooded={0: 0.44, 0.6: 0.5, 1.2: 0},
         rock=(0xC09C74,),
-        props={"hut": 0.35, "adobe": 0.3, "acacia": 1.0, "scrub": 0.7, "oak": 0.45, "boulder": 0.9}
+        props={"hut": 0.35, "adobe": 0.3, "acacia": 1.0, "scrub": 0.7, "oak": 0.62, "boulder": 0.9}
         | {"grass": 1.0, "stone": 0.8},
         farmed=0.3,
         pattern=0xD08850,
@@ -106,7 +106,7 @@ LANDSCAPES = {
         line_scale=3.5,
     ),
     "farmland": Landscape(
-        ground={0: 0x8CC450, 0.5: 0x80B84C, 1: 0x9CB858, 1.3: 0xB0AC74, 1.6: 0xB0A498},
+        ground={0: 0x8CC450, 0.45: 0x84B84C, 0.8: 0xA4B060, 1.3: 0xB0AC74, 1.6: 0xB0A498},
         woods={0: 0x3C8038, 0.5: 0x2C6C38, 1: 0x285838} | _ALPINE_COLORS,
         wooded={0.85: 0.56} | _ALPINE_PATCHES,
         rock=(0xACA098,),
@@ -129,8 +129,15 @@ LANDSCAPES = {
         line_scale=1.1,
     ),
     "tundra": Landscape(
-        ground={0.6: 0x98B058, 1.1: 0xB8B464, 1.45: 0xC0A878, 1.75: 0xA09894},
-        woods={0.6: 0x48683C, 1: 0x809848, 1.3: 0xB87848, 1.7: 0x908070, 1.78: 0xF4F8FF},
+        ground={0.6: 0x98B058, 1: 0xC4BC68, 1.45: 0xC0A878, 1.75: 0xA09894},
+        woods={
+            0.6: 0x48683C,
+            0.9: 0x809848,
+            1.1: 0xB89050,
+            1.35: 0xB87848,
+            1.7: 0x908070,
+            1.78: 0xF4F8FF,
+        },
         wooded={0: 0.5, 1.62: 0.45, 1.74: 0.0, 1.8: 0.25, 2: 0.5},
         rock=(0x948C8C,),
         props={"cabin": 0.2, "spruce": 0.7, "boulder": 1.15, "stone": 1.7, "grass": 0.8}
@@ -142,14 +149,14 @@ LANDSCAPES = {
         cliffs=0.4,
         haze=0xC0D0E4,
         clouds=0.8,
-        line_scale=0.1,
+        line_scale=0.0,
     ),
     "ice": Landscape(
-        ground={0: 0xF8FCFF},
+        ground={0: 0xFFFFFF},
         woods={0: 0xE0F0FF},
         wooded={0: 0.3},
         rock=(0x686878,),
-        props={"serac": 0.8},
+        props={"serac": 1.0},
         dunes=0.8,
         pattern=0xB0D0F8,
         beach=0xB0E4F8,

@@ -25,6 +25,7 @@ Floats = NDArray[np.float64]
 
 _BELTS = np.linspace(-2, 2.6, ELEVATIONS)
 _STEEPNESS = np.linspace(0, 1, STEEPNESSES)[:, None]
+_BEDDING = 1 + 0.06 * np.sin(np.arange(ELEVATIONS) * 1.3)[:, None]  # Even plain rock has beds.
 _SNOW = 0xFCFCFF
 _SHADES = np.array([[1.0], [0.88], [1.08], [0.78]])  # the variants of a stone or a tuft
 #: This is the cover's WOODS threshold that makes each fraction of the ground woods.
@@ -77,9 +78,9 @@ def tables_of(name: str) -> _Tables:
     palette = np.zeros((ZONES + MATERIALS, 2, 4), np.float32)
     soil = np.zeros_like(palette)
     # The zones come first. Each elevation has the next of the rock's colors, which makes strata.
-    strata = _channels(np.resize(landscape.rock, ELEVATIONS))
+    strata = _channels(np.resize(landscape.rock, ELEVATIONS)) * _BEDDING
     ground = _mixed(_channels(gradient(_BELTS, landscape.ground)), strata, habitat.rock)
-    pattern = habitat.farmed + landscape.dunes * (1 - habitat.bare)
+    pattern = habitat.farmed + landscape.dunes * habitat.level * (1 - habitat.bare)
     zones = palette[:ZONES].reshape(STEEPNESSES, ELEVATIONS, 2, 4)
     zones[..., 0, :3] = _mixed(ground, _channels(_SNOW), habitat.snow)
     zones[..., 0, 3] = 255 * pattern
