@@ -1,40 +1,17 @@
 """Arithmetic on 0xRRGGBB colors, for Python and for kernels alike."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retro3d.kernels.jit import helper
-from retro3d.kernels.simd import Lanes, clamp, floats, ints
+from retro3d.kernels.simd import Lanes, ints
 
 BLACK = 0x000000
 WHITE = 0xFFFFFF
 Color = int | tuple[int, int, int]  # 0xRRGGBB, or red, green and blue from 0 to 255
-
-
-class Rgb(NamedTuple):
-    """An Rgb holds the channels of one color, or of eight in lanes, as floats from 0 to 255."""
-
-    red: Lanes
-    green: Lanes
-    blue: Lanes
-
-
-@helper
-def unpack_rgb(colors: Lanes) -> Rgb:
-    return Rgb(floats((colors >> 16) & 255), floats((colors >> 8) & 255), floats(colors & 255))
-
-
-@helper
-def _byte(levels: Lanes) -> Lanes:
-    return ints(clamp(levels + 0.5, 0.0, 255.0))
-
-
-@helper
-def pack_rgb(colors: Rgb) -> Lanes:
-    return (_byte(colors.red) << 16) | (_byte(colors.green) << 8) | _byte(colors.blue)
 
 
 @helper

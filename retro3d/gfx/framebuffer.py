@@ -220,8 +220,13 @@ class Framebuffer:
 
     def to_rgb(self) -> NDArray[np.uint8]:
         """Return a (height, width, 3) copy."""
-        channels = self._flush().view(np.uint8).reshape(self._height, self._width, 4)
-        return channels[..., 2::-1].copy()
+        from PIL import Image
+
+        # Pillow shares the memory, takes blue for red, and swaps the two back as it packs them.
+        size = self._width, self._height
+        shared = Image.frombuffer("RGBX", size, self._flush(), "raw", "RGBX", 0, 1)
+        packed = bytearray(shared.tobytes("raw", "BGR"))
+        return np.frombuffer(packed, np.uint8).reshape(self._height, self._width, 3)
 
     def to_image(self) -> "Image.Image":
         """Return a copy as a Pillow image."""

@@ -32,7 +32,7 @@ CASES = {
     "functions": [f"{name}({a}, {b})" for name in ("minimum", "maximum") for a, b in PAIRS]
     + [f"{name}(x)" for name in ("absolute", "round_down", "float_bits", "square_root")]
     + [f"{name}(clamp(x, -1e9, 1e9))" for name in ("ints", "ceiling")]
-    + [f"{name}(i) >> 1" for name in ("least", "greatest", "total")]
+    + [f"{name}(i) >> 1" for name in ("least", "greatest")]
     + ["ramp()", "ints(k)", "ints(-2.7)", "floats(i)", "floats(k)", "floats(f)"]
     + ["clamp(x, y, z)", "clamp(x, 0, f)", "clamp(i, -5, j)", "lane(i, k & 7)", "lane(x, 7)"]
     + ["multiply_add(x, y, z)", "multiply_add(i, f, k)", "multiply_add(x, y, 0 - x * y)"]
@@ -55,6 +55,9 @@ CASES = {
     + ["gather(u, i & 7, k & 15)", "gather_pairs(v, i & 7, k & 15)[1]"]
     + [f"store_transposed(rows, 2, x, y, z, i, j, f, k, 0) or load(rows, {n})" for n in (1, 33, 59)]
     + [f"gather_pairs({array}, i & 15)[{n}]" for array in "uv" for n in range(2)]
+    + [f"load_interleaved({array}, 3)[{n}]" for array in "uv" for n in range(2)]
+    + [f"store_interleaved(u, 1, i, j) or load(u, {at})" for at in (0, 8, 16)]
+    + [f"store_interleaved(v, k & 7, x, y, z) or load(v, {at})" for at in (0, 8, 16)]
     + [f"gather_rows(rows, i & 7)[{n}]" for n in range(4)]
     + ["store(u, 2, i, k % 12 - 2) or load(u, 3)", "store(v, 1, i) or load(v, 0)"]
     + [f"store_rows(rows, 1, x, y, i, f) or load(rows, {at})" for at in (0, 8, 16, 24, 28)],
@@ -190,6 +193,8 @@ def test_a_refusal_in_a_helper_is_short_and_names_the_line():
         "gather_rows(rows, ints(17))",
         "store_rows(rows, 10, x, x, x, x)",
         "lane(i, 8)",
+        "load_interleaved(u, 9)",
+        "store_interleaved(u, 24, i, i)",
     ],
 )
 def test_the_numpy_form_checks_bounds(line):

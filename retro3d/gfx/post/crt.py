@@ -7,9 +7,10 @@ import numpy as np
 
 from retro3d import limits
 from retro3d.geometry.placement import Rect, prescale
+from retro3d.gfx.color import WHITE, dimmed
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post.effects import PassContext
-from retro3d.gfx.post.resample import Taps, taps
+from retro3d.gfx.post.resample import Taps, copy_row, repeats_row_above, taps
 from retro3d.kernels.jit import helper
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, Lanes, add_colors, load, mix_colors, multiply_colors, store
@@ -21,9 +22,10 @@ _BEAM, _TRAIL = 0xE0F0F0, 0x584848
 
 
 class _Tints(NamedTuple):
-    """A pixel is multiplied by its column's gray and by its row's."""
+    """Tints hold the colors that pixels are multiplied by, for each column and each row."""
 
-    columns: Array1D[np.int32]  # the vignette
+    beam: Array1D[np.int32]  # the beam's weight, with the vignette
+    trail: Array1D[np.int32]  # the same for the trail
     rows: Array1D[np.int32]  # the vignette and the scanlines
 
 
@@ -42,8 +44,8 @@ def draw_crt(source: Framebuffer, target: Framebuffer, scaling: str) -> None:
     rect = Rect(0, 0, target.width, target.height)
     _, factor = prescale((source.width, source.height), rect, scaling) or (0, 0)
     rows = taps(source.height, target.height, factor)
-    tints = _tints(target.width, target.height, source.height)
-    cost = target.pixels.size / 3000
+    tints = _tints(target.width, target.height, source.height, factor)
+    cost = target.pixels.size / 6000
     parallel_for(_scan, target.height, cost, source.pixels, target.pixels, rows, tints)
 
 
@@ -64,19 +66,25 @@ def _gap_coverage(height: int, scanlines: int) -> Array1D[np.float64]:
     return np.diff(dark_above)
 
 
+def _vignette(positions: Array1D[np.float64], length: int) -> Array1D[np.float64]:
+    return 1 - 0.2 * (2 * positions / max(length - 1, 1) - 1) ** 4
+
+
 @lru_cache(maxsize=16)
-def _tints(width: int, height: int, scanlines: int) -> _Tints:
-    columns, rows = (1 - 0.2 * np.linspace(-1, 1, length) ** 4 for length in (width, height))
+def _tints(width: int, height: int, scanlines: int, factor: int) -> _Tints:
+    columns = _vignette(np.arange(width, dtype=float), width)
+    rows = _vignette(taps(scanlines, height, factor).before.astype(float), scanlines)
     rows *= 1 - _GAP_DARKNESS * _gap_coverage(height, scanlines)
-    return _Tints(*((255 * light).astype(np.int32) * 0x010101 for light in (columns, rows)))
+    tints = dimmed(_BEAM, columns), dimmed(_TRAIL, columns), dimmed(WHITE, rows)
+    return _Tints(*(tint.astype(np.int32) for tint in tints))
 
 
 @helper
-def _smear(row: Array1D[np.uint32], x: int) -> Lanes:
+def _smear(row: Array1D[np.uint32], x: int, tints: _Tints) -> Lanes:
     """Blend eight pixels with their left neighbors, as the moving beam does."""
     count = len(row) - x
-    trail = multiply_colors(load(row, x - 1 if x else x, count), _TRAIL)
-    return add_colors(multiply_colors(load(row, x, count), _BEAM), trail)
+    trail = multiply_colors(load(row, x - 1 if x else x, count), load(tints.trail, x, count))
+    return add_colors(multiply_colors(load(row, x, count), load(tints.beam, x, count)), trail)
 
 
 @parallel_job
@@ -89,15 +97,26 @@ def _scan(
     stop_row: int,
 ) -> None:
     width = source.shape[1]
-    for y in range(first_row, stop_row):
-        upper, lower = source[rows.before[y]], source[rows.after[y]]
-        weight = rows.weights[y]
-        row_tint = tints.rows[y]
+    top = first_row
+    while top < stop_row:
+        # Take the target rows that show one source row, or the same blend of two.
+        bottom = top + 1
+        while bottom < stop_row and repeats_row_above(rows, bottom):
+            bottom += 1
+        upper, lower, weight = source[rows.before[top]], source[rows.after[top]], rows.weights[top]
+        # Smear it once, into the last of those rows.
+        last = target[bottom - 1]
         for x in range(0, width, LANES):
-            # Interpolate between the two smeared source rows.
-            color = _smear(upper, x)
+            color = _smear(upper, x, tints)
             if weight:
-                color = mix_colors(color, _smear(lower, x), weight)
-            # Darken the corners and the gaps between scanlines.
-            color = multiply_colors(color, load(tints.columns, x, width - x))
-            store(target, y * width + x, multiply_colors(color, row_tint), width - x)
+                color = mix_colors(color, _smear(lower, x, tints), weight)
+            store(last, x, color, width - x)
+        # Darken it for each row. Rows with the same tint are copies.
+        for y in range(top, bottom):
+            row, tint = target[y], tints.rows[y]
+            if y > top and tint == tints.rows[y - 1]:
+                copy_row(target[y - 1], row)
+                continue
+            for x in range(0, width, LANES):
+                store(row, x, multiply_colors(load(last, x, width - x), tint), width - x)
+        top = bottom

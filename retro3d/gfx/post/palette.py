@@ -1,17 +1,18 @@
 """Quantizing a frame to a palette through a lookup table, with ordered dithering."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post import palette_tables
-from retro3d.kernels.jit import helper
+from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.kernels.simd import LANES, Lanes, gather, load, store, where
+from retro3d.kernels.simd import LANES, Lanes, bits, lane, load, store
 from retro3d.kernels.threads import parallel_for, parallel_job
 
 _SLOT_BITS = 13  # of the hash table that recognizes the palette's exact colors
+_DOUBTFUL = np.uint32(1 << 31)  # marks an entry that is wrong for one of the palette's own colors
 
 
 def _bayer_matrix() -> Array2D[np.int32]:
@@ -29,20 +30,34 @@ _BAYER = _bayer_matrix()
 _ROUNDINGS = ((_BAYER ^ (_BAYER >> 3)) & 7) * 0x010101
 
 
+class Lookup(NamedTuple):
+    """A Lookup holds a palette's table, and a perfect hash table of the palette's own colors."""
+
+    table: Array1D[np.uint32]
+    pattern_length: int  # 0 for a table of nearest colors
+    slots: Array1D[np.uint32]
+    multiplier: int
+
+
 class Palette:
     """A Palette keeps the pixels that have one of its colors, and looks up the rest in a table."""
 
     def __init__(self, colors: tuple[int, ...], dither: bool) -> None:
         ordered = palette_tables.by_brightness(colors)
         self.is_one_hue = len(colors) <= 16 and palette_tables.is_one_hue(ordered)
-        self._exact = _perfect_hash(ordered)
-        self._job = _dither if dither else _match
         make_table = palette_tables.dither_patterns if dither else palette_tables.nearest_colors
-        self._table = make_table(ordered)
+        table = make_table(ordered)
+        length = table.shape[1] if dither else 0
+        table = table.ravel()
+        self._lookup = Lookup(table, length, *_perfect_hash(ordered))
+        # Mark each entry that would replace one of the palette's own colors with another.
+        own = ordered.astype(np.int64)[:, None, None]
+        indices = _dither_index(own, _BAYER, _ROUNDINGS, length) if dither else _top_six_bits(own)
+        table[indices[table[indices] != own]] |= _DOUBTFUL
 
     def apply(self, frame: Framebuffer) -> None:
-        cost = frame.pixels.size / 1500
-        parallel_for(self._job, frame.height, cost, frame.pixels, self._table, self._exact)
+        pixels = frame.pixels
+        parallel_for(_quantize, frame.height, pixels.size / 2500, pixels, self._lookup)
 
 
 class HighColor:
@@ -56,19 +71,12 @@ class HighColor:
         parallel_for(_cut_to_five_bits, frame.height, cost, frame.pixels, self._roundings)
 
 
-class ColorSet(NamedTuple):
-    """A ColorSet is a perfect hash table of a palette's colors."""
-
-    slots: Array1D[np.uint32]
-    multiplier: int
-
-
 @helper
-def _slot(rgb: Lanes, multiplier: int) -> Lanes:
-    return (rgb * multiplier) >> (32 - _SLOT_BITS)
+def _slot(rgb: Any, multiplier: int) -> Any:
+    return ((rgb * multiplier) & 0xFFFFFFFF) >> (32 - _SLOT_BITS)
 
 
-def _perfect_hash(colors: Array1D[np.uint32]) -> ColorSet:
+def _perfect_hash(colors: Array1D[np.uint32]) -> tuple[Array1D[np.uint32], int]:
     """Try multipliers until every color has a slot to itself: about 50 tries for 256 colors."""
     random = np.random.default_rng(0)
     while True:
@@ -77,12 +85,7 @@ def _perfect_hash(colors: Array1D[np.uint32]) -> ColorSet:
         if len(set(indices.tolist())) == len(colors):
             slots = np.full(2**_SLOT_BITS, colors[0])
             slots[indices] = colors
-            return ColorSet(slots, multiplier)
-
-
-@helper
-def _contains(exact: ColorSet, rgb: Lanes) -> Lanes:
-    return gather(exact.slots, _slot(rgb, exact.multiplier)) == rgb
+            return slots, multiplier
 
 
 @helper
@@ -116,38 +119,46 @@ def _cut_to_five_bits(
             store(pixels, y * width + x, cut | ((cut >> 5) & 0x070707), width - x)
 
 
-@parallel_job
-def _match(
-    pixels: Array2D[np.uint32],
-    nearest: Array1D[np.uint32],
-    exact: ColorSet,
-    first_row: int,
-    stop_row: int,
-) -> None:
-    """Replace each pixel with the nearest palette color."""
-    start, stop = first_row * pixels.shape[1], stop_row * pixels.shape[1]
-    for index in range(start, stop, LANES):
-        rgb = load(pixels, index, stop - index) & 0xFFFFFF
-        chosen = gather(nearest, _top_six_bits(rgb))
-        store(pixels, index, where(_contains(exact, rgb), rgb, chosen), stop - index)
+@helper
+def _dither_index(rgb: Lanes, threshold: Lanes, rounding: Lanes, pattern_length: int) -> Lanes:
+    """Return the entry of each color's pattern that a Bayer threshold picks."""
+    pattern = _top_five_bits(_rounded(rgb, rounding))
+    return pattern * pattern_length + ((threshold * pattern_length) >> 6)
 
 
 @parallel_job
-def _dither(
-    pixels: Array2D[np.uint32],
-    patterns: Array2D[np.uint32],
-    exact: ColorSet,
-    first_row: int,
-    stop_row: int,
-) -> None:
-    """Replace each pixel with the entry of its color's pattern that the Bayer matrix picks."""
+def _quantize(pixels: Array2D[np.uint32], lookup: Lookup, first_row: int, stop_row: int) -> None:
+    """Replace each pixel with the nearest palette color, or with one of its color's pattern."""
     width = pixels.shape[1]
-    pattern_length = patterns.shape[1]
     for y in range(first_row, stop_row):
-        entry = (load(_BAYER, (y & 7) * LANES) * pattern_length) >> 6
-        rounding = load(_ROUNDINGS, (y & 7) * LANES)
-        for x in range(0, width, LANES):
-            rgb = load(pixels, y * width + x, width - x) & 0xFFFFFF
-            pattern = _top_five_bits(_rounded(rgb, rounding))
-            chosen = gather(patterns, pattern * pattern_length + entry)
-            store(pixels, y * width + x, where(_contains(exact, rgb), rgb, chosen), width - x)
+        row = pixels[y]
+        threshold, rounding = load(_BAYER, (y & 7) * LANES), load(_ROUNDINGS, (y & 7) * LANES)
+        x = 0
+        while x < width:
+            rgb, first = load(row, x, width - x), row[np.uintp(x)]
+            indices = _top_six_bits(rgb)
+            if lookup.pattern_length:
+                indices = _dither_index(rgb, threshold, rounding, lookup.pattern_length)
+            if width - x < LANES:
+                _look_up(lookup, row, x, indices, width - x)
+                break
+            _look_up(lookup, row, x, indices, LANES)
+            x += LANES
+            # The pattern repeats every block, so a run of equal blocks has equal results.
+            while (
+                x + LANES <= width and row[np.uintp(x)] == first and not bits(load(row, x) != rgb)
+            ):
+                store(row, x, load(row, x - LANES))
+                x += LANES
+
+
+@helper
+def _look_up(lookup: Lookup, row: Array1D[np.uint32], x: int, indices: Lanes, count: int) -> None:
+    """Replace pixels one at a time, which is quicker than gathering the colors into lanes first."""
+    for n in range(count):
+        color = lookup.table[np.uint32(lane(indices, n))]
+        if color & _DOUBTFUL:
+            rgb = np.uint32(row[np.uintp(x + n)] & 0xFFFFFF)
+            is_own = lookup.slots[np.uintp(_slot(signed(rgb), lookup.multiplier))] == rgb
+            color = rgb if is_own else np.uint32(color & 0xFFFFFF)
+        row[np.uintp(x + n)] = color

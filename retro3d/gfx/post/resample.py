@@ -7,11 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from retro3d.geometry.placement import Rect, prescale
-from retro3d.gfx.color import Rgb, pack_rgb, unpack_rgb
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import helper
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.kernels.simd import LANES, Lanes, floats, gather, load, mix_colors, square_root, store
+from retro3d.kernels.simd import (
+    LANES,
+    Lanes,
+    floats,
+    gather,
+    ints,
+    load,
+    load_interleaved,
+    mix_colors,
+    multiply_add,
+    square_root,
+    store,
+)
 from retro3d.kernels.threads import parallel_for, parallel_job
 
 
@@ -24,6 +35,12 @@ class Taps(NamedTuple):
 
     def between(self, start: int, stop: int) -> "Taps":
         return Taps(self.before[start:stop], self.after[start:stop], self.weights[start:stop])
+
+
+class Rgb(NamedTuple):
+    red: Lanes
+    green: Lanes
+    blue: Lanes
 
 
 def upscale(
@@ -70,9 +87,9 @@ def _resample(
     for y in range(first_row, stop_row):
         start = corner + y * stride
         # When enlarging, most rows equal the one above, and copying is quicker.
-        if y > first_row and _repeats_row_above(rows, y):
-            for x in range(0, width, LANES):
-                store(target, start + x, load(target, start + x - stride, width - x), width - x)
+        if y > first_row and repeats_row_above(rows, y):
+            row, left = start // stride, start % stride
+            copy_row(target[row - 1][left : left + width], target[row][left : left + width])
             continue
         # Interpolate along two source rows, and then between them.
         upper, lower = source[rows.before[y]], source[rows.after[y]]
@@ -85,7 +102,13 @@ def _resample(
 
 
 @helper
-def _repeats_row_above(rows: Taps, y: int) -> bool:
+def copy_row(source: Array1D[np.uint32], target: Array1D[np.uint32]) -> None:
+    for x in range(len(target)):
+        target[x] = source[x]
+
+
+@helper
+def repeats_row_above(rows: Taps, y: int) -> bool:
     return bool(rows.before[y] == rows.before[y - 1] and rows.weights[y] == rows.weights[y - 1])
 
 
@@ -123,19 +146,34 @@ def _average(
 ) -> None:
     """Average with a gamma of 2, since a plain mean of sRGB levels would darken bright edges."""
     width = target.shape[1]
-    weight = 1 / (len(columns) * len(rows))
+    scale = 1 / math.sqrt(len(columns) * len(rows))
+    is_double = source.shape[1] == 2 * width and len(rows) == 2
     for y in range(first_row, stop_row):
         for x in range(0, width, LANES):
             # Sum the squares, which stand for linear light.
-            red = green = blue = floats(0)
-            for i in range(len(columns)):
+            sums = Rgb(floats(0), floats(0), floats(0))
+            is_halved = is_double and x + LANES <= width
+            if is_halved:  # The usual case reads neighbors, and needs no gather.
+                for j in range(2):
+                    left, right = load_interleaved(source[rows[j, y]], 2 * x)
+                    sums = _add_squares(_add_squares(sums, left), right)
+            for i in range(0 if is_halved else len(columns)):
                 indices = load(columns, i * width + x, width - x)
                 for j in range(len(rows)):
-                    sample = unpack_rgb(gather(source[rows[j, y]], indices))
-                    red += sample.red * sample.red
-                    green += sample.green * sample.green
-                    blue += sample.blue * sample.blue
+                    sums = _add_squares(sums, gather(source[rows[j, y]], indices))
             # Take the root of the mean, to get back to sRGB levels.
-            red, green, blue = red * weight, green * weight, blue * weight
-            mean = Rgb(square_root(red), square_root(green), square_root(blue))
-            store(target, y * width + x, pack_rgb(mean), width - x)
+            red = ints(multiply_add(square_root(sums.red), scale, 0x8000)) & 0xFF0000
+            green = ints(multiply_add(square_root(sums.green), scale, 0x80)) & 0xFF00
+            blue = ints(multiply_add(square_root(sums.blue), scale, 0.5))
+            store(target, y * width + x, red | green | blue, width - x)
+
+
+@helper
+def _add_squares(sums: Rgb, colors: Lanes) -> Rgb:
+    """Add each channel's square. The channels are not shifted down, which only scales the sums."""
+    red, green, blue = floats(colors & 0xFF0000), floats(colors & 0xFF00), floats(colors & 0xFF)
+    return Rgb(
+        multiply_add(red, red, sums.red),
+        multiply_add(green, green, sums.green),
+        multiply_add(blue, blue, sums.blue),
+    )

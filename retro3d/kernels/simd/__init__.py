@@ -38,6 +38,7 @@ from retro3d.kernels.simd.checks import (
     Mask,
     NumberLanes,
     Numbers,
+    OptionalLanes,
     ShortLanes,
     Source,
     SourceRows,
@@ -173,11 +174,6 @@ def greatest(values: IntLanes) -> Scalar:
     """Return the largest of eight ints."""
 
 
-@_operation
-def total(values: IntLanes) -> Scalar:
-    """Return the sum of eight ints."""
-
-
 # Memory
 
 
@@ -189,6 +185,18 @@ def load(array: AnySource, index: Index, count: Count = None) -> NumberLanes:
 @_operation
 def store(array: AnyTarget, index: Index, values: AnyNumbers, count: Count = None) -> None:
     """Write the lanes from `index` on, or only the first `count` of them."""
+
+
+@_operation
+def load_interleaved(array: Source, index: Index) -> Several:
+    """Read sixteen items from `index` on, and return the even ones and the odd ones."""
+
+
+@_operation
+def store_interleaved(
+    array: Target, index: Index, a: Numbers, b: Numbers, c: OptionalLanes = None
+) -> None:
+    """Write a lane of each value in turn, from `index` on. What passes the array's end is lost."""
 
 
 @_operation

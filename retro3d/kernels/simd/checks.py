@@ -98,6 +98,7 @@ AnyNumbers = Annotated[Any, _lanes_or_scalar("numbers", "int", "short", "float")
 Values = Annotated[Any, _lanes_or_scalar("lanes or a scalar", "int", "float", "bool")]
 Index = Annotated[Any, Rule("one int", _is_index)]
 Count = Annotated[Any, Rule("one int", lambda kind: _is_index(kind) or kind.item == "None")]
+OptionalLanes = Annotated[Any, Rule("lanes", lambda k: k.form == "lanes" or k.item == "None")]
 Source = Annotated[Any, _array()]
 AnySource = Annotated[Any, _array("uint16")]
 Table = Annotated[Any, _array("uint8")]

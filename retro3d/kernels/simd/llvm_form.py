@@ -166,10 +166,6 @@ def greatest(values: Any) -> Any:
     return _reduction("smax", values)
 
 
-def total(values: Any) -> Any:
-    return _reduction("add", values)
-
-
 def load(array: Any, index: Any, count: Any = None) -> Any:
     kind = lanes_of(array)
 
@@ -203,6 +199,43 @@ def store(array: Any, index: Any, values: Any, count: Any = None) -> Any:
         return code.context.get_dummy_value()
 
     return operation(types.none, (array, index, values, count), emit)
+
+
+def load_interleaved(array: Any, index: Any) -> Any:
+    def emit(code: Emitter) -> Any:
+        builder = code.builder
+        sixteen = ir.VectorType(VECTORS[lanes_of(array)].element, 2 * LANES).as_pointer()
+        address = code.address(code.scalar(1, types.intp), I64(2 * LANES))
+        items = builder.load(builder.bitcast(address, sixteen), align=4)
+        halves = [_shuffle(builder, items, items, range(n, 2 * LANES, 2)) for n in range(2)]
+        return code.context.make_tuple(builder, code.result, halves)
+
+    return operation(types.UniTuple(lanes_of(array), 2), (array, index), emit)
+
+
+def store_interleaved(array: Any, index: Any, a: Any, b: Any, c: Any = None) -> Any:
+    count = 3 if c in (INTS, FLOATS) else 2
+
+    def emit(code: Emitter) -> Any:
+        builder, first = code.builder, code.scalar(1, types.intp)
+        values = [code.lanes(2 + min(n, count - 1), lanes_of(array)) for n in range(4)]
+        ab, cd = (_shuffle(builder, values[n], values[n + 1], range(2 * LANES)) for n in (0, 2))
+        picks = [n % count * LANES + n // count for n in range(count * LANES)]
+        items, room = (
+            _shuffle(builder, ab, cd, picks),
+            builder.sub(code.array_field("nitems"), first),
+        )
+        address, spilled = code.address(first), cgutils.alloca_once(builder, items.type)
+        fits = builder.icmp_signed(">=", room, I64(len(picks)))
+        with builder.if_else(fits, likely=True) as (all_of_them, some):
+            with all_of_them:
+                builder.store(items, builder.bitcast(address, items.type.as_pointer()), align=4)
+            with some:
+                builder.store(items, spilled)
+                cgutils.raw_memcpy(builder, address, spilled, room, 4)
+        return code.context.get_dummy_value()
+
+    return operation(types.none, (array, index, a, b, c), emit)
 
 
 def prefetch(array: Any, index: Any) -> Any:

@@ -112,10 +112,6 @@ def greatest(values: NumpyLanes) -> np.int64:
     return np.int64(max(values.items.tolist()))
 
 
-def total(values: NumpyLanes) -> np.int64:
-    return np.int64(values.items.sum(dtype=INT))
-
-
 def _flat(array: Array) -> Array:
     """Return a flat view of an array, with uint32 seen as int32."""
     flat = array.ravel()
@@ -156,6 +152,16 @@ def load(array: Array, index: int, count: int | None = None) -> NumpyLanes:
 def store(array: Array, index: int, values: Any, count: int | None = None) -> None:
     span = _span(array, index, _lanes_reached(count))
     span[:] = eight_of(values, span.dtype)[: len(span)]
+
+
+def load_interleaved(array: Array, index: int) -> tuple[NumpyLanes, NumpyLanes]:
+    return gather_pairs(array, NumpyLanes(np.arange(0, 2 * LANES, 2, INT)), index)
+
+
+def store_interleaved(array: Array, index: int, *values: Any) -> None:
+    items = np.column_stack([eight_of(each, array.dtype) for each in values]).ravel()
+    span = _span(array, index, max(min(len(items), array.size - index), 1))
+    span[:] = items[: len(span)]
 
 
 def prefetch(array: Array, index: int) -> None:
