@@ -13,7 +13,7 @@ Start = tuple[float, float, float, float]  # x, z, altitude and heading
 
 #: On endless land, a flight stays within these meters of the place that the user asked for.
 PLACE_RADIUS = 6000.0
-_SURVEY_SIDE, _SIGHTS, _SIGHT_RADIUS = 48, 5, 1500.0
+_SURVEY_SIDE, _SIGHTS, _SIGHT_RADIUS = 64, 10, 1500.0
 _BEARINGS = np.radians(np.arange(0, 360, 15.0))[:, None]
 _ASIDE = np.radians([-13.0, 13.0])  # The track passes the sight, which stays well in view.
 _CLEAR_TRACK, _STEP, _HEADROOM = 24_000.0, 40.0, 130.0  # meters
@@ -21,7 +21,7 @@ _COARSE = 250.0  # meters; this much detail needs few tiles
 _FAN = np.exp(1j * np.radians(np.linspace(-32, 32, 9)))  # the directions that a view is judged in
 _LOWEST_SEEN = -0.45  # the slope of the frame's bottom edge
 _FINALISTS = 8
-_PEAK_BONUS, _AHEAD = 0.4, np.radians(18)  # for having the highest peak ahead, as a fraction
+_PEAK_BONUS, _AHEAD = 0.25, np.radians(18)  # for having the highest peak ahead, as a fraction
 _AFTERNOON = np.radians(70)  # a heading with the sun behind it
 _SUNLIT_BONUS = 0.1  # the bonus for that heading, as a fraction
 
@@ -45,7 +45,8 @@ def rugged_spots(land: Land, radius: float) -> Positions:
     around = spots + circle[:, None]
     heights = surface_at(land, around, _COARSE)
     # Walk around each circle. A canyon or a ridge climbs and falls more than one long slope does.
-    climb = np.abs(np.diff(heights, axis=0)).sum(axis=0)
+    # The largest steps are left out, since they may be one wrong sample.
+    climb = np.sort(np.abs(np.diff(heights, axis=0)), axis=0)[:-4].sum(axis=0)
     dryness = 1 - is_wet_at(land, around, _COARSE).mean(axis=0)
     scores = (climb + 1) * dryness**2 - 1e-5 * np.abs(spots)
     return spots[np.argsort(-scores.round(3), kind="stable")]
@@ -57,27 +58,22 @@ def first_view(land: Land, peak: complex | None = None) -> Start:
     On a heightmap, it faces the `peak` or a rugged spot. With no peak, it faces the origin.
     """
     sights = [0j] if peak is None else [peak, *_apart(rugged_spots(land, _SIGHT_RADIUS))]
-    farthest = min(0.95 * PLACE_RADIUS, 1.2 * min(land.half_size))
-    distances = farthest * np.array([0.5, 1])[:, None, None]
-    sight, distance, bearing, aside = (
-        each.ravel()
-        for each in np.broadcast_arrays(
-            np.reshape(sights, (-1, 1, 1, 1)), distances, _BEARINGS, _ASIDE
-        )
-    )
-    eyes, headings = sight - distance * _direction(bearing), bearing + aside
-    headroom = min(max(farthest / 8, _STEP), _HEADROOM)  # It is lower over a small map, to see it.
+    distance = min(0.95 * PLACE_RADIUS, 1.2 * min(land.half_size))
+    choices = np.broadcast_arrays(np.reshape(sights, (-1, 1, 1)), _BEARINGS, _ASIDE)
+    targets, bearings, asides = (each.ravel() for each in choices)
+    eyes, headings = targets - distance * _direction(bearings), bearings + asides
+    headroom = min(max(distance / 8, _STEP), _HEADROOM)  # It is lower over a small map, to see it.
     # Judge every start on coarse land, and the best few again at the altitude that they need.
     for detail, count in (_COARSE, _FINALISTS), (_COARSE / 2 if peak is None else 0, 1):
         along = np.arange(0, _CLEAR_TRACK, max(detail, _STEP))[:, None]
         track = surface_at(land, eyes + along * _direction(headings), detail)
         altitudes = track.max(axis=0) + headroom + detail / 2  # Coarse land has lower peaks.
-        scores = _relief_seen(land, eyes, altitudes, headings, farthest)
+        scores = _relief_seen(land, eyes, altitudes, headings, distance)
         scores *= 1 + _SUNLIT_BONUS * np.cos(headings - _AFTERNOON)
         if peak is not None:
             off_course = np.abs(np.angle((peak - eyes) / _direction(headings)))
             scores *= 1 + _PEAK_BONUS * (
-                (off_course < _AHEAD) & (abs(peak - eyes) < 1.1 * farthest)
+                (off_course < _AHEAD) & (abs(peak - eyes) < 1.1 * distance)
             )
         best = np.argsort(_is_outside(land, eyes) - scores.round(6), kind="stable")[:count]
         eyes, headings, altitudes = eyes[best], headings[best], altitudes[best]
@@ -117,7 +113,10 @@ def _relief_seen(
     across = np.gradient(surface, axis=1) / (along * abs(_FAN[1] - _FAN[0]))
     steepness = np.hypot(np.diff(surface, axis=0) / np.diff(along, axis=0), across[1:])
     is_land = ((heights > water) & ~_is_outside(land, points))[1:]
-    return np.asarray((filled * (steepness + 0.01).clip(max=1) * is_land).sum(axis=0).mean(axis=0))
+    # A slope close ahead only blocks the view.
+    farness = (along[1:] / (0.7 * distance)).clip(max=1) ** 2
+    worth = filled * (steepness + 0.01).clip(max=1) * farness * is_land
+    return np.asarray(worth.sum(axis=0).mean(axis=0))
 
 
 def view_of_peak(land: Land, peak: complex) -> Start:
