@@ -1,10 +1,11 @@
-"""Elevation files built byte by byte from the formats' specifications."""
+"""Elevation files, most of them built byte by byte from the formats' specifications."""
 
 import struct
 import zlib
 from pathlib import Path
 
 import numpy as np
+import rasterio
 
 DEGREES = {33550: [1 / 1200, 1 / 1200, 0.0], 33922: [0.0, 0.0, 0.0, 8.0, 60.0, 0.0]}
 DECIMETERS = '<GDALMetadata><Item name="SCALE" sample="0" role="scale">0.1</Item></GDALMetadata>'
@@ -87,3 +88,13 @@ def ascii_grid(heights, place="xllcorner 600000\nyllcorner 5000000\ncellsize 25\
 def color_coded(heights, code):
     number = (heights + 10_000) * 10 if code == "terrain-rgb" else (heights + 32_768) * 256
     return (number.round().astype(int)[..., None] >> [16, 8, 0] & 255).astype(np.uint8)
+
+
+def write_geotiff(name, bands, crs, transform, **options):
+    """Write one band or several with GDAL."""
+    bands = bands.reshape(-1, *bands.shape[-2:])
+    count, rows, columns = bands.shape
+    layout = "GTiff", columns, rows, count, crs, transform, bands.dtype
+    with rasterio.open(name, "w", *layout, **options) as file:
+        file.write(bands)
+    return name

@@ -76,7 +76,7 @@ def _suggestion(words: list[str]) -> str:
         return ""
     entry, name = SCENES[words[0]], words[1]
     suffix, quoted = Path(name).suffix.lower(), printable(shlex.quote(name))
-    opener = OPENERS.get(suffix)
+    opener = None if suffix in (".zip", ".gz") else OPENERS.get(suffix)  # It may hold anything.
     if (opener or entry).name == "fly" and suffix:
         return f"\nTo fly over it, run: retro3d fly --heightmap {quoted}"
     if opener and opener is not entry:

@@ -1,5 +1,6 @@
 """The registry lists every scene by its command's name. A new scene is added here."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,9 @@ from retro3d.scenes.viewer.entry import ENTRY as VIEWER
 SCENES = {entry.name: entry for entry in (MAZE, FLIGHT, SPACE, RADAR, BOIDS, VIEWER)}
 #: This adds `run`, which executes a user's code and so may be opened only from the command line.
 COMMANDS = SCENES | {USER_SCENE.name: USER_SCENE}
-#: This maps a file suffix to its scene. No entry lists PNG, since outputs can't use those suffixes.
+#: This maps a file suffix to its scene. No entry lists the last few, which outputs may have.
 OPENERS = {suffix: entry for entry in SCENES.values() for suffix in entry.suffixes}
-OPENERS[".png"] = FLIGHT
+OPENERS |= dict.fromkeys((".png", ".zip", ".gz"), FLIGHT)
 
 
 def build_default(name: str, **options: Any) -> Scene:
@@ -33,9 +34,15 @@ def entry_for(path: str) -> SceneEntry:
     return OPENERS.get(Path(path).suffix.lower(), RADAR)
 
 
-def open_file(path: str, **settings: Any) -> Scene:
-    """Build the scene for a file, passing on those `settings` that it has options for."""
-    entry = entry_for(path)
+def open_file(path: str, others: Sequence[str] = (), **settings: Any) -> Scene:
+    """Build the scene for a file, passing on those `settings` that it has options for.
+
+    `others` were dropped with it. Any tiles among them all are joined, and their sidecars skipped.
+    """
+    tiles = [
+        p for p in (*others, path) if entry_for(p) is FLIGHT and not p.lower().endswith(".png")
+    ]
+    entry = FLIGHT if tiles and Path(path).suffix.lower() not in OPENERS else entry_for(path)
     options = {each.name: settings[each.name] for each in entry.options if each.name in settings}
-    options |= {"heightmap": path} if entry is FLIGHT else {"files": (path,)}
+    options |= {"heightmap": tiles or path} if entry is FLIGHT else {"files": (path,)}
     return build_default(entry.name, **options)

@@ -126,9 +126,16 @@ class Window:
     def events(self) -> Iterator[Event]:
         """Yield the pending events, and pass each to `devices` too."""
         raw = sdl2.SDL_Event()
+        dropped: list[str] = []
         while sdl2.SDL_PollEvent(raw):
             self.devices.handle(raw)
-            if event := self._translate(raw):
+            event = self._translate(raw)
+            if event and event.kind == "drop" and sdl2.SDL_HasEvent(sdl2.SDL_DROPFILE):
+                dropped.append(event.name)  # Files that are dropped together make one event.
+            elif event and event.kind == "drop":
+                yield event._replace(others=tuple(dropped))
+                dropped.clear()
+            elif event:
                 yield event
 
     def _translate(self, raw: Any) -> Event | None:

@@ -71,13 +71,13 @@ def test_a_gamepad_can_come_and_go(window):
     assert window.devices.take(retro3d.Space.bindings) == retro3d.Controls()
 
 
-def test_a_dropped_file_becomes_an_event(window):
-    event, name = sdl2.SDL_Event(type=sdl2.SDL_DROPFILE), "é.cub\0".encode()
-    memory = sdl2.SDL_malloc(len(name))
-    ctypes.memmove(memory, name, len(name))
-    event.drop.file = ctypes.cast(memory, ctypes.c_char_p)
-    sdl2.SDL_PushEvent(event)
-    assert list(window.events()) == [Event("drop", "é.cub")]
+def test_files_that_are_dropped_together_become_one_event(window):
+    for name in b"a.hgt\0", "é.cub\0".encode():
+        event, memory = sdl2.SDL_Event(type=sdl2.SDL_DROPFILE), sdl2.SDL_malloc(len(name))
+        ctypes.memmove(memory, name, len(name))
+        event.drop.file = ctypes.cast(memory, ctypes.c_char_p)
+        sdl2.SDL_PushEvent(event)
+    assert list(window.events()) == [Event("drop", "é.cub", others=("a.hgt",))]
 
 
 @pytest.mark.parametrize("mode", SCALE_MODES)

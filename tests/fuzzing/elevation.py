@@ -1,9 +1,12 @@
 """Damaged elevation files, and courses over wild land."""
 
+import zipfile
 from pathlib import Path
 
 import numpy as np
+import rasterio.shutil
 from PIL import Image
+from rasterio import Affine
 
 import retro3d
 from tests import elevation_files as files
@@ -21,10 +24,24 @@ def fuzz_elevation(rng):
     Path("a.asc").write_text(files.ascii_grid(heights))
     for name in "N10E010.hgt", "a.raw":
         heights.astype(">i2").tofile(name)
-    name = rng.choice([*["a.tif"] * 5, "a.png", "a.bmp", "a.npy", "a.asc", "N10E010.hgt", "a.raw"])
+    Path("a.xyz").write_text("".join(f"{x} {y} {heights[y, x]}\n" for y, x in np.ndindex(9, 9)))
+    files.write_geotiff(
+        "b.tif", heights.astype("f4"), "EPSG:32632", Affine(90, 0, 7e5, 0, -90, 5e6)
+    )
+    for name, driver in ("c.bil", "EHdr"), ("d.nc", "netCDF"):
+        rasterio.shutil.copy("b.tif", name, driver)
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        for name in "c.bil", "c.hdr", "c.prj":
+            archive.write(name)
+    names = (
+        "a.tif a.tif b.tif a.png a.bmp a.npy a.asc N10E010.hgt a.raw a.xyz c.hdr c.prj d.nc a.zip"
+    )
+    name, is_colormap = rng.choice(names.split()), rng.random() < 0.2
 
     def fly(path):
-        flight = retro3d.Flight(heightmap=path)
+        path = "c.bil" if name.startswith("c.") else path
+        land = {"heightmap": "b.tif", "colormap": path} if is_colormap else {"heightmap": path}
+        flight = retro3d.Flight(**land)
         assert flight.ground.clearance(flight.position) > 0
 
     read(name, Path(name).read_bytes(), fly, rng)

@@ -18,6 +18,7 @@ from retro3d.geometry.placement import Rect
 from retro3d.gfx.mesh.texture import Texture
 from retro3d.gfx.post.resample import upscale
 from retro3d.scenes.land.water import find_lakes
+from tests.elevation_files import DEGREES, hills, write_tiff
 from tests.formats.gltf_support import puppet
 from tests.scenes.fight_support import fight_in
 from tests.support import hold, press
@@ -54,11 +55,18 @@ def brawl():
     return hold(pressed(scene, "pistol"), 0.6, rate=30, held={"fire"})
 
 
+def placed_file():
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        heights = np.where(hills(9, 9) % 11, hills(9, 9), np.nan)
+        return retro3d.Flight(heightmap=write_tiff(heights, DEGREES), at=(0, 0, 1900, 0))
+
+
 SCENES = {
     "maze": half_open_door,
     "fight": brawl,
     "flight": lambda: hold(retro3d.Flight(seed=1, at=(0, 0, 1900, 290), time_of_day=18.5), 0.1),
     "shore": lambda: hold(retro3d.Flight(seed=2, at=(100, -3350, 4, 160)), 0.02),
+    "placed-file": placed_file,
     "space": lambda: hold(retro3d.Space(seed=1), 0.5, forward=1, turn=0.06),
     "radar-layers": lambda: hold(pressed(retro3d.Radar(), "hitboxes", "grid"), 4, rate=1),
     "boids": lambda: hold(retro3d.Boids(), 1, rate=5),

@@ -178,8 +178,8 @@ class Launcher(Screen):
         self.is_done = self.menu is self._main_menu
         self.menu = self._main_menu
 
-    def _open(self, path: str) -> None:
-        self._play(partial(open_file, path, **self._options[entry_for(path).name]))
+    def _open(self, path: str, others: tuple[str, ...] = ()) -> None:
+        self._play(partial(open_file, path, others, **self._options[entry_for(path).name]))
 
     def _play(self, build: Callable[[], Scene]) -> None:
         try:
@@ -197,7 +197,7 @@ class Launcher(Screen):
         if self.error and event.kind in ("key", "pad", "click"):
             self.error = ""
         elif event.kind == "drop":
-            self._open(event.name)
+            self._open(event.name, event.others)
         elif event[:2] in (("key", "Escape"), ("pad", "b")):
             self._back()
         else:

@@ -82,18 +82,18 @@ class SingleView(SceneScreen):
             self.say("A file can't be opened during a recording.")
         elif event.kind == "drop":
             try:
-                self._open(event.name)
+                self._open(event.name, event.others)
             except FileError as error:
                 self.say(first_lines(error), 10)
 
-    def _open(self, path: str) -> None:
+    def _open(self, path: str, others: tuple[str, ...]) -> None:
         """Give a dropped file to the scene, or else open it in the scene for its type."""
         if self.run.is_replay or not self.run.scene.open_dropped(path):
             if not self.developer_keys or hasattr(sys, "frozen"):
                 return
             # An import statement would make PyInstaller ship every bundled scene with each game.
             open_file = resolve_name("retro3d.scenes.registry:open_file")
-            self.start(load_run(self.window, partial(open_file, path)))
+            self.start(load_run(self.window, partial(open_file, path, others)))
         self._set_paused(False)
 
     def _set_paused(self, is_paused: bool) -> None:

@@ -15,8 +15,8 @@ from retro3d.errors import shorten
 from retro3d.formats.elevation import SUFFIXES
 from retro3d.formats.source import FilePath, read_bytes
 
-# An archive holds these as previews or notes, unless it has nothing better.
-_OTHERWISE = ".png", ".jpg", ".txt", ".csv"
+# An archive's raster has a suffix from the first of these groups that any member has.
+_RASTER_SUFFIXES = SUFFIXES, (".img", ".dat", ".bip", ".bsq"), (".png", ".jpg"), (".csv", ".txt")
 _SIDECAR_BYTES, _CHUNK_BYTES = 2**20, 2**24
 
 
@@ -61,8 +61,8 @@ def _open_zip(data: bytes) -> Download:
         with _reporting_damage(), archive.open(members[name]) as file:
             return _unpack(file, max_bytes)
 
-    rasters = [name for name in members if name.suffix.lower() in SUFFIXES]
-    rasters = rasters or [name for name in members if name.suffix.lower() in _OTHERWISE]
+    groups = ([n for n in members if n.suffix.lower() in group] for group in _RASTER_SUFFIXES)
+    rasters = next(filter(None, groups), None)
     if not rasters:
         raise ValueError("it is an archive that holds no GeoTIFF, .hgt or other raster")
     if len(rasters) > 1:

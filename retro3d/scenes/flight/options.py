@@ -33,5 +33,5 @@ def make_entry(build: Callable[..., Scene]) -> SceneEntry:
         build=build,
         options=(*LAND, AIRCRAFT, COURSE, GHOST, AT, TIME_OF_DAY, SENSITIVITY, INVERT_Y),
         report=report_race,
-        suffixes=(*SUFFIXES, ".zip", ".gz"),
+        suffixes=SUFFIXES,
     )

@@ -74,11 +74,24 @@ class HeightmapLand(Land):
         )
 
     def start(self) -> Start:
-        heights, (east, south) = self._heightmap.heights, self._heightmap.spacing
-        row, column = divmod(int(heights.argmax()), heights.shape[1])
-        middle_column, middle_row = self._heightmap.center
-        peak = complex((column - middle_column) * east, (row - middle_row) * south)
-        return (view_of_peak if self._old_rules else first_view)(self, peak)
+        if self._old_rules:
+            return view_of_peak(self, self._highest_in(self._heightmap.heights))
+        # In a mipmap, one wrong sample is no peak.
+        return first_view(self, self._highest_in(self._levels[min(3, len(self._levels) // 3)]))
+
+    def _highest_in(self, grid: NDArray[np.float32]) -> complex:
+        """Return x + z * 1j of the highest sample in the heightmap or in a mipmap of it."""
+        row, column = (
+            (index + 0.5) * full / side - 0.5
+            for index, side, full in zip(
+                divmod(int(grid.argmax()), grid.shape[1]),
+                grid.shape,
+                self._levels[0].shape,
+                strict=True,
+            )
+        )
+        (east, south), (middle_column, middle_row) = self._heightmap.spacing, self._heightmap.center
+        return complex((column - middle_column) * east, (row - middle_row) * south)
 
     def heights(self, points: Points, level: int = 0) -> Floats:
         positions, detail = points.astype(np.float64) * self.cell, self.cell * 2**level
