@@ -5,6 +5,7 @@ import socket
 import zipfile
 from pathlib import Path
 
+import h5py
 import pytest
 import rasterio
 from rasterio import Affine
@@ -71,6 +72,28 @@ def test_a_projection_names_no_file(url):
     Path("a.prj").write_text(f"{rasterio.CRS.from_epsg(32632).to_wkt()[:-1]},{extension}]")
     with pytest.raises(FileError, match="refers to another file"):
         read_elevation("a.asc")
+
+
+@pytest.mark.parametrize("kind", ["own", "link", "storage", "virtual"])
+def test_netcdf_takes_no_array_from_another_file(kind):
+    other = Path("other.h5").resolve()
+    with h5py.File(other, "w") as file:
+        file["z"] = HILLS
+    with h5py.File("a.nc", "w") as file:
+        if kind == "storage":
+            file.create_dataset("z", (9, 9), "u1", external=[(other, 0, 81)])
+        elif kind == "virtual":
+            layout = h5py.VirtualLayout(HILLS.shape, "f4")
+            layout[:] = h5py.VirtualSource(other, "z", HILLS.shape)
+            file.create_virtual_dataset("z", layout)
+        else:
+            file["z"] = h5py.ExternalLink(other, "z") if kind == "link" else HILLS
+            file["quality"] = HILLS * 0
+    if kind == "own":
+        assert read_elevation("a.nc").heights.max() == HILLS.max()
+    else:
+        with pytest.raises(FileError, match="refers to another file"):
+            read_elevation("a.nc")
 
 
 def test_the_projection_library_is_offline_only_while_we_use_it(monkeypatch):

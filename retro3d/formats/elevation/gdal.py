@@ -4,6 +4,7 @@ Left alone, GDAL follows the names in a file and its sidecars, even to a server.
 user's path. It gets the bytes in a folder in memory, and one plain driver that we choose.
 """
 
+import io
 import os
 import re
 import warnings
@@ -39,6 +40,7 @@ _BY_SUFFIX = {".dem": "USGSDEM", ".asc": "AAIGrid"} | dict.fromkeys((".xyz", ".c
 _BINARY_GRIDS = ".bil", ".bip", ".bsq", ".flt"
 _HEIGHT_NAMES = re.compile(r"z|band1|dem|dtm|elev.*|height.*|topo.*|alt.*|surface", re.IGNORECASE)
 _NAMES_A_FILE = re.compile(r"\b(init|\w*grids|file|model)\s*=(?!@null\b(?!,))|PARAMETERFILE", re.I)
+_REFERS_ELSEWHERE = "it refers to another file; convert it with gdal_translate"
 _SETTINGS = {
     "GDAL_CACHEMAX": 64 * 2**20,
     "GDAL_PAM_ENABLED": False,
@@ -106,7 +108,7 @@ def open_dataset(download: Download, driver: str) -> Iterator[Dataset]:
                 variable = f'NETCDF:"{paths[0]}":{_height_variable(dataset)}'
                 dataset = stack.enter_context(rasterio.open(variable, driver=driver))
             if dataset.tags(ns="OVERVIEWS"):  # GDAL would open it at the first read.
-                raise ValueError("it refers to another file; convert it with gdal_translate")
+                raise ValueError(_REFERS_ELSEWHERE)
             yield dataset
         except (RasterioError, CRSError, CPLE_BaseError) as error:
             cause = re.sub(rf"(/vsimem/{folder}/)?raster\.\w+", "it", str(error.__cause__ or error))
@@ -123,9 +125,8 @@ def _files_for(download: Download, driver: str) -> dict[str, bytes]:
         data = text_grids.clean_esri_grid(data)
     elif driver == "XYZ":
         data = text_grids.clean_xyz(data)
-    elif data.startswith(_HDF5) and b"HEAP\0\0\0\0" in data:
-        # HDF5 keeps the names of external data files in a local heap, which netCDF-4 never uses.
-        raise ValueError("it is HDF5, but not netCDF-4; convert it with gdal_translate")
+    elif data.startswith(_HDF5):
+        _check_is_self_contained(data)
     # A few drivers go by the suffix.
     is_float = download.name.suffix.lower() == ".flt"
     suffix = {"netCDF": "nc", "XYZ": "xyz", "USGSDEM": "dem"}.get(driver, "bin")
@@ -135,6 +136,26 @@ def _files_for(download: Download, driver: str) -> dict[str, bytes]:
     ):
         files[f"raster{sidecar}"] = check_projection(sidecar_text(download, sidecar)).encode()
     return files
+
+
+def _check_is_self_contained(data: bytes) -> None:
+    """Refuse netCDF-4 whose arrays are in other files. HDF5 would read them behind GDAL's back."""
+    import h5py
+
+    def leads_outside(name: str, link: Any) -> bool | None:
+        """The visit goes on for as long as this returns None."""
+        if not isinstance(link, h5py.HardLink):
+            return not isinstance(link, h5py.SoftLink) or None
+        item = file[name]
+        return (isinstance(item, h5py.Dataset) and bool(item.external or item.is_virtual)) or None
+
+    try:
+        with h5py.File(io.BytesIO(data)) as file:
+            refers_elsewhere = file.visititems_links(leads_outside)
+    except Exception:  # h5py raises many types of error on damaged data.
+        raise ValueError("as netCDF, it is damaged or cut off") from None
+    if refers_elsewhere:
+        raise ValueError(_REFERS_ELSEWHERE)
 
 
 def sidecar_text(download: Download, *suffixes: str) -> str:

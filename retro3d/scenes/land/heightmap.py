@@ -108,6 +108,21 @@ def _check_joinable(
             raise UnreadableError(path, "can't be joined, since only some files are gray")
 
 
+class _Grid(NamedTuple):
+    """A Grid holds the tiles' heights once they are joined, in meters and with no voids."""
+
+    elevation: Elevation
+    window: Window | None  # It has one if the tiles were resampled.
+    lowest: float  # These are the files' own extremes, since resampling rounds off the peaks.
+    highest: float
+    gray_meters: float  # from black to white, if the user gives no range
+
+    @property
+    def origin(self) -> Origin | None:
+        center = self.window and self.window.center
+        return center if isinstance(center, Origin) else None
+
+
 def _prepare(
     tiles: list[Elevation], overrides: Overrides, old_rules: bool
 ) -> tuple[Heightmap, Window | None]:
@@ -115,47 +130,19 @@ def _prepare(
 
     This empties `tiles`, to free their memory. It raises ValueError if the land is too high.
     """
-    notes = _notes_of(tiles, overrides)
-    facts, sea_level = _describe(tiles, overrides), overrides.sea_level
-    if not (old_rules or tiles[0].is_gray or overrides.height_range) and _flood(tiles, sea_level):
-        notes.append("no data along a low shore is taken for the sea (--sea-level)")
-        sea_level = sea_level or 0.0
-    if tiles[0].is_gray and (margins := white_margins(tiles[0].heights)) is not None:
-        tiles[0] = replace(tiles[0], heights=np.where(margins, np.nan, tiles[0].heights))
-        notes.append("its white margins are taken for voids")
-    if voids := sum(np.count_nonzero(np.isnan(tile.heights)) for tile in tiles):
-        notes.append(f"{voids:,} voids filled")
-    # Resampling rounds off the peaks, so the files' own extremes set the scale.
-    extremes = np.array([(np.nanmin(tile.heights), np.nanmax(tile.heights)) for tile in tiles])
-    extremes = np.array([extremes.min(), extremes.max()])
-    relief = gray_relief(tiles[0].heights)
-    elevation, window = _on_one_grid(tiles, overrides.cell_size)
-    tiles.clear()
-    heights, extremes = (
-        _in_meters(each, elevation.is_gray, relief, extremes, overrides.height_range)
-        for each in (elevation.heights, extremes)
-    )
-    heights = fill_voids(heights)
-    lowest, highest = sorted(extremes.tolist())
-    stretch = overrides.exaggerate
+    notes, facts = _notes_of(tiles, overrides), _describe(tiles, overrides)
+    may_have_sea = not (old_rules or tiles[0].is_gray or overrides.height_range)
+    has_sea = may_have_sea and _flood(tiles, overrides.sea_level)
+    notes += ["no data along a low shore is taken for the sea (--sea-level)"] * has_sea
+    grid = _make_grid(tiles, overrides, notes)
+    elevation, window, lowest, highest, gray_meters = grid
+    heights, stretch = elevation.heights, overrides.exaggerate
     if max(-lowest, highest, abs(overrides.sea_level or 0)) * stretch > HEIGHT_LIMIT:
         raise ValueError(
             f"its heights, {lowest * stretch:.0f} to {highest * stretch:.0f} m, are past the limit "
             f"of {HEIGHT_LIMIT:,} m; set --height-range, --encoding or a lower --exaggerate"
         )
-    origin = window.center if window and isinstance(window.center, Origin) else None
-    mapped = np.full((), NO_WATER, np.float32)
-    if window and origin:
-        mapped = _mapped_water(heights.shape, window.spacing, origin)
-    is_real, water = bool(origin) and not old_rules, None
-    if is_real and overrides.sea_level is None and mapped.max() > NO_WATER:
-        sea_level = 0.0  # The map knows where the sea is, and what is dry.
-    else:
-        if sea_level is None:
-            sea_level = _guess_sea_level(heights, float(heights.min()), elevation, notes)
-        mapped = np.broadcast_to(np.float32(sea_level), heights.shape)
-    if is_real:
-        water = water_levels(heights, mapped, find_lakes(heights) == LAKE) * np.float32(stretch)
+    sea_level, water = _find_water(grid, overrides.sea_level, has_sea, old_rules, notes)
     if highest <= sea_level:
         notes.append("all of it is under water (--sea-level)")
     elif (highest - lowest) * stretch < _MIN_RELIEF:
@@ -163,11 +150,12 @@ def _prepare(
     rows, columns = heights.shape
     lines, center = list(_MIDDLE_LINES), ((columns - 1) / 2, (rows - 1) / 2)
     if elevation.is_gray and not overrides.height_range:
-        lines = [fraction * relief for fraction in GRAY_LINES]
+        lines = [fraction * gray_meters for fraction in GRAY_LINES]
         center = center if window else (columns // 2, rows // 2)
         notes.append("gray has no true scale (--height-range)")
     if stretch != 1:
         heights = heights * np.float32(stretch)
+        water = None if water is None else water * np.float32(stretch)
         notes.append(f"exaggerated {stretch:g} times")
     sea_level, tree_line, snow_line = (height * stretch for height in (sea_level, *lines))
     heightmap = Heightmap(
@@ -179,10 +167,49 @@ def _prepare(
         tree_line,
         snow_line,
         "; ".join([f"{facts}, {round(lowest)} to {round(highest)} m high", *notes]),
-        origin,
+        grid.origin,
         water,
     )
     return heightmap, window
+
+
+def _make_grid(tiles: list[Elevation], overrides: Overrides, notes: list[str]) -> _Grid:
+    if tiles[0].is_gray and (margins := white_margins(tiles[0].heights)) is not None:
+        tiles[0] = replace(tiles[0], heights=np.where(margins, np.nan, tiles[0].heights))
+        notes.append("its white margins are taken for voids")
+    if voids := sum(np.count_nonzero(np.isnan(tile.heights)) for tile in tiles):
+        notes.append(f"{voids:,} voids filled")
+    extremes = np.array([(np.nanmin(tile.heights), np.nanmax(tile.heights)) for tile in tiles])
+    extremes = np.array([extremes.min(), extremes.max()])
+    elevation, window, gray_meters = tiles[0], None, gray_relief(tiles[0].heights)
+    if elevation.placement and not overrides.cell_size:  # At another scale it is no real place.
+        heights, window = join(tiles)
+        elevation = replace(elevation, heights=heights)
+    tiles.clear()
+    heights, extremes = (
+        _in_meters(each, elevation.is_gray, gray_meters, extremes, overrides.height_range)
+        for each in (elevation.heights, extremes)
+    )
+    lowest, highest = sorted(extremes.tolist())
+    elevation = replace(elevation, heights=fill_voids(heights))
+    return _Grid(elevation, window, lowest, highest, gray_meters)
+
+
+def _find_water(
+    grid: _Grid, sea_level: float | None, has_sea: bool, old_rules: bool, notes: list[str]
+) -> tuple[float, NDArray[np.float32] | None]:
+    """Return the sea's level and, for a real place, the water's level at each sample."""
+    heights, origin = grid.elevation.heights, None if old_rules else grid.origin
+    mapped = None
+    if grid.window and origin and sea_level is None:
+        mapped = _mapped_water(heights.shape, grid.window.spacing, origin)
+    if mapped is not None and mapped.max() > NO_WATER:
+        sea_level = 0.0  # The map knows where the sea is, and what is dry.
+    else:
+        if sea_level is None:
+            sea_level = 0.0 if has_sea else _guess_sea_level(grid.elevation, notes)
+        mapped = np.broadcast_to(np.float32(sea_level), heights.shape)
+    return sea_level, water_levels(heights, mapped, find_lakes(heights) == LAKE) if origin else None
 
 
 def _mapped_water(shape: tuple[int, ...], spacing: Spacing, origin: Origin) -> NDArray[np.float32]:
@@ -231,16 +258,6 @@ def _flood(tiles: list[Elevation], sea_level: float | None) -> bool:
     return has_sea
 
 
-def _on_one_grid(
-    tiles: list[Elevation], cell_size: tuple[float, float] | None
-) -> tuple[Elevation, Window | None]:
-    """Resample placed tiles. At a cell size of the user's, a file is no longer a real place."""
-    if cell_size or not tiles[0].placement:
-        return tiles[0], None
-    heights, window = join(tiles)
-    return replace(tiles[0], heights=heights), window
-
-
 def _in_meters(
     samples: NDArray[np.float32],
     is_gray: bool,
@@ -256,10 +273,10 @@ def _in_meters(
     return fractions * np.float32(wanted[1] - wanted[0]) + np.float32(wanted[0])
 
 
-def _guess_sea_level(
-    heights: NDArray[np.float32], lowest: float, elevation: Elevation, notes: list[str]
-) -> float:
+def _guess_sea_level(elevation: Elevation, notes: list[str]) -> float:
     """Decide whether land below 0 is a sea bed, or dry like Death Valley."""
+    heights = elevation.heights
+    lowest = float(heights.min())
     if lowest >= 0 or elevation.is_gray:
         return 0.0
     has_flat_sea = np.count_nonzero(heights == 0) > _FLAT_SEA_FRACTION * heights.size

@@ -25,6 +25,8 @@ _TAPS, _POWERS = np.arange(-1, 3)[:, None], np.arange(4)[:, None]
 _HILL_SIZES = np.array([7000, 3400, 1600, 750, 340, 150.0])
 _HILL_AMPLITUDES = np.array([1.0, 0.9, 0.55, 0.26, 0.11, 0.04])
 _MAX_WARP = 3000.0
+_ISLAND_RIM = 0.75  # If this much of a heightmap's edge is sea, the sea goes on all around it.
+_OPEN_SEA_DEPTH = 30.0  # meters
 
 
 class Heightmap(NamedTuple):
@@ -63,6 +65,8 @@ class HeightmapLand(Land):
         )
         self._heightmap = heightmap._replace(water_levels=None)
         self.lowland, self._spread = float(np.quantile(sample, 0.1)), float(sample.std(dtype=float))
+        rim = np.concatenate([sample[0], sample[-1], sample[:, 0], sample[:, -1]])
+        self._is_island = not old_rules and np.mean(rim <= self.sea_level) > _ISLAND_RIM
         self._fade = min(max(min(self.half_size) / 2, 3 * self._spread, 600), 5000)
 
     def drape(self, image: NDArray[np.uint32]) -> None:
@@ -141,6 +145,8 @@ class HeightmapLand(Land):
 
     def _hills(self, positions: Floats, beyond: Floats, detail: float) -> Floats:
         """Return noise as rugged as the heightmap, around the height of its nearest edge."""
+        if self._is_island:
+            return np.full(len(beyond), self.sea_level - _OPEN_SEA_DEPTH)
         half_size = np.array(self.half_size)[:, None]
         count = max(np.count_nonzero(1.5 * detail < _HILL_SIZES), 2)
         octaves = noise_octaves(positions, _HILL_SIZES[:count], self._seed)

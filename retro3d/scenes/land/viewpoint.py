@@ -17,9 +17,11 @@ _SURVEY_SIDE, _SIGHTS, _SIGHT_RADIUS = 64, 10, 1500.0
 _BEARINGS = np.radians(np.arange(0, 360, 15.0))[:, None]
 _ASIDE = np.radians([-13.0, 13.0])  # The track passes the sight, which stays well in view.
 _CLEAR_TRACK, _STEP, _HEADROOM = 24_000.0, 40.0, 130.0  # meters
+_PLACE_TRACK = 9000.0  # meters; a longer one would keep a flight far above a town in a valley
 _COARSE = 250.0  # meters; this much detail needs few tiles
 _FAN = np.exp(1j * np.radians(np.linspace(-32, 32, 9)))  # the directions that a view is judged in
 _LOWEST_SEEN = -0.45  # the slope of the frame's bottom edge
+_STEEPEST_LOOK, _HIDDEN_PLACE = 0.25, 0.1  # a slope, and the worth of a view that misses the place
 _FINALISTS = 8
 _PEAK_BONUS, _AHEAD = 0.25, np.radians(18)  # for having the highest peak ahead, as a fraction
 _AFTERNOON = np.radians(70)  # a heading with the sun behind it
@@ -63,14 +65,17 @@ def first_view(land: Land, peak: complex | None = None) -> Start:
     targets, bearings, asides = (each.ravel() for each in choices)
     eyes, headings = targets - distance * _direction(bearings), bearings + asides
     headroom = min(max(distance / 8, _STEP), _HEADROOM)  # It is lower over a small map, to see it.
+    length, finest = (_PLACE_TRACK, _COARSE / 2) if peak is None else (_CLEAR_TRACK, 0)
     # Judge every start on coarse land, and the best few again at the altitude that they need.
-    for detail, count in (_COARSE, _FINALISTS), (_COARSE / 2 if peak is None else 0, 1):
-        along = np.arange(0, _CLEAR_TRACK, max(detail, _STEP))[:, None]
+    for detail, count in (_COARSE, _FINALISTS), (finest, 1):
+        along = np.arange(0, length, max(detail, _STEP))[:, None]
         track = surface_at(land, eyes + along * _direction(headings), detail)
         altitudes = track.max(axis=0) + headroom + detail / 2  # Coarse land has lower peaks.
         scores = _relief_seen(land, eyes, altitudes, headings, distance)
         scores *= 1 + _SUNLIT_BONUS * np.cos(headings - _AFTERNOON)
-        if peak is not None:
+        if peak is None:
+            scores *= np.where(_sees_origin(land, eyes, altitudes), 1, _HIDDEN_PLACE)
+        else:
             off_course = np.abs(np.angle((peak - eyes) / _direction(headings)))
             scores *= 1 + _PEAK_BONUS * (
                 (off_course < _AHEAD) & (abs(peak - eyes) < 1.1 * distance)
@@ -96,6 +101,15 @@ def _apart(spots: Positions) -> list[complex]:
         chosen.append(complex(spots[0]))
         spots = spots[np.abs(spots - spots[0]) > 2 * _SIGHT_RADIUS]
     return chosen
+
+
+def _sees_origin(land: Land, eyes: Positions, altitudes: Floats) -> NDArray[np.bool_]:
+    """Return whether the ground at the origin is well inside each view, and behind no ridge."""
+    fractions = np.linspace(0, 1, 24)[:, None]
+    ground = surface_at(land, eyes * fractions, _COARSE)
+    rise = altitudes - ground[0]
+    is_hidden = (ground > ground[0] + rise * fractions + _STEP).any(axis=0)
+    return np.asarray(~is_hidden & (np.abs(rise) < _STEEPEST_LOOK * np.abs(eyes)))
 
 
 def _relief_seen(
