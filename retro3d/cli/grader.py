@@ -95,7 +95,7 @@ def test_program(
     if as_json:
         _print_json(evaluation)
     else:
-        _print_report(evaluation, program, shows_runs=bool(only))
+        _print_report(evaluation, program)
     if tested.keeps_folder:
         where = f"The failing maps are in {tested.folder}, each with a .why file."
         click.echo(printable(where), err=as_json)
@@ -137,25 +137,26 @@ def _print_json(evaluation: "Evaluation") -> None:
         announce("Warning", printable(f"Not checked: {items}. {reason}"))
 
 
-def _print_report(evaluation: "Evaluation", program: str, shows_runs: bool) -> None:
+def _print_report(evaluation: "Evaluation", program: str) -> None:
     click.echo(evaluation.setup + "\n")
-    if shows_runs:
-        for run in evaluation.runs:
-            click.echo(f"{printable(run.case.name)}: {run.explain()}")
+    for run in () if evaluation.is_whole else evaluation.runs:
+        click.echo(f"{printable(run.case.name)}: {run.explain()}")
     for number, finding in enumerate(evaluation.findings):
         _print_finding(finding, program, is_brief=number >= _FINDINGS_IN_FULL)
     click.echo("\n" * bool(evaluation.findings), nl=False)
-    reason = ""
+    _print_checklist(evaluation)
+    click.echo(f"\n{evaluation.summary()}")
+
+
+def _print_checklist(evaluation: "Evaluation") -> None:
+    said: list[str] = []
     for item, (worst, *_) in evaluation.checklist().items():
         label = click.style(f"{worst.status.label:<12}", _COLORS.get(worst.status), bold=True)
-        is_unchecked = worst.status == Status.NOT_CHECKED
-        click.echo(
-            label + item.value + ", for the same reason" * (is_unchecked and worst.text == reason)
-        )
-        if is_unchecked and worst.text != reason:
-            click.echo(_wrap(reason := worst.text, 14))
-    if not shows_runs:
-        click.echo(f"\n{evaluation.summary()}")
+        doubts = evaluation.doubts(item)
+        is_repeated = bool(doubts) and doubts == said
+        click.echo(label + item.value + " (for the same reason)" * is_repeated)
+        if doubts and not is_repeated:
+            click.echo(_wrap(" ".join(said := doubts), 14))
 
 
 def _print_finding(finding: Result, program: str, is_brief: bool) -> None:

@@ -1,7 +1,7 @@
 """The whole evaluation of a cub3D: its parser, its window and its memory."""
 
 import difflib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -15,17 +15,9 @@ from retro3d.grader.dialect import ROOM, Dialect
 from retro3d.grader.findings import group_runs
 from retro3d.grader.leaks import ENDINGS, check_leaks
 from retro3d.grader.trial import Run, Trial
+from retro3d.grader.window.checks import CASE_OF, CASES, check_window
 
-_WINDOW_ITEMS = (
-    Item.WALLS,
-    Item.TEXTURE_SIZES,
-    Item.COLORS,
-    Item.TURNING,
-    Item.WALKING,
-    Item.COLLISIONS,
-    Item.ESCAPE,
-    Item.CLOSE_BUTTON,
-)
+_WINDOW_STEPS = 25  # One check of the window takes about as long as this many cases.
 _MILDEST = (Item.LEAKS, Item.ERROR_MESSAGE)
 _NO_OWN_MAPS = "No folder is named like good or bad. Name yours with --good and --bad."
 _NO_WINDOW = "It ends without opening a window, so it is tested as a parser alone."
@@ -47,6 +39,7 @@ class Evaluation(NamedTuple):
     setup: str  # a sentence about the maps that the program was given
     runs: list[Run]
     results: list[Result]  # The worst come first.
+    is_whole: bool  # If only some cases ran, a pass says little about its item.
 
     @property
     def findings(self) -> list[Result]:
@@ -63,11 +56,17 @@ class Evaluation(NamedTuple):
         groups = {item: [result for result in self.results if result.item == item] for item in Item}
         return {item: results for item, results in groups.items() if results}
 
+    def doubts(self, item: Item) -> list[str]:
+        """Return what could not be checked of an item, and why."""
+        results = [r for r in self.results if r.item == item and r not in self.findings]
+        return [r.text for r in results if r.status in (Status.NOT_CHECKED, Status.NOTE)]
+
     def summary(self) -> str:
         worst = [results[0].status for results in self.checklist().values()]
         failed, unknown = worst.count(Status.FAULT), worst.count(Status.NOT_CHECKED)
         passed = len(worst) - failed - unknown
-        return f"Of {len(worst)} items, {passed} passed, {failed} failed and {unknown} not checked."
+        tally = f"{passed} passed, {failed} failed, {unknown} not checked."
+        return f"The checklist{' of the chosen cases alone' * (not self.is_whole)}: {tally}"
 
 
 def evaluate(trial: Trial, request: Request, report: Callable[[float], None]) -> Evaluation:
@@ -80,20 +79,22 @@ def evaluate(trial: Trial, request: Request, report: Callable[[float], None]) ->
     endings = [plain_case(dialect)._replace(name=name, given=("plain.cub",)) for name in ENDINGS]
     write_textures(trial.program.folder, dialect)
     if request.only:
-        _check_names(request.only, [case.name for case in cases + endings])
+        _check_names(request.only, [*(case.name for case in cases + endings), *CASES])
         cases, endings = (_select(some, request.only) for some in (cases, endings))
     for case in cases:
         case.write(trial.program.folder)
 
-    # The window's checks take about as long as the cases do.
-    steps, total = count(1), len(cases) * (2 + request.use_valgrind) + len(endings)
+    steps, total = count(1), len(cases) * (1 + request.use_valgrind) + _WINDOW_STEPS * len(CASE_OF)
 
     def on_run() -> None:
-        report(next(steps) / total)
+        report(min(next(steps) / total, 1))
 
     runs = [own_maps.review(run, dialect) for run in trial.run_all(cases, on_run)]
     results = group_runs(runs) + check_leaks(trial, runs, endings, request.use_valgrind, on_run)
-    results += _check_window(trial, dialect, request.only)
+    for result in _check_window(trial, dialect, request.only):
+        results.append(result)
+        for _ in range(_WINDOW_STEPS):
+            on_run()
     if not request.only:
         results += _what_is_left(dialect, maps, runs)
     folders = (
@@ -104,7 +105,7 @@ def evaluate(trial: Trial, request: Request, report: Callable[[float], None]) ->
     order = list(Item)
     results.sort(key=lambda r: (r.status, r.item in _MILDEST, order.index(r.item)))
     trial.keep(runs, {name for r in results if r.status == Status.FAULT for name in r.cases})
-    return Evaluation(setup.describe(), runs, results)
+    return Evaluation(setup.describe(), runs, results, is_whole=not request.only)
 
 
 def _select(cases: list[Case], names: Sequence[str]) -> list[Case]:
@@ -119,15 +120,18 @@ def _check_names(names: Sequence[str], known: list[str]) -> None:
             raise FileError(printable(f"No case is named '{name}'. {hint}"))
 
 
-def _check_window(trial: Trial, dialect: Dialect, only: Sequence[str]) -> list[Result]:
-    has_window = bool(trial.plain and trial.plain.has_window)
-    if not has_window:
+def _check_window(trial: Trial, dialect: Dialect, only: Sequence[str]) -> Iterator[Result]:
+    items = [item for item, name in CASE_OF.items() if name in only or not only]
+    if not (trial.plain and trial.plain.has_window):
         reason = trial.why_no_display or _NO_WINDOW
-        return [] if only else not_checked([Item.WINDOW, *_WINDOW_ITEMS], reason)
-    opens = Result(Item.WINDOW, Status.PASSED, "")
-    if dialect.room != ROOM:
-        return [opens, *not_checked(_WINDOW_ITEMS, _NO_ROOM)]
-    return [opens]
+        yield from not_checked([Item.WINDOW] * (not only) + items, reason)
+        return
+    if not only:
+        yield Result(Item.WINDOW, Status.PASSED, "It opens one for an ordinary map.")
+    if dialect.room == ROOM:
+        yield from check_window(trial.program, dialect, only)
+    else:
+        yield from not_checked(items, _NO_ROOM)
 
 
 def _what_is_left(dialect: Dialect, maps: dict[Path, str], runs: list[Run]) -> list[Result]:

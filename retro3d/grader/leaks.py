@@ -58,7 +58,8 @@ def check_leaks(
     reports += filter(None, trial.in_parallel(measure, endings * can_end + cases, on_run))
     options = ("--leaks",) * (tool == "valgrind")
     results = [result._replace(options=options) for result in _findings(reports)]
-    missed = {case.name for case in endings} - {report.name for report in reports}
+    measured = {report.name for report in reports}
+    missed = {case.name for case in endings} - measured
     if missed and not (trial.plain and trial.plain.has_ended):
         cause = f"It did not end normally under {tool}." if can_end else trial.why_no_display
         text = f"Leaks after Esc or the close button are unknown. {cause}"
@@ -68,7 +69,8 @@ def check_leaks(
     text = (
         f"{len(reports)} of {count(len(ended + endings * can_end), 'run')} were checked by {tool}."
     )
-    return [*results, Result(Item.LEAKS, Status.PASSED, text)]
+    is_partial = any(case.name not in measured for case in cases)
+    return [*results, Result(Item.LEAKS, Status.NOTE if is_partial else Status.PASSED, text)]
 
 
 def _why_no_valgrind(program: Program) -> str:

@@ -22,6 +22,7 @@ _RUNTIME_PLACE = re.compile(r"/libc[.-]|lib[al]san|sanitizer|vgpreload|vg_replac
 _RUNTIME_FUNCTION = re.compile(r"__|_IO_|(malloc|calloc|realloc|strn?dup|getdelim|fopen)\b")
 _LIBRARY_PLACE = re.compile(r"(?i)\.so\b|unknown module|/(minilibx|mlx42|glfw)[^/]*/")
 _LIBRARY_FUNCTION = re.compile(r"mlx_|_?glfw|glad|lodepng|_?X[A-Z]|xcb_|_?dl_|dlopen")
+_LIBFT_FUNCTION = re.compile(r"ft_(\w*alloc|str\w+|substr|split|itoa|lstnew)$")
 # These functions of the libraries call the program's hooks.
 _DISPATCHER = re.compile(r"mlx_(loop|exec_loop_hooks|\w+_callback|\w+_cb)$")
 
@@ -61,10 +62,8 @@ class Record(NamedTuple):
     @property
     def site(self) -> str:
         """Return the function to look in. Those of libft only allocate for their callers."""
-        calls = [frame for frame in self.calls if not frame.function.startswith("ft_")]
-        for function, place in (frame for frame in calls if frame.function != "main"):
-            return _describe(function, place)
-        return _describe(*self.calls[0]) if self.calls else ""
+        callers = [frame for frame in self.calls if not _LIBFT_FUNCTION.match(frame.function)]
+        return _describe(*(callers or self.calls)[0]) if self.calls else ""
 
 
 def read_records(text: str) -> list[Record]:

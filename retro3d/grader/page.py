@@ -9,7 +9,7 @@ from retro3d.bundled import ASSETS
 from retro3d.errors import printable
 from retro3d.formats.output import atomic_write
 from retro3d.grader.cases import Case
-from retro3d.grader.checklist import Item, Picture, Result, Status, count
+from retro3d.grader.checklist import Item, Picture, Result, count
 from retro3d.grader.evaluation import Evaluation
 
 _MAX_PICTURE = (1200, 500)
@@ -34,7 +34,7 @@ def save_page(evaluation: Evaluation, program: str, path: str) -> None:
         bar="".join(
             f'<span class="{_style(results[0])}"></span>' for results in checklist.values()
         ),
-        checklist="".join(_row(item, results) for item, results in checklist.items()),
+        checklist="".join(_row(item, results, evaluation) for item, results in checklist.items()),
         findings=section("What was found, worst first", findings),
         pictures=section("What else was seen", others),
     )
@@ -54,12 +54,12 @@ def _label(result: Result) -> str:
     return f'<span class="label">{result.status.label}</span>'
 
 
-def _row(item: Item, results: list[Result]) -> str:
+def _row(item: Item, results: list[Result], evaluation: Evaluation) -> str:
     worst = results[0]
-    remark = _text(worst.text)
-    if worst.cases and worst.status in (Status.FAULT, Status.NOTE):
-        alike = sum(result.status == worst.status for result in results)
-        remark = f'<a href="#{item.name}">{count(alike, worst.status.name.lower())}</a>'
+    remark = _text(" ".join(evaluation.doubts(item)))
+    if findings := [result for result in evaluation.findings if result.item == item]:
+        remark = f'<a href="#{item.name}">{count(len(findings), "finding")}</a> {remark}'
+    remark = remark or _text(worst.text)
     cells = "".join(f"<td>{cell}</td>" for cell in (_label(worst), _text(item.value), remark))
     return f'<tr class="{_style(worst)}">{cells}</tr>\n'
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from retro3d.errors import printable
 from retro3d.grader.cases import ACCEPT, EITHER, REJECT, Case
+from retro3d.grader.checklist import Item
 from retro3d.grader.dialect import write_new
 from retro3d.grader.program import Process, Program
 from retro3d.grader.verdicts import CRASH, HANG, NO_ERROR_LINE, Outcome, watch
@@ -73,8 +74,8 @@ class Trial:
         with self.started(case) as (process, display):
             grace = _SANITIZER_SECONDS * self.program.has_sanitizer
             outcome = watch(process, display, case.expect, patience * self.wait, self.plain, grace)
-        if case.given is not None and not case.folder and outcome.got == NO_ERROR_LINE:
-            # The subject asks for "Error" about a file. For wrong arguments, a usage line will do.
+        if case.item == Item.ARGUMENTS and outcome.got == NO_ERROR_LINE:
+            # The subject asks for "Error" about a file's contents. Here a usage line will do.
             outcome = outcome._replace(got=REJECT)
         return Run(case, outcome)
 
