@@ -9,8 +9,9 @@ from PIL import Image
 
 from retro3d.formats.cub.generate import write_lettered_room, write_maze
 from retro3d.formats.cub.reader import read_cub
-from tests.grader.matrix import diagnosed
-from tests.grader.screenshots import FAULTS, Program, rgb, screenshot
+from retro3d.grader.screenshot.tracking import locate
+from tests.grader.matrix import diagnosed, make_round, outcome, pixels_of
+from tests.grader.screenshots import FAULTS, NAMELESS_FAULTS, Program, rgb, screenshot
 from tests.support import ROOT, write_cub
 
 
@@ -28,12 +29,83 @@ def diff(cli, *words):
     return answer
 
 
-@pytest.mark.parametrize("faults", [FAULTS[0:2], FAULTS[2:4], FAULTS[4:6], FAULTS[6:7]], ids=str)
+@pytest.mark.parametrize(
+    "faults",
+    [FAULTS[0:2], FAULTS[2:4], FAULTS[4:6], FAULTS[6:7], FAULTS[7:8], FAULTS[8:10], FAULTS[10:11]],
+    ids=str,
+)
 def test_each_fault_is_named_with_its_cause(faults, room, cli):
-    screenshot(room, Program(faults, 2, (320, 240), title_bar=22, minimap=0.3)).save("shot.png")
+    variant = 0 if "wrong-texture-column" in faults else 2
+    screenshot(room, Program(faults, variant, (320, 240), title_bar=22, minimap=0.3)).save(
+        "shot.png"
+    )
     result = cli("diff", "room.cub", "shot.png")
     assert [name for name in FAULTS if f"\n{name}: " in f"\n{result.out}"] == [*faults]
     assert (result.code, result.out.count("Usual cause")) == (1, len(faults))
+
+
+@pytest.mark.parametrize("faults", [(), ("squashed-near-wall",), ("slipped-near-wall",)], ids=str)
+def test_a_near_wall(faults, room):
+    at = (6.5, 2.5, 90)
+    found = diagnosed(room, screenshot(room, Program(faults, size=(320, 240), height=1.6), at), at)
+    assert (tuple(found.faults), found.doubt) == (faults, "")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("faults", "height"), [((), 0.55), (("squashed-near-wall",), 1)], ids=str)
+def test_a_wall_that_just_fills_the_window_is_told_from_a_low_one(faults, height, room):
+    at = (5.5, 1.5, 90)
+    program = Program(faults, size=(320, 240), height=height)
+    found = diagnosed(room, screenshot(room, program, at), at)
+    assert tuple(found.faults) == faults
+    assert any("this low" in note for note in found.notes) == bool(faults)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", NAMELESS_FAULTS)
+def test_a_fault_with_no_name_gets_no_all_clear(fault, room):
+    found = diagnosed(room, screenshot(room, Program((fault,), size=(320, 240))))
+    assert [*found.faults] in (["no-match"], ["wrong-texture-column"])
+
+
+def test_the_other_reading_of_no_is_a_note_and_a_wide_view_leaves_nothing_untold(room):
+    found = diagnosed(room, screenshot(room, Program(other_reading=True, fov=120, height=0.55)))
+    assert (found.verdict, found.textures) == ("match", {"NO": "SO", "WE": "EA", "EA": "WE"})
+    assert "faces north" in found.notes[-1]
+    assert "Can't tell" not in " ".join(found.notes)
+
+
+@pytest.mark.slow
+def test_a_start_that_is_a_little_off_is_found(room):
+    program = Program(size=(320, 240), offset=(0.2, -0.27), turn=-1.5, fog=0.4, minimap=0.45)
+    found = diagnosed(room, screenshot(room, program))
+    assert found.verdict == "match"
+    assert found.camera[:3] == pytest.approx((5.7, 5.23, 88.5), abs=0.2)
+
+
+def test_colored_fog_is_neither_accused_nor_passed(room):
+    pixels = np.array(screenshot(room, Program(size=(320, 240))))
+    is_wall = ~(pixels == pixels[0, 0]).all(-1) & ~(pixels == pixels[-1, 0]).all(-1)
+    pixels[is_wall] = pixels[is_wall] * 0.75 + (40, 50, 60)
+    found = diagnosed(room, Image.fromarray(pixels))
+    assert (found.verdict, "fog" in found.doubt) == ("unsure", True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 2])
+def test_seeded_right_programs_are_not_accused(seed, room):
+    _, cub, program = make_round(seed, ["room.cub"])
+    assert outcome(program, diagnosed(cub, screenshot(cub, program))) == "right: match"
+
+
+def test_the_camera_is_found_after_a_step_or_a_turn(room):
+    program = Program(("mirrored",), 1, (320, 240), minimap=0.3, side_shade=0.6)
+    before = diagnosed(room, screenshot(room, program))
+    for pose in (5.5, 5.4, 90), (4.2, 5.5, 90), (5.5, 5.5, 93), (5.5, 5.5, 171), (6.1, 4.6, 90):
+        found = locate(before, pixels_of(screenshot(room, program, pose)))
+        assert found[:2] == pytest.approx(pose[:2], abs=0.04)
+        assert found[2] == pytest.approx(pose[2], abs=0.5)
+    assert locate(before, np.zeros((240, 320, 3), np.uint8)) is None
 
 
 def test_a_right_picture_in_any_dress_has_no_fault(room):
@@ -42,7 +114,7 @@ def test_a_right_picture_in_any_dress_has_no_fault(room):
         fov=90, height=0.8, even_angles=True, offset=(-0.5, -0.5), zoom=2, jpeg=70, **dress
     )
     found = diagnosed(room, screenshot(room, program))
-    assert found.faults == {}
+    assert found.verdict == "match"
     assert (found.camera.fov, found.camera.height) == pytest.approx((90, 0.8), rel=0.02)
     assert "corner" in found.notes[-1]
 

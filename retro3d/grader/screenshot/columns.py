@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from retro3d.formats.image import Picture
-from retro3d.grader.screenshot.camera import Floats, Indices
+from retro3d.grader.screenshot.camera import Flags, Floats, Indices
 from retro3d.grader.screenshot.cropping import Pixels, rgb_channels, without_margin
 
 BINS, COLUMNS, U_STEPS = 32, 320, 256  # down a wall, across the screen, across a texture
 BLURS = 9  # level n averages 2**n steps of u
-NOISE, _OUTLIER = 4.0, 36.0  # levels
+NOISE = 4.0  # levels
 _UNSHADED_FRACTION = 0.2  # of the screen, that must have exactly one of the map's colors
 # For a floor or ceiling that is not in a color of the map's, that is shaded, or has a texture.
 _ODD_FLAT_COST, _SHADED_FLAT_COST, _TEXTURED_FLAT_COST = 1.0, 1.8, 2.4
@@ -22,9 +22,9 @@ _WALL_COST = 3.0  # a pixel that costs more as a flat is taken for wall
 _FRACTIONS = np.linspace(0, 1, BINS + 1)
 
 
-def robust_loss(squared_error: ArrayLike) -> Floats:
+def robust_loss(squared_error: ArrayLike, outlier: float = 36) -> Floats:
     """Return a truncated Cauchy loss, so that a minimap or a gun costs the same in any fit."""
-    return np.log1p(np.clip(squared_error, 0, _OUTLIER**2) / NOISE**2)
+    return np.log1p(np.clip(squared_error, 0, outlier**2) / NOISE**2)
 
 
 def flat_loss(pixels: Floats, color: Floats) -> Floats:
@@ -44,6 +44,7 @@ class TextureColumns:
         images = (Image.fromarray(rgb_channels(f.T if is_transposed else f)) for f in faces)
         sharp = np.array([i.resize((U_STEPS, BINS), Image.Resampling.BOX) for i in images], "f4")
         both = np.stack([sharp, sharp[:, :, ::-1]], 1).transpose(3, 0, 1, 2, 4)
+        self.is_symmetric = _is_symmetric(sharp)
         totals = np.concatenate([both] * 3).cumsum(0)
         starts = [U_STEPS - 1 - 2**blur // 2 for blur in range(BLURS)]
         # Box-filter along u with prefix sums. Three copies let the filter wrap around.
@@ -51,6 +52,13 @@ class TextureColumns:
         columns = np.array([total / 2**n for n, total in enumerate(sums)])
         self.columns = columns.reshape(BLURS, U_STEPS, 8, BINS * 3)
         self.powers = np.einsum("...c,...c", columns, columns).reshape(BLURS, U_STEPS, 8, BINS)
+
+
+def _is_symmetric(faces: Floats) -> Flags:
+    """Return whether each face's mirror image is only the face moved by a texel, as by rounding."""
+    shifts = np.arange(-2, 3) * U_STEPS // 128
+    errors = [np.square(np.roll(faces, s, 2) - faces[:, :, ::-1]).mean((1, 2, 3)) for s in shifts]
+    return np.min(errors, 0) <= 0.1 * errors[2]
 
 
 class ShotColumns:

@@ -50,10 +50,13 @@ CAUSES = {
     "no-match": "the screenshot is of another map or position (see --at), holds more than the "
     "window, or has a fault that is not known here, such as a wrong stride in a texture.",
 }
+_TOO_LITTLE = "Most of the walls are covered, or too near, far or dark to judge."
 _FEW_COLUMNS, _MANY_COLUMNS = 4, 10  # that are wrong: too few to doubt, and enough to accuse
+_WRONG_SHARE = 0.35  # of a face's columns
 _MAX_STRAY = 0.03  # of the walls' pixels, in a picture that matches
 _MIN_JUDGED = 0.3  # of the columns
 _CAUTION = 3  # times the usual evidence, to name a fault in a picture that it does not explain
+_FEWEST_FLAT_PIXELS = 300
 _NEAR_CORNER = 1e-4
 
 
@@ -97,19 +100,19 @@ def diagnose(cub: CubMap, screenshot: Pixels, at: Pose | None = None) -> Diagnos
         poses.append((x - 0.5 + _NEAR_CORNER, y - 0.5 + _NEAR_CORNER, heading % 360))
     explanations, residual = _explain(cub, screenshot, poses)
     best = explanations[0]
-    wrong_share = residual.is_wrong.sum() / max(residual.is_judged.sum(), 1)
+    wrong_share = residual.is_unlike.sum() / max(residual.is_judged.sum(), 1)
     is_shown = wrong_share < 0.4 and residual.is_judged.mean() > _MIN_JUDGED
     if not (is_shown or best.fit.is_outlined.mean() > 0.6):
         faults = {"no-match": "no view from this position looks like the screenshot"}
-        doubt = _excuse(cub)
+        doubt = _excuse(cub, best.fit) if residual.is_wrong.sum() >= _MANY_COLUMNS else _TOO_LITTLE
         camera, gains = Camera(*poses[0]), np.ones(COLUMNS)
         return Diagnosis({} if doubt else faults, doubt, [], camera, False, best, gains)
-    faults = best.faults | _wrong_colors(cub, best.fit)
-    is_wrong = residual.is_wrong & ~residual.is_tinted
-    if is_wrong.sum() >= _MANY_COLUMNS and not _excuse(cub):
-        faults |= _unexplained(best, is_wrong)
+    color_faults, color_doubt = _judge_flats(cub, best)
+    faults = best.faults | color_faults
+    if _is_plainly_wrong(best.fit, residual) and not _excuse(cub, best.fit):
+        faults |= _unexplained(best, residual.is_unlike)
     faults = {name: faults[name] for name in CAUSES if name in faults}
-    doubt = "" if faults else _doubt(cub, best, residual)
+    doubt = "" if faults else _doubt(cub, best, residual) or color_doubt
     notes = wording.limits(explanations) + wording.habits(best)
     if residual.has_busy_flats:
         notes.append("The floor or the ceiling has a pattern, which is not judged.")
@@ -124,20 +127,33 @@ def _explain(
     for number, fits in enumerate(search(cub, screenshot, poses)):
         if len(fits) > count:
             count, explanations = len(fits), ranked(fits)
-            residual = subtract(cub, explanations[0])
+            best, residual = explanations[0], subtract(cub, explanations[0])
         # A loose fit names no fault until the second round has tried other places in the cell.
-        is_tight = explanations[0].shows_position and explanations[0].explained > 0.85
-        if _matches(residual) and (number or is_tight or not explanations[0].faults):
+        is_tight = best.shows_position and best.explained > 0.85
+        if _matches(residual) and (number or is_tight or not best.faults):
             return explanations, residual
+        if best.fit.is_outlined.mean() > 0.95 and (is_tight or (number and best.shows_position)):
+            break  # the camera is found, so what is left is wrong with the textures
+    if not _is_plainly_wrong(best.fit, residual):
+        return explanations, residual
     # Something is unexplained, so a fault may fit by chance. Nor can a wrong face be read.
     explanations = ranked(fits, _CAUTION)
     fit, residual = explanations[0].fit, subtract(cub, explanations[0])
-    is_wrong = residual.is_wrong & ~residual.is_tinted
-    is_readable = np.bincount(fit.faces, is_wrong, 4) <= 0.25 * np.bincount(fit.faces, None, 4)
-    if not is_readable.all():
-        explanations = ranked([fit._replace(areas=fit.areas * is_readable[fit.faces])], _CAUTION)
-        residual = subtract(cub, explanations[0])
-    return explanations, residual
+    is_readable = _wrong_shares(fit, residual) <= _WRONG_SHARE
+    explanations = ranked([fit._replace(areas=fit.areas * is_readable[fit.faces])], _CAUTION)
+    return explanations, subtract(cub, explanations[0])
+
+
+def _wrong_shares(fit: Fit, residual: Residual) -> Floats:
+    """Return the fraction of each face's judged columns that are unlike the drawn picture."""
+    judged = np.bincount(fit.faces, residual.is_judged, 4)
+    return np.bincount(fit.faces, residual.is_unlike, 4) / np.maximum(judged, _MANY_COLUMNS)
+
+
+def _is_plainly_wrong(fit: Fit, residual: Residual) -> bool:
+    """Return whether more is wrong than a slightly different way to cast rays could explain."""
+    count, share = residual.is_unlike.sum(), _wrong_shares(fit, residual).max()
+    return bool(count >= _MANY_COLUMNS and (share > _WRONG_SHARE or count >= 4 * _MANY_COLUMNS))
 
 
 def _matches(residual: Residual) -> bool:
@@ -148,10 +164,14 @@ def _matches(residual: Residual) -> bool:
     )
 
 
-def _excuse(cub: CubMap) -> str:
+def _excuse(cub: CubMap, fit: Fit) -> str:
     """Return what could make a correct program's picture differ from ours, if anything could."""
-    if any(Shape.FLAT < cub.tiles[tile].kind.shape < Shape.BLOCK for tile in np.unique(cub.grid)):
-        return "The picture differs, but the map has doors or sprites, which programs draw freely."
+    steps = np.linspace(0, 1.01, 100)[:, None]
+    x, y = fit.camera.x + steps * fit.hits.dx, fit.camera.y + steps * fit.hits.dy
+    cells = np.ravel_multi_index((y.astype(int), x.astype(int)), cub.grid.shape, mode="clip")
+    shapes = {cub.tiles[tile].kind.shape for tile in np.unique(cub.grid.flat[cells])}
+    if shapes & {Shape.BILLBOARD, Shape.PANEL}:
+        return "The picture differs, but programs draw the doors or sprites in view in many ways."
     if not (isinstance(cub.floor, int) and isinstance(cub.ceiling, int)):
         return "The picture differs, but a textured floor or sky makes the walls hard to find."
     return ""
@@ -160,11 +180,14 @@ def _excuse(cub: CubMap) -> str:
 def _doubt(cub: CubMap, best: Explanation, residual: Residual) -> str:
     """Return why a picture with no fault can't have the all-clear, or nothing if it can."""
     if residual.is_judged.mean() <= _MIN_JUDGED:
-        return "Most of the walls are covered, or too near, far or dark to judge."
-    if residual.is_tinted.sum() > max(residual.is_wrong.sum() / 2, _FEW_COLUMNS):
+        return _TOO_LITTLE
+    if residual.is_wrong.sum() > max(2 * residual.is_unlike.sum(), 4 * _MANY_COLUMNS):
         return "The walls have the right patterns in other colors, which may be fog or lighting."
     if not _matches(residual):
-        return _excuse(cub) or "Parts of the walls differ, but too little to call it a fault."
+        return (
+            _excuse(cub, best.fit)
+            or "Parts of the walls differ, but too little to call it a fault."
+        )
     if not any(face.is_judged for face in best.faces):
         return "No wall shows its texture clearly."
     return ""
@@ -189,15 +212,20 @@ def _corrected(best: Explanation) -> Camera:
     return camera
 
 
-def _wrong_colors(cub: CubMap, fit: Fit) -> dict[str, str]:
-    """Report a flat whose uniform color no swap, shading or color profile can explain."""
-    shot, colors = fit.evidence.shot, fit.evidence.shot.map_colors
-    shades = np.linspace(0.35, 1, 14)[:, None, None] * np.concatenate([colors, colors[:, ::-1]])
-    flats = zip(("ceiling", "floor"), (cub.ceiling, cub.floor), flat_pixels(fit), strict=True)
-    for name, flat, pixels in flats:
-        if isinstance(flat, int) and len(pixels) > 0.05 * shot.pixels[::4, ::4, 0].size:
-            seen = np.median(pixels, axis=0)
-            is_even = (abs(pixels - seen).max(1) < 8).mean() > 0.7
-            if is_even and abs(shades - seen).mean(-1).min() > 16 + 0.12 * np.ptp(seen):
-                return {"wrong-colors": "the {} is {:.0f},{:.0f},{:.0f}".format(name, *seen)}
-    return {}
+def _judge_flats(cub: CubMap, best: Explanation) -> tuple[dict[str, str], str]:
+    """Return the fault in the colors of the ceiling and the floor, and any doubt about them."""
+    symptoms, doubt = [], ""
+    flats = ("ceiling", "floor"), (cub.ceiling, cub.floor), best.flat_colors, flat_pixels(best.fit)
+    for name, flat, color, pixels in zip(*flats, strict=True):
+        if not isinstance(flat, int) or len(pixels) < _FEWEST_FLAT_PIXELS:
+            continue
+        seen, shades = np.median(pixels, axis=0), np.linspace(0.35, 1, 27)[:, None] * color
+        is_even = (abs(pixels - seen).max(1) < 8).mean() > 0.7
+        # A screen's color profile moves a strong color farther than a gray.
+        if is_even and abs(shades - seen).mean(-1).min() > 16 + 0.12 * np.ptp(seen):
+            symptoms.append("the {} is {:.0f},{:.0f},{:.0f}".format(name, *seen))
+        elif (abs(pixels[::8, None] - shades).max(-1).min(1) < 12).mean() < 0.2:
+            doubt = (
+                f"The {name} is not in the map's color. A texture, fog or the screen may be why."
+            )
+    return {"wrong-colors": " and ".join(symptoms)} if symptoms else {}, doubt

@@ -58,6 +58,7 @@ class Explanation(NamedTuple):
     faces: list[Face]
     flip: tuple[int, int]  # whether the textures are upside down, and have red and blue swapped
     reading: int  # 1 if NO is on the wall that faces north, and 0 if on the one seen looking north
+    flat_colors: Floats  # that it expects of the ceiling and the floor
     cost: float
     penalty: float
 
@@ -116,7 +117,8 @@ def _explain(fit: Fit, area: float, caution: float) -> Iterator[Explanation]:
                 faults["swapped-red-blue"] = f"red and blue change places in {' and '.join(parts)}"
             cost = float((fit.other_cost + wall_cost) / area + flat_costs[swap, red_for_blue])
             weight = len(faults) + rarity + 0.1 * (flip[1] ^ red_for_blue)
-            yield Explanation(fit, faults, faces, flip, reading, cost, penalty * weight)
+            colors = fit.evidence.shot.map_colors[:: 1 - 2 * swap, :: 1 - 2 * red_for_blue]
+            yield Explanation(fit, faults, faces, flip, reading, colors, cost, penalty * weight)
 
 
 def _rarity(fit: Fit, faces: list[Face], faults: dict[str, str]) -> float:
@@ -150,16 +152,19 @@ def _judge_face(fit: Fit, face: int, expected: int, flip: tuple[int, int], penal
     count = np.count_nonzero(areas)
     if count < _FEWEST_COLUMNS:
         return Face(expected)
-    costs = fit.face_costs[face, ..., *flip] / areas.sum()
+    # A narrow face never fits closely, so large errors must still count against each other.
+    losses = robust_loss(fit.errors[areas > 0][..., *flip], outlier=80)
+    costs = np.average(losses, 0, areas[areas > 0])
     margin = penalty + 1.5 / np.sqrt(count)  # a few columns match something by chance
     penalties = margin * np.add.outer(1.0 * (np.arange(4) != expected), [0, 1])
+    penalties[fit.evidence.textures.is_symmetric, 1] = np.inf
     penalties[expected ^ 1] *= 0.98  # of textures that are alike, blame the opposite one
     texture, mirror = np.unravel_index((costs + penalties).argmin(), costs.shape)
     if areas[_is_close(fit, fit.errors[:, texture, mirror, *flip])].sum() < 0.4 * areas.sum():
         return Face(expected)
     losses = costs - costs[texture, mirror]
     shows_texture = np.delete(losses, texture, axis=0).min() > margin
-    shows_mirroring = losses[texture, 1 - mirror] > margin
+    shows_mirroring = losses[texture, 1 - mirror] > margin and penalties[texture, 1] < np.inf
     return Face(int(texture), bool(mirror), True, shows_mirroring, shows_texture)
 
 

@@ -1,4 +1,4 @@
-"""Measuring how well a camera fits a screenshot, and improving it by Gauss-Newton steps."""
+"""Measuring how well a camera fits a screenshot, with every texture in every flip."""
 
 import math
 from typing import NamedTuple
@@ -16,14 +16,12 @@ from retro3d.grader.screenshot.camera import (
     Walls,
     column_centers,
     drawn_ends,
-    project,
     turn_between,
 )
 from retro3d.grader.screenshot.columns import (
     BINS,
     BLURS,
     COLUMNS,
-    NOISE,
     U_STEPS,
     ShotColumns,
     TextureColumns,
@@ -32,17 +30,11 @@ from retro3d.grader.screenshot.columns import (
 )
 
 DARKEST, BRIGHTEST = 0.25, 1.1  # the shading that a program may give a near wall
-FULL_LIGHT_DEPTH = 3.0  # cells; shading by distance may darken a farther wall more
-MAX_SHIFT = 0.6  # cells from the expected position
-MAX_DROP = 0.04
+_FULL_LIGHT_DEPTH = 3.0  # cells; shading by distance may darken a farther wall more
 _ALL_COLUMNS = np.arange(COLUMNS)
 _SCREEN_X = column_centers(COLUMNS)
 _PRIOR_WEIGHT = 0.08
 _OTHER_WALL_COST = 2.5  # of a door, which no texture is tried on
-#: Moves of like size in x, y, the angle, the logarithms of the plane and height, and the drop.
-_UNITS = np.array([2, 2, 40, 1, 1, 0.2])
-POSE, LENS, POSE_AND_LENS = slice(3), slice(3, 6), slice(6)
-_OUTLINE_WEIGHT, _DAMPING = 0.15, 30.0
 
 
 class Evidence(NamedTuple):
@@ -93,7 +85,7 @@ def measure(evidence: Evidence, camera: Camera) -> Fit:
     edges = shot.edges(*drawn_ends(camera, hits))
     colors, is_seen = shot.cut(_ALL_COLUMNS, edges)
     flipped, seen = flips(colors, is_seen)
-    blur, u = _blurs(hits), np.floor(hits.along * U_STEPS).astype(int) % U_STEPS
+    blur, u = blur_levels(hits), u_steps(hits.along)
     # Expand |shot - gain * texture|², so that matrix products give every error at once.
     dots = textures.columns[blur, u] @ flipped.swapaxes(1, 2)
     powers = textures.powers[blur, u] @ seen.swapaxes(1, 2)
@@ -118,10 +110,14 @@ def measure(evidence: Evidence, camera: Camera) -> Fit:
 
 def darkest(depths: Floats) -> Floats:
     """Return the least gain that shading can explain at each depth."""
-    return DARKEST * np.minimum(FULL_LIGHT_DEPTH / depths, 1) ** 2
+    return DARKEST * np.minimum(_FULL_LIGHT_DEPTH / depths, 1) ** 2
 
 
-def _blurs(hits: Hits) -> Indices:
+def u_steps(along: Floats) -> Indices:
+    return np.floor(along * U_STEPS).astype(int) % U_STEPS
+
+
+def blur_levels(hits: Hits) -> Indices:
     """Return each column's level of blur, as a mipmap lookup would."""
     footprint = np.maximum(abs(np.gradient(hits.along)) * U_STEPS, 1)
     return np.minimum(np.log2(footprint).round(), BLURS - 1).astype(int)
@@ -154,102 +150,6 @@ def _oddness(evidence: Evidence, camera: Camera) -> float:
     shift = min(math.dist(camera[:2], pose[:2]) for pose in evidence.poses)
     turn = abs(turn_between(4 * evidence.poses[0][2], 4 * camera.angle)) / 4
     return min(12 * shift, 2) + min(0.2 * float(turn), 1)
-
-
-def refine(fit: Fit, free: slice, schedule: tuple[int, ...]) -> Fit:
-    """Return a better fit near this one, changing only the `free` parameters.
-
-    Each step blurs the textures by the next level in `schedule`, so early steps see farther.
-    """
-    best = fit
-    for blur in schedule:
-        camera = _moved(fit.evidence, fit.camera, _step(fit, blur, free))
-        fit = measure(fit.evidence, camera)
-        best = min(best, fit, key=lambda each: each.cost)
-    return best
-
-
-def _step(fit: Fit, blur: int, free: slice) -> Floats:
-    """Return the move that best aligns the textures and the walls' outline, by least squares."""
-    shot, camera = fit.evidence.shot, fit.camera
-    # Take each face in the texture and flip that suit it best.
-    costs = fit.face_costs.reshape(4, 8, 4)
-    flip = int(costs.min(1).sum(0).argmin())
-    picks = costs[..., flip].argmin(1)[fit.faces]
-    gains = fit.gains.reshape(COLUMNS, 8, 4)[_ALL_COLUMNS, picks, flip, None]
-    blurs, table = np.maximum(_blurs(fit.hits), blur), fit.evidence.textures.columns
-
-    def residuals(along: Floats, edges: Floats) -> tuple[Floats, Floats]:
-        colors, is_seen = shot.cut(_ALL_COLUMNS, edges)
-        order = np.s_[:, :: -1 if flip & 2 else 1, :: -1 if flip & 1 else 1]
-        texels = table[blurs, np.floor(along * U_STEPS).astype(int) % U_STEPS, picks]
-        return colors - (gains * texels).reshape(COLUMNS, BINS, 3)[order], is_seen
-
-    # A column depends on three numbers: its u, its top and its bottom. Find its slope in each.
-    base, is_seen = residuals(fit.hits.along, fit.edges)
-    du = (2.0**blurs // 2).clip(1, 16) / U_STEPS
-    rise = np.maximum((fit.edges[:, -1] - fit.edges[:, 0]) / 128, 0.5)
-    ramp = np.linspace(0, 1, BINS + 1, dtype=np.float32)
-    (right, _), (left, _) = (residuals(fit.hits.along + d, fit.edges) for d in (du, -du))
-    (lower, is_lower_seen), (higher, is_higher_seen) = (
-        shot.cut(_ALL_COLUMNS, fit.edges + d[:, None]) for d in (rise, -rise)
-    )
-    down = (lower - higher) / (2 * rise[:, None, None])
-    share = (ramp[1:, None] + ramp[:-1, None]) / 2
-    slopes = np.stack([(right - left) / (2 * du[:, None, None]), down * (1 - share), down * share])
-    is_seen = (is_seen * is_lower_seen * is_higher_seen)[..., None]
-    slopes = (slopes * is_seen).reshape(3, COLUMNS, -1).swapaxes(0, 1)
-    base = (base * is_seen).reshape(COLUMNS, -1, 1)
-
-    # Weigh each column as the robust loss does, so that a minimap does not pull.
-    weights = fit.areas / (np.square(base).sum((1, 2)) + 3 * NOISE**2 * (is_seen.sum((1, 2)) + 1))
-    curvature = weights[:, None, None] * slopes @ slopes.swapaxes(1, 2)
-    gradient = weights[:, None, None] * slopes @ base
-    # The outline holds the fit together even where the textures are wrong.
-    gaps = fit.edges[:, ::BINS] - shot.outline
-    is_inside = (shot.outline > 0) & (shot.outline < shot.rows)
-    pulls = _OUTLINE_WEIGHT * fit.areas.mean() * is_inside / (gaps**2 + 2.0 ** (blur - 1))
-    curvature[:, [1, 2], [1, 2]] += pulls
-    gradient[:, 1:, 0] += pulls * gaps
-
-    # Carry the slopes over to the camera's parameters by the chain rule, and solve.
-    def column_numbers(move: Floats) -> Floats:
-        moved = _added(camera, move)
-        hits = project(moved, moved.ray_angles(_SCREEN_X), fit.hits.targets)
-        return np.stack([hits.along, *np.multiply(drawn_ends(moved, hits), shot.rows)], -1)
-
-    moves = np.eye(6)[free]
-    nudged = np.stack([column_numbers(1e-6 * move) for move in moves], -1)
-    chain = (nudged - column_numbers(np.zeros(6))[..., None]) / 1e-6
-    system = np.einsum("nap,naq->pq", chain, curvature @ chain)
-    system += np.eye(len(moves)) * _DAMPING * (fit.areas.sum() + 1e-3) / 10
-    step = -np.linalg.solve(system, np.einsum("nap,na->p", chain, gradient[..., 0]))
-    return 1.3 * step.clip(-0.05, 0.05) @ moves
-
-
-def _added(camera: Camera, move: Floats) -> Camera:
-    dx, dy, turn, wider, taller, drop = (move * _UNITS).tolist()
-    return camera._replace(
-        x=camera.x + dx,
-        y=camera.y + dy,
-        angle=camera.angle + turn,
-        plane=camera.plane * math.exp(wider),
-        height=camera.height * math.exp(taller),
-        drop=camera.drop + drop,
-    )
-
-
-def _moved(evidence: Evidence, camera: Camera, move: Floats) -> Camera:
-    """Return the camera after a move, kept near its expected position and out of the walls."""
-    moved = _added(camera, move)
-    x, y = moved[:2]
-    for expected in evidence.poses[:1]:
-        x, y = (
-            expected[:2] + np.subtract((x, y), expected[:2]).clip(-MAX_SHIFT, MAX_SHIFT)
-        ).tolist()
-    if not evidence.walls.is_open(x, y):
-        x, y = camera[:2]
-    return moved._replace(x=x, y=y, drop=min(max(moved.drop, -MAX_DROP), MAX_DROP))
 
 
 def determines_fov(fit: Fit) -> bool:

@@ -13,7 +13,7 @@ _WHY_UNDECIDED = {
     "transposed": "the textures in view look much the same on their side",
     "swapped-faces": "another side's texture would look much the same here",
     "swapped-floor-ceiling": "they are alike, hidden or not in the map's colors",
-    "swapped-red-blue": "the picture would fit as well with the two exchanged",
+    "swapped-red-blue": "either the walls or the floor and ceiling would fit as well that way",
     "wrong-heading": "another heading has much the same view",
     "fisheye": "too little of the walls' shape shows",
 }

@@ -41,7 +41,7 @@ class Residual(NamedTuple):
     gains: Floats  # the shading of each column's wall
     is_judged: Flags  # the column has a plain wall that is lit and is under no overlay
     is_wrong: Flags  # the column is judged, and differs both above and below the horizon
-    is_tinted: Flags  # the column is wrong, but only by an even color, as fog would add
+    is_unlike: Flags  # the column is wrong by more than an even color, such as fog would add
     stray: float  # the fraction of the judged walls' pixels that differ
     has_busy_flats: bool  # the floor or the ceiling has a pattern
     differs: Flags  # by row and column
@@ -92,11 +92,11 @@ def subtract(cub: CubMap, best: Explanation) -> Residual:
     inside, outside = _around(coverage == 1, np.minimum), _around(coverage == 0, np.minimum)
 
     # Shade our walls as theirs are shaded, and give our flats their colors, row by row.
-    totals = [(pixels.sum(-1) * inside).sum(0) + 1 for pixels in (theirs, walls)]
-    gains = _smoothed(totals[0] / totals[1]).clip(darkest(hits.depth), BRIGHTEST).astype("f4")
+    gains, dimming = _shading(theirs, walls, inside, darkest(hits.depth))
     flats, is_busy = _flat_rows(theirs, outside)
     behind = (1 - coverage[..., None]) * flats
-    differs = differences(theirs, [layer[..., :3] * gains[:, None] + behind for layer in layers])
+    shaded = [(layer[..., :3] * gains[:, None] - dimming[:, None]).clip(0) for layer in layers]
+    differs = differences(theirs, [pixels + behind for pixels in shaded])
 
     # Leave out patterned flats and a crosshair.
     y, x = np.ogrid[:rows, :COLUMNS]
@@ -119,8 +119,8 @@ def subtract(cub: CubMap, best: Explanation) -> Residual:
     is_wrong = _around(_around(is_wrong[None], np.minimum), np.maximum)[0]  # three in a row
     is_judged &= is_wrong | (gains * walls.max((0, 2)) > _BLACK) | (gains > 0.4)
     stray = float(counted[:, is_judged].sum() / (coverage[:, is_judged].sum() + 1))
-    is_tinted = is_wrong & _has_same_pattern(theirs, walls, inside)
-    return Residual(gains, is_judged, is_wrong, is_tinted, stray, is_busy.mean() > 0.1, differs)
+    is_unlike = is_wrong & ~_has_same_pattern(theirs, walls, inside)
+    return Residual(gains, is_judged, is_wrong, is_unlike, stray, is_busy.mean() > 0.1, differs)
 
 
 def _drawn_faces(cub: CubMap, best: Explanation) -> list[Picture]:
@@ -152,6 +152,26 @@ def _brightest(pixels: Floats) -> Floats:
 def _smoothed(values: Floats) -> Floats:
     """Return the running median of a row of values."""
     return np.median(sliding_window_view(np.pad(values, 4, "edge"), 9), axis=1)
+
+
+def _shading(theirs: Floats, ours: Floats, inside: Flags, least: Floats) -> tuple[Floats, Floats]:
+    """Return the gain and the levels taken off that best shade each column of our walls.
+
+    A program does one or the other. Each half of a column is tried, in case one is covered.
+    """
+    is_upper = np.arange(len(ours))[:, None] < len(ours) / 2
+    trials = []
+    for mask in inside & is_upper, inside & ~is_upper:
+        a, b = (np.einsum("rnc,rn->ncr", pixels, mask, order="C") for pixels in (theirs, ours))
+        a, b, count = a.reshape(COLUMNS, -1), b.reshape(COLUMNS, -1), 3 * mask.sum(0) + 1
+        gains = ((a.sum(1) + 1) / (b.sum(1) + 1)).clip(least, BRIGHTEST)
+        dimming = ((b - a).sum(1) / ((a > 0).sum(1) + 1)).clip(0, b.max(1) / 3)
+        for gain, less in (gains, 0 * gains), (1 + 0 * gains, dimming):
+            error = abs(a - (b * gain[:, None] - less[:, None]).clip(0)).sum(1) / count
+            trials.append([error + (less > 0) + 99 * (count < 4), gain, less])
+    table = np.array(trials, np.float32)
+    _, gains, dimming = table[table[:, 0].argmin(0), :, np.arange(COLUMNS)].T
+    return _smoothed(gains), _smoothed(dimming)
 
 
 def _flat_rows(theirs: Floats, is_flat: Flags) -> tuple[Floats, Flags]:

@@ -12,6 +12,8 @@ from retro3d.grader.screenshot.camera import (
     DEPTH_FAULTS,
     FISHEYE,
     NEAR_FAULTS,
+    SLIPPED,
+    SQUASHED,
     STAIRS,
     Camera,
     Pose,
@@ -20,7 +22,8 @@ from retro3d.grader.screenshot.camera import (
 from retro3d.grader.screenshot.coarse import CoarseTable
 from retro3d.grader.screenshot.columns import ShotColumns, TextureColumns
 from retro3d.grader.screenshot.explanations import PENALTY, camera_faults
-from retro3d.grader.screenshot.fit import LENS, POSE_AND_LENS, Evidence, Fit, measure, refine
+from retro3d.grader.screenshot.fit import Evidence, Fit, measure
+from retro3d.grader.screenshot.refinement import LENS, POSE_AND_LENS, refine
 
 _SHORTLIST, _FINALISTS = 16, 4
 _TIGHT_COST = 0.4  # no other crop will fit much better
@@ -34,6 +37,8 @@ def search(cub: CubMap, screenshot: cropping.Pixels, poses: list[Pose]) -> Itera
     table, fits = _best_crop(cub, screenshot, poses)
     transposed = table.evidence._replace(textures=TextureColumns(cub.faces, is_transposed=True))
     fits += _rivals(min(fits, key=_penalized), transposed)
+    if (best := min(fits, key=_penalized)).evidence is transposed:
+        fits += _rivals(best, transposed)  # the camera was chosen with the wrong textures
     yield fits
     for found in _rare_fits(table, transposed, fits):
         best = min(found, key=_penalized)
@@ -130,9 +135,10 @@ def _rivals(best: Fit, transposed: Evidence) -> list[Fit]:
     faults = ["", *DEPTH_FAULTS] if best.is_outlined.mean() < 0.9 else ["", FISHEYE]
     cameras = [camera._replace(height_fault=f) for f in faults if f != camera.height_fault]
     if camera.height / best.hits.depth.min() > 0.97:
+        cameras.append(camera._replace(height_fault=SLIPPED))
         # A squashed wall hides how high the camera means it to be.
-        heights = dict.fromkeys([camera.height, max(camera.height, 1)])
-        cameras += [camera._replace(height_fault=f, height=h) for f in NEAR_FAULTS for h in heights]
+        heights = camera.height * np.array([1, 1.6, 2])
+        cameras += [camera._replace(height_fault=SQUASHED, height=h) for h in heights.tolist()]
     if camera_faults(evidence, camera):
         for pose in evidence.poses:
             correct = Camera(*pose, camera.plane, has_even_angles=camera.has_even_angles)

@@ -10,7 +10,8 @@ from retro3d.grader.screenshot.columns import ShotColumns
 from retro3d.grader.screenshot.cropping import Pixels
 from retro3d.grader.screenshot.diagnosis import Diagnosis
 from retro3d.grader.screenshot.explanations import ranked
-from retro3d.grader.screenshot.fit import POSE, Fit, measure, refine
+from retro3d.grader.screenshot.fit import Fit, measure
+from retro3d.grader.screenshot.refinement import POSE, refine
 
 _REACH = 4.0  # cells
 _SHORTLIST, _FINALISTS = 16, 3
