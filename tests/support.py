@@ -60,3 +60,8 @@ def python(*words, timeout=300, **variables):
         timeout=timeout,
         check=False,
     )
+
+
+def everything_reads(run, videos, *others):
+    """Stand in for `measure_legibility`, which is slow even on a tiny screen."""
+    return [{} for _ in videos]

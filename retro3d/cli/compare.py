@@ -13,11 +13,12 @@ from retro3d import limits
 from retro3d.app.video_mode import VideoMode, command_line, parse_res, within_limits
 from retro3d.cli import options
 from retro3d.cli.request import Request
-from retro3d.cli.terminal import print_table
+from retro3d.cli.terminal import announce, print_table
 from retro3d.comparison import plan as planning
-from retro3d.comparison.advice import COLUMNS, Column, conditions, slowest, summary
+from retro3d.comparison.advice import Column, conditions, summary
 from retro3d.comparison.api import check_ending, save_results
 from retro3d.comparison.plan import DEFAULT_FRAMES, DISPLAYS, display_name, parse_display
+from retro3d.comparison.ranking import mean, reads, slowest
 from retro3d.errors import printable
 from retro3d.formats.palette import PALETTE_NAMES
 from retro3d.geometry.placement import Size
@@ -27,7 +28,9 @@ from retro3d.scenes.options import Number
 from retro3d.scenes.registry import COMMANDS
 
 if TYPE_CHECKING:
+    from retro3d.app.run import Run
     from retro3d.comparison.results import Results, Subject
+    from retro3d.gfx.framebuffer import Framebuffer
 
 _EXAMPLE = "retro3d compare {} --rows 240 --window 1080p,deck --budget 4 --save report.html"
 _SAVE_HELP = "Headless: write a report (.html), a contact sheet (.png) or the moving grid (.gif)."
@@ -143,13 +146,22 @@ def compare_command() -> click.Command:
     )
 
 
-def _plan(values: dict[str, Any], displays: list[Size] | None) -> planning.ComparisonPlan:
+def _plan(
+    values: dict[str, Any], displays: list[Size] | None, picture: "Framebuffer | None" = None
+) -> planning.ComparisonPlan:
     given = {name: values[name] for name in ("rows", "budget", "distance", *vars(VideoMode()))}
     for name in (effect.name for effect in EFFECTS if effect.is_switch):
         # A switch may be repeated, each time with a list, in which "both" is two states.
         given[name] = [state for listed in values[name] for states in listed for state in states]
     with options.as_usage_error():
-        return planning.make_plan(displays, **given)
+        return planning.make_plan(displays, picture=picture, **given)
+
+
+def _picture(run: "Run") -> "Framebuffer | None":
+    from retro3d.scenes.viewer.scene import screenshot_of
+
+    screenshot = screenshot_of(run.scene)
+    return screenshot.frame if screenshot else None
 
 
 def _compare(entry: SceneEntry, **values: Any) -> None:
@@ -165,6 +177,8 @@ def _compare(entry: SceneEntry, **values: Any) -> None:
     is_headless = values["headless"] or values["save"] or values["as_json"]
     if is_headless or plan.budget_ms is not None or len(plan.displays) > 1:
         run = request.start(values["frames"] or (None if request.replay else DEFAULT_FRAMES), True)
+        if picture := _picture(run):
+            plan, run.length = _plan(values, values["window"], picture), 1
         with request.recorded(run):
             results = measure(subject, plan, run)
     elif watched := _watch(request, subject, values):
@@ -177,7 +191,9 @@ def _compare(entry: SceneEntry, **values: Any) -> None:
         click.echo(json.dumps(results.rows, indent=2))
     else:
         _print(results)
-    if plan.budget_ms is not None or not values["as_json"]:
+    for warning in results.warnings:
+        announce("Warning", warning)
+    if plan.budget_ms is not None or results.objection or not values["as_json"]:
         for number, line in enumerate(results.verdict):
             click.echo(printable("  " * (number % 2) + line), err=values["as_json"])
 
@@ -193,20 +209,24 @@ def _watch(request: Request, subject: "Subject", values: dict[str, Any]) -> "Res
 
     screen, asked = None, values["window"] and values["window"][0]
     with request.recorded(run), opened_window(VideoMode(), asked, values["fullscreen"]) as window:
-        plan = _plan(values, [within_limits(window.canvas.size)])
+        plan = _plan(values, [within_limits(window.canvas.size)], _picture(run))
         screen = Comparison(window, run, plan.modes)
         screen.watch()
     if not (screen and run.steps):
         return None
     plan = replace(plan, displays=[screen.videos[0].window])  # It may have been resized.
-    scripted = request.start(min(run.steps, DEFAULT_FRAMES))
+    scripted = request.start(1 if _picture(run) else min(run.steps, DEFAULT_FRAMES))
     return measure(subject, plan, scripted, list(map(Timing.of, screen.times)))
 
 
-def _columns_that_fit(label_width: int) -> list[Column]:
-    """In a narrow terminal, drop columns that the ranking ignores, so that labels stay whole."""
-    columns, room = list(COLUMNS), shutil.get_terminal_size().columns - label_width - 2
-    for key in ("memory_bytes", "upscale", "median_ms") if sys.stdout.isatty() else ():
+def _columns_that_fit(columns: list[Column], label_width: int) -> list[Column]:
+    """In a narrow terminal, drop the columns that matter least, so that labels stay whole."""
+    room = shutil.get_terminal_size().columns - label_width - 2
+    for key in (
+        ("memory_bytes", "upscale", "median_ms", "crispness", "shimmer")
+        if sys.stdout.isatty()
+        else ()
+    ):
         if sum(2 + max(len(column.title.split()[0]), 5) for column in columns) > room:
             columns = [column for column in columns if column.key != key]
     return columns
@@ -216,12 +236,19 @@ def _print(results: "Results") -> None:
     plan, settings = results.plan, results.settings
     click.echo("\n".join(filter(None, [plan.proposal, conditions(plan)])) + "\n")
     if len(plan.displays) == 1:
-        columns = _columns_that_fit(max(len(row["label"]) for row in results.rows))
+        columns = _columns_that_fit(results.columns, max(len(row["label"]) for row in results.rows))
         titles = [column.title.replace(" ", "\n") for column in columns]
         cells = [[column.text(row) for column in columns] for (row,) in settings]
     else:
-        titles = [*map(display_name, plan.displays), "p99\nms"]
-        cells = [[*map(summary, rows), f"{slowest(rows):.2f}"] for rows in settings]
+        titles = [*map(display_name, plan.displays), "score", "reads"]
+        cells = [
+            [*map(summary, rows), f"{mean(rows, 'score'):.3f}", "yes" if reads(rows) else "no"]
+            for rows in settings
+        ]
+        if not results.is_picture:
+            titles.append("p99\nms")
+            for line, rows in zip(cells, settings, strict=True):
+                line.append(f"{slowest(rows):.2f}")
     print_table(
         ["#", "setting", *titles],
         [[str(n + 1), rows[0]["label"], *cells[n]] for n, rows in enumerate(settings)],

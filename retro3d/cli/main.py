@@ -26,6 +26,7 @@ from retro3d.cli.terminal import announce, flush_streams, prepare_streams
 from retro3d.errors import DisplayError, FileError, printable
 from retro3d.scenes.registry import COMMANDS, OPENERS, SCENES
 from retro3d.scenes.user.program import ProgramError, user_traceback
+from retro3d.scenes.viewer.options import PICTURE_SUFFIXES
 
 _INTERRUPTED = 130
 _SCENE_COMMANDS = [scene_command(entry) for entry in COMMANDS.values()]
@@ -76,6 +77,8 @@ def _suggestion(words: list[str]) -> str:
         return ""
     entry, name = SCENES[words[0]], words[1]
     suffix, quoted = Path(name).suffix.lower(), printable(shlex.quote(name))
+    if entry.name == "view" and suffix in PICTURE_SUFFIXES:
+        return ""  # It was the right command, and the error says what is wrong with the file.
     opener = None if suffix in (".zip", ".gz") else OPENERS.get(suffix)  # It may hold anything.
     if (opener or entry).name == "fly" and suffix:
         return f"\nTo fly over it, run: retro3d fly --heightmap {quoted}"

@@ -5,10 +5,7 @@ from typing import NamedTuple
 
 from retro3d.app.video_mode import parse_size, size_name
 from retro3d.comparison.plan import PLAIN_STYLE, ComparisonPlan, display_name, filling_size
-from retro3d.comparison.ranking import Row as Row
-from retro3d.comparison.ranking import Setting as Setting
-from retro3d.comparison.ranking import mean, reads, unreadable
-from retro3d.comparison.ranking import slowest as slowest
+from retro3d.comparison.ranking import BUSY_SHARE, Row, Setting, mean, reads, slowest, unreadable
 from retro3d.geometry.placement import Size
 
 RULE = [
@@ -20,6 +17,11 @@ RULE = [
     "Palettes, dither and CRT are a matter of style, so settings are also ranked within each"
     " style. A style's cost is the fidelity that it loses against full color.",
 ]
+_HOW_TO_PLAY = (
+    "Record some play with --record FILE and compare that with --replay FILE, or give the scene a"
+    " demo_controls method that plays it."
+)
+TITLE_SCREEN = f"The scene never seems to leave its title screen. {_HOW_TO_PLAY}"
 _LEAST_COST_SHOWN = 0.0005  # Anything less would be printed as 0.000.
 
 
@@ -73,6 +75,21 @@ def findings(
         leaders = [setting for setting in settings if setting[0]["style_rank"] == 1]
         leaders.sort(key=lambda setting: setting[0]["rank"])
         found += [_style_finding(leader, settings) for leader in leaders]
+    return found
+
+
+def warnings(row: Row, merger: str | None, processor_share: float, is_still: bool) -> list[str]:
+    """Return what a reader of this row should be wary of. `merger` describes two merged regions."""
+    found = []
+    if processor_share < BUSY_SHARE:
+        found.append(
+            "The machine was too busy to judge speed, so the times are too high. Close other"
+            " programs and compare again."
+        )
+    if is_still:
+        found.append(f"Nothing in the scene moved, so only one view was judged. {_HOW_TO_PLAY}")
+    if merger and row["palette"]:
+        found.append(f"In {row['style']}, {merger}. Change one of those colors, or the palette.")
     return found
 
 
@@ -224,14 +241,3 @@ def display_title(size: Size) -> str:
 def conditions(plan: ComparisonPlan) -> str:
     screens = ", ".join(map(display_title, plan.displays))
     return f"On {screens}, seen from {plan.distance:g} times the screen's height."
-
-
-def recommendations(rows: Sequence[Row], budget_ms: float | None) -> list[tuple[str, str, str]]:
-    """Return each finding's title, options and reason."""
-    numbers = dict.fromkeys(row["setting"] for row in rows)
-    settings = [[row for row in rows if row["setting"] == number] for number in numbers]
-    found = findings(settings, budget_ms or 0 if not _having(settings, "best") else budget_ms)
-    return [(title, row["options"] if row else "", reason) for _, title, reason, row in found]
-
-
-Recommendation = tuple[str, str, str]

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode
 from retro3d.argument_errors import check_type, public
-from retro3d.comparison.advice import Row
 from retro3d.comparison.plan import DEFAULT_FRAMES, make_plan
+from retro3d.comparison.ranking import Row
 from retro3d.errors import FileError, check_int, printable
 from retro3d.formats.output import IMAGE_FORMATS, check_writable
 from retro3d.formats.source import protecting_inputs, watching_reads
@@ -40,12 +41,14 @@ def compare(
 ) -> list[Row]:
     """Measure a scene in several video modes with no display, and return the rows of `--json`.
 
-    `scene` is a class, a function that makes a scene, or a scene, which is copied and left as it
-    is. `res` and `window` take one size or name, or a list. So do `palette` and each post effect,
-    such as `scale` or `crt`. The other `options` are `aspect`, `rows` and `distance`.
+    `scene` is a class, a function that makes a scene, a scene, which is copied and left as it is,
+    or the path of a picture or a model. `res` and `window` take one size or name, or a list. So do
+    `palette` and each post effect, such as `scale` or `crt`. The other `options` are `aspect`,
+    `rows` and `distance`.
     """
     from retro3d.comparison.results import Subject, measure
     from retro3d.scenes.user.random_state import random_restorer
+    from retro3d.scenes.viewer.scene import Viewer, screenshot_of
 
     if unknown := options.keys() - _OPTIONS:
         raise TypeError(f"compare has no option {min(unknown)!r}; it takes {', '.join(_OPTIONS)}")
@@ -61,6 +64,10 @@ def compare(
     if not name.isidentifier():  # An instance, a lambda or a partial has no name to show.
         name = "make_scene" if is_factory else "scene"
 
+    if isinstance(scene, str | os.PathLike):
+        name = f"retro3d.Viewer({os.fspath(scene)!r})"
+        scene = Viewer(scene)
+
     restore_random = random_restorer()
 
     def start(steps: int | None) -> Run:
@@ -74,9 +81,18 @@ def compare(
     given = {"res": res, "window": window, "frames": frames, "budget": budget, **options}
     subject = Subject(start, command_for, _call("compare", name, given))
     with watching_reads([save]):
-        results = measure(subject, plan, start(frames))
+        run = start(frames)
+        if screenshot := screenshot_of(run.scene):
+            plan = make_plan(window, res, budget=budget, picture=screenshot.frame, **options)
+            run.length = 1
+            if save is not None:
+                with protecting_inputs([screenshot.path]):
+                    check_writable(save)
+        results = measure(subject, plan, run)
         if save is not None:
             save_results(results, os.fspath(save))
+    if results.objection:
+        warnings.warn(results.objection, stacklevel=3)
     return results.rows
 
 

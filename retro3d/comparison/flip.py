@@ -92,6 +92,15 @@ def flip_error(reference: Percept, test: Percept) -> Floats:
     return color ** (1 - (feature / math.sqrt(2)) ** _FEATURE_POWER)
 
 
+def lab_colors(pixels: NDArray[np.uint32]) -> Floats:
+    """Convert 0xRRGGBB pixels to L*a*b*, along a new last axis."""
+    levels = np.array([pixels >> 16, pixels >> 8, pixels]) & 255
+    lab = _lab(_LIGHT_OF_LEVEL[levels])
+    # Undo half of the Hunt effect, since large areas of navy and of brown are easy to tell apart.
+    lab[1:] /= np.sqrt(lab[0].clip(min=1) / 100)
+    return np.moveaxis(lab, 0, -1)
+
+
 def _transformed(matrix: Floats, colors: Floats) -> Floats:
     return np.einsum("ij,j...->i...", matrix, colors)  # `@` would wake BLAS's threads
 

@@ -4,10 +4,11 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import product
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from retro3d import limits
 from retro3d.app import video_mode
@@ -15,6 +16,9 @@ from retro3d.app.video_mode import HEADLESS_WINDOW, PRESETS, VideoMode, parse_si
 from retro3d.errors import check_int, check_range, printable, shorten
 from retro3d.geometry.placement import Rect, Size, fit_rect
 from retro3d.gfx.post.effects import EFFECTS
+
+if TYPE_CHECKING:
+    from retro3d.gfx.framebuffer import Framebuffer
 
 MAX_MODES, MAX_DISPLAYS = 48, 8
 DEFAULT_FRAMES = 240
@@ -50,13 +54,25 @@ def make_plan(
     distance: float | None = None,
     aspect: str | None = None,
     palette: Any = None,
+    picture: "Framebuffer | None" = None,
     **effects: Any,
 ) -> ComparisonPlan:
-    """Plan every combination of the values given. `effects` are named by the rows of EFFECTS."""
+    """Plan every combination of the values given. `effects` are named by the rows of EFFECTS.
+
+    If a `picture` is compared, the default sizes have its shape.
+    """
+    if picture and budget is not None:
+        raise ValueError("a picture has no draw time to hold to a budget; leave the budget out")
     displays = list(dict.fromkeys(map(parse_display, _size_names(window)))) or [HEADLESS_WINDOW]
     if len(displays) > MAX_DISPLAYS:
         raise ValueError(f"these are more than the limit of {MAX_DISPLAYS} screens")
     sizes, proposal = _size_names(res), ""
+    if picture and rows is None and not sizes:
+        sizes = _picture_sizes(picture, displays[0])
+        if picture.pixel_aspect != 1 and not aspect:
+            aspect = "{}:{}".format(
+                *Fraction(picture.aspect).limit_denominator(20).as_integer_ratio()
+            )
     if rows is not None or (len(displays) > 1 and not sizes):
         proposed, needs_integer, proposal = _propose(displays, rows, aspect)
         sizes += [size for size in proposed if size not in sizes]
@@ -202,6 +218,15 @@ def default_sizes(window: Size) -> list[str]:
         divisors.remove(chosen[-1])
     sizes = [(max(window[0] // n, 1), max(window[1] // n, 1)) for n in sorted(chosen, reverse=True)]
     return list(map(size_name, sizes))
+
+
+def _picture_sizes(picture: "Framebuffer", display: Size) -> list[str]:
+    """Return the default sizes in a picture's shape, up to the picture's own size."""
+    own = picture.width, picture.height
+    rect = fit_rect(own, own[0] / own[1], Rect(0, 0, *display), "sharp")
+    sizes = list(map(parse_size, default_sizes((rect.width, rect.height))))
+    smaller = [size for size in sizes if size[1] < own[1]]
+    return list(dict.fromkeys(map(size_name, sizes if smaller == sizes else [*smaller, own])))
 
 
 def even_sizes(

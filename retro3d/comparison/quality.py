@@ -65,7 +65,7 @@ def measure_quality(
 ) -> list[tuple[float, float]]:
     """Return each mode's fidelity and shimmer, as seen from `distance` screen heights away."""
     errors, changes = defaultdict(list), defaultdict(list)
-    for moment in _moments(run, report):
+    for moment in moments(run, report):
         # Shimmer is the change in the error from one step to the next.
         advance(run, moment - 1)
         before: dict[VideoOutput, _Frames] = {}
@@ -91,7 +91,7 @@ def measure_quality(
 def measure_psnr(run: Run, videos: Sequence[VideoOutput], report: Report) -> list[float | None]:
     """Return each mode's PSNR against a reference in its palette, or None if they are equal."""
     errors = defaultdict(list)
-    for moment in _moments(run, report):
+    for moment in moments(run, report):
         advance(run, moment)
         for group, reference in _drawn_beside_references(run.scene, videos, is_smooth=False):
             full_color, no_error = reference.pixels.copy(), _Frames(*[reference.pixels] * 2)
@@ -105,9 +105,10 @@ def measure_psnr(run: Run, videos: Sequence[VideoOutput], report: Report) -> lis
     return [round(10 * math.log10(255**2 / mean), 2) if mean else None for mean in means]
 
 
-def _moments(run: Run, report: Report) -> Iterator[int]:
+def moments(run: Run, report: Report, count: int = _MOMENTS) -> Iterator[int]:
+    """Yield steps that are spread evenly over a run, and end with its last."""
     assert run.length
-    for moment in sorted({math.ceil(run.length * (n + 1) / _MOMENTS) for n in range(_MOMENTS)}):
+    for moment in sorted({math.ceil(run.length * (n + 1) / count) for n in range(count)}):
         yield moment
         report(moment / run.length)
 

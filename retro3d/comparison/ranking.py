@@ -10,13 +10,18 @@ Row = dict[str, Any]  # the measurements of one mode on one display, as in the J
 Setting = Sequence[Row]  # one mode's row for each display
 
 FRAME_MS = 1000 * STEP
+BUSY_SHARE = 0.75  # With less of a processor than this, times say little.
 SLOW = "under 60 fps"
 # These set the flaws against size: twice the rows gain about 0.04 of fidelity in most scenes.
 _UNEVEN_WEIGHT, _BLUR_WEIGHT = 0.18, 0.14
 
 
-def weigh(row: Row, frame_ms: float | None) -> None:
-    """Add `flaws`, `costs` and `score` to a row whose frames take `frame_ms`, if that is known."""
+def weigh(row: Row, processor_share: float = 1.0) -> None:
+    """Add `flaws`, `costs` and `score` to a row that was timed with this share of a processor."""
+    frame_ms = row["p99_ms"] or 0
+    if frame_ms and processor_share < BUSY_SHARE:
+        # Other programs decided the slow frames, so count only what this one surely needs.
+        frame_ms = row["median_ms"] * processor_share
     coverage, evenness, crispness = row["coverage"], row["evenness"], row["crispness"]
     costs = {
         # Thin bars are hardly noticed, and wide ones leave a small picture.
@@ -26,7 +31,7 @@ def weigh(row: Row, frame_ms: float | None) -> None:
         # Only blending beyond what that needs counts as blur, so that no flaw is paid for twice.
         "blur": _BLUR_WEIGHT * max(evenness - crispness, 0),
         # This is the share of frames that would be dropped.
-        SLOW: 1 - FRAME_MS / max(frame_ms or 0, FRAME_MS),
+        SLOW: 1 - FRAME_MS / max(frame_ms, FRAME_MS),
     }
     is_noticeable = {
         "black bars": coverage < 0.95,

@@ -6,7 +6,8 @@ A "world" here is what the scene draws, before its HUD and any post-processing.
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from retro3d.app.run import Run
-from retro3d.app.video_output import VideoOutput
+from retro3d.app.video_output import VideoOutput, palette_named
+from retro3d.gfx.post.palette import Palette
 from retro3d.scenes.base import Scene
 
 Group = list[VideoOutput]
@@ -21,7 +22,14 @@ def grouped(videos: Iterable[VideoOutput], key: Callable[[VideoOutput], Hashable
 
 def by_world(videos: Iterable[VideoOutput]) -> list[Group]:
     """Group the outputs whose frames are equal before post-processing."""
-    return grouped(videos, lambda v: (v.frame.pixels.shape, v.frame.aspect, v.mode.supersample))
+    return grouped(videos, _world_key)
+
+
+def _world_key(video: VideoOutput) -> Hashable:
+    mode, frame = video.mode, video.frame
+    palette = mode.palette_name and palette_named(mode.palette_name, mode.dither)
+    is_one_hue = isinstance(palette, Palette) and palette.is_one_hue  # A scene may allow for it.
+    return frame.pixels.shape, frame.aspect, mode.supersample, is_one_hue
 
 
 def share_frame(group: Sequence[VideoOutput]) -> None:

@@ -1,15 +1,14 @@
 """Drawing a comparison's results as a contact sheet, or as a GIF of the moving grid."""
 
 import math
-from collections.abc import Sequence
 
 from retro3d import limits
 from retro3d.app.headless import save_gif
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import panes
-from retro3d.comparison.advice import conditions, summary
+from retro3d.comparison.advice import conditions, summary, verdict
 from retro3d.comparison.plan import display_name
-from retro3d.comparison.ranking import Setting, mean, slowest
+from retro3d.comparison.ranking import Setting, mean, slowest, unreadable
 from retro3d.comparison.results import Results
 from retro3d.errors import shorten
 from retro3d.geometry.placement import Rect, fit_rect
@@ -25,7 +24,8 @@ _CROP_HEIGHT, _GAP, _CHART_HEIGHT = 180, 12, 380
 _MAX_ROWS = 5  # More rows of panes would not fit in the largest frame.
 _TEXT_SCALE = 2
 _LINE = _TEXT_SCALE * LINE_HEIGHT + 2
-_FAINT, _BEST = 0x9098B0, 0x80E890
+_FAINT, _BEST, _WARNING = 0x9098B0, 0x80E890, 0xFF9070
+_MAX_FINDINGS = 8  # The heading must leave room for the panes.
 _GIF_WINDOW = (1280, 720)
 Lines = list[tuple[str, int]]  # each line's text and color
 
@@ -54,11 +54,12 @@ def draw_sheet(results: Results) -> Framebuffer:
     _write(sheet, _GAP, _GAP, heading)
     for n, (video, setting, caption) in enumerate(zip(videos, settings, captions, strict=True)):
         x, y = _GAP + n % columns * (PANE_WIDTH + _GAP), top + n // columns * block
-        title = f"{n + 1}   {setting[0]['label']}" + "   (best)" * setting[0]["best"]
+        marks = [f"({key})" for key in ("best", "smallest") if setting[0][key]]
+        title = "   ".join([str(n + 1), setting[0]["label"], *marks])
         _write(sheet, x, y, _wrapped([(title, _color(setting))], PANE_WIDTH)[:1])
         cell = pane._replace(x=x, y=y + _LINE)
         _write(sheet, x, draw_pictures(sheet, results.run.scene, video, cell) + _GAP, caption)
-    _draw_chart(sheet, Rect(0, chart_top, width, _CHART_HEIGHT), settings)
+    _draw_chart(sheet, Rect(0, chart_top, width, _CHART_HEIGHT), results)
     return sheet
 
 
@@ -75,23 +76,23 @@ def draw_pictures(sheet: Framebuffer, scene: Scene, video: VideoOutput, cell: Re
 
 
 def _heading(results: Results) -> Lines:
-    colors = _BEST, INK, ACCENT, INK
-    return [
-        (results.subject.command, _FAINT),
-        (conditions(results.plan), _FAINT),
-        *zip(results.verdict, colors, strict=False),
-    ]
+    lines = [(results.subject.command, _FAINT), (conditions(results.plan), _FAINT)]
+    lines += [(warning, _WARNING) for warning in results.warnings[:_MAX_FINDINGS]]
+    for finding in results.findings[:_MAX_FINDINGS]:
+        title, reason = verdict([finding])
+        lines += [(title, _BEST if finding.kind == "best" else ACCENT), (reason, INK)]
+    return lines
 
 
 def _caption(results: Results, setting: Setting) -> Lines:
     first = setting[0]
-    cost = f"{first['median_ms']:.2f} ms, p99 {first['p99_ms']:.2f}, shimmer {first['shimmer']:.1f}"
+    lines = [(first["options"], _FAINT)]
+    if not results.is_picture:
+        cost = "{median_ms:.2f} ms, p99 {p99_ms:.2f}, shimmer {shimmer:.1f}".format_map(first)
+        lines.append((cost, INK))
     screens = zip(map(display_name, results.plan.displays), setting, strict=True)
-    return [
-        (first["options"], _FAINT),
-        (cost, INK),
-        *((f"{name}: fidelity {summary(row)}", INK) for name, row in screens),
-    ]
+    lines += [(f"{name}: fidelity {summary(row)}", INK) for name, row in screens]
+    return lines + [(f"Does not read: {loss}", _WARNING) for loss in unreadable(setting)[:1]]
 
 
 def _wrapped(lines: Lines, width: int) -> Lines:
@@ -111,12 +112,17 @@ def _color(setting: Setting) -> int:
     return _BEST if setting[0]["best"] else ACCENT if setting[0]["rank"] else _FAINT
 
 
-def _draw_chart(sheet: Framebuffer, area: Rect, settings: Sequence[Setting]) -> None:
-    times, fidelities = list(map(slowest, settings)), [mean(s, "fidelity") for s in settings]
-    bounds = (0, max(times), min(fidelities) - 0.01, min(max(fidelities) + 0.01, 1))
-    plot = Plot(sheet, area, bounds, ("draw time, 99th percentile, ms", "fidelity"))
+def _draw_chart(sheet: Framebuffer, area: Rect, results: Results) -> None:
+    settings = results.settings
+    if results.is_picture:
+        title, costs = "thousands of pixels", [mean(each, "pixels") / 1000 for each in settings]
+    else:
+        title, costs = "draw time, 99th percentile, ms", list(map(slowest, settings))
+    fidelities = [mean(setting, "fidelity") for setting in settings]
+    bounds = (0, max(costs), min(fidelities) - 0.01, min(max(fidelities) + 0.01, 1))
+    plot = Plot(sheet, area, bounds, (title, "fidelity"))
     for n, setting in enumerate(settings):
-        plot.mark(times[n], fidelities[n], str(n + 1), _color(setting))
+        plot.mark(costs[n], fidelities[n], str(n + 1), _color(setting))
 
 
 def save_moving_grid(results: Results, path: str) -> None:

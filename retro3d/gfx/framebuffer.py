@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable
 from os import PathLike
 from sys import getrefcount
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -75,6 +75,15 @@ class Pending:
         self.write_depth: Callable[[Array2D[np.float32]], None] | None = None
 
 
+class LoggedText(NamedTuple):
+    """A LoggedText is one line that `draw_text` drew, with its top left corner."""
+
+    text: str
+    x: float
+    y: float
+    scale: int
+
+
 @public
 class Framebuffer:
     """A Framebuffer is a grid of 0xRRGGBB pixels, with a depth for each.
@@ -85,6 +94,8 @@ class Framebuffer:
 
     #: Whether it will be shown in a few shades of one hue, for a scene to allow for.
     is_one_hue = False
+    #: While this is a list, `draw_text` adds to it, so that `compare` can check that text shows.
+    _text_log: list[LoggedText] | None = None
 
     def __init__(self, width: int, height: int, pixel_aspect: float = 1.0) -> None:
         self._width = check_int("a frame's width", width, 1, limits.FRAME_WIDTH)

@@ -21,6 +21,7 @@ COMMANDS = SCENES | {USER_SCENE.name: USER_SCENE}
 #: This maps a file suffix to its scene. No entry lists the last few, which outputs may have.
 OPENERS = {suffix: entry for entry in SCENES.values() for suffix in entry.suffixes}
 OPENERS |= dict.fromkeys((".png", ".zip", ".gz"), FLIGHT)
+OPENERS |= dict.fromkeys((".jpg", ".jpeg", ".webp"), VIEWER)  # Lossy files make poor heightmaps.
 
 
 def build_default(name: str, **options: Any) -> Scene:

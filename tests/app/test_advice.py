@@ -13,6 +13,7 @@ from retro3d.app.video_output import VideoOutput
 from retro3d.comparison.plan import even_sizes
 from retro3d.comparison.quality import measure_fit
 from retro3d.scenes.registry import build_default
+from tests.support import everything_reads
 
 # The screens are a quarter as wide as 1080p and the Deck, and so are the sizes. Each winner has a
 # better fit, or far more colors or pixels, so no scene's art can change it.
@@ -30,6 +31,10 @@ OBVIOUS = {
         {"res": "120x68,240x135,160x100", "window": DECK},
         ["160x100"],
     ),
+    "thin bars over a sixteenth of the pixels": (
+        {"res": "40x25,160x90", "window": DECK},
+        ["160x90"],
+    ),
     "filling over bars": ({"res": "120x90,120x68,96x54", "window": TV}, ["96x54"]),
     "more colors over fewer": (
         {"res": "160x90", "window": TV, "palette": ["cga", "15bit", "none"]},
@@ -40,6 +45,13 @@ OBVIOUS = {
         ["80x45"],
     ),
 }
+
+
+@pytest.fixture(autouse=True)
+def without_real_times(monkeypatch):
+    monkeypatch.setattr("retro3d.comparison.results.processor_share", lambda: 1)
+    monkeypatch.setattr("retro3d.comparison.results.measure_legibility", everything_reads)
+    monkeypatch.setattr("retro3d.comparison.ranking.FRAME_MS", 1e9)
 
 
 @pytest.mark.slow

@@ -19,7 +19,7 @@ from retro3d.comparison.quality import measure_fit
 from retro3d.comparison.ranking import weigh
 from retro3d.comparison.timing import Timing
 from retro3d.scenes.registry import SCENES
-from tests.support import ROOT
+from tests.support import ROOT, everything_reads
 
 QUICK = ("--window", "320x180", "--frames", 2)
 FIRST_KEYS = "res label palette scale pixels upscale whole median_ms p99_ms fps memory_bytes"
@@ -45,6 +45,9 @@ Waves = names["Waves"]
 @pytest.fixture(autouse=True)
 def short_script(monkeypatch):
     monkeypatch.setattr("retro3d.comparison.results.DEFAULT_FRAMES", 3)
+    monkeypatch.setattr("retro3d.comparison.results.processor_share", lambda: 1)
+    monkeypatch.setattr("retro3d.comparison.results.measure_legibility", everything_reads)
+    monkeypatch.setattr("retro3d.comparison.ranking.FRAME_MS", 1e9)  # Real times must not count.
 
 
 def column(rows, key):
@@ -73,7 +76,7 @@ def test_the_function_gives_the_commands_rows_and_leaves_a_scene_alone(cli):
     lists = "--res", "64x36,80x45", "--palette", "gray", "--dither", "off,on"
     theirs = json.loads(cli("compare", "run", "waves.py", *lists, "--json", *QUICK).out)
     assert theirs[1]["command"] == "retro3d run waves.py --res 64x36 --palette gray --dither"
-    waves, varying = Waves(), ("median_ms", "p99_ms", "fps", "command")
+    waves, varying = Waves(), ("median_ms", "p99_ms", "fps", "style_cost_ms", "command")
     for scene, name in (Waves, "Waves()"), (waves, "scene"), (lambda: Waves(), "make_scene()"):
         ours = compare(scene, [(64, 36), "80x45"], (320, 180), 2, palette="gray", dither=[0, 1])
         assert [row | dict.fromkeys(varying) for row in ours] == [
@@ -100,6 +103,13 @@ def test_a_bad_request_is_told_why(options, cause):
         compare(Waves, **options)
 
 
+def test_a_busy_machine_is_named(cli, monkeypatch):
+    words = "compare", "space", "--res", "32x18", "--json", *QUICK
+    assert "busy" not in cli(*words).err
+    monkeypatch.setattr("retro3d.comparison.results.processor_share", lambda: 0.4)
+    assert "too busy to judge" in cli(*words).err
+
+
 def test_only_whole_multiples_both_ways_are_whole():
     rows = compare(Waves, "128x72,80x45,80x60,100x60", "320x180", 1, aspect="16:9")
     assert column(rows, "upscale") == [2.5, 4, 3, 3]
@@ -120,7 +130,7 @@ def test_only_whole_multiples_both_ways_are_whole():
 )
 def test_how_pixels_land_on_the_deck(res, scale, fit, flaws):
     found = measure_fit(VideoOutput(VideoMode(res, scale=scale), DISPLAYS["deck"]))
-    weigh(row := found._asdict() | {"fidelity": 1}, None)
+    weigh(row := found._asdict() | {"fidelity": 1, "p99_ms": None})
     assert (found, row["flaws"]) == (pytest.approx(fit, abs=0.005), flaws)
 
 
@@ -197,7 +207,7 @@ def test_lists_combine_and_each_row_has_its_command(cli):
     assert len(commands) == 8
     assert commands[1] == "2  retro3d space --res dos --palette gray --scale integer"
     assert "Best within 100000 ms: 64x36 integer (--res 64x36 --palette none --scale int" in text
-    assert "\nRunner-up: 64x36 gray integer" in text
+    assert "\nBest in gray: " in text
     assert "No setting fits" in cli("compare", "space", *QUICK, "--budget", 0).out
 
 

@@ -1,9 +1,12 @@
 """The contests between settings, and their wording, on made-up measures."""
 
+from itertools import accumulate, cycle
+
 import pytest
 
+from retro3d.comparison import busy
 from retro3d.comparison.advice import explain, findings, verdict
-from retro3d.comparison.ranking import rank, weigh
+from retro3d.comparison.ranking import SLOW, rank, weigh
 
 SCREENS = "1920x1080", "1280x800"
 SOUND = {"coverage": 1, "evenness": 1, "crispness": 1, "fidelity": 0.9, "unreadable": ()}
@@ -25,7 +28,7 @@ def contest(*entrants, budget=None, objection=""):
     ]
     for setting in settings:
         for row in setting:
-            weigh(row, row["p99_ms"])
+            weigh(row)
     rank(settings, budget, not objection)
     explain(settings, budget, objection)
     return settings, findings(settings, budget, objection)
@@ -69,6 +72,20 @@ def test_missing_60_frames_a_second_is_a_flaw_whatever_the_budget(budget):
     entrants = {"p99_ms": 25, "fidelity": 0.99}, {"p99_ms": 16.6, "fidelity": 0.8}
     assert ranks(*entrants, budget=budget) == [2, 1]
     assert ranks(*entrants, budget=budget, key="flaws") == [["under 60 fps"], []]
+
+
+def test_a_busy_machine_makes_a_setting_slow_only_if_it_surely_is():
+    def flaws(median_ms, share):
+        weigh(row := SOUND | {"median_ms": median_ms, "p99_ms": 90}, share)
+        return row["flaws"]
+
+    assert [flaws(30, 0.5), flaws(40, 0.5), flaws(1, 0.9)] == [[], [SLOW], [SLOW]]
+
+
+@pytest.mark.parametrize(("gaps", "share"), [([1e-4], 1), ([1e-4] * 30 + [3e-3], 0.5)])
+def test_gaps_in_the_clock_are_other_programs_turns(monkeypatch, gaps, share):
+    monkeypatch.setattr(busy, "perf_counter", accumulate(cycle(gaps)).__next__)
+    assert busy.processor_share() == pytest.approx(share, abs=0.06)
 
 
 @pytest.mark.parametrize("times", [[1, 6], [6, 1]])

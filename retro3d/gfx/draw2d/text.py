@@ -13,7 +13,7 @@ from retro3d.argument_errors import raise_for_bad_argument
 from retro3d.bundled import ASSETS
 from retro3d.errors import check_range
 from retro3d.gfx.color import BLACK, WHITE, Color, parse_color
-from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.gfx.framebuffer import Framebuffer, LoggedText
 from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.signatures import Array2D
@@ -48,6 +48,9 @@ def draw_text(
         pixels, halves, row = frame._flush(), _ALIGNMENTS[align], 0
         for line in text.split("\n"):
             _blit_mask.call(pixels, text_mask(line), x, y, row, halves, scale, ink, edge)
+            if frame._text_log is not None:
+                left = x - text_width(line, scale) * halves // 2
+                frame._text_log.append(LoggedText(line, left, y + row * int(scale), int(scale)))
             row += LINE_HEIGHT
     except Exception as error:
         raise_for_bad_argument(draw_text, error, locals())

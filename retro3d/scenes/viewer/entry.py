@@ -12,14 +12,14 @@ def _build(seed: int, source: Files, files: tuple[str, ...], **options: Any) -> 
     from retro3d.scenes.viewer.scene import Viewer
 
     if len(files) > 1:
-        raise ValueError(f"view shows one model, not {len(files)}")
+        raise ValueError(f"view shows one model or picture, not {len(files)}")
     return Viewer(files[0] if files else None, **options)
 
 
 ENTRY = SceneEntry(
     name="view",
     label="Model viewer",
-    summary="Look at an OBJ, glTF, STL or PLY model.",
+    summary="Look at an OBJ, glTF, STL or PLY model, or a picture.",
     example="retro3d view --res psx --dither",
     build=_build,
     options=(FILES, STYLE, UP, BILINEAR, CLIP, HIDE),

@@ -8,6 +8,10 @@ from retro3d.scenes.options import Choice, FileNames, Flag, Option
 
 STYLES = "textured", "flat", "wireframe"
 SUFFIXES = ".obj", ".gltf", ".glb", ".stl", ".ply"
+PICTURE_SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jfif", ".webp", ".bmp", ".gif", ".tga"),
+    *(".tif", ".tiff", ".pcx", ".ppm", ".qoi", ".xpm"),
+)
 
 NO_CLIP = "none"
 
@@ -21,7 +25,7 @@ class _Name(click.types.StringParamType):
         return value
 
 
-FILES = Option("files", FileNames(), (), metavar="[MODEL]", replay_may_change=True)
+FILES = Option("files", FileNames(), (), metavar="[MODEL|PICTURE]", replay_may_change=True)
 _STYLE_HELP = "How faces are drawn; {default} by default."
 STYLE = Option("style", Choice(STYLES), "textured", _STYLE_HELP, replay_may_change=True)
 _UP_HELP = "The file's upward axis; {default} by default."

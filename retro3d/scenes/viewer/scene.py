@@ -1,4 +1,4 @@
-"""The viewer scene holds a model, and a camera that orbits it."""
+"""The viewer scene holds a model and a camera that orbits it, or else a picture."""
 
 from os import PathLike
 from pathlib import Path
@@ -9,10 +9,21 @@ from retro3d.errors import shorten
 from retro3d.formats.models.reader import read_model
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.animation import clip_lengths, part_names, unknown_name
-from retro3d.scenes.base import STEP, SceneWithView, check_blend, check_dt
+from retro3d.scenes.base import STEP, Scene, SceneWithView, check_blend, check_dt
 from retro3d.scenes.models import bundled_path
 from retro3d.scenes.viewer.camera import Orbit
-from retro3d.scenes.viewer.options import BILINEAR, CLIP, HIDE, NO_CLIP, STYLE, STYLES, SUFFIXES, UP
+from retro3d.scenes.viewer.options import (
+    BILINEAR,
+    CLIP,
+    HIDE,
+    NO_CLIP,
+    PICTURE_SUFFIXES,
+    STYLE,
+    STYLES,
+    SUFFIXES,
+    UP,
+)
+from retro3d.scenes.viewer.screenshot import Screenshot
 from retro3d.scenes.viewer.view import ModelView, Shown, draw_clip_list, draw_labels
 
 _SECONDS_PER_TURN, _MAX_TURNS = 8, 8
@@ -23,7 +34,10 @@ _DEFAULT = "lighthouse"
 
 @public
 class Viewer(SceneWithView[ModelView]):
-    """A Viewer shows a model file on a turntable, and plays its animation clips."""
+    """A Viewer shows a model file on a turntable, and plays its animation clips.
+
+    Given a picture, it shows that, whole and still.
+    """
 
     _read_only = ("triangles", "bilinear", "animations", "clip")
     bindings = (
@@ -57,8 +71,13 @@ class Viewer(SceneWithView[ModelView]):
     def _open(
         self, path: str | PathLike[str] | None, clip: str | None = None, hide: str | None = None
     ) -> None:
-        self.parts, self.warnings = read_model(bundled_path(_DEFAULT) if path is None else path)
-        self.animations, names = clip_lengths(self.parts), part_names(self.parts)
+        source = bundled_path(_DEFAULT) if path is None else path
+        is_picture = Path(source).suffix.lower() in PICTURE_SUFFIXES
+        screenshot = Screenshot(source) if is_picture else None
+        self.parts, self.warnings = ([], []) if screenshot else read_model(source)
+        self.screenshot = screenshot
+        self.animations = clip_lengths(self.parts) if self.parts else {}
+        names = part_names(self.parts) if self.parts else []
         hidden = [hide] if hide in names else (hide or "").split(",")
         self._hidden = frozenset(name if name in names else name.strip() for name in hidden) - {""}
         for name in self._hidden.difference(names):
@@ -73,6 +92,7 @@ class Viewer(SceneWithView[ModelView]):
         self.notes = [f"Animations: {', '.join(clips)}"] if clips else []
         if 1 < len(names) <= _MAX_LISTED_PARTS:
             self.notes.append(f"Parts: {', '.join(map(shorten, names))}")
+        self.notes += screenshot.notes if screenshot else []
         self._view = None
         self.name = Path(path or f"{_DEFAULT}.glb").name
         self.title = f"retro3d: {self.name}"
@@ -83,7 +103,7 @@ class Viewer(SceneWithView[ModelView]):
         self.clip = clip
         self._seconds = self._seconds_before = 0.0
         turns, self._speed = _fit_to_turns(0.0 if clip is None else self.animations[clip])
-        self.loop_steps = round(turns * _SECONDS_PER_TURN / STEP)
+        self.loop_steps = 1 if self.screenshot else round(turns * _SECONDS_PER_TURN / STEP)
 
     def _shown(self) -> Shown:
         return Shown(self.style, self.up, self.clip, self._hidden)
@@ -94,10 +114,14 @@ class Viewer(SceneWithView[ModelView]):
         self.is_spinning = True
 
     def open_dropped(self, path: str) -> bool:
-        if is_model := Path(path).suffix.lower() in SUFFIXES:
+        suffix = Path(path).suffix.lower()
+        # A PNG or a TIFF may be a heightmap, so a picture replaces only another picture.
+        is_taken = suffix in SUFFIXES or bool(self.screenshot and suffix in PICTURE_SUFFIXES)
+        if is_taken:
             self._open(path)
+        if suffix in SUFFIXES:
             self.view.prepare(self._shown())  # Do it while the window says that it is busy.
-        return is_model
+        return is_taken
 
     def update(self, controls: Controls, dt: float) -> None:
         check_dt(dt)
@@ -124,14 +148,23 @@ class Viewer(SceneWithView[ModelView]):
     def draw(self, frame: Framebuffer, blend: float = 1.0) -> None:
         orbit = self.orbit_before.lerp(self.orbit, check_blend(blend))
         seconds = self._seconds_before + (self._seconds - self._seconds_before) * blend
-        self.view.draw(frame, self._shown(), orbit, seconds)
+        if self.screenshot:
+            self.screenshot.draw(frame)
+        else:
+            self.view.draw(frame, self._shown(), orbit, seconds)
 
     def draw_hud(self, frame: Framebuffer) -> None:
+        if self.screenshot:
+            return  # A label would cover the picture's own HUD.
         draw_labels(frame, self.name, self.triangles, self.style)
         draw_clip_list(frame, list(self.animations), self.clip)
 
     def summarize_state(self) -> dict[str, float | str]:
         return dict(self.orbit._asdict())
+
+
+def screenshot_of(scene: Scene) -> Screenshot | None:
+    return scene.screenshot if isinstance(scene, Viewer) else None
 
 
 def _fit_to_turns(clip_seconds: float) -> tuple[int, float]:
