@@ -4,10 +4,12 @@ import numpy as np
 
 import retro3d
 from retro3d.geometry.camera import Pose
+from retro3d.geometry.geography import Origin
 from retro3d.geometry.vector import Vector
 from retro3d.scenes.flight.state import LandStyle
 from retro3d.scenes.land.fields import Clearing, Colormap, Land
 from retro3d.scenes.land.ground import Ground
+from retro3d.scenes.land.options import LANDSCAPE_NAMES
 
 
 class WildLand(Land):
@@ -17,6 +19,12 @@ class WildLand(Land):
         self.lowland, self.top = self.sea_level, self.sea_level + self._relief
         self.cruise, self.tree_line = self.top + 100, rng.choice([-900.0, 0.0, 600.0, 4000.0])
         self.snow_line = self.tree_line + rng.choice([0, 800])
+        self.landscape = rng.choice([None, None, rng.choice(LANDSCAPE_NAMES)])
+        if rng.random() < 0.5:
+            self.origin = Origin(
+                rng.choice([-90, 90, rng.uniform(-90, 90)]), rng.uniform(-180, 180)
+            )
+            self.exaggeration = rng.choice([0.001, 1, 1000])
         self.clearings = (Clearing(0, 0, 300),) * rng.choice([0, 3])
         if rng.random() < 0.3:
             pixels = np.full((rng.randint(1, 70), rng.randint(1, 70)), 0xFF336699, np.uint32)

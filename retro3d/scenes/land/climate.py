@@ -19,6 +19,7 @@ MIN_LINE, METERS_PER_LEVEL = -2000.0, 40.0  # how a byte of the map gives a line
 NEUTRAL_TINT = 128
 _SHARPNESS = 3  # This power narrows the border between two landscapes to about 10 km.
 _MIN_TREE_LINE, _MIN_SNOW_LINE = 600.0, 1080.0  # meters above the valleys, in a chosen landscape
+_NOTED_RELIEF = 3000.0  # meters; the note leaves out a line that is farther above the valleys
 _MIN_ALPINE_BELT = 50.0  # meters
 
 
@@ -103,6 +104,6 @@ def landscape_note(land: Land) -> str:
         facts += [
             f"{what} at {round(height, -2):,.0f} m"
             for what, height in lines.items()
-            if land.lowland < height < land.top
+            if land.lowland < height < min(land.top, land.lowland + _NOTED_RELIEF)
         ]
     return "; ".join(facts)

@@ -60,12 +60,12 @@ LANDSCAPES = {
     ),
     "canyon": Landscape(
         ground={-0.5: 0xE89C60, 0.2: 0xE0A068, 0.8: 0xD0A46C, 1.7: 0xB89C88},
-        woods={-0.5: 0xB89458, 0.2: 0xA89454, 0.7: 0x808850},
-        wooded={-0.5: 0.3, 0.3: 0.45, 0.8: 0.5, 1.2: 0},
+        woods={-0.5: 0xC0A868, 0.2: 0xA89C5C, 0.7: 0x808850},
+        wooded={-0.5: 0.42, 0.3: 0.46, 0.8: 0.5, 1.2: 0},
         rock=_STRATA,
         props={"adobe": 0.2, "cactus": 0.8, "scrub": 0.85, "juniper": 1.0, "boulder": 1.3}
         | {"stone": 1.7, "grass": 0.6},
-        dunes=0.4,
+        dunes=0.55,
         pattern=0xC06840,
         beach=0xF0C090,
         grass=0xB8B068,
