@@ -4,6 +4,7 @@ A model is told whether the camera is close to the ground. Only then does it nee
 """
 
 import math
+from functools import partial
 
 from retro3d.gfx.terrain.ground import FIRST_EMISSIVE
 from retro3d.gfx.terrain.props import VARIANTS
@@ -124,12 +125,12 @@ def cactus(is_close: bool) -> list[Face]:
     return faces
 
 
-def boulder(is_close: bool, material: int) -> list[Face]:
+def boulder(is_close: bool, material: int = STONE) -> list[Face]:
     foot = [(1.3, -0.4, 0.2), (0.2, -0.4, -1.5), (-1.6, -0.4, -0.3), (-0.4, -0.4, 1.2)]
     return lump(is_close, material) if is_close else _cone(foot, 0.8, material)
 
 
-def lump(is_close: bool, material: int) -> list[Face]:
+def lump(is_close: bool, material: int = STONE) -> list[Face]:
     """Build a lopsided dome with a deep foot, for a stone or a bush."""
     waist = [(x * 1.2, y + 0.1 * z, z) for x, y, z in _ring(5, 0.95, -0.15)]
     shoulder = [(x + 0.1, y + 0.2 * x, z) for x, y, z in _ring(5, 0.58, 0.55, 0.5)]
@@ -199,3 +200,12 @@ def hut(is_close: bool) -> list[Face]:
     eaves = _ring(6, 0.72, 0.42, 0.5)
     roof = _cone(eaves, 1, THATCH) + _cone(eaves, 0.4, BARK) * is_close
     return _walls(_ring(6, 0.55, -0.3, 0.5), 0.45, CLAY) + roof + _doorway(0.49, 0.3)
+
+
+spruce = partial(tiered_fir, width=0.7)
+birch = partial(oak, width=0.55, leaves=PALE_LEAVES, bark=WALL)
+juniper = partial(lump, material=NEEDLES)
+scrub = partial(lump, material=SAGE)
+bush = partial(lump, material=LEAVES)
+serac = partial(boulder, material=ICE)
+cabin = partial(house, wall=PLANKS, roof=SLATE)

@@ -1,7 +1,7 @@
 """The kinds of props: how large each is, how far it shows, and where it stands."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,53 +79,26 @@ def _stones(zones: Habitat) -> Table:
 PROPS = {
     "house": Prop(models.house, 32, 4.6, 11, TOWN, lambda zones: 255 - 235 * zones.farmed**0.5),
     "steeple": Prop(models.steeple, 90, 8, 36, TOWN, lambda zones: 255 - 150 * zones.farmed**0.5),
-    "cabin": Prop(
-        partial(models.house, wall=models.PLANKS, roof=models.SLATE), 27, 4, 9, TOWN, _hamlets
-    ),
+    "cabin": Prop(models.cabin, 27, 4, 9, TOWN, _hamlets),
     "adobe": Prop(models.adobe, 21, 4, 9, TOWN, _hamlets),
     "hut": Prop(models.hut, 24, 3.6, 8, TOWN, _hamlets),
     "oasis": Prop(models.palm, 15, 2.6, 18, TOWN, _hamlets),
     "far fir": Prop(models.fir, 46, 6.5, 27, WOODS, _woods),
     "fir": Prop(models.tiered_fir, 26, 2.6, 22, WOODS, _firs),
-    "spruce": Prop(partial(models.tiered_fir, width=0.7), 27, 2.0, 24, WOODS, _woods),
-    "birch": Prop(
-        partial(models.oak, width=0.55, leaves=models.PALE_LEAVES, bark=models.WALL),
-        41,
-        1.7,
-        15,
-        RELIEF,
-        _scattered(140, 0.7),
-    ),
+    "spruce": Prop(models.spruce, 28, 2.0, 24, WOODS, _woods),
+    "birch": Prop(models.birch, 41, 1.7, 15, RELIEF, _scattered(140, 0.7)),
     "oak": Prop(models.oak, 34, 2.8, 16, WOODS, lambda zones: zones.woods - 4 + zones.above(0.35)),
     "lone oak": Prop(models.oak, 70, 3.2, 13, RELIEF, _lone_trees),
     "canopy tree": Prop(models.canopy_tree, 49, 3.8, 35, WOODS, _woods),
     "palm": Prop(models.palm, 36, 1.5, 24, RELIEF, _scattered(125, 0.1)),
     "acacia": Prop(models.acacia, 52, 4.0, 16, WOODS, _scattered(70, 0.4)),
-    "juniper": Prop(
-        partial(models.lump, material=models.NEEDLES),
-        19,
-        1.7,
-        4.5,
-        WOODS,
-        lambda zones: _woods(zones) - 25,
-    ),
+    "juniper": Prop(models.juniper, 19, 1.7, 4.5, WOODS, lambda zones: _woods(zones) - 25),
     "cactus": Prop(models.cactus, 37, 1.6, 8, RELIEF, _scattered(110, 0.1)),
-    "scrub": Prop(
-        partial(models.lump, material=models.SAGE), 13, 0.8, 1.7, RELIEF, _scattered(115, 1.3)
-    ),
-    "boulder": Prop(
-        partial(models.boulder, material=models.STONE), 22, 1.6, 3.2, RELIEF, _boulders
-    ),
-    "serac": Prop(
-        partial(models.boulder, material=models.ICE),
-        28,
-        2.2,
-        5,
-        RELIEF,
-        lambda zones: 150 + 200 * zones.rock,
-    ),
-    "bush": Prop(partial(models.lump, material=models.LEAVES), 10, 0.27, 1.5, WOODS, _bushes, True),
-    "stone": Prop(partial(models.lump, material=models.STONE), 5, 0.14, 0.3, RELIEF, _stones, True),
+    "scrub": Prop(models.scrub, 13, 0.8, 1.7, RELIEF, _scattered(115, 1.3)),
+    "boulder": Prop(models.boulder, 22, 1.6, 3.2, RELIEF, _boulders),
+    "serac": Prop(models.serac, 30, 2.2, 5, RELIEF, lambda zones: 150 + 200 * zones.rock),
+    "bush": Prop(models.bush, 10, 0.27, 1.5, WOODS, _bushes, True),
+    "stone": Prop(models.lump, 5, 0.14, 0.3, RELIEF, _stones, True),
     "flower": Prop(models.flower, 2.3, 0.06, 0.42, RELIEF, _scattered(115, 1.3), True),
     "grass": Prop(models.tuft, 0.9, 0.06, 0.33, RELIEF, _scattered(20, 1.3), True),
 }
