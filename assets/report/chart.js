@@ -77,8 +77,10 @@ function drawChart(chart, points, costTitle, budget) {
     label.setAttribute("x", box.x + 3);
     label.setAttribute("y", box.y - size.y);
     const [x2, y2] = [clamp(place.x, box.x, box.x + box.width), clamp(place.y, box.y, box.y + box.height)];
-    add("line", { class: "leader", x1: place.x, y1: place.y, x2, y2 });
+    chart.prepend(add("line", { class: "leader", x1: place.x, y1: place.y, x2, y2 }));
     add("circle", { class: kind, cx: place.x, cy: place.y, r: 5 });
   });
+  // The advised settings go on top of any others that lie on the same spot.
+  chart.append(...chart.querySelectorAll("circle.smallest"), ...chart.querySelectorAll("circle.best"));
   return isNamed;
 }

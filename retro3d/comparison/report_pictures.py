@@ -100,6 +100,7 @@ def _record(
 ) -> list[_Footage]:
     """Draw the last steps of the run. This leaves the last frame in every output."""
     count = _LOOP_FRAMES if len(groups) <= _MAX_LONG_LOOPS else _SHORT_LOOP_FRAMES
+    count = 1 if results.is_picture else count
     end = max(results.run.steps, _LOOP_FRAMES)
     run = results.subject.start(end)
     loops: list[list[Frames]] = [[] for _ in groups]

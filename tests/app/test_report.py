@@ -324,8 +324,13 @@ def test_a_pass_that_the_script_lacks_is_stored_in_the_frame(open_page, monkeypa
 
 
 @slow
-def test_with_no_recommendation_the_pictures_still_show(open_page):
-    save("a.html", Blocks, "32x18,64x36", "128x72", budget=0)
+def test_warnings_and_no_recommendation_leave_room_for_the_pictures(open_page, monkeypatch):
+    warnings = [f"Warning {n} is long. " * 10 for n in range(20)]
+    monkeypatch.setattr("retro3d.comparison.advice.warnings", lambda *_: warnings)
+    save("a.html", Blocks, "32x18,64x36", "128x96", budget=0)
     page = open_page("a.html")
     assert page.locator("#verdict h2").all_inner_texts() == ["No setting fits a budget of 0 ms."]
-    assert (pixels(page, "#right-picture") == window_shows(Blocks, (128, 72), res="64x36")).all()
+    assert (pixels(page, "#right-picture") == window_shows(Blocks, (128, 96), res="64x36")).all()
+    assert [bottom <= 650 for *_, bottom in boxes(page, ".screen")] == [True, True]
+    page.get_by_text("See all 20 warnings").click()
+    assert all(warning.strip() in page.inner_text("#top") for warning in warnings)
