@@ -9,6 +9,7 @@ const TRAIL = [0x58, 0x48, 0x48];
 const LANES = 8; // The kernel's first group of pixels has none to its left, so each is its own trail.
 
 const clamp = (value, low, high) => Math.max(Math.min(value, high), low);
+const dimmed = (level, light) => (level * Math.floor(256 * light)) >> 8;
 const range = (count) => [...Array(count).keys()];
 
 function makeFrame(size, crop, colorAt) {
@@ -95,24 +96,24 @@ function gapCoverage(y, rowsPerScanline) {
 function applyCrt(frame, height, scaling) {
   const [width, scanlines] = frame.size;
   const at = reader(frame);
+  const vignette = (n, length) => 1 - 0.2 * ((2 * n) / Math.max(length - 1, 1) - 1) ** 4;
+  const columnLights = range(width).map((x) => vignette(x, width));
   const smeared = reader(makeFrame(frame.size, frame.crop, (x, y) => {
     const trail = at(x < LANES ? x : x - 1, y);
     let color = 0;
     for (let channel = 0; channel < 3; channel++) {
-      const part = (from, tint) => (((from >> (8 * channel)) & 255) * tint[channel] + 255) >> 8;
+      const part = (from, tint) =>
+        (((from >> (8 * channel)) & 255) * dimmed(tint[channel], columnLights[x]) + 255) >> 8;
       color |= Math.min(part(at(x, y), BEAM) + part(trail, TRAIL), 255) << (8 * channel);
     }
     return color;
   }));
-  const vignette = (n, length) => 1 - 0.2 * ((2 * n) / Math.max(length - 1, 1) - 1) ** 4;
-  const columnTints = range(width).map((x) => Math.floor(255 * vignette(x, width)));
-  const rowTints = range(height).map((y) =>
-    Math.floor(255 * vignette(y, height) * (1 - GAP_DARKNESS * gapCoverage(y, height / scanlines))));
   const [, rows] = taps(frame.size, [width, height], scaling);
+  const rowTints = rows.map(({ before }, y) =>
+    dimmed(255, vignette(before, scanlines) * (1 - GAP_DARKNESS * gapCoverage(y, height / scanlines))));
   return makeFrame([width, height], stretchedCrop(frame, [0, 0, width, height]), (x, y) => {
     const { before, after, weight } = rows[y];
-    const color = mix(smeared(x, before), smeared(x, after), weight);
-    return mix(0, mix(0, color, columnTints[x]), rowTints[y]);
+    return mix(0, mix(smeared(x, before), smeared(x, after), weight), rowTints[y]);
   });
 }
 

@@ -326,7 +326,7 @@ def test_a_pass_that_the_script_lacks_is_stored_in_the_frame(open_page, monkeypa
 @slow
 def test_warnings_and_no_recommendation_leave_room_for_the_pictures(open_page, monkeypatch):
     warnings = [f"Warning {n} is long. " * 10 for n in range(20)]
-    monkeypatch.setattr("retro3d.comparison.advice.warnings", lambda *_: warnings)
+    monkeypatch.setattr("retro3d.comparison.results.Results.warnings", warnings)
     save("a.html", Blocks, "32x18,64x36", "128x96", budget=0)
     page = open_page("a.html")
     assert page.locator("#verdict h2").all_inner_texts() == ["No setting fits a budget of 0 ms."]

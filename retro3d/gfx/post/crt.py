@@ -1,4 +1,4 @@
-"""The CRT effect: a soft beam, scanlines and a vignette."""
+"""The CRT effect: a soft beam, scanlines and a vignette. assets/report/scaling.js repeats it."""
 
 from functools import lru_cache
 from typing import NamedTuple
