@@ -334,3 +334,15 @@ def test_warnings_and_no_recommendation_leave_room_for_the_pictures(open_page, m
     assert [bottom <= 650 for *_, bottom in boxes(page, ".screen")] == [True, True]
     page.get_by_text("See all 20 warnings").click()
     assert all(warning.strip() in page.inner_text("#top") for warning in warnings)
+
+
+@slow
+def test_a_screenshot_has_no_motion_and_no_times(open_page, cli):
+    Image.fromarray(window_shows(Blocks, (128, 72), res="64x36").astype(np.uint8)).save("a.png")
+    words = "compare view a.png --res 32x18,64x36 --window 128x72 --save a.html"
+    assert cli(*words.split()).code == 0
+    page = open_page("a.html")
+    text = page.inner_text("body")
+    assert "Fidelity against size" in text
+    assert not re.search("In motion|shimmer|p99|None", text)
+    assert len(boxes(page, "#chart circle")) == 2
