@@ -79,12 +79,11 @@ def test_program(
         check_writable(save)
     jobs = jobs or min(2 * (os.cpu_count() or 1), 8)  # A case spends half of its time waiting.
     tested = Program(_find(program), keep)
-    trial = Trial(tested, wait, jobs)
     try:
         with (
             closing(tested),
             saving_on_exit(tested.close),
-            closing(trial),
+            closing(Trial(tested, wait, jobs)) as trial,
             progress_bar("Testing") as report,
         ):
             evaluation = evaluate(trial, Request(good, bad, only, leaks), report)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from retro3d.errors import FileError, printable, shorten
 from retro3d.formats.source import read_bytes
 from retro3d.grader.cases import ACCEPT, ODD_NAME, REJECT, Case, make_cases, plain_case
-from retro3d.grader.dialect import TEXTURE_ENDINGS, TEXTURE_FOLDER, Dialect
+from retro3d.grader.dialect import ROOM, TEXTURE_ENDINGS, TEXTURE_FOLDER, Dialect
 from retro3d.grader.memory_reports import without_reports
 from retro3d.grader.trial import Run, Trial
 from retro3d.grader.verdicts import HANG, NO_ERROR_LINE
@@ -28,9 +28,16 @@ class Setup(NamedTuple):
     dialect: Dialect
     linked: Path | None = None  # the folder whose files the scratch folder has links to
     source: str = ""  # the student's map that the dialect comes from
+    is_in_place: bool = False  # It then accepts that map only under its own path.
+
+    @property
+    def takes_our_rows(self) -> bool:
+        return self.dialect.room == ROOM and not self.is_in_place
 
     def describe(self) -> str:
         """Return a sentence that says what the program is given."""
+        if self.is_in_place:
+            return printable(f"It accepts {self.source} but no copy, so only your maps are tried.")
         dialect = self.dialect
         textures = f"{dialect.ending[1:].upper()} textures" if dialect.is_lettered else ""
         parts = [
@@ -60,7 +67,7 @@ def calibrate(trial: Trial, home: Path, own_maps: list[Path]) -> Setup:
         run = _try(trial, setup)
         if run.outcome.got == ACCEPT:
             trial.plain = run.outcome
-            return _with_map_names(trial, setup)
+            return setup if setup.is_in_place else _with_map_names(trial, setup)
         tried.append((setup, run))
         if sum(run.outcome.got == HANG for _, run in tried) == _MAX_HANGS:
             break
@@ -74,15 +81,19 @@ def _setups(trial: Trial, home: Path, own_maps: list[Path]) -> Iterator[Setup]:
     for folder, is_2020, is_plain, is_cut, ending in sorted(choices, key=lambda c: sum(c[1:4])):
         yield Setup(Dialect(ending, is_2020, is_plain, not is_cut), folder)
     for path in own_maps[:_MAX_OWN_MAPS]:
+        source = os.path.relpath(path, home)
         with suppress(FileError):
             text = os.fsdecode(read_bytes(path, _MAX_MAP_BYTES))
-            source = os.path.relpath(path, home)
             yield from (Setup(dialect, home, source) for dialect in Dialect.of_own_map(text))
+    for path in own_maps[:_MAX_OWN_MAPS]:
+        yield Setup(Dialect(is_lettered=False), home, os.path.relpath(path, home), is_in_place=True)
 
 
 def _try(trial: Trial, setup: Setup) -> Run:
     plain = plain_case(setup.dialect)
     _prepare_folder(trial.program.folder, setup, plain)
+    if setup.is_in_place:
+        plain = plain._replace(given=(setup.source,), folder=setup.linked)
     # Wait as long as for a bad map, since every other verdict rests on this one.
     outcome = trial.run(plain._replace(expect=REJECT), _PATIENCE).outcome
     if outcome.got == ACCEPT and outcome.has_ended and trial.program.mentions(*_WINDOW_CALLS):

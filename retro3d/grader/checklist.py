@@ -5,8 +5,12 @@ from collections.abc import Iterable
 from enum import Enum, IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from retro3d.errors import printable
+
 if TYPE_CHECKING:
     from PIL import Image
+
+_MAX_LINES, _MAX_COLUMNS = 60, 200
 
 
 class Item(Enum):
@@ -77,3 +81,10 @@ def not_checked(items: Iterable[Item], reason: str) -> list[Result]:
 def count(number: int, noun: str) -> str:
     """Return a phrase such as "1 case" or "2 cases"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def excerpt(text: str) -> str:
+    """Return the start of a program's output or of a map, in a form that is safe to show."""
+    lines = text.split("\n")
+    shown = [printable(line[:_MAX_COLUMNS]) for line in lines[:_MAX_LINES]]
+    return "\n".join(shown + ["..."] * (len(lines) > _MAX_LINES))

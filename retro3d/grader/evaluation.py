@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from retro3d.errors import FileError, printable
 from retro3d.grader import own_maps
-from retro3d.grader.calibration import calibrate
+from retro3d.grader.calibration import Setup, calibrate
 from retro3d.grader.cases import EITHER, Case, make_cases, plain_case, write_textures
 from retro3d.grader.checklist import Item, Result, Status, not_checked
-from retro3d.grader.dialect import ROOM, Dialect
+from retro3d.grader.dialect import Dialect
 from retro3d.grader.findings import group_runs
 from retro3d.grader.leaks import ENDINGS, check_leaks
 from retro3d.grader.trial import Run, Trial
@@ -21,7 +21,7 @@ _WINDOW_STEPS = 25  # One check of the window takes about as long as this many c
 _MILDEST = (Item.LEAKS, Item.ERROR_MESSAGE)
 _NO_OWN_MAPS = "No folder is named like good or bad. Name yours with --good and --bad."
 _NO_WINDOW = "It ends without opening a window, so it is tested as a parser alone."
-_NO_ROOM = "It accepts your own map, but not the same elements with our rows."
+_NO_ROOM = "It accepts your own map, but none with our rows."
 
 
 class Request(NamedTuple):
@@ -77,6 +77,8 @@ def evaluate(trial: Trial, request: Request, report: Callable[[float], None]) ->
     dialect = setup.dialect
     cases = make_cases(dialect) + own_maps.own_cases(home, maps)
     endings = [plain_case(dialect)._replace(name=name, given=("plain.cub",)) for name in ENDINGS]
+    if setup.is_in_place:
+        cases, endings = own_maps.own_cases(home, maps), []
     write_textures(trial.program.folder, dialect)
     if request.only:
         _check_names(request.only, [*(case.name for case in cases + endings), *CASES])
@@ -91,12 +93,12 @@ def evaluate(trial: Trial, request: Request, report: Callable[[float], None]) ->
 
     runs = [own_maps.review(run, dialect) for run in trial.run_all(cases, on_run)]
     results = group_runs(runs) + check_leaks(trial, runs, endings, request.use_valgrind, on_run)
-    for result in _check_window(trial, dialect, request.only):
+    for result in _check_window(trial, setup, request.only):
         results.append(result)
         for _ in range(_WINDOW_STEPS):
             on_run()
     if not request.only:
-        results += _what_is_left(dialect, maps, runs)
+        results += _what_is_left(setup, maps, runs)
     folders = (
         *(f"--good={path}" for path in request.good),
         *(f"--bad={path}" for path in request.bad),
@@ -120,7 +122,7 @@ def _check_names(names: Sequence[str], known: list[str]) -> None:
             raise FileError(printable(f"No case is named '{name}'. {hint}"))
 
 
-def _check_window(trial: Trial, dialect: Dialect, only: Sequence[str]) -> Iterator[Result]:
+def _check_window(trial: Trial, setup: Setup, only: Sequence[str]) -> Iterator[Result]:
     items = [item for item, name in CASE_OF.items() if name in only or not only]
     if not (trial.plain and trial.plain.has_window):
         reason = trial.why_no_display or _NO_WINDOW
@@ -128,19 +130,20 @@ def _check_window(trial: Trial, dialect: Dialect, only: Sequence[str]) -> Iterat
         return
     if not only:
         yield Result(Item.WINDOW, Status.PASSED, "It opens one for an ordinary map.")
-    if dialect.room == ROOM:
-        yield from check_window(trial.program, dialect, only)
+    if setup.takes_our_rows:
+        yield from check_window(trial.program, setup.dialect, only)
     else:
         yield from not_checked(items, _NO_ROOM)
 
 
-def _what_is_left(dialect: Dialect, maps: dict[Path, str], runs: list[Run]) -> list[Result]:
+def _what_is_left(setup: Setup, maps: dict[Path, str], runs: list[Run]) -> list[Result]:
     """Return why each item that has no result, or only a part of one, could not be checked."""
     labeled = sum(expect != EITHER for expect in maps.values())
     tried = sum(run.case.item == Item.OWN_MAPS for run in runs)
     left = not_checked([Item.OWN_MAPS], _NO_OWN_MAPS) if not labeled else []
     if tried < labeled:
         left += not_checked([Item.OWN_MAPS], f"Only {tried} of your {labeled} maps were tried.")
-    if dialect.room != ROOM:
-        left += not_checked([Item.MAP_CELLS, Item.MAP_CLOSED], _NO_ROOM)
-    return left
+    if not setup.takes_our_rows:
+        untried = {case.item for case in make_cases(Dialect())} - {run.case.item for run in runs}
+        left += not_checked({Item.MAP_CELLS, Item.MAP_CLOSED, *untried} - {*CASE_OF}, _NO_ROOM)
+    return left + own_maps.idle_refusals(runs)

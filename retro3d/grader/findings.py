@@ -22,7 +22,7 @@ def group_runs(runs: list[Run]) -> list[Result]:
     """Return the faults and notes, and a pass for each item that has no fault."""
     results = [*_failures(runs), *_wrong_verdicts(runs), *_error_messages(runs), *_choices(runs)]
     faulty = {result.item for result in results if result.status == Status.FAULT}
-    if Item.CRASHES not in faulty:
+    if runs and Item.CRASHES not in faulty:
         results.append(Result(Item.CRASHES, Status.PASSED, f"{count(len(runs), 'case')} ran."))
     for item, group in _by_item(runs).items():
         failed = [run for run in group if run.outcome.got in (CRASH, HANG)]

@@ -81,6 +81,7 @@ def read_records(text: str) -> list[Record]:
                 size = heading[heading.lastindex] if heading.lastindex else "0"
                 stack = []
                 records.append(Record(kind, int(size.replace(",", "")), stack))
+    records = [record for record in records if record.stack]  # The others are its own words.
     if not records and (summary := _SUMMARY.search(text)):
         return [Record(LOST, int(summary[1]), [])]
     return records

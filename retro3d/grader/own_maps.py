@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from retro3d.errors import FileError, printable
 from retro3d.formats.cub.model import FACES
 from retro3d.formats.cub.project import project_folders
 from retro3d.formats.cub.reader import read_cub
+from retro3d.formats.source import read_lines
 from retro3d.grader.cases import ACCEPT, EITHER, REJECT, Case
-from retro3d.grader.checklist import Item
+from retro3d.grader.checklist import Item, Result, Status
 from retro3d.grader.dialect import Dialect, value_of
 from retro3d.grader.trial import Run
 
@@ -36,9 +38,10 @@ def find_maps(home: Path, good: Iterable[str], bad: Iterable[str]) -> dict[Path,
             if not maps:
                 raise FileError(printable(f"{path}: there is no .cub file here"))
             named |= dict.fromkeys(maps, expect)
+    found = sorted(_maps_under(home))
     if named:
-        return named
-    return {path: _label(path.parent.relative_to(home)) for path in sorted(_maps_under(home))}
+        return dict.fromkeys(found, EITHER) | named
+    return {path: _label(path.parent.relative_to(home)) for path in found}
 
 
 def likely_good(maps: dict[Path, str]) -> list[Path]:
@@ -71,6 +74,19 @@ def review(run: Run, dialect: Dialect) -> Run:
         cause = cause or _why_unusable("\n".join([*report.lines, ""]), case.folder, dialect)
         expect, reason = (EITHER, cause) if cause else (ACCEPT, case.reason)
     return run._replace(case=case._replace(expect=expect, reason=reason))
+
+
+def idle_refusals(runs: list[Run]) -> list[Result]:
+    """Return a note if several bad maps lack all of their textures, as copied maps often do."""
+    idle = 0
+    for case in (run.case for run in runs if run.is_refused and run.case.expect == REJECT):
+        with suppress(FileError):
+            if case.folder:
+                text = "\n".join(read_lines(case.folder / case.name))
+                paths = [value_of(text, word) for word in FACES]
+                idle += all(path and not os.path.isfile(case.folder / path) for path in paths)  # noqa: PTH113
+    text = f"{idle} of your bad maps name only missing textures, so their refusal proves little."
+    return [Result(Item.OWN_MAPS, Status.NOTE, text)] if idle > 1 else []
 
 
 def _why_unusable(text: str, home: Path, dialect: Dialect) -> str:

@@ -3,20 +3,20 @@
 import os
 import shlex
 import shutil
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import NamedTuple, TypeVar
 
-from retro3d.errors import printable
+from retro3d.errors import DisplayError, printable
 from retro3d.grader.cases import ACCEPT, EITHER, REJECT, Case
-from retro3d.grader.checklist import Item
+from retro3d.grader.checklist import Item, excerpt
 from retro3d.grader.dialect import write_new
 from retro3d.grader.program import Process, Program
 from retro3d.grader.verdicts import CRASH, HANG, NO_ERROR_LINE, Outcome, watch
 from retro3d.grader.window.display import PrivateDisplay, why_no_display
 
-_MAX_LINES, _MAX_COLUMNS = 60, 200
 _SANITIZER_SECONDS = 20  # Its search for leaks can take this long, after the program has ended.
 Answer = TypeVar("Answer")
 
@@ -40,15 +40,11 @@ class Run(NamedTuple):
     def explain(self) -> str:
         """Return some lines on what was expected, what happened and what the program printed."""
         verb = {ACCEPT: "must accept", REJECT: "must refuse", EITHER: "may accept or refuse"}
-        lines = [
-            f"It {verb[self.case.expect]} this, since {self.case.reason}.",
-            f"Here {self.outcome.detail}, and its terminal shows:",
-            *(
-                f"    {line}"
-                for line in (self.outcome.output or "(nothing)").split("\n")[:_MAX_LINES]
-            ),
-        ]
-        return "".join(f"{printable(line[:_MAX_COLUMNS])}\n" for line in lines)
+        return (
+            f"It {verb[self.case.expect]} this, since {printable(self.case.reason)}.\n"
+            f"Here {self.outcome.detail}, and its terminal shows:\n"
+            f"{textwrap.indent(excerpt(self.outcome.output or '(nothing)'), '    ')}\n"
+        )
 
 
 class Trial:
@@ -58,7 +54,10 @@ class Trial:
         self.program, self.wait, self.jobs = program, wait, jobs
         self.plain: Outcome | None = None  # what the program does with an ordinary map
         self.why_no_display = why_no_display()
-        self._idle_displays: list[PrivateDisplay] = []
+        try:
+            self._idle_displays = [] if self.why_no_display else [PrivateDisplay()]
+        except DisplayError as error:
+            self._idle_displays, self.why_no_display = [], str(error)
 
     @contextmanager
     def started(

@@ -33,6 +33,10 @@ def test_a_leak_belongs_to_whoever_asked_for_the_memory(frames, owner):
     assert (record.size, found) == (24, owner)
 
 
+def test_a_message_of_the_programs_own_is_no_report():
+    assert read_records("Error\nInvalid read of the map\n") == []
+
+
 def test_valgrinds_log_is_read_by_kind():
     log = """\
 ==7== Invalid read of size 1

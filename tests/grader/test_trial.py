@@ -194,6 +194,17 @@ def test_one_of_the_students_maps_serves_as_the_dialect(demand, said, cli, few):
 
 
 @pytest.mark.slow
+def test_a_program_that_takes_only_its_own_paths_is_tried_on_those(cli):
+    own_map("maps/good/a.cub")
+    for name in "ab":
+        Path("maps/bad").mkdir(exist_ok=True)
+        Path(f"maps/bad/{name}.cub").write_text(Dialect(".png").header + ROOM)
+    out = cli("test", script("test $1 = maps/good/a.cub && exit", "echo Error; exit 1")).out
+    assert "2 of your bad maps name only missing textures" in out
+    assert "not checked Each element is given once" in out
+
+
+@pytest.mark.slow
 def test_a_program_that_refuses_everything_passes_nothing(cli):
     result = cli("test", script("echo Error; echo no sky; exit 1"), "--keep", "kept")
     assert (result.code, result.out, kept()) == (1, "", [])
@@ -269,6 +280,18 @@ def test_waiting_for_a_core_stretches_the_wait_but_only_tenfold(age, queued, sec
 
     process = SimpleNamespace(_start=time.monotonic() - age, _queued=0, usage=lambda: Usage(queued))
     assert Process.seconds.fget(process) == pytest.approx(seconds, abs=0.4)
+
+
+def test_a_window_for_a_missing_file_casts_doubt_on_every_verdict():
+    from retro3d.grader.findings import group_runs
+    from retro3d.grader.trial import Run
+    from retro3d.grader.verdicts import Outcome
+
+    menu = Outcome("accept", "it kept running", "", 1, has_ended=False, has_window=True)
+    results = group_runs([Run(case, menu) for case in make_cases(Dialect())])
+    assert {result.item.name for result in results if result.status.name == "FAULT"} == {
+        "ARGUMENTS"
+    }
 
 
 def test_a_crash_is_a_fault_even_where_the_verdict_is_open(tried):
