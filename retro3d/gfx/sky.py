@@ -1,5 +1,6 @@
 """Sky and distance fog in one pass over a drawn frame. Each pixel fades into the sky behind it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gray
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.kernels.jit import helper
+from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
@@ -22,6 +23,7 @@ from retro3d.kernels.simd import (
     ints,
     load,
     mix_colors,
+    multiply_add,
     multiply_colors,
     ramp,
     square_root,
@@ -31,9 +33,10 @@ from retro3d.kernels.simd import (
 from retro3d.kernels.threads import parallel_for, parallel_job
 
 SHADES = 1024
-_SUN_EDGE, _NEAR_SUN, _HALO_EDGE = 0.9994, 0.998, 0.8  # cosines of angles from the sun
+_SUN_EDGE, _HALO_EDGE = 0.9994, 0.8  # cosines of angles from the sun
+_SUN_RADIUS = math.acos(_SUN_EDGE)
 _HALO_FADE = 0.2  # in a unit ray's y
-_MAX_BAND_HEIGHT = 8
+BAND_COUNT, _MAX_BAND_HEIGHT = 120, 8
 
 
 class Sky(NamedTuple):
@@ -52,20 +55,15 @@ class Rays(NamedTuple):
     ddy: Vector
 
 
-class _Target(NamedTuple):
+class SkyTarget(NamedTuple):
     pixels: Array2D[np.uint32]
     inv_depth: Array2D[np.float32]  # 0 where nothing was drawn
-    band_height: int
-
-
-class _SkySample(NamedTuple):
-    color: Lanes
-    sun_cosine: Lanes
-    ray_length: Lanes
+    rays: Rays
+    fog_distance: float
 
 
 def shade_sky(
-    frame: Framebuffer, camera: Camera, sky: Sky, fog_distance: float, band_count: int = 120
+    frame: Framebuffer, camera: Camera, sky: Sky, fog_distance: float, band_count: int = BAND_COUNT
 ) -> None:
     """Fill empty pixels with sky, and fog the others. Fog hides all that is past `fog_distance`.
 
@@ -73,13 +71,31 @@ def shade_sky(
     """
     if sky.shades.shape != (SHADES,):
         raise ValueError(f"a sky has {SHADES} shades")
-    target = _Target(
-        frame.pixels, frame.depth, min(frame.height // band_count + 1, _MAX_BAND_HEIGHT)
-    )
-    bands = -(-frame.height // target.band_height)
-    rays = view_rays(frame, camera)
-    cost = frame.pixels.size / 1200
-    parallel_for(_shade, bands, cost, target, rays, sky, float(fog_distance), finely=True)
+    target = SkyTarget(frame.pixels, frame.depth, view_rays(frame, camera), float(fog_distance))
+    rows = band_height(frame.height, band_count)
+    cost = target.pixels.size / 1500
+    parallel_for(_shade, -(-frame.height // rows), cost, target, sky, rows, finely=True)
+    draw_sun(target, camera, sky)
+
+
+def band_height(height: int, band_count: int = BAND_COUNT) -> int:
+    return min(height // band_count + 1, _MAX_BAND_HEIGHT)
+
+
+def draw_sun(target: SkyTarget, camera: Camera, sky: Sky) -> None:
+    """Draw the sun's disc wherever the fog hides everything else."""
+    depth = sky.sun.dot(Quaternion(*camera.orientation).forward)
+    if sky.sun_color < 0 or not depth > _SUN_RADIUS:
+        return
+    # Find the square of pixels around the disc, which perspective stretches towards the edges.
+    corner, ddx, ddy = target.rays
+    offset, radius = sky.sun * (1 / depth) - corner, 2 * _SUN_RADIUS / depth**2
+    bounds = []
+    for step, size in zip((ddy, ddx), target.pixels.shape, strict=True):
+        center, pixels = offset.dot(step) / step.dot(step), radius / step.length() + 1
+        bounds += [int(min(max(0.0, edge), size)) for edge in (center - pixels, center + pixels)]
+    if bounds[0] < bounds[1] and bounds[2] < bounds[3]:
+        _fill_disc(target, sky.sun, sky.sun_color, *bounds)
 
 
 def view_rays(frame: Framebuffer, camera: Camera) -> Rays:
@@ -92,52 +108,82 @@ def view_rays(frame: Framebuffer, camera: Camera) -> Rays:
     return Rays(corner, ddx, ddy)
 
 
-@parallel_job
-def _shade(
-    target: _Target, rays: Rays, sky: Sky, fog_distance: float, first_band: int, stop_band: int
-) -> None:
-    height, width = target.pixels.shape
-    for band in range(first_band, stop_band):
-        top = band * target.band_height
-        bottom = min(top + target.band_height, height)
-        for x in range(0, width, LANES):
-            # The sky changes so slowly that a band of rows can share one sample.
-            sample = _sample_sky(rays, sky, x, top + (target.band_height - 1) / 2)
-            is_near_sun = sky.sun_color >= 0 and bits(sample.sun_cosine > _NEAR_SUN)
-            fog_inv_depth = sample.ray_length * (1 / fog_distance)  # where fog hides everything
-            for y in range(top, bottom):
-                at = y * width + x
-                color = sample.color
-                inv_depth = load(target.inv_depth, at, width - x)
-                if is_near_sun:  # the disc has a sharp edge, so each row needs its own sample
-                    is_sun = _sample_sky(rays, sky, x, float(y)).sun_cosine > _SUN_EDGE
-                    color = where(is_sun & (inv_depth <= fog_inv_depth), sky.sun_color, color)
-                if bits(inv_depth > fog_inv_depth):
-                    drawn = load(target.pixels, at, width - x)
-                    color = _fogged(drawn, color, fog_inv_depth / inv_depth)
-                store(target.pixels, at, color, width - x)
+@helper
+def block_rays(rays: Rays, x: int, y: float) -> Vector:
+    """Return the view rays of the eight pixels from (x, y) on."""
+    corner, ddx, ddy = rays
+    columns = floats(ramp() + x)
+    return Vector(
+        multiply_add(columns, ddx.x, corner.x + y * ddy.x),
+        multiply_add(columns, ddx.y, corner.y + y * ddy.y),
+        multiply_add(columns, ddx.z, corner.z + y * ddy.z),
+    )
 
 
 @helper
-def _sample_sky(rays: Rays, sky: Sky, x: int, y: float) -> _SkySample:
-    """Return the sky behind the eight pixels from (x, y) on, with the sun's halo but no disc."""
-    columns = floats(ramp() + x)
-    ray_x = columns * rays.ddx.x + (rays.corner.x + y * rays.ddy.x)
-    ray_y = columns * rays.ddx.y + (rays.corner.y + y * rays.ddy.y)
-    ray_z = columns * rays.ddx.z + (rays.corner.z + y * rays.ddy.z)
-    length = square_root(ray_x * ray_x + ray_y * ray_y + ray_z * ray_z)
-    inv_length = 1.0 / length
+def _length(ray: Vector) -> Lanes:
+    return square_root(multiply_add(ray.x, ray.x, multiply_add(ray.y, ray.y, ray.z * ray.z)))
+
+
+@helper
+def _dot(ray: Vector, sun: Vector) -> Lanes:
+    return multiply_add(ray.x, sun.x, multiply_add(ray.y, sun.y, ray.z * sun.z))
+
+
+@kernel
+def _fill_disc(
+    target: SkyTarget, sun: Vector, color: int, top: int, bottom: int, left: int, right: int
+) -> None:
+    width = target.pixels.shape[1]
+    for y in range(top, bottom):
+        for x in range(left, right, LANES):
+            at, ray = y * width + x, block_rays(target.rays, x, y)
+            length = _length(ray)
+            is_sun = _dot(ray, sun) > length * _SUN_EDGE
+            is_sun &= load(target.inv_depth, at, width - x) * target.fog_distance <= length
+            behind = load(target.pixels, at, width - x)
+            store(target.pixels, at, where(is_sun, color, behind), width - x)
+
+
+@parallel_job
+def _shade(target: SkyTarget, sky: Sky, rows: int, first_band: int, stop_band: int) -> None:
+    for top in range(first_band * rows, stop_band * rows, rows):
+        shade_band(target, sky, top, min(top + rows, len(target.pixels)))
+
+
+@helper
+def shade_band(target: SkyTarget, sky: Sky, top: int, bottom: int) -> None:
+    """Shade some rows. The sky changes so slowly that they can share one sample of it."""
+    width = target.pixels.shape[1]
+    for x in range(0, width, LANES):
+        ray = block_rays(target.rays, x, (top + bottom - 1) / 2)
+        length = _length(ray)
+        sky_color = _sky_color(sky, ray, 1.0 / length)
+        fog_inv_depth = length * (1 / target.fog_distance)  # where fog hides everything
+        for at in range(top * width + x, bottom * width + x, width):
+            color, inv_depth = sky_color, load(target.inv_depth, at, width - x)
+            if bits(inv_depth > fog_inv_depth):
+                drawn = load(target.pixels, at, width - x)
+                color = _fogged(drawn, color, fog_inv_depth / inv_depth)
+            store(target.pixels, at, color, width - x)
+
+
+@helper
+def _sky_color(sky: Sky, ray: Vector, inv_length: Lanes) -> Lanes:
+    """Return the sky along eight rays, with the sun's halo but no disc."""
     # The gradient is indexed by the y of the unit ray.
-    shade = ints(clamp((ray_y * inv_length + 1.0) * (SHADES / 2), 0, SHADES - 1))
-    color = gather(sky.shades, shade)
-    sun_cosine = (ray_x * sky.sun.x + ray_y * sky.sun.y + ray_z * sky.sun.z) * inv_length
+    rise = ray.y * inv_length
+    color = gather(
+        sky.shades, ints(clamp(multiply_add(rise, SHADES / 2, SHADES / 2), 0, SHADES - 1))
+    )
+    sun_cosine = _dot(ray, sky.sun) * inv_length
     if bits(sun_cosine > _HALO_EDGE):
         closeness = clamp((sun_cosine - _HALO_EDGE) * (1 / (1 - _HALO_EDGE)), 0.0, 1.0)
         squared = closeness * closeness
-        fade = clamp((ray_y * inv_length - sky.halo_floor) * (1 / _HALO_FADE), 0.0, 1.0)
+        fade = clamp((rise - sky.halo_floor) * (1 / _HALO_FADE), 0.0, 1.0)
         halo = multiply_colors(sky.halo_color, gray((squared * squared + squared) * 0.5 * fade))
         color = add_colors(color, halo)
-    return _SkySample(color, sun_cosine, length)
+    return color
 
 
 @helper

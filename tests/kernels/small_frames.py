@@ -7,6 +7,7 @@ import contextlib
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -15,8 +16,10 @@ from retro3d.cli.main import run_command
 from retro3d.comparison.flip import flip_error, perceive
 from retro3d.geometry.collision import box_triangles
 from retro3d.geometry.placement import Rect
+from retro3d.geometry.vector import Vector
 from retro3d.gfx.mesh.texture import Texture
 from retro3d.gfx.post.resample import upscale
+from retro3d.gfx.terrain import renderer as terrain_renderer
 from retro3d.scenes.land.water import find_lakes
 from tests.elevation_files import DEGREES, hills, write_tiff
 from tests.formats.gltf_support import puppet
@@ -170,6 +173,17 @@ def tilted_grid():
     return frame
 
 
+def sampled_land():
+    """A small frame is shaded at each of the rates that large ones get."""
+    land, frame = retro3d.Terrain(), retro3d.Framebuffer(35, 11)
+    camera = retro3d.Camera(100, (0, 900, 0))
+    camera.look_at(Vector(0, 900, 0) + land.light(19).direction - (0, 0.3, 0))
+    for rate in (1, 2), (2, 3):
+        with mock.patch.object(terrain_renderer, "_RATES", [(0, rate)]):
+            retro3d.draw_terrain(frame, land, camera, time_of_day=19)
+    return frame
+
+
 def lake():
     heights = (np.hypot(*np.mgrid[-9:10, -9:10]) * 9).clip(50).astype(np.float32)
     frame = retro3d.Framebuffer(19, 19)
@@ -183,6 +197,7 @@ FRAMES = {
     "flip": flip_map,
     "grid": tilted_grid,
     "lake": lake,
+    "sampled": sampled_land,
     "shadow": shadow_under_a_sky,
     "shapes": shapes_upscaled,
     "textures": textured_floors,

@@ -5,6 +5,7 @@ They rewrite the shaders' inputs, and fade out with distance. A high camera skip
 """
 
 from retro3d.geometry.vector import Vector
+from retro3d.gfx.sky import block_rays
 from retro3d.gfx.terrain.cover import DETAIL_BITS, ByteMipmaps, Cover, coarse, mip_level, sample
 from retro3d.gfx.terrain.gbuffer import (
     LIGHT_LEVELS,
@@ -15,7 +16,7 @@ from retro3d.gfx.terrain.gbuffer import (
     steepness_of,
 )
 from retro3d.gfx.terrain.grid import HEIGHT
-from retro3d.gfx.terrain.strips import GBuffer, Strip, block_rays
+from retro3d.gfx.terrain.strips import GBuffer, Strip
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.simd import (
     LANES,
@@ -46,8 +47,6 @@ _MAX_LIGHT = 220  # this leaves room for the noise to brighten sunlit ground
 def refine_ground(cover: Cover, gbuffer: GBuffer, strip: Strip, block: int) -> None:
     """Refine a block's detail, cover, steepness and light."""
     scratch, camera = strip.scratch, gbuffer.camera
-    width = gbuffer.pixels.shape[1]
-    left = signed(scratch["block_x"][block])
     at = block * LANES
     x, z = load(scratch["x"], at), load(scratch["z"], at)
     weight, distance = _fade(gbuffer, x, load(scratch["height"], at) - camera.y, z)
@@ -59,14 +58,10 @@ def refine_ground(cover: Cover, gbuffer: GBuffer, strip: Strip, block: int) -> N
     words = load(scratch["word"], at)
     is_ground = is_plain_ground(words)
     steepness = _blend((words >> STEEPNESS_SHIFT) & 255, steepness_of(normal.y), weight)
-    smoothed = (words & (-1 << MATERIAL_SHIFT)) | (steepness << STEEPNESS_SHIFT)
-    store(scratch["word"], at, where(is_ground, smoothed, words))
     smooth_light = minimum(light_level(normal, gbuffer.sun, sunlight), _MAX_LIGHT)
-    for y in range(strip.top, strip.bottom + 1):
-        pixels = load(gbuffer.pixels, y * width + left, width - left)
-        light = _blend(pixels & (LIGHT_LEVELS - 1), smooth_light, weight)
-        pixels = where(is_plain_ground(pixels) & is_ground, light, pixels)
-        store(gbuffer.pixels, y * width + left, pixels, width - left)
+    light = _blend(words & (LIGHT_LEVELS - 1), smooth_light, weight)
+    smoothed = (words & (-1 << MATERIAL_SHIFT)) | (steepness << STEEPNESS_SHIFT) | light
+    store(scratch["word"], at, where(is_ground, smoothed, words))
 
     # Filter the detail, and add two finer octaves. Props get larger ones, which look like leaves.
     uv_per_meter = (1 << DETAIL_BITS) / cover.meters_per_texel
@@ -107,7 +102,7 @@ def refine_water(
     """Refine a block's water. `u` is the camera's, and `scale` is in texels per meter."""
     scratch = strip.scratch
     at = block * LANES
-    ray = block_rays(gbuffer, signed(scratch["wet_x"][block]), floats(strip.top))
+    ray = block_rays(gbuffer.rays, signed(scratch["wet_x"][block]), strip.y)
     drop = minimum(0.0 - load(scratch["altitude"], at), -0.01)
     depth = drop / minimum(ray.y, -1e-6)
     x, z = ray.x * depth, ray.z * depth

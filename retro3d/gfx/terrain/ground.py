@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retro3d.gfx.sky import block_rays
 from retro3d.gfx.terrain.closeup import refine_ground
 from retro3d.gfx.terrain.cover import (
     CROPS,
@@ -29,7 +30,7 @@ from retro3d.gfx.terrain.gbuffer import (
     material_of,
 )
 from retro3d.gfx.terrain.grid import absolute
-from retro3d.gfx.terrain.strips import GBuffer, Strip, block_rays
+from retro3d.gfx.terrain.strips import GBuffer, Strip
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
@@ -113,16 +114,13 @@ def _unproject(cover: Cover, gbuffer: GBuffer, strip: Strip) -> int:
     count = 0
     for x in range(strip.left, strip.right, LANES):
         # Skip a block if the water or the fog hides all of its land.
-        upper, lower = strip.top * width + x, strip.bottom * width + x
-        upper_inv_depth = load(gbuffer.inv_depth, upper, width - x)
-        lower_inv_depth = load(gbuffer.inv_depth, lower, width - x)
-        inv_depth = maximum(upper_inv_depth, lower_inv_depth)
+        inv_depth = load(gbuffer.inv_depth, strip.y * width + x, width - x)
         if scratch["is_flooded"][(x - strip.left) // LANES] or not bits(inv_depth > min_inv_depth):
             continue
-        # In each column, the nearer of the two pixels stands for both.
-        is_lower = lower_inv_depth > upper_inv_depth
-        words = where(is_lower, load(pixels, lower, width - x), load(pixels, upper, width - x))
-        ray = block_rays(gbuffer, x, where(is_lower, float(strip.bottom), float(strip.top)))
+        words, ray = (
+            load(pixels, strip.y * width + x, width - x),
+            block_rays(gbuffer.rays, x, strip.y),
+        )
         # Its position is camera + ray * depth.
         depth = 1.0 / maximum(inv_depth, min_inv_depth)
         at = count * LANES
@@ -212,16 +210,15 @@ def _drape_texel(drape: Drape, u: Lanes) -> Lanes:
 
 @helper
 def _apply_light(shader: GroundShader, gbuffer: GBuffer, strip: Strip, block_count: int) -> None:
-    """Light each pixel by its own G-buffer word, so triangles' edges stay at full resolution."""
+    """Scale each pixel's light level by its gain, and tint its color with that light."""
     scratch = strip.scratch
     width = gbuffer.pixels.shape[1]
-    for y in range(strip.top, strip.bottom + 1):
-        for block in range(block_count):
-            x = signed(scratch["block_x"][block])
-            at = block * LANES
-            light = load(gbuffer.pixels, y * width + x, width - x) & (LIGHT_LEVELS - 1)
-            light = minimum((light * load(scratch["gain"], at)) >> _GAIN_BITS, LIGHT_LEVELS - 1)
-            color = multiply_colors(load(scratch["color"], at), gather(shader.light_colors, light))
-            if shader.lamp_color:
-                color = add_colors(color, load(scratch["emission"], at))
-            store(gbuffer.pixels, y * width + x, color, width - x)
+    for block in range(block_count):
+        x = signed(scratch["block_x"][block])
+        at = block * LANES
+        light = load(scratch["word"], at) & (LIGHT_LEVELS - 1)
+        light = minimum((light * load(scratch["gain"], at)) >> _GAIN_BITS, LIGHT_LEVELS - 1)
+        color = multiply_colors(load(scratch["color"], at), gather(shader.light_colors, light))
+        if shader.lamp_color:
+            color = add_colors(color, load(scratch["emission"], at))
+        store(gbuffer.pixels, strip.y * width + x, color, width - x)

@@ -16,7 +16,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.mesh.draw import fill
-from retro3d.gfx.sky import view_rays
+from retro3d.gfx.sky import Rays, Sky, SkyTarget, band_height, draw_sun, shade_band, view_rays
 from retro3d.gfx.terrain.clipmap import Clipmap, HeightField
 from retro3d.gfx.terrain.cover import Cover, coarse
 from retro3d.gfx.terrain.grid import TILE, Focus, Grids
@@ -31,6 +31,7 @@ from retro3d.gfx.terrain.rings import (
     cull_tiles,
     triangulate_tiles,
 )
+from retro3d.gfx.terrain.sampling import Samples, take_samples, upsample
 from retro3d.gfx.terrain.strips import SCRATCH, STRIP_WIDTH, Closeup, GBuffer, Strip
 from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WaterShader, find_water, shade_water
 from retro3d.kernels.records import Records
@@ -42,8 +43,9 @@ _MAX_TILES, _BATCHES = 2048, 2
 _MIN_SIDE, _MAX_SIDE = 2 * TILE, 16 * TILE
 #: Under the first focal length there are no props. Past the second they are drawn no farther.
 _MIN_PROP_FOCAL, _MAX_PROP_FOCAL = 24.0, 750.0
-_MIN_HEIGHT_FOR_PAIRS = 300  # in a frame this tall, two rows share each sample of color
-_TILE_COST, _PROP_COST, _PIXEL_COST = 0.7, 0.002, 0.004  # microseconds
+#: A frame of at least so many rows is shaded once for so many columns and rows.
+_RATES = (1000, (2, 3)), (540, (2, 2)), (300, (1, 2)), (0, (1, 1))
+_TILE_COST, _PROP_COST, _SAMPLE_COST, _PIXEL_COST = 0.7, 0.002, 0.007, 0.0006  # microseconds
 _CLOSEUP_RADIUS = 300.0  # meters
 _MIP_BIAS = 1.6  # a pixel's footprint on the ground is longer than it is wide, and would shimmer
 
@@ -59,6 +61,12 @@ class Props(NamedTuple):
     prop_types: Records  # records of PROP_TYPE
     cover: Cover
     clearings: Array2D[np.float64]  # (n, 3): the x, z and radius of circles with no props
+
+
+class _Shaders(NamedTuple):
+    ground: GroundShader
+    water: WaterShader
+    sky: Sky
 
 
 def lod_focal_length(frame: Framebuffer, camera: Camera) -> float:
@@ -81,6 +89,7 @@ class TerrainRenderer:
         self._sunlight = np.zeros(_MAX_TILES * VERTICES_PER_TILE, np.float32)
         self._batches = np.zeros(_BATCHES, BATCH)
         self._scratch = np.zeros(0, SCRATCH)
+        self._sample_memory = np.zeros(0, np.uint32)
         prop_capacity = self._batches["colors"].size
         self._vertices = np.zeros(3 * (len(self._sunlight) + prop_capacity), np.float32)
         self._colors = np.zeros(_MAX_TILES * FACES_PER_TILE + prop_capacity, np.uint32)
@@ -147,25 +156,52 @@ class TerrainRenderer:
         )
 
     def shade(
-        self, frame: Framebuffer, view: TerrainView, ground: GroundShader, water: WaterShader
+        self,
+        frame: Framebuffer,
+        view: TerrainView,
+        ground: GroundShader,
+        water: WaterShader,
+        sky: Sky,
     ) -> None:
-        """Color what `fill_gbuffer` wrote, and add the water. Draw anything else after this."""
-        camera, distance, sun, _ = view
+        """Color what `fill_gbuffer` wrote, and add water, fog and sky. Draw anything else after."""
+        camera, distance, sun, closeup = view
         x, y, z = camera.position
         period = ground.cover.meters_per_texel * 2**ground.cover.texture.bits
         position = Vector(x % period, y, z % period)
-        rays = view_rays(frame, camera)
+        pixels, depth, rays = frame.pixels, frame.depth, view_rays(frame, camera)
         sea = float(self._field.sea_level)
         footprint = _MIP_BIAS / lod_focal_length(frame, camera)
         gbuffer = GBuffer(
-            frame.pixels, frame.depth, rays, position, sun, sea, footprint, distance, self._closeup
+            pixels, depth, rays, position, sun, sea, footprint, distance, self._closeup
         )
-        rows = 1 if frame.height < _MIN_HEIGHT_FOR_PAIRS else 2
-        bands = -(-frame.height // rows)
-        if len(self._scratch) < bands:
-            self._scratch = np.zeros(bands, SCRATCH)
-        cost = frame.pixels.size * _PIXEL_COST * (1 + view.closeup)
-        parallel_for(_shade, bands, cost, ground, water, gbuffer, rows, self._scratch, finely=True)
+        samples = self._samples_of(gbuffer)
+        height = len(samples.gbuffer.pixels)
+        if len(self._scratch) < height:
+            self._scratch = np.zeros(height, SCRATCH)
+        rows, cost = band_height(height), samples.keys.size * _SAMPLE_COST * (1 + closeup)
+        shaders = _Shaders(ground, water, sky)
+        arguments = shaders, gbuffer, samples, rows, self._scratch
+        parallel_for(_shade, -(-height // rows), cost, *arguments, finely=True)
+        if samples.rows > 1:
+            cost = pixels.size * _PIXEL_COST
+            parallel_for(upsample, height, cost, gbuffer, samples, self._scratch, finely=True)
+        draw_sun(SkyTarget(pixels, depth, rays, distance), camera, sky)
+
+    def _samples_of(self, frame: GBuffer) -> Samples:
+        """Return the pixels to shade: a small frame's own, or room for some of a large one's."""
+        height, width = frame.pixels.shape
+        columns, rows = next(rate for min_height, rate in _RATES if height >= min_height)
+        shape = -(-height // rows), -(-width // columns)
+        size = shape[0] * shape[1]
+        if len(self._sample_memory) < 3 * size:
+            self._sample_memory = np.zeros(3 * size, np.uint32)
+        pixels, depth, keys = self._sample_memory[: 3 * size].reshape(3, *shape)
+        if rows > 1:
+            corner, ddx, ddy = frame.rays
+            frame = GBuffer(
+                pixels, depth.view(np.float32), Rays(corner, ddx * columns, ddy * rows), *frame[3:]
+            )
+        return Samples(frame, keys.view(np.int32), columns, rows)
 
 
 def fill_gbuffer(frame: Framebuffer, geometry: Geometry, camera: Camera) -> None:
@@ -175,23 +211,29 @@ def fill_gbuffer(frame: Framebuffer, geometry: Geometry, camera: Camera) -> None
 
 @parallel_job
 def _shade(
-    ground: GroundShader,
-    water: WaterShader,
-    gbuffer: GBuffer,
+    shaders: _Shaders,
+    frame: GBuffer,
+    samples: Samples,
     rows_per_band: int,
     scratch: Annotated[Records, SCRATCH],
     first_band: int,
     stop_band: int,
 ) -> None:
-    """Shade bands of rows, strip by strip. Each thread has the scratch space of its first band."""
+    """Shade bands of samples, strip by strip. A thread has the scratch space of its first band."""
+    gbuffer, (ground, water, sky) = samples.gbuffer, shaders
     height, width = gbuffer.pixels.shape
+    target = SkyTarget(gbuffer.pixels, gbuffer.inv_depth, gbuffer.rays, gbuffer.max_depth)
     for top in range(first_band * rows_per_band, stop_band * rows_per_band, rows_per_band):
-        bottom = min(top + rows_per_band, height) - 1
-        for left in range(0, width, STRIP_WIDTH):
-            strip = Strip(top, bottom, left, min(left + STRIP_WIDTH, width), scratch[first_band])
-            wet_blocks = find_water(gbuffer, strip)
-            shade_ground(ground, gbuffer, strip)
-            shade_water(water, coarse(ground.cover.detail), gbuffer, strip, wet_blocks)
+        bottom = min(top + rows_per_band, height)
+        for y in range(top, bottom):
+            if samples.rows > 1:
+                take_samples(frame, samples, y)
+            for left in range(0, width, STRIP_WIDTH):
+                strip = Strip(y, left, min(left + STRIP_WIDTH, width), scratch[first_band])
+                wet_blocks = find_water(gbuffer, strip)
+                shade_ground(ground, gbuffer, strip)
+                shade_water(water, coarse(ground.cover.detail), gbuffer, strip, wet_blocks)
+        shade_band(target, sky, top, bottom)
 
 
 def _append_batch(out: Triangles, vertex: int, face: int, batch: np.void) -> tuple[int, int]:

@@ -2,7 +2,7 @@
 
 Shading a pixel is a long chain of dependent steps. The shaders cut it into short passes over a
 strip, so that the processor can overlap the iterations of each. A pass works on blocks, which are
-LANES pixels wide. In a large frame a strip has two rows, which share one sample of color.
+LANES pixels wide.
 """
 
 from typing import NamedTuple
@@ -11,9 +11,8 @@ import numpy as np
 
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.sky import Rays
-from retro3d.kernels.jit import helper
 from retro3d.kernels.signatures import Array2D, Array3D
-from retro3d.kernels.simd import LANES, Lanes, floats, multiply_add, ramp
+from retro3d.kernels.simd import LANES
 
 STRIP_WIDTH = 320
 #: `block_x` and `wet_x` list the first column of each block that shows land, and water. Most other
@@ -21,7 +20,7 @@ STRIP_WIDTH = 320
 SCRATCH = np.dtype(
     [(name, "i4", STRIP_WIDTH // LANES) for name in ("block_x", "wet_x", "is_flooded")]
     + [(name, "f4", STRIP_WIDTH) for name in ("x", "height", "z")]
-    + [(name, "f4", STRIP_WIDTH) for name in ("upper_water", "lower_water", "altitude")]
+    + [(name, "f4", STRIP_WIDTH) for name in ("water", "altitude")]
     + [(name, "i4", STRIP_WIDTH) for name in ("u", "v", "level", "word", "detail", "cover")]
     + [(name, "i4", STRIP_WIDTH) for name in ("color", "gain", "emission")]
 )
@@ -52,20 +51,9 @@ class GBuffer(NamedTuple):
 
 
 class Strip(NamedTuple):
-    top: int
-    bottom: int  # the last row: the same as `top`, or the next
+    """A Strip is a part of one row."""
+
+    y: int
     left: int
     right: int
     scratch: np.void
-
-
-@helper
-def block_rays(gbuffer: GBuffer, x: int, rows: Lanes) -> Vector:
-    """Return the view rays of the block that starts at column x. They end at depth 1."""
-    corner, ddx, ddy = gbuffer.rays
-    columns = floats(ramp() + x)
-    return Vector(
-        multiply_add(columns, ddx.x, multiply_add(rows, ddy.x, corner.x)),
-        multiply_add(columns, ddx.y, multiply_add(rows, ddy.y, corner.y)),
-        multiply_add(columns, ddx.z, multiply_add(rows, ddy.z, corner.z)),
-    )

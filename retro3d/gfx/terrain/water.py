@@ -10,11 +10,11 @@ import numpy as np
 
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gray
-from retro3d.gfx.sky import SHADES
+from retro3d.gfx.sky import SHADES, block_rays
 from retro3d.gfx.terrain.closeup import refine_water
 from retro3d.gfx.terrain.cover import UV_BIAS, ByteMipmaps, mip_level, sample
 from retro3d.gfx.terrain.gbuffer import SEA_WORD, water_above_sea
-from retro3d.gfx.terrain.strips import GBuffer, Strip, block_rays
+from retro3d.gfx.terrain.strips import GBuffer, Strip
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
@@ -57,23 +57,18 @@ def find_water(gbuffer: GBuffer, strip: Strip) -> int:
     count = 0
     scratch["is_flooded"][:] = 0
     for x in range(strip.left, strip.right if _has_falling_rays(gbuffer, strip) else 0, LANES):
-        upper_words, upper_land = _words_and_depths(gbuffer, x, strip.top)
-        lower_words, lower_land = _words_and_depths(gbuffer, x, strip.bottom)
-        if not bits((upper_words | lower_words) < 0):
+        words, land = words_and_depths(gbuffer, x, strip.y)
+        if not bits(words < 0):
             continue
         # Water shows where a ray hits its plane before the land, that is, at a greater inv_depth.
-        upper, upper_altitude = _intersect_plane(gbuffer, upper_words, x, strip.top)
-        lower, lower_altitude = _intersect_plane(gbuffer, lower_words, x, strip.bottom)
-        is_upper_wet, is_lower_wet = upper > upper_land, lower > lower_land
-        if not bits(is_upper_wet | is_lower_wet):
+        water, altitude = intersect_plane(gbuffer, words, x, strip.y)
+        wet_lanes = bits(water > land)
+        if not wet_lanes:
             continue
-        at = count * LANES
-        store(scratch["upper_water"], at, upper)
-        store(scratch["lower_water"], at, lower)
-        store(scratch["altitude"], at, where(is_upper_wet, upper_altitude, lower_altitude))
+        store(scratch["water"], count * LANES, water)
+        store(scratch["altitude"], count * LANES, altitude)
         scratch["wet_x"][count] = x
-        is_flooded = bits(is_upper_wet & is_lower_wet) == (1 << LANES) - 1
-        scratch["is_flooded"][(x - strip.left) // LANES] = is_flooded
+        scratch["is_flooded"][(x - strip.left) // LANES] = wet_lanes == (1 << LANES) - 1
         count += 1
     return count
 
@@ -82,11 +77,11 @@ def find_water(gbuffer: GBuffer, strip: Strip) -> int:
 def _has_falling_rays(gbuffer: GBuffer, strip: Strip) -> bool:
     corner, ddx, ddy = gbuffer.rays
     lowest = min(strip.left * ddx.y, strip.right * ddx.y) + corner.y
-    return lowest + min(strip.top * ddy.y, strip.bottom * ddy.y) < 0
+    return lowest + strip.y * ddy.y < 0
 
 
 @helper
-def _words_and_depths(gbuffer: GBuffer, x: int, y: int) -> tuple[Lanes, Lanes]:
+def words_and_depths(gbuffer: GBuffer, x: int, y: int) -> tuple[Lanes, Lanes]:
     """Load a block of the G-buffer. Where no land was drawn, there is deep sea."""
     width = gbuffer.pixels.shape[1]
     inv_depth = load(gbuffer.inv_depth, y * width + x, width - x)
@@ -95,13 +90,13 @@ def _words_and_depths(gbuffer: GBuffer, x: int, y: int) -> tuple[Lanes, Lanes]:
 
 
 @helper
-def _intersect_plane(gbuffer: GBuffer, words: Lanes, x: int, y: int) -> tuple[Lanes, Lanes]:
+def intersect_plane(gbuffer: GBuffer, words: Lanes, x: int, y: int) -> tuple[Lanes, Lanes]:
     """Return the inverse depth of each pixel's water plane, and the camera's height above it.
 
     The inverse depth is not positive if the pixel has no water, or its ray misses the plane.
     """
     altitude = (gbuffer.camera.y - gbuffer.sea_level) - water_above_sea(words)
-    fall = 0.0 - block_rays(gbuffer, x, floats(y)).y
+    fall = 0.0 - block_rays(gbuffer.rays, x, y).y
     return where((words < 0) & (altitude > 0.0), fall / altitude, 0.0), altitude
 
 
@@ -121,35 +116,28 @@ def shade_water(
         store(scratch["detail"], at, sample(ripples, u, v, level))
     for block in range(block_count if gbuffer.closeup.radius else 0):
         refine_water(ripples, gbuffer, strip, block, camera_u, 1 / _METERS_PER_TEXEL)
-    # Work out one color for each column.
+    # Color the water, and depth-test it against the land.
     for block in range(block_count):
-        at = block * LANES
-        ray = block_rays(gbuffer, signed(scratch["wet_x"][block]), floats(strip.top))
+        x = signed(scratch["wet_x"][block])
+        at, pixel = block * LANES, strip.y * width + x
+        ray = block_rays(gbuffer.rays, x, strip.y)
         ripple = floats(load(scratch["detail"], at) - 128) * (1 / 128)
         color = _water_color(shader, gbuffer.sun, ray, load(scratch["height"], at), ripple)
-        store(scratch["color"], at, color)
-    # Depth-test each pixel against the land, which keeps the shoreline at full resolution.
-    for y in range(strip.top, strip.bottom + 1):
-        surfaces = scratch["upper_water"] if y == strip.top else scratch["lower_water"]
-        for block in range(block_count):
-            x = signed(scratch["wet_x"][block])
-            pixel = y * width + x
-            water, land = load(surfaces, block * LANES), load(gbuffer.inv_depth, pixel, width - x)
-            color = load(scratch["color"], block * LANES)
-            color = where(water > land, color, load(gbuffer.pixels, pixel, width - x))
-            store(gbuffer.pixels, pixel, color, width - x)
-            store(gbuffer.inv_depth, pixel, maximum(water, land), width - x)
+        water, land = load(scratch["water"], at), load(gbuffer.inv_depth, pixel, width - x)
+        color = where(water > land, color, load(gbuffer.pixels, pixel, width - x))
+        store(gbuffer.pixels, pixel, color, width - x)
+        store(gbuffer.inv_depth, pixel, maximum(water, land), width - x)
 
 
 @helper
 def _unproject(gbuffer: GBuffer, strip: Strip, block: int, camera_u: float) -> None:
-    """Find where each of a block's columns lies in the ripple texture, and its bed's height."""
+    """Find where each of a block's pixels lies in the ripple texture, and its bed's height."""
     scratch = strip.scratch
     width = gbuffer.pixels.shape[1]
     x = signed(scratch["wet_x"][block])
     at = block * LANES
-    # Follow the upper row's rays to the surface. The depth is in ripple texels.
-    ray = block_rays(gbuffer, x, floats(strip.top))
+    # Follow the rays to the surface. The depth is in ripple texels.
+    ray = block_rays(gbuffer.rays, x, strip.y)
     altitude = maximum(load(scratch["altitude"], at), 0.01)
     fall = maximum(0.0 - ray.y, altitude * (1 / gbuffer.max_depth))
     depth_per_altitude = (1 / _METERS_PER_TEXEL) / fall
@@ -162,9 +150,8 @@ def _unproject(gbuffer: GBuffer, strip: Strip, block: int, camera_u: float) -> N
     area = depth * depth * (gbuffer.pixel_width * gbuffer.pixel_width) * stretch
     store(scratch["level"], at, maximum(mip_level(area), 0) >> 1)
     # Follow them on to the bed. Its height is minus infinity where none was drawn.
-    upper_land = load(gbuffer.inv_depth, strip.top * width + x, width - x)
-    lower_land = load(gbuffer.inv_depth, strip.bottom * width + x, width - x)
-    store(scratch["height"], at, ray.y / minimum(upper_land, lower_land) + altitude)
+    land = load(gbuffer.inv_depth, strip.y * width + x, width - x)
+    store(scratch["height"], at, ray.y / land + altitude)
 
 
 @helper

@@ -135,10 +135,11 @@ class FlightView:
             return
         shadow = cast_shadow(appearance.model, pose, self._ground) if pose else None
         decal = shadow.geometry(camera.position, self._land.sea_level) if shadow else None
-        self._land_view.draw_ground(frame, view, day, _seconds(flight, blend), decal)
+        self._land_view.draw(frame, view, day, _seconds(flight, blend), decal)
         self._look_for_places(frame, view, flight)
         if flight.style is LandStyle.BOTH:
             self._draw_edges(frame, view, 0x182028, hides=False)
+            shade_sky(frame, camera, day.sky, view.distance)  # Fog thins out far lines.
         if pose:
             draw_aircraft(frame, camera, flight, pose, day.on_meshes)
             if self._wake.appearance is not appearance:
@@ -146,8 +147,7 @@ class FlightView:
             self._wake.follow(pose, flight.aircraft, flight.trail, day)
         else:
             self._wake.hide()
-        self._land_view.shade_sky(frame, view, day)
-        draw_course(frame, camera, flight, blend, shadow)  # after the fog, to stay visible
+        draw_course(frame, camera, flight, blend, shadow)
         self._land_view.clouds.draw(frame, camera, day, view.distance)
         if flight.crashed:
             self._draw_wreck(frame, camera, flight, day, _seconds_wrecked(flight, blend))

@@ -224,8 +224,7 @@ def draw_terrain(
     painter = land._view
     day = painter.daylight(frame, camera, hour)
     view = painter.view_from(camera, day)
-    painter.draw_ground(frame, view, day, seconds)
-    painter.shade_sky(frame, view, day)
+    painter.draw(frame, view, day, seconds)
     painter.clouds.draw(frame, view.camera, day, view.distance)
 
 

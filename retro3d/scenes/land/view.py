@@ -5,7 +5,6 @@ import math
 from retro3d.geometry.camera import Camera
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.clusters import Geometry
-from retro3d.gfx.sky import shade_sky
 from retro3d.gfx.terrain.renderer import TerrainRenderer, TerrainView, fill_gbuffer
 from retro3d.gfx.terrain.water import WaterShader
 from retro3d.scenes.land.daylight import Daylight, daylight
@@ -46,7 +45,7 @@ class LandView:
         closeup = (_CLOSEUP_CEILING - self._ground.clearance(camera.position)) / _CLOSEUP_FADE
         return TerrainView(camera, distance, day.light, min(max(closeup, 0.0), 1.0))
 
-    def draw_ground(
+    def draw(
         self,
         frame: Framebuffer,
         view: TerrainView,
@@ -54,7 +53,7 @@ class LandView:
         seconds: float,
         shadow: Geometry | None = None,
     ) -> None:
-        """Draw the land, its props and its water. `shadow` has G-buffer words for colors."""
+        """Draw the land and the sky, but not the clouds. `shadow` has G-buffer words for colors."""
         camera = view.camera
         frame.clear_depth()
         props = self._scenery.props_for(view.closeup)
@@ -63,9 +62,5 @@ class LandView:
             fill_gbuffer(frame, shadow, camera)
         drift = _RIPPLE_SPEED * seconds % 6144  # wrapped at a multiple of the ripples' period
         water = WaterShader(day.water, day.reflection, day.colors["glitter"], drift)
-        self.renderer.shade(frame, view, self._scenery.ground(camera.position, day), water)
-
-    def shade_sky(self, frame: Framebuffer, view: TerrainView, day: Daylight) -> None:
-        """Draw the sky behind what is in the frame, and fog over it. The clouds come later."""
-        shade_sky(frame, view.camera, day.sky, view.distance)
-        draw_night_sky(frame, view.camera, day)
+        self.renderer.shade(frame, view, self._scenery.ground(camera.position, day), water, day.sky)
+        draw_night_sky(frame, camera, day)
