@@ -76,7 +76,9 @@ class _Quantizer:
         indices = self._index_of.take(keys)
         if len(unknown := np.flatnonzero(indices == _UNKNOWN)):
             new = keys.take(unknown)
-            found = _row_image(new << 2).quantize(palette=self._palette, dither=Image.Dither.NONE)
+            found = _row_image(new * np.uint32(4)).quantize(
+                palette=self._palette, dither=Image.Dither.NONE
+            )
             indices.ravel()[unknown] = self._index_of[new] = np.asarray(found)[0]
         return indices
 

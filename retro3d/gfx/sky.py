@@ -89,7 +89,7 @@ def draw_sun(target: SkyTarget, camera: Camera, sky: Sky) -> None:
         return
     # Find the square of pixels around the disc, which perspective stretches towards the edges.
     corner, ddx, ddy = target.rays
-    offset, radius = sky.sun * (1 / depth) - corner, 2 * _SUN_RADIUS / depth**2
+    offset, radius = sky.sun * (1 / depth) - corner, 2 * _SUN_RADIUS / depth / depth
     bounds = []
     for step, size in zip((ddy, ddx), target.pixels.shape, strict=True):
         center, pixels = offset.dot(step) / step.dot(step), radius / step.length() + 1

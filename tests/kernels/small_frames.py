@@ -177,7 +177,7 @@ def sampled_land():
     """A small frame is shaded at each of the rates that large ones get."""
     land, frame = retro3d.Terrain(), retro3d.Framebuffer(35, 11)
     camera = retro3d.Camera(100, (0, 900, 0))
-    camera.look_at(Vector(0, 900, 0) + land.light(19).direction - (0, 0.3, 0))
+    camera.look_at(Vector(0, 900, 0) + land.light(19).sun - (0, 0.3, 0))
     for rate in (1, 2), (2, 3):
         with mock.patch.object(terrain_renderer, "_RATES", [(0, rate)]):
             retro3d.draw_terrain(frame, land, camera, time_of_day=19)

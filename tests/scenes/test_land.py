@@ -222,17 +222,17 @@ def test_close_up_detail_fades_in_as_the_camera_sinks():
 @pytest.mark.parametrize("rate", [(1, 2), (2, 2), (2, 3)])
 @pytest.mark.parametrize("size", [(333, 121), (16, 7), (1, 1)])
 def test_fewer_samples_keep_the_depths_and_the_outlines(rate, size, monkeypatch):
-    land, camera = retro3d.Terrain(), retro3d.Camera(80, (0, 480, 0))
+    land, camera = Terrain(), Camera(80, (0, 480, 0))
     camera.look_at((0, 200, -1000))
-    full, sampled = retro3d.Framebuffer(*size), retro3d.Framebuffer(*size)
-    retro3d.draw_terrain(full, land, camera)
+    full, sampled = Framebuffer(*size), Framebuffer(*size)
+    draw_terrain(full, land, camera)
     monkeypatch.setattr("retro3d.gfx.terrain.renderer._RATES", [(0, rate)])
-    retro3d.draw_terrain(sampled, land, camera)
+    draw_terrain(sampled, land, camera)
     assert np.array_equal(full.depth, sampled.depth)
     errors = np.abs(full.to_rgb().astype(int) - sampled.to_rgb()).max(axis=2)
     if size[0] > 100:
         assert errors[:: rate[1], :: rate[0]].mean() < 2
-        # Plain enlarging would put sky or land on the wrong side of most of the skyline.
+        # Plain enlarging would put land in some of the sky just above the skyline.
         is_sky = full.depth == 0
-        is_skyline = is_sky != np.roll(is_sky, 1, axis=0)
-        assert (errors[1:][is_skyline[1:]] > 30).mean() < 0.1
+        is_skyline = is_sky & ~np.roll(is_sky, -1, axis=0)
+        assert (errors[is_skyline] > 30).mean() < 0.02

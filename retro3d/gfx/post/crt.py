@@ -7,7 +7,6 @@ import numpy as np
 
 from retro3d import limits
 from retro3d.geometry.placement import Rect, prescale
-from retro3d.gfx.color import WHITE, dimmed
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post.effects import PassContext
 from retro3d.gfx.post.resample import Taps, copy_row, repeats_row_above, taps
@@ -22,10 +21,9 @@ _BEAM, _TRAIL = 0xE0F0F0, 0x584848
 
 
 class _Tints(NamedTuple):
-    """Tints hold the colors that pixels are multiplied by, for each column and each row."""
+    """A pixel is multiplied by its column's gray and by its row's."""
 
-    beam: Array1D[np.int32]  # the beam's weight, with the vignette
-    trail: Array1D[np.int32]  # the same for the trail
+    columns: Array1D[np.int32]  # the vignette
     rows: Array1D[np.int32]  # the vignette and the scanlines
 
 
@@ -73,18 +71,19 @@ def _vignette(positions: Array1D[np.float64], length: int) -> Array1D[np.float64
 @lru_cache(maxsize=16)
 def _tints(width: int, height: int, scanlines: int, factor: int) -> _Tints:
     columns = _vignette(np.arange(width, dtype=float), width)
-    rows = _vignette(taps(scanlines, height, factor).before.astype(float), scanlines)
+    # The rows of a scanline share its middle's vignette, so that the lit ones are alike.
+    middles = (taps(scanlines, height, factor).before + 0.5) * (height / scanlines) - 0.5
+    rows = _vignette(middles, height)
     rows *= 1 - _GAP_DARKNESS * _gap_coverage(height, scanlines)
-    tints = dimmed(_BEAM, columns), dimmed(_TRAIL, columns), dimmed(WHITE, rows)
-    return _Tints(*(tint.astype(np.int32) for tint in tints))
+    return _Tints(*((255 * light).astype(np.int32) * 0x010101 for light in (columns, rows)))
 
 
 @helper
-def _smear(row: Array1D[np.uint32], x: int, tints: _Tints) -> Lanes:
+def _smear(row: Array1D[np.uint32], x: int) -> Lanes:
     """Blend eight pixels with their left neighbors, as the moving beam does."""
     count = len(row) - x
-    trail = multiply_colors(load(row, x - 1 if x else x, count), load(tints.trail, x, count))
-    return add_colors(multiply_colors(load(row, x, count), load(tints.beam, x, count)), trail)
+    trail = multiply_colors(load(row, x - 1 if x else x, count), _TRAIL)
+    return add_colors(multiply_colors(load(row, x, count), _BEAM), trail)
 
 
 @parallel_job
@@ -107,10 +106,10 @@ def _scan(
         # Smear it once, into the last of those rows.
         last = target[bottom - 1]
         for x in range(0, width, LANES):
-            color = _smear(upper, x, tints)
+            color = _smear(upper, x)
             if weight:
-                color = mix_colors(color, _smear(lower, x, tints), weight)
-            store(last, x, color, width - x)
+                color = mix_colors(color, _smear(lower, x), weight)
+            store(last, x, multiply_colors(color, load(tints.columns, x, width - x)), width - x)
         # Darken it for each row. Rows with the same tint are copies.
         for y in range(top, bottom):
             row, tint = target[y], tints.rows[y]

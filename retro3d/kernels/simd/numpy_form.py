@@ -155,7 +155,7 @@ def store(array: Array, index: int, values: Any, count: int | None = None) -> No
 
 
 def load_interleaved(array: Array, index: int) -> tuple[NumpyLanes, NumpyLanes]:
-    return gather_pairs(array, NumpyLanes(np.arange(0, 2 * LANES, 2, INT)), index)
+    return gather_pairs(array, NumpyLanes(np.arange(0, 2 * LANES, 2, dtype=INT)), index)
 
 
 def store_interleaved(array: Array, index: int, *values: Any) -> None:
