@@ -15,7 +15,7 @@ import tempfile
 import time
 import warnings
 import zlib
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from importlib import import_module
 from io import StringIO
@@ -26,6 +26,7 @@ import numpy as np
 import retro3d
 from retro3d.bundled import MAPS
 from retro3d.cli.main import run_command
+from retro3d.formats.coordinates import parse_coordinates
 from retro3d.formats.image import read_image
 from retro3d.formats.palette import load_palette
 from retro3d.formats.xpm import encode_xpm
@@ -71,6 +72,15 @@ def fuzz_radar(rng):
         json.dumps(radar.fates(), allow_nan=False)
 
     read("a.rdr", sample, run, rng)
+
+
+def fuzz_coordinates(rng):
+    sample = rng.choice(["45°58'35\"N 7°39'31\"E", "-45.98, 7.66", "N45 58.5 E7 39"])
+    with suppress(ValueError):
+        latitude, longitude = parse_coordinates(
+            damaged(rng, sample.encode()).decode(errors="ignore")[:200]
+        )
+        assert abs(latitude) <= 90 and abs(longitude) <= 180
 
 
 def fuzz_palette(rng):
@@ -124,6 +134,7 @@ def fuzz_scene(name, rng):
         },
         "fly": {
             "terrain": rng.choice(["noise", "random"]),
+            "aircraft": rng.choice(["jet", "light"]),
             "at": rng.choice([None, (1e9, -1e9, 2e4, 9), (-5e4, 3, 2401, 0)]),
         },
         "boids": {
@@ -171,6 +182,7 @@ TARGETS = {
     "xpm": partial(read, "a.xpm", XPM, read_image),
     "xpm42": partial(read, "a.xpm42", XPM42, read_image),
     "script": fuzz_radar,
+    "coordinates": fuzz_coordinates,
     "palette": fuzz_palette,
     "recording": fuzz_recording,
     "shapes": fuzz_shapes,

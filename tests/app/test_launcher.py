@@ -9,7 +9,9 @@ from retro3d.app.screens.launcher import Launcher, files_in
 from retro3d.app.video_mode import VideoMode
 from retro3d.comparison.live import compare_in_window
 from retro3d.events import Event
+from retro3d.scenes.land.places import find_place
 from retro3d.ui.menu import Item, Menu
+from tests.tile_server import serving
 
 
 @pytest.fixture
@@ -50,6 +52,30 @@ def test_a_race_over_a_heightmap_in_another_folder(window, played):
     work(launcher, "slope.png", "dpright", "a")
     assert not launcher.error
     assert played[0][0].race
+
+
+@pytest.mark.slow
+def test_a_famous_place_is_downloaded_only_once_it_is_chosen(window, played, monkeypatch):
+    with serving() as server:
+        monkeypatch.setenv("RETRO3D_TILES", server.template)
+        launcher = Launcher(window, VideoMode(), compare_in_window)
+        work(launcher, "Fly to a place...", "a")
+        places = [find_place(item.label) for item in launcher.menu.items[2:]]
+        assert len(places) == 12 and not server.asked
+        work(launcher, "Aircraft", "dpright")
+        work(launcher, "Mount Fuji", "a")
+    flight = played[0][0]
+    assert flight.aircraft.name == "light"
+    assert flight.land.origin == pytest.approx((35.36, 138.73), abs=0.01)
+
+
+@pytest.mark.slow
+def test_a_place_that_does_not_load_is_an_error_in_the_window(window, played, monkeypatch):
+    monkeypatch.setenv("RETRO3D_TILES", "nowhere/{z}/{x}/{y}.png")
+    launcher = Launcher(window, VideoMode(), compare_in_window)
+    work(launcher, "Fly to a place...", "a")
+    work(launcher, "Matterhorn", "a")
+    assert "nowhere" in launcher.error and not played
 
 
 def test_a_folder_that_has_gone_is_an_error(window):

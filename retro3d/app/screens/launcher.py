@@ -22,10 +22,11 @@ from retro3d.formats.palette import PALETTE_NAMES
 from retro3d.gfx.post.effects import EFFECTS
 from retro3d.scenes.base import Scene
 from retro3d.scenes.entry import SceneEntry
+from retro3d.scenes.flight.options import AIRCRAFT, AIRCRAFT_NAMES
 from retro3d.scenes.registry import OPENERS, SCENES, build_default, entry_for, open_file
 from retro3d.sdl.window import Window
 from retro3d.ui import overlay
-from retro3d.ui.menu import Item, Menu
+from retro3d.ui.menu import Item, Menu, setting
 
 _RESOLUTIONS = (None, "160x90", "320x180", "480x270", "960x540", *PRESETS, "native")
 _BACKDROP = "fly"
@@ -33,6 +34,21 @@ _MAX_LISTED = 500
 _MAIN_WIDTH, _FILES_WIDTH = 156, 190  # in dots
 _STICK_TILT, _STEPS_BEFORE_REPEAT, _STEPS_PER_REPEAT = 0.5, 24, 6
 _OPEN_HINT = "One level, a model, an elevation file or a radar script: ours or your own."
+_PLACES_HINT = "Real land, which is downloaded as you fly. The command's --place goes anywhere."
+_PLACES = {
+    "Matterhorn": "The Alps' best known peak, above Zermatt.",
+    "Grenoble": "A city between three mountain ranges.",
+    "Geirangerfjord": "A Norwegian fjord under high cliffs.",
+    "Grand Canyon": "A mile of red rock, down to the Colorado.",
+    "Yosemite": "A granite valley in California.",
+    "Denali": "North America's highest peak.",
+    "Rio de Janeiro": "Granite domes between a bay and the ocean.",
+    "Torres del Paine": "Towers, lakes and ice in Patagonia.",
+    "Kilimanjaro": "A volcano above the savanna.",
+    "Mount Everest": "The roof of the world.",
+    "Mount Fuji": "Japan's great cone, and its five lakes.",
+    "Milford Sound": "A fjord in New Zealand's rain forest.",
+}
 _PICTURE_HINTS = {effect.title: effect.help for effect in EFFECTS}
 #: The options that left and right change on a scene's or a file's row, with a word for each value.
 _VARIANTS: dict[str, dict[object, str]] = {
@@ -87,6 +103,7 @@ class Launcher(Screen):
     def _main_items(self) -> list[Item]:
         return [
             *map(self._scene_item, SCENES.values()),
+            Item("Fly to a place...", self._list_places, hint=_PLACES_HINT),
             Item("Open a level or file...", self._list_files, hint=_OPEN_HINT),
             Item(
                 "Compare",
@@ -125,9 +142,24 @@ class Launcher(Screen):
         hint = f"{item.hint}\nLeft, Right: {name}"
         return item._replace(value=lambda: words[options[name]], change=change, hint=hint)
 
-    def _start(self, entry: SceneEntry) -> None:
+    def _start(self, entry: SceneEntry, **chosen: Any) -> None:
         options = {} if entry.name == "radar" else self._options[entry.name]
-        self._play(partial(build_default, entry.name, **options))
+        self._play(partial(build_default, entry.name, **options, **chosen))
+
+    def _list_places(self) -> None:
+        flight = SCENES["fly"]
+        options = self._options[flight.name]
+
+        def change_aircraft(by: int) -> None:
+            options["aircraft"] = cycle(AIRCRAFT_NAMES, options["aircraft"], by)
+
+        options.setdefault("aircraft", AIRCRAFT.default)
+        aircraft = setting("Aircraft", lambda: options["aircraft"], change_aircraft)
+        items = [Item("← Back", self._back), aircraft._replace(hint=AIRCRAFT.help)]
+        for place, hint in _PLACES.items():
+            item = Item(place, partial(self._start, flight, place=place), hint=hint)
+            items.append(self._with_variants(item, flight))
+        self.menu = Menu(items, "Places", width=_MAIN_WIDTH)
 
     def _list_picture_settings(self) -> None:
         items = [

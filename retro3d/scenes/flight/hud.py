@@ -8,8 +8,9 @@ from retro3d.formats.coordinates import format_coordinates
 from retro3d.geometry.geography import Origin
 from retro3d.geometry.placement import Rect
 from retro3d.geometry.vector import Vector
+from retro3d.gfx.draw2d.text import LINE_HEIGHT
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.scenes.flight.cockpit import AMBER, GREEN
+from retro3d.scenes.flight.cockpit import AMBER, GREEN, MARKS
 from retro3d.scenes.flight.light_aircraft import LightAircraft, ground_problem
 from retro3d.scenes.flight.state import FlightState
 from retro3d.ui.layout import (
@@ -21,6 +22,7 @@ from retro3d.ui.layout import (
     MIDDLE,
     RIGHT,
     TOP,
+    Label,
     anchor,
     anchor_at,
     shade,
@@ -33,12 +35,11 @@ _COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _TAPE_SPAN = 40  # degrees to each side
 _READOUT_TOP = -22  # dots from the bottom edge
 _LOW = 60  # meters; a clearance under this shows in amber
-_WARNING_SECONDS, _DIVE = (
-    3.0,
-    1.5,
-)  # time to impact, and times the sink rate that a landing may have
+_WARNING_SECONDS = 3.0  # before an impact
+_DIVE = 5 / 3  # times the sink rate that a landing may have
 _LANDING_THROTTLE = 0.3
 _HEADER = 24  # dots; the compass and the position are above this
+_CREDIT_SECONDS = 4.0
 _FIX_SQUARE = 50.0  # meters
 _FLASH_SECONDS = 0.35
 _RETICLE = np.array([(-10, 0, -4, 0), (-4, 0, 0, 3), (0, 3, 4, 0), (4, 0, 10, 0)])
@@ -59,17 +60,36 @@ class Fix:
             self.text = format_coordinates(*self._origin.coordinates(x, z)).replace(" ", "\n")
 
 
-def free_room(frame: Framebuffer, bottom: int) -> Rect:
-    """Return the part of the frame that is below the compass and above row `bottom`."""
-    top = to_pixels(frame, _HEADER)
+def free_room(frame: Framebuffer, notice: Label | None, bottom: int) -> Rect:
+    """Return the part of the frame that is below the compass and any notice, down to a row."""
+    top = to_pixels(frame, _HEADER + (LINE_HEIGHT if notice else 0))
     return Rect(0, top, frame.width, bottom - top)
 
 
-def draw_hud(frame: Framebuffer, flight: FlightState, fix: Fix) -> None:
+def notice_for(flight: FlightState, clearance: float) -> Label | None:
+    """Return the line that goes under the compass, if the pilot should be told something."""
+    aircraft, (x, _, z) = flight.aircraft, flight.position
+    if not flight.race:  # A race has advice of its own there.
+        if flight.landed:
+            return "S brakes, W takes off", AMBER
+        is_landing = clearance < _LOW and aircraft.throttle < _LANDING_THROTTLE
+        if is_landing and isinstance(aircraft, LightAircraft):
+            problem = ground_problem(flight.ground, x, z)
+            return (problem, AMBER) if problem else ("Level ground", GREEN)
+        if not (flight.look.is_ahead or flight.shows_map):
+            return "C looks ahead", AMBER
+    credit = flight.land.stream.credit
+    is_due = flight.seconds < _CREDIT_SECONDS or (flight.shows_map and not flight.is_on_approach)
+    return (credit, MARKS) if credit and is_due else None
+
+
+def draw_hud(
+    frame: Framebuffer, flight: FlightState, fix: Fix, clearance: float, notice: Label | None
+) -> None:
     if flight.crashed:
         _draw_crash(frame, flight.seconds - flight.seconds_flown, flight.landing_problem)
         return
-    aircraft, clearance = flight.aircraft, flight.ground.clearance(flight.position)
+    aircraft = flight.aircraft
     if flight.shows_cockpit:
         anchor(frame, CENTER, MIDDLE).lines(_RETICLE, GREEN)
     _draw_readouts(frame, flight, clearance, flight.shows_cockpit or flight.shows_map)
@@ -79,22 +99,8 @@ def draw_hud(frame: Framebuffer, flight: FlightState, fix: Fix) -> None:
     sinking = -aircraft.climb_rate
     if sinking > _DIVE * aircraft.max_sink_rate and clearance < _WARNING_SECONDS * sinking:
         anchor(frame, CENTER, 0.3).text(0, 0, "PULL UP", _RED)
-    elif not flight.race and (hint := _hint(flight, clearance)):
-        anchor(frame, CENTER, TOP).text(0, _HEADER, hint, AMBER)
-
-
-def _hint(flight: FlightState, clearance: float) -> str:
-    """Return what the pilot may need to be told now, if anything."""
-    aircraft, (x, _, z) = flight.aircraft, flight.position
-    if not (flight.look.is_ahead or flight.shows_map):
-        return "C looks ahead"
-    if not isinstance(aircraft, LightAircraft):
-        return ""
-    if flight.landed:
-        return "S brakes, W takes off"
-    if clearance < _LOW and aircraft.climb_rate < -1 and aircraft.throttle < _LANDING_THROTTLE:
-        return ground_problem(flight.ground, x, z)
-    return ""
+    elif notice:
+        anchor(frame, CENTER, TOP).text(0, _HEADER, *notice)
 
 
 def _draw_readouts(frame: Framebuffer, flight: FlightState, clearance: float, in_row: bool) -> None:

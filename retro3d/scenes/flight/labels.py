@@ -26,8 +26,8 @@ _CELLS_PER_LEVEL = 60  # the finest level of detail is drawn about this far
 _SUMMIT_SEARCH = np.mgrid[-4:5, -4:5].reshape(2, 1, -1) * 100.0
 
 
-class Label(NamedTuple):
-    """A Label is a feature, and the point of the world at which it is named."""
+class MapLabel(NamedTuple):
+    """A MapLabel is a feature, and the point of the world at which it is named."""
 
     feature: Feature
     point: Vector
@@ -84,7 +84,9 @@ def load_index() -> _Index:
     return _Index(numbers, *np.ascontiguousarray(columns[:, numbers]))
 
 
-def labels_near(land: Land, center: Vector, reach: float, count: int, near: float) -> list[Label]:
+def labels_near(
+    land: Land, center: Vector, reach: float, count: int, near: float
+) -> list[MapLabel]:
     """Return the labels that matter most within `reach`, in that order.
 
     A feature matters by its fame over the square of its distance, to which `near` is added.
@@ -106,10 +108,10 @@ def labels_near(land: Land, center: Vector, reach: float, count: int, near: floa
     best = np.argsort(-weights, kind="stable")[: min(4 * count, is_kept.sum())]
     nearby = [features()[number] for number in index.numbers[rows[best]].tolist()]
     is_district = _are_districts(nearby, xs[best] + 1j * zs[best])
-    labels: dict[str, Label] = {}  # A town and a landmark of one name get one label.
+    labels: dict[str, MapLabel] = {}  # A town and a landmark of one name get one label.
     for n in np.flatnonzero(~is_district)[:count].tolist():
         point = Vector(xs.item(best[n]), 0.0, zs.item(best[n]))
-        labels.setdefault(nearby[n].name, Label(nearby[n], point))
+        labels.setdefault(nearby[n].name, MapLabel(nearby[n], point))
     return list(labels.values())
 
 
@@ -120,7 +122,7 @@ def _are_districts(nearby: list[Feature], positions: NDArray[np.complex128]) -> 
     return np.asarray((is_inside & (sizes > 3 * sizes[:, None])).any(axis=1) & (sizes > 0))
 
 
-def set_on_ground(land: Land, labels: list[Label], viewer: Vector) -> list[Label]:
+def set_on_ground(land: Land, labels: list[MapLabel], viewer: Vector) -> list[MapLabel]:
     """Raise each label to the surface that a viewer sees, and move a peak's to its summit."""
     if not labels:
         return []
@@ -137,4 +139,4 @@ def set_on_ground(land: Land, labels: list[Label], viewer: Vector) -> list[Label
         heights[levels == level] = surface.reshape(points.shape[1:])
     summits = np.arange(len(labels)), heights.argmax(axis=1)
     found = np.column_stack([xs[summits], heights[summits], zs[summits]]).tolist()
-    return [Label(label.feature, Vector(*at)) for label, at in zip(labels, found, strict=True)]
+    return [MapLabel(label.feature, Vector(*at)) for label, at in zip(labels, found, strict=True)]

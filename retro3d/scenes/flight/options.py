@@ -9,9 +9,10 @@ from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.land.options import LAND, TIME_OF_DAY
 from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY, Choice, Numbers, Option
 
+AIRCRAFT_NAMES = "jet", "light"
 AIRCRAFT = Option(
     "aircraft",
-    Choice(["jet", "light"]),
+    Choice(AIRCRAFT_NAMES),
     "jet",
     "The light aircraft is slow, levels itself, and lands on any level ground.",
 )

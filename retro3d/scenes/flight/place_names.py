@@ -13,7 +13,7 @@ from retro3d.geometry.camera import Camera
 from retro3d.geometry.placement import Rect
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.scenes.flight.labels import Label, is_free, labels_near, set_on_ground
+from retro3d.scenes.flight.labels import MapLabel, is_free, labels_near, set_on_ground
 from retro3d.scenes.land.fields import Land
 from retro3d.ui.layout import width_in_dots
 
@@ -31,7 +31,7 @@ _DOTS_PER_NAME, _MAX_NAMES = 55, 8
 
 
 class _Sighting(NamedTuple):
-    label: Label
+    label: MapLabel
     u: float  # fractions of the frame's width and height
     v: float
     is_clear: bool
@@ -41,7 +41,7 @@ class _Sighting(NamedTuple):
 class PlaceNames:
     def __init__(self, land: Land) -> None:
         self._land = land
-        self._labels: list[Label] = []
+        self._labels: list[MapLabel] = []
         self._points = np.zeros((0, 3))
         self._center, self._revision, self._found_at = Vector(math.inf, 0, 0), 0, 0.0
         self._seconds = 0.0

@@ -12,7 +12,7 @@ from retro3d.gfx.draw2d.shapes import draw_lines, path_segments
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.flight.airstrip import LENGTH
 from retro3d.scenes.flight.cockpit import AMBER
-from retro3d.scenes.flight.labels import Label, is_free, labels_near
+from retro3d.scenes.flight.labels import MapLabel, is_free, labels_near
 from retro3d.scenes.flight.relief import Relief
 from retro3d.scenes.flight.state import FlightState
 from retro3d.scenes.land.fields import Land
@@ -31,7 +31,7 @@ _FOOTER_TOP = -24  # dots from the bottom edge
 class ReliefMap:
     def __init__(self, land: Land) -> None:
         self._land, self._relief = land, Relief(land)
-        self._labels: list[Label] = []
+        self._labels: list[MapLabel] = []
         self._labeled: tuple[float, ...] = ()  # the zoom and the square that they were chosen for
 
     def _power(self, frame: Framebuffer, flight: FlightState) -> int:
@@ -81,7 +81,7 @@ class ReliefMap:
         _draw_arrow(frame, corner.x, corner.y, north, WHITE)
         corner.text(-8, -3, "+/- zoom  N" if width_in_dots(frame) >= 240 else "N")
 
-    def _labels_around(self, center: Vector, width: float) -> list[Label]:
+    def _labels_around(self, center: Vector, width: float) -> list[MapLabel]:
         square = width / 8
         if (key := (width, center.x // square, center.z // square)) != self._labeled:
             self._labeled = key

@@ -18,7 +18,7 @@ from retro3d.gfx.terrain.renderer import TerrainView, fill_gbuffer
 from retro3d.scenes.flight.appearance import APPEARANCES, appearance_of, draw_aircraft
 from retro3d.scenes.flight.course_view import draw_course, draw_course_hud
 from retro3d.scenes.flight.effects import Wake, wreck
-from retro3d.scenes.flight.hud import Fix, draw_hud, free_room
+from retro3d.scenes.flight.hud import Fix, draw_hud, free_room, notice_for
 from retro3d.scenes.flight.instruments import MIN_FRAME_SIZE, Instruments
 from retro3d.scenes.flight.labels import load_index
 from retro3d.scenes.flight.place_names import PlaceNames
@@ -55,15 +55,18 @@ class FlightView:
 
     def draw_hud(self, frame: Framebuffer, flight: FlightState) -> None:
         self._fix.follow(flight.position)
+        clearance = flight.ground.clearance(flight.position)
+        notice = notice_for(flight, clearance)
         if flight.shows_map:
-            room = free_room(frame, frame.height - 26 * frame.ui_scale)
+            room = free_room(frame, notice, frame.height - 26 * frame.ui_scale)
             self._map.draw_marks(frame, flight, room, self._fix.north)
         elif not flight.crashed and min(frame.width, frame.height) >= MIN_FRAME_SIZE:
             instruments = self._instruments_for(frame, flight)
             if self._names_places(flight):
-                self._names.draw(frame, free_room(frame, instruments.top), instruments.boxes)
+                room = free_room(frame, notice, instruments.top)
+                self._names.draw(frame, room, instruments.boxes)
             instruments.draw(frame, flight.aircraft)
-        draw_hud(frame, flight, self._fix)
+        draw_hud(frame, flight, self._fix, clearance, notice)
         if flight.race:
             draw_course_hud(frame, self.camera(frame, flight, 1.0), flight)
 

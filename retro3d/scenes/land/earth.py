@@ -43,6 +43,8 @@ _SURROUNDINGS = 12_000.0  # meters
 class TileStream(Stream):
     """A TileStream samples the tiles around an origin, and loads them ahead of a traveler."""
 
+    credit = "Terrain: Mapzen Terrain Tiles"
+
     def __init__(self, origin: Origin, source: TileSource) -> None:
         self._origin, self._store = origin, TileStore(source)
         self._followed = self._required = self._ready = (math.inf, math.inf)  # squares

@@ -57,6 +57,8 @@ class Clearing(NamedTuple):
 class Stream:
     """A Stream brings a land's heights in as they are needed. This one has them all already."""
 
+    credit = ""  # a line for the screen, that says whose heights they are
+
     @property
     def revision(self) -> int:
         """This goes up whenever better heights have arrived."""
