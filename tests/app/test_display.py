@@ -187,7 +187,7 @@ def test_the_launcher_reaches_each_difficulty_course_and_bundled_file(window, mo
     )
     monkeypatch.setattr("retro3d.app.screens.launcher.play", lambda *_: None)
     launcher = Launcher(window, VideoMode(), compare_in_window)
-    for name in ["dpright", "a", "dpdown", "dpleft", "a", "dpdown", "a", *["dpdown"] * 4, "a"]:
+    for name in ["dpright", "a", "dpdown", "dpleft", "a", "dpdown", "a", *["dpdown"] * 5, "a"]:
         launcher.handle(Event("pad", name))
     files = {item.label: item for item in launcher.menu.items}
     files["forge.cub"].choose()

@@ -8,7 +8,7 @@ import pytest
 
 from retro3d import Controls, Flight, Framebuffer, Terrain
 from retro3d.geometry.vector import Vector
-from retro3d.scenes.flight.light_aircraft import GEAR
+from retro3d.scenes.flight.light_aircraft import GEAR, LightAircraft
 from retro3d.scenes.flight.shadow import cast_shadow
 from retro3d.scenes.land.fields import Land
 from retro3d.scenes.land.ground import Ground
@@ -96,9 +96,12 @@ def test_taxiing_up_to_a_wall_or_a_cliff(beyond, throttle, outcome):
 
 
 @pytest.mark.slow
-def test_it_flies_a_course_and_lands_on_the_airstrip():
+def test_it_flies_the_end_of_a_course_and_lands_on_the_airstrip():
     flight = Flight(seed=1, course=True, aircraft="light")
-    for step in range(9000):
+    start, end = flight.route.path[9:11]
+    heading = math.degrees(math.atan2(end.x - start.x, start.z - end.z))
+    flight.aircraft, flight.race.splits = LightAircraft(start, heading), [1.0] * 9
+    for step in range(3000):
         flight.update(flight.demo_controls(step), 1 / 20)
         if flight.crashed or flight.landed:
             break

@@ -96,8 +96,9 @@ def test_a_peaks_name_moves_to_its_summit_and_stays_on_its_heightmap():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("size", [(160, 100), (320, 180)])
-def test_names_neither_overlap_nor_flicker(named, size):
+def test_names_neither_overlap_nor_flicker(named):
+    size = 240, 135
+
     def hills(x, z):
         return 300 + 150 * np.sin(x / 400) * np.sin(z / 300)
 

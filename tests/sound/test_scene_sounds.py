@@ -85,6 +85,12 @@ def test_a_sound_that_cannot_be_saved_is_refused_at_once(cli, words, cause):
     assert (result.code > 0, cause in result.err, list(Path().glob("*.*"))) == (True, True, [])
 
 
+def test_the_light_aircraft_has_a_deeper_engine_than_the_jet():
+    flights = (Flight(at=(0, 0, 9000, 0), aircraft=name) for name in ("light", "jet"))
+    light, jet = (loudest_pitch(listen(each, 90, Controls())[-RATE:, 0]) for each in flights)
+    assert light < 0.7 * jet
+
+
 @pytest.mark.parametrize("make", [lambda: Flight(at=(0, 0, 9000, 0)), Space], ids=["fly", "space"])
 def test_an_engine_follows_the_throttle(make):
     idle, full = (listen(make(), 240, Controls(forward=way))[-RATE:, 0] for way in (-1, 1))

@@ -45,7 +45,7 @@ APPEARANCES = {
         wingtip=Vector(5.55, 1.0, -0.1),
         nozzle=None,
         canopy=(0.12, 1.0),
-        speed_scale=Scale(0, 250, -150, 150, ("0", "5", "10", "15", "20", "25")),
+        speed_scale=Scale(0, 300, -150, 150, ("0", "1", "2", "3")),
         climb_scale=Scale(-10, 10, -240, 60, ("-", "5", "0", "5", "+")),
     ),
 }

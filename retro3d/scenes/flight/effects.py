@@ -33,7 +33,10 @@ class Wake:
         """`particles` holds SIZE records, which `follow` updates directly."""
         along = np.linspace(0, 1, _TRAIL_PARTICLES).repeat(2)
         self.appearance = appearance
-        wingtips, nozzles = _pair(appearance.wingtip), _pair(appearance.nozzle or appearance.eye)
+        wingtips, nozzles = (
+            _pair(appearance.wingtip),
+            _pair(appearance.nozzle or appearance.wingtip),
+        )
         local = np.insert([*wingtips * _TRAIL_PARTICLES, *nozzles, *wingtips], 3, 1, axis=1)
         behind = np.append(along, [0] * 4)[:, None]
         #: This matrix maps the aircraft's axes and position, now and earlier, to the particles'.
