@@ -81,7 +81,7 @@ def draw_course(
 
 def _draw_shadow(frame: Framebuffer, camera: Camera, shadow: Shadow, heading: float) -> None:
     """Draw the shadow again, since the airstrip has covered the one on the ground."""
-    center, turn = shadow.pose.position + UP * 0.4, Quaternion.about(UP, -heading)
+    center, turn = shadow.pose.position + UP * (shadow.lift + 0.25), Quaternion.about(UP, -heading)
     flat = Vector(shadow.size, 0.001, shadow.size)
     draw_mesh(frame, bundled_model(shadow.model), camera, center, turn, scale=flat, tint=_SHADE)
 

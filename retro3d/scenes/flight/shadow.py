@@ -12,7 +12,7 @@ from retro3d.scenes.land.ground import Ground
 from retro3d.scenes.models import bundled_model
 
 _CEILING = 100.0  # meters; the shadow shrinks away as the aircraft climbs to this
-_LEAD = 2.0  # the shadow is cast ahead, since straight below it would never be in view
+_LEAD = 1.6  # the shadow is cast ahead, since straight below it would never be in view
 _LANDED = 2.0  # meters; up to this clearance the shadow is straight below
 
 
