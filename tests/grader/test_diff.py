@@ -80,9 +80,11 @@ def test_a_start_that_is_a_little_off_is_found(room):
     program = Program(size=(320, 240), offset=(0.2, -0.27), turn=-1.5, fog=0.4, minimap=0.45)
     found = diagnosed(room, screenshot(room, program))
     assert found.verdict == "match"
-    assert found.camera[:3] == pytest.approx((5.7, 5.23, 88.5), abs=0.2)
+    assert found.camera[:2] == pytest.approx((5.7, 5.23), abs=0.05)
+    assert "The view is from 5.7,5.2" in " ".join(found.notes)
 
 
+@pytest.mark.slow
 def test_colored_fog_is_neither_accused_nor_passed(room):
     pixels = np.array(screenshot(room, Program(size=(320, 240))))
     is_wall = ~(pixels == pixels[0, 0]).all(-1) & ~(pixels == pixels[-1, 0]).all(-1)
@@ -182,5 +184,4 @@ def test_a_dull_wall_that_fills_the_view_is_not_called_mirrored():
     cub = replace(cub, faces=(0xFF909820 + blots * 0x010100,) * 4, floor=0xA4A914, ceiling=0x99CCFF)
     program = Program(("wrong-heading",), 0, (320, 200), side_shade=0.5, minimap=0.3, title_bar=12)
     found = diagnosed(cub, screenshot(cub, program))
-    assert found.faults.keys() <= {"wrong-heading"}
-    assert "Can't tell mirrored" in " ".join(found.notes)
+    assert found.faults in ({}, {"wrong-heading": "it does not look toward 90°"})

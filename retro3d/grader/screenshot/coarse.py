@@ -50,7 +50,7 @@ class CoarseTable:
         if (position := camera[:2]) not in self._panoramas:
             around = (np.arange(_RAYS) + 0.5) * 2 * np.pi / _RAYS
             self._panoramas[position] = self.evidence.walls.trace(*position, around)
-        angles = camera._replace(plane=_PLANES).ray_angles(_SCREEN_X)  # type: ignore[arg-type]
+        angles = camera._replace(plane=_PLANES).ray_angles(_SCREEN_X)
         nearest = np.floor(angles * _RAYS / (2 * np.pi)).astype(int) % _RAYS
         targets = Targets(*(field[nearest] for field in self._panoramas[position]))
         cells = self._cells(project(camera, angles, targets), _LENS_HEIGHTS[0])

@@ -109,11 +109,14 @@ def diagnose(cub: CubMap, screenshot: Pixels, at: Pose | None = None) -> Diagnos
         return Diagnosis({} if doubt else faults, doubt, [], camera, False, best, gains)
     color_faults, color_doubt = _judge_flats(cub, best)
     faults = best.faults | color_faults
+    if "wrong-heading" in faults and not best.shows_position:  # one wall may be any of several
+        faults["wrong-heading"] = f"it does not look toward {heading % 360:.0f}°"
     if _is_plainly_wrong(best.fit, residual) and not _excuse(cub, best.fit):
         faults |= _unexplained(best, residual.is_unlike)
     faults = {name: faults[name] for name in CAUSES if name in faults}
     doubt = "" if faults else _doubt(cub, best, residual) or color_doubt
-    notes = wording.limits(explanations) + wording.habits(best)
+    wrong_faces = set(best.fit.faces[residual.is_unlike].tolist())
+    notes = wording.limits(explanations, wrong_faces) + wording.habits(best)
     if residual.has_busy_flats:
         notes.append("The floor or the ceiling has a pattern, which is not judged.")
     return Diagnosis(faults, doubt, notes, _corrected(best), True, best, residual.gains)
@@ -153,6 +156,8 @@ def _wrong_shares(fit: Fit, residual: Residual) -> Floats:
 def _is_plainly_wrong(fit: Fit, residual: Residual) -> bool:
     """Return whether more is wrong than a slightly different way to cast rays could explain."""
     count, share = residual.is_unlike.sum(), _wrong_shares(fit, residual).max()
+    if count < residual.is_wrong.sum() / 4:
+        return False  # it is mostly a tint
     return bool(count >= _MANY_COLUMNS and (share > _WRONG_SHARE or count >= 4 * _MANY_COLUMNS))
 
 

@@ -75,7 +75,8 @@ class Fit(NamedTuple):
         """Whether a flat meets each column's wall where the camera says."""
         shot, ends = self.evidence.shot, self.edges[:, ::BINS]
         is_inside = (ends > 2) & (ends < shot.rows - 2)
-        return (is_inside & (abs(ends - shot.outline) <= max(shot.rows / 120, 2))).any(1)
+        is_met = is_inside & (abs(ends - shot.outline) <= max(shot.rows / 120, 2))
+        return is_met[:, 0] | is_met[:, 1]
 
 
 def measure(evidence: Evidence, camera: Camera) -> Fit:

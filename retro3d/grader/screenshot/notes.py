@@ -19,7 +19,7 @@ _WHY_UNDECIDED = {
 }
 
 
-def limits(explanations: list[Explanation]) -> list[str]:
+def limits(explanations: list[Explanation], wrong_faces: set[int]) -> list[str]:
     """Return notes on what the view can't decide. The first explanation is the chosen one."""
     best = explanations[0]
     rivals = [each for each in explanations if each.cost < best.cost + PENALTY / 2]
@@ -40,7 +40,8 @@ def limits(explanations: list[Explanation]) -> list[str]:
     if any(face.is_judged for face in best.faces):
         notes = [f"Can't tell {name}: {_WHY_UNDECIDED[name]}." for name in names]
     for each in rivals:
-        if len(each.faults) == len(best.faults) and each.faults.keys() != best.faults.keys():
+        is_other = len(each.faults) == len(best.faults) and each.faults.keys() != best.faults.keys()
+        if is_other and not any(rival.faults.keys() < each.faults.keys() for rival in rivals):
             notes.append(f"Much the same picture would come from {' with '.join(each.faults)}.")
             break
     if SQUASHED in best.faults and any(SQUASHED not in each.faults for each in rivals):
@@ -50,8 +51,8 @@ def limits(explanations: list[Explanation]) -> list[str]:
         )
     if not determines_fov(best.fit):
         notes.append("Can't tell the field of view: others would draw much the same picture.")
-    if unseen := [SIDE_NAMES[n] for n, face in enumerate(best.faces) if not face.is_judged]:
-        sides = ", ".join(unseen)
+    unseen = {n for n, face in enumerate(best.faces) if not face.is_judged} - wrong_faces
+    if sides := ", ".join(SIDE_NAMES[n] for n in sorted(unseen)):
         notes.append(f"Not judged, being out of view or unclear: the walls to the {sides}.")
     return notes
 

@@ -132,7 +132,7 @@ def _drawn_faces(cub: CubMap, best: Explanation) -> list[Picture]:
         if best.fit.evidence.textures.is_transposed:
             texels = texels.T
         if is_red_for_blue:
-            texels = texels.byteswap() >> 8
+            texels = texels.byteswap() >> np.uint32(8)
         faces.append(texels[:: -1 if is_upside_down else 1, :: -1 if face.is_mirrored else 1])
     return faces
 
@@ -190,5 +190,6 @@ def _has_same_pattern(theirs: Floats, ours: Floats, inside: Flags) -> Flags:
     """Return whether each column has our pattern, apart from its contrast and an added color."""
     mask = inside[..., None]
     a, b = ((p - (p * mask).sum(0) / np.maximum(mask.sum(0), 1)) * mask for p in (theirs, ours))
-    norms = np.sqrt(np.square(a).sum((0, 2)) * np.square(b).sum((0, 2)))
-    return (a * b).sum((0, 2)) > 0.8 * norms + 1
+    powers = np.array([np.square(pixels).sum((0, 2)) for pixels in (a, b)])
+    are_plain = powers.max(0) < 3 * _TOLERANCE**2 * inside.sum(0)
+    return are_plain | ((a * b).sum((0, 2)) > 0.8 * np.sqrt(powers.prod(0)) + 1)

@@ -62,7 +62,7 @@ def _best_crop(
         for camera in _forms((x, y, angle), ("", *DEPTH_FAULTS))
     ]
     cameras += [c for x, y, _ in poses for d in (-2, 2) for c in _forms((x, y, heading + d))]
-    trials = []
+    trials: list[tuple[CoarseTable, list[Fit]]] = []
     for margin in cropping.candidate_margins(screenshot, np.concatenate([colors, colors[:, ::-1]])):
         shot = ShotColumns(screenshot, margin, colors, has_textured_flats)
         table = CoarseTable(Evidence(shot, textures, walls, poses))

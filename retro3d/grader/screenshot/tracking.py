@@ -6,7 +6,7 @@ import numpy as np
 
 from retro3d.grader.screenshot.camera import Floats, Pose, turn_between
 from retro3d.grader.screenshot.coarse import CoarseTable
-from retro3d.grader.screenshot.columns import ShotColumns
+from retro3d.grader.screenshot.columns import NOISE, ShotColumns
 from retro3d.grader.screenshot.cropping import Pixels
 from retro3d.grader.screenshot.diagnosis import Diagnosis
 from retro3d.grader.screenshot.explanations import ranked
@@ -14,6 +14,7 @@ from retro3d.grader.screenshot.fit import Fit, measure
 from retro3d.grader.screenshot.refinement import POSE, refine
 
 _REACH = 4.0  # cells
+_GRID = 1 / 12  # this divides a cell, so that no copy of a view lies nearer to a point
 _SHORTLIST, _FINALISTS = 16, 3
 _DISTANCE_COST = 0.01  # for each cell or right angle, so that the nearest of equal views wins
 
@@ -43,8 +44,8 @@ def locate(before: Diagnosis, screenshot: Pixels, start: Pose | None = None) -> 
         cameras = (camera._replace(x=x, y=y, angle=angle) for x, y, angle in [origin, *likeliest])
         fits = sorted((measure(evidence, each) for each in cameras), key=cost)[:_FINALISTS]
         fit = min((refine(fit, POSE, (3, 2, 1)) for fit in fits), key=cost)
-        explained = best._replace(fit=fit).explained
-        if fit.is_outlined.mean() > 0.85 or max(explained, ranked([fit])[0].explained) > 0.8:
+        has_texture = np.median(fit.variances) > NOISE**2  # a plain picture fits many a spot
+        if fit.is_outlined.mean() > 0.85 or (has_texture and ranked([fit])[0].explained > 0.8):
             return fit.camera.x, fit.camera.y, fit.camera.angle % 360
     return None
 
@@ -60,5 +61,5 @@ def _key_moves(origin: Pose) -> Floats:
 
 def _other_moves(origin: Pose) -> Floats:
     """Return the poses that a move in any direction gives, as by sliding along a wall."""
-    x, y = np.mgrid[-_REACH:_REACH:0.08, -_REACH:_REACH:0.08].reshape(2, -1)
+    x, y = np.mgrid[-_REACH:_REACH:_GRID, -_REACH:_REACH:_GRID].reshape(2, -1)
     return origin + np.stack([x, y, 0 * x], -1)
