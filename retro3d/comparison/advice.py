@@ -61,7 +61,7 @@ def findings(
         reason = f"The fastest is {fastest['label']}. {fastest['reason']}"
         return [Finding("none", f"No setting fits a budget of {budget_ms:g} ms.", reason)]
     title = "Best" if budget_ms is None else f"Best within {budget_ms:g} ms"
-    caveat = "" if reads(best) else f" But {_listed(unreadable(best))}."
+    caveat = "" if reads(best) else f" It does not read: {_listed(unreadable(best))}."
     found = [
         _finding("best", title, best[0], best[0]["reason"] + caveat),
         _smallest_finding(smallest, best, settings),
@@ -154,7 +154,7 @@ def _smallest_finding(smallest: Setting, best: Setting, settings: Sequence[Setti
         below = max(smaller, key=lambda s: (mean(s, "pixels"), mean(s, "fidelity")))
         sentences.append(f"At {below[0]['label']}, {_listed(unreadable(below))}.")
     else:
-        sentences.append("Nothing smaller was tried.")
+        sentences.append("Nothing smaller was tried, so a smaller size may read too.")
     return _finding("smallest", "Smallest that reads", row, " ".join(sentences))
 
 
@@ -175,9 +175,9 @@ def _style_finding(leader: Setting, settings: Sequence[Setting]) -> Finding:
         sentences.append(f"Against full color, the style costs {price}.")
     alike = [setting for setting in settings if setting[0]["style"] == row["style"]]
     smallest = _having(alike, "smallest_in_style") or leader
-    if not reads(smallest):
+    if not reads(leader):
         sentences.append(f"It does not read: {_listed(unreadable(leader))}.")
-    elif len(alike) > 1:
+    if reads(smallest) and len(alike) > 1:
         sentences.append(f"The smallest that reads is {smallest[0]['label']}.")
     return _finding("style", f"Best in {row['style']}", row, " ".join(sentences))
 

@@ -138,7 +138,7 @@ def _lost_in_world(world: Framebuffer, reference: _Reference) -> Iterator[tuple[
     if reference.lettering:
         lost, count = reference.lettering.lost(world)
         if lost > _MAX_TILES * count:
-            yield "text", "text, or detail as fine as text, can't be made out"
+            yield "text", "the smallest text or detail can't be made out"
     lost, count = features.lost_things(shown)
     if lost > _MAX_THINGS * count:
         yield "things", f"{lost / count:.0%} of the small things vanish"

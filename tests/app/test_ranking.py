@@ -137,7 +137,7 @@ def test_if_nothing_reads_the_nearest_is_named_as_such():
         "No setting reads in full. The nearest: B (-1)",
         "Even here, x.",
     ]
-    assert said("best", *entrants)[1].endswith("But x and y.")
+    assert said("best", *entrants)[1].endswith("It does not read: x and y.")
 
 
 def test_each_style_has_its_own_ranks_and_its_cost():

@@ -1,4 +1,4 @@
-"""Wild and damaged screenshots for `diff`."""
+"""Wild and damaged screenshots for `diff` and `view`."""
 
 import io
 import math
@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from retro3d import Framebuffer, Viewer
 from retro3d.formats.cub.generate import write_lettered_room
 from retro3d.formats.cub.reader import read_cub
 from retro3d.grader.screenshot.cropping import candidate_margins, read_screenshot, without_margin
@@ -22,6 +23,7 @@ def fuzz_screenshots(rng):
         pixels = read_screenshot(name)
         margins = candidate_margins(pixels, np.zeros((1, 3)))
         assert all(without_margin(pixels, margin).size for margin in margins)
+        Viewer(name).draw(Framebuffer(32, 18))
         if rng.random() < 0.005:  # a diagnosis takes far longer than the rest
             write_lettered_room(Path("room.cub"), force=True)
             cub, _ = read_cub("room.cub")
