@@ -41,7 +41,7 @@ class Screenshot:
 
     def _read_opaque(self, path: str | PathLike[str]) -> Image.Image:
         pixels = read_image(path)
-        image = Image.frombuffer("RGBA", pixels.shape[::-1], pixels.data, "raw", "BGRA")
+        image = Image.frombytes("RGBA", pixels.shape[::-1], pixels.tobytes(), "raw", "BGRA")
         least, most = image.getchannel("A").getextrema()
         if least == 255 or most == 0:  # Some engines save a frame whose alpha they never wrote.
             return image.convert("RGB")
