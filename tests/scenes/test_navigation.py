@@ -11,6 +11,7 @@ from retro3d.geometry.geography import Origin
 from retro3d.geometry.vector import Vector
 from retro3d.scenes.flight import labels, relief
 from retro3d.scenes.flight.hud import Fix
+from retro3d.scenes.flight.moving_map import MovingMap
 from retro3d.scenes.land.gazetteer import features
 from retro3d.scenes.land.ground import Ground
 from tests.scenes.test_light_aircraft import Shaped
@@ -147,6 +148,17 @@ def test_the_map_fills_in_a_little_at_a_time_and_follows_better_heights(monkeypa
     flight.land.shape = lambda x, z: -9.0
     monkeypatch.setattr(Shaped, "revision", 1)
     assert ([render(flight, 160, 100) for _ in range(4)][-1] == relief._WATER).all()
+
+
+def test_both_maps_show_a_lake_as_water_and_a_depression_as_land():
+    land = Shaped(lambda x, z: np.where(x < 0, -80.0, 900.0))
+    land.sample = lambda points, level=0: np.array(
+        [land.heights(points), np.where(points[0] < 0, -1000.0, 910.0)]
+    )
+    dial = MovingMap(land, np.array([(-0.5, 0.5), (0, 0)]), 60).around(Vector(0, 0, 0))
+    sheets = np.array([relief.paint_sheet(land, 0, column, 0).colors[9, 9] for column in (-1, 0)])
+    for colors in dial, sheets:
+        assert ((colors & 255) > (colors >> 8 & 255)).tolist() == [False, True]
 
 
 @pytest.mark.slow

@@ -22,7 +22,7 @@ class MovingMap:
         """`coordinates` holds each pixel's x and y, from -1 to 1 over `diameter` pixels."""
         points = min(diameter, _MAX_POINTS) | 1
         level = max(round(math.log2(_SPAN / points / land.cell)), 0)
-        self._patch = Patch(land, level, points + 1)
+        self._patch = Patch(land.preview, level, points + 1)
         self._cell = land.cell * 2**level
         columns, rows = ((coordinates + 1) * (points / 2)).astype(np.intp)
         self._texels = rows * points + columns
@@ -40,10 +40,13 @@ class MovingMap:
         half = len(self._patch.heights) // 2 - 1
         # The odd offset keeps this work out of the frames in which the clipmap's levels move.
         column, row = (math.floor(at / self._cell + 0.43) - half for at in (center.x, center.z))
-        if (column, row) != self._patch.origin:
+        if (column, row) != self._patch.origin or self._patch.is_outdated:
             self._patch.move_to((column, row))
             heights = self._patch.heights[:-1, :-1]
-            tones = ((heights - self._sea_level) / self._step + _SEA_TONES).clip(0, _TONES + 1)
+            depths = self._patch.water_levels[:-1, :-1] - heights
+            is_dry = depths <= 0
+            land_tones = ((heights - self._sea_level) / self._step).clip(0, _TONES - 1) + _SEA_TONES
+            tones = np.where(is_dry, land_tones, depths < self._step)
             # Hillshade from the northwest, as maps do.
             shades = (self._patch.heights[1:, 1:] - heights) * (14 / self._cell) + 0.6 * _SHADES
             entries = tones.astype(int) * _SHADES + shades.clip(0, _SHADES - 1).astype(int)
@@ -51,7 +54,6 @@ class MovingMap:
             if self._colormap:
                 xs, zs = ((at + np.arange(len(heights))) * self._cell for at in (column, row))
                 draped = self._colormap.colors_at(xs, zs).astype(np.int64)
-                is_dry = tones >= _SEA_TONES
                 colors[is_dry] = dimmed(draped, _LIGHTS[entries % _SHADES])[is_dry]
             self._pixels = colors.take(self._texels)
         return self._pixels

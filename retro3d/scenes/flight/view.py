@@ -174,7 +174,9 @@ class FlightView:
     def _draw_edges(self, frame: Framebuffer, view: TerrainView, color: int, hides: bool) -> None:
         """Draw the land's edges. `hides` fills it in black first, for hidden-line removal."""
         land, camera = self._land_view.renderer.geometry(frame, view, is_dry=True), view.camera
-        np.maximum(land.vertices[1], self._land.sea_level, out=land.vertices[1])
+        # Flatten the sea, but never above dry land that lies lower under the camera.
+        floor = min(self._land.sea_level, self._ground.height(camera.position.x, camera.position.z))
+        np.maximum(land.vertices[1], floor, out=land.vertices[1])
         if hides:
             land.colors.fill(BLACK)
             fill_gbuffer(frame, land, camera)
