@@ -12,11 +12,25 @@ import numpy as np
 from retro3d.geometry.camera import Camera, focal_length
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.records import Records
 from retro3d.kernels.signatures import Array1D, Array2D, Array3D
-from retro3d.kernels.simd import LANES, clamp, floats, gather, ints, load, mix_colors, ramp, store
-from retro3d.kernels.threads import parallel_for, parallel_job
+from retro3d.kernels.simd import (
+    LANES,
+    Lanes,
+    bits,
+    clamp,
+    floats,
+    gather,
+    ints,
+    load,
+    maximum,
+    mix_colors,
+    ramp,
+    store,
+)
+from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 SPRITE_SIZE = 128
 PARTICLE = np.dtype(
@@ -88,11 +102,13 @@ def draw_particles(
     haze: Haze = Haze(),  # noqa: B008
 ) -> float:
     """Draw PARTICLE records. Return how far inside one the camera is, from 0 to 1 at its center."""
+    if particles.dtype != PARTICLE or not particles.flags.c_contiguous:
+        raise TypeError("particles must be a contiguous array of PARTICLE")
     right, up, forward = camera.orientation.right, camera.orientation.up, camera.orientation.forward
     screen = focal_length(camera, frame.width), frame.pixel_aspect, frame.width, frame.height
     projection = _Projection(camera.position, right, up, forward, *screen)
     splats = np.empty(len(particles), _SPLAT)
-    count, area, immersion = _project(particles, projection, haze, splats)
+    count, area, immersion = _project.call(particles, projection, haze, splats)
     if count:
         order = splats["depth"][:count].argsort(kind="stable")
         roll = math.atan2(-right.y, up.y)
@@ -114,6 +130,7 @@ def _dot(axis: Vector, x: float, y: float, z: float) -> float:
     return axis.x * x + axis.y * y + axis.z * z
 
 
+@Unchecked
 @kernel
 def _project(
     particles: Annotated[Records, PARTICLE],
@@ -158,6 +175,7 @@ def _project(
     return count, area, immersion
 
 
+@unchecked
 @parallel_job
 def _draw_rows(
     target: _Target,
@@ -192,26 +210,40 @@ def _draw_splat(target: _Target, particle: np.void, splat: np.void, rows: range)
     # The fade runs from a radius behind the center to half a radius in front, in inverse depth.
     back = 1 / (splat["depth"] + particle["radius"])
     front = 1 / max(splat["depth"] - particle["radius"] / 2, 1e-3)
-    fade_scale = 1 / (front - back)
     for top in range(rows.start - rows.start % step, rows.stop, step):
         dy = (top + step / 2 - splat["y"]) / target.pixel_aspect
         start, end = _span(target, extent, radius, dy)
         left, right = int(max(splat["x"] + start, 0.0)), int(min(splat["x"] + end + 1, width))
+        shared_rows = range(max(top, rows.start), min(top + step, rows.stop))
         for x in range(left, right, LANES):
             # Rotate the offsets from the center into the sprite, and sample it.
             dx = floats(ramp()) + (x + 0.5 - splat["x"])
             u = clamp(dx * cosine + (SPRITE_SIZE / 2 - dy * sine), 0, SPRITE_SIZE - 1)
             v = clamp(dx * sine + (SPRITE_SIZE / 2 + dy * cosine), 0, SPRITE_SIZE - 1)
             texel = gather(texels, ints(v) * SPRITE_SIZE + ints(u))
-            color = mix_colors(particle["dark"], particle["bright"], (texel & 255) * _GRAY)
-            alpha = floats((texel >> 8) & 255) * splat["opacity"]
-            # Blend it into each row, faded by that row's depth.
-            for y in range(max(top, rows.start), min(top + step, rows.stop)):
-                at = y * width + x
-                fade = clamp((front - load(target.inv_depth, at, width - x)) * fade_scale, 0.0, 1.0)
-                behind = load(target.pixels, at, width - x)
-                blended = mix_colors(behind, color, ints(fade * alpha) * _GRAY)
-                store(target.pixels, at, blended, width - x)
+            if bits(texel > 255):
+                color = mix_colors(particle["dark"], particle["bright"], (texel & 255) * _GRAY)
+                alpha = floats((texel >> 8) & 255) * splat["opacity"]
+                _blend(target, x, shared_rows, color, alpha, back, front)
+
+
+@helper
+def _blend(
+    target: _Target, x: int, rows: range, color: Lanes, alpha: Lanes, back: float, front: float
+) -> None:
+    """Blend eight columns into some rows. They fade as the depth there goes from back to front."""
+    width = target.pixels.shape[1]
+    nearest = floats(0)
+    for y in rows:
+        nearest = maximum(nearest, load(target.inv_depth, y * width + x, width - x))
+    is_faded, weights = bits(nearest > back), ints(alpha) * _GRAY
+    for y in rows:
+        at = y * width + x
+        if is_faded:
+            fade = (front - load(target.inv_depth, at, width - x)) * (1 / (front - back))
+            weights = ints(clamp(fade, 0.0, 1.0) * alpha) * _GRAY
+        behind = load(target.pixels, at, width - x)
+        store(target.pixels, at, mix_colors(behind, color, weights), width - x)
 
 
 @helper

@@ -30,7 +30,7 @@ from retro3d.kernels.simd import (
     store,
     where,
 )
-from retro3d.kernels.threads import parallel_for, parallel_job
+from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 SHADES = 1024
 _SUN_EDGE, _HALO_EDGE = 0.9994, 0.8  # cosines of angles from the sun
@@ -69,7 +69,7 @@ def shade_sky(
 
     The rows are shaded in about `band_count` bands. A steep gradient needs more of them.
     """
-    if sky.shades.shape != (SHADES,):
+    if sky.shades.shape != (SHADES,) or sky.shades.dtype != np.uint32:
         raise ValueError(f"a sky has {SHADES} shades")
     target = SkyTarget(frame.pixels, frame.depth, view_rays(frame, camera), float(fog_distance))
     rows = band_height(frame.height, band_count)
@@ -145,6 +145,7 @@ def _fill_disc(
             store(target.pixels, at, where(is_sun, color, behind), width - x)
 
 
+@unchecked
 @parallel_job
 def _shade(target: SkyTarget, sky: Sky, rows: int, first_band: int, stop_band: int) -> None:
     for top in range(first_band * rows, stop_band * rows, rows):

@@ -21,7 +21,8 @@ def bind(kernel: Any, *fixed: Any, then: tuple[Any, ...] = ()) -> Callable[..., 
 class Unchecked:
     """An Unchecked wraps a kernel that has one signature, so that `call` skips the type check.
 
-    Unlike `bind`, it takes new arrays each time. One of the wrong type can corrupt memory.
+    Unlike `bind`, it takes new arrays each time. One of the wrong type can corrupt memory, so only
+    our own code may make them. With NUMBA_BOUNDSCHECK=1, the types are checked after all.
     """
 
     def __init__(self, kernel: Any) -> None:
@@ -29,7 +30,7 @@ class Unchecked:
 
     @cached_property
     def call(self) -> Callable[..., Any]:
-        if numba.config.DISABLE_JIT:
+        if numba.config.DISABLE_JIT or numba.config.BOUNDSCHECK:
             return self._kernel
         (signature,) = self._kernel.declared()
         return self._kernel.entry_point(signature)

@@ -20,7 +20,7 @@ import numba
 import numpy as np
 from numba import types
 
-from retro3d.kernels.binding import bind
+from retro3d.kernels.binding import Unchecked, bind
 from retro3d.kernels.cpu_quota import cpu_quota
 from retro3d.kernels.jit import Kernel, helper, kernel
 from retro3d.kernels.native import (
@@ -69,6 +69,7 @@ class Job(NamedTuple):
 
     function: Callable[..., None]
     pack: Callable[..., None]  # This kernel packs the function and its arguments into a task.
+    unchecked: Unchecked | None = None  # the same kernel, if its callers are trusted
 
 
 @helper
@@ -177,6 +178,11 @@ def parallel_job(function: Callable[..., None]) -> Job:
     return Job(function, Kernel(pack, declare))
 
 
+def unchecked(job: Job) -> Job:
+    """Skip a job's type check, which costs microseconds for each NamedTuple. See `Unchecked`."""
+    return job._replace(unchecked=Unchecked(job.pack))
+
+
 class _Pool:
     """The pool holds the worker threads and the board. Each process has one."""
 
@@ -236,7 +242,7 @@ class Task:
         self._job, self._arguments = job, arguments  # The packed form only points into them.
         self._packed = np.empty(TASK_BYTES // 8, np.int64)
         if not _IS_INTERPRETED:
-            job.pack(self._packed, arguments)
+            (job.unchecked.call if job.unchecked else job.pack)(self._packed, arguments)
 
     def __reduce__(self) -> Any:
         raise TypeError("a task points into its arguments, so it can't be copied")

@@ -9,7 +9,7 @@ from retro3d.gfx.post import palette_tables
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, Lanes, bits, lane, load, store
-from retro3d.kernels.threads import parallel_for, parallel_job
+from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 _SLOT_BITS = 13  # of the hash table that recognizes the palette's exact colors
 _DOUBTFUL = np.uint32(1 << 31)  # marks an entry that is wrong for one of the palette's own colors
@@ -106,6 +106,7 @@ def _rounded(rgb: Lanes, rounding: Lanes) -> Lanes:
     return rgb - ((rgb >> 5) & 0x070707) + rounding
 
 
+@unchecked
 @parallel_job
 def _cut_to_five_bits(
     pixels: Array2D[np.uint32], roundings: Array2D[np.int32], first_row: int, stop_row: int
@@ -126,6 +127,7 @@ def _dither_index(rgb: Lanes, threshold: Lanes, rounding: Lanes, pattern_length:
     return pattern * pattern_length + ((threshold * pattern_length) >> 6)
 
 
+@unchecked
 @parallel_job
 def _quantize(pixels: Array2D[np.uint32], lookup: Lookup, first_row: int, stop_row: int) -> None:
     """Replace each pixel with the nearest palette color, or with one of its color's pattern."""

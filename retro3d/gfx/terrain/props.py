@@ -39,7 +39,7 @@ from retro3d.kernels.simd import (
     store,
     where,
 )
-from retro3d.kernels.threads import parallel_job
+from retro3d.kernels.threads import parallel_job, unchecked
 
 MAX_VERTICES, MAX_FACES, VARIANTS = 32, 40, 4
 _BATCH_CAPACITY = 2**15  # faces, and as many vertices
@@ -91,6 +91,7 @@ class Scatter(NamedTuple):
     clearings: Array2D[np.float64]  # (n, 3): the x, z and radius of circles with no props
 
 
+@unchecked
 @parallel_job
 def scatter_props(
     scatter: Scatter,

@@ -37,7 +37,7 @@ from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WaterShader, find_water, 
 from retro3d.kernels.records import Records
 from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES
-from retro3d.kernels.threads import parallel_for, parallel_job
+from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 _MAX_TILES, _BATCHES = 2048, 2
 _MIN_SIDE, _MAX_SIDE = 2 * TILE, 16 * TILE
@@ -119,7 +119,7 @@ class TerrainRenderer:
         frustum = _frustum(frame, camera, distance)
         sea = float(self._field.sea_level)
         min_height = -math.inf if is_dry or camera.position.y <= sea else sea - MAX_WATER_DEPTH
-        tiles = min(cull_tiles(rings, frustum, min_height), _MAX_TILES)
+        tiles = min(cull_tiles.call(rings, frustum, min_height), _MAX_TILES)
         batches = self._scatter(props, rings, frustum, camera.position, focal)
         # Write the tiles' triangles, then the props', and then degenerate ones as padding.
         vertex, face = tiles * VERTICES_PER_TILE, tiles * FACES_PER_TILE
@@ -209,6 +209,7 @@ def fill_gbuffer(frame: Framebuffer, geometry: Geometry, camera: Camera) -> None
     fill(frame, geometry, camera, Pose(camera.position._replace(y=0.0)))
 
 
+@unchecked
 @parallel_job
 def _shade(
     shaders: _Shaders,

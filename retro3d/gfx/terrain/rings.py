@@ -20,6 +20,7 @@ from retro3d.gfx.terrain.grid import (
     origin_from_focus,
     origin_in_coarser,
 )
+from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
@@ -35,7 +36,7 @@ from retro3d.kernels.simd import (
     where,
     within,
 )
-from retro3d.kernels.threads import parallel_job
+from retro3d.kernels.threads import parallel_job, unchecked
 
 _STRIDE = TILE + 1  # vertices in a row of a tile
 VERTICES_PER_TILE = -(-(_STRIDE**2) // LANES) * LANES  # rounded up; the last vertex is repeated
@@ -92,6 +93,7 @@ def _hole_origin(rings: Rings, level: int) -> tuple[int, int]:
     return origin_in_coarser(rings.grids, level - 1)
 
 
+@Unchecked
 @kernel
 def cull_tiles(rings: Rings, frustum: Frustum, min_height: float) -> int:
     """List in `rings.tiles` those that pass frustum culling, and return their count.
@@ -123,6 +125,7 @@ def cull_tiles(rings: Rings, frustum: Frustum, min_height: float) -> int:
     return count
 
 
+@unchecked
 @parallel_job
 def triangulate_tiles(rings: Rings, out: Triangles, start: int, stop: int) -> None:
     """Write the listed tiles' triangles. Every tile has as many, so threads never overlap."""

@@ -29,7 +29,7 @@ from retro3d.kernels.simd import (
     store_interleaved,
     where,
 )
-from retro3d.kernels.threads import parallel_job
+from retro3d.kernels.threads import parallel_job, unchecked
 
 #: A key says what a pixel shows. The more top bits two keys share, the more alike they look.
 _WATER_KEY, _SKY_KEY = 1 << 29, 1 << 30
@@ -82,6 +82,7 @@ def _classify(gbuffer: GBuffer, x: int, y: int) -> tuple[Lanes, Lanes, bool]:
     return keys, maximum(water, land), True
 
 
+@unchecked
 @parallel_job
 def upsample(
     frame: GBuffer,
