@@ -6,10 +6,9 @@
 const GAP_DARKNESS = 0.4;
 const BEAM = [0xe0, 0xf0, 0xf0];
 const TRAIL = [0x58, 0x48, 0x48];
-const LANES = 8; // The kernel's first group of pixels has none to its left, so each is its own trail.
 
 const clamp = (value, low, high) => Math.max(Math.min(value, high), low);
-const dimmed = (level, light) => (level * Math.floor(256 * light)) >> 8;
+const multiplied = (level, tint) => (level * tint + 255) >> 8;
 const range = (count) => [...Array(count).keys()];
 
 function makeFrame(size, crop, colorAt) {
@@ -97,20 +96,22 @@ function applyCrt(frame, height, scaling) {
   const [width, scanlines] = frame.size;
   const at = reader(frame);
   const vignette = (n, length) => 1 - 0.2 * ((2 * n) / Math.max(length - 1, 1) - 1) ** 4;
-  const columnLights = range(width).map((x) => vignette(x, width));
+  const columnTints = range(width).map((x) => Math.floor(255 * vignette(x, width)));
   const smeared = reader(makeFrame(frame.size, frame.crop, (x, y) => {
-    const trail = at(x < LANES ? x : x - 1, y);
+    const trail = at(Math.max(x - 1, 0), y);
     let color = 0;
     for (let channel = 0; channel < 3; channel++) {
-      const part = (from, tint) =>
-        (((from >> (8 * channel)) & 255) * dimmed(tint[channel], columnLights[x]) + 255) >> 8;
-      color |= Math.min(part(at(x, y), BEAM) + part(trail, TRAIL), 255) << (8 * channel);
+      const part = (from, tint) => multiplied((from >> (8 * channel)) & 255, tint[channel]);
+      const level = Math.min(part(at(x, y), BEAM) + part(trail, TRAIL), 255);
+      color |= multiplied(level, columnTints[x]) << (8 * channel);
     }
     return color;
   }));
   const [, rows] = taps(frame.size, [width, height], scaling);
-  const rowTints = rows.map(({ before }, y) =>
-    dimmed(255, vignette(before, scanlines) * (1 - GAP_DARKNESS * gapCoverage(y, height / scanlines))));
+  const rowTints = rows.map(({ before }, y) => {
+    const light = vignette(((before + 0.5) * height) / scanlines - 0.5, height);
+    return Math.floor(255 * light * (1 - GAP_DARKNESS * gapCoverage(y, height / scanlines)));
+  });
   return makeFrame([width, height], stretchedCrop(frame, [0, 0, width, height]), (x, y) => {
     const { before, after, weight } = rows[y];
     return mix(0, mix(smeared(x, before), smeared(x, after), weight), rowTints[y]);

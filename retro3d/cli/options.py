@@ -131,7 +131,7 @@ WINDOW_OPTIONS = [
     click.Option(
         ["--window"],
         type=Parsed("WxH", parse_size),
-        help="Window size; by default the largest whole multiple that fits.",
+        help="Window size; by default it fills most of the desktop.",
     ),
     FULLSCREEN,
     click.Option(

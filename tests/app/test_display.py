@@ -105,6 +105,9 @@ def test_placement_and_the_default_window():
     assert fit_rect((320, 200), 4 / 3, area, "sharp") == (33, 0, 933, 700)
     assert window_size((1920, 1200), VideoMode(), None) == (1920, 1080)
     assert window_size((1920, 1080), VideoMode("dos"), None) == (1333, 1000)
+    assert window_size((1280, 720), VideoMode(), None) == (1209, 680)
+    assert window_size((1366, 728), VideoMode(), None) == (1223, 688)
+    assert window_size((1366, 728), VideoMode(scale="integer"), None) == (640, 360)
     assert window_size((1920, 1080), VideoMode(), (1950, 500)) == (1920, 500)
 
 

@@ -74,4 +74,4 @@ def test_crt(plain):
     source, target = noise(24, 5), Framebuffer(24, 15)
     draw_crt(source, target, "sharp")
     difference = np.abs(target.to_rgb() - plain["on_the_tube"](source.to_rgb()))
-    assert difference[:, 8:].mean() < 5  # the plain one has one tint for all channels
+    assert difference[:, 1:].mean() < 5  # the plain one has one tint for all channels

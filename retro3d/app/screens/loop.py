@@ -29,6 +29,7 @@ _IDLE_SLEEP = 0.03  # seconds
 _LOADING_SCREEN_DELAY = 0.4  # seconds, so that a quick job does not make the window flash
 _COMPILING = "Compiling kernels\nOnly the first run takes this long"
 _TITLE_BAR = 40  # pixels
+_MIN_FILL = 0.8  # of the largest window that fits
 
 
 class WindowClosed(Exception):
@@ -159,11 +160,16 @@ def opened_window(
 
 
 def window_size(desktop: Size, mode: VideoMode, requested: Size | None) -> Size:
-    """Return the requested size within the desktop, or the mode's largest multiple that fits."""
+    """Return the requested size within the desktop, or one that fills most of it.
+
+    That is the mode's largest whole multiple, unless it would leave much of the desktop unused.
+    """
     if requested:
         return min(requested[0], desktop[0]), min(requested[1], desktop[1])
     available = desktop[0], max(desktop[1] - _TITLE_BAR, 1)
     rows, shape = mode.size(available)[1], mode.shape(available)
     fitting = min(available[1], available[0] / shape) + 1e-6
     height = fitting // rows * rows or fitting
+    if height < _MIN_FILL * fitting and mode.scale != "integer":
+        height = fitting
     return max(round(height * shape), 1), max(int(height), 1)

@@ -12,7 +12,18 @@ from retro3d.gfx.post.effects import PassContext
 from retro3d.gfx.post.resample import Taps, copy_row, repeats_row_above, taps
 from retro3d.kernels.jit import helper
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.kernels.simd import LANES, Lanes, add_colors, load, mix_colors, multiply_colors, store
+from retro3d.kernels.simd import (
+    LANES,
+    Lanes,
+    add_colors,
+    clamp,
+    gather,
+    load,
+    mix_colors,
+    multiply_colors,
+    ramp,
+    store,
+)
 from retro3d.kernels.threads import parallel_for, parallel_job
 
 _GAP_DARKNESS = 0.4
@@ -82,7 +93,8 @@ def _tints(width: int, height: int, scanlines: int, factor: int) -> _Tints:
 def _smear(row: Array1D[np.uint32], x: int) -> Lanes:
     """Blend eight pixels with their left neighbors, as the moving beam does."""
     count = len(row) - x
-    trail = multiply_colors(load(row, x - 1 if x else x, count), _TRAIL)
+    left = load(row, x - 1, count) if x else gather(row, clamp(ramp() - 1, 0, count - 1))
+    trail = multiply_colors(left, _TRAIL)
     return add_colors(multiply_colors(load(row, x, count), _BEAM), trail)
 
 
