@@ -24,6 +24,7 @@ _CORNER_ROWS, _CORNER_COLUMNS = [0, 1, 0, 0, 1, 1], [0, 1, 1, 0, 0, 1]
 class _Tile(NamedTuple):
     heights: list[list[float]]  # at each point
     water_levels: list[list[float]]  # in each cell
+    top: float  # the highest of the heights
 
 
 class Ground:
@@ -46,7 +47,8 @@ class Ground:
             points = grid_points(x * _TILE, z * _TILE, _TILE + 1)
             heights, water = self._land.sample(points).reshape(2, _TILE + 1, -1)
             heights = heights if self._follows_bed else np.maximum(heights, water)
-            tile = self._tiles[x, z] = _Tile(heights.tolist(), in_cells(water).tolist())
+            tile = _Tile(heights.tolist(), in_cells(water).tolist(), float(heights.max()))
+            self._tiles[x, z] = tile
         return tile
 
     def _triangle(self, x: float, z: float) -> tuple[float, float, float, float, float]:
@@ -86,7 +88,11 @@ class Ground:
 
         Clearance is linear over each triangle, so it is only tested where the path crosses an edge.
         """
-        if min(start.y, end.y) > self._land.top:
+        # Most steps of a flight stay within one tile, and above all of it.
+        side, top = _TILE * self._cell, self._land.top
+        if (tile := (start.x // side, start.z // side)) == (end.x // side, end.z // side):
+            top = self._tile(int(tile[0]), int(tile[1])).top
+        if min(start.y, end.y) > top:
             return None
         crossings = [0.0, 1.0]
         for a, b in (start.x, end.x), (start.z, end.z), (start.x - start.z, end.x - end.z):
