@@ -16,7 +16,7 @@ _MAX_LINES, _MAX_COLUMNS = 60, 200
 class Item(Enum):
     """An Item is one demand of the subject. They are in the subject's order."""
 
-    CRASHES = "It never crashes or hangs"
+    CRASHES = "No map makes it crash or hang"
     LEAKS = "It frees its memory"
     ARGUMENTS = "It takes one argument, a .cub file"
     WINDOW = "It opens a window"
