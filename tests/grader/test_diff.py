@@ -85,6 +85,13 @@ def test_a_start_that_is_a_little_off_is_found(room):
 
 
 @pytest.mark.slow
+def test_a_near_wall_seen_off_center_is_not_taken_for_its_mirror_image(room):
+    at, dress = (5.5, 1.5, 90), {"title_bar": 22, "jpeg": 70, "even_angles": True}
+    program = Program(fov=60, height=1.15, offset=(-0.17, -0.28), turn=-1.4, **dress)
+    assert diagnosed(room, screenshot(room, program, at), at).faults == {}
+
+
+@pytest.mark.slow
 def test_colored_fog_is_neither_accused_nor_passed(room):
     pixels = np.array(screenshot(room, Program(size=(320, 240))))
     is_wall = ~(pixels == pixels[0, 0]).all(-1) & ~(pixels == pixels[-1, 0]).all(-1)

@@ -139,6 +139,8 @@ def _rivals(best: Fit, transposed: Evidence) -> list[Fit]:
         # A squashed wall hides how high the camera means it to be.
         heights = camera.height * np.array([1, 1.6, 2])
         cameras += [camera._replace(height_fault=SQUASHED, height=h) for h in heights.tolist()]
+    if camera.is_mirrored:
+        cameras.append(_mirror_image(camera))
     if camera_faults(evidence, camera):
         for pose in evidence.poses:
             correct = Camera(*pose, camera.plane, has_even_angles=camera.has_even_angles)
@@ -147,6 +149,14 @@ def _rivals(best: Fit, transposed: Evidence) -> list[Fit]:
             cameras.append(correct._replace(plane=camera.plane / zoom, height=camera.height * zoom))
     fits = [measure(evidence, each) for each in cameras] + [measure(transposed, camera)]
     return [*map(_polish, _leaders([refine(fit, LENS, (3, 2)) for fit in fits], 3))]
+
+
+def _mirror_image(camera: Camera) -> Camera:
+    """Return the unmirrored camera, across the middle of its cell, that sees a flat wall alike."""
+    quarter = round(camera.angle / 90)
+    x, y = (2 * math.floor(place) + 1 - place for place in camera[:2])
+    x, y = (x, camera.y) if quarter % 2 else (camera.x, y)
+    return camera._replace(x=x, y=y, angle=180 * quarter - camera.angle, is_mirrored=False)
 
 
 def _penalized(fit: Fit) -> float:
