@@ -25,6 +25,9 @@ class Place(NamedTuple):
     longitude: float
     guess: str = ""  # a sentence for the user, if the name might have meant another place
 
+    def __str__(self) -> str:
+        return self.name
+
 
 def find_place(place: str | tuple[float, float]) -> Place:
     """Return the place with these coordinates or this name. Raise ValueError if it is not clear."""
