@@ -109,6 +109,15 @@ def test_a_freeze_at_a_wall_is_found(launcher, monkeypatch):
     assert result.status is Status.FAULT and "ignored Esc" in result.text
 
 
+@needs_xvfb
+@pytest.mark.slow
+def test_cropping_an_oblong_texture_is_no_fault(launcher, monkeypatch):
+    monkeypatch.setattr(texture_sizes, "_SIZES", {"128x64": [(128, 64)] * 4})
+    monkeypatch.setenv("HABITS", "64-only")
+    result = texture_sizes.check_texture_sizes(launcher, launcher.screenshot(views.ROOM))
+    assert result.status is Status.NOTE
+
+
 @pytest.mark.parametrize(
     ("end", "effect", "in_a_mirror"),
     [

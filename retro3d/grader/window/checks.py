@@ -56,7 +56,7 @@ def _check(launcher: Launcher, items: list[Item]) -> Iterator[Result]:
         yield from not_checked(_NEED_THE_ROOM[1:], str(doubt))
     else:
         if Item.TEXTURE_SIZES in items:
-            yield from check_texture_sizes(launcher, north.screenshot)
+            yield check_texture_sizes(launcher, north.screenshot)
         if {Item.WALLS, Item.WALKING, Item.COLLISIONS}.intersection(items):
             views, results = check_views(launcher, north)
             yield from results

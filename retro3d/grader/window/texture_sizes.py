@@ -1,10 +1,13 @@
 """Checking that the same textures in other sizes and shapes give the same picture."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PIL import Image
 
 from retro3d.formats.cub.generate import lettered_face
 from retro3d.formats.cub.model import FACES
+from retro3d.formats.image import Picture as Texture
 from retro3d.grader.checklist import Item, Picture, Result, Status
 from retro3d.grader.window.game import Launcher, Stopped, difference
 from retro3d.grader.window.views import ROOM
@@ -17,6 +20,7 @@ _SIZES = {
     "64x128": [(64, 128)] * 4,
     "mixed sizes": [(128, 128), (256, 256), (64, 64), (512, 512)],
 }
+_OBLONG = {"128x64", "64x128"}
 _GARBLED = 0.15  # of the pixels at the horizon
 _CAUSE = (
     "Each texture needs its own width for tex_x, its own height for tex_y and its own line length. "
@@ -24,32 +28,46 @@ _CAUSE = (
 )
 
 
-def check_texture_sizes(launcher: Launcher, usual: Image.Image) -> list[Result]:
+def check_texture_sizes(launcher: Launcher, usual: Image.Image) -> Result:
     """Compare each picture with the program's `usual` one, so that no other fault counts again."""
-    garbled, drawn = [], []
-    for name, sizes in _SIZES.items():
-        images = {face: _stretched(face, *size) for face, size in zip(FACES, sizes, strict=True)}
-        dialect = launcher.dialect.with_textures(
-            launcher.program.folder, name.replace(" ", "-"), images
-        )
-        try:
-            screenshot = launcher.screenshot(ROOM, dialect)
-        except Stopped:
-            continue  # The parser's cases report the sizes that crash it or that it refuses.
-        drawn.append(name)
-        if difference(usual, screenshot) > _GARBLED:
-            garbled.append(Picture(name, screenshot))
-    if garbled:
-        names = ", ".join(picture.caption for picture in garbled)
-        text = f"Textures of {names} give another picture than the same ones at 64x64. {_CAUSE}"
-        return [Result(Item.TEXTURE_SIZES, Status.FAULT, text, (Picture("64x64", usual), *garbled))]
+    shots = {name: _screenshot(launcher, name, _stretched) for name in _SIZES}
+    drawn = {name: shot for name, shot in shots.items() if shot}
+    unlike = [name for name, shot in drawn.items() if difference(usual, shot) > _GARBLED]
+    pictures = (Picture("64x64", usual), *(Picture(name, drawn[name]) for name in unlike))
     if not drawn:
-        return [Result(Item.TEXTURE_SIZES, Status.NOT_CHECKED, "It drew only textures of 64x64.")]
-    text = f"Textures of {', '.join(drawn)} give the same picture as those of 64x64."
-    return [Result(Item.TEXTURE_SIZES, Status.PASSED, text)]
+        return Result(Item.TEXTURE_SIZES, Status.NOT_CHECKED, "It drew only textures of 64x64.")
+    if not unlike:
+        text = f"Textures of {', '.join(drawn)} give the same picture as those of 64x64."
+        return Result(Item.TEXTURE_SIZES, Status.PASSED, text)
+    if set(unlike) <= _OBLONG and all(_crops(launcher, name, usual) for name in unlike):
+        text = "It shows only a square part of a texture that is not square. That is allowed."
+        return Result(Item.TEXTURE_SIZES, Status.NOTE, text, pictures)
+    text = f"Textures of {', '.join(unlike)} are garbled, but not the same ones at 64x64. {_CAUSE}"
+    return Result(Item.TEXTURE_SIZES, Status.FAULT, text, pictures)
 
 
-def _stretched(face: str, width: int, height: int) -> np.ndarray:
-    image = lettered_face(face)
+def _crops(launcher: Launcher, name: str, usual: Image.Image) -> bool:
+    """Return whether two copies of a texture, side by side, are drawn as one."""
+    shot = _screenshot(launcher, name, _repeated)
+    return shot is not None and difference(usual, shot) <= _GARBLED
+
+
+def _screenshot(
+    launcher: Launcher, name: str, resize: Callable[[Texture, int, int], Texture]
+) -> Image.Image | None:
+    sizes = zip(FACES, _SIZES[name], strict=True)
+    images = {face: resize(lettered_face(face), *size) for face, size in sizes}
+    try:
+        dialect = launcher.dialect.with_textures(launcher.program.folder, "resized", images)
+        return launcher.screenshot(ROOM, dialect)
+    except Stopped:
+        return None  # The parser's cases report the sizes that crash it or that it refuses.
+
+
+def _stretched(image: Texture, width: int, height: int) -> Texture:
     rows, columns = ((2 * np.arange(n) + 1) * len(image) // (2 * n) for n in (height, width))
     return image[np.ix_(rows, columns)]
+
+
+def _repeated(image: Texture, width: int, height: int) -> Texture:
+    return np.tile(image, (height // len(image), width // len(image)))
