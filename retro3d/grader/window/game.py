@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from uuid import uuid4
 
 import numpy as np
 from PIL import Image, ImageChops
@@ -114,21 +113,18 @@ class Launcher:
         self, rows: str, dialect: Dialect | None = None, patience: float = 1
     ) -> Iterator[Game]:
         """Start it on a map with these rows. `patience` multiplies every wait."""
-        file = self.program.folder / f"window_{uuid4().hex[:8]}.cub"
+        file = self.program.folder / "test_window.cub"
         (dialect or self.dialect).write_map(file, rows)
-        try:
-            with PrivateDisplay() as display:
-                if self.pointer:
-                    display.move_pointer(*self.pointer)
-                with self.program.start([file.name], display.environment) as process:
-                    game = Game(process, display, patience)
-                    game.wait_for_picture()
-                    for key in self.title_keys:
-                        if not game.leave_screen(key, _START_SECONDS):
-                            raise Stopped("it stayed on its title screen", process)
-                    yield game
-        finally:
-            file.unlink(missing_ok=True)
+        with PrivateDisplay() as display:
+            if self.pointer:
+                display.move_pointer(*self.pointer)
+            with self.program.start([file.name], display.environment) as process:
+                game = Game(process, display, patience)
+                game.wait_for_picture()
+                for key in self.title_keys:
+                    if not game.leave_screen(key, _START_SECONDS):
+                        raise Stopped("it stayed on its title screen", process)
+                yield game
 
     def screenshot(self, rows: str, dialect: Dialect | None = None) -> Image.Image:
         with self.launch(rows, dialect) as game:
@@ -137,16 +133,17 @@ class Launcher:
 
 def difference(first: Image.Image, second: Image.Image) -> float:
     """Return the fraction of the pixels at the horizon that differ between two screenshots."""
-    top, bottom = _HORIZON
-    strips = (
-        each.crop((0, top * each.height, each.width, bottom * each.height + 1))
-        for each in (first, second)
-    )
-    return _changed_fraction(*strips)
+    return _changed_fraction(_horizon(first), _horizon(second))
 
 
 def has_moved(before: Image.Image, after: Image.Image) -> bool:
-    return difference(before, after) > _STILL
+    """Return whether the view has changed at all. A slow program moves by a fraction of a pixel."""
+    return ImageChops.difference(_horizon(before), _horizon(after)).getbbox() is not None
+
+
+def _horizon(screenshot: Image.Image) -> Image.Image:
+    top, bottom = (int(fraction * screenshot.height) for fraction in _HORIZON)
+    return screenshot.crop((0, top, screenshot.width, bottom + 1))
 
 
 def _changed_fraction(first: Image.Image, second: Image.Image) -> float:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from retro3d.grader.checklist import Item, Picture, Result, Status
+from retro3d.grader.checklist import Item, Picture, Result, Status, not_checked
 from retro3d.grader.screenshot.camera import Pose
 from retro3d.grader.screenshot.tracking import locate
 from retro3d.grader.window.game import TITLE_KEYS, Game, Launcher, Stopped, difference, has_moved
@@ -31,6 +31,7 @@ class Effect(Enum):
     UNKNOWN = "could not be followed in the picture"
 
 
+_ITEMS = Item.TURNING, Item.WALKING
 _WALKS = Effect.FORWARD, Effect.LEFT, Effect.BACK, Effect.RIGHT  # counterclockwise
 _TURNS = {"Left": Effect.TURN_LEFT, "Right": Effect.TURN_RIGHT}
 QWERTY, AZERTY = "wasd", "zqsd"  # in the order of _WALKS
@@ -65,12 +66,14 @@ class Move(NamedTuple):
 def check_keys(launcher: Launcher, views: list[View]) -> tuple[str, list[Result]]:
     """Return the keyboard layout that the program is written for, and the results."""
     north, layout = views[0], QWERTY
+    if not north.diagnosis.is_fitted:
+        return layout, not_checked(_ITEMS, "Its picture is too far from right to follow a move.")
     moves = _try_keys(launcher, north, _keys(QWERTY))
     if not moves[0].is_right and _try_keys(launcher, north, {"z": Effect.FORWARD})[0].is_right:
         layout, moves = AZERTY, _try_keys(launcher, north, _keys(AZERTY))
     if all(move.effect is Effect.NOTHING for move in moves):
         status, text = _why_nothing_moves(launcher)
-        return layout, [Result(item, status, text) for item in (Item.TURNING, Item.WALKING)]
+        return layout, [Result(item, status, text) for item in _ITEMS]
     moves = [_confirmed(launcher, north, move) for move in moves]
     # A wrong sign or axis can give the right step in one heading.
     keys = {move.key: move.expected for move in moves if move.is_right and move.key in layout}
@@ -135,7 +138,7 @@ def _try_keys(
 
 def _press(game: Game, key: str, before: Image.Image) -> Image.Image:
     """Hold a key for longer and longer, until the picture has changed enough to tell how."""
-    for seconds in (*_TAPS, _LONG_HOLD * game.patience):
+    for seconds in (*_TAPS, _LONG_HOLD * game.patience**2):
         game.display.hold([key], seconds)
         after = game.screenshot()
         if difference(before, after) > _ENOUGH * game.patience:
@@ -173,11 +176,16 @@ def _confirmed(launcher: Launcher, view: View, move: Move) -> Move:
 def _summary(item: Item, moves: list[Move]) -> Result:
     unknown = [move for move in moves if move.effect is Effect.UNKNOWN]
     wrong = [move for move in moves if not move.is_right and move.effect is not Effect.UNKNOWN]
-    if not (shown := wrong or unknown):
+    if not (wrong or unknown):
         return Result(item, Status.PASSED, "Each key moves the view the right way.")
+    if not wrong:
+        keys = ", ".join(dict.fromkeys(move.label for move in unknown))
+        text = f"No key was seen to move the wrong way, but these could not be followed: {keys}."
+        return Result(item, Status.NOT_CHECKED, text, unknown[0].pictures)
     sentences = (
         f"{view.capitalize()}, {', '.join(f'{move.label} {move.effect.value}' for move in group)}."
-        for view, group in groupby(shown, lambda move: move.view)
+        for view, group in groupby(wrong, lambda move: move.view)
     )
-    status = Status.FAULT if wrong else Status.NOT_CHECKED
-    return Result(item, status, " ".join(sentences), shown[0].pictures, output=shown[0].output)
+    return Result(
+        item, Status.FAULT, " ".join(sentences), wrong[0].pictures, output=wrong[0].output
+    )

@@ -1,6 +1,7 @@
 """Screenshots of the lettered room, judged as `diff` judges them."""
 
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,11 @@ VIEWS = {
     "close to a wall": _IN_NORTHERN_RECESS,
 }
 _PLAINLY_THE_ROOM, _MORE_OF_THE_ROOM = 0.6, 0.1  # of the pixels
+Color = tuple[int, ...]
+_FLAT_COLORS = [tuple(map(int, color.split(","))) for color in COLORS.values()]
+_ROOM_COLORS = [*_FLAT_COLORS, *(tuple(color.to_bytes(3)) for color in WALL_COLORS.values())]
+_TOLERANCE = 16  # levels
+_IN_SIGHT = 0.02  # of the pixels
 _REPEATABLE = 0.05  # of the pixels at the horizon
 _VAGUE_FAULTS = ("wrong-texture-column", "no-match")
 _COLOR_FAULTS = ("swapped-floor-ceiling", "swapped-red-blue", "wrong-colors")
@@ -70,10 +76,10 @@ def find_room(launcher: Launcher) -> View:
     with launcher.launch(ROOM) as game:
         launcher.pointer = game.center
         earlier = game.screenshot()
-    if _room_colors(earlier) < _PLAINLY_THE_ROOM:
+    if _coverage(earlier) < _PLAINLY_THE_ROOM:
         _pass_title_screens(launcher)
     view = _judge(launcher, NORTH, launcher.screenshot(ROOM))
-    if not view.diagnosis.is_fitted:
+    if not view.diagnosis.is_fitted and _coverage(view.screenshot) < _PLAINLY_THE_ROOM:
         reason = "Its picture is not like the lettered room. It may be a menu, or far from right."
         raise Unsure(reason, view.screenshot)
     # The first run had the pointer elsewhere, so it may differ for that reason alone.
@@ -89,21 +95,19 @@ def _pass_title_screens(launcher: Launcher) -> None:
     keys: list[str] = []
     # The subject gives these keys no meaning, so one of them may well quit.
     with suppress(Stopped), launcher.launch(ROOM) as game:
-        at_first = _room_colors(game.screenshot())
+        at_first = _coverage(game.screenshot())
         for key in TITLE_KEYS:
             if game.leave_screen(key, 0.5):
                 keys.append(key)
-                if _room_colors(game.screenshot()) > at_first + _MORE_OF_THE_ROOM:
+                if _coverage(game.screenshot()) > at_first + _MORE_OF_THE_ROOM:
                     launcher.title_keys, launcher.pointer = tuple(keys), game.center
                     return
 
 
-def _room_colors(screenshot: Image.Image) -> float:
-    """Return the fraction of the pixels that have the color of a wall, the floor or the ceiling."""
-    colors = [tuple(color.to_bytes(3)) for color in WALL_COLORS.values()]
-    colors += [tuple(map(int, color.split(","))) for color in COLORS.values()]
+def _coverage(screenshot: Image.Image, colors: Sequence[Color] = _ROOM_COLORS) -> float:
+    """Return the fraction of the pixels that have one of these colors."""
     pixels = np.asarray(screenshot, int)[::8, ::8, None]
-    return float((abs(pixels - colors).max(-1).min(-1) < 16).mean())
+    return float((abs(pixels - colors).max(-1).min(-1) < _TOLERANCE).mean())
 
 
 def check_views(launcher: Launcher, north: View) -> tuple[list[View], list[Result]]:
@@ -115,19 +119,17 @@ def check_views(launcher: Launcher, north: View) -> tuple[list[View], list[Resul
         except Stopped as stop:
             stops.append(stop.result(Item.WALLS, f"When it started {name}"))
     results = stops[:1] + _faults(views) + _reading(views)
-    pictures = tuple(Picture(view.name.capitalize(), view.screenshot) for view in views)
     if not any(result.item is Item.WALLS and result.status < Status.NOTE for result in results):
-        results.append(_all_clear(views)._replace(pictures=pictures))
+        results.append(_all_clear(views))
     if not any(result.item is Item.COLORS for result in results):
-        results.append(Result(Item.COLORS, Status.PASSED, "Both have the map's colors."))
+        results.append(_colors(north))
     return views, results
 
 
 def _faults(views: list[View]) -> list[Result]:
     seen = {name: [view for view in views if name in view.diagnosis.faults] for name in CAUSES}
-    # A clear fault that one view hides looks like a vague one there.
-    if any(seen[name] for name in CAUSES if name not in _VAGUE_FAULTS + _COLOR_FAULTS):
-        seen |= {name: [] for name in _VAGUE_FAULTS if len(seen[name]) < len(views) / 2}
+    # A vague fault in a few views may be a minimap, or a clear fault that those views hide.
+    seen |= {name: [] for name in _VAGUE_FAULTS if len(seen[name]) < len(views) / 2}
     results = []
     for name, showing in seen.items():
         if showing:
@@ -154,11 +156,22 @@ def _reading(views: list[View]) -> list[Result]:
     return [Result(Item.WALLS, Status.FAULT, text, tuple(v.picture for v in readings.values()))]
 
 
-def _all_clear(views: list[View]) -> Result:
-    for view in views:
-        if view.diagnosis.doubt:
-            text = f"Not sure about the view {view.name}. {view.diagnosis.doubt}"
-            return Result(Item.WALLS, Status.NOT_CHECKED, text)
+def _colors(view: View) -> Result:
+    if all(_coverage(view.screenshot, [color]) > _IN_SIGHT for color in _FLAT_COLORS):
+        return Result(Item.COLORS, Status.PASSED, "Both have the map's colors.")
     return Result(
-        Item.WALLS, Status.PASSED, "The picture is right in four headings and close to a wall."
+        Item.COLORS,
+        Status.NOT_CHECKED,
+        "They are not the map's colors, but may be shaded or textured.",
     )
+
+
+def _all_clear(views: list[View]) -> Result:
+    unsure = [v for v in views if v.diagnosis.doubt or v.diagnosis.faults.keys() & _VAGUE_FAULTS]
+    if unsure:
+        why = unsure[0].diagnosis.doubt or "A part of the walls differs, or something covers it."
+        text = f"Not sure of {len(unsure)} of {len(views)} views. {why}"
+        return Result(Item.WALLS, Status.NOT_CHECKED, text, tuple(v.picture for v in unsure))
+    pictures = tuple(Picture(view.name.capitalize(), view.screenshot) for view in views)
+    text = "The picture is right in four headings and close to a wall."
+    return Result(Item.WALLS, Status.PASSED, text, pictures)
