@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageFilter
 
 from retro3d.grader.checklist import Item, Result, Status
 from retro3d.grader.dialect import Dialect
@@ -43,11 +43,14 @@ class Stopped(Exception):
         return Result(item, status, f"{when}, {self}.", output=self.output)
 
 
+@dataclass
 class Game:
     """A Game is one run of the program, with the display that it draws on."""
 
-    def __init__(self, process: Process, display: PrivateDisplay, patience: float) -> None:
-        self.process, self.display, self.patience = process, display, patience
+    process: Process
+    display: PrivateDisplay
+    patience: float
+    always_draws: bool  # If so, a pause in its drawing is only a slow frame.
 
     @property
     def center(self) -> tuple[int, int]:
@@ -69,6 +72,11 @@ class Game:
             raise Stopped("it opened no window", self.process)
         any(self.display.is_drawn() for _ in self.poll(_DRAW_SECONDS))
 
+    def is_drawing(self) -> bool:
+        """Return whether it goes on drawing by itself."""
+        enough = self.display.frames() + _QUIET_FRAMES
+        return any(self.display.frames() >= enough for _ in self.poll(_RESTLESS_SECONDS))
+
     def screenshot(self) -> Image.Image:
         """Wait until the view has come to rest, and return the window's picture."""
         last, changed_at, frames = None, 0.0, 0
@@ -77,7 +85,9 @@ class Game:
             if not (last and strip and _changed_fraction(last, strip) < _STILL):
                 last, changed_at, frames = strip, now, self.display.frames()
             is_drawing = self.display.frames() - frames >= _QUIET_FRAMES
-            if now - changed_at > self.patience * (_QUIET_SECONDS if is_drawing else _IDLE_SECONDS):
+            quiet = (now - changed_at) / self.patience
+            is_idle = quiet > _IDLE_SECONDS and not self.always_draws
+            if is_idle or (is_drawing and quiet > _QUIET_SECONDS):
                 break
         for _ in self.poll(_DRAW_SECONDS):
             if picture := self.display.screenshot():
@@ -106,6 +116,7 @@ class Launcher:
     program: Program
     dialect: Dialect
     pointer: tuple[int, int] | None = None  # the window's center, where a mouse turns nothing
+    always_draws: bool = False
     title_keys: tuple[str, ...] = ()  # those that lead past its title screens
 
     @contextmanager
@@ -119,7 +130,7 @@ class Launcher:
             if self.pointer:
                 display.move_pointer(*self.pointer)
             with self.program.start([file.name], display.environment) as process:
-                game = Game(process, display, patience)
+                game = Game(process, display, patience, self.always_draws)
                 game.wait_for_picture()
                 for key in self.title_keys:
                     if not game.leave_screen(key, _START_SECONDS):
@@ -134,6 +145,13 @@ class Launcher:
 def difference(first: Image.Image, second: Image.Image) -> float:
     """Return the fraction of the pixels at the horizon that differ between two screenshots."""
     return _changed_fraction(_horizon(first), _horizon(second))
+
+
+def distortion(first: Image.Image, second: Image.Image) -> float:
+    """Return what `difference` does, but leave out what a shift by a pixel would explain."""
+    small, other = (_horizon(s).resize(_THUMBNAIL, Image.Resampling.BOX) for s in (first, second))
+    darkest, lightest = (small.filter(f(3)) for f in (ImageFilter.MinFilter, ImageFilter.MaxFilter))
+    return _changed_fraction(other, ImageChops.darker(ImageChops.lighter(other, darkest), lightest))
 
 
 def has_moved(before: Image.Image, after: Image.Image) -> bool:

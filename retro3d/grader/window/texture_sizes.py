@@ -9,7 +9,7 @@ from retro3d.formats.cub.generate import lettered_face
 from retro3d.formats.cub.model import FACES
 from retro3d.formats.image import Picture as Texture
 from retro3d.grader.checklist import Item, Picture, Result, Status
-from retro3d.grader.window.game import Launcher, Stopped, difference
+from retro3d.grader.window.game import Launcher, Stopped, distortion
 from retro3d.grader.window.views import ROOM
 
 # The width and height of each face's texture. None is under 64, which would lose detail.
@@ -21,7 +21,7 @@ _SIZES = {
     "mixed sizes": [(128, 128), (256, 256), (64, 64), (512, 512)],
 }
 _OBLONG = {"128x64", "64x128"}
-_GARBLED = 0.15  # of the pixels at the horizon
+_GARBLED = 0.08  # of the pixels at the horizon; real bugs gave 0.14 or more
 _CAUSE = (
     "Each texture needs its own width for tex_x, its own height for tex_y and its own line length. "
     "`& (height - 1)` works only for powers of two."
@@ -32,7 +32,7 @@ def check_texture_sizes(launcher: Launcher, usual: Image.Image) -> Result:
     """Compare each picture with the program's `usual` one, so that no other fault counts again."""
     shots = {name: _screenshot(launcher, name, _stretched) for name in _SIZES}
     drawn = {name: shot for name, shot in shots.items() if shot}
-    unlike = [name for name, shot in drawn.items() if difference(usual, shot) > _GARBLED]
+    unlike = [name for name, shot in drawn.items() if distortion(usual, shot) > _GARBLED]
     pictures = (Picture("64x64", usual), *(Picture(name, drawn[name]) for name in unlike))
     if not drawn:
         return Result(Item.TEXTURE_SIZES, Status.NOT_CHECKED, "It drew only textures of 64x64.")
@@ -49,7 +49,7 @@ def check_texture_sizes(launcher: Launcher, usual: Image.Image) -> Result:
 def _crops(launcher: Launcher, name: str, usual: Image.Image) -> bool:
     """Return whether two copies of a texture, side by side, are drawn as one."""
     shot = _screenshot(launcher, name, _repeated)
-    return shot is not None and difference(usual, shot) <= _GARBLED
+    return shot is not None and distortion(usual, shot) <= _GARBLED
 
 
 def _screenshot(

@@ -74,8 +74,9 @@ def _judge(launcher: Launcher, name: str, screenshot: Image.Image) -> View:
 def find_room(launcher: Launcher) -> View:
     """Teach the launcher how to reach the 3D view, and return the view to the north."""
     with launcher.launch(ROOM) as game:
-        launcher.pointer = game.center
-        earlier = game.screenshot()
+        game.screenshot()
+        launcher.always_draws = game.is_drawing()
+        launcher.pointer, earlier = game.center, game.screenshot()
     if _coverage(earlier) < _PLAINLY_THE_ROOM:
         _pass_title_screens(launcher)
     view = _judge(launcher, NORTH, launcher.screenshot(ROOM))
