@@ -8,6 +8,7 @@ from retro3d.grader.window.game import Game, Launcher, Stopped, has_moved
 _NORTHWEST = "11111\n1N001\n10001\n10001\n11111\n"
 _SOUTHEAST = "11111\n10001\n10001\n100N1\n11111\n"
 _HOLD_SECONDS = 0.4
+_STEP_AWAY_SECONDS = 0.3
 _MAX_HOLDS = 4
 _CIRCLING_SECONDS = 1
 _FROZEN_SECONDS = 5
@@ -17,10 +18,15 @@ def check_collisions(launcher: Launcher, layout: str, escape_works: bool) -> lis
     """Walk into a wall, a corner and along the walls. The subject allows passing through them."""
     forward, left, back, right = list(layout)
     has_walked = False
-    for rows, ahead, aside in (_NORTHWEST, forward, left), (_SOUTHEAST, back, right):
+    routes = (_NORTHWEST, back, forward, left), (_SOUTHEAST, forward, back, right)
+    for rows, away, ahead, aside in routes:
         doing = "When it started in a corner"
         try:
             with launcher.launch(rows) as game:
+                # Some programs keep half a cell from a wall, and could not move toward this one.
+                start = game.screenshot()
+                game.display.hold([away], _STEP_AWAY_SECONDS)
+                has_walked |= has_moved(start, game.screenshot())
                 for target, keys in ("wall", [ahead]), ("corner", [ahead, aside]):
                     doing = f"When it walked into a {target} with {' and '.join(keys).upper()}"
                     has_walked |= _walk(game, keys)
