@@ -11,7 +11,7 @@ import reprlib
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from difflib import get_close_matches
-from functools import wraps
+from functools import cache, wraps
 from numbers import Integral, Real
 from types import FunctionType, NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, Unpack, cast, get_args, get_origin
@@ -218,13 +218,17 @@ def _noun(annotation: Any) -> str:
     return " or ".join(_TYPE_NOUNS.get(name, name) for name in names)
 
 
+@cache
+def _is_ours(package: str | None) -> bool:
+    return (package or "").partition(".")[0] == "retro3d"
+
+
 def _guard_attributes(owner: Any) -> None:
     """Stop users from adding attributes to `owner`, though not to their own subclasses of it."""
     assign, read_only = owner.__setattr__, getattr(owner, "_read_only", ())
 
     def guarded(self: Any, name: str, value: Any) -> Any:
-        caller = sys._getframe(1).f_globals.get("__package__") or ""
-        if type(self) is not owner or caller.partition(".")[0] == "retro3d":
+        if type(self) is not owner or _is_ours(sys._getframe(1).f_globals.get("__package__")):
             return assign(self, name, value)
         cause = "is read-only"
         if not (name in getattr(self, "__dict__", ()) or hasattr(owner, name)):

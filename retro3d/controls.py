@@ -8,6 +8,7 @@ from retro3d.keys import BUTTONS, KEY_LABELS, PHYSICAL_KEYS, STICKS, TRIGGERS, c
 
 AXES = ("forward", "strafe", "rise", "turn", "pitch", "roll")
 MAX_MOUSE_MOTION = 10_000.0
+_NO_ACTIONS: frozenset[str] = frozenset()
 _RANGES = {
     **dict.fromkeys(AXES, (-1.0, 1.0)),
     **dict.fromkeys(("mouse_x", "mouse_y", "wheel"), (-MAX_MOUSE_MOTION, MAX_MOUSE_MOTION)),
@@ -35,18 +36,22 @@ class Controls:
     roll: float = 0.0
     mouse_x: float = 0.0
     mouse_y: float = 0.0
-    pressed: frozenset[str] = frozenset()
-    held: frozenset[str] = frozenset()
+    pressed: frozenset[str] = _NO_ACTIONS
+    held: frozenset[str] = _NO_ACTIONS
     pointer_x: float = 0.5
     pointer_y: float = 0.5
     wheel: float = 0.0
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
-            clamped = min(max(getattr(self, name), low), high)  # The check below refuses NaN.
-            object.__setattr__(self, name, check_range(name, clamped, low, high))
+            value = getattr(self, name)
+            if not (type(value) is float and low <= value <= high):
+                clamped = min(max(value, low), high)  # The check below refuses NaN.
+                object.__setattr__(self, name, check_range(name, clamped, low, high))
         for name in ("pressed", "held"):
             actions = getattr(self, name)
+            if actions is _NO_ACTIONS:
+                continue
             actions = frozenset([actions] if isinstance(actions, str) else actions)
             if actions and not all(isinstance(action, str) for action in actions):
                 raise TypeError(f"{name} must hold the names of actions, not {set(actions)}")

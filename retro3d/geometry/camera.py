@@ -56,7 +56,7 @@ class Camera:
     _shear = 0.0
 
     def __post_init__(self) -> None:
-        self.half_width()  # this checks `fov`
+        half_width_of(self.fov)  # This checks it.
 
     def __setattr__(self, name: str, value: Any) -> None:
         # Converting here, and not in a property, keeps the many reads of draw calls free.
@@ -71,7 +71,7 @@ class Camera:
 
     def half_width(self) -> float:
         """Return half the width of the view at depth 1."""
-        return math.tan(math.radians(check_range("fov", self.fov, 0.01, 179)) / 2)
+        return half_width_of(self.fov)
 
     def look_at(self, target: Vector, up: Vector = UP) -> None:
         """Turn to face a point. Looking straight down, the top of the view is towards -Z."""
@@ -90,7 +90,7 @@ class Camera:
         depth = offset.dot(axes.forward)
         if not (depth >= self.near and depth > 0):
             return None
-        view_width = 2 * self.half_width() * depth
+        view_width = 2 * half_width_of(self.fov) * depth
         across = offset.dot(axes.right) / view_width
         down = (self._shear * depth - offset.dot(axes.up)) / view_width * frame.aspect
         return (0.5 + across) * frame.width, (0.5 + down) * frame.height
@@ -120,9 +120,14 @@ class Camera:
         self.near = min(max(radius / 100, 1e-9), 1e9)
 
 
+def half_width_of(fov: float) -> float:
+    """Return half the width at depth 1 of a field of view in degrees."""
+    return math.tan(math.radians(check_range("fov", fov, 0.01, 179)) / 2)
+
+
 def focal_length(camera: Camera, columns: int) -> float:
     """Return how many pixels wide one unit is at depth 1, in an image of so many columns."""
-    return columns / 2 / camera.half_width()
+    return columns / 2 / half_width_of(camera.fov)
 
 
 def horizontal_fov(vertical_fov: float, aspect: float) -> float:

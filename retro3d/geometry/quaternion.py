@@ -19,8 +19,7 @@ class Quaternion(NamedTuple):
     @public
     def about(cls, axis: Vector, degrees: float) -> "Quaternion":
         """Return a rotation that is counter-clockwise as seen from the tip of the axis."""
-        half = math.radians(degrees) / 2 if any(axis) else 0.0  # A zero axis turns nothing.
-        return cls(math.cos(half), *(Vector(*axis).unit() * math.sin(half)))
+        return rotation_about(axis, degrees)
 
     @classmethod
     @public
@@ -30,43 +29,48 @@ class Quaternion(NamedTuple):
 
     def __mul__(self, other: "Quaternion") -> "Quaternion":  # type: ignore[override]
         (a, b, c, d), (w, x, y, z) = self, other
-        return Quaternion(
+        parts = (
             a * w - b * x - c * y - d * z,
             a * x + b * w + c * z - d * y,
             a * y - b * z + c * w + d * x,
             a * z + b * y - c * x + d * w,
         )
+        return new_tuple(Quaternion, parts)
 
     def unit(self) -> "Quaternion":
         """Normalize. Rounding makes the length drift over many products, which scales vectors."""
-        length = math.hypot(*self)
-        return Quaternion(self.w / length, self.x / length, self.y / length, self.z / length)
+        (w, x, y, z), length = self, math.hypot(*self)
+        return new_tuple(Quaternion, (w / length, x / length, y / length, z / length))
 
     def turned(self, pitch: float, yaw: float, roll: float) -> "Quaternion":
         """Rotate about the local axes at once, in degrees: nose up, nose right, right wing down."""
-        axis = Vector(pitch, -yaw, -roll)
-        return (self * Quaternion.about(axis, axis.length())).unit()
+        axis = pitch, -yaw, -roll
+        return (self * rotation_about(axis, math.hypot(*axis))).unit()
 
     def lerp(self, other: "Quaternion", t: float) -> "Quaternion":
         """Interpolate along the shorter arc. This is nlerp, which is near slerp at small angles."""
-        sign = math.copysign(1, sum(a * b for a, b in zip(self, other, strict=True)))
-        parts = (a + (sign * b - a) * t for a, b in zip(self, other, strict=True))
-        return Quaternion(*parts).unit()
+        (a, b, c, d), (w, x, y, z) = self, other
+        if a * w + b * x + c * y + d * z < 0:
+            w, x, y, z = -w, -x, -y, -z
+        return Quaternion(a + (w - a) * t, b + (x - b) * t, c + (y - c) * t, d + (z - d) * t).unit()
 
     @property
     def right(self) -> Vector:
         w, x, y, z = self
-        return Vector(1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y))
+        axis = 1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)
+        return new_tuple(Vector, axis)
 
     @property
     def up(self) -> Vector:
         w, x, y, z = self
-        return Vector(2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x))
+        axis = 2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)
+        return new_tuple(Vector, axis)
 
     @property
     def forward(self) -> Vector:
         w, x, y, z = self
-        return Vector(-2 * (x * z + w * y), -2 * (y * z - w * x), 2 * (x * x + y * y) - 1)
+        axis = -2 * (x * z + w * y), -2 * (y * z - w * x), 2 * (x * x + y * y) - 1
+        return new_tuple(Vector, axis)
 
     @property
     def bank(self) -> float:
@@ -76,15 +80,23 @@ class Quaternion(NamedTuple):
     def rotate(self, vector: Vector) -> Vector:
         (w, x, y, z), (a, b, c) = self, vector
         i, j, k = 2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)
-        return Vector(
-            a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i
-        )
+        turned = a + w * i + y * k - z * j, b + w * j + z * i - x * k, c + w * k + x * j - y * i
+        return new_tuple(Vector, turned)
 
     def inverse(self) -> "Quaternion":
         return Quaternion(self.w, -self.x, -self.y, -self.z)
 
 
 NO_TURN = Quaternion()
+
+
+def rotation_about(axis: tuple[float, float, float], degrees: float) -> Quaternion:
+    """Return a rotation about an axis. This is `Quaternion.about` with no checks."""
+    (x, y, z), length = axis, math.hypot(*axis)
+    half = math.radians(degrees) / 2 if length else 0.0  # A zero axis turns nothing.
+    scale, sin = 1 / (length or 1), math.sin(half)
+    parts = math.cos(half), x * scale * sin, y * scale * sin, z * scale * sin
+    return new_tuple(Quaternion, parts)
 
 
 def look_rotation(forward: tuple[float, float, float], up: Vector) -> Quaternion:

@@ -58,18 +58,19 @@ class Vector(NamedTuple):
 
     def cross(self, other: "Vector") -> "Vector":
         (x, y, z), (u, v, w) = self, other
-        return Vector(y * w - z * v, z * u - x * w, x * v - y * u)
+        return new_tuple(Vector, (y * w - z * v, z * u - x * w, x * v - y * u))
 
     def length(self) -> float:
         return math.hypot(*self)
 
     def unit(self) -> "Vector":
         """Return the same direction with length 1. The zero vector stays zero."""
-        return self * (1 / (self.length() or 1))
+        (x, y, z), scale = self, 1 / (math.hypot(*self) or 1)
+        return new_tuple(Vector, (x * scale, y * scale, z * scale))
 
     def lerp(self, other: "Vector", t: float) -> "Vector":
         (x, y, z), (u, v, w) = self, other
-        return Vector(x + (u - x) * t, y + (v - y) * t, z + (w - z) * t)
+        return new_tuple(Vector, (x + (u - x) * t, y + (v - y) * t, z + (w - z) * t))
 
 
 # A NumPy number on the left of an operator yields to this priority, but an array stays an array.

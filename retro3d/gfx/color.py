@@ -49,6 +49,10 @@ def parse_color(color: Color) -> int:
 
 def parse_colors(colors: ArrayLike, count: int) -> NDArray[np.uint32]:
     """Return a new array of `count` 0xRRGGBB colors, given one color or that many."""
+    result = np.empty(count, np.uint32)
+    if type(colors) is int:
+        result.fill(colors & WHITE)
+        return result
     try:
         given = np.asarray(colors)
     except ValueError:  # a list that mixes the two forms
@@ -63,7 +67,6 @@ def parse_colors(colors: ArrayLike, count: int) -> NDArray[np.uint32]:
         raise ValueError(
             f"colors must be one color or {count}, each 0xRRGGBB or three integers from 0 to 255"
         )
-    result = np.empty(count, np.uint32)
     result[:] = given
     result &= WHITE
     return result

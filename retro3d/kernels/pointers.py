@@ -18,7 +18,7 @@ from retro3d.kernels.compiler.inline import intrinsic
 
 def address_of(array: NDArray[Any]) -> int:
     """Return the address of an array's first item."""
-    return int(array.__array_interface__["data"][0])
+    return array.ctypes.data
 
 
 def array_at(address: int, length: int, dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -14,12 +14,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from retro3d.geometry.placement import Rect
 from retro3d.gfx.color import BLACK, WHITE
-from retro3d.gfx.draw2d.shapes import draw_lines, fill_rect, outline_rect
+from retro3d.gfx.draw2d.shapes import draw_figure, fill_rect, outline_rect
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, draw_text, text_width
 from retro3d.gfx.framebuffer import Framebuffer
 
@@ -75,12 +74,12 @@ class Anchor:
 
     def row(self, x: int, y: int, labels: Iterable[Label], stop: int | None = None) -> None:
         """Draw labels from left to right, as many as fit in the frame or before column `stop`."""
-        cursor = self.moved(x, y, "left")
+        (left, top), stop = self.pixel(x, y), self.frame.width if stop is None else stop
         for text, color in labels:
-            end = cursor.moved(text_width(text), 0)
-            if end.x <= (self.frame.width if stop is None else stop):
-                cursor.text(0, 0, text, color)
-            cursor = end.moved(_ROW_GAP, 0)
+            right = left + text_width(text) * self.scale
+            if right <= stop:
+                draw_text(self.frame, left, top, text, color, self.scale)
+            left = right + _ROW_GAP * self.scale
 
     def plate(
         self, x: int, y: int, width: int, height: int, color: int = BLACK, opacity: float = 1.0
@@ -105,8 +104,8 @@ class Anchor:
 
     def lines(self, segments: ArrayLike, color: int = WHITE) -> None:
         """Draw lines one dot thick, from rows of x0, y0, x1, y1."""
-        ends = np.asarray(segments) * self.scale + (self.x, self.y, self.x, self.y)
-        draw_lines(self.frame, ends, color, self.scale)
+        zoom = self.scale, self.scale
+        draw_figure(self.frame, segments, color, self.scale, (self.x, self.y), zoom)
 
 
 def anchor(frame: Framebuffer, u: float, v: float) -> Anchor:

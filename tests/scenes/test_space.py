@@ -11,7 +11,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.scenes.models import bundled_model
 from retro3d.scenes.space.backdrop import Backdrop
 from retro3d.scenes.space.landmarks import rival_pose
-from retro3d.scenes.space.trail import Trail
+from retro3d.scenes.space.trail import Trail, draw_trails
 from tests.support import hold, render
 
 
@@ -83,20 +83,20 @@ def test_the_camera_sits_behind_and_does_not_flip_over_the_top():
 
 
 def test_a_trail_has_sixteen_points_two_apart():
-    points = np.array([point.center for point in hold(Space(), 5, forward=1).trail.points])
+    points = hold(Space(), 5, forward=1).trail.points[:, :3]
     assert np.linalg.norm(np.diff(points, axis=0), axis=1) == pytest.approx([2] * 15)
 
 
 def test_trails_and_dust_are_hidden_by_the_station_and_not_by_each_other():
-    camera, backdrop, trail = Camera(90, Vector(0, 0.3, 0)), Backdrop(1), Trail(scale=9)
+    camera, backdrop, trail = Camera(90, Vector(0, 0.3, 0)), Backdrop(1), Trail(0x404040, scale=9)
     for z in range(12):
         trail.follow(ship := Pose(Vector(0.0, 0.0, -6.0 - z)), 0)
 
     def picture(*layers):
         frame = Framebuffer(160, 120)
         draws = {
-            "trail": lambda: trail.draw(frame, camera, 0x404040, ship, 0),
-            "dust": lambda: backdrop.draw_dust(frame, camera, Vector(0, 200, 0)),
+            "trail": lambda: draw_trails(frame, camera, [(trail, ship)], 0),
+            "dust": lambda: backdrop.draw(frame, camera, Vector(0, 200, 0)),
             "station": lambda: draw_mesh(frame, bundled_model("station"), camera, (0, 0, -5.45)),
         }
         for layer in layers:

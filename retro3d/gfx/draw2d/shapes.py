@@ -54,13 +54,25 @@ def draw_lines(
     frame: Framebuffer, segments: ArrayLike, colors: ArrayLike, thickness: int = 1
 ) -> None:
     """Draw (n, 4) segments of x0, y0, x1, y1 in one color or one each. Skip non-finite ones."""
+    draw_figure(frame, segments, colors, int(check_range("thickness", thickness, 1, 256)))
+
+
+def draw_figure(
+    frame: Framebuffer,
+    segments: ArrayLike,
+    colors: ArrayLike,
+    thickness: int = 1,
+    origin: tuple[float, float] = (0.0, 0.0),
+    zoom: tuple[float, float] = (1.0, 1.0),
+) -> None:
+    """Draw as `draw_lines` does, with each end multiplied by `zoom` and added to `origin`."""
     ends = np.array(segments, np.float64, order="C")
     if ends.size == 0:
         return
     if ends.ndim != 2 or ends.shape[1] != 4:
         raise ValueError(f"segments must have the shape (n, 4), not {ends.shape}")
     packed = parse_colors(colors, len(ends))
-    _draw_lines(frame.pixels, ends, packed, int(check_range("thickness", thickness, 1, 256)))
+    _draw_lines.call(frame._flush(), ends, packed, thickness, *origin, *zoom)
 
 
 def draw_line(
@@ -79,7 +91,7 @@ def draw_line(
 def path_segments(points: ArrayLike) -> NDArray[np.float64]:
     """Return the segments that join (n, 2) points in order."""
     corners = np.asarray(points, np.float64)
-    return np.hstack([corners[:-1], corners[1:]])
+    return np.concatenate([corners[:-1], corners[1:]], axis=-1)
 
 
 def ellipse_segments(
@@ -139,13 +151,19 @@ def _draw_line(
     _stroke(pixels, (x0, y0, x1, y1), color, int(width))
 
 
+@Unchecked
 @kernel
 def _draw_lines(
     pixels: Array2D[np.uint32],
     ends: Array2D[np.float64],
     colors: Array1D[np.uint32],
     thickness: int,
+    x: float,
+    y: float,
+    zoom_x: float,
+    zoom_y: float,
 ) -> None:
     for n in range(len(ends)):
         x0, y0, x1, y1 = ends[n]
-        _stroke(pixels, (x0, y0, x1, y1), signed(colors[n]), thickness)
+        placed = x + x0 * zoom_x, y + y0 * zoom_y, x + x1 * zoom_x, y + y1 * zoom_y
+        _stroke(pixels, placed, signed(colors[n]), thickness)

@@ -16,12 +16,16 @@ from retro3d.gfx.color import parse_color, parse_colors
 from retro3d.gfx.draw2d.blit import NO_TINT, Batch, Sheet, blit, blit_one
 from retro3d.gfx.draw2d.sheets import ANGLE_STEPS, make_sheet, premultiplied, variant_shape
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.kernels.binding import Unchecked
+from retro3d.kernels.jit import kernel
+from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import LANES
 from retro3d.kernels.threads import parallel_for
 
 # A small sprite is rotated to every angle at once, so that no later frame stalls for one.
 _MAX_PREPARED_PIXELS = 2**23
-_NO_TINTS = np.zeros(0, np.uint32)
+_NO_TINTS, _ZERO = np.zeros(0, np.uint32), np.zeros(1)
+_MAX_NUMBER = 1e15  # A larger float is not safe to cast to int.
 _LISTS, _NUMBERS = {list, tuple}, {int, float, np.float64, np.int64}
 
 
@@ -53,12 +57,9 @@ class Sprite:
     def size(self) -> tuple[int, int]:
         return self._size
 
-    def _sheet_for(self, ids: NDArray[np.intp], rotates: bool) -> tuple[Sheet, NDArray[np.int32]]:
-        """Return a sheet that has the variants with these ids, and their indices in it."""
-        sheet, indices = self._cache
-        found = indices.take(ids)
-        if sheet and found.min() >= 0:
-            return sheet, found
+    def _prepare(self, ids: NDArray[np.intp], rotates: bool) -> tuple[Sheet, NDArray[np.int32]]:
+        """Make a sheet that has the variants with these ids. Return it, and their indices in it."""
+        _, indices = self._cache
         wanted = np.arange(0, len(indices), 1 if rotates else ANGLE_STEPS)
         pixels_each = math.prod(variant_shape(self._frames, self._size, rotates))
         if len(wanted) * pixels_each > _MAX_PREPARED_PIXELS:
@@ -93,11 +94,16 @@ def sized_sprite(name: str, height: int, pixel_aspect: float) -> Sprite:
 
 def one_or_each(name: str, values: ArrayLike, count: int) -> NDArray[np.float64]:
     """Check that an argument is one number or `count` of them, and is safe to cast to int."""
-    numbers = np.asarray(values, np.float64)
-    if numbers.shape not in ((), (1,), (count,)):
-        raise ValueError(f"{name} must be one number or {count}, not {numbers.shape}")
-    if not np.abs(numbers).max(initial=0) < 1e15:
+    numbers = _numbers(name, values, count)
+    if not np.abs(numbers).max(initial=0) < _MAX_NUMBER:
         raise ValueError(f"{name} must be finite, and below 1e15")
+    return numbers
+
+
+def _numbers(name: str, values: ArrayLike, count: int) -> NDArray[np.float64]:
+    numbers = np.array(values, np.float64, ndmin=1)
+    if numbers.shape not in ((1,), (count,)):
+        raise ValueError(f"{name} must be one number or {count}, not {numbers.shape}")
     return numbers
 
 
@@ -153,17 +159,39 @@ def _draw_batch(
         raise ValueError(
             f"xs and ys must be lists of one length, not {lefts.shape} and {tops.shape}"
         )
-    if not len(lefts):
+    if not (count := len(lefts)):
         return
-    is_varied = angles is not None or frames is not None
-    ids = np.zeros(len(lefts) if is_varied else 1, np.intp)
-    if angles is not None:
-        steps = np.rint(one_or_each("angles", angles, len(lefts)) * (ANGLE_STEPS / 360))
-        ids += steps.astype(np.intp) % ANGLE_STEPS
-    if frames is not None:
-        numbers = one_or_each("frames", frames, len(lefts)).astype(np.intp)
-        ids += numbers % len(sprite._frames) * ANGLE_STEPS
-    sheet, indices = sprite._sheet_for(ids, rotates=angles is not None)
-    colors = _NO_TINTS if tints is None else parse_colors(tints, len(lefts))
-    cost = len(lefts) * sprite.size[1] * (1 + sprite.size[0] // LANES) / 1000
-    parallel_for(blit, frame.height, cost, frame.pixels, sheet, Batch(lefts, tops, indices, colors))
+    degrees = _ZERO if angles is None else _numbers("angles", angles, count)
+    numbers = _ZERO if frames is None else _numbers("frames", frames, count)
+    ids = np.empty(max(len(degrees), len(numbers)), np.intp)
+    (sheet, indices), found = sprite._cache, np.empty(len(ids), np.int32)
+    if not _find_variants.call(degrees, numbers, indices, ids, found):
+        one_or_each("angles", degrees, count)
+        one_or_each("frames", numbers, count)
+        sheet, found = sprite._prepare(ids, rotates=angles is not None)
+    batch = Batch(lefts, tops, found, _NO_TINTS if tints is None else parse_colors(tints, count))
+    width, height = sprite.size
+    cost = count * height * (1 + width // LANES) / 1000
+    parallel_for(blit, frame.height, cost, frame._flush(), sheet, batch)
+
+
+@Unchecked
+@kernel
+def _find_variants(
+    angles: Array1D[np.float64],
+    frames: Array1D[np.float64],
+    indices: Array1D[np.int32],
+    ids: Array1D[np.intp],
+    found: Array1D[np.int32],
+) -> bool:
+    """Fill in each variant's id and its index in the sheet. Return whether all are there."""
+    frame_count, has_all = len(indices) // ANGLE_STEPS, True
+    for n in range(len(ids)):
+        angle, frame = angles[min(n, len(angles) - 1)], frames[min(n, len(frames) - 1)]
+        if not (abs(angle) < _MAX_NUMBER and abs(frame) < _MAX_NUMBER):
+            return False
+        step = int(np.rint(angle * (ANGLE_STEPS / 360))) % ANGLE_STEPS
+        ids[n] = int(frame) % frame_count * ANGLE_STEPS + step
+        found[n] = indices[ids[n]]
+        has_all &= found[n] >= 0
+    return has_all

@@ -1,10 +1,14 @@
-"""Text drawing, in the bundled bitmap font."""
+"""Text drawing, in the bundled bitmap font.
+
+A column of a glyph is one number, with a bit for each dot from the top down. A line of text is its
+glyphs' columns joined together, and its outline takes only a few shifts.
+"""
 
 import math
 import re
 import unicodedata
 from functools import cache, lru_cache
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +19,33 @@ from retro3d.errors import check_range
 from retro3d.gfx.color import BLACK, WHITE, Color, parse_color
 from retro3d.gfx.framebuffer import Framebuffer, LoggedText
 from retro3d.kernels.binding import Unchecked
-from retro3d.kernels.jit import kernel
-from retro3d.kernels.signatures import Array2D
-from retro3d.kernels.simd import LANES, floats, gather, ints, load, minimum, ramp, store, where
+from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.signatures import Array1D, Array2D
+from retro3d.kernels.simd import (
+    LANES,
+    Lanes,
+    bits,
+    floats,
+    gather,
+    ints,
+    load,
+    minimum,
+    ramp,
+    store,
+    where,
+)
 
 GLYPH_HEIGHT = 9  # capitals take seven rows and descenders two
 LINE_HEIGHT = 10
 _HEADROOM, _BASELINE = 2, 7  # Accents may rise this many rows above the top of a capital.
+_ROWS = 1 + _HEADROOM + GLYPH_HEIGHT + 1  # with the outline above and below
+_ROW_BITS = 1 << np.arange(_ROWS)[:, None]
+_BLANK = bytes(4)  # a column with no dots
 _ABOVE = 230  # Unicode's combining class for a mark that goes over its letter
 _GRAPHEME = re.compile(".[\u0300-\u036f]*")  # a character and its combining marks
 _TRANSPARENT = -1
 _ALIGNMENTS = {"left": 0, "center": 1, "right": 2}  # in halves of the width
+Columns = TypeVar("Columns", Lanes, NDArray[np.uint32])
 
 
 def draw_text(
@@ -47,7 +67,7 @@ def draw_text(
         ink, edge = parse_color(color), _TRANSPARENT if outline is None else parse_color(outline)
         pixels, halves, row = frame._flush(), _ALIGNMENTS[align], 0
         for line in text.split("\n"):
-            _blit_mask.call(pixels, text_mask(line), x, y, row, halves, scale, ink, edge)
+            _blit_columns.call(pixels, _columns(line), x, y, row, halves, scale, ink, edge)
             if frame._text_log is not None:
                 left = x - text_width(line, scale) * halves // 2
                 frame._text_log.append(LoggedText(line, left, y + row * int(scale), int(scale)))
@@ -60,7 +80,7 @@ def draw_text(
 def text_width(text: str, scale: int = 1) -> int:
     """Return the width of the longest line, in pixels."""
     try:
-        widths = [text_mask(line).shape[1] - 2 if line else 0 for line in text.split("\n")]
+        widths = [len(_columns(line)) - 4 if line else 0 for line in text.split("\n")]
         return max(widths) * int(check_range("scale", scale, 1, 256))
     except Exception as error:
         raise_for_bad_argument(text_width, error, locals())
@@ -93,8 +113,8 @@ def _bitmap(char: str) -> NDArray[np.bool_]:
 
 
 @lru_cache(maxsize=1024)
-def _glyph(grapheme: str) -> NDArray[np.bool_]:
-    """Return a character's bitmap, with headroom above it and a blank column after it.
+def _glyph(grapheme: str) -> bytes:
+    """Return a character's columns, and a blank one after them.
 
     A letter that the font lacks is composed from its base letter and one accent that the font has.
     """
@@ -108,7 +128,8 @@ def _glyph(grapheme: str) -> NDArray[np.bool_]:
             grapheme = "?"
     bitmap = _bitmap(grapheme)
     bitmap = np.pad(bitmap, ((_HEADROOM, GLYPH_HEIGHT - len(bitmap)), (0, 0)))
-    return np.pad(_accented(bitmap, accent) if accent else bitmap, ((0, 0), (0, 1)))
+    dots = (_accented(bitmap, accent) if accent else bitmap) * _ROW_BITS[1:-1]
+    return dots.sum(axis=0).astype(np.uint32).tobytes() + _BLANK
 
 
 def _accented(letter: NDArray[np.bool_], accent: str) -> NDArray[np.bool_]:
@@ -128,29 +149,32 @@ def _accented(letter: NDArray[np.bool_], accent: str) -> NDArray[np.bool_]:
 
 
 @lru_cache(maxsize=512)
+def _columns(line: str) -> NDArray[np.uint32]:
+    """Return a line's columns, with two blank ones at each end. The outline takes one of them."""
+    graphemes = _GRAPHEME.findall(unicodedata.normalize("NFC", line)) or " "
+    return np.frombuffer(b"".join([_BLANK, _BLANK, *map(_glyph, graphemes), _BLANK]), np.uint32)
+
+
+@helper
+def _dilated(before: Columns, columns: Columns, after: Columns) -> Columns:
+    """Add the eight neighbors of each dot, given the columns on both sides."""
+    wide = before | columns | after
+    return wide | (wide << 1) | (wide >> 1)
+
+
 def text_mask(line: str) -> NDArray[np.uint8]:
     """Return a line's mask: 2 for text, 1 for outline and 0 for neither, with a 1 pixel margin."""
-    graphemes = _GRAPHEME.findall(unicodedata.normalize("NFC", line))
-    bitmap = np.concatenate([_glyph(each) for each in graphemes or " "], axis=1)
-    if not bitmap[:_HEADROOM].any():
-        bitmap = bitmap[_HEADROOM:]
-    mask = np.zeros((len(bitmap) + 2, bitmap.shape[1] + 1), np.uint8)
-    mask[1:-1, 1:] = bitmap
-    # Dilate the text by one pixel, first vertically and then horizontally.
-    tall = mask.copy()
-    tall[1:] |= mask[:-1]
-    tall[:-1] |= mask[1:]
-    dilated = tall.copy()
-    dilated[:, 1:] |= tall[:, :-1]
-    dilated[:, :-1] |= tall[:, 1:]
-    return dilated + mask
+    columns = _columns(line)
+    layers = np.array([columns[1:-1], _dilated(columns[:-2], columns[1:-1], columns[2:])])
+    mask = (layers[:, None] & _ROW_BITS > 0).sum(axis=0, dtype=np.uint8)
+    return mask if mask[:_HEADROOM].any() else mask[_HEADROOM:]
 
 
 @Unchecked
 @kernel
-def _blit_mask(
+def _blit_columns(
     pixels: Array2D[np.uint32],
-    mask: Array2D[np.uint8],
+    columns: Array1D[np.uint32],
     x: float,
     y: float,
     first_row: int,
@@ -159,22 +183,28 @@ def _blit_mask(
     color: int,
     outline: int,
 ) -> None:
-    """Draw a line's mask, enlarged and clipped. It starts `first_row` font rows below `y`."""
-    (height, width), (rows, columns), scale = pixels.shape, mask.shape, int(enlargement)
-    x -= (columns - 2) * scale * alignment // 2 + scale
-    y += (first_row + GLYPH_HEIGHT + 1 - rows) * scale  # Only the mask's bottom is fixed.
-    if not (-columns * scale < x < width and -rows * scale < y < height):  # NaN fails this too.
+    """Draw a line, enlarged and clipped. It starts `first_row` font rows below `y`."""
+    (height, width), length, scale = pixels.shape, len(columns) - 2, int(enlargement)
+    x -= (length - 2) * scale * alignment // 2 + scale
+    y += (first_row - _HEADROOM - 1) * scale
+    if not (-length * scale < x < width and -_ROWS * scale < y < height):  # NaN fails this too.
         return
-    left, top, least_shown = math.floor(x), math.floor(y), 2 if outline == _TRANSPARENT else 1
-    right = min(left + columns * scale, width)
+    left, top = math.floor(x), math.floor(y)
+    right = min(left + length * scale, width)
     for start in range(max(left, 0), right, LANES):
-        # Find which columns of the mask these eight pixels show, and then go down them.
-        sources = minimum(ints((floats(ramp() + (start - left)) + 0.5) / scale), columns - 1)
-        count = min(right - start, LANES)
-        for row in range(rows):
-            values = gather(mask, sources, row * columns)
-            is_shown = (values >= least_shown) & (ramp() < count)
-            colors = where(values == 2, color, outline)
+        # Find which columns these eight pixels show.
+        sources = minimum(ints((floats(ramp() + (start - left)) + 0.5) / scale), length - 1)
+        shown = ink = gather(columns, sources, 1)
+        if outline != _TRANSPARENT:
+            shown = _dilated(gather(columns, sources), ink, gather(columns, sources, 2))
+        shown = where(ramp() < min(right - start, LANES), shown, 0)
+
+        # Go down them, a bit at a time.
+        for row in range(_ROWS):
+            is_shown = (shown & (1 << row)) > 0
+            if not bits(is_shown):
+                continue
+            colors = where((ink & (1 << row)) > 0, color, outline)
             for line in range(max(top + row * scale, 0), min(top + (row + 1) * scale, height)):
                 offset, room = line * width + start, width - start
                 store(pixels, offset, where(is_shown, colors, load(pixels, offset, room)), room)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from retro3d.argument_errors import public, raise_for_bad_argument
 from retro3d.errors import check_flag, check_range
-from retro3d.geometry.camera import Camera, Pose
+from retro3d.geometry.camera import Camera, Pose, half_width_of
 from retro3d.geometry.quaternion import NO_TURN, Quaternion
 from retro3d.geometry.vector import ORIGIN, Vector
 from retro3d.gfx.color import WHITE, Color, parse_color, parse_colors
@@ -295,7 +295,7 @@ def _pack_camera(
     position: Vector, orientation: Quaternion, fov: float, near: float, shear: float
 ) -> bytes:
     """Check a camera's fields, and return its part of a DRAW."""
-    (x, y, z), (w, i, j, k), half_width = position, orientation, Camera(fov).half_width()
+    (x, y, z), (w, i, j, k), half_width = position, orientation, half_width_of(fov)
     return commands.CAMERA.pack(
         x, y, z, w, i, j, k, half_width, check_range("near", near, 1e-9, 1e9), shear
     )

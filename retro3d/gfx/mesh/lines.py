@@ -9,15 +9,14 @@ from numpy.typing import ArrayLike
 from retro3d.argument_errors import public
 from retro3d.errors import check_range
 from retro3d.geometry.camera import Camera, Pose, focal_length
-from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import Vector
-from retro3d.geometry.vector_helpers import dot, vector_of
+from retro3d.geometry.vector_helpers import dot, subtract, vector_of
 from retro3d.gfx.color import Color, parse_color, parse_colors
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.lines import LineEnd, LineStyle, rasterize_line
 from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.mesh.model import Model
-from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.jit import helper, kernel, signed, subroutine
 from retro3d.kernels.signatures import Array1D, Array2D
 
 #: A face of a pixel or two has no slope that the depth test could allow for, so its edges are
@@ -36,7 +35,7 @@ class _Edges(NamedTuple):
     is_closed: bool  # whether each edge is met once in each direction, so that one can be skipped
 
 
-class _View(NamedTuple):
+class View(NamedTuple):
     """The camera's position and the rows of the matrix to clip space, as the vertices see them."""
 
     position: Vector
@@ -63,7 +62,7 @@ def draw_lines_3d(
     edges = _Edges(
         ends.reshape(-1, 3), pairs, parse_colors(colors, count), bool(additive), 1.0, True
     )
-    _draw(frame, edges, camera, Pose())
+    _stroke_edges(frame.pixels, frame.depth, edges, view_of(frame, camera))
 
 
 def outline(
@@ -72,7 +71,7 @@ def outline(
     """Draw the faces' edges in the faces' colors, where nothing nearer has been drawn."""
     vertices, faces, colors = geometry.vertices.T.astype(np.float64, "C"), *geometry[1:3]
     edges = _Edges(vertices, faces, colors, False, _WIREFRAME_DEPTH_BIAS, is_closed)
-    _draw(frame, edges, camera, pose)
+    _stroke_edges(frame.pixels, frame.depth, edges, view_of(frame, camera, pose))
 
 
 def draw_wireframe(
@@ -86,53 +85,85 @@ def draw_wireframe(
         outline(frame, geometry, camera, moved, is_closed=False)
 
 
-def _draw(frame: Framebuffer, edges: _Edges, camera: Camera, pose: Pose) -> None:
-    to_local = pose.orientation.inverse()
-    axes, focal = to_local * Quaternion(*camera.orientation), focal_length(camera, frame.width)
-    view = _View(
-        to_local.rotate(Vector(*camera.position) - pose.position),
-        axes.right * focal,
-        (axes.up - axes.forward * camera._shear) * (-focal * frame.pixel_aspect),
-        axes.forward,
-        check_range("near", camera.near, 1e-9, 1e9),
-    )
-    _stroke_edges(frame.pixels, frame.depth, edges, view)
+def view_of(frame: Framebuffer, camera: Camera, pose: Pose | None = None) -> View:
+    """Return the view of vertices that are in world space, or else placed by a pose."""
+    position, axes = camera.position, camera.orientation
+    if pose:
+        to_local = pose.orientation.inverse()
+        position, axes = to_local.rotate(position - pose.position), to_local * axes
+    forward, focal = axes.forward, focal_length(camera, frame.width)
+    down = (axes.up - forward * camera._shear) * (-focal * frame.pixel_aspect)
+    near = check_range("near", camera.near, 1e-9, 1e9)
+    return View(position, axes.right * focal, down, forward, near)
 
 
 @helper
-def _to_clip_space(view: _View, vertex: Array1D[np.float64]) -> Vector:
-    x, y, z = vector_of(vertex)
-    offset = Vector(x - view.position.x, y - view.position.y, z - view.position.z)
+def to_clip_space(view: View, offset: Vector) -> Vector:
+    """Transform an offset from the camera. Divided by z, x and y are pixels from the center."""
     return Vector(dot(offset, view.x), dot(offset, view.y), dot(offset, view.depth))
 
 
 @helper
-def _projected(point: Vector, pixels: Array2D[np.uint32]) -> LineEnd:
+def projected(point: Vector, pixels: Array2D[np.uint32]) -> LineEnd:
     height, width = pixels.shape
     inv_depth = 1 / point.z
     return LineEnd(point.x * inv_depth + width / 2, point.y * inv_depth + height / 2, inv_depth)
 
 
+@subroutine
+def _clip_and_rasterize(
+    pixels: Array2D[np.uint32],
+    depth: Array2D[np.float32],
+    a: Vector,
+    b: Vector,
+    near: float,
+    style: LineStyle,
+) -> None:
+    """Cut off what is nearer than the near plane, which only `b` may be, and draw the rest."""
+    if b.z < near:
+        t = (a.z - near) / (a.z - b.z)
+        b = Vector(a.x + t * (b.x - a.x), a.y + t * (b.y - a.y), near)
+    start, end = projected(a, pixels), projected(b, pixels)
+    if math.isfinite((end.x - start.x) + (end.y - start.y)):
+        rasterize_line(pixels, depth, start, end, style)
+
+
+@helper
+def outcode(point: Vector, pixels: Array2D[np.uint32], near: float) -> int:
+    """Return a bit for each plane of the view that a point in clip space is outside of."""
+    height, width = pixels.shape
+    right, bottom = point.z * width / 2, point.z * height / 2
+    sides = (point.x < -right) + 2 * (point.x > right)
+    return sides + 4 * (point.y < -bottom) + 8 * (point.y > bottom) + 16 * (point.z < near)
+
+
+@helper
+def stroke(
+    pixels: Array2D[np.uint32],
+    depth: Array2D[np.float32],
+    view: View,
+    start: Vector,
+    end: Vector,
+    style: LineStyle,
+) -> None:
+    """Draw a line between two offsets from the camera, unless both are outside the same plane."""
+    a, b = to_clip_space(view, start), to_clip_space(view, end)
+    if not outcode(a, pixels, view.near) & outcode(b, pixels, view.near):
+        if a.z < view.near:
+            a, b = b, a
+        _clip_and_rasterize(pixels, depth, a, b, view.near, style)
+
+
 @kernel
 def _stroke_edges(
-    pixels: Array2D[np.uint32], depth: Array2D[np.float32], edges: _Edges, view: _View
+    pixels: Array2D[np.uint32], depth: Array2D[np.float32], edges: _Edges, view: View
 ) -> None:
     for polygon in range(len(edges.colors)):
-        style = LineStyle(edges.colors[polygon], edges.is_additive, edges.depth_bias)
+        style = LineStyle(signed(edges.colors[polygon]), edges.is_additive, edges.depth_bias)
         for corner in range(len(edges.corners)):
             i, j = edges.corners[corner - 1, polygon], edges.corners[corner, polygon]
             if i == j or (edges.is_closed and i > j):
                 continue
-            a, b = _to_clip_space(view, edges.vertices[i]), _to_clip_space(view, edges.vertices[j])
-
-            # Clip to the near plane.
-            if a.z < view.near:
-                a, b = b, a
-            if not a.z >= view.near:
-                continue
-            if b.z < view.near:
-                t = (a.z - view.near) / (a.z - b.z)
-                b = Vector(a.x + t * (b.x - a.x), a.y + t * (b.y - a.y), view.near)
-            start, end = _projected(a, pixels), _projected(b, pixels)
-            if math.isfinite((end.x - start.x) + (end.y - start.y)):
-                rasterize_line(pixels, depth, start, end, style)
+            start = subtract(vector_of(edges.vertices[i]), view.position)
+            end = subtract(vector_of(edges.vertices[j]), view.position)
+            stroke(pixels, depth, view, start, end, style)

@@ -1,77 +1,124 @@
 """Draw the stars, the grid and the dust, which show the pilot how the ship is moving."""
 
 import math
-from dataclasses import replace
-from functools import cache, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.geometry.camera import Camera
-from retro3d.geometry.vector import ORIGIN, Vector
-from retro3d.gfx.color import dimmed
+from retro3d.geometry.vector import Vector
+from retro3d.geometry.vector_helpers import add_scaled, length, vector_of
+from retro3d.gfx.color import BLACK, mix
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.mesh.lines import draw_lines_3d
+from retro3d.gfx.lines import LineStyle
+from retro3d.gfx.mesh.lines import View, outcode, projected, stroke, to_clip_space, view_of
+from retro3d.kernels.binding import Unchecked
+from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.signatures import Array1D, Array2D
+from retro3d.kernels.simd import add_colors, lane
 
-_DUST_POINTS, _DUST_CUBE, _STREAK_SECONDS = 255, 25.0, 0.02
-_STARS, _STAR_DISTANCE, _FULL_STRENGTH_ROWS = 3500, 1e5, 240
-_GRID_Y, _GRID_SPACING, _GRID_RADIUS = -30.0, 20.0, 16  # The radius is in cells.
-_FADE_STEPS = 6  # The grid's fading is cached for this many camera positions across a cell.
+_DUST, _DUST_POINTS, _DUST_CUBE, _STREAK_SECONDS = 0xA0B0C8, 255, 25.0, 0.02
+_STARS, _FULL_STRENGTH_ROWS = 3500, 240
+_GRID, _GRID_Y, _GRID_SPACING, _GRID_RADIUS = 0x2080A8, -30.0, 20.0, 14  # The radius is in cells.
+#: With fewer rows, ribbons and flames are thinner than a pixel, and lines would fill the frame.
+MIN_ROWS_FOR_LINES = 24
 
 
 class Backdrop:
     def __init__(self, seed: int) -> None:
         rng = np.random.default_rng(seed)
         self._dust = rng.random((_DUST_POINTS, 3)) * _DUST_CUBE
-        stars = rng.normal(size=(_STARS, 3))
-        stars[::2, 1] = stars[::2] @ (0.5, 0.12, -0.2)  # Half of them lie in a galaxy's band.
-        stars *= _STAR_DISTANCE / np.linalg.norm(stars, axis=1, keepdims=True)
-        self._stars = np.stack([stars, stars], axis=1)
-        self._star_brightness = 0.25 + 0.75 * rng.random(_STARS) ** 3
-        self._star_tints = np.where(rng.random(_STARS) < 0.25, 0xFFD8A8, 0xD8E4FF)
+        directions = rng.normal(size=(_STARS, 3))
+        directions[::2, 1] = directions[::2] @ (0.5, 0.12, -0.2)  # Half lie in a galaxy's band.
+        self._stars = np.column_stack([directions, 0.25 + 0.75 * rng.random(_STARS) ** 3])
+        self._star_tints = np.where(rng.random(_STARS) < 0.25, 0xFFD8A8, 0xD8E4FF).astype(np.int64)
 
-    def draw_stars(self, frame: Framebuffer, camera: Camera) -> None:
-        """Draw fewer and fainter stars in a small frame, since each is always a pixel wide."""
-        strength = math.sqrt(min(frame.height / _FULL_STRENGTH_ROWS, 1))
-        shown = slice(round(_STARS * strength**2))
-        colors = dimmed(self._star_tints[shown], self._star_brightness[shown] * strength)
-        at_origin = replace(camera, position=ORIGIN)
-        draw_lines_3d(frame, self._stars[shown], colors, at_origin, additive=True)
-
-    def draw_dust(self, frame: Framebuffer, camera: Camera, velocity: Vector) -> None:
-        """Draw streaks of dust, in a cube that wraps around the camera."""
-        offsets = (self._dust - camera.position) % _DUST_CUBE - _DUST_CUBE / 2
-        brightness = 3 * (1 - np.linalg.norm(offsets, axis=1) / (_DUST_CUBE / 2))
-        heads = offsets + camera.position
-        streaks = np.stack([heads, heads + velocity * _STREAK_SECONDS], axis=1)
-        draw_lines_3d(frame, streaks, dimmed(0xA0B0C8, brightness), camera, additive=True)
+    def draw(self, frame: Framebuffer, camera: Camera, velocity: Vector) -> None:
+        """Add the backdrop's light to a frame, wherever nothing solid hides it."""
+        arrays = frame.pixels, frame.depth, self._stars, self._star_tints, self._dust
+        _draw.call(*arrays, view_of(frame, camera), velocity)
 
 
-def draw_grid(frame: Framebuffer, camera: Camera) -> None:
-    """Draw a grid that seems endless, because it follows the camera a whole cell at a time."""
-    column, east = divmod(camera.position.x / _GRID_SPACING, 1)
-    row, south = divmod(camera.position.z / _GRID_SPACING, 1)
-    strength = min(frame.height / _FULL_STRENGTH_ROWS, 1)
-    lines, colors = _grid(int(east * _FADE_STEPS), int(south * _FADE_STEPS), strength)
-    corner = Vector(column * _GRID_SPACING, _GRID_Y, row * _GRID_SPACING)
-    over_grid = replace(camera, position=camera.position - corner)
-    draw_lines_3d(frame, lines, colors, over_grid, additive=True)
+@Unchecked
+@kernel
+def _draw(
+    pixels: Array2D[np.uint32],
+    depth: Array2D[np.float32],
+    stars: Array2D[np.float64],
+    star_tints: Array1D[np.int64],
+    dust: Array2D[np.float64],
+    view: View,
+    velocity: Vector,
+) -> None:
+    # A small frame gets fewer and fainter stars and a fainter grid, since each is a pixel wide.
+    strength = min(len(pixels) / _FULL_STRENGTH_ROWS, 1.0)
+    _draw_stars(pixels, depth, view, stars, star_tints, strength)
+    if len(pixels) >= MIN_ROWS_FOR_LINES:
+        _draw_grid(pixels, depth, view, strength)
+        _draw_dust(pixels, depth, view, dust, velocity)
 
 
-@lru_cache(maxsize=8 * _FADE_STEPS**2)
-def _grid(east: int, south: int, strength: float) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """Return the grid's lines and colors, faded with distance from a point in the center cell."""
-    lines, midpoints = _grid_lines()
-    center = (np.array([east, south]) + 0.5) / _FADE_STEPS
-    brightness = 1 - np.hypot(*(midpoints - center).T) / (_GRID_RADIUS - 2)
-    shown = brightness > 0
-    return lines[shown], dimmed(0x2080A8, brightness[shown] * strength)
+@helper
+def _glow(color: int, brightness: float) -> LineStyle:
+    return LineStyle(mix(BLACK, color, int(256 * min(brightness, 1.0))), True, 1.0)
 
 
-@cache
-def _grid_lines() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return two sides of each cell, and the x and z of their midpoints, in cells."""
-    xs, zs = np.indices((2 * _GRID_RADIUS,) * 2).reshape(2, -1) - _GRID_RADIUS
-    corners = np.stack([xs, np.zeros(len(xs)), zs], axis=1)
-    lines = np.concatenate([np.stack([corners, corners + side], axis=1) for side in np.eye(3)[::2]])
-    return lines * _GRID_SPACING, lines.mean(axis=1)[:, ::2]
+@helper
+def _draw_stars(
+    pixels: Array2D[np.uint32],
+    depth: Array2D[np.float32],
+    view: View,
+    stars: Array2D[np.float64],
+    tints: Array1D[np.int64],
+    strength: float,
+) -> None:
+    """Draw stars, from rows of a direction and a brightness. They are infinitely far away."""
+    height, width = pixels.shape
+    for n in range(round(len(stars) * strength)):
+        direction = to_clip_space(view, vector_of(stars[n]))
+        if outcode(direction, pixels, 0.0):
+            continue
+        x, y, _ = projected(direction, pixels)
+        if 0 <= x < width and 0 <= y < height and depth[int(y), int(x)] == 0:
+            light = _glow(tints[n], stars[n, 3] * math.sqrt(strength)).color
+            pixels[int(y), int(x)] = lane(add_colors(pixels[int(y), int(x)], light), 0)
+
+
+@helper
+def _draw_grid(
+    pixels: Array2D[np.uint32], depth: Array2D[np.float32], view: View, strength: float
+) -> None:
+    """Draw two sides of each cell around the camera. They fade out, so the grid seems endless."""
+    east, south = view.position.x % _GRID_SPACING, view.position.z % _GRID_SPACING
+    for row in range(-_GRID_RADIUS, _GRID_RADIUS + 1):
+        for column in range(-_GRID_RADIUS, _GRID_RADIUS + 1):
+            x, z = column * _GRID_SPACING - east, row * _GRID_SPACING - south
+            corner = Vector(x, _GRID_Y - view.position.y, z)
+            for side in Vector(_GRID_SPACING, 0.0, 0.0), Vector(0.0, 0.0, _GRID_SPACING):
+                distance = length(add_scaled(Vector(x, 0.0, z), side, 0.5))
+                brightness = 1 - distance / (_GRID_RADIUS * _GRID_SPACING)
+                if brightness > 0:
+                    style = _glow(_GRID, brightness * strength)
+                    stroke(pixels, depth, view, corner, add_scaled(corner, side, 1.0), style)
+
+
+@helper
+def _draw_dust(
+    pixels: Array2D[np.uint32],
+    depth: Array2D[np.float32],
+    view: View,
+    dust: Array2D[np.float64],
+    velocity: Vector,
+) -> None:
+    """Draw streaks of dust, in a cube that wraps around the camera."""
+    x, y, z = view.position
+    for n in range(len(dust)):
+        head = Vector(_wrapped(dust[n, 0] - x), _wrapped(dust[n, 1] - y), _wrapped(dust[n, 2] - z))
+        brightness = 3 * (1 - length(head) / (_DUST_CUBE / 2))
+        if brightness > 0:
+            tail = add_scaled(head, velocity, _STREAK_SECONDS)
+            stroke(pixels, depth, view, head, tail, _glow(_DUST, brightness))
+
+
+@helper
+def _wrapped(offset: float) -> float:
+    return offset - (np.floor(offset / _DUST_CUBE) + 0.5) * _DUST_CUBE

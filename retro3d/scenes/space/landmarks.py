@@ -4,7 +4,7 @@ import math
 from random import Random
 
 from retro3d.geometry.camera import Pose
-from retro3d.geometry.quaternion import Quaternion
+from retro3d.geometry.quaternion import Quaternion, look_rotation, rotation_about
 from retro3d.geometry.vector import FORWARD, ORIGIN, UP, Vector
 from retro3d.scenes.course.race import Ring, rings_along
 
@@ -18,7 +18,7 @@ _FIRST_LEG, _FIRST_ANGLE, _LAP = 36.0, math.radians(152), math.radians(320)
 
 
 def station_pose(seconds: float) -> Pose:
-    return Pose(STATION, _STATION_TILT * Quaternion.about(FORWARD, _STATION_SPIN * seconds))
+    return Pose(STATION, _STATION_TILT * rotation_about(FORWARD, _STATION_SPIN * seconds))
 
 
 def _circuit(seconds: float) -> Vector:
@@ -31,7 +31,7 @@ def rival_pose(seconds: float) -> Pose:
     """Return the rival's pose on its circuit, banked into each turn."""
     before, now, after = (_circuit(seconds + offset) for offset in (-0.1, 0, 0.1))
     acceleration = (before + after - now * 2) * 100
-    return Pose(now, Quaternion.facing(after - before, UP * 9 + acceleration))
+    return Pose(now, look_rotation(after - before, UP * 9 + acceleration))
 
 
 def lay_rings(seed: int) -> tuple[Ring, ...]:

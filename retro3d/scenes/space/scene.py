@@ -78,26 +78,31 @@ class Space(Scene):
             self.race.restart()
         if self.ghost:
             self.ghost.restart()
-        self.trail, self.rival_trail = Trail(), Trail(scale=2.5)
+        self.trail, self.rival_trail = Trail(view.TRAIL), Trail(view.RIVAL_TRAIL, scale=2.5)
         for tenth in range(-20, 1):  # The rival has been flying all along.
             self.rival_trail.follow(rival_pose(tenth / 10), tenth / 10)
-        self.before = self.now = view.Snapshot(self.ship.model_pose, self.camera.pose, 0.0)
+        self.before = self.now = self._snapshot()
+
+    def _snapshot(self) -> view.Snapshot:
+        rival = rival_pose(self.seconds)
+        return view.Snapshot(self.ship.model_pose, self.camera.pose, rival, self.seconds)
 
     def update(self, controls: Controls, dt: float) -> None:
         if "restart" in controls.pressed:
             self.restart()
         controls = self._with_mouse(controls, check_dt(dt))
+        ship, seconds = self.ship, self.seconds
         for _ in range(self._ticker.take(dt)):
-            start = self.ship.pose.position
-            self.ship.tick(controls, TICK)
+            start = ship.pose.position
+            ship.tick(controls, TICK)
             if self.race:
-                self.race.advance(start, self.ship.pose.position, TICK)
-            self.camera.tick(self.ship.pose, TICK)
-            self.seconds += TICK
-        self.before = self.now
-        self.now = view.Snapshot(self.ship.model_pose, self.camera.pose, self.seconds)
+                self.race.advance(start, ship.pose.position, TICK)
+            self.camera.tick(ship.pose, TICK)
+            seconds += TICK
+        self.seconds = seconds
+        self.before, self.now = self.now, self._snapshot()
         self.trail.follow(self.now.ship, self.seconds)
-        self.rival_trail.follow(rival_pose(self.seconds), self.seconds)
+        self.rival_trail.follow(self.now.rival, self.seconds)
         if self.ghost:
             self.ghost.advance(dt)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from retro3d.controls import Controls
 from retro3d.geometry.camera import Pose
-from retro3d.geometry.quaternion import Quaternion
+from retro3d.geometry.quaternion import look_rotation, rotation_about
 from retro3d.geometry.smoothing import smooth_damp
 from retro3d.geometry.vector import FORWARD, ORIGIN, Vector
 
@@ -38,7 +38,7 @@ class Ship:
     @property
     def model_pose(self) -> Pose:
         position, orientation = self.pose
-        return Pose(position, orientation * Quaternion.about(FORWARD, self.lean))
+        return Pose(position, orientation * rotation_about(FORWARD, self.lean))
 
     @property
     def throttle(self) -> float:
@@ -84,7 +84,7 @@ class ChaseCamera:
 
     @property
     def pose(self) -> Pose:
-        return Pose(self._position, Quaternion.facing(self._target - self._position, self._up))
+        return Pose(self._position, look_rotation(self._target - self._position, self._up))
 
     def tick(self, ship: Pose, dt: float) -> None:
         rate = self._response
