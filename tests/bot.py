@@ -51,7 +51,7 @@ def bearing(player, x, y):
 
 def bolts_in_view(level, half_angle=40):
     particles = level.fight.particles
-    return in_view(level.board, level.player, particles[particles["kind"] == BOLT], half_angle)
+    return in_view(level.board, level.player, particles, particles["kind"] == BOLT, half_angle)
 
 
 def step_to(level, cell):

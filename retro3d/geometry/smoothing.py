@@ -13,7 +13,7 @@ def smooth_damp(current: Value, target: Value, rate: float, dt: float) -> Value:
     """Move towards a target by exponential decay, which is independent of the time step."""
     t = 1 - math.exp(-rate * dt)
     if type(current) is type(target) is Vector:  # This makes one Vector in place of three.
-        return current.lerp(target, t)  # type: ignore[attr-defined]
+        return current.lerp(target, t)
     return current + (target - current) * t
 
 

@@ -28,7 +28,7 @@ def main() -> None:
         upscale(small, figure, Rect(left, CAPTION, panel, panel), "nearest")
         draw_text(figure, left, 9, caption, scale=2)
 
-    sheet, (variant,) = sprite._sheet_for(np.array([30 // 5]), rotates=True)
+    sheet, (variant,) = sprite._prepare(np.array([30 // 5]), rotates=True)
     first, stop = sheet.row_starts[[variant * sheet.height, (variant + 1) * sheet.height]]
     for chunk in range(first, stop):
         x = left + (CORNER + sheet.left + int(sheet.chunk_xs[chunk])) * ZOOM

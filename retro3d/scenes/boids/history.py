@@ -66,10 +66,10 @@ class History:
     def series(self, bird: int) -> Series:
         """Return a chosen bird's flight. It ends with its state now, or at rest on landing."""
         now, constants = self._flock.state[:, bird], self._flock.constants
-        earlier = np.searchsorted(self._times[: self._used], now[TIME] - 1e-6)
-        time = np.append(self._times[:earlier], now[TIME])
+        earlier = self._times[: self._used].searchsorted(now[TIME] - 1e-6)
+        time = np.concatenate([self._times[:earlier], now[TIME, None]])
         samples = self._samples[:earlier, :, self._column(bird)]
-        distance, height, speed = np.vstack([samples, _sample(now)]).T
+        distance, height, speed = np.concatenate([samples, _sample(now)[None]]).T
         kinetic = constants.mass * speed**2 / 2
         potential = constants.mass * constants.gravity * height
         return Series(time, distance, height, speed, kinetic, potential, kinetic + potential)

@@ -1,10 +1,12 @@
 """Draw the followed bird's readout and charts, the arrows' legend and the winner."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.gfx.color import BLACK, WHITE
-from retro3d.gfx.draw2d.shapes import path_segments
+from retro3d.gfx.draw2d.shapes import draw_figure, path_segments
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.boids.flock import AIRBORNE, FLAPS, Flock, X, Y
@@ -24,14 +26,14 @@ from retro3d.ui.layout import (
 HEIGHT_COLOR, SPEED_COLOR, _RANGE_COLOR = 0x78E890, 0x88C8FF, 0xB0B8C8
 _CHART_WIDTH, _CHART_HEIGHT, _CURVE_HEIGHT = 136, 27, 12  # in dots
 _MIN_WIDTH, _MIN_HEIGHT = 256, 180  # A frame of fewer dots has no room for charts.
-_LEGEND_LEFT = -96  # This many dots from the right edge leaves room for the ruler.
+_LEGEND_WIDTH, _RULER_WIDTH = 54, 42
 _CURVE_POINTS = 256
 
 
 def draw_readout(
     frame: Framebuffer, flock: Flock, followed: int, series: Series, warp: str, with_charts: bool
 ) -> None:
-    bird = flock.state[:, followed]
+    bird = flock.state[:, followed].tolist()
     temperature, pressure, density = flock.constants.air(bird[Y])
     rank = 1 + np.count_nonzero(flock.state[X] > bird[X])
     corner = anchor(frame, LEFT, TOP).moved(MARGIN, MARGIN)
@@ -47,7 +49,7 @@ def draw_readout(
         (f"Energy {series.energy[-1]:.0f} J", series.energy, GOLD),
     )
     with_charts &= width_in_dots(frame) >= _MIN_WIDTH and height_in_dots(frame) >= _MIN_HEIGHT
-    below = corner.moved(0, 3 * LINE_HEIGHT)
+    below = _small_print(corner.moved(0, 3 * LINE_HEIGHT))
     for label, values, color in charts:
         if with_charts:
             _draw_chart(below.moved(0, 1), label, series.time, values, color)
@@ -62,9 +64,15 @@ def draw_readout(
         _draw_winner(frame, flock)
 
 
+def _small_print(corner: Anchor) -> Anchor:
+    """Halve an anchor's dots if the frame allows it, so that the details leave the birds room."""
+    return Anchor(corner.frame, corner.x, corner.y, math.ceil(corner.scale / 2), corner.align)
+
+
 def _draw_legend(frame: Framebuffer) -> None:
-    corner = anchor(frame, RIGHT, TOP).moved(_LEGEND_LEFT, MARGIN, "left")
-    corner.plate(0, 0, 54, len(ARROW_COLORS) * LINE_HEIGHT + 3, WHITE, 0.8)
+    right = _small_print(anchor(frame, RIGHT, TOP).moved(-_RULER_WIDTH, MARGIN))
+    corner = right.moved(-_LEGEND_WIDTH, 0, "left")
+    corner.plate(0, 0, _LEGEND_WIDTH, len(ARROW_COLORS) * LINE_HEIGHT + 3, WHITE, 0.8)
     for row, (name, color) in enumerate(ARROW_COLORS.items()):
         corner.text(3, 2 + row * LINE_HEIGHT, f"→ {name}", color, outline=None)
 
@@ -84,14 +92,17 @@ def _draw_chart(
     corner: Anchor, label: str, times: NDArray[np.float64], values: NDArray[np.float64], color: int
 ) -> None:
     """Chart the whole flight so far, scaled to fit between its minimum and its maximum."""
-    low, high = values.min(), values.max()
+    low, high = values.item(values.argmin()), values.item(values.argmax())
     corner.plate(0, 0, _CHART_WIDTH, _CHART_HEIGHT, BLACK, 0.85)
     corner.text(3, 2, label, color, outline=None)
     extent = f"{low:.0f}-{high:.0f}"
-    if text_width(f"{label} {extent}") <= _CHART_WIDTH - 6:
+    if round(low) < round(high) and text_width(label) + text_width(extent) <= _CHART_WIDTH - 10:
         corner.moved(_CHART_WIDTH - 3, 2, "right").text(0, 0, extent, _RANGE_COLOR, outline=None)
-    shown = np.linspace(0, len(times) - 1, min(len(times), _CURVE_POINTS)).round().astype(int)
-    xs = times[shown] / (times[-1] or 1) * (_CHART_WIDTH - 6)
+    shown = slice(None, None, -math.ceil(len(times) / _CURVE_POINTS))  # It counts back from now.
+    segments = path_segments(np.array([times[shown], values[shown] - low]).T)
+    dot = corner.scale
+    zoom_x = dot * (_CHART_WIDTH - 6) / (times[-1] or 1)
     # The range is at least 1, or rounding errors in a steady value would fill the chart.
-    ys = (values[shown] - low) / max(high - low, 1) * _CURVE_HEIGHT
-    corner.moved(3, _CHART_HEIGHT - 3).lines(path_segments(np.stack([xs, -ys], axis=1)), color)
+    zoom_y = -dot * _CURVE_HEIGHT / max(high - low, 1)
+    origin = corner.pixel(3, _CHART_HEIGHT - 3)
+    draw_figure(corner.frame, segments, color, dot, origin, (zoom_x, zoom_y))

@@ -15,6 +15,7 @@ from retro3d.scenes.boids import view
 from retro3d.scenes.boids.flock import FLAPS, TIME, Flock, X, Y
 from retro3d.scenes.boids.history import History, Series
 from retro3d.scenes.boids.hud import draw_readout
+from retro3d.scenes.boids.landscape import aim_camera, draw_landscape
 from retro3d.scenes.boids.options import BIRD, COUNT, FLAP, HEIGHT, SPEED, Constants
 from retro3d.scenes.boids.sounds import play_sounds
 from retro3d.scenes.summary import weighted_sum
@@ -146,16 +147,16 @@ class Boids(Scene):
             positions = old_positions + (positions - old_positions) * blend
             height += (old_height - height) * (1 - blend)
         bird = positions[:, self.followed]
-        camera = view.aim_camera(frame, bird[X], height, self.span)
-        view.draw_landscape(frame, camera, self.constants.air_height)
+        camera = aim_camera(frame, bird[X], height, self.span)
+        draw_landscape(frame, camera, self.constants.air_height)
         view.draw_trail(frame, camera, self.history.path(self.followed), bird)
         view.draw_birds(frame, camera, self.flock, positions, self.followed)
-        view.draw_arrows(frame, *camera.pixels(*bird), self.flock, self.followed)
+        view.draw_arrows(frame, *camera.pixels(*bird.tolist()), self.flock, self.followed)
 
     def draw_hud(self, frame: Framebuffer) -> None:
         flock, followed = self.flock, self.followed
         x = flock.state[X, followed]
-        view.draw_rulers(frame, view.aim_camera(frame, x, self._camera_height, self.span))
+        view.draw_rulers(frame, aim_camera(frame, x, self._camera_height, self.span))
         draw_readout(frame, flock, followed, self.series, self.warp.label, self.shows_charts)
 
     def play_sounds(self, mixer: Mixer) -> None:

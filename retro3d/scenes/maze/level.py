@@ -168,6 +168,8 @@ class Level:
             self.shows_map = False  # it would hide the attacker
 
     def _turn(self, right: float, up: float) -> None:
+        if not (right or up):
+            return
         self.player.angle -= right
         look = self.player.look + math.radians(up)
         self.player.look = min(max(look, -_MAX_LOOK), _MAX_LOOK)

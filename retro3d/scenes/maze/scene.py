@@ -265,10 +265,10 @@ class Maze(SceneWithView[LevelView]):
         if level.is_lost:
             return Controls(pressed=frozenset({"use"}))
         if (fight := level.fight) and len(enemies := fight.enemies_in_view(level.player)):
-            turn = level.player.turn_to(enemies[0].x, enemies[0].y)
+            turn = level.player.turn_to(enemies["x"][0], enemies["y"][0])
             held = frozenset({"fire"} if abs(turn) < 3 else ())
             return Controls(forward=float(fight.arsenal.weapon == BLADE), turn=turn / 12, held=held)
-        offsets = cast_fan(level.board, level.player, 1.0, 7)
+        offsets = cast_fan(level.board, level.player, 1.0, 7).tolist()
         distances = [min(math.hypot(*offset), 4) for offset in offsets]
         door = level.door_ahead()
         if door and level.kind_at(*door) != LOCKED:

@@ -34,16 +34,19 @@ def draw_airspace(
 ) -> None:
     painter = _Painter(frame, rules)
     frame.pixels = _world_map(frame.width, frame.height, painter.rect, rules.size, "grid" in layers)
-    flying = np.flatnonzero(traffic.is_airborne(time))
-    positions = traffic.positions(flying, time)
-    oldest = time - _CROSS_SECONDS if len(traffic.crashes) > _CROWD else -np.inf
-    crashed = np.flatnonzero((traffic.crashes <= time) & (traffic.crashes > oldest))
-    ages, wrecks = time - traffic.crashes[crashed], traffic.positions(crashed, time)
+    (flying,) = traffic.is_airborne(time).nonzero()
+    is_shown = traffic.crashes <= time
+    if len(traffic.crashes) > _CROWD:
+        is_shown &= traffic.crashes > time - _CROSS_SECONDS
+    (crashed,) = is_shown.nonzero()
+    both = traffic.positions(np.concatenate([flying, crashed]), time)
+    positions, wrecks = both[:, : len(flying)], both[:, len(flying) :]
+    ages = time - traffic.crashes[crashed]
     painter.icons("cross", wrecks, tints=_CROSS_TINTS.take(ages.astype(np.intp), mode="clip"))
     if "sprites" in layers:
         painter.icons("tower", np.array([traffic.towers["x"], traffic.towers["y"]]))
         painter.icons("aircraft", positions, angles=traffic.headings[flying])
-    painter.icons("burst", wrecks[:, ages < _BURST_SECONDS])
+    painter.icons("burst", wrecks.compress(ages < _BURST_SECONDS, axis=1))
     if "hitboxes" in layers:
         painter.areas(traffic.towers)
         ended = np.flatnonzero((traffic.ends <= time) & traffic.flies)
@@ -78,6 +81,8 @@ class _Painter:
         self._zoom_x, self._zoom_y = self.rect.width / width, self.rect.height / height
 
     def icons(self, name: str, centers: NDArray[np.float64], **options: Any) -> None:
+        if not centers.size:
+            return
         size, min_height = _ICON_HEIGHTS[name]
         height = max(round(size * self._zoom_y), min_height)
         self._draw(sized_sprite(name, height, self._zoom_y / self._zoom_x), centers, **options)

@@ -198,7 +198,7 @@ class Fight:
     def enemies_in_view(self, player: Player, half_angle: float = 40) -> Records:
         """Return copies of the living enemies that the player can see, nearest first."""
         is_enemy = (self.actors["state"] < arena.DYING) & (self.actors["is_barrel"] == 0)
-        return in_view(self._board, player, self.actors[is_enemy], half_angle)
+        return in_view(self._board, player, self.actors, is_enemy, half_angle)
 
 
 def _passage(kind: Kind) -> int:

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from retro3d.gfx.raycast.cells import BLOCK, PANEL_ALONG_X, PANEL_ALONG_Y, RING, WIDE_OPEN, Cells
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Records
-from retro3d.kernels.signatures import Array2D
+from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.scenes.maze.world.player import Player
 
-_MIN_DISTANCE = 1e-3  # so that a ray always has a length
 _EXPLORE_RAYS, _EXPLORE_HALF_WIDTH = 96, 1.0
 EXPLORE_RANGE, _EXPLORE_STEP = 24.0, 0.5  # cells ahead
 
@@ -86,26 +85,6 @@ def old_cells_ahead(player: Player) -> Iterator[tuple[int, int]]:
         yield math.floor(player.x + reach * dx), math.floor(player.y + reach * dy)
 
 
-@kernel
-def _extend_to_walls(board: Cells, x: float, y: float, rays: Array2D[np.float64]) -> None:
-    """Scale each ray from (x, y) so that it ends at the first wall or door."""
-    for n in range(len(rays)):
-        dx, dy = rays[n, 0], rays[n, 1]
-        distance = distance_to_wall(board, x, y, dx, dy, np.inf)
-        distance = distance if distance > _MIN_DISTANCE else _MIN_DISTANCE  # this also catches NaN
-        rays[n, 0], rays[n, 1] = dx * distance, dy * distance
-
-
-def in_view(board: Cells, player: Player, bodies: Records, half_angle: float) -> Records:
-    """Return copies of the records whose `x` and `y` the player can see, nearest first."""
-    offsets = np.column_stack([bodies["x"] - player.x, bodies["y"] - player.y])
-    distances = np.hypot(*offsets.T)
-    is_ahead = np.abs(player.turn_to(bodies["x"], bodies["y"])) <= half_angle
-    _extend_to_walls(board, player.x + RING, player.y + RING, offsets)
-    is_visible = is_ahead & (np.hypot(*offsets.T) >= distances)
-    return bodies[is_visible][distances[is_visible].argsort(kind="stable")]
-
-
 class Fan(NamedTuple):
     """A Fan is a spread of rays from a position on the board."""
 
@@ -130,10 +109,50 @@ def fan_ray(fan: Fan, index: int, count: int) -> tuple[float, float]:
 
 def cast_fan(board: Cells, player: Player, half_width: float, count: int) -> NDArray[np.float64]:
     """Return the offset from the player to the wall along each ray of a fan, as (count, 2)."""
-    fan = Fan(*fan_fields(player, half_width))
-    rays = np.array([fan_ray(fan, index, count) for index in range(count)])
-    _extend_to_walls(board, fan.x, fan.y, rays)
-    return rays
+    offsets = np.empty((count, 2))
+    _cast_fan(board[:], fan_fields(player, half_width), offsets)
+    return offsets
+
+
+@kernel
+def _cast_fan(arrays: GridArrays, fields: FanFields, offsets: Array2D[np.float64]) -> None:
+    board, fan = Cells(*arrays), Fan(*fields)
+    for n in range(len(offsets)):
+        dx, dy = fan_ray(fan, n, len(offsets))
+        distance = distance_to_wall(board, fan.x, fan.y, dx, dy, np.inf)
+        offsets[n, 0], offsets[n, 1] = dx * distance, dy * distance
+
+
+def in_view(
+    board: Cells, player: Player, bodies: Records, which: NDArray[np.bool_], half_angle: float
+) -> Records:
+    """Return copies of the chosen records whose `x` and `y` the player can see, nearest first."""
+    distances = np.empty(len(bodies))
+    points, fan = (bodies["x"].copy(), bodies["y"].copy()), fan_fields(player, 0)
+    count = _measure_visible(board[:], fan, math.radians(half_angle), *points, which, distances)
+    return bodies.take(distances.argsort(kind="stable")[:count])
+
+
+@kernel
+def _measure_visible(
+    arrays: GridArrays,
+    fields: FanFields,
+    half_angle: float,
+    xs: Array1D[np.float64],
+    ys: Array1D[np.float64],
+    which: Array1D[np.bool_],
+    distances: Array1D[np.float64],
+) -> int:
+    """Fill in each chosen point's distance, or infinity if it is out of view. Count the rest."""
+    board, fan, count = Cells(*arrays), Fan(*fields), 0
+    for n in range(len(xs)):
+        dx, dy = xs[n] + RING - fan.x, ys[n] + RING - fan.y
+        distance, distances[n] = math.hypot(dx, dy), np.inf
+        is_ahead = dx * fan.forward_x + dy * fan.forward_y >= distance * math.cos(half_angle)
+        if which[n] and is_ahead and distance_to_wall(board, fan.x, fan.y, dx, dy, 1.0) >= 1.0:
+            distances[n] = distance
+            count += 1
+    return count
 
 
 @helper
