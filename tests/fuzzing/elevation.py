@@ -14,6 +14,8 @@ from tests.fuzzing import drive, read
 
 
 def fuzz_elevation(rng):
+    for stale in "b.tif", "c.bil", "c.hdr", "c.prj", "d.nc":  # GDAL reads what it overwrites.
+        Path(stale).unlink(missing_ok=True)
     heights = files.hills(9, 9)
     tags = files.DEGREES | files.geo_keys(model=rng.choice([1, 2]), unit=9002) | {42113: "900"}
     kind, tile = rng.choice(["<i2", ">f4", "<f8", "u1"]), rng.choice([None, 16])

@@ -57,7 +57,8 @@ def _window_around(tiles: Sequence[Elevation]) -> Window:
     finest = min(tiles, key=lambda tile: min(_spacing(tile)))
     own = _spacing(finest)
     cheap = max(grid_cell(min(own)), math.sqrt(width * depth / _CHEAP_SAMPLES))
-    east, south = (min(side, cheap) for side in own)
+    east = max(min(own.east, cheap), width / limits.RASTER_SIDE)
+    south = max(min(own.south, cheap), depth / limits.RASTER_SIDE)
     excess = max(math.sqrt(width / east * depth / south) / limits.IMAGE_SIDE, 1)
     spacing = Spacing(*(float(f"{side * excess:.7g}") for side in (east, south)))
     # A sample lies at the center, unless the file's own samples can be kept where they are.

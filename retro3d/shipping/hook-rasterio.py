@@ -1,0 +1,6 @@
+"""Tell PyInstaller about rasterio's data, and the modules that its compiled code imports."""
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+
+hiddenimports = collect_submodules("rasterio", lambda name: not name.startswith("rasterio.rio"))
+datas = collect_data_files("rasterio", includes=["gdal_data", "proj_data"])
