@@ -93,6 +93,22 @@ def test_runs_over_elevation_files_outlive_their_readers(size, cli):
         assert result.code == 0, result.err
 
 
+@pytest.mark.slow
+def test_a_ghost_from_before_files_were_placed_can_be_raced(cli):
+    write_heightmaps(520)
+    words = (
+        "fly",
+        "--ghost",
+        HERE / "heightmaps" / "large-degrees.json",
+        "--frames",
+        2,
+        "--headless",
+    )
+    assert cli(*words, "--record", "a.json").code == 0
+    assert cli(*words, "--heightmap", "degrees.tif").code == 0
+    assert cli("fly", "--replay", "a.json", "--headless").code == 0
+
+
 def test_every_scene_has_a_stored_recording():
     assert {path.stem for path in (HERE / "version2").glob("*.json")} >= {*SCENES, "run"}
 

@@ -27,6 +27,7 @@ def read_dataset(download: Download, driver: str, max_side: int, wants_color: bo
         georeference = _georeference(dataset)
         if _is_plain_image(dataset, wants_color):
             raster = read_image_raster(download.data, download.name)
+            raster.encoding = "meters" if georeference and raster.samples.ndim == 2 else None
         else:
             raster = _read_bands(dataset, max_side, wants_color)
         if raster.samples.ndim == 2 and _is_in_feet(dataset, download):

@@ -78,7 +78,7 @@ def _standard_header(header: dict[str, float], rows: int, columns: int) -> str:
 
 def clean_xyz(data: bytes) -> bytes:
     """Return lines of x, y and z, with decimal points. The first line may name the columns."""
-    text = _text_of(data).replace("\r", "\n")
+    text = _text_of(data).replace("\r", "\n").replace('"', "")
     first, _, rest = text.partition("\n")
     names, body = ("", text) if re.match(r"[-+.\d]", first) else (f"{first}\n", rest.lstrip())
     line = body.partition("\n")[0]
@@ -88,4 +88,4 @@ def clean_xyz(data: bytes) -> bytes:
     width = len(body.partition("\n")[0].split())
     if _count_numbers(body, "a number") % max(width, 3) or width < 3:
         raise ValueError("each of its lines must have an x, a y and a height; is it cut off?")
-    return f"{names.translate(_XYZ_SEPARATORS)}{body}\n".replace('"', "").encode()
+    return f"{names.translate(_XYZ_SEPARATORS)}{body}\n".encode()
