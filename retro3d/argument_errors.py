@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from difflib import get_close_matches
 from functools import cache, wraps
 from numbers import Integral, Real
+from os import PathLike
 from types import FunctionType, NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, Unpack, cast, get_args, get_origin
 
@@ -188,6 +189,8 @@ def _is_a(value: Any, annotation: Any) -> bool:
             return np.asarray(value).dtype.kind in "biuf"
         except ValueError:  # rows of different lengths
             return False
+    if kind is PathLike:  # In a union with ArrayLike, `str` is taken for a part of that.
+        return isinstance(value, str | PathLike)
     if kind is Literal:
         return isinstance(value, str)
     if kind in (int, float):
@@ -208,6 +211,8 @@ def _describe_one(annotation: Any) -> str:
         return f"{len(items)} {nouns[0]}s" if len(set(nouns)) == 1 else f"({', '.join(nouns)})"
     if kind in (tuple, frozenset, Sequence):
         return f"a list in which each is {_describe(get_args(annotation)[0])}"
+    if kind is PathLike:  # In a union with ArrayLike, `str` is taken for a part of that.
+        return isinstance(value, str | PathLike)
     if kind is Literal:
         return " or ".join(map(repr, get_args(annotation)))
     return "None" if kind is NoneType else f"a {_noun(kind)}"
