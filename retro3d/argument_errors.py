@@ -211,8 +211,6 @@ def _describe_one(annotation: Any) -> str:
         return f"{len(items)} {nouns[0]}s" if len(set(nouns)) == 1 else f"({', '.join(nouns)})"
     if kind in (tuple, frozenset, Sequence):
         return f"a list in which each is {_describe(get_args(annotation)[0])}"
-    if kind is PathLike:  # In a union with ArrayLike, `str` is taken for a part of that.
-        return isinstance(value, str | PathLike)
     if kind is Literal:
         return " or ".join(map(repr, get_args(annotation)))
     return "None" if kind is NoneType else f"a {_noun(kind)}"

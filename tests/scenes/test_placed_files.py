@@ -21,7 +21,7 @@ from retro3d.scenes.land import mosaic
 from retro3d.scenes.land.fields import Land
 from retro3d.scenes.land.viewpoint import first_view
 from retro3d.scenes.registry import open_file
-from tests.elevation_files import hills, write_geotiff
+from tests.elevation_files import DEGREES, hills, write_geotiff, write_tiff
 
 SIDE = 81
 pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # from rasterio
@@ -274,3 +274,10 @@ def test_on_endless_land_they_stay_by_the_place_and_off_the_sea():
         centers = np.array([ring.center for ring in generate_route(Shore(), seed).rings])
         assert np.abs(centers).max() < 6500
         assert np.mean(centers[:, 0] > 0) > 0.8
+
+
+def test_a_file_name_is_not_blamed_for_another_fault():
+    with pytest.raises(ValueError, match=r"^several heightmaps"):
+        Terrain(heightmap=[write_tiff(hills(), DEGREES)] * 2, cell_size=30)
+    with pytest.raises(ValueError, match=r"^the encoding 'tiled'"):
+        Terrain(heightmap="a.tif", encoding="tiled", exaggerate=2)
