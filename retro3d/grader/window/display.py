@@ -110,7 +110,10 @@ class PrivateDisplay:
 
         The server keeps the time, so a short tap stays short even if we are kept waiting.
         """
-        if window := self._main_window()[0]:
+        # Keys go to the window under the pointer. Focus is a last resort, since a program that
+        # then captures the mouse sees it jump.
+        window = self._main_window()[0]
+        if window and self._root.query_pointer().child != window:
             window.set_input_focus(X.RevertToPointerRoot, X.CurrentTime)
         codes = [self._connection.keysym_to_keycode(XK.string_to_keysym(key)) for key in keys]
         repeats = math.ceil(seconds / _REPEAT_SECONDS) if repeat else 1
