@@ -42,7 +42,7 @@ def check_texture_sizes(launcher: Launcher, usual: Image.Image) -> Result:
     if set(unlike) <= _OBLONG and all(_crops(launcher, name, usual) for name in unlike):
         text = "It shows only a square part of a texture that is not square. That is allowed."
         return Result(Item.TEXTURE_SIZES, Status.NOTE, text, pictures)
-    text = f"Textures of {', '.join(unlike)} are garbled, but not the same ones at 64x64. {_CAUSE}"
+    text = f"Textures of {', '.join(unlike)} are drawn wrong, unlike those of 64x64. {_CAUSE}"
     return Result(Item.TEXTURE_SIZES, Status.FAULT, text, pictures)
 
 
