@@ -1,7 +1,7 @@
 """A whole triangle rasterizer in plain NumPy: slow, short, and the oracle for retro3d's own.
 
 It asks of every pixel where its ray meets each triangle, so it needs no clipping. Run it to write
-naive_rasterizer.png. docs/triangles.md goes on from here to the fast one.
+naive_rasterizer.png. docs/how-it-works/triangles.md goes on from here to the fast one.
 """
 
 import math

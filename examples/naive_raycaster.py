@@ -2,8 +2,8 @@
 
     python examples/naive_raycaster.py
 
-It writes naive_raycaster.png. docs/raycasting.md has the math, and the steps from here to the fast
-raycaster. The tests check that both draw the same images.
+It writes naive_raycaster.png. docs/how-it-works/raycasting.md has the math, and the steps from
+here to the fast raycaster. The tests check that both draw the same images.
 """
 
 import math

@@ -1,7 +1,7 @@
 """A scanline triangle rasterizer, one pixel at a time: the algorithm of retro3d's own.
 
 It is the step between naive_rasterizer.py and the fast version, and the tests' oracle for it. Run
-it to write scanline_rasterizer.png. docs/triangles.md goes on from here.
+it to write scanline_rasterizer.png. docs/how-it-works/triangles.md goes on from here.
 """
 
 import math

@@ -13,7 +13,7 @@ from retro3d.app.video_mode import PRESETS, size_name
 from retro3d.scenes.registry import SCENES
 from tests.support import ROOT, render
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -21,19 +21,52 @@ def blocks(page, language):
     return [text for kind, text in found if kind == language]
 
 
+def page_id(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page).lower(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=page_id)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_index_lists_every_page():
+    index = prose(ROOT / "docs/README.md")
+    for page in ROOT.glob("docs/*/*.md"):
+        assert f"({page.parent.name}/{page.name})" in index
+
+
+def test_the_pages_that_the_code_names_exist():
+    for folder in ("retro3d", "examples", "tools"):
+        for source in (ROOT / folder).rglob("*.py"):
+            for page in re.findall(r"(?<!/)docs/[\w/-]+\.md", source.read_text("utf-8")):
+                assert (ROOT / page).exists(), source
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_commands_run_and_links_lead_somewhere(page, cli):
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
+def test_commands_run(page, cli):
     for line in "".join(blocks(page, "sh")).splitlines():
         # zsh takes no comments at its prompt, and Windows PowerShell no && or trailing backslash.
         assert not re.search(r"\s#|&&|\\$", line)
         program, *words = shlex.split(line)
-        if page.name == "README.md" and "--save" not in words:  # it would open a window
+        if page == PAGES[0] and "--save" not in words:  # it would open a window
             words += ["--headless", "--frames", "1"]
         if program == "retro3d":
             assert cli(*words).code == 0, line
-    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / link).exists(), link
 
 
 @pytest.mark.parametrize("name", SCENES)
@@ -45,7 +78,7 @@ def test_python_examples_run(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setattr(retro3d, "run", partial(retro3d.run, frames=3))
     names = {}
-    for example in blocks(ROOT / "docs" / "api.md", "python"):
+    for example in blocks(ROOT / "docs/reference/api.md", "python"):
         exec(example, names)
     assert render(names["Gem"]())[32, 46] not in (0x101028, 0xFFFFFF)
 
@@ -60,15 +93,15 @@ def test_the_readmes_model_is_shown(monkeypatch):
 
 def test_sample_files_are_valid(cli):
     shutil.copytree(ROOT / "maps" / "textures", "textures")
-    Path("a.cub").write_text(blocks(ROOT / "docs" / "cub-format.md", "")[0])
-    Path("a.rdr").write_text(blocks(ROOT / "docs" / "radar.md", "")[0])
+    Path("a.cub").write_text(blocks(ROOT / "docs/reference/cub-format.md", "")[0])
+    Path("a.rdr").write_text(blocks(ROOT / "docs/students/radar.md", "")[0])
     assert cli("check", "a.cub").out == "a.cub: ok\n"
     assert "Crashed aircraft: 2" in cli("radar", "a.rdr", "--headless").out
 
 
 def test_every_preset_and_public_name_is_documented():
     controls, api = (
-        (ROOT / "docs" / name).read_text("utf-8") for name in ("controls.md", "api.md")
+        (ROOT / "docs/reference" / name).read_text("utf-8") for name in ("controls.md", "api.md")
     )
     assert all(
         f"| `{name}` | {size_name(preset.size)} |" in controls for name, preset in PRESETS.items()

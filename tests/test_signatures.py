@@ -1,4 +1,4 @@
-"""Each call that docs/api.md shows can be made as shown."""
+"""Each call that docs/reference/api.md shows can be made as shown."""
 
 import ast
 import inspect
@@ -9,7 +9,9 @@ import pytest
 import retro3d
 from tests.support import ROOT
 
-PAGE = re.sub(r"```.*?```", "", (ROOT / "docs/api.md").read_text(encoding="utf-8"), flags=re.DOTALL)
+PAGE = re.sub(
+    r"```.*?```", "", (ROOT / "docs/reference/api.md").read_text(encoding="utf-8"), flags=re.DOTALL
+)
 CALLS = sorted(set(re.findall(r"`([A-Za-z_][\w.]*)\(([^`]*)\)`", PAGE)))
 CLASSES = [getattr(retro3d, name) for name in retro3d.__all__ if name[0].isupper()]
 

@@ -1,4 +1,4 @@
-"""Judging whether each video mode still reads. docs/comparing.md states the rule."""
+"""Judging whether each video mode still reads. docs/developers/comparing.md states the rule."""
 
 import math
 from collections import Counter, defaultdict

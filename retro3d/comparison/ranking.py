@@ -1,4 +1,4 @@
-"""Ranking measured settings. docs/comparing.md states the rule."""
+"""Ranking measured settings. docs/developers/comparing.md states the rule."""
 
 from collections.abc import Sequence
 from statistics import fmean

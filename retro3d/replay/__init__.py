@@ -1,1 +1,1 @@
-"""A recording holds all that a run depends on, as JSON. docs/recordings.md gives the format."""
+"""A recording holds all that a run depends on, as JSON. See docs/reference/recordings.md."""

@@ -77,7 +77,7 @@ assert load_saved_mode() == VideoMode("8x8", negative=True, film_grain=5)
 
 @pytest.mark.slow
 def test_the_manuals_example_effect_reaches_every_interface():
-    manual = (ROOT / "docs" / "post-processing.md").read_text("utf-8")
+    manual = (ROOT / "docs/how-it-works/post-processing.md").read_text("utf-8")
     Path("negative.py").write_text(re.search(r"def apply_negative.*?(?=```)", manual, re.S)[0])
     result = python("-c", PROGRAM)
     assert result.returncode == 0, result.stderr

@@ -295,6 +295,6 @@ def test_an_empty_collider_stops_nothing_and_a_huge_one_is_refused():
 
 def test_the_manuals_examples_run():
     names = {}
-    for example in blocks(ROOT / "docs" / "collision.md", "python"):
+    for example in blocks(ROOT / "docs/developers/collision.md", "python"):
         exec(example, names)
     assert names["position"].y == pytest.approx(1.5)

@@ -217,7 +217,9 @@ def test_a_wild_scale_draws_nothing(scale):
 
 
 def test_the_manuals_example_runs():
-    text = re.findall(r"```python\n(.*?)```", (ROOT / "docs/models.md").read_text("utf-8"), re.S)[0]
+    text = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/developers/models.md").read_text("utf-8"), re.S
+    )[0]
     for theirs, ours in ("Idle", "Lean"), ("Run", "Wave"), ("Shield", "Sword"):
         text = text.replace(theirs, ours)
     exec(text, names := {})

@@ -355,7 +355,7 @@ def test_the_manuals_programs_run(monkeypatch):
     monkeypatch.setattr(r, "run", lambda scene, res: r.render(scene, res=res, frames=3))
     names = {}
     for text in re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/grid.md").read_text("utf-8"), re.S
+        r"```python\n(.*?)```", (ROOT / "docs/developers/grid.md").read_text("utf-8"), re.S
     ):
         exec(text, names)
     game = names["Dungeon"]()

@@ -22,7 +22,7 @@ def plain(monkeypatch):
     monkeypatch.setattr(jit, "KernelCache", NoCache)
     names = {"__name__": "manual"}
     for page in "kernels", "sprites", "post-processing":
-        text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+        text = (ROOT / "docs/how-it-works" / f"{page}.md").read_text("utf-8")
         exec("".join(re.findall(r"^```python\n(.*?)^```$", text, re.M | re.S)), names)
     return names
 

@@ -28,7 +28,7 @@ from tests.support import ROOT
 SUN = Vector(0.6, 0.3, 0.5).unit()
 PAGE = {}
 for block in re.findall(
-    r"```python\n(.*?)```", (ROOT / "docs/terrain.md").read_text("utf-8"), re.S
+    r"```python\n(.*?)```", (ROOT / "docs/how-it-works/terrain.md").read_text("utf-8"), re.S
 ):
     exec(block, PAGE)
 coordinates = st.floats(-1e6, 1e6)

@@ -38,7 +38,7 @@ BARE = bare(LAND)
 
 
 def test_the_manuals_examples_run():
-    exec("".join(blocks(ROOT / "docs/land.md", "python")), names := {})
+    exec("".join(blocks(ROOT / "docs/developers/land.md", "python")), names := {})
     assert names["ball"].y == pytest.approx(names["y"] + 0.5, abs=0.05)
 
 

@@ -192,7 +192,7 @@ def test_with_no_device_the_game_just_runs(cli, monkeypatch):
 
 
 def test_the_manuals_scene_is_heard_on_both_sides():
-    exec(*blocks(ROOT / "docs" / "sound.md", "python"), {})
+    exec(*blocks(ROOT / "docs/developers/sound.md", "python"), {})
     left, right = read_stereo("ball.wav").T
     assert abs(right[: RATE // 2]).max() > 2 * abs(left[: RATE // 2]).max()
     assert abs(left[RATE : RATE + 9000]).max() > 0.3

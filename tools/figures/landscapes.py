@@ -1,4 +1,4 @@
-"""Draw the figure for docs/landscapes.md: python -m tools.figures.landscapes"""
+"""Draw the figure for docs/how-it-works/landscapes.md: python -m tools.figures.landscapes"""
 
 from pathlib import Path
 

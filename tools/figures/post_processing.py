@@ -1,4 +1,4 @@
-"""Draw the figures of docs/post-processing.md: `python -m tools.figures.post_processing`."""
+"""Draw the figures of the post-processing page: `python -m tools.figures.post_processing`."""
 
 from pathlib import Path
 

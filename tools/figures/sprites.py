@@ -1,4 +1,4 @@
-"""Draw the figure of docs/sprites.md: `python -m tools.figures.sprites`."""
+"""Draw the figure of docs/how-it-works/sprites.md: `python -m tools.figures.sprites`."""
 
 from pathlib import Path
 

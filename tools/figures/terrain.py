@@ -1,4 +1,4 @@
-"""Draw the figures for docs/terrain.md: python -m tools.figures.terrain"""
+"""Draw the figures for docs/how-it-works/terrain.md: python -m tools.figures.terrain"""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Draw the figure for docs/triangles.md: python -m tools.figures.triangles"""
+"""Draw the figure for docs/how-it-works/triangles.md: python -m tools.figures.triangles"""
 
 from pathlib import Path
 

@@ -59,7 +59,7 @@ class Guesser:
         self._measure()
 
     def guess(self, lights: Collection[str], expects_door: bool) -> dict[str, Guess]:
-        """Apply the rules of docs/cub-format.md. Each decides some of what earlier ones left.
+        """Apply the rules of docs/reference/cub-format.md. Each decides some of the rest.
 
         `expects_door` says that the file names a door image.
         """

@@ -1,4 +1,4 @@
-"""The sprite blitter, which alpha-blends prepared sprites onto the frame. See docs/sprites.md.
+"""The blitter alpha-blends prepared sprites onto the frame. See docs/how-it-works/sprites.md.
 
 A variant is one sprite frame at one angle. It is stored as chunks of eight pixels in a row, and
 chunks that are fully transparent are left out.

@@ -1,4 +1,4 @@
-"""The triangle rasterizer. docs/triangles.md explains it, and these are its stages in order.
+"""The triangle rasterizer has these stages, which docs/how-it-works/triangles.md explains.
 
     draw, commands     Check a call, and record it in the frame's list of draws.
     culling            List the clusters of faces that are in view, from near to far.

@@ -1,7 +1,7 @@
 """The table of post effects. It imports neither NumPy nor Numba, so that `--help` stays quick.
 
 Each row becomes a command option, a keyword of the Python API, a menu item, a line of settings.toml
-and a dimension of `compare`. docs/post-processing.md shows how to add one.
+and a dimension of `compare`. docs/how-it-works/post-processing.md shows how to add one.
 """
 
 from collections.abc import Callable

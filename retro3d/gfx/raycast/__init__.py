@@ -1,1 +1,1 @@
-"""A grid raycaster in the style of Wolfenstein 3D. Read docs/raycasting.md, then `passes.py`."""
+"""A Wolfenstein-style raycaster. Read docs/how-it-works/raycasting.md, then `passes.py`."""

@@ -1,4 +1,4 @@
-"""Grid and `draw_grid`, the raycaster's public API. docs/grid.md is their manual."""
+"""Grid and `draw_grid`, the raycaster's public API. docs/developers/grid.md is their manual."""
 
 import copy
 import math

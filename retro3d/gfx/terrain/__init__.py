@@ -1,1 +1,1 @@
-"""Terrain as geometry clipmaps with deferred shading. Start at terrain.py, or docs/terrain.md."""
+"""Terrain as geometry clipmaps with deferred shading. See docs/how-it-works/terrain.md."""

@@ -30,7 +30,7 @@ _PRESSES_ACROSS_FLOCK = 20
 
 @public
 class Boids(Scene):
-    """Boids are birds that race from different starting speeds. See docs/simulations.md."""
+    """Boids are birds that race from different starting speeds. See docs/players/simulations.md."""
 
     title = "retro3d: boids"
     bindings = (

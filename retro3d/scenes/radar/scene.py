@@ -29,7 +29,7 @@ _LONG_FLIGHT = 120  # seconds
 
 @public
 class Radar(Scene):
-    """A Radar runs a my_radar script. docs/radar.md gives the format and the rules."""
+    """A Radar runs a my_radar script. docs/students/radar.md gives the format and the rules."""
 
     title = "My Airline Trafic Simulator"  # spelled as the school's subject has it
     bindings = KEYS

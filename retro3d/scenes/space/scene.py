@@ -32,7 +32,7 @@ _FULL_TURN = 1400.0  # This many mouse counts a second turn the ship at its full
 
 @public
 class Space(Scene):
-    """Space is an arcade ship that flies freely or races. See docs/simulations.md."""
+    """Space is an arcade ship that flies freely or races. See docs/players/simulations.md."""
 
     title = "retro3d: space"
     bindings = (

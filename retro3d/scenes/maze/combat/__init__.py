@@ -1,1 +1,1 @@
-"""The rules of enemies and weapons, which docs/maze.md describes."""
+"""The rules of enemies and weapons, which docs/players/maze.md describes."""
