@@ -10,8 +10,8 @@ from retro3d.geometry.placement import Size
 
 RULE = [
     "The best setting has the highest score: its fidelity, less a cost for each flaw that grows"
-    " with the flaw's size. The flaws are black bars, uneven pixels, blur, and running under 60"
-    " frames a second.",
+    " with the flaw's size. The flaws are black bars, uneven pixels, blur, running under 60"
+    " frames a second, and not reading.",
     "A setting reads if its text can be made out, and if things and regions that differ in the"
     " reference still differ. The reference is the same view in full color, at the screen's size.",
     "Palettes, dither and CRT are a matter of style, so settings are also ranked within each"
@@ -22,6 +22,8 @@ _HOW_TO_PLAY = (
     " demo_controls method that plays it."
 )
 TITLE_SCREEN = f"The scene never seems to leave its title screen. {_HOW_TO_PLAY}"
+STILL = f"Nothing in the scene moved, so only one view was judged. {_HOW_TO_PLAY}"
+UNPLAYED = f"Nothing played the scene, so this may be only its title screen. {_HOW_TO_PLAY}"
 _LEAST_COST_SHOWN = 0.0005  # Anything less would be printed as 0.000.
 
 
@@ -71,14 +73,15 @@ def findings(
     if len(best) > 1:
         rows = [row for on_screen in zip(*settings, strict=True) for row in on_screen]
         found += [_screen_finding(row) for row in rows if row["best_on_screen"]]
-    if any(setting[0]["style"] != PLAIN_STYLE for setting in settings):
-        leaders = [setting for setting in settings if setting[0]["style_rank"] == 1]
-        leaders.sort(key=lambda setting: setting[0]["rank"])
-        found += [_style_finding(leader, settings) for leader in leaders]
+    leaders = [setting for setting in settings if setting[0]["style_rank"] == 1]
+    for leader in sorted(leaders, key=lambda setting: setting[0]["rank"]):
+        # A best in full color has been named already, and has no cost to tell.
+        if leader is not best or leader[0]["style"] != PLAIN_STYLE:
+            found.append(_style_finding(leader, settings))
     return found
 
 
-def warnings(row: Row, merger: str | None, processor_share: float, is_still: bool) -> list[str]:
+def warnings(row: Row, merger: str | None, processor_share: float) -> list[str]:
     """Return what a reader of this row should be wary of. `merger` describes two merged regions."""
     found = []
     if processor_share < BUSY_SHARE:
@@ -86,8 +89,6 @@ def warnings(row: Row, merger: str | None, processor_share: float, is_still: boo
             "The machine was too busy to judge speed, so the times are too high. Close other"
             " programs and compare again."
         )
-    if is_still:
-        found.append(f"Nothing in the scene moved, so only one view was judged. {_HOW_TO_PLAY}")
     if merger and row["palette"]:
         found.append(f"In {row['style']}, {merger}. Change one of those colors, or the palette.")
     return found
@@ -126,7 +127,7 @@ def _score(setting: Setting) -> str:
     if terms:
         return f"It scores {score:.3f}: a fidelity of {fidelity:.3f}, less {_listed(terms)}."
     screen = "every screen" if len(setting) > 1 else "the screen"
-    return f"It fills {screen} with crisp, even pixels, and scores its fidelity, {score:.3f}."
+    return f"It scores {score:.3f}, and fills {screen} with crisp, even pixels."
 
 
 def _shortfall(setting: Setting, best: Setting) -> str:
@@ -160,7 +161,8 @@ def _smallest_finding(smallest: Setting, best: Setting, settings: Sequence[Setti
 
 def _screen_finding(row: Row) -> Finding:
     screen, reason = parse_size(row["screen"]), _score([row])
-    if row["costs"] and (size := filling_size(parse_size(row["res"]), screen)):
+    is_misfit = row["coverage"] < 1 or row["evenness"] < 1
+    if is_misfit and (size := filling_size(parse_size(row["res"]), screen)):
         reason += f" {size_name(size)} would fill this screen evenly."
     return _finding("screen", f"Best on {display_name(screen)}", row, reason)
 
@@ -170,7 +172,7 @@ def _style_finding(leader: Setting, settings: Sequence[Setting]) -> Finding:
     sentences = [f"It scores {mean(leader, 'score'):.3f}."]
     if row["style"] != PLAIN_STYLE:
         price = f"{cost:.3f} of fidelity" if cost >= _LEAST_COST_SHOWN else "no fidelity"
-        if row["style_cost_ms"] is not None:
+        if row["style_cost_ms"] is not None and slowest(leader, "style_cost_ms") >= 0.005:
             price += f" and {slowest(leader, 'style_cost_ms'):.2f} ms a frame"
         sentences.append(f"Against full color, the style costs {price}.")
     alike = [setting for setting in settings if setting[0]["style"] == row["style"]]

@@ -146,4 +146,4 @@ def _lost_in_world(world: Framebuffer, reference: _Reference) -> Iterator[tuple[
     if lost > _MAX_OUTLINES * count:
         yield "outlines", f"{lost / count:.0%} of the outlines are lost"
     if merger := features.merger(shown):
-        yield REGIONS, f"the region of {merger.first} merges with that of {merger.second}"
+        yield REGIONS, f"{merger.first} merges with {merger.second}"

@@ -24,7 +24,7 @@ _MAX_CUT_OFF = 0.02  # of a line's ink
 _TILE = (12, 36)  # A tile holds a few letters whose strokes are one to three pixels wide.
 _STROKE_CONTRAST = 30.0  # in lightness
 _MIN_STROKES = (0.04, 0.08)  # the shares of a tile that lie on level and on upright strokes
-_MIN_CORRELATION = 0.75
+_MIN_CORRELATION = 0.7  # Smooth fonts keep this much at 8 pixels high, and lose it at 6.
 _MAX_ROWS, _MIN_ROWS = 1440, 90
 
 

@@ -223,8 +223,10 @@ def default_sizes(window: Size) -> list[str]:
 def _picture_sizes(picture: "Framebuffer", display: Size) -> list[str]:
     """Return the default sizes in a picture's shape, up to the picture's own size."""
     own = picture.width, picture.height
-    rect = fit_rect(own, own[0] / own[1], Rect(0, 0, *display), "sharp")
-    sizes = list(map(parse_size, default_sizes((rect.width, rect.height))))
+    # The display enlarges its default sizes evenly, and so also whatever just fits in them.
+    bounds = [Rect(0, 0, *parse_size(size)) for size in default_sizes(display)]
+    rects = [fit_rect(own, own[0] / own[1], bound, "sharp") for bound in bounds]
+    sizes = [(rect.width, rect.height) for rect in rects]
     smaller = [size for size in sizes if size[1] < own[1]]
     return list(dict.fromkeys(map(size_name, sizes if smaller == sizes else [*smaller, own])))
 

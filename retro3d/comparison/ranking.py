@@ -13,7 +13,7 @@ FRAME_MS = 1000 * STEP
 BUSY_SHARE = 0.75  # With less of a processor than this, times say little.
 SLOW = "under 60 fps"
 # These set the flaws against size: twice the rows gain about 0.04 of fidelity in most scenes.
-_UNEVEN_WEIGHT, _BLUR_WEIGHT = 0.18, 0.14
+_UNEVEN_WEIGHT, _BLUR_WEIGHT, _LOSS_WEIGHT = 0.18, 0.14, 0.05
 
 
 def weigh(row: Row, processor_share: float = 1.0) -> None:
@@ -32,6 +32,8 @@ def weigh(row: Row, processor_share: float = 1.0) -> None:
         "blur": _BLUR_WEIGHT * max(evenness - crispness, 0),
         # This is the share of frames that would be dropped.
         SLOW: 1 - FRAME_MS / max(frame_ms, FRAME_MS),
+        # Fidelity leaves out the HUD, and hardly notices a small thing that vanishes.
+        "not reading": _LOSS_WEIGHT * len(row["unreadable"]),
     }
     is_noticeable = {
         "black bars": coverage < 0.95,
@@ -62,7 +64,7 @@ def rank(settings: Sequence[Setting], budget_ms: float | None, has_verdict: bool
                 "best": place == 1,
                 "best_on_screen": _place([row], on_screen) == 1,
                 "style_rank": _place(setting, _ranked(alike, budget_ms)),
-                "smallest": setting is smallest,
+                "smallest": setting is smallest and screen == 0,  # Only one row has it.
                 "smallest_in_style": setting is _smallest(alike),
             }
 

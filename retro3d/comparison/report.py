@@ -8,7 +8,7 @@ import jinja2
 from retro3d.bundled import ASSETS
 from retro3d.comparison import advice
 from retro3d.comparison.plan import display_name
-from retro3d.comparison.ranking import Row
+from retro3d.comparison.ranking import Row, Setting
 from retro3d.comparison.report_pictures import store_pictures
 from retro3d.comparison.results import Results
 from retro3d.formats.output import atomic_write
@@ -76,7 +76,7 @@ def _script_data(results: Results) -> dict[str, Any]:
         {
             "number": row["setting"] + 1,
             "name": _name(row),
-            "kind": _kind(row),
+            "kind": _kind(results.settings[row["setting"]]),
             "facts": f"fidelity {advice.summary(row)}",
             "fidelity": row["fidelity"],
             "cost": row["p99_ms"] if is_timed else row["pixels"] / 1000,
@@ -95,8 +95,9 @@ def _name(row: Row) -> str:
     return f"{row['setting'] + 1}: {row['label']}"
 
 
-def _kind(row: Row) -> str:
+def _kind(setting: Setting) -> str:
     """Return the CSS class that colors a setting."""
+    row = setting[0]
     if row["best"]:
         return "best"
     return "smallest" if row["smallest"] else "ranked" if row["rank"] else "unranked"

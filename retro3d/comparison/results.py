@@ -109,6 +109,7 @@ def measure(
         _has_input(start_judged()) and any(shimmer for _, shimmer in measured)
     ):
         activity = find_activity(start_judged)
+    doubts = {Activity.STILL: [advice.STILL], Activity.UNSURE: [advice.UNPLAYED]}.get(activity, [])
 
     names = labels(plan.modes, plan.displays[0] if len(plan.displays) == 1 else None)
     rows = []
@@ -120,9 +121,7 @@ def measure(
         row |= {"style_cost": round(qualities[plain[video]][0] - fidelity, 4)}
         row |= {"reads": not lost, "unreadable": list(lost.values())}
         row |= {"command": subject.command_for(video.mode)}
-        row |= {
-            "warnings": advice.warnings(row, lost.get(REGIONS), share, activity is Activity.STILL)
-        }
+        row |= {"warnings": doubts + advice.warnings(row, lost.get(REGIONS), share)}
         if screenshot:
             _leave_out_bars(row, screenshot, video.frame)
         ranking.weigh(row, share)

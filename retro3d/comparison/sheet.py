@@ -1,6 +1,11 @@
 """Drawing a comparison's results as a contact sheet, or as a GIF of the moving grid."""
 
 import math
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from retro3d import limits
 from retro3d.app.headless import save_gif
@@ -12,7 +17,7 @@ from retro3d.comparison.ranking import Setting, mean, slowest, unreadable
 from retro3d.comparison.results import Results
 from retro3d.errors import shorten
 from retro3d.geometry.placement import Rect, fit_rect
-from retro3d.gfx.draw2d.shapes import fill_rect
+from retro3d.gfx.draw2d.shapes import draw_lines, fill_rect
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, draw_text, wrap
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import Scene
@@ -25,6 +30,8 @@ _MAX_ROWS = 5  # More rows of panes would not fit in the largest frame.
 _TEXT_SCALE = 2
 _LINE = _TEXT_SCALE * LINE_HEIGHT + 2
 _FAINT, _BEST, _WARNING = 0x9098B0, 0x80E890, 0xFF9070
+_LEADER = 0x505870  # of the line from a point to its number
+_LABEL_SIZE = 28, 20  # This holds two digits and a gap.
 _MAX_FINDINGS = 8  # The heading must leave room for the panes.
 _GIF_WINDOW = (1280, 720)
 Lines = list[tuple[str, int]]  # each line's text and color
@@ -112,6 +119,27 @@ def _color(setting: Setting) -> int:
     return _BEST if setting[0]["best"] else ACCENT if setting[0]["rank"] else _FAINT
 
 
+class _Chart(Plot):
+    """A _Chart keeps its labels apart, since settings often have nearly the same measures."""
+
+    def number(self, points: ArrayLike, colors: Sequence[int], area: Rect) -> None:
+        """Mark the points, and number each at the nearest free place in `area`."""
+        spots = self._origin + self._zoom * np.asarray(points)
+        x, y, width, height = area
+        free = np.array([*product(range(x, x + width, 4), range(y, y + height, 4))])
+        for spot in spots:
+            free = free[(abs(free - spot) > np.divide(_LABEL_SIZE, 2) + 4).any(axis=1)]
+        labels = []
+        for spot in spots:
+            labels.append(free[np.hypot(*(free - spot).T).argmin()])
+            free = free[(abs(free - labels[-1]) >= _LABEL_SIZE).any(axis=1)]
+        segments = np.hstack([spots, labels])
+        draw_lines(self._frame, segments, _LEADER)
+        for n, (x, y, label_x, label_y) in enumerate(segments):
+            self._anchor(x, y, "center").plate(0, -2, 4, 4, colors[n])
+            self._anchor(label_x, label_y, "center").text(0, -4, str(n + 1), colors[n])
+
+
 def _draw_chart(sheet: Framebuffer, area: Rect, results: Results) -> None:
     settings = results.settings
     if results.is_picture:
@@ -120,9 +148,9 @@ def _draw_chart(sheet: Framebuffer, area: Rect, results: Results) -> None:
         title, costs = "draw time, 99th percentile, ms", list(map(slowest, settings))
     fidelities = [mean(setting, "fidelity") for setting in settings]
     bounds = (0, max(costs), min(fidelities) - 0.01, min(max(fidelities) + 0.01, 1))
-    plot = Plot(sheet, area, bounds, (title, "fidelity"))
-    for n, setting in enumerate(settings):
-        plot.mark(costs[n], fidelities[n], str(n + 1), _color(setting))
+    chart = _Chart(sheet, area, bounds, (title, "fidelity"))
+    inside = Rect(area.x + 104, area.y + 44, area.width - 124, area.height - 108)  # of the axes
+    chart.number(np.transpose([costs, fidelities]), list(map(_color, settings)), inside)
 
 
 def save_moving_grid(results: Results, path: str) -> None:

@@ -24,6 +24,7 @@ Pixels = NDArray[np.uint32]
 class Activity(Enum):
     MOVING = auto()
     STILL = auto()  # It shows a world, in which nothing happens.
+    UNSURE = auto()  # It moves, but ignores the player, and some untried key may start it.
     WAITING = auto()  # It shows only a title screen.
 
 
@@ -59,8 +60,9 @@ def find_activity(start: Callable[[], Run]) -> Activity:
             > (after(press, Controls(), press, Controls()) != started).mean()
         ):
             return Activity.WAITING
-    has_untried_actions = len(starters) < len(actions)
-    return Activity.WAITING if is_still and has_untried_actions else activity
+    if len(starters) < len(actions):
+        return Activity.WAITING if is_still else Activity.UNSURE
+    return activity
 
 
 def _play_on(run: Run, inputs: Sequence[Controls]) -> Pixels:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -130,7 +131,7 @@ def test_only_whole_multiples_both_ways_are_whole():
 )
 def test_how_pixels_land_on_the_deck(res, scale, fit, flaws):
     found = measure_fit(VideoOutput(VideoMode(res, scale=scale), DISPLAYS["deck"]))
-    weigh(row := found._asdict() | {"fidelity": 1, "p99_ms": None})
+    weigh(row := found._asdict() | {"fidelity": 1, "p99_ms": None, "unreadable": []})
     assert (found, row["flaws"]) == (pytest.approx(fit, abs=0.005), flaws)
 
 
@@ -262,6 +263,14 @@ def test_the_sheet_states_the_command_the_screen_and_each_setting(cli, monkeypat
     assert {f"retro3d {words}", "--res 64x36 --crt", "--res dos --crt"} <= set(texts)
     assert texts[1].startswith("On 320x180, seen from 4 times")
     assert Image.open("a.png").width > 2 * sheet.PANE_WIDTH
+
+
+def test_the_sheets_chart_keeps_the_numbers_of_equal_settings_apart(monkeypatch):
+    places = []
+    monkeypatch.setattr("retro3d.ui.layout.draw_text", lambda _, x, y, *__: places.append((x, y)))
+    compare(Waves, ["32x18"] * 12, "64x36", frames=1, save="a.png")
+    for (x, y), (other_x, other_y) in combinations(places[-12:], 2):
+        assert abs(x - other_x) >= 24 or abs(y - other_y) >= 18
 
 
 def test_the_moving_grid_and_a_replay(cli):

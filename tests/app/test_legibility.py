@@ -90,7 +90,7 @@ def test_a_palette_that_merges_the_floor_with_the_sky_is_warned_of(monkeypatch):
     gray, color = compare(scene, "64x36", "128x72", 1, palette=["gray", "none"])
     assert (gray["reads"], color["reads"], color["smallest"]) == (False, True, True)
     assert gray["warnings"][-1].startswith(
-        "In gray, the region of #6090F0 at the top merges with that of #58A438 at the bottom."
+        "In gray, #6090F0 at the top merges with #58A438 at the bottom."
     )
     assert gray["style_cost"] == pytest.approx(color["fidelity"] - gray["fidelity"])
     (alone,) = compare(scene, "64x36", "128x72", 1, palette="gray")

@@ -77,6 +77,7 @@ def test_no_label_covers_a_picture(window, monkeypatch, size, count, is_wipe):
     assert (labeled == bare)[bare == BLUE].all()
 
 
+@pytest.mark.filterwarnings("ignore:The scene never seems")
 def test_no_label_covers_a_picture_in_the_moving_grid(monkeypatch):
     def frame():
         compare(AllHud, "160x90,80x45,32x18,16x9", "320x180", 1, save="a.gif")

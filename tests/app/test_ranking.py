@@ -62,7 +62,7 @@ def test_the_reason_shows_the_sum():
         "Best: B (-1)",
         "It scores 0.900: a fidelity of 0.910, less 0.010 for black bars.",
         "Runner-up: A (-0)",
-        "It fills the screen with crisp, even pixels, and scores its fidelity, 0.790."
+        "It scores 0.790, and fills the screen with crisp, even pixels."
         " That is 0.110 behind the best.",
     ]
 
@@ -131,6 +131,18 @@ def test_the_smallest_has_the_fewest_pixels_that_read_on_every_screen():
     assert reason.endswith("25% of the best's pixels, and scores 0.800. At B, text is cut off.")
 
 
+def test_only_one_row_is_the_smallest_on_several_screens():
+    settings, _ = contest({"pixels": [4, 4]}, {"pixels": [2, 2]})
+    assert [row["smallest"] for rows in settings for row in rows] == [False, False, True, False]
+
+
+def test_a_setting_that_does_not_read_loses_to_a_close_rival_but_not_to_a_poor_one():
+    entrants = {"unreadable": ("x",)}, {"fidelity": 0.86}, {"fidelity": 0.8}
+    assert ranks(*entrants) == [2, 1, 3]
+    assert ranks({"unreadable": ("x", "y")}, {"unreadable": ("x",)}) == [2, 1]
+    assert "less 0.050 for not reading" in said("runner-up", *entrants)[1]
+
+
 def test_if_nothing_reads_the_nearest_is_named_as_such():
     entrants = {"unreadable": ("x", "y")}, {"unreadable": ("x",), "fidelity": 0.5}
     assert said("smallest", *entrants) == [
@@ -144,7 +156,7 @@ def test_each_style_has_its_own_ranks_and_its_cost():
     vga = {"style": "vga", "style_cost": 0.2, "style_cost_ms": 0.5}
     entrants = vga | {"fidelity": 0.6, "pixels": 4}, vga | {"fidelity": 0.7}, {}
     assert ranks(*entrants, key="style_rank") == [2, 1, 1]
-    assert said("style", *entrants)[2:] == [
+    assert said("style", *entrants) == [
         "Best in vga: B (-1)",
         "It scores 0.700. Against full color, the style costs 0.200 of fidelity and 0.50 ms a"
         " frame. The smallest that reads is A.",

@@ -154,7 +154,7 @@ def test_the_page_scales_and_filters_as_the_window_does(open_page):
     assert page.evaluate("data.sources.length") == 1
     for number, row in enumerate(rows):
         choices = f"left={row['setting']}&screen={number % 3}&true-pixels=true"
-        page.evaluate("choices => { location.hash = choices; recall(); }", choices)
+        page.evaluate("c => { history.replaceState(null, '', '#' + c); recall(); }", choices)
         mode = {key: row[key] for key in ("res", "scale", "crt")}
         wanted = window_shows(Blocks, screens[number % 3], **mode)
         assert np.abs(pixels(page, "#left-picture") - wanted).max() <= 2, (mode, row["screen"])

@@ -53,12 +53,18 @@ class Demo(Game):
         (Game, {"key": None}, Activity.STILL),
         (Game, {"playing": True}, Activity.STILL),
         (Game, {"animates": True, "steers": False, "toggles": True}, Activity.MOVING),
-        (Game, {"animates": True, "key": "Z"}, Activity.MOVING),
+        (Game, {"animates": True, "key": "Z"}, Activity.UNSURE),
         (Demo, {}, Activity.MOVING),
     ],
 )
 def test_what_a_scene_is_doing(scene, options, activity):
     assert find_activity(lambda: Run(scene(**options), 10)) is activity
+
+
+def test_a_moving_title_that_an_untried_key_leaves_is_warned_of(monkeypatch):
+    monkeypatch.setattr("retro3d.comparison.results.DEFAULT_FRAMES", 3)
+    (row,) = retro3d.compare(Game("Z", animates=True), "32x18", "64x36", 1)
+    assert "may be only its title screen" in row["warnings"][0]
 
 
 def test_a_title_screen_gets_a_warning_and_no_recommendation(cli, monkeypatch):

@@ -96,7 +96,8 @@ def test_a_comparison_never_saves_over_its_picture(cli):
 
 def test_default_sizes_have_the_pictures_shape_and_other_shapes_have_bars():
     name = saved(art(120, 90))
-    assert [row["res"] for row in compare(name, window="320x180")][-2:] == ["80x60", "120x90"]
+    assert [row["res"] for row in compare(name, window="320x180")][-2:] == ["60x45", "120x90"]
     own, wide = compare(name, "60x45,80x45", "320x180")
     assert own["coverage"] == wide["coverage"] == 0.75
     assert own["fidelity"] == pytest.approx(wide["fidelity"], abs=0.01)
+    assert {row["evenness"] for row in compare(saved(art(239, 197)), window="320x180")} == {1}
