@@ -3,13 +3,17 @@
 import math
 import random
 
+import numpy as np
+
 from retro3d import Controls
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.cells import Shape
-from retro3d.gfx.raycast.cells import RING
-from retro3d.scenes.maze.combat.arena import BOLT, WARNING
+from retro3d.gfx.raycast.cells import RING, Cells
+from retro3d.kernels.jit import kernel
+from retro3d.kernels.signatures import Array1D
+from retro3d.scenes.maze.combat.arena import BOLT, DYING, WARNING
 from retro3d.scenes.maze.combat.weapons import BLADE, LAUNCHER, PISTOL, WEAPON_NAMES
-from retro3d.scenes.maze.world.sight import in_view
+from retro3d.scenes.maze.world import sight
 
 DT = 1 / 30
 REACTION, AIM_ERROR = 0.35, 2.5  # seconds, degrees
@@ -49,9 +53,31 @@ def bearing(player, x, y):
     return (player.angle - math.degrees(math.atan2(-dy, dx)) + 180) % 360 - 180, math.hypot(dx, dy)
 
 
+@kernel
+def _measure(
+    board: sight.GridArrays, fan: sight.FanFields, xs: Array1D[np.float64], ys: Array1D[np.float64]
+) -> None:
+    """Replace each x with its point's distance."""
+    for n in range(len(xs)):
+        xs[n] = sight.distance_in_view(Cells(*board), sight.Fan(*fan), xs[n], ys[n])
+
+
+def in_view(level, bodies, half_angle):
+    """Return the bodies that the player can see, nearest first."""
+    fan = sight.fan_fields(level.player, math.tan(math.radians(half_angle)))
+    _measure(level.board[:], fan, distances := bodies["x"].copy(), bodies["y"].copy())
+    return bodies[distances.argsort(kind="stable")[: np.isfinite(distances).sum()]]
+
+
+def enemies_in_view(level, half_angle=40):
+    actors = level.fight.actors
+    is_enemy = (actors["state"] < DYING) & (actors["is_barrel"] == 0)
+    return in_view(level, actors[is_enemy], half_angle)
+
+
 def bolts_in_view(level, half_angle=40):
     particles = level.fight.particles
-    return in_view(level.board, level.player, particles, particles["kind"] == BOLT, half_angle)
+    return in_view(level, particles[particles["kind"] == BOLT], half_angle)
 
 
 def step_to(level, cell):
@@ -106,7 +132,7 @@ class Newcomer:
 
     def attack(self):
         player, ammo = self.maze.player, self.fight.arsenal.ammo
-        enemies = self.fight.enemies_in_view(player, half_angle=37)
+        enemies = enemies_in_view(self.level, half_angle=37)
         self.in_sight_for = self.in_sight_for + DT if len(enemies) else 0.0
         if self.in_sight_for < REACTION:
             return None

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 
 from retro3d.geometry.placement import Rect
 from retro3d.gfx.color import BLACK, WHITE
-from retro3d.gfx.draw2d.shapes import draw_figure, fill_rect, outline_rect
+from retro3d.gfx.draw2d.shapes import draw_figure, fill_rect
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, draw_text, text_width
 from retro3d.gfx.framebuffer import Framebuffer
 
@@ -98,9 +98,10 @@ class Anchor:
         """Draw a gauge that is filled from the left, by a `fraction` from 0 to 1."""
         box = self.rect(x, y, width, height)
         filled = round(box.width * min(max(fraction, 0), 1))
-        fill_rect(self.frame, *box, BLACK)
-        fill_rect(self.frame, box.x, box.y, filled, box.height, color)
-        outline_rect(self.frame, *box, color, self.scale)
+        start, dot = max(filled, self.scale), self.scale  # The border is one dot thick.
+        empty = box.x + start, box.y + dot, box.width - dot - start, box.height - 2 * dot
+        fill_rect(self.frame, *box, color)
+        fill_rect(self.frame, *empty, BLACK)
 
     def lines(self, segments: ArrayLike, color: int = WHITE) -> None:
         """Draw lines one dot thick, from rows of x0, y0, x1, y1."""

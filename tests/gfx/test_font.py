@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from retro3d import Framebuffer, draw_text, text_width
+from retro3d.gfx.draw2d.text import text_mask
 
 LATIN_1 = [chr(code) for code in (*range(33, 127), *range(161, 256))]
 
@@ -41,3 +42,16 @@ def test_an_unknown_accent_is_dropped_from_a_letter_but_not_from_a_sign():
 def test_the_width_is_that_of_the_ink(text, scale):
     assert text_width(text, scale) == np.flatnonzero(ink(text, scale).any(axis=0))[-1] + 1
     assert text_width("", scale) == 0
+
+
+@pytest.mark.parametrize("text", ["Hg, j|", "Ñandú ½"])
+@pytest.mark.parametrize("scale", [1, 3])
+def test_the_outline_is_every_neighbor_of_the_ink(text, scale):
+    frame = Framebuffer(60 * scale, 13 * scale)
+    draw_text(frame, scale, 3 * scale, text, 2, scale, outline=1)
+    dots = frame.pixels[::scale, ::scale]
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(dots == 2, 1), (3, 3))
+    assert ((dots > 0) == windows.any(axis=(2, 3))).all()
+    assert (frame.pixels == dots.repeat(scale, 0).repeat(scale, 1)).all()
+    mask = text_mask(text)
+    assert (dots[-len(mask) :, : mask.shape[1]] == mask).all()

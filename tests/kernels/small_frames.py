@@ -53,6 +53,7 @@ def brawl():
     """Every breed wakes, one opens a door, and a rocket sets off a barrel."""
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         scene = fight_in("Er0000b0B", "00h0000g0", "0D1000m00", "h01000000")
+    scene.demo_controls(0)
     hold(scene, 0.1, rate=30, held={"fire"})
     hold(hold(scene, 0.3, rate=30, forward=1), 2, rate=30, held={"fire"})
     return hold(pressed(scene, "pistol"), 0.6, rate=30, held={"fire"})

@@ -111,6 +111,16 @@ def test_trails_and_dust_are_hidden_by_the_station_and_not_by_each_other():
     assert np.array_equal(picture("station", "trail", "dust"), picture("station"))
 
 
+def test_a_trail_does_not_run_ahead_of_a_ship_that_is_between_two_steps():
+    trail, frame = Trail(0xFFFFFF, scale=5), Framebuffer(80, 40)
+    for x in range(-10, 11):
+        trail.follow(Pose(Vector(x, 0, 0), Quaternion.facing((1, 0, 0), (0, 0, 1))), x / 10)
+    ship = Pose(Vector(0, 0, 0), Quaternion.facing((1, 0, 0), (0, 0, 1)))
+    draw_trails(frame, Camera(90, Vector(0, 0, 20)), [(trail, ship)], 0)
+    row = frame.pixels[20] & 0xFF
+    assert not row[37:].any() and row[34] > row[26] > row[18] > 0
+
+
 def test_the_rival_stays_in_view_and_the_seed_places_the_stars():
     for seconds in np.arange(0, 16, 0.1):
         x, y, z = rival_pose(seconds).position - Vector(0, 1, 3)

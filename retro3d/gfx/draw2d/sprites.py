@@ -20,12 +20,13 @@ from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import LANES
-from retro3d.kernels.threads import parallel_for
+from retro3d.kernels.threads import parallel_for, unchecked
 
 # A small sprite is rotated to every angle at once, so that no later frame stalls for one.
 _MAX_PREPARED_PIXELS = 2**23
 _NO_TINTS, _ZERO = np.zeros(0, np.uint32), np.zeros(1)
 _MAX_NUMBER = 1e15  # A larger float is not safe to cast to int.
+_blit = unchecked(blit)  # `_draw_batch` makes all of its arrays.
 _LISTS, _NUMBERS = {list, tuple}, {int, float, np.float64, np.int64}
 
 
@@ -172,7 +173,7 @@ def _draw_batch(
     batch = Batch(lefts, tops, found, _NO_TINTS if tints is None else parse_colors(tints, count))
     width, height = sprite.size
     cost = count * height * (1 + width // LANES) / 1000
-    parallel_for(blit, frame.height, cost, frame._flush(), sheet, batch)
+    parallel_for(_blit, frame.height, cost, frame._flush(), sheet, batch)
 
 
 @Unchecked

@@ -80,8 +80,8 @@ def draw_text(
 def text_width(text: str, scale: int = 1) -> int:
     """Return the width of the longest line, in pixels."""
     try:
-        widths = [len(_columns(line)) - 4 if line else 0 for line in text.split("\n")]
-        return max(widths) * int(check_range("scale", scale, 1, 256))
+        longest = max(map(len, map(_columns, text.split("\n"))))
+        return max(longest - 4, 0) * int(check_range("scale", scale, 1, 256))
     except Exception as error:
         raise_for_bad_argument(text_width, error, locals())
         raise
@@ -151,7 +151,7 @@ def _accented(letter: NDArray[np.bool_], accent: str) -> NDArray[np.bool_]:
 @lru_cache(maxsize=512)
 def _columns(line: str) -> NDArray[np.uint32]:
     """Return a line's columns, with two blank ones at each end. The outline takes one of them."""
-    graphemes = _GRAPHEME.findall(unicodedata.normalize("NFC", line)) or " "
+    graphemes = _GRAPHEME.findall(unicodedata.normalize("NFC", line))
     return np.frombuffer(b"".join([_BLANK, _BLANK, *map(_glyph, graphemes), _BLANK]), np.uint32)
 
 

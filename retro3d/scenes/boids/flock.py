@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from retro3d.kernels.jit import helper
 from retro3d.kernels.signatures import Array2D
-from retro3d.kernels.threads import parallel_for, parallel_job
+from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 from retro3d.scenes.boids.options import Constants
 
 X, Y, VX, VY, TIME, MAX_HEIGHT, FLAPS, AIRBORNE = range(8)  # the rows of `Flock.state`
@@ -154,6 +154,7 @@ def _glide(bird: NDArray[np.float64], speed: float, physics: Physics, seconds: f
     bird[VX], bird[VY] = vx, vy
 
 
+@unchecked
 @parallel_job
 def _advance(
     state: Array2D[np.float64], physics: Physics, seconds: float, flaps: bool, start: int, stop: int

@@ -77,7 +77,7 @@ def draw_birds(
     for name, which, height, tints in groups if len(plumage) > 1 else groups[-1:]:
         sprite = sized_sprite(name, height, frame.pixel_aspect)
         if is_flapping:
-            tints = np.where(state[AIRBORNE, which], _FLAPPING, tints)
+            tints = np.where(state[AIRBORNE, which], _FLAPPING, tints)[()]  # One is a plain number.
         width, height = sprite.size
         lefts, tops = xs[which] - width / 2, ys[which] - height / 2
         draw_sprites(frame, sprite, lefts, tops, tints, angles[which], wings)

@@ -116,11 +116,11 @@ class Level:
         self.previous_stance = self.stance
 
     def kind_at(self, x: int, y: int) -> Kind:
-        if self.board.shapes[y + RING, x + RING] == EMPTY:  # also where something was collected
+        if self.board.shapes.item(y + RING, x + RING) == EMPTY:  # also where a thing was collected
             return cells.FLOOR
         if (x, y) in self.unlocked:
             return cells.DOOR
-        return self.kinds[self.board.tiles[y + RING, x + RING]]
+        return self.kinds[self.board.tiles.item(y + RING, x + RING)]
 
     def obstacle(self, x: int, y: int) -> float:
         """Return half the side of the square that a cell blocks, or 0 if it is free."""
@@ -139,7 +139,8 @@ class Level:
         player = self.player
         ahead = old_cells_ahead(player) if self._old_rules else cells_ahead(player, _USE_REACH)
         for x, y in ahead:
-            kind = self.kind_at(x, y)
+            if (kind := self.kind_at(x, y)) is cells.FLOOR:
+                continue
             is_door = kind.shape == Shape.PANEL and not player.overlaps(x, y)
             # A barrel in the player's own cell may be behind them.
             is_barrel = kind == cells.BARREL and abs(player.turn_to(x + 0.5, y + 0.5)) < 90

@@ -264,8 +264,8 @@ class Maze(SceneWithView[LevelView]):
         level = self.level
         if level.is_lost:
             return Controls(pressed=frozenset({"use"}))
-        if (fight := level.fight) and len(enemies := fight.enemies_in_view(level.player)):
-            turn = level.player.turn_to(enemies["x"][0], enemies["y"][0])
+        if (fight := level.fight) and (target := fight.target(level.player)):
+            turn = level.player.turn_to(*target)
             held = frozenset({"fire"} if abs(turn) < 3 else ())
             return Controls(forward=float(fight.arsenal.weapon == BLADE), turn=turn / 12, held=held)
         offsets = cast_fan(level.board, level.player, 1.0, 7).tolist()

@@ -10,7 +10,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gradient
 from retro3d.gfx.draw2d.shapes import draw_figure
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.mesh.draw import draw_copies, draw_mesh
+from retro3d.gfx.mesh.draw import draw_mesh
 from retro3d.gfx.mesh.environment import Light
 from retro3d.gfx.sky import SHADES, Sky, shade_sky
 from retro3d.scenes.course.race import Race
@@ -98,11 +98,13 @@ def _draw_flames(
 ) -> None:
     flicker = 1 + 0.08 * math.sin(70 * seconds)
     length = (0.25 + 0.5 * speed / (speed + 10)) * flicker
-    nozzles = [*map(ship.to_world, _NOZZLES), rival.to_world(_RIVAL_NOZZLE)]
-    rotations = [ship.orientation] * len(_NOZZLES) + [rival.orientation]
-    sizes = (0.09, 0.07, length), *[(0.04, 0.04, length / 2)] * 2, (0.26, 0.2, 1.6 * flicker)
-    tints = [TRAIL] * len(_NOZZLES) + [RIVAL_TRAIL]
-    draw_copies(frame, bundled_model("flame"), camera, nozzles, rotations, sizes, tints, "add")
+    main, side = Vector(0.09, 0.07, length), Vector(0.04, 0.04, length / 2)
+    flames = [(ship, nozzle, side if nozzle.x else main, TRAIL) for nozzle in _NOZZLES]
+    flames.append((rival, _RIVAL_NOZZLE, Vector(0.26, 0.2, 1.6 * flicker), RIVAL_TRAIL))
+    model = bundled_model("flame")
+    for pose, nozzle, size, tint in flames:
+        place = pose.to_world(nozzle), pose.orientation
+        draw_mesh(frame, model, camera, *place, blend="add", scale=size, tint=tint)
 
 
 def _draw_crosshairs(frame: Framebuffer, camera: Camera, ship: Vector, forward: Vector) -> None:

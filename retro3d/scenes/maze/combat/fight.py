@@ -12,6 +12,7 @@ from retro3d.formats.cub.cells import Kind, Shape
 from retro3d.formats.cub.enemies import ENEMY_TYPES, EnemyType
 from retro3d.formats.cub.model import CubMap
 from retro3d.gfx.raycast.cells import RING, Cells
+from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Record, Records
 from retro3d.kernels.signatures import Array1D, Array2D
@@ -22,7 +23,7 @@ from retro3d.scenes.maze.combat.movement import build_distance_field, build_spat
 from retro3d.scenes.maze.combat.weapons import NO_WEAPON, PISTOL, WEAPON_NAMES, Arsenal
 from retro3d.scenes.maze.happenings import COMBAT_EVENTS, Happening
 from retro3d.scenes.maze.world.player import RADIUS, Player, Vector2
-from retro3d.scenes.maze.world.sight import GridArrays, in_view
+from retro3d.scenes.maze.world.sight import Fan, FanFields, GridArrays, distance_in_view, fan_fields
 from retro3d.scenes.summary import hash_integers, weighted_sum
 
 FULL_HEALTH = 100
@@ -43,6 +44,7 @@ def _save_positions(bodies: Records, count: int) -> None:
         body.previous_x, body.previous_y = body.x, body.y
 
 
+@Unchecked
 @kernel
 def _advance(
     board: GridArrays,
@@ -85,6 +87,20 @@ def _advance(
         think(fight, index, dt)
     update_particles(fight, dt)
     return output.event_count, output.door_count, output.loot, output.push_x, output.push_y
+
+
+@Unchecked
+@kernel
+def _nearest_enemy(board: GridArrays, fan: FanFields, actors: Actors) -> tuple[float, float, float]:
+    """Return the distance, x and y of the nearest enemy in view, or an infinite distance."""
+    nearest = math.inf, 0.0, 0.0
+    for index in range(len(actors)):
+        actor = actors[index]
+        if actor.state < arena.DYING and not actor.is_barrel:
+            distance = distance_in_view(Cells(*board), Fan(*fan), actor.x, actor.y)
+            if distance < nearest[0]:
+                nearest = distance, actor.x, actor.y
+    return nearest
 
 
 def has_enemies(cub: CubMap, difficulty: str) -> bool:
@@ -168,7 +184,7 @@ class Fight:
         """Return what happened, the doors that enemies want open, and the push on the player."""
         x, y, _ = player.pose
         fired = self.arsenal.step(dt, is_firing)
-        event_count, door_count, loot, push_x, push_y = _advance(
+        event_count, door_count, loot, push_x, push_y = _advance.call(
             self._board[:], self._passages, self.actors, self._particles, self._buckets,
             self._players, self._outputs, self._fields, (x, y, *velocity, *player.direction),
             fired, self.arsenal.room_for(PISTOL), float(dt), begins_update,
@@ -195,10 +211,11 @@ class Fight:
             "enemies' states": hash_integers(self.actors["state"]),
         }
 
-    def enemies_in_view(self, player: Player, half_angle: float = 40) -> Records:
-        """Return copies of the living enemies that the player can see, nearest first."""
-        is_enemy = (self.actors["state"] < arena.DYING) & (self.actors["is_barrel"] == 0)
-        return in_view(self._board, player, self.actors, is_enemy, half_angle)
+    def target(self, player: Player, half_angle: float = 40) -> Vector2 | None:
+        """Return the position of the nearest living enemy that the player can see, if any."""
+        fan = fan_fields(player, math.tan(math.radians(half_angle)))
+        distance, x, y = _nearest_enemy.call(self._board[:], fan, self.actors)
+        return (x, y) if distance < math.inf else None
 
 
 def _passage(kind: Kind) -> int:

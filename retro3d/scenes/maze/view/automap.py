@@ -9,6 +9,7 @@ from retro3d.gfx.color import BLACK, WHITE
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.lines import LineEnd, LineStyle, rasterize_line
 from retro3d.gfx.raycast.cells import EMPTY, MAX_TILES, RING, Cells
+from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.scenes.maze.level import Level
@@ -59,6 +60,7 @@ def _paint_player(inset: NDArray[np.uint32], board: Cells, fan: Fan, window: _Wi
         _fill_square(inset, round(x - side / 2), round(y - side / 2), side, color)
 
 
+@Unchecked
 @kernel
 def _paint_map(
     inset: Array2D[np.uint32],
@@ -124,5 +126,6 @@ class Automap:
         window = round(center[0] * zoom) - width // 2, round(center[1] * zoom) - height // 2, zoom
         inset = np.empty((height, width), np.uint32)
         coloring = self._tiles, level.explored.seen, self._colors
-        _paint_map(inset, level.board[:], *coloring, window, fan_fields(level.player, half_width))
+        fan = fan_fields(level.player, half_width)
+        _paint_map.call(inset, level.board[:], *coloring, window, fan)
         frame.pixels[top : top + height, left : left + width] = inset

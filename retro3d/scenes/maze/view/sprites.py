@@ -16,6 +16,7 @@ from retro3d.gfx.color import BLACK, WHITE, mix
 from retro3d.gfx.raycast.billboards import SPRITE
 from retro3d.gfx.raycast.cells import MAX_TILES, RING
 from retro3d.gfx.texture import resized
+from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Record, Records
 from retro3d.kernels.signatures import Array2D, Array3D
@@ -70,7 +71,7 @@ class FightSprites:
     def billboards(self, x: float, y: float, blend: float) -> Records:
         """Return the sprites as a camera at (x, y) on the board sees them."""
         bodies = self._fight.actors, self._fight.particles
-        count = _list_sprites(*bodies, self._tables, (x, y), float(blend), self._sprites)
+        count = _list_sprites.call(*bodies, self._tables, (x, y), float(blend), self._sprites)
         return self._sprites[:count]
 
     def _add(self, sheet: Sheet) -> NDArray[np.int32]:
@@ -164,6 +165,7 @@ def _put(sprite: Record, x: float, y: float, scale: float, picture: int, glow: f
     sprite.scale, sprite.image, sprite.glow = scale, picture, glow
 
 
+@Unchecked
 @kernel
 def _list_sprites(
     actors: Actors,
@@ -208,6 +210,7 @@ def _list_sprites(
     return count
 
 
+@Unchecked
 @kernel
 def _list_lights(particles: Particles, lights: Array2D[np.float64]) -> int:
     count = 0
@@ -223,4 +226,4 @@ def _list_lights(particles: Particles, lights: Array2D[np.float64]) -> int:
 def dynamic_lights(fight: Fight) -> NDArray[np.float64]:
     """Return a row for each light that moves or flashes: board x and y, 0xRRGGBB and radius."""
     lights = np.empty((len(fight.particles), 4))
-    return lights[: _list_lights(fight.particles, lights)]
+    return lights[: _list_lights.call(fight.particles, lights)]

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.gfx.raycast.cells import BLOCK, PANEL_ALONG_X, PANEL_ALONG_Y, RING, WIDE_OPEN, Cells
+from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel
-from retro3d.kernels.records import Records
-from retro3d.kernels.signatures import Array1D, Array2D
+from retro3d.kernels.signatures import Array2D
 from retro3d.scenes.maze.world.player import Player
 
 _EXPLORE_RAYS, _EXPLORE_HALF_WIDTH = 96, 1.0
@@ -66,7 +66,7 @@ def distance_to_wall(board: Cells, x: float, y: float, dx: float, dy: float, max
 
 def cells_ahead(player: Player, reach: float) -> Iterator[tuple[int, int]]:
     """Yield the map cells that the player faces. Each shares a side with the one before it."""
-    x, y, (dx, dy) = player.x, player.y, player.direction
+    (x, y, _), (dx, dy) = player.pose, player.direction
     dy = dy or 1e-30
     column, row, distance = int(x), int(y), 0.0
     while distance <= reach:
@@ -110,10 +110,11 @@ def fan_ray(fan: Fan, index: int, count: int) -> tuple[float, float]:
 def cast_fan(board: Cells, player: Player, half_width: float, count: int) -> NDArray[np.float64]:
     """Return the offset from the player to the wall along each ray of a fan, as (count, 2)."""
     offsets = np.empty((count, 2))
-    _cast_fan(board[:], fan_fields(player, half_width), offsets)
+    _cast_fan.call(board[:], fan_fields(player, half_width), offsets)
     return offsets
 
 
+@Unchecked
 @kernel
 def _cast_fan(arrays: GridArrays, fields: FanFields, offsets: Array2D[np.float64]) -> None:
     board, fan = Cells(*arrays), Fan(*fields)
@@ -123,36 +124,15 @@ def _cast_fan(arrays: GridArrays, fields: FanFields, offsets: Array2D[np.float64
         offsets[n, 0], offsets[n, 1] = dx * distance, dy * distance
 
 
-def in_view(
-    board: Cells, player: Player, bodies: Records, which: NDArray[np.bool_], half_angle: float
-) -> Records:
-    """Return copies of the chosen records whose `x` and `y` the player can see, nearest first."""
-    distances = np.empty(len(bodies))
-    points, fan = (bodies["x"].copy(), bodies["y"].copy()), fan_fields(player, 0)
-    count = _measure_visible(board[:], fan, math.radians(half_angle), *points, which, distances)
-    return bodies.take(distances.argsort(kind="stable")[:count])
-
-
-@kernel
-def _measure_visible(
-    arrays: GridArrays,
-    fields: FanFields,
-    half_angle: float,
-    xs: Array1D[np.float64],
-    ys: Array1D[np.float64],
-    which: Array1D[np.bool_],
-    distances: Array1D[np.float64],
-) -> int:
-    """Fill in each chosen point's distance, or infinity if it is out of view. Count the rest."""
-    board, fan, count = Cells(*arrays), Fan(*fields), 0
-    for n in range(len(xs)):
-        dx, dy = xs[n] + RING - fan.x, ys[n] + RING - fan.y
-        distance, distances[n] = math.hypot(dx, dy), np.inf
-        is_ahead = dx * fan.forward_x + dy * fan.forward_y >= distance * math.cos(half_angle)
-        if which[n] and is_ahead and distance_to_wall(board, fan.x, fan.y, dx, dy, 1.0) >= 1.0:
-            distances[n] = distance
-            count += 1
-    return count
+@helper
+def distance_in_view(board: Cells, fan: Fan, map_x: float, map_y: float) -> float:
+    """Return the distance to a point of the map, or infinity if it is hidden or outside the fan."""
+    dx, dy = map_x + RING - fan.x, map_y + RING - fan.y
+    ahead, aside = dx * fan.forward_x + dy * fan.forward_y, dy * fan.forward_x - dx * fan.forward_y
+    is_in_fan = abs(aside) <= ahead * fan.half_width
+    if is_in_fan and distance_to_wall(board, fan.x, fan.y, dx, dy, 1.0) >= 1.0:
+        return math.hypot(dx, dy)
+    return math.inf
 
 
 @helper
@@ -163,6 +143,7 @@ def _mark(seen: NDArray[np.bool_], bounds: NDArray[np.float64], x: int, y: int) 
         bounds[1, 0], bounds[1, 1] = max(bounds[1, 0], x + 1), max(bounds[1, 1], y + 1)
 
 
+@Unchecked
 @kernel
 def _mark_seen(
     arrays: GridArrays, fields: FanFields, seen: Array2D[np.bool_], bounds: Array2D[np.float64]
@@ -192,4 +173,5 @@ class Explored:
         rough_pose = (int(4 * x), int(4 * y), int(angle / 6), int(5 * seconds))
         if rough_pose != self._last_pose:
             self._last_pose = rough_pose
-            _mark_seen(board[:], fan_fields(player, _EXPLORE_HALF_WIDTH), self.seen, self.bounds)
+            fan = fan_fields(player, _EXPLORE_HALF_WIDTH)
+            _mark_seen.call(board[:], fan, self.seen, self.bounds)
