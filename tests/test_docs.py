@@ -78,8 +78,9 @@ def test_python_examples_run(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setattr(retro3d, "run", partial(retro3d.run, frames=3))
     names = {}
-    for example in blocks(ROOT / "docs/reference/api.md", "python"):
-        exec(example, names)
+    for page in "reference/api.md", "developers/first-game.md":
+        for example in blocks(ROOT / "docs" / page, "python"):
+            exec(example, names)
     assert render(names["Gem"]())[32, 46] not in (0x101028, 0xFFFFFF)
 
 
