@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from retro3d.app.run import Run
 from retro3d.comparison.sharing import advance
-from retro3d.controls import Action, Controls
+from retro3d.controls import Action, Axis, Controls
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import STEP
 
@@ -24,7 +24,7 @@ Pixels = NDArray[np.uint32]
 class Activity(Enum):
     MOVING = auto()
     STILL = auto()  # It shows a world, in which nothing happens.
-    UNSURE = auto()  # It moves, but ignores the player, and some untried key may start it.
+    UNSURE = auto()  # It moves, but ignores its steering, and some untried key may start it.
     WAITING = auto()  # It shows only a title screen.
 
 
@@ -60,9 +60,13 @@ def find_activity(start: Callable[[], Run]) -> Activity:
             > (after(press, Controls(), press, Controls()) != started).mean()
         ):
             return Activity.WAITING
-    if len(starters) < len(actions):
-        return Activity.WAITING if is_still else Activity.UNSURE
-    return activity
+    if len(starters) == len(actions):
+        return activity  # Every action has been tried.
+    if is_still:
+        return Activity.WAITING
+    # A simulation that is only watched has no steering to ignore.
+    has_steering = any(isinstance(each, Axis) for each in run.scene.bindings)
+    return Activity.UNSURE if has_steering else activity
 
 
 def _play_on(run: Run, inputs: Sequence[Controls]) -> Pixels:

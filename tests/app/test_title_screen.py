@@ -53,7 +53,7 @@ class Demo(Game):
         (Game, {"key": None}, Activity.STILL),
         (Game, {"playing": True}, Activity.STILL),
         (Game, {"animates": True, "steers": False, "toggles": True}, Activity.MOVING),
-        (Game, {"animates": True, "key": "Z"}, Activity.UNSURE),
+        (Game, {"animates": True, "key": "Z"}, Activity.MOVING),
         (Demo, {}, Activity.MOVING),
     ],
 )
@@ -63,7 +63,9 @@ def test_what_a_scene_is_doing(scene, options, activity):
 
 def test_a_moving_title_that_an_untried_key_leaves_is_warned_of(monkeypatch):
     monkeypatch.setattr("retro3d.comparison.results.DEFAULT_FRAMES", 3)
-    (row,) = retro3d.compare(Game("Z", animates=True), "32x18", "64x36", 1)
+    game = Game("Z", animates=True)
+    game.bindings += (retro3d.Axis("turn", ("Right", "Left"), "turn"),)
+    (row,) = retro3d.compare(game, "32x18", "64x36", 1)
     assert "may be only its title screen" in row["warnings"][0]
 
 
