@@ -6,7 +6,7 @@ from tests.support import python
 # These drive kernels, and are run with bounds checks. Those that share kernels go together.
 DRIVERS = [
     ["shapes", "meshes", "fly", "scenery", "course", "space", "view"],
-    ["play", "cub", "wild-map", "fights", "radar", "boids", "passes"],
+    ["play", "cub", "wild-map", "fights", "radar", "boids", "passes", "lakes"],
 ]
 READERS = [name for name in TARGETS if name == "cub" or not any(name in d for d in DRIVERS)]
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 from retro3d import limits
-from retro3d.app.progress import progress_bar
 from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode, within_limits
 from retro3d.app.video_output import VideoOutput
@@ -13,6 +12,7 @@ from retro3d.formats.output import atomic_write, check_writable, image_format
 from retro3d.formats.sound_files import write_wav
 from retro3d.geometry.placement import Size
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.progress import progress_bar
 from retro3d.scenes.base import STEP, Scene
 from retro3d.sound.mixer import Mixer, volume_to_gain
 from retro3d.sound.synth import RATE, Samples, sample_count

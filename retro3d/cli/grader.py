@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from retro3d.app.progress import progress_bar
 from retro3d.cli import options
 from retro3d.cli.signals import saving_on_exit
 from retro3d.cli.terminal import announce
 from retro3d.errors import FileError, printable, shorten
 from retro3d.formats.output import check_writable
 from retro3d.grader.checklist import Result, Status
+from retro3d.progress import progress_bar
 from retro3d.scenes.options import Number
 
 if TYPE_CHECKING:

@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from retro3d.app.progress import progress_bar
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison.results import Results
 from retro3d.comparison.sharing import Group, advance, grouped
@@ -23,6 +22,7 @@ from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post.effects import EFFECTS
 from retro3d.gfx.post.resample import upscale
 from retro3d.gfx.post.scale2x import pixel_art_factor
+from retro3d.progress import progress_bar
 
 LOOP_VIEW = (640, 320)  # A loop shows this many pixels in the middle of the screen.
 _LOOP_FRAMES = 24  # Each is one step, since shimmer shows only at the full frame rate.

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import product
 from statistics import fmean
 
-from retro3d.app.progress import progress_bar
 from retro3d.app.run import Run
 from retro3d.app.video_mode import VideoMode, size_name
 from retro3d.app.video_output import VideoOutput
@@ -27,6 +26,7 @@ from retro3d.comparison.title_screen import Activity, find_activity
 from retro3d.controls import Controls
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post.effects import EFFECTS
+from retro3d.progress import progress_bar
 from retro3d.scenes.viewer.scene import screenshot_of
 from retro3d.scenes.viewer.screenshot import Screenshot
 

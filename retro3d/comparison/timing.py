@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.app.precompile import compile_variants, missing_variants
-from retro3d.app.progress import progress_bar
 from retro3d.app.run import Run
 from retro3d.app.video_mode import HEADLESS_WINDOW, VideoMode, size_name
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison.sharing import by_world, share_frame
 from retro3d.errors import DisplayError
 from retro3d.gfx.framebuffer import Framebuffer
+from retro3d.progress import progress_bar
 from retro3d.scenes.base import Scene
 from retro3d.scenes.registry import SCENES, build_default
 

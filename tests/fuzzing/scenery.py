@@ -1,5 +1,7 @@
 """The flight's view of wild land, from wild places, on frames of any shape."""
 
+from unittest import mock
+
 import numpy as np
 
 import retro3d
@@ -34,8 +36,23 @@ class WildLand(Land):
     def heights(self, points, level=0):
         return self.sea_level + self._relief * np.sin(points * self._pace).prod(axis=0)
 
+    def sample(self, points, level=0):
+        """Water is at any level, in stripes."""
+        levels = self.sea_level + np.array([0, -20_000, self._relief / 2, 19_000])[points[0] % 4]
+        return (
+            np.array([self.heights(points, level), levels])
+            if self.origin
+            else super().sample(points, level)
+        )
+
 
 def fuzz_scenery(rng):
+    rates = [(0, rng.choice([(1, 1), (1, 2), (2, 2), (2, 3)]))]
+    with mock.patch("retro3d.gfx.terrain.renderer._RATES", rates):
+        draw_wild_views(rng)
+
+
+def draw_wild_views(rng):
     flight = retro3d.Flight(time_of_day=rng.uniform(0, 24))
     land = WildLand(rng)
     flight.terrain = retro3d.Terrain._of(land)
