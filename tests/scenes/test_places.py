@@ -74,6 +74,7 @@ def test_written_coordinates_read_back(latitude, longitude):
         ("TROMSO", "Tromsø, Norway", 69.65, 18.96),
         ("München", "Munich, Germany", 48.14, 11.58),
         ("東京", "Tokyo, Japan", 35.69, 139.69),
+        ("Frankfurt", "Frankfurt am Main, Germany", 50.12, 8.68),
         ("Chamonix", "Chamonix-Mont-Blanc, France", 45.92, 6.87),
         ("Mt. Fuji", "Mount Fuji, Japan", 35.36, 138.73),
         ("Mount Etna", "Etna, Italy", 37.75, 14.99),
@@ -102,6 +103,9 @@ def test_the_best_known_bearer_is_taken_and_called_a_guess():
     [
         ("Springfield", "Springfield, Illinois"),
         ("Cambridge", "Cambridge, Massachusetts"),
+        ("Dax", "Dax, France"),
+        ("Sion", "Sitten, Switzerland"),
+        ("Lucerne", "Luzern, Switzerland"),
         ("Matterhron", "Matterhorn, Switzerland"),
         ("Paris, Germany", "Paris, France"),
     ],

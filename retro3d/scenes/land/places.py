@@ -14,7 +14,10 @@ from retro3d.scenes.land.gazetteer import Feature, features, fold, town_columns
 MAX_LENGTH = 200  # characters
 _MAX_CHOICES = 8
 _DOMINANCE = 8  # the best known bearer of a name is taken if it has this many times the next's fame
-_ALIAS_WEIGHT = 1 / 20  # GeoNames has many obscure aliases, such as Salem for Jerusalem
+#: A town's aliases share its fame, as if this many were in use. Jerusalem has over a hundred, such
+#: as Sion, so each is obscure. The Swiss town that is listed as Sitten has few, so its Sion counts.
+_ALIASES_IN_USE = 3
+_SHORTENED_WEIGHT = 1 / 20  # for a name without its generic word, such as Geneva for Lake Geneva
 _SAME_PLACE = 0.25  # degrees; namesakes that are closer than this are no rivals
 _GENERIC_WORDS = re.compile(r"^(the|mt|mont|monte|lake) | (national park|mountain|volcano|city)$")
 
@@ -55,11 +58,14 @@ def _find_name(text: str) -> Place:
             + "Any place can be given by its latitude and longitude, as in 45.98,7.66."
         )
     (best, fame), *rivals = bearers
-    if rivals and fame < _DOMINANCE * rivals[0][1]:
+    # An alias never overrules a place's own name, or Dax in France would be Dazhou in China.
+    is_alias = fame < best.fame
+    overrules = is_alias and best.is_town and any(each.fame == share for each, share in rivals)
+    if overrules or (rivals and fame < _DOMINANCE * rivals[0][1]):
         choices = _choices([feature for feature, _ in bearers])
         raise ValueError(f"several places are called '{shorten(text)}'. Choose among {choices}.")
     name, guess = _full_name(best), ""
-    if rivals or fame < best.fame:
+    if rivals or is_alias:
         guess = f"Took '{shorten(text)}' to mean {name}."
     if rivals:
         guess += f" It could also be {_choices([feature for feature, _ in rivals[:3]])}."
@@ -74,11 +80,12 @@ def _index() -> dict[str, list[tuple[Feature, float]]]:
         name, aliases = fold(feature.name), feature.aliases.split("|") if feature.aliases else []
         # A town's aliases are stored folded. A landmark's were chosen, so they count in full.
         own = [name] if feature.is_town else [name, *map(fold, aliases)]
-        others = aliases if feature.is_town else []
-        for key in own:
-            index[key].append((feature, float(feature.fame)))
-        for key in {*others, *(_GENERIC_WORDS.sub("", key) for key in own)}.difference(own):
-            index[key].append((feature, feature.fame * _ALIAS_WEIGHT))
+        weights = {_GENERIC_WORDS.sub("", key): _SHORTENED_WEIGHT for key in own}
+        for alias in aliases * feature.is_town:
+            is_head = name.startswith(f"{alias} ")  # as Frankfurt is of Frankfurt am Main
+            weights[alias] = 0.5 if is_head else min(_ALIASES_IN_USE / len(aliases), 0.2)
+        for key, weight in (weights | dict.fromkeys(own, 1.0)).items():
+            index[key].append((feature, feature.fame * weight))
     return dict(index)
 
 
