@@ -86,6 +86,12 @@ def ghost_setup(entry: SceneEntry, typed: Mapping[str, Any], seed: int | None) -
     return setup
 
 
+def old_ghost_files(path: FilePath) -> Files | None:
+    """Return the heightmaps as a flight's recording read them, if that was under the old rules."""
+    ghost = load_recording(path, "fly")
+    return GhostFiles(ghost, are_renamed=True) if ghost.options.get("old_rules") else None
+
+
 def load_recorded_scene(path: FilePath, entry: SceneEntry) -> tuple[Recording, Scene]:
     """Return a recording, with every option filled in, and its scene at the first step."""
     recording = load_recording(path, entry.name)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from retro3d import Controls
+from retro3d import Controls, Flight
 from retro3d.app.run import Run
 from retro3d.bundled import MAPS
 from retro3d.formats.cub import cells
@@ -107,6 +107,7 @@ def test_a_ghost_from_before_files_were_placed_can_be_raced(cli):
     assert cli(*words, "--record", "a.json").code == 0
     assert cli(*words, "--heightmap", "degrees.tif").code == 0
     assert cli("fly", "--replay", "a.json", "--headless").code == 0
+    assert Flight(heightmap="degrees.tif", course=True, ghost=words[2]).ghost
 
 
 def test_every_scene_has_a_stored_recording():

@@ -93,7 +93,12 @@ class Flight(FlightState, SceneWithView[FlightView]):
     ) -> None:
         """`at` is x east, z south and altitude in meters, and the heading in degrees."""
         seed = check_seed(seed)
-        at = AT.check(at or None)
+        at, ghost = AT.check(at or None), GHOST.check(ghost)
+        if ghost and heightmap is not None and not source:  # A command has seen to this itself.
+            from retro3d.replay.setup import old_ghost_files
+
+            source = old_ghost_files(ghost)
+            old_rules = old_rules or source is not None
         self.terrain = Terrain(
             seed,
             terrain,
@@ -123,7 +128,7 @@ class Flight(FlightState, SceneWithView[FlightView]):
         self._first_aircraft = Jet if AIRCRAFT.check(aircraft) == "jet" else LightAircraft
         self._nose_up = -1 if INVERT_Y.check(invert_y) else 1
         self.restart()
-        self.ghost = open_ghost(GHOST.check(ghost), make_entry(Flight), self, source or Files())
+        self.ghost = open_ghost(ghost, make_entry(Flight), self, source or Files())
 
     def _set_start(self, at: tuple[float, float, float, float] | None) -> None:
         x, z, altitude, self._start_heading = at or (self.route or self.land).start()
