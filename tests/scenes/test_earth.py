@@ -107,6 +107,28 @@ def test_no_frame_waits_until_the_ground_is_missing_and_then_the_window_says_so(
     assert error_under(flight) < 1
 
 
+@pytest.mark.slow
+def test_neither_a_far_frame_nor_a_restart_waits_for_the_server(server, monkeypatch):
+    monkeypatch.setattr(tile_store, "_MAX_KEPT", 90)
+    flight, frame = Flight(place=ALPS, at=(0, 0, 3000, 90)), Framebuffer(64, 36)
+    flight.draw(frame)
+    for _ in range(300):  # Nothing of the land is drawn while the map is open, for example.
+        flight.update(FULL_THROTTLE, 2)
+    assert len(server.asked) > 120
+
+    def without_waiting(store, keys, **_):
+        found = store.request(keys)
+        assert len(found) == len(keys)
+        return found
+
+    server.is_open.clear()
+    monkeypatch.setattr(tile_store.TileStore, "wait_for", without_waiting)
+    flight.draw(frame)
+    flight.update(Controls(pressed=frozenset({"restart"})), 0.1)
+    flight.draw(frame)
+    assert not flight.waiting_for
+
+
 def test_a_view_sharpens_when_its_tiles_arrive(server):
     def depths(flight):
         flight.draw(frame := Framebuffer(96, 54))

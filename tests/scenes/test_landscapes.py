@@ -217,10 +217,7 @@ def test_a_view_depends_on_where_the_camera_is_and_not_on_where_it_was():
 
 def test_the_note_names_the_landscape_and_the_lines_that_the_land_reaches():
     land = Plain(1200, DENALI)
-    assert (
-        landscape_note(land)
-        == "the landscape at the origin is tundra (--landscape); snow begins at 1,900 m"
-    )
+    assert landscape_note(land) == "Landscape: tundra (--landscape); snow begins at 1,900 m"
 
 
 def test_a_landscape_changes_the_picture_and_never_the_run(cli):

@@ -23,8 +23,8 @@ from retro3d.formats.source import UnreadableError, read_bytes
 SIDE = 256  # pixels
 DEFAULT_TEMPLATE = "https://s3.amazonaws.com/elevation-tiles-prod/terrarium/{z}/{x}/{y}.png"
 CREDIT = (
-    "Default terrain: Mapzen's Terrain Tiles, with data from USGS, NOAA, Copernicus and others. "
-    "Attribution: https://github.com/tilezen/joerd/blob/master/docs/attribution.md"
+    "attribution for Mapzen's Terrain Tiles (USGS, NOAA and others): "
+    "https://github.com/tilezen/joerd/blob/master/docs/attribution.md"
 )
 DEEPEST, HIGHEST = -11_500.0, 9000.0  # meters
 _MAX_VOID_FRACTION = 0.02  # Real tiles have a few wild pixels, where their sources meet.

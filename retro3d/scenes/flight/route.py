@@ -9,18 +9,20 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d.controls import Controls
 from retro3d.geometry.vector import Vector
 from retro3d.scenes.course.race import Ring, rings_along
 from retro3d.scenes.flight.aircraft import Aircraft
 from retro3d.scenes.flight.airstrip import APPROACH, LENGTH, Airstrip, LeveledLand
-from retro3d.scenes.land.fields import Land
-from retro3d.scenes.land.viewpoint import PLACE_RADIUS, is_wet_at, rugged_spots, surface_at
-
-Floats = NDArray[np.float64]
-Positions = NDArray[np.complex128]  # x + z * 1j, so that multiplying rotates
+from retro3d.scenes.land.fields import Floats, Land, Start
+from retro3d.scenes.land.viewpoint import (
+    PLACE_RADIUS,
+    Positions,
+    is_wet_at,
+    rugged_spots,
+    surface_at,
+)
 
 RING_RADIUS = 42.0  # meters
 _LEG, _LEGS = 850.0, 11
@@ -45,7 +47,7 @@ class Route(NamedTuple):
     rings: tuple[Ring, ...]
     airstrip: Airstrip
 
-    def start(self) -> tuple[float, float, float, float]:
+    def start(self) -> Start:
         (x, y, z), (to_x, _, to_z) = self.path[:2]
         return x, z, y, math.degrees(math.atan2(to_x - x, z - to_z))
 

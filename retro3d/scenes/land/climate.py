@@ -98,7 +98,7 @@ def _moved(land: Land, name: str, tree_line: float, snow_line: float) -> Climate
 def landscape_note(land: Land) -> str:
     """Return a line that tells the user which landscape the map chose for a real place."""
     climate = climate_at(land)
-    facts = [f"the landscape at the origin is {climate.landscape.replace('-', ' ')} (--landscape)"]
+    facts = [f"Landscape: {climate.landscape.replace('-', ' ')} (--landscape)"]
     if LANDSCAPES[climate.landscape].has_snow_line:
         lines = {"trees end": climate.tree_line, "snow begins": climate.snow_line}
         facts += [

@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection
 from copy import copy
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.errors import FileError
@@ -17,14 +16,12 @@ from retro3d.formats.coordinates import format_coordinates
 from retro3d.formats.tiles.terrarium import CREDIT, HIGHEST, SIDE, TileKey, TileSource
 from retro3d.geometry.geography import EARTH_RADIUS, Origin
 from retro3d.progress import progress_bar
-from retro3d.scenes.land.fields import CELL, Land, Points, Stream
+from retro3d.scenes.land.fields import CELL, Floats, Land, Points, Start, Stream
 from retro3d.scenes.land.options import HEIGHT_LIMIT
 from retro3d.scenes.land.places import Place
 from retro3d.scenes.land.tile_store import Tiles, TileStore
-from retro3d.scenes.land.viewpoint import Start, first_view, surface_at
+from retro3d.scenes.land.viewpoint import first_view, surface_at
 from retro3d.scenes.land.water import NO_WATER
-
-Floats = NDArray[np.float64]
 
 _MAX_LATITUDE = 85.0511  # where Web Mercator ends
 _POLES = np.array([[2835.0, NO_WATER], [-100.0, 0.0]])  # height and water level: south, then north
@@ -48,6 +45,7 @@ class TileStream(Stream):
     def __init__(self, origin: Origin, source: TileSource) -> None:
         self._origin, self._store = origin, TileStore(source)
         self._followed = self._required = self._ready = (math.inf, math.inf)  # squares
+        self._start_keys: list[TileKey] = []  # These stay in memory, so a restart never waits.
 
     @property
     def revision(self) -> int:
@@ -56,12 +54,13 @@ class TileStream(Stream):
     def follow(self, x: float, z: float) -> None:
         if (square := (x // _SQUARE, z // _SQUARE)) != self._followed:
             self._followed = square
-            self._store.request(self._keys_in_view(x, z, _LOOK_AHEAD))
+            self._store.request(self._keys_in_view(x, z, _LOOK_AHEAD) + self._start_keys)
 
     def load_view(self, x: float, z: float) -> None:
         with progress_bar("Loading the land") as report:
-            keys = self._keys_in_view(x, z, 0.0)
+            keys, self._start_keys = self._keys_in_view(x, z, 0.0), []
             while keys:  # A tile that the source lacks is replaced by its parent.
+                self._start_keys += keys
                 tiles = self._store.wait_for(keys, is_needed=False, report=report)
                 lacking = (key for key, tile in tiles.items() if tile is None and key.zoom)
                 keys = list({key.parent for key in lacking})
@@ -220,7 +219,7 @@ def open_place(
     """Return the land around a place, and notes for the user on where it comes from."""
     land = EarthLand(Origin(place.latitude, place.longitude), source, sea_level, exaggerate)
     where = dict.fromkeys([place.name, format_coordinates(place.latitude, place.longitude, 4)])
-    notes = [place.guess, f"{': '.join(where)}; tiles from {source.name}", CREDIT]
+    notes = [place.guess, f"Place: {', at '.join(where)}", f"Tiles: from {source.name}; {CREDIT}"]
     if abs(place.latitude) > _MAX_LATITUDE:
         notes.append("No tiles reach past 85 degrees, so the land here is a plain guess.")
     elif not land.stream.has_finest(0.0, 0.0):

@@ -15,7 +15,9 @@ CELL = 30.0  # meters
 LOWEST_DRY = -450.0  # meters; the shore of the Dead Sea is the Earth's lowest land
 GRAY_SEA = 0.02  # the fraction of black to white that is under water
 GRAY_LINES = 0.4, 0.65  # the fractions where trees end and snow begins
+Floats = NDArray[np.float64]
 Points = NDArray[np.int64]  # (2, n) of x and z, in cells
+Start = tuple[float, float, float, float]  # x, z, altitude and heading
 
 
 class Colormap(NamedTuple):
@@ -28,7 +30,7 @@ class Colormap(NamedTuple):
     depth: float
     repeats: bool
 
-    def colors_at(self, xs: NDArray[np.float64], zs: NDArray[np.float64]) -> NDArray[np.uint32]:
+    def colors_at(self, xs: Floats, zs: Floats) -> NDArray[np.uint32]:
         """Return the pixels nearest to a grid of positions, shaped (len(zs), len(xs))."""
         uv = (zs - self.north) / self.depth, (xs - self.west) / self.width
         rows, columns = (
@@ -96,23 +98,23 @@ class Land(ABC):
     half_size = (math.inf, math.inf)  # how far east and south of the origin a heightmap extends
 
     @abstractmethod
-    def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+    def heights(self, points: Points, level: int = 0) -> Floats:
         """Return the heights at points, without the features that would alias in 2**level cells."""
 
-    def sample(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+    def sample(self, points: Points, level: int = 0) -> Floats:
         """Return two rows: the heights at points, and the level of the water there.
 
         A point is wet if its height is below that level.
         """
         return np.array([self.heights(points, level), np.full(points.shape[1], self.sea_level)])
 
-    def water_levels(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+    def water_levels(self, points: Points, level: int = 0) -> Floats:
         return np.asarray(self.sample(points, level)[1])
 
     @property
     def bottom(self) -> float:
         """No dry point is lower than this."""
-        return self.sea_level + (LOWEST_DRY if self.origin else 0)
+        return self.sea_level + (LOWEST_DRY * self.exaggeration if self.origin else 0)
 
     @property
     def revision(self) -> int:
@@ -123,26 +125,20 @@ class Land(ABC):
         """This is the land as it is known so far. Unlike the land, it never waits for heights."""
         return self
 
-    def heights_near(
-        self, xs: NDArray[np.float64], zs: NDArray[np.float64], detail: float = 0.0
-    ) -> NDArray[np.float64]:
+    def heights_near(self, xs: Floats, zs: Floats, detail: float = 0.0) -> Floats:
         """Return the heights nearest to positions in meters, with no feature under `detail`."""
         return self.heights(*self._nearest(xs, zs, detail)).reshape(xs.shape)
 
-    def sample_near(
-        self, xs: NDArray[np.float64], zs: NDArray[np.float64], detail: float = 0.0
-    ) -> NDArray[np.float64]:
+    def sample_near(self, xs: Floats, zs: Floats, detail: float = 0.0) -> Floats:
         """Return what `heights_near` does, and then the level of the water at each position."""
         return self.sample(*self._nearest(xs, zs, detail)).reshape(2, *xs.shape)
 
-    def _nearest(
-        self, xs: NDArray[np.float64], zs: NDArray[np.float64], detail: float
-    ) -> tuple[Points, int]:
+    def _nearest(self, xs: Floats, zs: Floats, detail: float) -> tuple[Points, int]:
         points = np.rint(np.array([xs.ravel(), zs.ravel()]) / self.cell).astype(np.int64)
         return points, int(math.log2(max(detail / self.cell, 1)))
 
-    def start(self) -> tuple[float, float, float, float]:
-        """Return where a flight begins: x, z, altitude and heading."""
+    def start(self) -> Start:
+        """Return where a flight begins."""
         return 0.0, 0.0, self.cruise, 0.0
 
 
@@ -158,7 +154,7 @@ class NoiseLand(Land):
     def __init__(self, seed: int) -> None:
         self._seed = seed
 
-    def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+    def heights(self, points: Points, level: int = 0) -> Floats:
         count = max(np.count_nonzero(1.5 * 2**level < self._SIZES), 1)
         octaves = noise_octaves(points, self._SIZES[:count], self._seed)
         # Carve a valley with ragged sides along x = 0, so that the first flight is clear.
@@ -175,9 +171,7 @@ class NoiseLand(Land):
         return soft_limit(ranges, ceiling) + soft_limit(hills, self._HILL_TOP)
 
 
-def soft_limit(
-    heights: NDArray[np.float64], top: NDArray[np.float64] | float
-) -> NDArray[np.float64]:
+def soft_limit(heights: Floats, top: Floats | float) -> Floats:
     """Squeeze positive heights under `top` with tanh. A hard clamp would leave plateaus."""
     return np.where(heights > 0, top * np.tanh(heights / top), heights)
 
@@ -190,7 +184,7 @@ class RandomLand(Land):
     def __init__(self, seed: int) -> None:
         self._seed = seed
 
-    def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+    def heights(self, points: Points, level: int = 0) -> Floats:
         xs, zs = points
         uniform = np.asarray(hash_2d(xs, zs, self._seed)) / 2**32
         return CELL * (2 + 7 * (uniform - 0.5) / 2 ** (level / 2))
@@ -205,7 +199,7 @@ class TiledLand(Land):
         self._levels = mip_chain((gray - np.float32(GRAY_SEA)) * np.float32(self.top))
         self.cruise = max(float(self._levels[0].max()), 0) + 4 * CELL
 
-    def heights(self, points: Points, level: int = 0) -> NDArray[np.float64]:
+    def heights(self, points: Points, level: int = 0) -> Floats:
         level = min(level, len(self._levels) - 1)
         rows, columns = self._levels[0].shape
         xs, zs = points

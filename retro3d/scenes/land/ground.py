@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from retro3d.geometry.vector import Vector
-from retro3d.scenes.land.fields import Land, grid_points
+from retro3d.scenes.land.fields import Floats, Land, grid_points
 
 _TILE = 8  # cells
 _MAX_TILES = 64
@@ -111,12 +111,7 @@ def in_cells(water_levels: NDArray[Any]) -> NDArray[Any]:
     return np.maximum(higher[:, :-1], higher[:, 1:])
 
 
-def heights_at(land: Land, xs: NDArray[np.float64], zs: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Interpolate many heights at once, as `Ground.height` does one. Water is left out."""
-    return np.asarray(samples_at(land, xs, zs)[0])
-
-
-def samples_at(land: Land, xs: NDArray[np.float64], zs: NDArray[np.float64]) -> NDArray[np.float64]:
+def samples_at(land: Land, xs: Floats, zs: Floats) -> Floats:
     """Return the ground's heights at many positions, and then the water's levels there."""
     corners, (dx, dz) = np.divmod(np.array([xs.ravel(), zs.ravel()]) / land.cell, 1)
     first = corners.astype(np.int64)
@@ -161,7 +156,7 @@ def ray_distance(land: Land, origin: Vector, direction: Vector, reach: float) ->
     return to_bottom if to_bottom * spread <= _MAX_RAY_SPAN else None
 
 
-def triangles_in(land: Land, low: Vector, high: Vector) -> NDArray[np.float64]:
+def triangles_in(land: Land, low: Vector, high: Vector) -> Floats:
     """Return the (n, 3, 3) corners of the land's and the water's triangles in a box's columns."""
     side = math.ceil(max(high.x - low.x, high.z - low.z) / land.cell) + 1
     if side > _MAX_BOX_CELLS:

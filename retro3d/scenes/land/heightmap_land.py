@@ -10,12 +10,10 @@ from retro3d.formats.elevation.model import Spacing
 from retro3d.geometry.geography import Origin
 from retro3d.geometry.noise import noise_octaves
 from retro3d.gfx.texture import mip_chain
-from retro3d.scenes.land.fields import Colormap, Land, Points, soft_limit, wrapped
+from retro3d.scenes.land.fields import Colormap, Floats, Land, Points, Start, soft_limit, wrapped
 from retro3d.scenes.land.ground import in_cells
-from retro3d.scenes.land.viewpoint import Start, first_view, view_of_peak
+from retro3d.scenes.land.viewpoint import first_view, view_of_peak
 from retro3d.scenes.land.water import NO_WATER, with_bed
-
-Floats = NDArray[np.float64]
 
 _MIN_CELL, _MAX_CELL = 4.0, 45.0
 #: This Catmull-Rom matrix turns the powers of t into the weights of four samples in a row.

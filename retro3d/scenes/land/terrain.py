@@ -35,6 +35,7 @@ from retro3d.scenes.options import COORDINATE, spelled_for_python
 
 _LANDS = {"noise": NoiseLand, "random": RandomLand}
 _START_CLEARING = 1.5  # meters; a prop keeps its own height away from this circle too
+_JUMP = 5000.0  # meters; a camera that moves so far at once waits for its view to load
 _MAX_CLEARINGS = 1000  # Every prop is tested against each of them.
 
 
@@ -123,7 +124,7 @@ class Terrain(Solid):
     def _view(self) -> LandView:
         land = copy(self._land)
         land.clearings += (Clearing(self.start.x, self.start.z, _START_CLEARING), *self._clearings)
-        return LandView(land)
+        return LandView(land, jump=_JUMP)
 
     @cached_property
     def _ground(self) -> Ground:

@@ -13,7 +13,6 @@ from retro3d.scenes.land.ground import Ground
 from retro3d.scenes.land.scenery import Scenery, visibility
 from retro3d.scenes.land.sky import Clouds, draw_night_sky
 
-_JUMP = 5000.0  # meters; a camera that moves so far at once waits for its view to load
 _RIPPLE_SPEED = 3.0  # meters a second
 _CLOSEUP_CEILING, _CLOSEUP_FADE = 36.0, 24.0  # meters; a higher camera gets no close-up detail
 
@@ -21,12 +20,13 @@ _CLOSEUP_CEILING, _CLOSEUP_FADE = 36.0, 24.0  # meters; a higher camera gets no 
 class LandView:
     """A LandView holds the renderer and the caches that draw a land for one camera."""
 
-    def __init__(self, land: Land, spare_particles: int = 0) -> None:
-        self._land = land
+    def __init__(self, land: Land, spare_particles: int = 0, jump: float = math.inf) -> None:
+        """The first view waits for its land to load, and so does a move of over `jump` meters."""
+        self._land, self._jump = land, jump
         self._ground = Ground(land)
         self._scenery = Scenery(land)
         self.renderer = TerrainRenderer(land.preview)
-        self._last_x = self._last_z = math.inf  # where the camera was
+        self._last: tuple[float, float] | None = None  # the camera's x and z
         self.clouds = Clouds(land, spare_particles)
 
     def daylight(self, frame: Framebuffer, camera: Camera, hour: float) -> Daylight:
@@ -37,10 +37,10 @@ class LandView:
 
     def view_from(self, camera: Camera, day: Daylight) -> TerrainView:
         x, _, z = camera.position
-        if math.hypot(x - self._last_x, z - self._last_z) > _JUMP:
+        if not self._last or math.dist((x, z), self._last) > self._jump:
             self._land.stream.load_view(x, z)
         self._land.stream.follow(x, z)
-        self._last_x, self._last_z = x, z
+        self._last = x, z
         distance = visibility(camera.position.y - self._land.lowland) * self._scenery.visibility
         closeup = (_CLOSEUP_CEILING - self._ground.clearance(camera.position)) / _CLOSEUP_FADE
         return TerrainView(camera, distance, day.light, min(max(closeup, 0.0), 1.0))

@@ -5,11 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.scenes.land.fields import Land
+from retro3d.scenes.land.fields import Floats, Land, Start
 
-Floats = NDArray[np.float64]
 Positions = NDArray[np.complex128]  # x + z * 1j, so that multiplying rotates
-Start = tuple[float, float, float, float]  # x, z, altitude and heading
 
 #: On endless land, a flight stays within these meters of the place that the user asked for.
 PLACE_RADIUS = 6000.0

@@ -16,12 +16,10 @@ from retro3d.gfx.terrain.cover import ELEVATIONS, ZONES
 from retro3d.gfx.terrain.gbuffer import STEEPNESSES
 from retro3d.gfx.terrain.ground import MATERIALS, ZoneColors
 from retro3d.scenes.land.climate import Climate, climate_at
-from retro3d.scenes.land.fields import Land
+from retro3d.scenes.land.fields import Floats, Land
 from retro3d.scenes.land.landscapes import LANDSCAPES, Landscape
 from retro3d.scenes.land.prop_models import COLORS, GRASS, STONE, VARIANTS
 from retro3d.scenes.land.prop_types import PROPS, Habitat
-
-Floats = NDArray[np.float64]
 
 _BELTS = np.linspace(-2, 2.6, ELEVATIONS)
 _STEEPNESS = np.linspace(0, 1, STEEPNESSES)[:, None]
