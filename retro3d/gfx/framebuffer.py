@@ -199,6 +199,19 @@ class Framebuffer:
         if pending.has_depth and getrefcount(pending.memory) > pending.own_references:
             self._write_depth()
 
+    def _amend_depth(self, amend: Callable[[Array2D[np.float32]], None]) -> None:
+        """Change the z-buffer now, or after it is filled if that is still waiting."""
+        fill = self._pending.write_depth
+        if fill is None:
+            amend(self.depth)
+            return
+
+        def fill_and_amend(inv_depth: Array2D[np.float32]) -> None:
+            fill(inv_depth)
+            amend(inv_depth)
+
+        self._pending.write_depth = fill_and_amend
+
     def _write_depth(self) -> None:
         pending = self._pending
         if write := pending.write_depth:

@@ -313,7 +313,7 @@ def test_depth_reaches_a_kept_array_and_a_copy():
 @pytest.mark.parametrize("name", ["keep.cub", "garden.cub"])
 def test_a_mazes_depth_matches_its_camera(name, monkeypatch):
     monkeypatch.setattr(depth, "_write_billboard", lambda *_: None)
-    maze, frame = r.Maze(MAPS / name), r.Framebuffer(*SIZE)
+    maze, frame = r.Maze.load(MAPS / name, difficulty="none"), r.Framebuffer(*SIZE)
     maze.update(r.Controls(forward=1, turn=0.37), 0.4)
     maze.draw(frame, 0.5)
     expected = r.Framebuffer(*SIZE)
@@ -338,6 +338,23 @@ def test_meshes_line_up_with_a_maze_that_looks_up_or_down(look, monkeypatch):
     assert camera.project(frame, point) == pytest.approx((9.5, 37.5))
     inv_depth = 1 / (point - camera.position).dot(camera.orientation.forward)
     assert frame.depth[37, 9] == pytest.approx(inv_depth, rel=1e-3)
+
+
+@pytest.mark.parametrize("holds_depth", [False, True])
+def test_a_mazes_weapon_hides_a_mesh(holds_depth):
+    maze, bare, frame = r.Maze(MAPS / "forge.cub"), r.Framebuffer(*SIZE), r.Framebuffer(*SIZE)
+    maze.update(r.Controls(forward=1), 0.6)
+    held = frame.depth if holds_depth else None
+    maze.view.draw(bare, maze._field_of_view, 1, shows_weapon=False)
+    maze.draw(frame)
+    is_weapon = frame.pixels != bare.pixels
+    camera, box = maze.camera(frame), r.Mesh.box(0.1)
+    around = r.Mesh(box.vertices, box.faces, 0xFF00FF, two_sided=True)
+    r.draw_mesh(frame, around, camera, camera.position)
+    is_mesh = frame.pixels & 0xFFFFFF == 0xFF00FF
+    assert is_weapon.sum() > 50
+    assert (is_mesh == ~is_weapon).mean() > 0.999
+    assert held is None or (held == frame.depth).all()
 
 
 def test_a_mazes_props_hide_what_is_behind_them(monkeypatch):

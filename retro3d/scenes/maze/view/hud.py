@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -35,6 +35,7 @@ _BLOOD, _DARK_BLOOD = 0xE01000, 0x400000
 _FLASH_SECONDS, _POINTER_SECONDS, _MARK_SECONDS = 0.4, 1.0, 0.15
 _EDGE_FRACTION = 0.2  # a blow reddens this much of the frame's width on each side
 _WEAPON_HEIGHT = 96 / 180  # of the frame's, so that it scales by an integer at 180 and 360 rows
+_WEAPON_DEPTH = 0.01  # cells, which is as near as a camera sees
 _ATTACK_FRAME_SECONDS = 0.08
 _SWAY, _DIP = 0.07, 0.05  # fractions of the weapon sprite's size
 _BAR_WIDTH = 52
@@ -202,20 +203,39 @@ def draw_death(frame: Framebuffer, seconds: float) -> None:
 
 
 @lru_cache(maxsize=32)
-def _weapon_sprite(weapon: int, pose: int, rows: int, pixel_aspect: float) -> Sprite:
-    """Scale a weapon with nearest-neighbor sampling, so that it is as sharp as the sprites."""
+def _weapon_sprite(
+    weapon: int, pose: int, rows: int, pixel_aspect: float
+) -> tuple[Sprite, Array2D[np.bool_]]:
+    """Return a weapon's sprite, and which of its pixels are opaque.
+
+    It is scaled with nearest-neighbor sampling, so that it is as sharp as the other sprites.
+    """
     image = bundled_frames(f"{WEAPON_NAMES[weapon]}.png")[pose]
     width, height = square_size(round(rows * _WEAPON_HEIGHT), pixel_aspect)
-    return Sprite(to_rgba(resized(image, height, width)))
+    rgba = to_rgba(resized(image, height, width))
+    return Sprite(rgba), rgba[..., 3] > 127
+
+
+def _write_weapon_depth(
+    is_opaque: Array2D[np.bool_], left: int, top: int, inv_depth: Array2D[np.float32]
+) -> None:
+    """Put the weapon in front of any mesh that a game adds to the maze."""
+    rows, columns = np.nonzero(is_opaque)
+    rows, columns = rows + top, columns + left
+    height, width = inv_depth.shape
+    is_inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+    inv_depth[rows[is_inside], columns[is_inside]] = 1 / _WEAPON_DEPTH
 
 
 def draw_weapon(frame: Framebuffer, arsenal: Arsenal, gait: Vector2, tint: int | None) -> None:
     """Draw the weapon in hand, swaying with the player's `Level.gait`."""
     pose = 1 + int(arsenal.since_use / _ATTACK_FRAME_SECONDS)
     rows = min(frame.height, round(1.2 * frame.height * frame.aspect))
-    sprite = _weapon_sprite(arsenal.weapon, pose if pose <= 3 else 0, rows, frame.pixel_aspect)
+    pose = pose if pose <= 3 else 0
+    sprite, is_opaque = _weapon_sprite(arsenal.weapon, pose, rows, frame.pixel_aspect)
     (width, height), (phase, pace) = sprite.size, gait
     lowered = max(1 - arsenal.since_raised / RAISE_SECONDS, 0)
     x = (frame.width - width) / 2 + _SWAY * width * pace * math.sin(phase / 2)
     y = frame.height - height * (1 - _DIP * pace * math.cos(phase / 2) ** 2 - 0.8 * lowered**2)
     draw_sprites(frame, sprite, x, y, tint)
+    frame._amend_depth(partial(_write_weapon_depth, is_opaque, math.floor(x), math.floor(y)))
