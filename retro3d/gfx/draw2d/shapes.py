@@ -105,7 +105,8 @@ def ellipse_segments(
 
 
 @helper
-def _clipped(edge: float, size: int) -> int:
+def clipped(edge: float, size: int) -> int:
+    """Return the row or column of an edge, limited to a frame of this size."""
     return int(min(max(edge, 0.0), size))
 
 
@@ -117,8 +118,8 @@ def _fill_rect(
     if not math.isfinite((x1 - x0) + (y1 - y0)):
         return
     (height, width), weight = pixels.shape, int(256 * alpha + 0.5)
-    left, right = _clipped(x0, width), _clipped(x1, width)
-    for y in range(_clipped(y0, height), _clipped(y1, height)):
+    left, right = clipped(x0, width), clipped(x1, width)
+    for y in range(clipped(y0, height), clipped(y1, height)):
         for x in range(left, right, LANES):
             offset, count = y * width + x, right - x
             colors = (

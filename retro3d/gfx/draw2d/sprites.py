@@ -167,6 +167,7 @@ def _draw_batch(
     ids = np.empty(max(len(degrees), len(numbers)), np.intp)
     (sheet, indices), found = sprite._cache, np.empty(len(ids), np.int32)
     if not _find_variants.call(degrees, numbers, indices, ids, found):
+        # Either a number is out of range, or a variant has yet to be made.
         one_or_each("angles", degrees, count)
         one_or_each("frames", numbers, count)
         sheet, found = sprite._prepare(ids, rotates=angles is not None)

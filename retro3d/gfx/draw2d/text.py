@@ -40,7 +40,7 @@ LINE_HEIGHT = 10
 _HEADROOM, _BASELINE = 2, 7  # Accents may rise this many rows above the top of a capital.
 _ROWS = 1 + _HEADROOM + GLYPH_HEIGHT + 1  # with the outline above and below
 _ROW_BITS = 1 << np.arange(_ROWS)[:, None]
-_BLANK = bytes(4)  # a column with no dots
+_BLANK, _PADDING = bytes(4), 2  # a column with no dots, and how many are at each end of a line
 _ABOVE = 230  # Unicode's combining class for a mark that goes over its letter
 _GRAPHEME = re.compile(".[\u0300-\u036f]*")  # a character and its combining marks
 _TRANSPARENT = -1
@@ -81,7 +81,7 @@ def text_width(text: str, scale: int = 1) -> int:
     """Return the width of the longest line, in pixels."""
     try:
         longest = max(map(len, map(_columns, text.split("\n"))))
-        return max(longest - 4, 0) * int(check_range("scale", scale, 1, 256))
+        return max(longest - 2 * _PADDING, 0) * int(check_range("scale", scale, 1, 256))
     except Exception as error:
         raise_for_bad_argument(text_width, error, locals())
         raise

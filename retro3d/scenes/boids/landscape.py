@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retro3d.gfx.color import mix
-from retro3d.gfx.draw2d.shapes import fill_rect
+from retro3d.gfx.draw2d.shapes import clipped, fill_rect
 from retro3d.gfx.draw2d.sprites import draw_sprites, sized_sprite
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import helper, kernel
@@ -42,7 +42,8 @@ class SideCamera(NamedTuple):
 
 def aim_camera(frame: Framebuffer, x: float, height: float, span: float) -> SideCamera:
     """Show `span` meters from top to bottom around a point, but little below the ground."""
-    x, height, zoom_y = float(x), float(height), frame.height / span  # NumPy's numbers are slow.
+    x, height = float(x), float(height)  # Arithmetic on NumPy's numbers is slower.
+    zoom_y = frame.height / span
     zoom_x = zoom_y / frame.pixel_aspect
     ground = frame.height / 2 + max(height, 0.38 * span) * zoom_y
     return SideCamera(0.66 * frame.width - x * zoom_x, ground, zoom_x, zoom_y)
@@ -64,11 +65,6 @@ def _foot(camera: SideCamera, rows: int, parallax: float) -> float:
 
 
 @helper
-def _clipped(row: float, rows: int) -> int:
-    return int(min(max(row, 0.0), rows))
-
-
-@helper
 def _sky_color(height: float) -> int:
     for n in range(1, len(_SKY_HEIGHTS)):
         low, high = _SKY_HEIGHTS[n - 1], _SKY_HEIGHTS[n]
@@ -83,7 +79,7 @@ def _paint_sky(pixels: Array2D[np.uint32], camera: SideCamera, air_height: float
     """Paint the sky, which darkens with height and fades to haze at the farthest hills."""
     rows, width = pixels.shape
     foot = _foot(camera, rows, _HILLS[0][2])
-    for y in range(_clipped(foot + 1, rows)):
+    for y in range(clipped(foot + 1, rows)):
         height = (camera.ground - (y + 0.5)) / camera.zoom_y
         clearness = min(max(1.6 * (foot - (y + 0.5)) / rows, 0.0), 1.0)
         colors = ints(_sky_color(height / air_height * clearness))
@@ -120,7 +116,7 @@ def _paint_hills(
 
         # Fill what is under it, down to where the next range or the ground covers everything.
         bottom = _foot(camera, rows, _HILLS[n + 1][2] if n + 1 < len(_HILLS) else 1.0)
-        for y in range(_clipped(top, rows), _clipped(bottom + 1, rows)):
+        for y in range(clipped(top, rows), clipped(bottom + 1, rows)):
             for x in range(0, width, LANES):
                 at, room = y * width + x, width - x
                 is_hill = load(skyline, x, room) < y + 0.5

@@ -76,8 +76,8 @@ def draw_birds(
     angles = np.degrees(np.arctan2(state[VY], state[VX], dtype=np.float32))
     for name, which, height, tints in groups if len(plumage) > 1 else groups[-1:]:
         sprite = sized_sprite(name, height, frame.pixel_aspect)
-        if is_flapping:
-            tints = np.where(state[AIRBORNE, which], _FLAPPING, tints)[()]  # One is a plain number.
+        if is_flapping:  # `[()]` turns a lone tint into a number, which is quicker to draw.
+            tints = np.where(state[AIRBORNE, which], _FLAPPING, tints)[()]
         width, height = sprite.size
         lefts, tops = xs[which] - width / 2, ys[which] - height / 2
         draw_sprites(frame, sprite, lefts, tops, tints, angles[which], wings)
