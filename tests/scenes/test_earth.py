@@ -160,6 +160,18 @@ def test_a_place_flies_again_offline(server):
         Flight(place=(10, 10))
 
 
+def test_a_dead_server_is_reported_before_every_tile_has_been_tried(server):
+    def fail_then_hang(key, png):
+        if len(set(server.asked)) > 12:
+            server.is_open.clear()
+        return 500
+
+    server.fault = fail_then_hang
+    with pytest.raises(FileError, match="error 500"):
+        Flight(place=ALPS)
+    assert len(set(server.asked)) < 20
+
+
 @pytest.mark.slow
 def test_copies_give_the_same_run_and_the_options_apply(server):
     flight = Flight(place=ALPS, exaggerate=2, sea_level=1000)
@@ -214,3 +226,5 @@ def test_a_course_and_its_ghost(server, cli):
     recorded(cli, "--course")
     assert len(set(server.asked)) <= 60
     assert cli("fly", "--ghost", "run.json", "--res", "64x36", "--save", "race.png").code == 0
+    refusal = cli("fly", "--ghost", "run.json", "--seed", 1, "--save", "race.png").err
+    assert '--place "Matterhorn, Switzerland" --course' in " ".join(refusal.split())

@@ -84,8 +84,10 @@ def _flags(entry: SceneEntry, options: dict[str, Any]) -> Iterator[str]:
             continue
         if isinstance(option.type, Numbers):
             value = option.type.separator.join(f"{part:g}" for part in value)
-        for each in value if isinstance(value, tuple) else [value]:
-            yield option.flag if each is True else f"{option.flag} {shorten(str(each))}"
+        for each in value if type(value) is tuple else [value]:  # A Place is one value.
+            text = shorten(str(each))
+            text = f'"{text}"' if " " in text else text
+            yield option.flag if each is True else f"{option.flag} {text}"
 
 
 def _attempts(

@@ -58,12 +58,12 @@ class TileStream(Stream):
 
     def load_view(self, x: float, z: float) -> None:
         with progress_bar("Loading the land") as report:
-            keys, self._start_keys = self._keys_in_view(x, z, 0.0), []
-            while keys:  # A tile that the source lacks is replaced by its parent.
-                self._start_keys += keys
-                tiles = self._store.wait_for(keys, is_needed=False, report=report)
+            new, self._start_keys = self._keys_in_view(x, z, 0.0), []
+            while new:  # A tile that the source lacks is replaced by its parent.
+                self._start_keys += new
+                tiles = self._store.wait_for(self._start_keys, is_needed=False, report=report)
                 lacking = (key for key, tile in tiles.items() if tile is None and key.zoom)
-                keys = list({key.parent for key in lacking})
+                new = list({key.parent for key in lacking}.difference(self._start_keys))
 
     def require_ground(self, x: float, z: float) -> None:
         if (square := (x // _SQUARE, z // _SQUARE)) != self._required:

@@ -84,7 +84,11 @@ class TileStore:
         is_needed: bool = True,
         report: Callable[[float], None] = lambda _: None,
     ) -> Tiles:
-        """Return tiles once they are loaded. If one fails, raise its error if it `is_needed`."""
+        """Return tiles once they are loaded or have failed.
+
+        A failure is raised if the tiles are needed. So is that of the first tile, if no other has
+        come by then, since trying them all on a silent server would take minutes.
+        """
         start = time.monotonic()
         found: Tiles = {}
         with self._changed:
@@ -95,9 +99,10 @@ class TileStore:
             while True:
                 found |= self.request(left)
                 left = [key for key in left if key not in found]
-                if is_needed and (error := self.error_in(left)):
-                    raise error
-                left = [key for key in left if not self._has_failed(key, start)]
+                failed = [key for key in left if self._has_failed(key, start)]
+                if failed and (is_needed or (not found and failed[0] == next(iter(keys)))):
+                    raise self._errors[failed[0]][0]
+                left = [key for key in left if key not in failed]
                 if not left:
                     return found
                 report(1 - len(left) / len(keys))
