@@ -188,7 +188,7 @@ def sampled_land():
 def lake():
     heights = (np.hypot(*np.mgrid[-9:10, -9:10]) * 9).clip(50).astype(np.float32)
     frame = retro3d.Framebuffer(19, 19)
-    frame.pixels[:] = find_lakes(heights) * np.uint32(100)
+    frame.pixels[:] = heights.astype(np.uint32) + (find_lakes(heights) * np.uint32(0x4000))
     return frame
 
 

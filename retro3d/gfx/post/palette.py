@@ -8,10 +8,12 @@ from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post import palette_tables
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.kernels.simd import LANES, Lanes, bits, lane, load, store
+from retro3d.kernels.simd import LANES, Lanes, bits, ints, load, store
 from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 _SLOT_BITS = 13  # of the hash table that recognizes the palette's exact colors
+_CHUNK = 64  # So many pixels of a row are tested at once for being all alike.
+_LEAD = 2 * LANES  # pixels
 _DOUBTFUL = np.uint32(1 << 31)  # marks an entry that is wrong for one of the palette's own colors
 
 
@@ -34,7 +36,7 @@ class Lookup(NamedTuple):
     """A Lookup holds a palette's table, and a perfect hash table of the palette's own colors."""
 
     table: Array1D[np.uint32]
-    pattern_length: int  # 0 for a table of nearest colors
+    entry_bits: int  # A pattern has 2**entry_bits colors. It is 0 for a table of nearest colors.
     slots: Array1D[np.uint32]
     multiplier: int
 
@@ -47,17 +49,19 @@ class Palette:
         self.is_one_hue = len(colors) <= 16 and palette_tables.is_one_hue(ordered)
         make_table = palette_tables.dither_patterns if dither else palette_tables.nearest_colors
         table = make_table(ordered)
-        length = table.shape[1] if dither else 0
+        entry_bits = table.shape[1].bit_length() - 1 if dither else 0
         table = table.ravel()
-        self._lookup = Lookup(table, length, *_perfect_hash(ordered))
+        self._lookup = Lookup(table, entry_bits, *_perfect_hash(ordered))
         # Mark each entry that would replace one of the palette's own colors with another.
         own = ordered.astype(np.int64)[:, None, None]
-        indices = _dither_index(own, _BAYER, _ROUNDINGS, length) if dither else _top_six_bits(own)
+        indices = (
+            _dither_index(own, _BAYER, _ROUNDINGS, entry_bits) if dither else _top_six_bits(own)
+        )
         table[indices[table[indices] != own]] |= _DOUBTFUL
 
     def apply(self, frame: Framebuffer) -> None:
-        pixels = frame.pixels
-        parallel_for(_quantize, frame.height, pixels.size / 2500, pixels, self._lookup)
+        pixels, scratch = frame.pixels, np.empty((frame.height, _CHUNK), np.uint32)
+        parallel_for(_quantize, frame.height, pixels.size / 2500, pixels, self._lookup, scratch)
 
 
 class HighColor:
@@ -95,12 +99,6 @@ def _top_six_bits(rgb: Lanes) -> Lanes:
 
 
 @helper
-def _top_five_bits(rgb: Lanes) -> Lanes:
-    """Join the top five bits of each channel into an index of a 32x32x32 cube."""
-    return ((rgb >> 9) & 0x7C00) | ((rgb >> 6) & 0x03E0) | ((rgb >> 3) & 0x001F)
-
-
-@helper
 def _rounded(rgb: Lanes, rounding: Lanes) -> Lanes:
     """Scale each channel from 0..255 to 0..248, and add a `rounding` of 0 to 7 to it."""
     return rgb - ((rgb >> 5) & 0x070707) + rounding
@@ -121,46 +119,75 @@ def _cut_to_five_bits(
 
 
 @helper
-def _dither_index(rgb: Lanes, threshold: Lanes, rounding: Lanes, pattern_length: int) -> Lanes:
-    """Return the entry of each color's pattern that a Bayer threshold picks."""
-    pattern = _top_five_bits(_rounded(rgb, rounding))
-    return pattern * pattern_length + ((threshold * pattern_length) >> 6)
+def _insert(base: Lanes, value: Lanes, mask: int) -> Lanes:
+    """Take the masked bits from `value`, and the others from `base`. It is one instruction."""
+    return base ^ ((base ^ value) & mask)
+
+
+@helper
+def _dither_index(rgb: Lanes, threshold: Lanes, rounding: Lanes, entry_bits: int) -> Lanes:
+    """Join each channel's top five bits, which pick a pattern, and a threshold's, for its entry."""
+    rgb, index = _rounded(rgb, rounding), threshold >> (6 - entry_bits)
+    index = _insert(index, rgb << (entry_bits - 3), 31 << entry_bits)
+    index = _insert(index, rgb >> (6 - entry_bits), 31 << (entry_bits + 5))
+    return _insert(index, rgb >> (9 - entry_bits), 31 << (entry_bits + 10))
 
 
 @unchecked
 @parallel_job
-def _quantize(pixels: Array2D[np.uint32], lookup: Lookup, first_row: int, stop_row: int) -> None:
+def _quantize(
+    pixels: Array2D[np.uint32],
+    lookup: Lookup,
+    scratch: Array2D[np.uint32],
+    first_row: int,
+    stop_row: int,
+) -> None:
     """Replace each pixel with the nearest palette color, or with one of its color's pattern."""
-    width = pixels.shape[1]
+    width, indices = pixels.shape[1], scratch[first_row]
     for y in range(first_row, stop_row):
-        row = pixels[y]
         threshold, rounding = load(_BAYER, (y & 7) * LANES), load(_ROUNDINGS, (y & 7) * LANES)
-        x = 0
-        while x < width:
-            rgb, first = load(row, x, width - x), row[np.uintp(x)]
-            indices = _top_six_bits(rgb)
-            if lookup.pattern_length:
-                indices = _dither_index(rgb, threshold, rounding, lookup.pattern_length)
-            if width - x < LANES:
-                _look_up(lookup, row, x, indices, width - x)
-                break
-            _look_up(lookup, row, x, indices, LANES)
-            x += LANES
-            # The pattern repeats every block, so a run of equal blocks has equal results.
-            while (
-                x + LANES <= width and row[np.uintp(x)] == first and not bits(load(row, x) != rgb)
-            ):
-                store(row, x, load(row, x - LANES))
-                x += LANES
+        for left in range(0, width, _CHUNK):
+            chunk = pixels[y, left : left + _CHUNK]
+            # The pattern repeats every block, so a chunk of one color needs only its first block.
+            count = LANES if _is_flat(chunk) else len(chunk)
+            # Work out the indices some blocks ahead, so that no lookup has to wait for its own.
+            for ahead in range(0, count + _LEAD, LANES):
+                if ahead < count:
+                    rgb = load(chunk, ahead, count - ahead)
+                    if lookup.entry_bits:
+                        rgb = _dither_index(rgb, threshold, rounding, lookup.entry_bits)
+                    else:
+                        rgb = _top_six_bits(rgb)
+                    store(indices, ahead, rgb)
+                x = ahead - _LEAD
+                if 0 <= x <= count - LANES:  # With a constant count, the loop is unrolled.
+                    _look_up(lookup, chunk, x, indices, LANES)
+                elif x >= 0:
+                    _look_up(lookup, chunk, x, indices, count - x)
+            for x in range(count, len(chunk), LANES):
+                store(chunk, x, load(chunk, 0))
 
 
 @helper
-def _look_up(lookup: Lookup, row: Array1D[np.uint32], x: int, indices: Lanes, count: int) -> None:
-    """Replace pixels one at a time, which is quicker than gathering the colors into lanes first."""
+def _is_flat(chunk: Array1D[np.uint32]) -> bool:
+    if len(chunk) < _CHUNK or chunk[0] != chunk[_CHUNK - 1]:
+        return False
+    differences = ints(0)
+    for x in range(0, _CHUNK, LANES):
+        differences |= load(chunk, x) ^ chunk[0]
+    return not bits(differences != 0)
+
+
+@helper
+def _look_up(
+    lookup: Lookup, chunk: Array1D[np.uint32], x: int, indices: Array1D[np.uint32], count: int
+) -> None:
+    """Replace pixels one at a time, which leaves the vector units free for the next indices."""
     for n in range(count):
-        color = lookup.table[np.uint32(lane(indices, n))]
+        at = np.uintp(x + n)
+        color = lookup.table[indices[at]]
         if color & _DOUBTFUL:
-            rgb = np.uint32(row[np.uintp(x + n)] & 0xFFFFFF)
+            rgb = np.uint32(chunk[at] & 0xFFFFFF)
             is_own = lookup.slots[np.uintp(_slot(signed(rgb), lookup.multiplier))] == rgb
             color = rgb if is_own else np.uint32(color & 0xFFFFFF)
-        row[np.uintp(x + n)] = color
+        chunk[at] = color

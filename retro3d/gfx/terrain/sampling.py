@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from retro3d.gfx.sky import block_rays
 from retro3d.gfx.terrain.gbuffer import MATERIAL_SHIFT, material_of
 from retro3d.gfx.terrain.strips import SCRATCH, STRIP_WIDTH, GBuffer
 from retro3d.gfx.terrain.water import intersect_plane, words_and_depths
@@ -20,10 +21,12 @@ from retro3d.kernels.simd import (
     Lanes,
     bits,
     gather,
+    ints,
     load,
     load_interleaved,
     maximum,
     minimum,
+    prefetch,
     ramp,
     store,
     store_interleaved,
@@ -56,6 +59,9 @@ def take_samples(frame: GBuffer, samples: Samples, row: int) -> None:
     width = small.pixels.shape[1]
     for x in range(0, width, LANES):
         at, count = row * width + x, width - x
+        next_row = (y + samples.rows) * frame.pixels.shape[1] + x * samples.columns
+        prefetch(frame.pixels, next_row)
+        prefetch(frame.inv_depth, next_row)
         store(small.pixels, at, _sampled(frame.pixels[y], x, samples.columns), count)
         store(small.inv_depth, at, _sampled(frame.inv_depth[y], x, samples.columns), count)
         store(samples.keys, at, _classify(small, x, row)[0], count)
@@ -76,6 +82,8 @@ def _classify(gbuffer: GBuffer, x: int, y: int) -> tuple[Lanes, Lanes, bool]:
     words, land = words_and_depths(gbuffer, x, y)
     if not bits(words < 0):
         return words, land, False
+    if not bits((land > 0.0) | (block_rays(gbuffer.rays, x, y).y < 0.0)):
+        return ints(_SKY_KEY), land, False
     water, _ = intersect_plane(gbuffer, words, x, y)
     dry = (material_of(words) << MATERIAL_SHIFT) | (words & ((1 << MATERIAL_SHIFT) - 1))
     keys = where(water > land, _WATER_KEY, where(land > 0.0, dry, _SKY_KEY))

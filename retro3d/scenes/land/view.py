@@ -55,7 +55,7 @@ class LandView:
     ) -> None:
         """Draw the land and the sky, but not the clouds. `shadow` has G-buffer words for colors."""
         camera = view.camera
-        frame.clear_depth()
+        frame.clear()  # Pixels that were just cleared are in the cache, which speeds up drawing.
         props = self._scenery.props_for(view.closeup)
         fill_gbuffer(frame, self.renderer.geometry(frame, view, props), camera)
         if shadow:
