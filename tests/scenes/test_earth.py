@@ -40,6 +40,12 @@ def error_under(flight):
     return abs(flight.ground_height(x, z) - planet(flight.latitude, flight.longitude))
 
 
+def without_waiting(store, keys, **_):
+    found = store.request(keys)
+    assert len(found) == len(keys)
+    return found
+
+
 def until(is_done):
     deadline = time.monotonic() + 60
     while not is_done():
@@ -48,9 +54,11 @@ def until(is_done):
 
 
 @pytest.mark.parametrize("place", [ALPS, (-0.001, -179.999), (78.2, 15.6)])
-def test_the_first_frame_has_true_land_from_few_tiles(server, place):
+def test_the_first_frame_has_true_land_from_few_tiles(server, place, monkeypatch):
     flight = Flight(place=place)
-    flight.draw(Framebuffer(640, 360))
+    with monkeypatch.context() as patch:
+        patch.setattr(tile_store.TileStore, "wait_for", without_waiting)
+        flight.draw(Framebuffer(640, 360))
     assert len(server.asked) == len(set(server.asked)) <= 60
     assert flight.locate(*place) == pytest.approx((0, 0), abs=1e-6)
     assert math.hypot(flight.position.x, flight.position.z) < 6000
@@ -115,12 +123,6 @@ def test_neither_a_far_frame_nor_a_restart_waits_for_the_server(server, monkeypa
     for _ in range(300):  # Nothing of the land is drawn while the map is open, for example.
         flight.update(FULL_THROTTLE, 2)
     assert len(server.asked) > 120
-
-    def without_waiting(store, keys, **_):
-        found = store.request(keys)
-        assert len(found) == len(keys)
-        return found
-
     server.is_open.clear()
     monkeypatch.setattr(tile_store.TileStore, "wait_for", without_waiting)
     flight.draw(frame)

@@ -140,6 +140,7 @@ class Flight(FlightState, SceneWithView[FlightView]):
             raise ValueError(
                 f"the start is not above the ground, which is {height:.0f} m high there"
             )
+        self.land.stream.load_view(x, z)  # In the first frame, it would have no progress bar.
 
     def restart(self) -> None:
         self.aircraft = self._first_aircraft(self._start, self._start_heading)
