@@ -63,6 +63,13 @@ def open_ghost(
     return source.load_cosmetic(partial(_load, entry, rival), path) if path else None
 
 
+def old_heightmaps(path: str) -> Files | None:
+    """Return the files that a race needs in place of today's, if its ghost has the old rules."""
+    from retro3d.replay.setup import old_ghost_files
+
+    return old_ghost_files(path)
+
+
 def _load(entry: SceneEntry, rival: Racer, path: FilePath) -> Ghost[Racer]:
     from retro3d.replay.setup import load_recorded_scene  # only a race with a ghost needs it
 

@@ -12,7 +12,7 @@ from retro3d.geometry.smoothing import TICK, Ticker, smooth_damp
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.base import SceneWithView, check_blend, check_dt, check_seed
-from retro3d.scenes.course.ghost import open_ghost
+from retro3d.scenes.course.ghost import old_heightmaps, open_ghost
 from retro3d.scenes.course.options import COURSE, GHOST
 from retro3d.scenes.course.race import Race
 from retro3d.scenes.flight.aircraft import CEILING, Jet
@@ -95,9 +95,7 @@ class Flight(FlightState, SceneWithView[FlightView]):
         seed = check_seed(seed)
         at, ghost = AT.check(at or None), GHOST.check(ghost)
         if ghost and heightmap is not None and not source:  # A command has seen to this itself.
-            from retro3d.replay.setup import old_ghost_files
-
-            source = old_ghost_files(ghost)
+            source = old_heightmaps(ghost)
             old_rules = old_rules or source is not None
         self.terrain = Terrain(
             seed,
