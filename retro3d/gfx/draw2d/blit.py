@@ -11,10 +11,10 @@ import numpy as np
 from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel, signed
 from retro3d.kernels.signatures import Array1D, Array2D, Array3D
-from retro3d.kernels.simd import LANES, add_colors, load, multiply_colors, store
+from retro3d.kernels.simd import LANES, add_colors, load, multiply_colors, prefetch, store
 from retro3d.kernels.threads import parallel_job
 
-_BAND_PIXELS = 2**17  # rows are drawn in bands that stay in the processor's cache
+_BAND_PIXELS = 2**18  # rows are drawn in bands that stay in the processor's cache
 NO_TINT = -1
 
 
@@ -60,10 +60,19 @@ def blit(
     band_height = _BAND_PIXELS // pixels.shape[1] + 1
     for band_top in range(first_row, stop_row, band_height):
         band = band_top, min(band_top + band_height, stop_row)
-        for n in range(len(batch.xs)):
-            variant = signed(batch.variants[n if len(batch.variants) > 1 else 0])
-            tint = signed(batch.tints[n]) if len(batch.tints) else NO_TINT
-            _blit_in_band(pixels, sheet, (batch.xs[n], batch.ys[n]), variant, tint, band)
+        # Each sprite waits until the next is known, whose pixels are prefetched as it is drawn.
+        waiting = _Instance(0, 0, 0, 0, NO_TINT)
+        for n in range(len(batch.xs) + 1):
+            instance = waiting
+            if n < len(batch.xs):
+                if not _is_in_band(pixels, sheet, batch.xs[n], batch.ys[n], band):
+                    continue
+                variant = signed(batch.variants[n if len(batch.variants) > 1 else 0])
+                tint = signed(batch.tints[n]) if len(batch.tints) else NO_TINT
+                instance = _clipped(sheet, (batch.xs[n], batch.ys[n]), variant, tint, band)
+            to_next = (instance.y - waiting.y) * pixels.shape[1] + instance.x - waiting.x
+            _draw(pixels, sheet, waiting, to_next)
+            waiting = instance
 
 
 @Unchecked
@@ -71,59 +80,67 @@ def blit(
 def blit_one(
     pixels: Array2D[np.uint32], sheet: Sheet, x: float, y: float, variant: int, tint: int
 ) -> None:
-    _blit_in_band(pixels, sheet, (x, y), variant, tint, (0, len(pixels)))
+    band = 0, len(pixels)
+    if _is_in_band(pixels, sheet, x, y, band):
+        _draw(pixels, sheet, _clipped(sheet, (x, y), variant, tint, band), 0)
 
 
 @helper
-def _blit_in_band(
-    pixels: Array2D[np.uint32],
-    sheet: Sheet,
-    position: tuple[float, float],
-    variant: int,
-    tint: int,
-    band: tuple[int, int],
-) -> None:
-    # Cull a sprite that is outside the band. A NaN position fails these tests too.
-    (band_top, band_bottom), width = band, pixels.shape[1]
-    left, top = position[0] + sheet.left, position[1] + sheet.top
-    if not ((top < band_bottom) & (top > band_top - sheet.height)):
-        return
-    if not -sheet.width < left < width:
-        return
+def _is_in_band(
+    pixels: Array2D[np.uint32], sheet: Sheet, x: float, y: float, band: tuple[int, int]
+) -> bool:
+    """Return whether any of a sprite's box is in a band of rows. At NaN, none is."""
+    left, top = x + sheet.left, y + sheet.top
+    is_in_rows = (top < band[1]) & (top > band[0] - sheet.height)
+    return is_in_rows and -sheet.width < left < pixels.shape[1]
 
-    # Clip its rows. Chunks are stored row by row, so those in the band are one range.
-    x, y = int(np.floor(left)), int(np.floor(top))
+
+@helper
+def _clipped(
+    sheet: Sheet, position: tuple[float, float], variant: int, tint: int, band: tuple[int, int]
+) -> _Instance:
+    """Clip a sprite's rows. Chunks are stored row by row, so those in the band are one range."""
+    x, y = int(np.floor(position[0] + sheet.left)), int(np.floor(position[1] + sheet.top))
     variant_top = variant * sheet.height
-    first_chunk = sheet.row_starts[np.uintp(variant_top + max(band_top - y, 0))]
-    stop_chunk = sheet.row_starts[np.uintp(variant_top + min(band_bottom - y, sheet.height))]
-    instance = _Instance(x, y, first_chunk, stop_chunk, tint)
-    if x >= 0 and x + sheet.width <= width:
-        _blit_unclipped(pixels, sheet, instance)
+    first_chunk = sheet.row_starts[np.uintp(variant_top + max(band[0] - y, 0))]
+    stop_chunk = sheet.row_starts[np.uintp(variant_top + min(band[1] - y, sheet.height))]
+    return _Instance(x, y, signed(first_chunk), signed(stop_chunk), tint)
+
+
+@helper
+def _draw(pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance, to_next: int) -> None:
+    if instance.x >= 0 and instance.x + sheet.width <= pixels.shape[1]:
+        _blit_unclipped(pixels, sheet, instance, to_next)
     else:
         _blit_clipped(pixels, sheet, instance)
 
 
 @helper
 def _chunk_position(sheet: Sheet, instance: _Instance, chunk: int) -> tuple[int, int]:
-    return instance.x + signed(sheet.chunk_xs[chunk]), instance.y + signed(sheet.chunk_ys[chunk])
+    at = np.uintp(chunk)
+    return instance.x + signed(sheet.chunk_xs[at]), instance.y + signed(sheet.chunk_ys[at])
 
 
 @helper
-def _blit_unclipped(pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance) -> None:
+def _blit_unclipped(
+    pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance, to_next: int
+) -> None:
     """Draw a sprite that lies between the frame's left and right edges."""
     width = pixels.shape[1]
     if instance.tint == NO_TINT and not sheet.is_translucent:  # the fast path only copies or masks
         for chunk in range(instance.first_chunk, instance.stop_chunk):
             x, y = _chunk_position(sheet, instance, chunk)
-            source = 2 * LANES * int(chunk)
-            if sheet.is_opaque[chunk]:
+            source = 2 * LANES * chunk
+            prefetch(pixels, y * width + x + to_next)
+            if sheet.is_opaque[np.uintp(chunk)]:
                 store(pixels, y * width + x, load(sheet.chunks, source))
             else:
                 _composite(pixels, y * width + x, sheet, source, LANES, NO_TINT)
         return
     for chunk in range(instance.first_chunk, instance.stop_chunk):
         x, y = _chunk_position(sheet, instance, chunk)
-        _composite(pixels, y * width + x, sheet, 2 * LANES * int(chunk), LANES, instance.tint)
+        prefetch(pixels, y * width + x + to_next)
+        _composite(pixels, y * width + x, sheet, 2 * LANES * chunk, LANES, instance.tint)
 
 
 @helper
@@ -135,7 +152,7 @@ def _blit_clipped(pixels: Array2D[np.uint32], sheet: Sheet, instance: _Instance)
         skipped = max(-x, 0)
         count = min(width - x, LANES) - skipped
         if count > 0:
-            source = 2 * LANES * int(chunk) + skipped
+            source = 2 * LANES * chunk + skipped
             _composite(pixels, y * width + x + skipped, sheet, source, count, instance.tint)
 
 
