@@ -34,9 +34,9 @@ def push(window, kind, part, **fields):
     return list(window.events())
 
 
-def key(window, fit_rect, letter=None, kind=sdl2.SDL_KEYDOWN):
-    scancode = sdl2.SDL_GetScancodeFromName(fit_rect.encode())
-    keysym = sdl2.SDL_Keysym(scancode, sdl2.SDL_GetKeyFromName((letter or fit_rect).encode()))
+def key(window, name, letter=None, kind=sdl2.SDL_KEYDOWN):
+    scancode = sdl2.SDL_GetScancodeFromName(name.encode())
+    keysym = sdl2.SDL_Keysym(scancode, sdl2.SDL_GetKeyFromName((letter or name).encode()))
     return push(window, kind, "key", keysym=keysym)
 
 
@@ -229,3 +229,11 @@ def test_compare_in_a_window_prints_its_table_on_exit(cli, monkeypatch):
         "4  retro3d radar --res 120x60"
         in cli("compare", "radar", "--window", "240x120", "--frames", 3).out
     )
+
+
+def test_esc_while_loading_returns_to_the_launcher(window, monkeypatch):
+    launcher, may_end = Launcher(window, VideoMode(), compare_in_window), threading.Event()
+    monkeypatch.setattr(window, "events", lambda: [Event("key", "Escape")])
+    launcher._play(may_end.wait)
+    may_end.set()
+    assert not (launcher.is_done or launcher.error)

@@ -9,7 +9,13 @@ from typing import Any
 from retro3d.app.audio import Audio
 from retro3d.app.capture import CAPTURE_PREFIX
 from retro3d.app.run import Run
-from retro3d.app.screens.loop import Screen, compile_ahead, run_screen, run_while_loading
+from retro3d.app.screens.loop import (
+    LoadingCancelled,
+    Screen,
+    compile_ahead,
+    run_screen,
+    run_while_loading,
+)
 from retro3d.app.screens.menus import cycle, effect_items, mode_item, send_to_menu, volume_item
 from retro3d.app.screens.single_view import first_lines, load_run, play
 from retro3d.app.video_mode import DEFAULT_SIZE, PRESETS, VideoMode, size_name
@@ -215,7 +221,11 @@ class Launcher(Screen):
 
     def _play(self, build: Callable[[], Scene]) -> None:
         try:
-            play(self._window, load_run(self._window, build), self.mode, self._audio)
+            run = None
+            with suppress(LoadingCancelled):  # Esc goes back to the menu.
+                run = load_run(self._window, build)
+            if run:
+                play(self._window, run, self.mode, self._audio)
         except FileError as error:
             self.error = first_lines(error)
         self._window.set_title("retro3d")

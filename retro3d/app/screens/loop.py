@@ -36,6 +36,10 @@ class WindowClosed(Exception):
     """The user closed the window, which ends every screen in it."""
 
 
+class LoadingCancelled(WindowClosed):
+    """The user pressed Esc on the loading screen. Unless a menu catches this, the window closes."""
+
+
 class Screen(ABC):
     """A Screen fills the window and takes its input: a scene, a comparison or the launcher."""
 
@@ -114,8 +118,9 @@ def run_while_loading(
     future = background.start(job)
     start = time.monotonic()
     while not wait([future], timeout=0.05).done:
-        if any(event.kind == "close" or event.name == "Escape" for event in window.events()):
-            raise WindowClosed
+        for event in window.events():
+            if event.kind == "close" or event.name == "Escape":
+                raise WindowClosed if event.kind == "close" else LoadingCancelled
         if progress or time.monotonic() - start > _LOADING_SCREEN_DELAY:
             jobs = {_COMPILING: progress()} if progress else RUNNING.copy()
             window.canvas.draw(_loading_screen(*next(iter(jobs.items()), ())), "nearest")
