@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from retro3d.errors import FileError, printable, shorten
 from retro3d.formats.source import read_bytes
-from retro3d.grader.cases import ACCEPT, ODD_NAME, REJECT, Case, make_cases, plain_case
+from retro3d.grader.cases import ODD_NAME, Case, make_cases, plain_case
+from retro3d.grader.checklist import ACCEPT, REJECT
 from retro3d.grader.dialect import ROOM, TEXTURE_ENDINGS, TEXTURE_FOLDER, Dialect
 from retro3d.grader.memory_reports import without_reports
 from retro3d.grader.trial import Run, Trial

@@ -10,6 +10,7 @@ from retro3d.errors import printable
 if TYPE_CHECKING:
     from PIL import Image
 
+ACCEPT, REJECT, EITHER = "accept", "reject", "either"  # what a case may expect of the program
 _MAX_LINES, _MAX_COLUMNS = 60, 200
 
 

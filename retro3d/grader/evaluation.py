@@ -9,8 +9,8 @@ from typing import NamedTuple
 from retro3d.errors import FileError, printable
 from retro3d.grader import own_maps
 from retro3d.grader.calibration import Setup, calibrate
-from retro3d.grader.cases import EITHER, Case, make_cases, plain_case, write_textures
-from retro3d.grader.checklist import Item, Result, Status, not_checked
+from retro3d.grader.cases import Case, make_cases, plain_case, write_textures
+from retro3d.grader.checklist import EITHER, Item, Result, Status, not_checked
 from retro3d.grader.dialect import Dialect
 from retro3d.grader.findings import group_runs
 from retro3d.grader.leaks import ENDINGS, check_leaks

@@ -4,8 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from retro3d.errors import shorten
-from retro3d.grader.cases import ACCEPT, EITHER, REJECT
-from retro3d.grader.checklist import Item, Result, Status, count, not_checked
+from retro3d.grader.checklist import (
+    ACCEPT,
+    EITHER,
+    REJECT,
+    Item,
+    Result,
+    Status,
+    count,
+    not_checked,
+)
 from retro3d.grader.memory_reports import without_reports
 from retro3d.grader.trial import Run
 from retro3d.grader.verdicts import CRASH, HANG, NO_ERROR_LINE

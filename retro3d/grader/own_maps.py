@@ -11,8 +11,8 @@ from retro3d.formats.cub.model import FACES
 from retro3d.formats.cub.project import project_folders
 from retro3d.formats.cub.reader import read_cub
 from retro3d.formats.source import read_lines
-from retro3d.grader.cases import ACCEPT, EITHER, REJECT, Case
-from retro3d.grader.checklist import Item, Result, Status
+from retro3d.grader.cases import Case
+from retro3d.grader.checklist import ACCEPT, EITHER, REJECT, Item, Result, Status
 from retro3d.grader.dialect import Dialect, value_of
 from retro3d.grader.trial import Run
 

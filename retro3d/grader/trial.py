@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple, TypeVar
 
 from retro3d.errors import DisplayError, printable
-from retro3d.grader.cases import ACCEPT, EITHER, REJECT, Case
-from retro3d.grader.checklist import Item, excerpt
+from retro3d.grader.cases import Case
+from retro3d.grader.checklist import ACCEPT, EITHER, REJECT, Item, excerpt
 from retro3d.grader.dialect import write_new
 from retro3d.grader.program import Process, Program
 from retro3d.grader.verdicts import CRASH, HANG, NO_ERROR_LINE, Outcome, watch

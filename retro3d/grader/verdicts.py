@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from retro3d.grader.cases import ACCEPT, REJECT
+from retro3d.grader.checklist import ACCEPT, REJECT
 from retro3d.grader.memory_reports import without_reports
 from retro3d.grader.program import Process
 from retro3d.grader.window.display import PrivateDisplay
