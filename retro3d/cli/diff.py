@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from typing import TYPE_CHECKING
 
 import click
@@ -49,6 +50,7 @@ def diff(
     as_json: bool,
 ) -> None:
     """Name the faults in a screenshot of your own cub3D."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are too small to share out.
     from retro3d.formats.cub.lenient import load_cub
     from retro3d.grader.screenshot.cropping import read_screenshot
     from retro3d.grader.screenshot.diagnosis import diagnose

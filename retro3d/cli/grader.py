@@ -67,6 +67,8 @@ def test_program(
     """Check your own cub3D: its parser, its picture, its keys and its memory."""
     if os.name != "posix":
         raise click.UsageError("this needs Linux or macOS, as cub3D does; WSL will do.")
+    # NumPy's idle threads would spin, and take a core from the program under test.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from retro3d.grader.calibration import NoMapAcceptedError
     from retro3d.grader.evaluation import Request, evaluate
     from retro3d.grader.page import save_page
@@ -161,12 +163,11 @@ def _print_checklist(evaluation: "Evaluation") -> None:
 def _print_finding(finding: Result, program: str, is_brief: bool) -> None:
     label = click.style(f"{finding.status.label:<5}", _COLORS[finding.status], bold=True)
     if is_brief:
-        case = f" ({finding.cases[0]})" if finding.cases else ""
+        case = f" ({finding.cases[0]})"
         click.echo(label + printable(shorten(finding.text, max(40, _WIDTH - 5 - len(case))) + case))
         return
     click.echo(label + _wrap(finding.text, 5).lstrip())
-    if finding.cases:
-        click.secho(f"     {printable(finding.command(program))}", dim=True)
+    click.secho(f"     {printable(finding.command(program))}", dim=True)
 
 
 def _wrap(text: str, indent: int) -> str:

@@ -17,12 +17,11 @@ from retro3d.grader.checklist import ACCEPT, REJECT
 from retro3d.grader.dialect import ROOM, TEXTURE_ENDINGS, TEXTURE_FOLDER, Dialect
 from retro3d.grader.memory_reports import without_reports
 from retro3d.grader.trial import Run, Trial
-from retro3d.grader.verdicts import HANG, NO_ERROR_LINE
+from retro3d.grader.verdicts import HANG
 
 _MAX_HANGS = 5
 _MAX_OWN_MAPS, _MAX_MAP_BYTES = 12, 2**20
 _PATIENCE = 1.5  # The first run is the slowest, since nothing is cached yet.
-_WINDOW_CALLS = (b"XCreateWindow", b"glfwCreateWindow")
 
 
 class Setup(NamedTuple):
@@ -97,8 +96,6 @@ def _try(trial: Trial, setup: Setup) -> Run:
         plain = plain._replace(given=(setup.source,), folder=setup.linked)
     # Wait as long as for a bad map, since every other verdict rests on this one.
     outcome = trial.run(plain._replace(expect=REJECT), _PATIENCE).outcome
-    if outcome.got == ACCEPT and outcome.has_ended and trial.program.mentions(*_WINDOW_CALLS):
-        outcome = outcome._replace(got=NO_ERROR_LINE, detail="it ended without opening a window")
     return Run(plain, outcome)
 
 

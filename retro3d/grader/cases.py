@@ -6,13 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from retro3d.formats.cub.generate import encode_texture, lettered_face
 from retro3d.grader.checklist import ACCEPT, EITHER, REJECT, Item
 from retro3d.grader.dialect import (
     ROOM,
     Dialect,
+    stretched,
     write_new,
 )
 from retro3d.grader.variants import TEXTURE_SIZES, variants
@@ -74,8 +73,7 @@ def write_textures(folder: Path, dialect: Dialect) -> None:
     write_new(folder / dialect.path("text"), b"This is not a picture.\n")
     face = lettered_face("NO")
     for size in TEXTURE_SIZES:
-        columns, rows = (np.arange(n) * len(face) // n for n in map(int, size.split("x")))
-        image = face[np.ix_(rows, columns)]
+        image = stretched(face, *map(int, size.split("x")))
         write_new(folder / dialect.path(size), encode_texture(image, dialect.ending))
     replace(dialect, has_plain_names=False).write_textures(folder)
 

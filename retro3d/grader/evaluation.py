@@ -20,7 +20,8 @@ from retro3d.grader.window.checks import CASE_OF, CASES, check_window
 _WINDOW_STEPS = 25  # One check of the window takes about as long as this many cases.
 _MILDEST = (Item.LEAKS, Item.ERROR_MESSAGE)
 _NO_OWN_MAPS = "No folder is named like good or bad. Name yours with --good and --bad."
-_NO_WINDOW = "It ends without opening a window, so it is tested as a parser alone."
+_NO_WINDOW = "It opens no window, so it is tested as a parser that accepts by ending with code 0."
+_UNSEEN = "Its window is not looked at, so a map counts as accepted if it keeps running."
 _NO_ROOM = "It accepts your own map, but none with our rows."
 
 
@@ -36,7 +37,7 @@ class Request(NamedTuple):
 class Evaluation(NamedTuple):
     """An Evaluation holds all that was found."""
 
-    setup: str  # a sentence about the maps that the program was given
+    setup: str  # sentences about the maps that the program was given, and how it accepts them
     runs: list[Run]
     results: list[Result]  # The worst come first.
     is_whole: bool  # If only some cases ran, a pass says little about its item.
@@ -107,7 +108,15 @@ def evaluate(trial: Trial, request: Request, report: Callable[[float], None]) ->
     order = list(Item)
     results.sort(key=lambda r: (r.status, r.item in _MILDEST, order.index(r.item)))
     trial.keep(runs, {name for r in results if r.status == Status.FAULT for name in r.cases})
-    return Evaluation(setup.describe(), runs, results, is_whole=not request.only)
+    described = "\n".join([setup.describe(), *_caveats(trial)])
+    return Evaluation(described, runs, results, is_whole=not request.only)
+
+
+def _caveats(trial: Trial) -> list[str]:
+    """Return what counts as accepting a map, if that is not a window."""
+    if trial.plain and not trial.plain.has_window:
+        return [_NO_WINDOW if trial.plain.has_ended else _UNSEEN]
+    return []
 
 
 def _select(cases: list[Case], names: Sequence[str]) -> list[Case]:

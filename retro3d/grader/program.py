@@ -27,6 +27,9 @@ _SEARCHED_BYTES = 2**26
 _INVISIBLE = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]|\x1b\(B|[\r\0\a]")
 _FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
 _SANITIZER_ERROR = re.compile(r"ERROR: (?:Address|UndefinedBehavior)Sanitizer:? ?([\w-]*)")
+_SANITIZER_NAMES = b"__asan_init", b"__lsan_init", b"liblsan"
+_SANITIZER_SECONDS = 20  # Its search for leaks can take this long, after `main` has returned.
+_WINDOW_NAMES = b"CreateWindow", b"XCreateSimpleWindow", b"mlx_new_window", b"libmlx", b"libglfw"
 _MAX_LOAD_FACTOR = 10  # how many times longer a wait gets on a machine that is busy
 _SET_SUBREAPER = 36
 # A leak must not change the exit code, since it may be the graphics library's own.
@@ -205,10 +208,20 @@ class Program:
     @cached_property
     def has_sanitizer(self) -> bool:
         """Return whether it looks for leaks by itself. On macOS a sanitizer does not."""
-        return sys.platform == "linux" and self.mentions(b"__asan_init", b"__lsan_init", b"liblsan")
+        return sys.platform == "linux" and self._mentions(*_SANITIZER_NAMES)
 
-    def mentions(self, *symbols: bytes) -> bool:
-        """Return whether the executable names any of these functions."""
+    @property
+    def grace(self) -> float:
+        """Return the seconds that it may need to end, beyond what any program needs."""
+        return _SANITIZER_SECONDS * self.has_sanitizer
+
+    @cached_property
+    def is_graphical(self) -> bool:
+        """Return whether it has code to open a window, in itself or in a shared library."""
+        return self._mentions(*_WINDOW_NAMES)
+
+    def _mentions(self, *symbols: bytes) -> bool:
+        """Return whether the executable names any of these functions or libraries."""
         return any(symbol in self.contents for symbol in symbols)
 
     def start(

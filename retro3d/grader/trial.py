@@ -17,7 +17,6 @@ from retro3d.grader.program import Process, Program
 from retro3d.grader.verdicts import CRASH, HANG, NO_ERROR_LINE, Outcome, watch
 from retro3d.grader.window.display import PrivateDisplay, why_no_display
 
-_SANITIZER_SECONDS = 20  # Its search for leaks can take this long, after the program has ended.
 Answer = TypeVar("Answer")
 
 
@@ -71,8 +70,8 @@ class Trial:
 
     def run(self, case: Case, patience: float = 1) -> Run:
         with self.started(case) as (process, display):
-            grace = _SANITIZER_SECONDS * self.program.has_sanitizer
-            outcome = watch(process, display, case.expect, patience * self.wait, self.plain, grace)
+            wait = patience * self.wait
+            outcome = watch(process, display, case.expect, wait, self.plain, self.program)
         if case.item == Item.ARGUMENTS and outcome.got == NO_ERROR_LINE:
             # The subject asks for "Error" about a file's contents. Here a usage line will do.
             outcome = outcome._replace(got=REJECT)

@@ -1,10 +1,11 @@
 """Watching one run of a program, to tell whether it accepted the map."""
 
+import sys
 from typing import NamedTuple
 
 from retro3d.grader.checklist import ACCEPT, REJECT
 from retro3d.grader.memory_reports import without_reports
-from retro3d.grader.program import Process
+from retro3d.grader.program import Process, Program
 from retro3d.grader.window.display import PrivateDisplay
 
 CRASH, HANG, NO_ERROR_LINE = "crash", "hang", "no-error-line"
@@ -33,13 +34,12 @@ def watch(
     expect: str,
     wait: float,
     plain: Outcome | None,
-    grace: float = 0.0,
+    program: Program,
 ) -> Outcome:
-    """Wait until the run can be judged. `plain` is the outcome on an ordinary map, if known.
-
-    A program that seems to hang gets `grace` seconds more.
-    """
-    limit = _SUSPECT_FACTOR * (wait + (plain.seconds if plain else 0)) + grace
+    """Wait until the run can be judged. `plain` is the outcome on an ordinary map, if known."""
+    limit = _SUSPECT_FACTOR * (wait + (plain.seconds if plain else 0)) + program.grace
+    # On Linux, a program can't show a window without a socket to the display.
+    needs_socket = plain.has_socket if plain else program.is_graphical and sys.platform == "linux"
     # Many programs open their window first, and may still refuse the map after that.
     settling = wait * (_SUSPECT_FACTOR if expect == REJECT else 1)
     opened_at = drawn_at = None
@@ -57,7 +57,7 @@ def watch(
         )
         if usage.memory > _MAX_MEMORY:
             now, deadline = now._replace(got=HANG, detail="it took more than 1 GB of memory"), 0.0
-        elif symptom := _why_stuck(process, now, plain, can_see_windows=bool(display)):
+        elif symptom := _why_stuck(process, now, plain, bool(display), needs_socket):
             now, deadline = now._replace(got=HANG, detail=symptom), limit
         elif drawn_at is not None:
             deadline = drawn_at + _DRAWN_FACTOR * settling
@@ -66,7 +66,7 @@ def watch(
         if seconds >= deadline:
             return now._replace(output=process.output)
     has_window = bool(display and display.opened_windows())
-    may_end = not has_window and (plain is None or plain.has_ended)
+    may_end = not has_window and (plain.has_ended if plain else not program.is_graphical)
     got, detail = _judge_ending(process, code, may_end)
     return Outcome(got, detail, process.output, process.seconds, True, has_window)
 
@@ -84,13 +84,15 @@ def _judge_ending(process: Process, code: int, may_end: bool) -> tuple[str, str]
         return CRASH, crash
     if process.has_error_line:
         return REJECT, "it printed Error"
-    # A parser that has no window yet ends quietly on a good map too.
+    # A parser that has no window code yet ends quietly on a good map too.
     if code == 0 and may_end and "error" not in without_reports(process.output).lower():
         return ACCEPT, "it ended with code 0"
     return NO_ERROR_LINE, f"it ended with code {code} and no line of just 'Error'"
 
 
-def _why_stuck(process: Process, now: Outcome, plain: Outcome | None, can_see_windows: bool) -> str:
+def _why_stuck(
+    process: Process, now: Outcome, plain: Outcome | None, can_see_windows: bool, needs_socket: bool
+) -> str:
     """Return why a running program seems to hang, or an empty string."""
     if process.has_error_line and not now.is_drawn:
         return "it printed Error and did not end"
@@ -100,6 +102,6 @@ def _why_stuck(process: Process, now: Outcome, plain: Outcome | None, can_see_wi
         return "its window stayed blank"
     if plain and plain.has_ended and not now.has_window:
         return "it did not end, as it does on an ordinary map"
-    if plain and plain.has_socket and not (now.has_socket or now.has_window):
+    if needs_socket and not (now.has_socket or now.has_window):
         return "it neither ended nor opened the display"
     return ""

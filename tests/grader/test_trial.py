@@ -274,6 +274,18 @@ def test_only_a_window_counts_as_accepting(tried, monkeypatch):
     assert tried(script("exec sleep 60"), wait=0.05).failed == {"plain": "hang"}
 
 
+@pytest.mark.parametrize(
+    ("ending", "got"), [("exit 0", "no-error-line"), ("exec sleep 60", "hang")]
+)
+def test_a_graphical_program_accepts_nothing_without_a_window(ending, got, tried, monkeypatch):
+    monkeypatch.setattr("retro3d.grader.calibration._MAX_HANGS", 1)
+    assert tried(script("# mlx_new_window", ending), wait=0.05).failed == {"plain": got}
+
+
+def test_the_report_says_when_no_window_was_seen(cli):
+    assert "It opens no window" in cli("test", script(REFUSE), *only("plain")).out
+
+
 @pytest.mark.parametrize(("age", "queued", "seconds"), [(2, 0, 2), (2, 1.5, 0.5), (20, 19.9, 2)])
 def test_waiting_for_a_core_stretches_the_wait_but_only_tenfold(age, queued, seconds):
     from retro3d.grader.program import Process, Usage

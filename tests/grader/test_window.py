@@ -111,6 +111,14 @@ def test_a_freeze_at_a_wall_is_found(launcher, monkeypatch):
 
 @needs_xvfb
 @pytest.mark.slow
+def test_a_sanitizer_gets_longer_to_end(launcher, monkeypatch):
+    monkeypatch.setattr(ending, "_END_SECONDS", 0)
+    launcher.program.has_sanitizer = True
+    assert ending.check_ending(launcher, Item.ESCAPE).status is Status.PASSED
+
+
+@needs_xvfb
+@pytest.mark.slow
 def test_cropping_an_oblong_texture_is_no_fault(launcher, monkeypatch):
     monkeypatch.setattr(texture_sizes, "_SIZES", {"128x64": [(128, 64)] * 4})
     monkeypatch.setenv("HABITS", "64-only")

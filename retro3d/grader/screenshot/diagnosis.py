@@ -77,10 +77,6 @@ class Diagnosis(NamedTuple):
         return "fault" if self.faults else "unsure" if self.doubt else "match"
 
     @property
-    def is_view_mirrored(self) -> bool:
-        return self.is_fitted and self.best.fit.camera.is_mirrored
-
-    @property
     def reading(self) -> int:
         """1 if the program reads NO as the wall that faces north, and otherwise 0."""
         return self.best.reading if self.is_fitted else 0

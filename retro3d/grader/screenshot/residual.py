@@ -44,7 +44,6 @@ class Residual(NamedTuple):
     is_unlike: Flags  # the column is wrong by more than an even color, such as fog would add
     stray: float  # the fraction of the judged walls' pixels that differ
     has_busy_flats: bool  # the floor or the ceiling has a pattern
-    differs: Flags  # by row and column
 
 
 def draw_walls(
@@ -120,7 +119,7 @@ def subtract(cub: CubMap, best: Explanation) -> Residual:
     is_judged &= is_wrong | (gains * walls.max((0, 2)) > _BLACK) | (gains > 0.4)
     stray = float(counted[:, is_judged].sum() / (coverage[:, is_judged].sum() + 1))
     is_unlike = is_wrong & ~_has_same_pattern(theirs, walls, inside)
-    return Residual(gains, is_judged, is_wrong, is_unlike, stray, is_busy.mean() > 0.1, differs)
+    return Residual(gains, is_judged, is_wrong, is_unlike, stray, is_busy.mean() > 0.1)
 
 
 def _drawn_faces(cub: CubMap, best: Explanation) -> list[Picture]:

@@ -32,17 +32,10 @@ def check_collisions(launcher: Launcher, layout: str, escape_works: bool) -> lis
                     has_walked |= _walk(game, keys)
                 doing = f"When it walked into walls with {ahead.upper()} and the left arrow"
                 game.display.hold([ahead, "Left"], _CIRCLING_SECONDS)
-                last = game.screenshot()
-                if escape_works and _is_frozen(game):
+                last = Picture("Its last picture", game.screenshot())
+                if escape_works and _is_frozen(game, _FROZEN_SECONDS + launcher.program.grace):
                     text = "After walking into walls, it drew nothing more and ignored Esc."
-                    return [
-                        Result(
-                            Item.COLLISIONS,
-                            Status.FAULT,
-                            text,
-                            (Picture("Its last picture", last),),
-                        )
-                    ]
+                    return [Result(Item.COLLISIONS, Status.FAULT, text, (last,))]
         except Stopped as stop:
             return [stop.result(Item.COLLISIONS, doing)]
     if not has_walked:
@@ -61,10 +54,10 @@ def _walk(game: Game, keys: list[str]) -> bool:
     return has_moved(start, after)
 
 
-def _is_frozen(game: Game) -> bool:
+def _is_frozen(game: Game, seconds: float) -> bool:
     """Return whether it ignores Esc and draws nothing. If it draws, it may just be behind."""
     for _ in range(2):
         frames = game.display.frames()
-        if ask_to_end(game.process, game.display, Item.ESCAPE, _FROZEN_SECONDS) is not None:
+        if ask_to_end(game.process, game.display, Item.ESCAPE, seconds) is not None:
             return False
     return game.display.frames() == frames

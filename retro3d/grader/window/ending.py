@@ -38,7 +38,9 @@ def check_ending(launcher: Launcher, way: Item, may_be_menu: bool = False) -> Re
     try:
         with launcher.launch(launcher.dialect.room) as game:
             game.screenshot()
-            code = ask_to_end(game.process, game.display, way, _END_SECONDS)
+            code = ask_to_end(
+                game.process, game.display, way, _END_SECONDS + launcher.program.grace
+            )
             crash, output = game.process.crash, game.process.output
     except Stopped as stop:
         return Result(way, Status.NOT_CHECKED, f"Before {_NAMES[way]} was pressed, {stop}.")

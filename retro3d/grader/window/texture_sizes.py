@@ -9,6 +9,7 @@ from retro3d.formats.cub.generate import lettered_face
 from retro3d.formats.cub.model import FACES
 from retro3d.formats.image import Picture as Texture
 from retro3d.grader.checklist import Item, Picture, Result, Status
+from retro3d.grader.dialect import stretched
 from retro3d.grader.window.game import Launcher, Stopped, distortion
 from retro3d.grader.window.views import ROOM
 
@@ -30,7 +31,7 @@ _CAUSE = (
 
 def check_texture_sizes(launcher: Launcher, usual: Image.Image) -> Result:
     """Compare each picture with the program's `usual` one, so that no other fault counts again."""
-    shots = {name: _screenshot(launcher, name, _stretched) for name in _SIZES}
+    shots = {name: _screenshot(launcher, name, stretched) for name in _SIZES}
     drawn = {name: shot for name, shot in shots.items() if shot}
     unlike = [name for name, shot in drawn.items() if distortion(usual, shot) > _GARBLED]
     pictures = (Picture("64x64", usual), *(Picture(name, drawn[name]) for name in unlike))
@@ -62,11 +63,6 @@ def _screenshot(
         return launcher.screenshot(ROOM, dialect)
     except Stopped:
         return None  # The parser's cases report the sizes that crash it or that it refuses.
-
-
-def _stretched(image: Texture, width: int, height: int) -> Texture:
-    rows, columns = ((2 * np.arange(n) + 1) * len(image) // (2 * n) for n in (height, width))
-    return image[np.ix_(rows, columns)]
 
 
 def _repeated(image: Texture, width: int, height: int) -> Texture:
