@@ -10,6 +10,7 @@ from retro3d.cli.main import run_command
 
 os.environ["RETRO3D_TILES"] = "/no-tiles/{z}/{x}/{y}.png"  # No test reaches the real server.
 os.environ["RETRO3D_NO_WORKER"] = "1"  # Only the tests of the compile worker start one.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its idle threads spin, and slow the other workers.
 
 # Seeded and quick. The first example may wait for a kernel to compile, so there is no deadline.
 settings.register_profile(

@@ -35,7 +35,7 @@ def group_runs(runs: list[Run]) -> list[Result]:
     for item, group in _by_item(runs).items():
         failed = [run for run in group if run.outcome.got in (CRASH, HANG)]
         judged = sum(run.case.expect != EITHER for run in group)
-        if failed and item not in faulty and item != Item.LEFT_OPEN:
+        if failed and item not in faulty:
             text = f"It crashes or hangs on {len(failed)} of these {len(group)} cases."
             results.append(Result(item, Status.FAULT, text))
         elif judged and item not in faulty:
@@ -131,9 +131,9 @@ def _error_line(run: Run) -> str | None:
 
 
 def _reasons(runs: list[Run], most: int = _MAX_REASONS) -> str:
-    reasons = Counter(shorten(run.case.reason, 80) for run in runs)
+    reasons = Counter(shorten(run.case.reason, 100) for run in runs)
     shown = [reason for reason, _ in reasons.most_common(most)]
-    return ("; ".join(shown) + "; and more" * (len(reasons) > most)).rstrip(".")
+    return ("; ".join(shown) + "; and more" * (len(reasons) > most)).removesuffix(".")
 
 
 def _result(item: Item, status: Status, text: str, runs: list[Run]) -> Result:

@@ -29,6 +29,7 @@ def diff(cli, *words):
     return answer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "faults",
     [FAULTS[0:2], FAULTS[2:4], FAULTS[4:6], FAULTS[6:7], FAULTS[7:8], FAULTS[8:10], FAULTS[10:11]],

@@ -312,6 +312,13 @@ def test_a_crash_is_a_fault_even_where_the_verdict_is_open(tried):
     assert result.failed == {"textures-128x32": "crash"}
 
 
+def test_the_checklist_does_not_pass_an_open_case_that_crashes(cli):
+    out = cli(
+        "test", script("case $1 in crlf*) kill -SEGV $$;; esac"), "--keep", "kept", *only("crlf")
+    ).out
+    assert re.search("FAIL +What the subject leaves open", out)
+
+
 def test_a_usage_line_will_do_for_wrong_arguments(tried):
     program = script('test -n "$1" || { echo usage; exit 2; }')
     assert tried(program, *only("no-argument", "two-arguments")).failed == {

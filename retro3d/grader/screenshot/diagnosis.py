@@ -46,7 +46,8 @@ CAUSES = {
     "is found. Limit only the rows that are drawn.",
     "slipped-near-wall": "tex_y starts at 0 on the first row that is drawn. It must skip the part "
     "of the wall that is above the window.",
-    "wrong-colors": "the three numbers are packed with wrong shifts. MLX42 takes 0xRRGGBBAA.",
+    "wrong-colors": "a fixed color is drawn, or the map's three numbers are packed with wrong "
+    "shifts. MLX42 takes 0xRRGGBBAA.",
     "no-match": "the screenshot is of another map or position (see --at), holds more than the "
     "window, or has a fault that is not known here, such as a wrong stride in a texture.",
 }
