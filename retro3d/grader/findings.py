@@ -131,7 +131,7 @@ def _error_line(run: Run) -> str | None:
 
 
 def _reasons(runs: list[Run], most: int = _MAX_REASONS) -> str:
-    reasons = Counter(shorten(run.case.reason, 100) for run in runs)
+    reasons = Counter(shorten(run.case.reason, 120) for run in runs)
     shown = [reason for reason, _ in reasons.most_common(most)]
     return ("; ".join(shown) + "; and more" * (len(reasons) > most)).removesuffix(".")
 

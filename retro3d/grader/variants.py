@@ -92,17 +92,10 @@ def _legal_colors(w: _Writer) -> Iterator[_CaseText]:
 
 def _legal_paths(w: _Writer) -> Iterator[_CaseText]:
     if w.dialect.is_lettered and not w.dialect.has_plain_names:
-        yield (
-            "texture-bare-path",
-            "a path may lack the leading dot",
-            w.with_value("WE", w.values["WE"][2:]),
-        )
-        detour = w.path(f"../{TEXTURE_FOLDER}/north")
-        yield (
-            "texture-parent-path",
-            "a path may pass through a parent folder",
-            w.with_value("NO", detour),
-        )
+        text = w.with_value("WE", w.values["WE"][2:])
+        yield "texture-bare-path", "a path may lack the leading dot", text
+        text = w.with_value("NO", w.path(f"../{TEXTURE_FOLDER}/north"))
+        yield "texture-parent-path", "a path may pass through a parent folder", text
 
 
 def _texture_sizes(w: _Writer) -> Iterator[_CaseText]:
@@ -138,12 +131,11 @@ def _legal_maps(w: _Writer) -> Iterator[_CaseText]:
         "courtyard": "1111111\n1N00001\n1011101\n101 101\n1011101\n1000001\n1111111\n",
         "thick-walls": "1111111\n1111111\n110N011\n1100011\n1111111\n1111111\n",
         "sealed-room": "1111111\n1N01001\n1001001\n1111111\n",
-        "wide": _box(300, 4),
-        "tall": _box(4, 300),
-        "large": _box(60, 60),
     }
     for name, rows in shapes.items():
         yield f"map-{name}", closed, w.with_rows(rows)
+    for name, size in {"wide": (300, 4), "tall": (4, 300), "large": (60, 60)}.items():
+        yield f"map-{name}", "the subject sets no limit on a map's size", w.with_rows(_box(*size))
 
 
 def _bad_elements(w: _Writer) -> Iterator[_CaseText]:
