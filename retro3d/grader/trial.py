@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from retro3d.errors import DisplayError, printable
@@ -72,7 +73,8 @@ class Trial:
         with self.started(case) as (process, display):
             wait = patience * self.wait
             outcome = watch(process, display, case.expect, wait, self.plain, self.program)
-        if case.item == Item.ARGUMENTS and outcome.got == NO_ERROR_LINE:
+        is_misnamed = case.item == Item.OWN_MAPS and Path(case.name).suffix != ".cub"
+        if (case.item == Item.ARGUMENTS or is_misnamed) and outcome.got == NO_ERROR_LINE:
             # The subject asks for "Error" about a file's contents. Here a usage line will do.
             outcome = outcome._replace(got=REJECT)
         return Run(case, outcome)

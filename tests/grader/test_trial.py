@@ -326,6 +326,12 @@ def test_a_usage_line_will_do_for_wrong_arguments(tried):
     }
 
 
+def test_a_usage_line_will_do_for_an_own_map_with_no_name(tried):
+    own_map("bad/.cub")
+    program = script("case $1 in bad*) echo usage; exit 2;; esac")
+    assert tried(program, *only("bad/.cub")).rows["bad/.cub"]["got"] == "reject"
+
+
 def test_a_sanitizers_leak_fails_the_case_unless_it_is_the_librarys(tried):
     program = script(
         "case $1 in plain*|name*) exit;; no-start*) by=parse;; *) by=mlx_init;; esac",
