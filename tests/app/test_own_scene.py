@@ -21,7 +21,7 @@ from retro3d import Maze
 
 class Base(retro3d.Scene):
     def draw(self, frame, blend=1.0):
-        frame.clear((self.steps, self.seed, self.luck))
+        frame.clear((self.steps % 256, self.seed, self.luck))
 
 
 @dataclass
