@@ -1,6 +1,7 @@
 """Land from a heightmap, which is resampled onto the square grid and extended past its edges."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +77,10 @@ class HeightmapLand(Land):
         )
 
     def start(self) -> Start:
+        return self._start
+
+    @cached_property
+    def _start(self) -> Start:
         if self._old_rules:
             return view_of_peak(self, self._highest_in(self._heightmap.heights))
         # In a mipmap, one wrong sample is no peak.
