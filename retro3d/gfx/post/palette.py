@@ -12,8 +12,8 @@ from retro3d.kernels.simd import LANES, Lanes, bits, ints, load, store
 from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 _SLOT_BITS = 13  # of the hash table that recognizes the palette's exact colors
-_CHUNK = 64  # So many pixels of a row are tested at once for being all alike.
-_LEAD = 2 * LANES  # pixels
+_CHUNK = 64  # A row is handled in chunks of this many pixels, to skip those of one color.
+_LEAD = 2 * LANES  # Table indices are computed this many pixels ahead of their lookups.
 _DOUBTFUL = np.uint32(1 << 31)  # marks an entry that is wrong for one of the palette's own colors
 
 

@@ -152,15 +152,15 @@ def _average(
         for x in range(0, width, LANES):
             # Sum the squares, which stand for linear light.
             sums = Rgb(floats(0), floats(0), floats(0))
-            is_halved = is_double and x + LANES <= width
-            if is_halved:  # The usual case reads neighbors, and needs no gather.
+            if is_double and x + LANES <= width:  # The usual case needs no gather.
                 for j in range(2):
                     left, right = load_interleaved(source[rows[j, y]], 2 * x)
                     sums = _add_squares(_add_squares(sums, left), right)
-            for i in range(0 if is_halved else len(columns)):
-                indices = load(columns, i * width + x, width - x)
-                for j in range(len(rows)):
-                    sums = _add_squares(sums, gather(source[rows[j, y]], indices))
+            else:
+                for i in range(len(columns)):
+                    indices = load(columns, i * width + x, width - x)
+                    for j in range(len(rows)):
+                        sums = _add_squares(sums, gather(source[rows[j, y]], indices))
             # Take the root of the mean, to get back to sRGB levels.
             red = ints(multiply_add(square_root(sums.red), scale, 0x8000)) & 0xFF0000
             green = ints(multiply_add(square_root(sums.green), scale, 0x80)) & 0xFF00

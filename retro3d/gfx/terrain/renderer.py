@@ -43,7 +43,7 @@ _MAX_TILES, _BATCHES = 2048, 2
 _MIN_SIDE, _MAX_SIDE = 2 * TILE, 16 * TILE
 #: Under the first focal length there are no props. Past the second they are drawn no farther.
 _MIN_PROP_FOCAL, _MAX_PROP_FOCAL = 24.0, 750.0
-#: A frame of at least so many rows is shaded once for so many columns and rows.
+#: Each entry is a minimum frame height, then the columns and rows that share one shaded sample.
 _RATES = (1000, (2, 3)), (540, (2, 2)), (300, (1, 2)), (0, (1, 1))
 _TILE_COST, _PROP_COST, _SAMPLE_COST, _PIXEL_COST = 0.7, 0.002, 0.007, 0.0006  # microseconds
 _CLOSEUP_RADIUS = 300.0  # meters

@@ -39,7 +39,7 @@ _WATER_KEY, _SKY_KEY = 1 << 29, 1 << 30
 
 
 class Samples(NamedTuple):
-    """Samples hold a G-buffer of every so many columns and rows of a frame, with their keys."""
+    """Samples hold a reduced copy of a frame's G-buffer, and a key for each of its pixels."""
 
     gbuffer: GBuffer
     keys: Array2D[np.int32]

@@ -44,7 +44,7 @@ class MapLabel(NamedTuple):
         return anchor_at(frame, x, y, "center").rect(0, -height, width, height + 1)
 
     def draw(self, frame: Framebuffer, x: float, y: float, stalk: int) -> None:
-        """Draw the name above a pixel, on a stalk of so many dots."""
+        """Draw the name above a pixel, on a dotted stalk."""
         feature, foot = self.feature, anchor_at(frame, round(x), round(y), "center")
         color = WHITE if feature.is_town else _PEAK_COLOR if feature.height else _LANDMARK_COLOR
         foot.plate(0, -stalk, 3, stalk + 1, BLACK)
