@@ -82,6 +82,8 @@ class _Compare(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_TYPED] = command_line(["retro3d", "compare", *args])
         named = [n for n, word in enumerate(args) if word in COMMANDS][:1]
+        if not named and not {*args} & {*ctx.help_option_names}:
+            ctx.fail(f"name the scene to compare: one of {', '.join(COMMANDS)}.")
         moved = [args[n] for n in named] + [word for n, word in enumerate(args) if n not in named]
         return super().parse_args(ctx, _with_switch_values(moved))
 
@@ -209,12 +211,16 @@ def _watch(request: Request, subject: "Subject", values: dict[str, Any]) -> "Res
 
     screen, asked = None, values["window"] and values["window"][0]
     with request.recorded(run), opened_window(VideoMode(), asked, values["fullscreen"]) as window:
-        plan = _plan(values, [within_limits(window.canvas.size)], _picture(run))
+        size = within_limits(window.canvas.size)
+        is_own_size = asked or values["fullscreen"] or "native" in (values["res"] or ())
+        display = size if is_own_size else planning.standard_display(size)
+        plan = _plan(values, [display], _picture(run))
         screen = Comparison(window, run, plan.modes)
         screen.watch()
     if not (screen and run.steps):
         return None
-    plan = replace(plan, displays=[screen.videos[0].window])  # It may have been resized.
+    if screen.videos[0].window != size:  # The user has resized the window.
+        plan = replace(plan, displays=[screen.videos[0].window])
     scripted = request.start(1 if _picture(run) else min(run.steps, DEFAULT_FRAMES))
     return measure(subject, plan, scripted, list(map(Timing.of, screen.times)))
 

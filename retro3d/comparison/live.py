@@ -35,7 +35,7 @@ _HINT = "1-9 choose   Enter keep   F7 wipe   F8 magnify   H help"
 class Comparison(SceneScreen):
     """A Comparison shows the modes in a grid, or two of them on either side of a wipe."""
 
-    own_keys = (
+    extra_keys = (
         ("1-9, F2/F3, click", "choose a setting"),
         ("Enter", "keep it as the default"),
         ("F7", "grid, or wipe (drag it)"),
@@ -196,7 +196,7 @@ class Comparison(SceneScreen):
     def _compile(self) -> None:
         self.step(Controls())
         self.compose()
-        draw_help(self.canvas, self.own_keys, 0)
+        draw_help(self.canvas, self.extra_keys, 0)
         for laps in self.times:
             laps.clear()
         self.compose()  # This gives each mode a time that includes no compiling.

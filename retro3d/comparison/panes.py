@@ -89,7 +89,7 @@ def draw_crop(canvas: Framebuffer, video: VideoOutput, spot: Spot, box: Rect, zo
 
 
 def label_height(screen: Size) -> int:
-    return _LABEL_HEIGHT * max(screen[1] // 360, 1)
+    return _LABEL_HEIGHT * max(round(screen[1] / 360), 1)
 
 
 def draw_label(canvas: Framebuffer, box: Rect, text: str, is_chosen: bool = False) -> None:

@@ -34,6 +34,8 @@ DISPLAYS = {
 }
 _DEFAULT_HEIGHTS = (1 / 12, 1 / 6, 1 / 3, 1 / 2)  # fractions of the window's, or of 1080 at most
 _MAX_PROPOSALS = 4
+_ROUND_DIVISOR = 40  # A size with so large a common divisor has plenty of even fractions.
+_DISPLAY_ROWS_STEP = 360  # 720p, 1080p, 1440p and 4k are its multiples
 PLAIN_STYLE = "full color"
 
 
@@ -201,8 +203,20 @@ def filling_size(size: Size, display: Size) -> Size | None:
     return filling if filling != size and 2 / 3 < divisor / scale < 3 / 2 else None
 
 
+def standard_display(window: Size) -> Size:
+    """Return the usual screen that is nearest to a window, such as 1920x1080 for 1778x1000.
+
+    A window that fills the desktop has an odd size, which no game would be designed for.
+    """
+    if math.gcd(*window) >= _ROUND_DIVISOR:
+        return window
+    rows = max(round(window[1] / _DISPLAY_ROWS_STEP), 1) * _DISPLAY_ROWS_STEP
+    shape = Fraction(*window).limit_denominator(10)
+    return video_mode.within_limits((max(round(rows * shape), 1), rows))
+
+
 def default_modes(window: Size, base: VideoMode) -> list[VideoMode]:
-    return [replace(base, res=res, aspect=None) for res in default_sizes(window)]
+    return [replace(base, res=res, aspect=None) for res in default_sizes(standard_display(window))]
 
 
 def default_sizes(window: Size) -> list[str]:

@@ -10,7 +10,9 @@ from retro3d.app.video_mode import VideoMode
 from retro3d.app.video_output import VideoOutput
 from retro3d.comparison import live, panes
 from retro3d.comparison.live import Comparison
+from retro3d.comparison.plan import default_modes
 from retro3d.geometry.placement import Rect
+from retro3d.ui import overlay
 
 BLUE = 0x0000FF
 
@@ -106,3 +108,33 @@ def test_the_window_grows_to_hold_the_labels_if_it_can(window, monkeypatch, desk
     screen.watch()
     assert heights == [rows]
     assert screen.videos[0].window == window.canvas.size == (640, 360)
+
+
+def test_the_help_lists_the_keys_of_the_comparison(window, monkeypatch):
+    listed = {}
+    monkeypatch.setattr(overlay, "draw_help", lambda _, rows, *rest: listed.update(rows))
+    screen = Comparison(window, Run(AllHud()), [VideoMode("320x180")])
+    screen.press("H")
+    screen.show(1)
+    assert listed["F8"] == "magnifier"
+
+
+@pytest.mark.parametrize(
+    ("size", "expected"),
+    [
+        ((1778, 1000), "160x90 320x180 640x360 960x540"),
+        ((1209, 680), "128x72 256x144 320x180 640x360"),
+        ((1280, 800), "128x80 256x160 320x200 640x400"),
+    ],
+)
+def test_a_window_of_an_odd_size_compares_familiar_sizes(size, expected):
+    assert [mode.res for mode in default_modes(size, VideoMode())] == expected.split()
+
+
+@pytest.mark.slow
+def test_the_command_judges_for_the_screen_that_its_window_nearly_fills(cli, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(live.Window, "desktop", (1280, 720))
+    printed = cli("compare", "space", "--frames", 2).out
+    assert "On 720p" in printed
+    assert "--res 640x360" in printed
