@@ -108,7 +108,8 @@ def test_placement_and_the_default_window():
     assert window_size((1280, 720), VideoMode(), None) == (1209, 680)
     assert window_size((1366, 728), VideoMode(), None) == (1223, 688)
     assert window_size((1366, 728), VideoMode(scale="integer"), None) == (640, 360)
-    assert window_size((1920, 1080), VideoMode(), (1950, 500)) == (1920, 500)
+    assert window_size((1920, 1080), VideoMode(), (1920, 500)) == (1920, 500)
+    assert window_size((1366, 728), VideoMode(), (1600, 1200)) == (800, 600)
 
 
 def test_function_keys_change_the_picture_and_keep_the_game(window):

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from retro3d.app import background, precompile
-from retro3d.app.video_mode import VideoMode
+from retro3d.app.video_mode import VideoMode, for_window
 from retro3d.controls import Binding, Controls
 from retro3d.events import Event
 from retro3d.geometry.placement import Size
@@ -165,12 +165,13 @@ def opened_window(
 
 
 def window_size(desktop: Size, mode: VideoMode, requested: Size | None) -> Size:
-    """Return the requested size within the desktop, or one that fills most of it.
+    """Return the requested size if the desktop has room, or else one that fills most of it.
 
     That is the mode's largest whole multiple, unless it would leave much of the desktop unused.
     """
-    if requested:
-        return min(requested[0], desktop[0]), min(requested[1], desktop[1])
+    if requested and requested[0] <= desktop[0] and requested[1] <= desktop[1]:
+        return requested
+    mode = for_window(mode, requested)
     available = desktop[0], max(desktop[1] - _TITLE_BAR, 1)
     rows, shape = mode.size(available)[1], mode.shape(available)
     fitting = min(available[1], available[0] / shape) + 1e-6
