@@ -50,6 +50,8 @@ def diff(
     as_json: bool,
 ) -> None:
     """Name the faults in a screenshot of your own cub3D."""
+    if shot.lower().endswith(".cub"):
+        raise click.UsageError("name the map first, and then the screenshot.")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are too small to share out.
     from retro3d.formats.cub.lenient import load_cub
     from retro3d.grader.screenshot.cropping import read_screenshot

@@ -64,7 +64,7 @@ def test_program(
     keep: str | None,
     as_json: bool,
 ) -> None:
-    """Check your own cub3D: its parser, its picture, its keys and its memory."""
+    """Check your own cub3D: its parser, picture, keys and memory."""
     if os.name != "posix":
         raise click.UsageError("this needs Linux or macOS, as cub3D does; WSL will do.")
     # NumPy's idle threads would spin, and take a core from the program under test.

@@ -1,19 +1,15 @@
 """This is the `retro3d` command, which also turns each failure into a message and exit code."""
 
-import difflib
 import gc
 import os
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from retro3d.app import background
-from retro3d.bundled import MAPS
 from retro3d.cli import options
 from retro3d.cli.compare import bench, compare_command
 from retro3d.cli.diff import diff
@@ -22,11 +18,11 @@ from retro3d.cli.maps import check, generate
 from retro3d.cli.request import chosen_mode
 from retro3d.cli.scene_command import scene_command
 from retro3d.cli.signals import install_exit_handlers
+from retro3d.cli.suggestions import suggestion
 from retro3d.cli.terminal import announce, flush_streams, prepare_streams
 from retro3d.errors import DisplayError, FileError, printable
-from retro3d.scenes.registry import COMMANDS, OPENERS, SCENES
+from retro3d.scenes.registry import COMMANDS, SCENES
 from retro3d.scenes.user.program import ProgramError, user_traceback
-from retro3d.scenes.viewer.options import PICTURE_SUFFIXES
 
 _INTERRUPTED = 130
 _SCENE_COMMANDS = [scene_command(entry) for entry in COMMANDS.values()]
@@ -71,26 +67,6 @@ def _reporting_user_errors() -> Iterator[None]:
         raise
 
 
-def _suggestion(words: list[str]) -> str:
-    """Return a line that suggests what a failed command's first argument meant, or nothing."""
-    if len(words) < 2 or words[0] not in SCENES or words[1].startswith("-"):
-        return ""
-    entry, name = SCENES[words[0]], words[1]
-    suffix, quoted = Path(name).suffix.lower(), printable(shlex.quote(name))
-    if entry.name == "view" and suffix in PICTURE_SUFFIXES:
-        return ""  # It was the right command, and the error says what is wrong with the file.
-    opener = None if suffix in (".zip", ".gz") else OPENERS.get(suffix)  # It may hold anything.
-    if (opener or entry).name == "fly" and suffix:
-        return f"\nTo fly over it, run: retro3d fly --heightmap {quoted}"
-    if opener and opener is not entry:
-        return f"\nTo open it, run: retro3d {opener.name} {quoted}"
-    bundled = [path.stem for path in MAPS.iterdir() if path.suffix in entry.suffixes]
-    if name not in bundled and not os.path.lexists(name):
-        for match in difflib.get_close_matches(name, bundled, 1):
-            return f"\nDid you mean '{match}'?"
-    return ""
-
-
 def run_command(arguments: list[str] | None = None) -> int:
     """Run a command line, or the process's own, and return its exit code."""
     words = sys.argv[1:] if arguments is None else arguments
@@ -106,10 +82,10 @@ def run_command(arguments: list[str] | None = None) -> int:
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f"\nTry '{context.command_path} --help'." if context else ""
-        announce("Error", printable(error.format_message()[:500]) + (_suggestion(words) or hint))
+        announce("Error", printable(error.format_message()[:500]) + (suggestion(words) or hint))
         return failure_code or error.exit_code
     except (FileError, ProgramError) as error:
-        announce("Error", str(error) + _suggestion(words))
+        announce("Error", str(error) + suggestion(words))
         return failure_code or 1
     except (DisplayError, OSError, MemoryError) as error:
         cause = "there is not enough memory" if isinstance(error, MemoryError) else str(error)

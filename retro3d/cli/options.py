@@ -49,6 +49,8 @@ class Parsed(click.ParamType):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:
+            if self._many and value.endswith(","):
+                raise ValueError("a list has no space after its commas, and no comma at its end")
             if self._many:
                 return [self._parse(word.strip()) for word in value.split(",")]
             return self._parse(value)

@@ -184,4 +184,7 @@ def chosen_mode(values: dict[str, Any], for_window: bool) -> VideoMode:
         if VideoMode(values["res"]).palette_name:
             mode = replace(mode, palette=None)
     typed = {name: values[name] for name in vars(mode) if values[name] is not None}
-    return replace(mode, **typed)
+    mode = replace(mode, **typed)
+    if values["dither"] and not mode.palette_name:
+        announce("Warning", "--dither changes nothing in full color; add --palette, such as vga")
+    return mode

@@ -66,6 +66,15 @@ def test_a_gif_lasts_as_long_as_the_run(cli, frames):
         ("play kep", 1, "Did you mean 'keep'?"),
         ("play duck.glb", 1, "retro3d view duck.glb"),
         ("fly N44W072.hgt", 2, "retro3d fly --heightmap N44W072.hgt"),
+        ("a.cub", 2, "retro3d play a.cub"),
+        ("game.py", 2, "retro3d run game.py"),
+        ("compare", 2, "one of play, fly"),
+        ("compare shot.png --save a.html", 2, "retro3d compare view shot.png"),
+        ("compare fly --res gameboy, dos", 2, "no space after its commas"),
+        ("fly Grenoble", 2, "retro3d fly --place Grenoble"),
+        ("fly 45.98,7.66", 2, "retro3d fly --place 45.98,7.66"),
+        ("fly --place San Francisco --course", 2, "San Francisco"),
+        ("diff shot.png a.cub", 2, "the map first"),
         ("play .", 1, "is a folder"),
         ("play --headless", 2, "--frames"),
         ("play --fov nan", 2, "not a number"),
@@ -99,6 +108,18 @@ def test_bad_input_names_the_cause(cli, line, code, cause):
     assert (result.code, result.out, result.err[:6]) == (code, "", "Error\n")
     assert cause in result.err
     assert not list(Path().iterdir())
+
+
+def test_a_name_without_its_suffix_gets_a_hint(cli):
+    Path("den.cub").touch()
+    Path("game.py").touch()
+    assert "Did you mean 'den.cub'?" in cli("play", "den").err
+    assert "Did you mean 'game.py'?" in cli("run", "game").err
+
+
+def test_dither_without_a_palette_gets_a_warning(cli):
+    assert "add --palette" in cli("space", "--dither", "--save", "a.png").err
+    assert not cli("space", "--dither", "--res", "dos", "--save", "a.png").err
 
 
 def test_an_output_never_replaces_an_input(cli):
