@@ -2,6 +2,7 @@
 
 The depth buffer gives each pixel's position in the world, and the pixels under the caster are
 darkened. No geometry is added, so the shadow fits any ground and can't z-fight with it.
+A ray is marched up from each pixel through the depth buffer, to find any floor above it.
 """
 
 import math
@@ -23,10 +24,12 @@ from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
+    absolute,
     bits,
     clamp,
     floats,
     gather,
+    ints,
     load,
     maximum,
     minimum,
@@ -40,6 +43,8 @@ from retro3d.kernels.simd import (
 _REACH_PER_RADIUS = 10
 _PENUMBRA = 0.75  # The edge fades over this fraction of the squared radius.
 _STEEPEST, _STEEP = 0.1, 0.35  # The shadow fades in between these values of a unit normal's y.
+_STEPS_PER_RADIUS, _MAX_STEPS = 4, 64  # of the ray that is marched up to the caster
+_THICKNESS = 4  # radii; a ray that passes farther than this behind a surface has not hit it
 
 
 class _Blob(NamedTuple):
@@ -52,6 +57,7 @@ class _Blob(NamedTuple):
     reach: float  # how far it extends below
     opacity: float
     color: int
+    up: Vector  # what rising by one unit adds to a point's column * depth, row * depth and depth
 
 
 @public
@@ -78,6 +84,9 @@ def draw_shadow(
     heading = math.atan2(right.z, right.x)
     x_axis = Vector(math.cos(heading), 0.0, math.sin(heading))
     center = (Vector(*position) - Vector(*camera.position)) * 1.0
+    forward, rays = Quaternion(*camera.orientation).forward, view_rays(frame, camera)
+    up = UP - rays.corner * forward.y
+    across, down = (up.dot(step) / (step.dot(step) or 1) for step in (rays.ddx, rays.ddy))
     blob = _Blob(
         center,
         x_axis * (1 / radius_x),
@@ -85,9 +94,9 @@ def draw_shadow(
         max(radius_x, radius_z),
         check_range("reach", reach, 1e-9, 1e10),
         check_range("opacity", opacity, 0, 1),
-        _fogged_black(fog, center.dot(Quaternion(*camera.orientation).forward)),
+        _fogged_black(fog, center.dot(forward)),
+        Vector(across, down, float(forward.y)),
     )
-    rays = view_rays(frame, camera)
     _darken(frame.pixels, frame.depth, rays, blob, *_screen_bounds(frame, camera, rays, blob))
 
 
@@ -145,6 +154,8 @@ def _darken(
                 _normal_y(inv_depth, rays, x, y, 0), _normal_y(inv_depth, rays, x, y, 1)
             )
             weight = weight * clamp((flatness - _STEEPEST) / (_STEEP - _STEEPEST), 0.0, 1.0)
+            is_covered = _is_covered(inv_depth, rays, blob, x, y, weight, inv_depths)
+            weight = where(is_covered, 0.0, weight)
             colors = mix_colors(load(pixels, offset, count), blob.color, gray(weight))
             store(pixels, offset, colors, count)
 
@@ -167,6 +178,49 @@ def _coverage(rays: Rays, blob: _Blob, x: int, y: int, depths: Lanes) -> Lanes:
     # Fade towards the cylinder's top and bottom.
     height = where(dy > 0.0, dy * (1 / blob.rise), dy * (1 / blob.reach))
     return disc * clamp(1.0 - height * height, 0.0, 1.0) * blob.opacity
+
+
+@helper
+def _is_covered(
+    inv_depth: Array2D[np.float32],
+    rays: Rays,
+    blob: _Blob,
+    x: int,
+    y: int,
+    weight: Lanes,
+    inv_depths: Lanes,
+) -> Lanes:
+    """Return which of eight pixels have another surface between them and the caster above."""
+    height, width = inv_depth.shape
+    columns, depths = floats(ramp() + x), 1.0 / inv_depths
+    ground = _height(rays, columns, floats(y), depths)
+    drop = where(weight > 0.0, blob.center.y - ground, 0.0)
+    step = maximum(drop * (1 / _MAX_STEPS), blob.rise / _STEPS_PER_RADIUS)
+    is_covered = drop < -math.inf
+    for n in range(_MAX_STEPS):
+        # Go down from the caster, and stop two steps short so that the ground can't hide itself.
+        lift = drop - step * (n + 0.5)
+        is_above = lift > 2.0 * step
+        if not bits(is_above):
+            break
+        # Project that point of the ray, and read the surface that its pixel shows.
+        depth = depths + lift * blob.up.z
+        column = (columns * depths + lift * blob.up.x) / depth
+        row = (depths * float(y) + lift * blob.up.y) / depth
+        is_in_view = (column > -0.5) & (column < width - 0.5) & (row > -0.5) & (row < height - 0.5)
+        left, top = ints(clamp(column + 0.5, 0, width - 1)), ints(clamp(row + 0.5, 0, height - 1))
+        seen = 1.0 / gather(inv_depth, top * width + left)
+        # The ray has hit if it is just behind that surface, and at about its height.
+        is_behind = (depth > seen) & (depth < seen + _THICKNESS * blob.rise)
+        is_level = absolute(_height(rays, floats(left), floats(top), seen) - ground - lift) < step
+        is_covered = is_covered | (is_above & is_in_view & is_behind & is_level)
+    return is_covered
+
+
+@helper
+def _height(rays: Rays, columns: Lanes, rows: Lanes, depths: Lanes) -> Lanes:
+    """Return how far above the camera the points at these pixels and depths are."""
+    return (columns * rays.ddx.y + rows * rays.ddy.y + rays.corner.y) * depths
 
 
 @helper

@@ -112,6 +112,23 @@ def test_a_shadow_falls_on_both_levels_of_a_step_but_not_on_its_wall(roll):
     assert (frame.depth == depth).all()
 
 
+@pytest.mark.parametrize("eye", [(0, 5, 7), (6, 4, 5), (0, 0.9, 8)], ids=str)
+@pytest.mark.parametrize(("tilt", "roll"), [(0, 0), (15, 70)])
+def test_a_platform_keeps_the_shadow_off_the_floor_beneath(eye, tilt, roll):
+    def shaded_floor(caster_x):
+        frame, camera = Framebuffer(320, 240), looking(eye, (0, 1, 0), roll)
+        draw_mesh(frame, FLOOR, camera)
+        slope = Quaternion.about((1, 0, 0), tilt)
+        draw_mesh(frame, Mesh.box((3, 0.2, 3)), camera, (0, 2, 0), slope)
+        draw_shadow(frame, camera, (caster_x, 2.8, 0), 0.6, 1, reach=9)
+        x, y, _ = points_of(frame, camera)
+        return x[(abs(y) < 1e-3) & (frame.to_rgb()[..., 0] < 240)]
+
+    assert len(shaded_floor(0)) == 0
+    # At the platform's edge, half of the shadow falls past it.
+    assert 1.2 < shaded_floor(1.5).min() < 1.8 < 1.9 < shaded_floor(1.5).max()
+
+
 def test_a_shadow_is_hidden_by_fog_and_leaves_a_ceiling_alone():
     frame, camera, fog = Framebuffer(60, 40), looking((0, 3, 9)), Fog(0x8090A0, 1, 5)
     draw_mesh(frame, FLOOR, camera, fog=fog)
