@@ -54,7 +54,8 @@ class Request:
                 raise FileError(printable(f"{path}: exists and is not a recording, so it is kept"))
         self._has_warned = self._has_exited = False
         if entry.name not in SCENES:  # A user's scene reads its files in its own ways.
-            click.get_current_context().with_resource(watching_reads(self._outputs))
+            watch = watching_reads(self._outputs, values["record"])
+            click.get_current_context().with_resource(watch)
 
     def _known_inputs(self) -> list[str | Path]:
         """Return the files that no output may replace, apart from those that the scene loads."""

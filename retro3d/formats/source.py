@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from os import PathLike
@@ -22,11 +22,14 @@ Parsed = TypeVar("Parsed")
 #: A scene calls `Files.reload` exactly once in each step in which one of these actions begins.
 RELOAD_ACTIONS = frozenset({"reload", "legend"})
 _EXCERPT_WIDTH = 100
+_IN_ACCESS, _IN_CLOSE_NOWRITE = 0x01, 0x10  # inotify's events for a file that is read
 
 # This holds a set of input files for each open `protecting_inputs` block.
 _protected: list[set[Path]] = []
 # This holds the outputs of each open `watching_reads` block, and the files read inside it.
 _watches: list[tuple[list[Path], set[str]]] = []
+# This holds the outputs that Linux watches, each with a descriptor that has its events.
+_notifiers: list[tuple[Path, int]] = []
 
 
 class UnreadableError(FileError):
@@ -124,18 +127,45 @@ def protecting_inputs(known: Iterable[FilePath] = ()) -> Iterator[None]:
 
 
 @contextmanager
-def watching_reads(outputs: Iterable[FilePath | None]) -> Iterator[None]:
-    """Within the block, these outputs may not replace a file that any Python code has read in it.
+def watching_reads(
+    outputs: Iterable[FilePath | None], recording: FilePath | None = None
+) -> Iterator[None]:
+    """Within the block, these outputs may not replace a file that has been read in it.
 
-    This is for users' scenes, which read their files in their own ways.
+    This is for users' scenes, which read their files in their own ways. Linux also reports what a
+    C library reads, but not which process it was. So it does not watch the output that is the
+    `recording`, or an editor's glance at the older one would cost the player a whole run.
     """
     if paths := [Path(output) for output in outputs if output is not None]:
         _start_watching()
     _watches.append((paths, set()))
-    try:
+    with ExitStack() as stack:
+        stack.callback(_watches.pop)
+        for path in paths:
+            if sys.platform == "linux" and path.exists() and path != Path(recording or ""):
+                stack.enter_context(_notified_of_reads(path))
         yield
-    finally:
-        _watches.pop()
+
+
+@contextmanager
+def _notified_of_reads(path: Path) -> Iterator[None]:
+    """Have Linux's inotify queue an event whenever this file is read."""
+    import ctypes
+
+    libc = ctypes.CDLL(None)
+    with ExitStack() as stack:
+        if (notifier := libc.inotify_init1(os.O_CLOEXEC)) >= 0:  # A user may have only 128.
+            stack.callback(os.close, notifier)
+            libc.inotify_add_watch(notifier, os.fsencode(path), _IN_ACCESS | _IN_CLOSE_NOWRITE)
+            _notifiers.append((path, notifier))
+            stack.callback(_notifiers.pop)
+        yield
+
+
+def _has_events(notifier: int) -> bool:
+    import select
+
+    return bool(select.select([notifier], [], [], 0)[0])
 
 
 @cache
@@ -160,7 +190,8 @@ def is_protected(path: Path) -> bool:
         return any(_is_same_file(path, other) for other in list(files))
 
     is_read = any(is_among(outputs) and is_among(opened) for outputs, opened in _watches)
-    return is_read or any(map(is_among, _protected))
+    notified = (output for output, notifier in _notifiers if _has_events(notifier))
+    return is_read or is_among(notified) or any(map(is_among, _protected))
 
 
 def _is_same_file(first: FilePath, second: FilePath) -> bool:

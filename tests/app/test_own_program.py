@@ -1,6 +1,7 @@
 """A user's game behaves under `retro3d run` as it does under `python`."""
 
 import random
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -100,6 +101,25 @@ def test_no_output_replaces_what_the_game_reads_late(cli, name, reading):
         assert (result.code, "this run reads it" in result.err) == (1, True)
         assert Path(name).read_bytes() == b"art"
     assert cli(*RUN, "--frames", 2, "--save", name).code == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux reports what a C library reads.")
+@pytest.mark.parametrize("place", ["top", "update"])
+def test_no_output_replaces_what_a_c_library_reads(cli, place):
+    write()
+    for _ in range(2):
+        assert cli(*RUN, "--frames", 1, "--save", "a.wav").code == 0
+    music = Path("a.wav").read_bytes()
+    write(**{place: "import soundfile; soundfile.read('a.wav')"})
+    result = cli(*RUN, "--frames", 4, "--save", "a.wav")
+    assert (result.code, "this run reads it" in result.err) == (1, True)
+    assert Path("a.wav").read_bytes() == music
+
+
+def test_a_recording_outlives_another_programs_look_at_the_older_one(cli):
+    write(update="import subprocess; subprocess.run([sys.executable, '-c', 'open(\"r.json\")'])")
+    codes = [cli(*RUN, "--headless", "--frames", n, "--record", "r.json").code for n in (1, 2)]
+    assert (codes, len(load_recording("r.json"))) == ([0, 0], 2)
 
 
 def test_a_recording_replaces_an_older_one_unless_the_game_reads_it(cli):
