@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from retro3d import FileError, Model, Texture, limits
 from retro3d.formats.models.reader import read_model
@@ -147,3 +148,37 @@ def test_a_separate_picture_replaces_the_files_own(write):
 def test_a_picture_needs_texture_coordinates():
     with pytest.raises(FileError, match="no texture coordinates"):
         Model.load(obj(SQUARE + "f 1 2 3"), texture="a.png")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_mask_cuts_faces_where_the_vertices_alpha_passes_the_cutoff(seed):
+    random, file = np.random.default_rng(seed), Gltf()
+    points = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)], "f4")
+    # Alpha is a plane through 0.5 near the middle, so every pose has a known cut.
+    slope, middle = random.uniform(-0.5, 0.5, 2), random.uniform(0.3, 0.7, 2)
+    alphas = 0.5 + (points[:, :2] - middle) @ slope
+    attributes = {
+        "COLOR_0": file.add([(1, 1, 1, alpha) for alpha in alphas]),
+        "JOINTS_0": file.add([(x, 0, 0, 0) for x, _, _ in points], "u1"),
+        "WEIGHTS_0": file.add([(1, 0, 0, 0)] * 4),
+    }
+    doubled = [{"POSITION": file.add(points * (0, 1, 0))}]
+    mesh = file.mesh(points, attributes, mode=5, material=0, targets=doubled) | {"weights": [1]}
+    nodes = [{"mesh": 0, "skin": 0}, {}, {"translation": [0, 0, 3]}]
+    skins, materials = [{"joints": [1, 2]}], [{"alphaMode": "MASK"}]
+    (cut,) = Model.load(file.save(mesh, nodes=nodes, skins=skins, materials=materials)).meshes
+    corners = cut.vertices[cut.faces] / (1, 2, 3)
+    assert corners[..., 2] == pytest.approx(corners[..., 0], abs=1e-6)
+    assert ((corners[..., :2] - middle) @ slope).min() == pytest.approx(0, abs=1e-6)
+    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2] / 2
+    kept = np.mean((random.random((100_000, 2)) - middle) @ slope > 0)
+    assert areas.sum() == pytest.approx(kept, abs=0.01)
+
+
+@pytest.mark.parametrize(("vertex", "color"), [(0.6, 0), (0.9, BLUE)])
+def test_a_mask_tests_the_textures_alpha_times_the_vertices(vertex, color):
+    Image.new("RGBA", (2, 2), (0, 0, 255, 153)).save("faint.png")
+    material = base_color(baseColorTexture={"index": 0}) | {"alphaMode": "MASK"}
+    colors = np.full((4, 4), (1, 1, 1, vertex), "f4")
+    path = gltf(material=material, colors=colors, images=[{"uri": "faint.png"}])
+    assert quarters(Model.load(path))[0][0] == color

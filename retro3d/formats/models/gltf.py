@@ -1,6 +1,7 @@
 """Read glTF 2 and GLB files into parts that stand in their rest pose, bound to a skeleton."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache, partial
 from itertools import count, takewhile
 from pathlib import Path
@@ -11,7 +12,12 @@ from numpy.typing import NDArray
 
 from retro3d import limits
 from retro3d.formats.models.gltf_file import GltfFile, Json, check_numbers
-from retro3d.formats.models.gltf_materials import Material, linear_to_srgb, read_material
+from retro3d.formats.models.gltf_materials import (
+    Material,
+    linear_to_srgb,
+    read_material,
+    vertex_alphas,
+)
 from retro3d.formats.models.gltf_skeleton import Hierarchy
 from retro3d.formats.models.parts import (
     Part,
@@ -48,7 +54,7 @@ def read_gltf(path: Path, resources: Resources) -> list[Part]:
 
     material = cache(partial(read_material, file))
     meshes = {
-        mesh: [_read_primitive(file, each, material(each.get("material", -1))) for each in given]
+        mesh: [_read_masked(file, each, material) for each in given]
         for mesh, given in sources.items()
     }
     skeleton = hierarchy.read_skeleton()
@@ -104,14 +110,69 @@ def _accessors(attributes: Json) -> dict[str, int]:
     return {name: accessor for name, accessor in attributes.items() if accessor >= 0}
 
 
-def _read_primitive(file: GltfFile, primitive: Json, material: Material) -> _Primitive:
+def _read_masked(
+    file: GltfFile, source: Json, material_of: Callable[[int, float], Material]
+) -> _Primitive:
+    """Read a primitive, less what the alpha test takes away for its vertices' alpha."""
+    index, accessor = source.get("material", -1), source["attributes"].get("COLOR_0", -1)
+    levels = normalize_ints(file.array(accessor)) if accessor >= 0 else None
+    alphas = np.ones(1) if levels is None else vertex_alphas(levels)
+    material = material_of(index, 1.0)
+    if material.min_alpha:
+        material = material_of(index, float(alphas.max()))
+    primitive = _read_primitive(file, source, material, levels)
+    if levels is None or alphas.min() >= (material.min_alpha or 0):
+        return primitive
+    return _clipped(primitive, levels, alphas - (material.min_alpha or 0))
+
+
+def _clipped(
+    primitive: _Primitive, colors: NDArray[np.floating], margins: NDArray[np.floating]
+) -> _Primitive:
+    """Keep the part of each face where `margins`, interpolated from its corners, is at least 0."""
+    part, morphs, joints, weights = primitive
+    is_kept = margins[part.faces] >= 0
+    is_cut = is_kept.any(axis=1) & ~is_kept.all(axis=1)
+    # Rotate each face that is cut, so that corner `a` is alone on its side of the cut.
+    is_alone = is_kept[is_cut] == (is_kept[is_cut].sum(axis=1, keepdims=True) == 1)
+    order = (is_alone.argmax(axis=1)[:, None] + np.arange(3)) % 3
+    a, b, c = np.take_along_axis(part.faces[is_cut], order, axis=1).T
+    # Add a vertex where the cut crosses each of its two edges.
+    starts, ends = np.concatenate([a, a]), np.concatenate([b, c])
+    t = (margins[starts] / (margins[starts] - margins[ends]))[:, None].astype(np.float32)
+    ab, ac = len(margins) + np.arange(len(starts)).reshape(2, -1)
+
+    def extended(rows: Any) -> Any:
+        if rows is None:
+            return None
+        old = rows[..., starts, :]
+        return np.concatenate([rows, old + (rows[..., ends, :] - old) * t], axis=-2)
+
+    tips, bases = np.array([[a, ab, ac]]), np.array([[ab, b, c], [ab, c, ac]])
+    pieces = [*tips[..., margins[a] >= 0], *bases[..., margins[a] < 0]]
+    faces = np.concatenate([part.faces[is_kept.all(axis=1)], *(each.T for each in pieces)])
+    if joints is not None and weights is not None:  # A new vertex has the joints of both ends.
+        joints = np.block([[joints, joints], [joints[starts], joints[ends]]])
+        weights = np.block([[weights, 0 * weights], [weights[starts] * (1 - t), weights[ends] * t]])
+    part = part._replace(
+        vertices=extended(part.vertices),
+        faces=faces if len(faces) else 0 * part.faces[:1],  # A part needs a face, if an empty one.
+        normals=extended(part.normals),
+        uvs=extended(part.uvs),
+        colors=linear_to_srgb(extended(colors)),
+    )
+    return _Primitive(part, extended(morphs), joints, weights)
+
+
+def _read_primitive(
+    file: GltfFile, primitive: Json, material: Material, levels: NDArray[np.floating] | None
+) -> _Primitive:
     given = _accessors(primitive["attributes"])
     vertices = file.floats(given["POSITION"])
     part = Part(material.untextured, vertices, _faces(file, primitive, len(vertices)))
     if "NORMAL" in given:
         part = part._replace(normals=file.floats(given["NORMAL"]))
-    if "COLOR_0" in given:
-        levels = normalize_ints(file.array(given["COLOR_0"]))
+    if levels is not None:
         part = part._replace(colors=linear_to_srgb(levels), opacities=material.opacities(levels))
         part = part._replace(material=material.vertex_colored)
     if material.uv_set in given:

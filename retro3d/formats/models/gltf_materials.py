@@ -36,12 +36,13 @@ class Material(NamedTuple):
         return uvs / self.repeats
 
     def opacities(self, colors: NDArray[np.floating]) -> NDArray[np.floating] | None:
-        """Return the opacity that each vertex color gives, or None if all are opaque."""
-        if colors.shape[1] < 4:
-            return None
-        alphas = np.nan_to_num(colors[:, 3]).clip(0, 1)
-        alphas = alphas if self.min_alpha is None else (alphas >= self.min_alpha).astype(float)
-        return alphas if (alphas < 1).any() else None
+        """Return the opacity that each vertex color gives, or None if none is blended."""
+        alphas = vertex_alphas(colors)
+        return alphas if self.min_alpha is None and (alphas < 1).any() else None
+
+
+def vertex_alphas(colors: NDArray[np.floating]) -> NDArray[np.floating]:
+    return np.nan_to_num(colors[:, 3]).clip(0, 1) if colors.shape[1] > 3 else np.ones(len(colors))
 
 
 def linear_to_srgb(linear: ArrayLike) -> NDArray[np.uint32]:
@@ -51,8 +52,11 @@ def linear_to_srgb(linear: ArrayLike) -> NDArray[np.uint32]:
     return pack_rgb(srgb)
 
 
-def read_material(file: GltfFile, index: int) -> Material:
-    """Read a material. A negative index gives the default one."""
+def read_material(file: GltfFile, index: int, vertex_alpha: float) -> Material:
+    """Read a material, or the default one for a negative index.
+
+    The alpha test takes the texture's alpha times `vertex_alpha`, the highest of the vertices'.
+    """
     if index < 0:
         plain = ModelMaterial(is_two_sided=False)
         return Material(plain, plain, replace(plain, color=0xFFFFFF))
@@ -81,7 +85,8 @@ def read_material(file: GltfFile, index: int) -> Material:
     sampler = file.item("samplers", texture["sampler"]) if texture.get("sampler", -1) >= 0 else {}
     wraps = sampler.get("wrapS"), sampler.get("wrapT")
     repeats = tuple(2 if wrap == _MIRRORED_REPEAT else 1 for wrap in wraps)
-    image = file.resources.variant(image, _bake_sampler, min_alpha, *repeats)
+    cutoff = min_alpha and min_alpha / (vertex_alpha or 1)
+    image = file.resources.variant(image, _bake_sampler, cutoff, *repeats)
     clamp = wraps[0] == _CLAMP_TO_EDGE, wraps[1] == _CLAMP_TO_EDGE
     return material._replace(textured=replace(plain, texture=image, clamp=clamp), repeats=repeats)
 
