@@ -52,6 +52,22 @@ def test_a_bird_of_a_large_flock_has_its_own_series():
     assert np.allclose(hold(copy.deepcopy(flock), 1, 5).series, hold(alone, 1, 5).series)
 
 
+def test_the_leader_of_a_large_flock_is_followed_with_its_whole_flight():
+    def flown(**options):
+        boids = hold(Boids(5000, **options), 3, 10)
+        return hold(hold(boids, 2, 10, held={"flap"}), 7, 10)
+
+    boids = flown()
+    leader = boids.leader
+    assert leader not in boids.history.birds
+    twin = flown(bird=leader + 1)
+    for each in boids, twin:
+        press(each, "leader")
+        hold(each, 1, 10)
+    assert boids.followed == leader
+    assert np.allclose(boids.series, twin.series, 1e-4, 1e-3)
+
+
 def test_only_a_key_changes_the_followed_bird():
     boids, leaders = Boids(41), set()
     for _ in range(10):

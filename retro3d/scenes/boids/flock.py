@@ -40,6 +40,8 @@ class Flock:
         self.state = np.zeros((8, len(speeds)))
         self.state[VX], self.state[[Y, MAX_HEIGHT]], self.state[AIRBORNE] = speeds, height, 1
         self.seconds, self.last_flap = 0.0, -math.inf
+        self.flap_times: list[float] = []
+        self._start_height = height
 
     @property
     def has_landed(self) -> bool:
@@ -58,12 +60,27 @@ class Flock:
             is_rested = self.seconds >= self.last_flap + period - 1e-9
             if flaps := bool((keeps_flapping or flaps_once) and is_rested):
                 self.last_flap, flaps_once = self.seconds, False
+                self.flap_times.append(self.seconds)
             next_flap = self.last_flap + period if keeps_flapping else math.inf
             until = next_flap if next_flap < end - 1e-9 else end
             dt = float(until - self.seconds)
             cost = count * 0.05 * max(10 * dt, 1)
             parallel_for(_advance, count, cost, self.state, self.physics, dt, flaps)
             self.seconds = until
+
+    def retrace(self, bird: int, times: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return a bird's state at each of some past times, as a column for each.
+
+        The birds do not interact, so flying it again alone, with the same flaps, gives its path.
+        """
+        state = Flock(self.start_speeds[[bird]], self._start_height, self.constants).state
+        stops = np.union1d(times, self.flap_times)
+        states = np.empty((len(state), len(stops)))
+        spans = np.diff(stops, append=stops[-1]).tolist()
+        for n, flaps in enumerate(np.isin(stops, self.flap_times).tolist()):
+            states[:, n] = state[:, 0]
+            parallel_for(_advance, 1, 0.0, state, self.physics, spans[n], flaps)
+        return states[:, stops.searchsorted(times)]
 
 
 @helper

@@ -27,7 +27,10 @@ def _sample(state: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 class History:
-    """A History samples evenly chosen birds. When it is full, it drops every other sample."""
+    """A History samples evenly chosen birds, and any other from when it is first asked for.
+
+    When it is full, it drops every other sample.
+    """
 
     def __init__(self, flock: Flock, followed: int) -> None:
         """The bird `followed` is among those chosen, however large the flock."""
@@ -53,22 +56,32 @@ class History:
         self._used, self._due = self._used + 1, seconds + self._interval
 
     def _column(self, bird: int) -> int:
-        return int(np.abs(self.birds - bird).argmin())
+        """Return a bird's column of samples. A bird that has none is flown again to fill one."""
+        column = int(self.birds.searchsorted(bird))
+        if self.birds[column] != bird:
+            self.birds = np.insert(self.birds, column, bird)
+            self._samples = np.insert(self._samples, column, 0, axis=2)
+            states = self._flock.retrace(bird, self._times[: self._used])
+            self._samples[: self._used, :, column] = _sample(states).T
+        return column
 
-    def neighbor(self, bird: int, by: int = 0) -> int:
-        """Return the chosen bird that comes `by` after the one nearest to `bird`."""
-        return int(self.birds[min(max(self._column(bird) + by, 0), len(self.birds) - 1)])
+    def neighbor(self, bird: int, by: int) -> int:
+        """Return the sampled bird that comes `by` after `bird`."""
+        column = self._column(bird) + by
+        return int(self.birds[min(max(column, 0), len(self.birds) - 1)])
 
     def path(self, bird: int) -> NDArray[np.float32]:
-        """Return the (n, 2) positions of the chosen bird that is nearest to `bird`."""
-        return self._samples[: self._used, :2, self._column(bird)]
+        """Return a bird's (n, 2) positions."""
+        column = self._column(bird)
+        return self._samples[: self._used, :2, column]
 
     def series(self, bird: int) -> Series:
-        """Return a chosen bird's flight. It ends with its state now, or at rest on landing."""
+        """Return a bird's flight. It ends with its state now, or at rest on landing."""
         now, constants = self._flock.state[:, bird], self._flock.constants
         earlier = self._times[: self._used].searchsorted(now[TIME] - 1e-6)
         time = np.concatenate([self._times[:earlier], now[TIME, None]])
-        samples = self._samples[:earlier, :, self._column(bird)]
+        column = self._column(bird)
+        samples = self._samples[:earlier, :, column]
         distance, height, speed = np.concatenate([samples, _sample(now)[None]]).T
         kinetic = constants.mass * speed**2 / 2
         potential = constants.mass * constants.gravity * height

@@ -129,7 +129,8 @@ class Boids(Scene):
             stride = max(len(self.history.birds) // _PRESSES_ACROSS_FLOCK, 1)
             self.followed = self.history.neighbor(self.followed, by * stride)
         elif "leader" in pressed:
-            self.followed = self.history.neighbor(self.leader)
+            self.followed = self.leader
+            self.history.path(self.followed)  # Sample it from now on, whether or not it is drawn.
         else:
             return
         self._camera_height = self._positions[Y, self.followed]
