@@ -9,6 +9,7 @@ from PIL import Image
 
 from retro3d.formats.cub.generate import write_lettered_room, write_maze
 from retro3d.formats.cub.reader import read_cub
+from retro3d.grader.screenshot.diagnosis import diagnose
 from retro3d.grader.screenshot.tracking import locate
 from tests.grader.matrix import diagnosed, make_round, outcome, pixels_of
 from tests.grader.screenshots import FAULTS, Program, rgb, screenshot
@@ -53,13 +54,19 @@ def test_a_near_wall(faults, room):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("faults", "height"), [((), 0.55), (("squashed-near-wall",), 1)], ids=str)
-def test_a_wall_that_just_fills_the_window_is_told_from_a_low_one(faults, height, room):
+@pytest.mark.parametrize(
+    ("faults", "height", "verdict"),
+    [((), 0.55, "match"), ((), 0.5, "unsure"), (("squashed-near-wall",), 1, "unsure")],
+    ids=str,
+)
+def test_only_another_view_tells_a_squashed_wall_from_a_low_one(faults, height, verdict, room):
     at = (5.5, 1.5, 90)
     program = Program(faults, size=(320, 240), height=height)
-    found = diagnosed(room, screenshot(room, program, at), at)
-    assert tuple(found.faults) == faults
-    assert any("this low" in note for note in found.notes) == bool(faults)
+    shot = screenshot(room, program, at)
+    found = diagnosed(room, shot, at)
+    assert (found.verdict, "this low" in found.doubt) == (verdict, verdict == "unsure")
+    known = diagnosed(room, screenshot(room, program)).camera.height
+    assert tuple(diagnose(room, pixels_of(shot), at, known).faults) == faults
 
 
 @pytest.mark.slow

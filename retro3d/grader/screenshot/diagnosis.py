@@ -7,14 +7,16 @@ import numpy as np
 from retro3d.formats.cub.cells import Shape
 from retro3d.formats.cub.model import FACES, CubMap
 from retro3d.grader.screenshot import notes as wording
-from retro3d.grader.screenshot.camera import Camera, Flags, Floats, Pose
+from retro3d.grader.screenshot.camera import SQUASHED, Camera, Flags, Floats, Pose
 from retro3d.grader.screenshot.columns import COLUMNS
 from retro3d.grader.screenshot.cropping import Pixels
 from retro3d.grader.screenshot.explanations import (
     SIDE_NAMES,
     Explanation,
     flat_pixels,
+    overflows,
     ranked,
+    rivals_in,
     shows_other_column,
 )
 from retro3d.grader.screenshot.fit import Fit
@@ -52,6 +54,10 @@ CAUSES = {
     "window, or has a fault that is not known here, such as a wrong stride in a texture.",
 }
 _TOO_LITTLE = "Most of the walls are covered, or too near, far or dark to judge."
+_LOW_OR_SQUASHED = (
+    "The wall just fills the window, so it is either squashed or meant to be this low. "
+    "Take a screenshot with a near and a far wall in view."
+)
 _FEW_COLUMNS, _MANY_COLUMNS = 4, 10  # that are wrong: too few to doubt, and enough to accuse
 _WRONG_SHARE = 0.35  # of a face's columns
 _MAX_STRAY = 0.03  # of the walls' pixels, in a picture that matches
@@ -89,8 +95,13 @@ class Diagnosis(NamedTuple):
         return {FACES[n]: FACES[face.texture] for n, face in faces if face.shows_texture}
 
 
-def diagnose(cub: CubMap, screenshot: Pixels, at: Pose | None = None) -> Diagnosis:
-    """Diagnose a screenshot that was taken near `at`, or else in the map's start cell."""
+def diagnose(
+    cub: CubMap, screenshot: Pixels, at: Pose | None = None, height: float | None = None
+) -> Diagnosis:
+    """Diagnose a screenshot that was taken near `at`, or else in the map's start cell.
+
+    `height` is that of the program's camera, if another view has shown it.
+    """
     x, y, heading = at or cub.start
     poses = [(x, y, heading % 360)]
     if not at:
@@ -110,10 +121,18 @@ def diagnose(cub: CubMap, screenshot: Pixels, at: Pose | None = None) -> Diagnos
         faults["wrong-heading"] = f"it does not look toward {heading % 360:.0f}°"
     if _is_plainly_wrong(best.fit, residual) and not _excuse(cub, best.fit):
         faults |= _unexplained(best, residual.is_unlike)
+    # One flat wall does not show how high the program means its walls to be.
+    may_be_low = any(SQUASHED not in each.faults for each in rivals_in(explanations))
+    height_doubt = ""
+    if SQUASHED in faults and may_be_low and not (height and overflows(height, best.fit)):
+        height_doubt = _LOW_OR_SQUASHED
+        del faults[SQUASHED]
     faults = {name: faults[name] for name in CAUSES if name in faults}
-    doubt = "" if faults else _doubt(cub, best, residual) or color_doubt
+    doubt = "" if faults else _doubt(cub, best, residual) or color_doubt or height_doubt
     wrong_faces = set(best.fit.faces[residual.is_unlike].tolist())
     notes = wording.limits(explanations, wrong_faces) + wording.habits(best)
+    if faults and height_doubt:
+        notes.append(height_doubt)
     if residual.has_busy_flats:
         notes.append("The floor or the ceiling has a pattern, which is not judged.")
     return Diagnosis(faults, doubt, notes, _corrected(best), True, best, residual.gains)

@@ -91,6 +91,11 @@ def ranked(fits: list[Fit], caution: float = 1) -> list[Explanation]:
     return sorted(found, key=lambda each: each.cost + each.penalty)
 
 
+def rivals_in(explanations: list[Explanation]) -> list[Explanation]:
+    """Return the explanations that fit about as well as the first does."""
+    return [each for each in explanations if each.cost < explanations[0].cost + PENALTY / 2]
+
+
 def _explain(fit: Fit, area: float, caution: float) -> Iterator[Explanation]:
     """Yield an explanation for each combination of flips, swaps and readings of the subject.
 
@@ -127,7 +132,7 @@ def _rarity(fit: Fit, faces: list[Face], faults: dict[str, str]) -> float:
     is_shuffled = any(face.texture // 2 != n // 2 for n, face in enumerate(faces))
     is_both_mirrored = camera.is_mirrored and any(face.is_mirrored for face in faces)
     # A wall that ends exactly at the window's edges is seldom chance, so it is evidence itself.
-    is_exact_fill = camera.height_fault == SQUASHED and camera.height > 1.3 * fit.hits.depth.max()
+    is_exact_fill = camera.height_fault == SQUASHED and overflows(camera.height, fit)
     return (
         0.3 * is_shuffled
         + 0.5 * is_both_mirrored
@@ -141,6 +146,11 @@ def _rarity(fit: Fit, faces: list[Face], faults: dict[str, str]) -> float:
         - 0.6
         * (camera.height_fault in (FISHEYE, FISHEYE_TWICE) and fit.cost < 0.3 * fit.areas.sum())
     )
+
+
+def overflows(height: float, fit: Fit) -> bool:
+    """Return whether a camera's `height` would make every wall in view taller than the window."""
+    return bool(height > 1.3 * fit.hits.depth.max())
 
 
 def _is_close(fit: Fit, errors: Floats) -> Flags:

@@ -3,8 +3,8 @@
 import math
 
 from retro3d.formats.cub.model import FACES
-from retro3d.grader.screenshot.camera import SQUASHED, turn_between
-from retro3d.grader.screenshot.explanations import MAX_TURN, PENALTY, SIDE_NAMES, Explanation
+from retro3d.grader.screenshot.camera import turn_between
+from retro3d.grader.screenshot.explanations import MAX_TURN, SIDE_NAMES, Explanation, rivals_in
 from retro3d.grader.screenshot.fit import determines_fov
 
 _WHY_UNDECIDED = {
@@ -22,7 +22,7 @@ _WHY_UNDECIDED = {
 def limits(explanations: list[Explanation], wrong_faces: set[int]) -> list[str]:
     """Return notes on what the view can't decide. The first explanation is the chosen one."""
     best = explanations[0]
-    rivals = [each for each in explanations if each.cost < best.cost + PENALTY / 2]
+    rivals = rivals_in(explanations)
     # A fault is undecided if adding it, and changing nothing else, fits as well.
     undecided = {
         name
@@ -44,11 +44,6 @@ def limits(explanations: list[Explanation], wrong_faces: set[int]) -> list[str]:
         if is_other and not any(rival.faults.keys() < each.faults.keys() for rival in rivals):
             notes.append(f"Much the same picture would come from {' with '.join(each.faults)}.")
             break
-    if SQUASHED in best.faults and any(SQUASHED not in each.faults for each in rivals):
-        notes.append(
-            "Walls that are meant to be this low would give the same picture. To be sure, "
-            "take a screenshot with a near and a far wall in view."
-        )
     if not determines_fov(best.fit):
         notes.append("Can't tell the field of view: others would draw much the same picture.")
     unseen = {n for n, face in enumerate(best.faces) if not face.is_judged} - wrong_faces

@@ -60,14 +60,16 @@ class Unsure(Exception):
         self.pictures = tuple(Picture(NORTH.capitalize(), each) for each in screenshots)
 
 
-def _judge(launcher: Launcher, name: str, screenshot: Image.Image) -> View:
+def _judge(
+    launcher: Launcher, name: str, screenshot: Image.Image, height: float | None = None
+) -> View:
     # The program's own dialect may be one that we can't read, so the map is written again.
     with tempfile.TemporaryDirectory(dir=launcher.program.folder) as folder:
         file = Path(folder, "room.cub")
         Dialect().write_textures(file.parent)
         Dialect().write_map(file, VIEWS[name])
         cub, _ = load_cub(file)
-    diagnosis = diagnose(cub, np.asarray(screenshot))
+    diagnosis = diagnose(cub, np.asarray(screenshot), height=height)
     return View(name, screenshot, diagnosis, compare(cub, diagnosis)[1])
 
 
@@ -114,9 +116,10 @@ def _coverage(screenshot: Image.Image, colors: Sequence[Color] = _ROOM_COLORS) -
 def check_views(launcher: Launcher, north: View) -> tuple[list[View], list[Result]]:
     """Return the views, and one result for each kind of fault, in however many views it shows."""
     views, stops = [north], []
+    height = north.diagnosis.camera.height if north.diagnosis.is_fitted else None
     for name, rows in list(VIEWS.items())[1:]:
         try:
-            views.append(_judge(launcher, name, launcher.screenshot(rows)))
+            views.append(_judge(launcher, name, launcher.screenshot(rows), height))
         except Stopped as stop:
             stops.append(stop.result(Item.WALLS, f"When it started {name}"))
     results = stops[:1] + _faults(views) + _reading(views)
