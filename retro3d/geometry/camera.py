@@ -126,7 +126,7 @@ def half_width_of(fov: float) -> float:
 
 
 def focal_length(camera: Camera, columns: int) -> float:
-    """Return how many pixels wide one unit is at depth 1, in an image of so many columns."""
+    """Return how many pixels wide one unit is at depth 1, in an image of this many columns."""
     return columns / 2 / half_width_of(camera.fov)
 
 

@@ -23,6 +23,16 @@ def radii_of_curvature(latitude: float) -> tuple[float, float]:
     return east, east * (1 - _ECCENTRICITY_SQUARED) / w_squared
 
 
+def to_mercator(latitudes: Numbers, longitudes: Numbers) -> tuple[Numbers, Numbers]:
+    """Return positions on the Web Mercator map of tiles: from 0 to 1, eastwards and southwards."""
+    return longitudes / 360 + 0.5, 0.5 - np.arcsinh(np.tan(np.radians(latitudes))) / (2 * math.pi)
+
+
+def from_mercator(us: Numbers, vs: Numbers) -> tuple[Numbers, Numbers]:
+    """Return the latitudes and longitudes of positions on the Web Mercator map."""
+    return np.degrees(np.arctan(np.sinh(np.pi * (1 - 2 * vs)))), us * 360 - 180
+
+
 class Origin(NamedTuple):
     """An Origin is the point of the Earth, in degrees, that lies at x = 0 and z = 0."""
 

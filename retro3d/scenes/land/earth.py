@@ -14,7 +14,7 @@ from retro3d import limits
 from retro3d.errors import FileError
 from retro3d.formats.coordinates import format_coordinates
 from retro3d.formats.tiles.terrarium import CREDIT, HIGHEST, SIDE, TileKey, TileSource
-from retro3d.geometry.geography import EARTH_RADIUS, Origin
+from retro3d.geometry.geography import EARTH_RADIUS, Origin, to_mercator
 from retro3d.progress import progress_bar
 from retro3d.scenes.land.fields import CELL, Floats, Land, Points, Start, Stream
 from retro3d.scenes.land.options import HEIGHT_LIMIT
@@ -29,7 +29,7 @@ _MAX_ZOOM = 12  # Finer tiles only enlarge the 30 m survey, in most of the world
 _CORNER_COLUMNS, _CORNER_ROWS = np.array([[0, 1, 0, 1], [0, 0, 1, 1]])[..., None]
 _LEVELS = np.arange(9)[:, None]  # the levels of detail that a view may draw
 _VIEW_RADII = 66 * CELL * 2.0**_LEVELS  # meters
-_LOOK_AHEAD = 2500.0  # meters; the jet takes ten seconds to fly so far
+_LOOK_AHEAD = 2500.0  # meters; the jet takes ten seconds to fly this far
 #: Positions are rounded to a square of this size. The ground is loaded for some squares around.
 _SQUARE, _NEEDED_SQUARES, _AWAITED_SQUARES = 256.0, 3, 4
 #: These points cover a square, closely enough to touch every tile in it. The nearest come first.
@@ -140,11 +140,11 @@ def _points_around(square: tuple[float, float], count: int) -> Floats:
 
 def _map_positions(latitudes: Floats, longitudes: Floats) -> tuple[Floats, Floats, Points]:
     """Return Web Mercator's u and v, from 0 to 1, and the zoom whose pixels are nearest a cell."""
-    φ = np.radians(np.minimum(np.maximum(latitudes, -_MAX_LATITUDE), _MAX_LATITUDE))
-    cells_around = np.cos(φ) * (2 * math.pi * EARTH_RADIUS / CELL)
+    on_map = np.minimum(np.maximum(latitudes, -_MAX_LATITUDE), _MAX_LATITUDE)
+    cells_around = np.cos(np.radians(on_map)) * (2 * math.pi * EARTH_RADIUS / CELL)
     zooms = np.minimum(np.log2(cells_around / SIDE) + 0.5, _MAX_ZOOM).astype(np.int64)
     zooms[np.abs(latitudes) > _MAX_LATITUDE] = 0
-    return longitudes / 360 + 0.5, 0.5 - np.arcsinh(np.tan(φ)) / (2 * math.pi), zooms
+    return *to_mercator(on_map, longitudes), zooms
 
 
 def _interpolate(

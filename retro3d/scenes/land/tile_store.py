@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from retro3d.formats.tiles.terrarium import SIDE, TileKey, TileSource
+from retro3d.geometry.geography import from_mercator
 from retro3d.scenes.land.fields import LOWEST_DRY
 from retro3d.scenes.land.water import (
     LAKE,
@@ -163,7 +164,8 @@ class TileStore:
         if tile is None:
             return None
         pixels = (np.arange(SIDE)[None] + 0.5) / SIDE
-        mapped = mapped_water(*_coordinates(key.x + pixels, key.y + pixels.T, key.zoom))
+        us, vs = (key.x + pixels) / 2**key.zoom, (key.y + pixels.T) / 2**key.zoom
+        mapped = mapped_water(*from_mercator(us, vs))
         verdicts = find_lakes(tile.heights)
         is_lake = verdicts == LAKE
         is_undecided = (verdicts == UNDECIDED) & (tile.heights > mapped)
@@ -184,9 +186,3 @@ class TileStore:
         row, column = (SIDE // 4 + index % 2 * SIDE // 2 for index in (key.y, key.x))
         height, water_level = parent[:, row, column]
         return bool(height < water_level)
-
-
-def _coordinates(x: Any, y: Any, zoom: int) -> tuple[Any, Any]:
-    """Return the latitudes and longitudes of positions in a zoom's tiles."""
-    latitudes = np.degrees(np.arctan(np.sinh(np.pi * (1 - 2 * y / 2**zoom))))
-    return latitudes, x / 2**zoom * 360 - 180

@@ -18,7 +18,7 @@ Heights = NDArray[np.float32]
 
 NO_WATER = -20_000.0  # the water level where there is none
 MAP_CELLS_PER_DEGREE = 60
-_UNMAPPED_SEA_FRACTION = 0.02  # If so much ground is lower than any dry land, the map is wrong.
+_UNMAPPED_SEA_FRACTION = 0.02  # If this much ground is lower than any dry land, the map is wrong.
 _LEVEL = 0.02  # meters; heights that differ by less are level
 _CORE = 2  # A lake is level for this many cells around some cell, and a valley's floor seldom is.
 _MIN_LAKE_CELLS, _MIN_RIM_CELLS = 50, 8
