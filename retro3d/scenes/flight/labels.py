@@ -14,7 +14,7 @@ from retro3d.gfx.color import BLACK, WHITE
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, text_width
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.scenes.land.fields import Land
-from retro3d.scenes.land.gazetteer import Feature, features
+from retro3d.scenes.land.gazetteer import Feature, feature_at, feature_columns
 from retro3d.ui.layout import anchor_at, width_in_dots
 
 _PEAK_COLOR, _LANDMARK_COLOR = 0xFFE8A0, 0xB0E8FF
@@ -79,7 +79,8 @@ class _Index(NamedTuple):
 
 @cache
 def load_index() -> _Index:
-    columns = np.array([(each.latitude, each.longitude, each.fame) for each in features()]).T
+    _, _, latitudes, longitudes, fames, *_ = feature_columns()
+    columns = np.array([latitudes, longitudes, fames], float)
     numbers = np.argsort(columns[0], kind="stable")
     return _Index(numbers, *np.ascontiguousarray(columns[:, numbers]))
 
@@ -106,7 +107,7 @@ def labels_near(
     is_kept = (distances < reach) & (abs(xs) < land.half_size[0]) & (abs(zs) < land.half_size[1])
     weights = is_kept * index.fames[rows] / (distances + near) ** 2
     best = np.argsort(-weights, kind="stable")[: min(4 * count, is_kept.sum())]
-    nearby = [features()[number] for number in index.numbers[rows[best]].tolist()]
+    nearby = [feature_at(number) for number in index.numbers[rows[best]].tolist()]
     is_district = _are_districts(nearby, xs[best] + 1j * zs[best])
     labels: dict[str, MapLabel] = {}  # A town and a landmark of one name get one label.
     for n in np.flatnonzero(~is_district)[:count].tolist():

@@ -60,8 +60,21 @@ def town_columns() -> dict[str, Any]:
 
 
 @cache
-def features() -> list[Feature]:
+def feature_columns() -> list[list[Any]]:
+    """Return a list for each field of `Feature`. That is much quicker than making every feature."""
     towns = town_columns()
+    count = len(towns["names"])
     position = ([n / STEPS_PER_DEGREE for n in towns[key]] for key in ("latitudes", "longitudes"))
-    columns = towns["names"], towns["areas"], *position, towns["populations"], towns["aliases"]
-    return [*_landmarks(), *map(Feature, *columns)]
+    columns = [towns["names"], towns["areas"], *position, towns["populations"], towns["aliases"]]
+    columns += [[0] * count, [True] * count]
+    landmarks = zip(*_landmarks(), strict=True)
+    return [[*first, *rest] for first, rest in zip(landmarks, columns, strict=True)]
+
+
+def feature_at(number: int) -> Feature:
+    return Feature(*(column[number] for column in feature_columns()))
+
+
+@cache
+def features() -> list[Feature]:
+    return list(map(Feature, *feature_columns()))
