@@ -41,6 +41,8 @@ def test_classmates_maps_open_and_most_characters_are_guessed_right(corpus):
             continue
         cub, warnings = load_cub(path)
         assert len("\n".join(warnings).splitlines()) <= 7, path
+        said = "".join(warnings)
+        assert all(f"'{char}'" in said for char in cub.guesses if char not in "Dd"), path
         verdicts += [group(cub.legend[cell[0]]) == group(cell[2:]) for cell in row["cells"].split()]
     assert np.mean(verdicts) > 0.93
 
