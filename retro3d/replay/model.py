@@ -65,7 +65,7 @@ class Recording:
 #: back the earlier behavior, such as {"difficulty": "none"}. Adding one raises the rules' version.
 RULE_CHANGES: dict[str, list[dict[str, Any]]] = {
     "play": [{"old_rules": True}],
-    "fly": [{"encoding": "tiled"}, {"old_rules": True}],
+    "fly": [{"encoding": "tiled"}, {"old_rules": True}, {"high_shores": True}],
     "space": [{"no_mouse": True}],
     "radar": [],
     "boids": [],

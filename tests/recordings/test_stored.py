@@ -79,6 +79,12 @@ def test_a_recording_of_an_old_rule_depends_on_it(path, cli, monkeypatch):
     assert "departs" in cli("play", "--replay", path, *QUICKLY).err
 
 
+def test_the_recording_of_a_high_shore_depends_on_it(cli, monkeypatch):
+    monkeypatch.setitem(RULE_CHANGES["fly"][2], "high_shores", False)
+    path = HERE / "version2" / "fly-rules3-shore.json"
+    assert "departs" in cli("fly", "--replay", path, "--headless").err
+
+
 @pytest.mark.parametrize("size", ["small", pytest.param("large", marks=pytest.mark.slow)])
 def test_runs_over_elevation_files_outlive_their_readers(size, cli):
     """A large file is held as a hash, so today's reader must give the very same heights."""

@@ -82,6 +82,17 @@ def test_a_thin_ridge_cannot_be_skipped_and_restart_works():
     assert (flight.crashed, flight.position) == (False, (0, 290, 0))
 
 
+def test_a_steep_shore_is_hit_where_a_ray_meets_it():
+    flight, random, heights = Flight(), np.random.default_rng(1), []
+    for _ in range(100):
+        start = Vector(2587 + random.uniform(-40, 40), random.uniform(1, 20), -1080.0)
+        way = Vector(random.uniform(-0.3, 0.3), random.uniform(-0.3, 0), -1.0)
+        hit = flight.ground.first_hit(start, start + way * 900)
+        assert hit == pytest.approx(flight.terrain.ray(start, way).point, abs=1e-4)
+        heights.append(hit.y)
+    assert 10 < np.count_nonzero(np.abs(heights) < 1e-6) < 90  # Some hit the water first.
+
+
 def test_water_is_a_crash_too():
     Image.new("L", (4, 4)).save("sea.png")
     flight = hold(hold(Flight(heightmap="sea.png"), 0.7, pitch=-1), 9)

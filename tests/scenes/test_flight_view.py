@@ -75,8 +75,8 @@ def prop_materials(land, position, size=(320, 180), pitch=-20):
 def test_the_ground_that_is_hit_is_the_ground_that_is_drawn(x, z, clearance):
     land = NoiseLand(0)
     ground = Ground(land)
-    if min(ground.height(x + dx, z + dz) for dx in (-30, 0, 30) for dz in (-30, 0, 30)) <= 0:
-        return  # a shore is hit a little above where it is drawn
+    if ground.is_wet(x, z):
+        return  # The G-buffer holds the bed, and the water is added in shading.
     position = Vector(x, min(ground.height(x, z) + clearance, land.top), z)
     frame, camera = Framebuffer(1, 1), Camera(1, position, DOWN)
     view = TerrainView(camera, 9000.0, daylight(12).light)

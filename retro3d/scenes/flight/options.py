@@ -7,7 +7,7 @@ from retro3d.scenes.base import Scene
 from retro3d.scenes.course.options import COURSE, GHOST, report_race
 from retro3d.scenes.entry import SceneEntry
 from retro3d.scenes.land.options import LAND, TIME_OF_DAY
-from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY, Choice, Numbers, Option
+from retro3d.scenes.options import COORDINATE, INVERT_Y, SENSITIVITY, Choice, Flag, Numbers, Option
 
 AIRCRAFT_NAMES = "jet", "light"
 AIRCRAFT = Option(
@@ -22,6 +22,8 @@ AT = Option(
     None,
     "Start here: meters east, south and up, and degrees from north.",
 )
+# In older recordings, a steep shore is hit a few meters above where it is drawn.
+HIGH_SHORES = Option("high_shores", Flag(), False)
 
 
 def make_entry(build: Callable[..., Scene]) -> SceneEntry:
@@ -32,7 +34,17 @@ def make_entry(build: Callable[..., Scene]) -> SceneEntry:
         summary="Fly over endless terrain or a real place.",
         example="retro3d fly --res dos --dither --seed 7 --time-of-day 19",
         build=build,
-        options=(*LAND, AIRCRAFT, COURSE, GHOST, AT, TIME_OF_DAY, SENSITIVITY, INVERT_Y),
+        options=(
+            *LAND,
+            AIRCRAFT,
+            COURSE,
+            GHOST,
+            AT,
+            TIME_OF_DAY,
+            SENSITIVITY,
+            INVERT_Y,
+            HIGH_SHORES,
+        ),
         report=report_race,
         suffixes=SUFFIXES,
     )

@@ -19,7 +19,7 @@ from retro3d.scenes.flight.aircraft import CEILING, Jet
 from retro3d.scenes.flight.airstrip import GEAR
 from retro3d.scenes.flight.free_look import FreeLook
 from retro3d.scenes.flight.light_aircraft import LightAircraft
-from retro3d.scenes.flight.options import AIRCRAFT, AT, make_entry
+from retro3d.scenes.flight.options import AIRCRAFT, AT, HIGH_SHORES, make_entry
 from retro3d.scenes.flight.route import fly_route, generate_route
 from retro3d.scenes.flight.sounds import play_sounds
 from retro3d.scenes.flight.state import FlightState, LandStyle
@@ -89,6 +89,7 @@ class Flight(FlightState, SceneWithView[FlightView]):
         course: bool = COURSE.default,
         ghost: str | PathLike[str] | None = GHOST.default,
         old_rules: bool = options.OLD_RULES.default,
+        high_shores: bool = HIGH_SHORES.default,
         source: Files | None = None,
     ) -> None:
         """`at` is x east, z south and altitude in meters, and the heading in degrees."""
@@ -118,8 +119,9 @@ class Flight(FlightState, SceneWithView[FlightView]):
         self.race = Race(self.route.rings, ends_at_last_ring=False) if self.route else None
         if self.route:
             self.terrain = Terrain._of(self.route.land)
-        self.ground = Ground(self.land)
-        self._land_identity = sum(self.ground.height(x, z) for x, z in _PROBES)
+        self.ground = Ground(self.land, HIGH_SHORES.check(high_shores))
+        probed = Ground(self.land, high_shores=True)  # Ghosts of any age must know their land.
+        self._land_identity = sum(probed.height(x, z) for x, z in _PROBES)
         self._set_start(at)
         self.time_of_day = options.TIME_OF_DAY.check(time_of_day)
         self._sensitivity = SENSITIVITY.check(sensitivity)

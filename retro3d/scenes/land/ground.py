@@ -8,12 +8,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from retro3d.geometry.vector import Vector
+from retro3d.geometry.vector import UP, Vector
 from retro3d.scenes.land.fields import Floats, Land, grid_points
 
 _TILE = 8  # cells
 _MAX_TILES = 64
-_RAY_CELLS = 256  # a ray is followed across so many cells at a time
+_RAY_CELLS = 256  # a ray is followed across this many cells at a time
 _MAX_RAY_SPAN = 100_000.0  # meters; a level ray could cross the endless sea for ever
 _MAX_BOX_CELLS = 512
 _TOUCHING = 1e-6  # meters; a ray that starts on the ground, give or take rounding, may leave it
@@ -24,20 +24,20 @@ _CORNER_ROWS, _CORNER_COLUMNS = [0, 1, 0, 0, 1, 1], [0, 1, 1, 0, 0, 1]
 class _Tile(NamedTuple):
     heights: list[list[float]]  # at each point
     water_levels: list[list[float]]  # in each cell
-    top: float  # the highest of the heights
+    top: float  # the highest of them all
 
 
 class Ground:
     """Ground answers height and collision queries. It caches heights in square tiles."""
 
-    def __init__(self, land: Land, follows_bed: bool = False) -> None:
-        """Grid points that are under water are raised to its surface, unless it `follows_bed`."""
-        self._land, self._cell, self._follows_bed = land, land.cell, follows_bed
+    def __init__(self, land: Land, high_shores: bool = False) -> None:
+        """`high_shores` raises wet grid points to the water's surface, as older recordings need."""
+        self._land, self._cell, self._high_shores = land, land.cell, high_shores
         self._tiles: dict[tuple[int, int], _Tile] = {}
 
     def __reduce__(self) -> tuple[type["Ground"], tuple[Land, bool]]:
         """Leave the cache out of a copy or a pickle."""
-        return Ground, (self._land, self._follows_bed)
+        return Ground, (self._land, self._high_shores)
 
     def _tile(self, x: int, z: int) -> _Tile:
         tile = self._tiles.get((x, z))
@@ -46,8 +46,9 @@ class Ground:
                 self._tiles.clear()
             points = grid_points(x * _TILE, z * _TILE, _TILE + 1)
             heights, water = self._land.sample(points).reshape(2, _TILE + 1, -1)
-            heights = heights if self._follows_bed else np.maximum(heights, water)
-            tile = _Tile(heights.tolist(), in_cells(water).tolist(), float(heights.max()))
+            surface = np.maximum(heights, water)
+            heights = surface if self._high_shores else heights
+            tile = _Tile(heights.tolist(), in_cells(water).tolist(), float(surface.max()))
             self._tiles[x, z] = tile
         return tile
 
@@ -64,6 +65,14 @@ class Ground:
         return near, side, far, dx, dz
 
     def height(self, x: float, z: float) -> float:
+        """Return the height of the land, or of the water over it."""
+        return max(self._bed(x, z), self._cover(x, z))
+
+    def _cover(self, x: float, z: float) -> float:
+        """Return the level of the water, unless the grid points have been raised to it already."""
+        return -math.inf if self._high_shores else self.water_level(x, z)
+
+    def _bed(self, x: float, z: float) -> float:
         near, side, far, dx, dz = self._triangle(x, z)
         return near + (side - near) * max(dx, dz) + (far - side) * min(dx, dz)
 
@@ -73,9 +82,11 @@ class Ground:
         return self._tile(tile_x, tile_z).water_levels[row][column]
 
     def is_wet(self, x: float, z: float) -> bool:
-        return self.height(x, z) <= self.water_level(x, z)
+        return self._bed(x, z) <= self.water_level(x, z)
 
     def normal(self, x: float, z: float) -> Vector:
+        if self._bed(x, z) <= self._cover(x, z):
+            return UP
         near, side, far, dx, dz = self._triangle(x, z)
         fall_x, fall_z = (near - side, side - far) if dx > dz else (side - far, near - side)
         return Vector(fall_x, self._cell, fall_z).unit()
@@ -99,9 +110,14 @@ class Ground:
             lines = range(math.floor(min(a, b) / self._cell) + 1, math.ceil(max(a, b) / self._cell))
             crossings += [(line * self._cell - a) / (b - a) for line in lines if a != b]
         points = [start, *(start.lerp(end, t) for t in sorted(crossings)[1:-1]), end]
-        for (near, above), (far, beyond) in pairwise((p, self.clearance(p)) for p in points):
-            if above <= 0 or beyond <= 0:
-                return near if above <= 0 else near.lerp(far, above / (above - beyond))
+        for near, far in pairwise(points):
+            water = self._cover((near.x + far.x) / 2, (near.z + far.z) / 2)
+            over_land = near.y - self._bed(near.x, near.z), far.y - self._bed(far.x, far.z)
+            clearances = over_land, (near.y - water, far.y - water)
+            if min(above for above, _ in clearances) <= 0:
+                return near
+            if hits := [above / (above - beyond) for above, beyond in clearances if beyond <= 0]:
+                return near.lerp(far, min(hits))
         return None
 
 

@@ -16,7 +16,7 @@ from retro3d.formats.source import Files
 from retro3d.geometry.camera import Camera
 from retro3d.geometry.collision import Solid
 from retro3d.geometry.quaternion import Quaternion
-from retro3d.geometry.vector import UP, Vector
+from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.environment import Fog, Light
 from retro3d.scenes.base import check_seed
@@ -128,7 +128,7 @@ class Terrain(Solid):
 
     @cached_property
     def _ground(self) -> Ground:
-        return Ground(self._land, follows_bed=True)
+        return Ground(self._land)
 
     @cached_property
     def _haze(self) -> int:
@@ -159,8 +159,7 @@ class Terrain(Solid):
     def height(self, x: ArrayLike, z: ArrayLike) -> float | NDArray[np.float64]:
         """Return the height of the land, or of the water over it. Arrays give an array."""
         if isinstance(x, int | float) and isinstance(z, int | float):
-            x, z = COORDINATE.check("x", x), COORDINATE.check("z", z)
-            return max(self._ground.height(x, z), self._ground.water_level(x, z))
+            return self._ground.height(COORDINATE.check("x", x), COORDINATE.check("z", z))
         xs, zs = np.broadcast_arrays(_coordinates("x", x), _coordinates("z", z))
         return np.maximum(*samples_at(self._land, xs, zs))
 
@@ -170,10 +169,7 @@ class Terrain(Solid):
 
     def normal(self, x: float, z: float) -> Vector:
         """Return the unit vector that points straight out of the land or the water."""
-        return self._normal(COORDINATE.check("x", x), COORDINATE.check("z", z))
-
-    def _normal(self, x: float, z: float) -> Vector:
-        return UP if self._ground.is_wet(x, z) else self._ground.normal(x, z)
+        return self._ground.normal(COORDINATE.check("x", x), COORDINATE.check("z", z))
 
     def clear_props(self, x: float, z: float, radius: float) -> None:
         """Remove the trees, houses, rocks and plants in a circle, to make room for a game's own."""
@@ -201,7 +197,7 @@ class Terrain(Solid):
         if distance is None:
             return None
         x, _, z = origin + direction * distance
-        return distance, self._normal(x, z)
+        return distance, self._ground.normal(x, z)
 
     def _triangles_in(self, low: Vector, high: Vector) -> NDArray[np.float64]:
         return triangles_in(self._land, low, high)
