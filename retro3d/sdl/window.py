@@ -151,7 +151,9 @@ class Window:
                 return Event("pad", button_name(raw.cbutton.button))
             case sdl2.SDL_MOUSEMOTION:
                 is_drag = raw.motion.state & sdl2.SDL_BUTTON_LMASK
-                return self._pointer("drag" if is_drag else "point", raw.motion)
+                event = self._pointer("drag" if is_drag else "point", raw.motion)
+                # Freeing the mouse reports a motion of 0, which must not choose a menu's item.
+                return event if raw.motion.xrel or raw.motion.yrel else None
             case sdl2.SDL_MOUSEBUTTONDOWN if raw.button.button == sdl2.SDL_BUTTON_LEFT:
                 return self._pointer("click", raw.button)
             case sdl2.SDL_MOUSEWHEEL:

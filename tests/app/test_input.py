@@ -200,6 +200,14 @@ def test_the_pointer_is_placed_in_the_picture_at_any_size(window, side):
         )
 
 
+def test_a_mouse_that_has_not_moved_points_at_nothing(window):
+    for xrel, expected in (0, []), (1, ["point"]):
+        event = sdl2.SDL_Event(type=sdl2.SDL_MOUSEMOTION)
+        event.motion.xrel = xrel
+        sdl2.SDL_PushEvent(event)
+        assert [each.kind for each in window.events()] == expected
+
+
 def test_the_pointer_and_the_wheel_are_recorded():
     spans = [(1, Controls(pointer_x=0, pointer_y=0.7, wheel=-1.5)), (2, Controls())]
     save_recording(Recording("space", 0, {}, spans=spans), "run.json")
