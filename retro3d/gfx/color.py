@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retro3d.kernels.jit import helper
-from retro3d.kernels.simd import Lanes, ints
+from retro3d.kernels.simd import (
+    LANES,
+    Lanes,
+    float_bits,
+    mix_colors,
+    multiply_add,
+    ramp,
+    spread_byte,
+)
 
 BLACK = 0x000000
 WHITE = 0xFFFFFF
@@ -27,7 +35,14 @@ def mix(first: int, second: int, weight: int) -> int:
 @helper
 def gray(light: Lanes) -> Lanes:
     """Return eight grays, from black at 0 to white at 1. Only kernels can call this."""
-    return ints(light * 255.0 + 0.5) * 0x010101
+    # From 2**23 on a float has no fraction, so its low bits hold the rounded level.
+    return spread_byte(float_bits(multiply_add(light, 255.0, 2.0**23)))
+
+
+@helper
+def shade_across(first: int, after: int) -> Lanes:
+    """Return eight colors that step from `first` towards `after`. Only kernels can call this."""
+    return mix_colors(first, after, spread_byte(ramp() * (256 // LANES)))
 
 
 def parse_color(color: Color) -> int:

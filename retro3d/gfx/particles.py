@@ -19,7 +19,7 @@ from retro3d.kernels.signatures import Array1D, Array2D, Array3D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
-    bits,
+    any_set,
     clamp,
     floats,
     gather,
@@ -221,7 +221,7 @@ def _draw_splat(target: _Target, particle: np.void, splat: np.void, rows: range)
             u = clamp(dx * cosine + (SPRITE_SIZE / 2 - dy * sine), 0, SPRITE_SIZE - 1)
             v = clamp(dx * sine + (SPRITE_SIZE / 2 + dy * cosine), 0, SPRITE_SIZE - 1)
             texel = gather(texels, ints(v) * SPRITE_SIZE + ints(u))
-            if bits(texel > 255):
+            if any_set(texel > 255):
                 color = mix_colors(particle["dark"], particle["bright"], (texel & 255) * _GRAY)
                 alpha = floats((texel >> 8) & 255) * splat["opacity"]
                 _blend(target, x, shared_rows, color, alpha, back, front)
@@ -236,7 +236,7 @@ def _blend(
     nearest = floats(0)
     for y in rows:
         nearest = maximum(nearest, load(target.inv_depth, y * width + x, width - x))
-    is_faded, weights = bits(nearest > back), ints(alpha) * _GRAY
+    is_faded, weights = any_set(nearest > back), ints(alpha) * _GRAY
     for y in rows:
         at = y * width + x
         if is_faded:

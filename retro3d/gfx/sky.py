@@ -5,23 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retro3d import limits
 from retro3d.geometry.camera import Camera, focal_length
 from retro3d.geometry.quaternion import Quaternion
 from retro3d.geometry.vector import Vector
-from retro3d.gfx.color import gray
+from retro3d.gfx.color import gray, shade_across
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.records import Record, local_record, record_type
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
     add_colors,
-    bits,
+    any_set,
     clamp,
     floats,
     gather,
     ints,
     load,
+    minimum,
     mix_colors,
     multiply_add,
     multiply_colors,
@@ -36,7 +39,10 @@ SHADES = 1024
 _SUN_EDGE, _HALO_EDGE = 0.9994, 0.8  # cosines of angles from the sun
 _SUN_RADIUS = math.acos(_SUN_EDGE)
 _HALO_FADE = 0.2  # in a unit ray's y
+_MAX_SMOOTH_PIXEL = 0.006  # radians; between smaller pixels, the sky may be interpolated
 BAND_COUNT, _MAX_BAND_HEIGHT = 120, 8
+#: A row of the sky's colors, and the inverse depths beyond which the fog hides everything.
+_SKY_ROW = record_type(("colors", "u4", limits.FRAME_WIDTH), ("limits", "f4", limits.FRAME_WIDTH))
 
 
 class Sky(NamedTuple):
@@ -111,8 +117,12 @@ def view_rays(frame: Framebuffer, camera: Camera) -> Rays:
 @helper
 def block_rays(rays: Rays, x: int, y: float) -> Vector:
     """Return the view rays of the eight pixels from (x, y) on."""
+    return _rays_through(rays, floats(ramp()) + x, y)
+
+
+@helper
+def _rays_through(rays: Rays, columns: Lanes, y: float) -> Vector:
     corner, ddx, ddy = rays
-    columns = floats(ramp() + x)
     return Vector(
         multiply_add(columns, ddx.x, corner.x + y * ddy.x),
         multiply_add(columns, ddx.y, corner.y + y * ddy.y),
@@ -154,19 +164,45 @@ def _shade(target: SkyTarget, sky: Sky, rows: int, first_band: int, stop_band: i
 
 @helper
 def shade_band(target: SkyTarget, sky: Sky, top: int, bottom: int) -> None:
-    """Shade some rows. The sky changes so slowly that they can share one sample of it."""
-    width = target.pixels.shape[1]
-    for x in range(0, width, LANES):
-        ray = block_rays(target.rays, x, (top + bottom - 1) / 2)
+    """Shade some rows. The sky changes so slowly that they can share one row of it."""
+    width, row = target.pixels.shape[1], local_record(_SKY_ROW)
+    _fill_sky_row(row, target, sky, (top + bottom - 1) / 2)
+    whole = width // LANES * LANES
+    for start in range(top * width, bottom * width, width):
+        for x in range(0, whole, LANES):  # With a constant count, the loop needs no test of it.
+            _shade_block(target, start + x, row, x, LANES)
+        if whole < width:
+            _shade_block(target, start + whole, row, whole, width - whole)
+
+
+@helper
+def _shade_block(target: SkyTarget, at: int, row: Record, x: int, count: int) -> None:
+    color, limit = load(row.colors, x), load(row.limits, x)
+    inv_depth = load(target.inv_depth, at, count)
+    if any_set(inv_depth > limit):
+        color = _fogged(load(target.pixels, at, count), color, limit / inv_depth)
+    store(target.pixels, at, color, count)
+
+
+@helper
+def _fill_sky_row(row: Record, target: SkyTarget, sky: Sky, y: float) -> None:
+    """Sample the sky at every pixel of a small frame, or at the blocks' edges of a larger one."""
+    ddx, count = target.rays.ddx, target.pixels.shape[1]
+    spacing = LANES if ddx.x**2 + ddx.y**2 + ddx.z**2 < _MAX_SMOOTH_PIXEL**2 else 1
+    blocks = -(-count // LANES)
+    for n in range(0, blocks + 1 if spacing > 1 else count, LANES):
+        ray = _rays_through(target.rays, floats(ramp() * spacing) + n * spacing, y)
         length = _length(ray)
-        sky_color = _sky_color(sky, ray, 1.0 / length)
-        fog_inv_depth = length * (1 / target.fog_distance)  # where fog hides everything
-        for at in range(top * width + x, bottom * width + x, width):
-            color, inv_depth = sky_color, load(target.inv_depth, at, width - x)
-            if bits(inv_depth > fog_inv_depth):
-                drawn = load(target.pixels, at, width - x)
-                color = _fogged(drawn, color, fog_inv_depth / inv_depth)
-            store(target.pixels, at, color, width - x)
+        store(row.colors, n, _sky_color(sky, ray, 1.0 / length))
+        store(row.limits, n, length * (1 / target.fog_distance))
+    # Interpolate across each block. Going backwards overwrites no sample that is still needed.
+    for block in range(blocks - 1 if spacing > 1 else -1, -1, -1):
+        before, after = np.uintp(block), np.uintp(block + 1)
+        colors = shade_across(row.colors[before], row.colors[after])
+        rise = floats(row.limits[after]) - row.limits[before]
+        ramped = multiply_add(rise, floats(ramp()) * (1 / LANES), row.limits[before])
+        store(row.colors, block * LANES, colors)
+        store(row.limits, block * LANES, ramped)
 
 
 @helper
@@ -178,7 +214,7 @@ def _sky_color(sky: Sky, ray: Vector, inv_length: Lanes) -> Lanes:
         sky.shades, ints(clamp(multiply_add(rise, SHADES / 2, SHADES / 2), 0, SHADES - 1))
     )
     sun_cosine = _dot(ray, sky.sun) * inv_length
-    if bits(sun_cosine > _HALO_EDGE):
+    if any_set(sun_cosine > _HALO_EDGE):
         closeness = clamp((sun_cosine - _HALO_EDGE) * (1 / (1 - _HALO_EDGE)), 0.0, 1.0)
         squared = closeness * closeness
         fade = clamp((rise - sky.halo_floor) * (1 / _HALO_FADE), 0.0, 1.0)
@@ -190,5 +226,5 @@ def _sky_color(sky: Sky, ray: Vector, inv_length: Lanes) -> Lanes:
 @helper
 def _fogged(colors: Lanes, fog_colors: Lanes, distance: Lanes) -> Lanes:
     """Blend towards the fog along a quadratic curve. `distance` is 1 where it hides everything."""
-    distance = clamp(distance, 0.0, 1.0)
-    return mix_colors(colors, fog_colors, gray(distance * (distance * (2 / 3) + 1 / 3)))
+    distance = minimum(distance, 1.0)
+    return mix_colors(colors, fog_colors, gray(distance * multiply_add(distance, 2 / 3, 1 / 3)))

@@ -28,7 +28,8 @@ CASES = {
     "masks": [f"where({a} {s} {b}, 1, 0)" for s in checks.COMPARISONS.values() for a, b in PAIRS]
     + [f"bits(m {sign} {b})" for sign in ("&", "|", "^", "==", "!=") for b in ("n", "(k > 0)")]
     + [f"where(m, {a}, {b})" for a, b in [*PAIRS, ("k", "f")]]
-    + ["bits(where(m, n, x > y))", "bits(within(i, j))", "bits(within(i, k))"],
+    + ["bits(where(m, n, x > y))", "bits(within(i, j))", "bits(within(i, k))"]
+    + ["1 * any_set(m & n & (j > 0))", "1 * any_set(ramp() == k % 12)"],
     "functions": [f"{name}({a}, {b})" for name in ("minimum", "maximum") for a, b in PAIRS]
     + [f"{name}(x)" for name in ("absolute", "round_down", "float_bits", "square_root")]
     + [f"{name}(clamp(x, -1e9, 1e9))" for name in ("ints", "ceiling")]
@@ -45,6 +46,7 @@ CASES = {
     + ["store(u.view(np.uint16), 3, shorts(i)) or ints(load(u.view(np.uint16), 5, k % 12 - 2))"],
     "colors": [f"{name}_colors({a}, {b})" for name in ("add", "multiply") for a, b in INT_PAIRS]
     + [
+        "spread_byte(i)",
         "join_channels(i, j, i * j)",
         "mix_colors(i, j, i * j)",
         "mix_colors(k, j, i)",
@@ -58,6 +60,7 @@ CASES = {
     + [f"load_interleaved({array}, 3)[{n}]" for array in "uv" for n in range(2)]
     + [f"store_interleaved(u, 1, i, j) or load(u, {at})" for at in (0, 8, 16)]
     + [f"store_interleaved(v, k & 7, x, y, z) or load(v, {at})" for at in (0, 8, 16)]
+    + ["store(u, 9, j & 7) or look_up(u, 9, u[:8], u) or load(u, 9)"]
     + [f"gather_rows(rows, i & 7)[{n}]" for n in range(4)]
     + ["store(u, 2, i, k % 12 - 2) or load(u, 3)", "store(v, 1, i) or load(v, 0)"]
     + [f"store_rows(rows, 1, x, y, i, f) or load(rows, {at})" for at in (0, 8, 16, 24, 28)],
@@ -163,7 +166,7 @@ def read_only(array):
         ("m + i", None, "masks only combine"),
         ("2.0 * m", None, "masks only combine"),
         ("i + u", None, "must be lanes or a number"),
-        ("if m: return 1", None, r"bits\(mask\)"),
+        ("if m: return 1", None, r"any_set\(mask\)"),
     ],
 )
 def test_both_forms_refuse_wrong_types(line, array, message):

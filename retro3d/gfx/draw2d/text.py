@@ -24,7 +24,7 @@ from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
-    bits,
+    any_set,
     floats,
     gather,
     ints,
@@ -202,7 +202,7 @@ def _blit_columns(
         # Go down them, a bit at a time.
         for row in range(_ROWS):
             is_shown = (shown & (1 << row)) > 0
-            if not bits(is_shown):
+            if not any_set(is_shown):
                 continue
             colors = where((ink & (1 << row)) > 0, color, outline)
             for line in range(max(top + row * scale, 0), min(top + (row + 1) * scale, height)):

@@ -22,7 +22,7 @@ from retro3d.kernels.binding import bind
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.pointers import array_at
 from retro3d.kernels.records import Record, Records, aligned_zeros
-from retro3d.kernels.simd import LANES, bits, float_bits, floats, lane, load, minimum
+from retro3d.kernels.simd import LANES, any_set, float_bits, floats, lane, load, minimum
 from retro3d.kernels.threads import Task, parallel_job
 
 _BAND_PIXELS = 120_000
@@ -52,7 +52,7 @@ def _is_occluded(work: Record, entry: Record, top: int, bottom: int) -> bool:
         farthest = floats(np.inf)
         for at in range(row * width + entry.left, row * width + entry.right, LANES):
             farthest = minimum(farthest, load(depth, at))
-        if bits(farthest < entry.max_inv_depth):
+        if any_set(farthest < entry.max_inv_depth):
             return False
     return True
 

@@ -34,7 +34,7 @@ from retro3d.kernels.simd import (
     LANES,
     Lanes,
     absolute,
-    bits,
+    any_set,
     ceiling,
     clamp,
     floats,
@@ -223,7 +223,7 @@ def _set_up_varyings(
     is_steep = max_depth * view.min_inv_depth < 1.0
     store(work.max_stepped_depth, slot, where(is_steep, max_depth, np.inf))
     store(work.perspective, slot, view.inv_depth.ddx)
-    work.needs_correcting |= bits(is_steep) != 0
+    work.needs_correcting |= any_set(is_steep)
     # A wide triangle gets long pieces, if equal steps stay close enough across one.
     long_error = (LONG_PIECE - 1) ** 2 / 4 * maximum(texels_per_pixel, 0.5) * perspective
     is_long = (long_error < _MAX_LONG_ERROR * view.min_inv_depth) & (widest > _MIN_LONG_SPAN)

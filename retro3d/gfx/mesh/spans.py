@@ -25,6 +25,7 @@ from retro3d.kernels.records import Record
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
+    any_set,
     bits,
     ceiling,
     clamp,
@@ -143,7 +144,7 @@ def _scan_alone(work: Record, material: Material, queue: _Queue, triangle: int) 
         x, length = _span(outline, rows.y, width)
         length = where(row < stop_row, length, 0)
         offset = 0
-        while bits(length > 0):
+        while any_set(length > 0):
             lengths = minimum(length, piece_length)
             _write_pieces(work, material, slot, outline, rows, x, offset, lengths)
             store(work.piece_triangle, slot, triangle)
@@ -175,7 +176,7 @@ def _are_gray(work: Record, start: int, stop: int) -> bool:
         for first in range(start, stop, LANES):
             colors = load(work.triangles[field], first)
             hues |= where(ramp() < stop - first, colors ^ (colors >> 8), 0)
-    return not bits((hues & 0xFFFF) != 0)
+    return not any_set((hues & 0xFFFF) != 0)
 
 
 @subroutine
@@ -190,7 +191,7 @@ def rasterize(work: Record, instance: Record, start: int, stop: int) -> None:
 
         # Most triangles are a few pixels large, and would leave most lanes idle on their own.
         is_large = (load(work.heights, 0) > SMALL_HEIGHT) | (widest > material.piece_length - 0.1)
-        if bits(is_large):
+        if any_set(is_large):
             for n in range(min(LANES, stop - first)):
                 queue = _queue_for(work, instance, queue, signed(work.piece_lengths[n]))
                 queue = _scan_alone(work, material, queue, slot + n)

@@ -4,17 +4,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from retro3d import limits
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post import palette_tables
 from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.records import local_record, record_type
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.kernels.simd import LANES, Lanes, bits, ints, load, store
+from retro3d.kernels.simd import LANES, Lanes, any_set, ints, load, look_up, store
 from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 _SLOT_BITS = 13  # of the hash table that recognizes the palette's exact colors
-_CHUNK = 64  # A row is handled in chunks of this many pixels, to skip those of one color.
-_LEAD = 2 * LANES  # Table indices are computed this many pixels ahead of their lookups.
-_DOUBTFUL = np.uint32(1 << 31)  # marks an entry that is wrong for one of the palette's own colors
+_CHUNK = 8 * LANES  # Runs of one color are looked for in steps of this many pixels.
+_LEAD = 4 * LANES  # Table indices are computed this many pixels ahead of their lookups.
+_SHARED = np.uint32(1 << 31)  # marks an entry that several of the palette's own colors lead to
+
+_INDICES = record_type(("row", "u4", limits.FRAME_WIDTH + LANES))
+Words = Array1D[np.uint32]
 
 
 def _bayer_matrix() -> Array2D[np.int32]:
@@ -37,8 +42,16 @@ class Lookup(NamedTuple):
 
     table: Array1D[np.uint32]
     entry_bits: int  # A pattern has 2**entry_bits colors. It is 0 for a table of nearest colors.
+    has_twins: bool  # whether any of the palette's colors are so alike that they share an entry
     slots: Array1D[np.uint32]
     multiplier: int
+
+
+class _Phase(NamedTuple):
+    """A _Phase is one row of the dither matrix."""
+
+    threshold: Lanes
+    rounding: Lanes
 
 
 class Palette:
@@ -51,17 +64,19 @@ class Palette:
         table = make_table(ordered)
         entry_bits = table.shape[1].bit_length() - 1 if dither else 0
         table = table.ravel()
-        self._lookup = Lookup(table, entry_bits, *_perfect_hash(ordered))
-        # Mark each entry that would replace one of the palette's own colors with another.
+        # Each of the palette's own colors takes the entries that it leads to, so that it is kept.
         own = ordered.astype(np.int64)[:, None, None]
         indices = (
             _dither_index(own, _BAYER, _ROUNDINGS, entry_bits) if dither else _top_six_bits(own)
         )
-        table[indices[table[indices] != own]] |= _DOUBTFUL
+        table[indices] = own
+        shared = indices[table[indices] != own]
+        table[shared] |= _SHARED
+        self._lookup = Lookup(table, entry_bits, shared.size > 0, *_perfect_hash(ordered))
 
     def apply(self, frame: Framebuffer) -> None:
-        pixels, scratch = frame.pixels, np.empty((frame.height, _CHUNK), np.uint32)
-        parallel_for(_quantize, frame.height, pixels.size / 2500, pixels, self._lookup, scratch)
+        pixels = frame.pixels
+        parallel_for(_quantize, frame.height, pixels.size / 2000, pixels, self._lookup)
 
 
 class HighColor:
@@ -95,7 +110,7 @@ def _perfect_hash(colors: Array1D[np.uint32]) -> tuple[Array1D[np.uint32], int]:
 @helper
 def _top_six_bits(rgb: Lanes) -> Lanes:
     """Join the top six bits of each channel into an index of a 64x64x64 cube."""
-    return ((rgb >> 6) & 0x3F000) | ((rgb >> 4) & 0x00FC0) | ((rgb >> 2) & 0x0003F)
+    return _insert(_insert((rgb >> 6) & 0x3F000, rgb >> 4, 0x00FC0), rgb >> 2, 0x0003F)
 
 
 @helper
@@ -135,59 +150,74 @@ def _dither_index(rgb: Lanes, threshold: Lanes, rounding: Lanes, entry_bits: int
 
 @unchecked
 @parallel_job
-def _quantize(
-    pixels: Array2D[np.uint32],
-    lookup: Lookup,
-    scratch: Array2D[np.uint32],
-    first_row: int,
-    stop_row: int,
-) -> None:
+def _quantize(pixels: Array2D[np.uint32], lookup: Lookup, first_row: int, stop_row: int) -> None:
     """Replace each pixel with the nearest palette color, or with one of its color's pattern."""
-    width, indices = pixels.shape[1], scratch[first_row]
+    width, indices = pixels.shape[1], local_record(_INDICES).row
     for y in range(first_row, stop_row):
-        threshold, rounding = load(_BAYER, (y & 7) * LANES), load(_ROUNDINGS, (y & 7) * LANES)
-        for left in range(0, width, _CHUNK):
-            chunk = pixels[y, left : left + _CHUNK]
-            # The pattern repeats every block, so a chunk of one color needs only its first block.
-            count = LANES if _is_flat(chunk) else len(chunk)
-            # Work out the indices some blocks ahead, so that no lookup has to wait for its own.
-            for ahead in range(0, count + _LEAD, LANES):
-                if ahead < count:
-                    rgb = load(chunk, ahead, count - ahead)
-                    if lookup.entry_bits:
-                        rgb = _dither_index(rgb, threshold, rounding, lookup.entry_bits)
-                    else:
-                        rgb = _top_six_bits(rgb)
-                    store(indices, ahead, rgb)
-                x = ahead - _LEAD
-                if 0 <= x <= count - LANES:  # With a constant count, the loop is unrolled.
-                    _look_up(lookup, chunk, x, indices, LANES)
-                elif x >= 0:
-                    _look_up(lookup, chunk, x, indices, count - x)
-            for x in range(count, len(chunk), LANES):
-                store(chunk, x, load(chunk, 0))
+        row, x = pixels[y], 0
+        while x < width:
+            # Find the next run of one color, such as a plain sky.
+            start = x
+            while start < width and not _has_color(row, start, row[np.uintp(start)]):
+                start += _CHUNK
+            stop = start
+            while stop < width and _has_color(row, stop, row[np.uintp(start)]):
+                stop += _CHUNK
+            # The pattern repeats every block, so the run needs only its first one looked up.
+            if lookup.entry_bits:  # Each call is compiled for its case, with no test in its loop.
+                _look_up(lookup, row[x : start + LANES], y, indices, True)
+            else:
+                _look_up(lookup, row[x : start + LANES], y, indices, False)
+            if stop > start:
+                block = load(row, start)
+                for at in range(start + LANES, stop, LANES):
+                    store(row, at, block)
+            x = stop
 
 
 @helper
-def _is_flat(chunk: Array1D[np.uint32]) -> bool:
-    if len(chunk) < _CHUNK or chunk[0] != chunk[_CHUNK - 1]:
+def _has_color(row: Array1D[np.uint32], x: int, color: int) -> bool:
+    """Return whether a whole chunk starts at x, and has this color throughout."""
+    if x + _CHUNK > len(row) or row[np.uintp(x + _CHUNK - 1)] != color:
+        return False
+    if row[np.uintp(x + _CHUNK // 2)] != color:  # Two samples rule out nearly every other chunk.
         return False
     differences = ints(0)
-    for x in range(0, _CHUNK, LANES):
-        differences |= load(chunk, x) ^ chunk[0]
-    return not bits(differences != 0)
+    for offset in range(0, _CHUNK, LANES):
+        differences |= load(row, x + offset) ^ color
+    return not any_set(differences != 0)
 
 
 @helper
-def _look_up(
-    lookup: Lookup, chunk: Array1D[np.uint32], x: int, indices: Array1D[np.uint32], count: int
-) -> None:
-    """Replace pixels one at a time, which leaves the vector units free for the next indices."""
-    for n in range(count):
-        at = np.uintp(x + n)
-        color = lookup.table[indices[at]]
-        if color & _DOUBTFUL:
-            rgb = np.uint32(chunk[at] & 0xFFFFFF)
-            is_own = lookup.slots[np.uintp(_slot(signed(rgb), lookup.multiplier))] == rgb
-            color = rgb if is_own else np.uint32(color & 0xFFFFFF)
-        chunk[at] = color
+def _look_up(lookup: Lookup, span: Words, y: int, indices: Words, dithers: bool) -> None:
+    """Replace a span of row y with colors from the table.
+
+    The vector units work out indices some blocks ahead, while the integer units fetch colors.
+    """
+    phase = _Phase(load(_BAYER, (y & 7) * LANES), load(_ROUNDINGS, (y & 7) * LANES))
+    whole = 0 if lookup.has_twins else len(span) // LANES * LANES
+    lead = min(_LEAD, whole)
+    for x in range(0, lead, LANES):
+        store(indices, x, _index(lookup, load(span, x), phase, dithers))
+    for x in range(0, whole - lead, LANES):
+        store(indices, x + _LEAD, _index(lookup, load(span, x + _LEAD), phase, dithers))
+        look_up(span, x, lookup.table, indices)
+    for x in range(whole - lead, whole, LANES):
+        look_up(span, x, lookup.table, indices)
+
+    # The rest go one by one. Where twins share an entry, a pixel may be either of them.
+    for x in range(whole, len(span), LANES):
+        store(indices, x, _index(lookup, load(span, x, len(span) - x), phase, dithers))
+    for x in range(whole, len(span)):
+        rgb, color = span[np.uintp(x)] & 0xFFFFFF, signed(lookup.table[indices[np.uintp(x)]])
+        if color & _SHARED:
+            is_own = lookup.slots[_slot(signed(rgb), lookup.multiplier)] == rgb
+            color = rgb if is_own else color & 0xFFFFFF
+        span[np.uintp(x)] = color
+
+
+@helper
+def _index(lookup: Lookup, rgb: Lanes, phase: _Phase, dithers: bool) -> Lanes:
+    if dithers:
+        return _dither_index(rgb, phase.threshold, phase.rounding, lookup.entry_bits)
+    return _top_six_bits(rgb)

@@ -15,7 +15,7 @@ from retro3d.kernels.records import Record, Records, record_type
 from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import (
     LANES,
-    bits,
+    any_set,
     clamp,
     floats,
     gather,
@@ -129,7 +129,7 @@ def _project(
     columns = len(strips) * LANES
     first_strip = _first_pixel(left + info.left * width, columns) // LANES
     stop_strip = (_first_pixel(left + info.right * width, columns) + LANES - 1) // LANES
-    while first_strip < stop_strip and not bits(load(strips[first_strip].depth, 0) > depth):
+    while first_strip < stop_strip and not any_set(load(strips[first_strip].depth, 0) > depth):
         first_strip += 1
     if first_strip >= stop_strip:
         return False
@@ -174,7 +174,7 @@ def paint_billboard(
         x = strip * LANES
         u = (floats(ramp() + x) + (0.5 - board.left)) * (width / board.width)
         is_visible = (load(strips[strip].depth, 0) > board.depth) & (u >= 0.0) & (u < width)
-        if not bits(is_visible):
+        if not any_set(is_visible):
             continue
         first_texel = ints(clamp(u, 0, width - 1)) * (height + 1) + levels[START, texture, level]
 

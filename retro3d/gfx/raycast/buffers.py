@@ -49,8 +49,7 @@ BAND = record_type(
     ("top", "i4"),  # its first row
     ("depth", "f4", BAND_ROWS),
     ("color", "i4", BAND_ROWS),  # each row's solid color, or the tint of its texture
-    ("span_ends", "i4", _MAX_STRIPS),  # these two belong to the `Row` that is being painted
-    ("scratch", "i4", _MAX_STRIPS),
+    ("span_ends", "i4", _MAX_STRIPS),  # of the `Row` that is being painted
 )
 
 #: FRAME_STATE holds the values that are the same for a whole frame, ending with the GridCamera.

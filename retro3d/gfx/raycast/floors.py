@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retro3d.gfx.color import WHITE, gray
+from retro3d import limits
+from retro3d.gfx.color import WHITE, gray, shade_across
 from retro3d.gfx.raycast.buffers import BAND_ROWS, Buffers
 from retro3d.gfx.raycast.camera import GridCamera, ray_direction
 from retro3d.gfx.raycast.lightmap import SAMPLES_PER_CELL, apply_light, sample_lightmap, to_samples
 from retro3d.gfx.raycast.shading import COLORED, TILED, PaintTables, distance_light, mip_level
 from retro3d.gfx.texture import HEIGHT, START, WIDTH
 from retro3d.kernels.jit import helper, signed
-from retro3d.kernels.records import Record
+from retro3d.kernels.records import Record, local_record, record_type
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
@@ -29,8 +30,7 @@ from retro3d.kernels.simd import (
     lane,
     least,
     load,
-    maximum,
-    mix_colors,
+    look_up,
     multiply_colors,
     ramp,
     store,
@@ -39,6 +39,12 @@ from retro3d.kernels.simd import (
 
 Tiles = Array2D[np.uint8]
 _UNROLLED_PIXELS = 8 * LANES
+_LEAD = 3 * LANES  # Texel indices are computed this many pixels ahead of their lookups.
+_LIGHT_WIDTH = LANES // 2  # On the near floor, this many pixels share one light.
+_SCRATCH = record_type(
+    ("values", "u4", limits.FRAME_WIDTH + _LEAD + LANES),
+    ("samples", "u4", limits.FRAME_WIDTH // LANES + 2 * LANES),
+)
 
 
 class Row(NamedTuple):
@@ -50,7 +56,6 @@ class Row(NamedTuple):
     tint: int
     span_count: int
     span_ends: Array1D[np.int32]  # the left and right end of each span
-    scratch: Array1D[np.int32]  # one int for each strip
 
 
 class _Line(NamedTuple):
@@ -60,6 +65,12 @@ class _Line(NamedTuple):
     y: float
     step_x: float
     step_y: float
+
+
+class _Mipmap(NamedTuple):
+    texels: Array1D[np.uint32]  # from its first one on
+    width: int
+    height: int
 
 
 @helper
@@ -97,7 +108,7 @@ def prepare_row(buffers: Buffers, y: int, band: Record) -> Row:
         count = 2
     index = np.uintp(y - band.top)
     depth = np.float64(band.depth[index])
-    return Row(pixels, y, depth, band.color[index], count // 2, ends, band.scratch[:])
+    return Row(pixels, y, depth, band.color[index], count // 2, ends)
 
 
 @helper
@@ -140,38 +151,56 @@ def texture_row(row: Row, camera: GridCamera, tables: PaintTables, tiles: Tiles)
     texture = tables.floor if is_floor else tables.ceiling
     levels = tables.levels
     level = _row_level(row.depth, camera, levels[WIDTH, texture, 0]) if tables.light_falloff else 0
-    start, tile_starts = levels[START, texture, level], tables.floor_starts[level]
-    width, height = levels[WIDTH, texture, level], levels[HEIGHT, texture, level]
-    shift_u, shift_v = _texel_shift(width), _texel_shift(height)
-
-    # The texture coordinates are the position within a cell, in 0.32 fixed point.
+    start = signed(levels[START, texture, level])
+    width, height = signed(levels[WIDTH, texture, level]), signed(levels[HEIGHT, texture, level])
     line = _line_on_map(camera, row.depth)
-    du, dv = _fixed_fraction(line.step_x), _fixed_fraction(line.step_y)
-    row_u, row_v = ramp() * du + _fixed_fraction(line.x), ramp() * dv + _fixed_fraction(line.y)
     for span in range(row.span_count):
-        x, right = get_span(row, span)
-        u, v = row_u + du * x, row_v + dv * x
-        if is_tiled:
-            _find_tiles(row, x, right, line, tiles, tile_starts)
-        while x < right:
-            # The fast path is for a full strip on one texture whose sides are powers of two.
-            while shift_u and shift_v and x + LANES <= right:
-                if is_tiled:
-                    start = row.scratch[np.uintp(x // LANES)]
-                    if start < 0:
-                        break
-                texel = (u >> shift_u) * (height + 1) + (v >> shift_v)
-                store(row.pixels, x, gather(tables.texels, texel, start))
-                x, u, v = x + LANES, u + du * LANES, v + dv * LANES
-            # Any other strip multiplies by the texture's size, and looks up each pixel's tile.
-            if x < right:
-                texel = (((u >> 16) * width) >> 16) * (height + 1) + (((v >> 16) * height) >> 16)
-                if is_tiled:
-                    cells = _cells_at(tiles, line, floats(ramp() + x))
-                    texel += gather(tile_starts, gather(tiles, cells))
-                    start = 0
-                store(row.pixels, x, gather(tables.texels, texel, start), right - x)
-                x, u, v = x + LANES, u + du * LANES, v + dv * LANES
+        left, right = get_span(row, span)
+        while left < right:
+            # Paint a run of pixels that show one texture.
+            stop = right
+            if is_tiled:
+                tile, stop = _run_of_tile(tiles, line, left, right)
+                start = signed(tables.floor_starts[level, tile])
+            mipmap = _Mipmap(tables.texels[start:], width, height)
+            if width & (width - 1) or height & (height - 1) or min(width, height) == 1:
+                _texture_run(row.pixels, left, stop, line, mipmap, False)
+            else:
+                _texture_run(row.pixels, left, stop, line, mipmap, True)
+            left = stop
+
+
+@helper
+def _texture_run(
+    pixels: Array1D[np.uint32], left: int, right: int, line: _Line, mipmap: _Mipmap, shifts: bool
+) -> None:
+    """Texture a run, and up to seven pixels after it, which the next run or a wall will cover.
+
+    The vector units work out indices some blocks ahead, while the integer units fetch texels.
+    """
+    # The texture coordinates are the position within a cell, in 0.32 fixed point.
+    du, dv = _fixed_fraction(line.step_x), _fixed_fraction(line.step_y)
+    u = (ramp() + left) * du + _fixed_fraction(line.x)
+    v = (ramp() + left) * dv + _fixed_fraction(line.y)
+    indices, x = local_record(_SCRATCH).values, left
+    for ahead in range(0, _LEAD, LANES):
+        store(indices, left + ahead, _texel_indices(u, v, mipmap, shifts))
+        u, v = u + du * LANES, v + dv * LANES
+    while x < min(right, len(pixels) - LANES + 1):
+        store(indices, x + _LEAD, _texel_indices(u, v, mipmap, shifts))
+        look_up(pixels, x, mipmap.texels, indices)
+        x, u, v = x + LANES, u + du * LANES, v + dv * LANES
+    if x < right:  # The row ends within this block.
+        store(pixels, x, gather(mipmap.texels, load(indices, x)), right - x)
+
+
+@helper
+def _texel_indices(u: Lanes, v: Lanes, mipmap: _Mipmap, shifts: bool) -> Lanes:
+    """Scale u and v to the mipmap's size. `shifts` is quicker, for sides of 2, 4, 8 and so on."""
+    _, width, height = mipmap
+    if shifts:
+        return (u >> (32 - _log2(width))) * (height + 1) + (v >> (32 - _log2(height)))
+    return (((u >> 16) * width) >> 16) * (height + 1) + (((v >> 16) * height) >> 16)
 
 
 @helper
@@ -183,10 +212,8 @@ def _row_level(depth: float, camera: GridCamera, texture_width: int) -> int:
 
 
 @helper
-def _texel_shift(size: int) -> int:
-    """Return the shift from a 0.32 fraction to a texel, or 0 unless `size` is 2, 4, 8 and so on."""
-    log2 = (lane(float_bits(floats(size)), 0) >> 23) - 127  # the float's exponent
-    return 0 if size & (size - 1) else (32 - log2) & 31
+def _log2(size: int) -> int:
+    return (lane(float_bits(floats(size)), 0) >> 23) - 127  # the float's exponent
 
 
 @helper
@@ -204,26 +231,26 @@ def _fixed_fraction(cells: float) -> int:
 
 
 @helper
-def _cells_at(tiles: Tiles, line: _Line, columns: Lanes) -> Lanes:
-    """Return the indices of the cells that eight screen columns show."""
-    xs = ints(clamp(columns * line.step_x + line.x, 0, tiles.shape[1] - 1))
-    ys = ints(clamp(columns * line.step_y + line.y, 0, tiles.shape[0] - 1))
-    return ys * tiles.shape[1] + xs
+def _run_of_tile(tiles: Tiles, line: _Line, left: int, right: int) -> tuple[int, int]:
+    """Return the tile that column `left` shows, and the first column that shows another."""
+    first, column = -1, left
+    while column < right:
+        x, leaves_x = _cell_on_axis(line.x, line.step_x, column, tiles.shape[1])
+        y, leaves_y = _cell_on_axis(line.y, line.step_y, column, tiles.shape[0])
+        tile = signed(tiles[np.uintp(y), np.uintp(x)])
+        if first not in (-1, tile):
+            break
+        first, column = tile, max(int(min(leaves_x, leaves_y, right - 1.0)), column) + 1
+    return first, column
 
 
 @helper
-def _find_tiles(
-    row: Row, left: int, right: int, line: _Line, tiles: Tiles, tile_starts: Array1D[np.int32]
-) -> None:
-    """Put the start of each strip's texture in `row.scratch`, or -1 if it may show several."""
-    for x in range(left, right, LANES * LANES):  # each lane is a whole strip here
-        lefts = floats(ramp() * LANES + x)
-        first, last = _cells_at(tiles, line, lefts), _cells_at(tiles, line, lefts + LANES - 1)
-        # If a strip's ends are in one cell, or in two that share a side, it crosses no other.
-        gap = maximum(first - last, last - first)
-        tile = gather(tiles, first)
-        is_one_tile = ((gap <= 1) | (gap == tiles.shape[1])) & (tile == gather(tiles, last))
-        store(row.scratch, x // LANES, where(is_one_tile, gather(tile_starts, tile), -1))
+def _cell_on_axis(origin: float, step: float, column: int, cells: int) -> tuple[int, float]:
+    """Return the cell that a column shows on one axis, and the column where the row leaves it."""
+    cell = int(min(max(origin + column * step, 0.0), cells - 1.0))
+    edge = cell + (step > 0.0)
+    # The outermost cells stand for everything beyond them.
+    return cell, (edge - origin) * (1 / step) if step and 0 < edge < cells else np.inf
 
 
 @helper
@@ -241,18 +268,33 @@ def light_row(row: Row, camera: GridCamera, lightmap: Record) -> None:
     """Darken a row by distance, and multiply it by the lightmap."""
     line = _line_on_map(camera, row.depth)
     left_x, left_y = to_samples(lightmap, line.x, line.y)
-    weights = ramp() * (256 // LANES * 0x010101)
+    scratch = local_record(_SCRATCH)
+    # Each sample is interpolated into eight lights. Where the lightmap is magnified enough, each
+    # of those serves several pixels.
+    is_near = row.depth * camera.plane_step * (SAMPLES_PER_CELL * LANES * _LIGHT_WIDTH) < 1.0
+    spacing = LANES * _LIGHT_WIDTH if is_near else LANES
     for span in range(row.span_count):
         left, right = get_span(row, span)
-        # Sample the lightmap only at the edges between strips.
-        for x in range(left, right + LANES, LANES * LANES):
-            steps = floats((ramp() * LANES + x) * SAMPLES_PER_CELL)
+        count = -(-(right - left) // spacing)
+        for n in range(0, count + 1, LANES):
+            steps = floats(((ramp() + n) * spacing + left + is_near) * SAMPLES_PER_CELL)
             xs, ys = steps * line.step_x + left_x, steps * line.step_y + left_y
             light = sample_lightmap(lightmap, xs, ys)
-            store(row.scratch, x // LANES, multiply_colors(light, row.tint))
-        # Interpolate the light across each strip.
-        for x in range(left, right, LANES):
-            strip = np.uintp(x // LANES)
-            light = mix_colors(row.scratch[strip], row.scratch[strip + np.uintp(1)], weights)
-            colors = load(row.pixels, x, right - x)
-            store(row.pixels, x, apply_light(colors, light, True), right - x)
+            store(scratch.samples, n, multiply_colors(light, row.tint))
+        for n in range(count):
+            first, after = scratch.samples[n], scratch.samples[n + 1]
+            store(scratch.values, n * LANES, shade_across(first, after))
+        if is_near:
+            _apply_lights(row.pixels[left:right], scratch.values, True)
+        else:
+            _apply_lights(row.pixels[left:right], scratch.values, False)
+
+
+@helper
+def _apply_lights(pixels: Array1D[np.uint32], lights: Array1D[np.uint32], is_near: bool) -> None:
+    for block in range(-(-len(pixels) // LANES)):
+        x, light = block * LANES, load(lights, block * LANES)
+        if is_near:
+            light = where(ramp() < _LIGHT_WIDTH, lights[2 * block], lights[2 * block + 1])
+        colors = load(pixels, x, len(pixels) - x)
+        store(pixels, x, apply_light(colors, light, True), len(pixels) - x)

@@ -28,6 +28,7 @@ from retro3d.kernels.simd import (
     mix_colors,
     multiply_colors,
     ramp,
+    spread_byte,
     store,
 )
 from retro3d.limits import LIGHT_RADIUS
@@ -90,7 +91,7 @@ def sample_lightmap(lightmap: Record, xs: Lanes, ys: Lanes) -> Lanes:
     north_west, north_east = gather_pairs(lightmap.samples, offset)
     south_west, south_east = gather_pairs(lightmap.samples, offset + lightmap.columns)
     # Interpolate by the fractional bits, which are copied into all three channels.
-    weight_x, weight_y = (x & 255) * 0x010101, (y & 255) * 0x010101
+    weight_x, weight_y = spread_byte(x), spread_byte(y)
     north = mix_colors(north_west, north_east, weight_x)
     south = mix_colors(south_west, south_east, weight_x)
     return mix_colors(north, south, weight_y)

@@ -55,7 +55,7 @@ from retro3d.kernels.simd import (
     LANES,
     Lanes,
     absolute,
-    bits,
+    any_set,
     clamp,
     floats,
     gather,
@@ -169,9 +169,9 @@ def _draw(
             # Shade what was hit, and show the sky elsewhere.
             is_hit = hits.face != _NOTHING
             colors = ints(0)
-            if bits(is_hit):
+            if any_set(is_hit):
                 colors = where(is_hit, _shade(scene, view, rays, hits), 0)
-            if scene.tables.ceiling_kind == SKY and bits(hits.face == _NOTHING):
+            if scene.tables.ceiling_kind == SKY and any_set(hits.face == _NOTHING):
                 colors = where(is_hit, colors, _sample_sky(scene, rays))
             store(pixels, y * width + x, colors, width - x)
             store(inv_depth, y * width + x, where(is_hit, 1.0 / hits.depth, 0.0), width - x)
@@ -263,7 +263,7 @@ def _traverse(cells: Cells, view: _View, rays: _Rays) -> tuple[_Hits, Lanes]:
 
     hits = _Hits(floats(_MAX_DEPTH), ints(_NOTHING), ints(0))
     is_active, passed_door = depth < leave, ints(0)
-    while bits(is_active):
+    while any_set(is_active):
         # Test what is in the cell. A camera inside a block sees out of it.
         cell = _cell_index(cells, view, x, z)
         hits = _Hits(hits.depth, hits.face, where(is_active, cell, hits.cell))
@@ -271,7 +271,7 @@ def _traverse(cells: Cells, view: _View, rays: _Rays) -> tuple[_Hits, Lanes]:
         is_block = is_active & (shape == BLOCK) & (depth > 0.0)
         hits = _merge(is_block, _Hits(depth, face, cell), hits)
         is_door = is_active & ((shape == PANEL_ALONG_X) | (shape == PANEL_ALONG_Y))
-        if bits(is_door):
+        if any_set(is_door):
             along_x = shape == PANEL_ALONG_X
             to_door, along = _meet_panel(along_x, origin.x - x, origin.z - z, rays)
             is_shut = (along >= _opening(cells, cell)) & (along < 1.0)
@@ -331,7 +331,7 @@ def _shade(scene: _Scene, view: _View, rays: _Rays, hits: _Hits) -> Lanes:
     texture = where(hits.face == _FLOOR, tables.floor, tables.ceiling)
     u, v = x - round_down(x), z - round_down(z)
     anisotropy = 0.7 + 0.15 / absolute(rays.y)
-    if bits(hits.face <= _CAP):
+    if any_set(hits.face <= _CAP):
         # Map the walls. A door's texture slides with it.
         tile = gather(cells.tiles, hits.cell)
         wall = gather(scene.faces, tile * scene.faces.shape[1] + (hits.face & 3))

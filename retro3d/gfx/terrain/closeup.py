@@ -21,7 +21,7 @@ from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
-    bits,
+    any_set,
     clamp,
     floats,
     gather_pairs,
@@ -50,7 +50,7 @@ def refine_ground(cover: Cover, gbuffer: GBuffer, strip: Strip, block: int) -> N
     at = block * LANES
     x, z = load(scratch["x"], at), load(scratch["z"], at)
     weight, distance = _fade(gbuffer, x, load(scratch["height"], at) - camera.y, z)
-    if not bits(weight > 0.0):
+    if not any_set(weight > 0.0):
         return
 
     # Blend the flat triangles' steepness and light towards those of a smooth surface.
@@ -107,7 +107,7 @@ def refine_water(
     depth = drop / minimum(ray.y, -1e-6)
     x, z = ray.x * depth, ray.z * depth
     weight, distance = _fade(gbuffer, x, drop, z)
-    if not bits(weight > 0.0):
+    if not any_set(weight > 0.0):
         return
     # A grazing ray finds a bed that is far off, and jumps at each ridge. Refraction bends a real
     # one downwards, so take the bed that is right below.

@@ -37,7 +37,7 @@ from retro3d.kernels.simd import (
     LANES,
     Lanes,
     add_colors,
-    bits,
+    any_set,
     clamp,
     floats,
     gather,
@@ -115,7 +115,9 @@ def _unproject(cover: Cover, gbuffer: GBuffer, strip: Strip) -> int:
     for x in range(strip.left, strip.right, LANES):
         # Skip a block if the water or the fog hides all of its land.
         inv_depth = load(gbuffer.inv_depth, strip.y * width + x, width - x)
-        if scratch["is_flooded"][(x - strip.left) // LANES] or not bits(inv_depth > min_inv_depth):
+        if scratch["is_flooded"][(x - strip.left) // LANES] or not any_set(
+            inv_depth > min_inv_depth
+        ):
             continue
         words, ray = (
             load(pixels, strip.y * width + x, width - x),

@@ -28,6 +28,7 @@ from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
+    any_set,
     bits,
     floats,
     gather,
@@ -152,7 +153,7 @@ def _make_instances(scatter: Scatter, prop: np.void, column: int, row: int, batc
     texels = sample(cover.texture, u, v, ints(0))
     density = channel(texels, prop["channel"])
     is_candidate = density > prop["min_threshold"]
-    if not bits(is_candidate):
+    if not any_set(is_candidate):
         return 0
 
     # Make the positions camera-relative. A larger prop is drawn from farther away.
@@ -166,10 +167,10 @@ def _make_instances(scatter: Scatter, prop: np.void, column: int, row: int, batc
     # Stop early if one corner of each cell shows it to be out of range or under water.
     corner = stored_point(grids, cells.level, cells.column, cells.row)[HEIGHT]
     is_candidate &= _closeness(scatter, Vector(x, corner, z), radius + cells.width) > 0.0
-    if not bits(is_candidate):
+    if not any_set(is_candidate):
         return 0
     water = water_level_in(grids, cells)
-    if not bits(is_candidate & (corner > water - cells.width / 2)):
+    if not any_set(is_candidate & (corner > water - cells.width / 2)):
         return 0
 
     # Each limit shrinks a prop gradually. A hard cut would pop as the ground under it morphs.

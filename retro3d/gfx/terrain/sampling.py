@@ -19,7 +19,7 @@ from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
-    bits,
+    any_set,
     gather,
     ints,
     load,
@@ -80,9 +80,9 @@ def _sampled(row: Array1D[np.uint32] | Array1D[np.float32], x: int, step: int) -
 def _classify(gbuffer: GBuffer, x: int, y: int) -> tuple[Lanes, Lanes, bool]:
     """Return a block's keys, its inverse depths with the water's, and whether it may be wet."""
     words, land = words_and_depths(gbuffer, x, y)
-    if not bits(words < 0):
+    if not any_set(words < 0):
         return words, land, False
-    if not bits((land > 0.0) | (block_rays(gbuffer.rays, x, y).y < 0.0)):
+    if not any_set((land > 0.0) | (block_rays(gbuffer.rays, x, y).y < 0.0)):
         return ints(_SKY_KEY), land, False
     water, _ = intersect_plane(gbuffer, words, x, y)
     dry = (material_of(words) << MATERIAL_SHIFT) | (words & ((1 << MATERIAL_SHIFT) - 1))

@@ -20,6 +20,7 @@ from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
+    any_set,
     bits,
     clamp,
     floats,
@@ -58,7 +59,7 @@ def find_water(gbuffer: GBuffer, strip: Strip) -> int:
     scratch["is_flooded"][:] = 0
     for x in range(strip.left, strip.right if _has_falling_rays(gbuffer, strip) else 0, LANES):
         words, land = words_and_depths(gbuffer, x, strip.y)
-        if not bits(words < 0):
+        if not any_set(words < 0):
             continue
         # Water shows where a ray hits its plane before the land, that is, at a greater inv_depth.
         water, altitude = intersect_plane(gbuffer, words, x, strip.y)
@@ -177,7 +178,7 @@ def _glitter(shader: WaterShader, sun: Vector, ray: Vector, ripple: Lanes, color
     # Differences in height count for less, which stretches the highlight towards the camera.
     x, y, z = ray.x - sun.x, (ray.y - sun.y) * 0.45, ray.z - sun.z
     closeness = 1.0 - (x * x + y * y + z * z) * (1 / _GLITTER_SIZE)
-    if not bits(closeness > 0.0):
+    if not any_set(closeness > 0.0):
         return color
     closeness = clamp(closeness, 0.0, 1.0)
     sheen = closeness * closeness * closeness

@@ -152,8 +152,13 @@ def within(values: IntLanes, stop: Ints) -> Mask:
 
 
 @_operation
+def any_set(mask: Mask) -> Scalar:
+    """Return whether a mask is set in any lane."""
+
+
+@_operation
 def bits(mask: Mask) -> Scalar:
-    """Return a mask as an int with a bit for each lane: zero if it is set nowhere."""
+    """Return a mask as an int with a bit for each lane."""
 
 
 # From lanes to one number
@@ -210,6 +215,14 @@ def gather(array: Table, indices: IntLanes, start: Count = None) -> NumberLanes:
 
 
 @_operation
+def look_up(array: Target, index: Index, table: Source, indices: Source) -> None:
+    """Do `array[n] = table[indices[n]]` for eight n from `index` on.
+
+    Unlike `gather` it leaves the vector units free, so they can work out later indices meanwhile.
+    """
+
+
+@_operation
 def gather_pairs(array: Source, indices: IntLanes, start: Count = None) -> Several:
     """Read the item at each lane's index and the one after it, for the price of one `gather`."""
 
@@ -263,6 +276,11 @@ def step_colors(first: ShortLanes, step: ShortLanes) -> Several:
 
     The first four lanes of each argument are blue, green, red and alpha, in 8.8 fixed point.
     """
+
+
+@_operation
+def spread_byte(values: IntLanes) -> IntLanes:
+    """Copy the lowest byte of each lane into red, green and blue, which makes a gray."""
 
 
 @_operation

@@ -17,7 +17,7 @@ _INSTEAD = {
     "**": "multiply",
     "-x": "write 0 - x",
     "~": "write x ^ -1, or mask ^ True",
-    "truth value": "test bits(mask), or choose with where()",
+    "truth value": "test any_set(mask), or choose with where()",
 }
 NOT_FOUR_WIDE = "gather_rows() and store_rows() need an array whose rows are 4 wide"
 

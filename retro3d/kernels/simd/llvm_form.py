@@ -8,6 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from retro3d.kernels.native import IS_X86
 from retro3d.kernels.simd.llvm_type import (
     FLOATS,
     I32,
@@ -145,6 +146,19 @@ def within(values: Any, stop: Any) -> Any:
     )
 
 
+def any_set(mask: Any) -> Any:
+    def emit(code: Emitter) -> Any:
+        builder = code.builder
+        if IS_X86:
+            joined = builder.bitcast(*code.values, ir.IntType(LANES))
+        else:  # NEON can't collect bits, but eight bytes fit an integer register.
+            narrowed = builder.sext(*code.values, ir.VectorType(ir.IntType(8), LANES))
+            joined = builder.bitcast(_fenced(code, narrowed), I64)
+        return builder.icmp_unsigned("!=", joined, joined.type(0))
+
+    return operation(types.boolean, (mask,), emit)
+
+
 def bits(mask: Any) -> Any:
     return operation(
         types.int64,
@@ -258,6 +272,19 @@ def gather(array: Any, indices: Any, start: Any = None) -> Any:
         return code.vector([code.builder.zext(item, I32) for item in items] if of_bytes else items)
 
     return operation(kind, (array, indices, start), emit)
+
+
+def look_up(array: Any, index: Any, table: Any, indices: Any) -> Any:
+    def emit(code: Emitter) -> Any:
+        builder, first = code.builder, code.scalar(1, types.intp)
+        # All the loads come before the stores, so that LLVM may pair up neighbors.
+        places = [builder.load(code.address(I64(n), None, first, 3)) for n in range(LANES)]
+        items = [builder.load(code.address(builder.zext(p, I64), position=2)) for p in places]
+        for n, item in enumerate(items):
+            builder.store(item, code.address(I64(n), None, first))
+        return code.context.get_dummy_value()
+
+    return operation(types.none, (array, index, table, indices), emit)
 
 
 def gather_pairs(array: Any, indices: Any, start: Any = None) -> Any:
@@ -410,6 +437,13 @@ def step_colors(first: Any, step: Any) -> Any:
     return operation(types.UniTuple(INTS, 2), (first, step), emit)
 
 
+def spread_byte(values: Any) -> Any:
+    picks = [4 * LANES if n % 4 == 3 else n - n % 4 for n in range(4 * LANES)]
+    return _per_channel(
+        (values,), lambda code, channels: _shuffle(code.builder, channels, _BYTES(None), picks)
+    )
+
+
 def multiply_colors(colors: Any, tints: Any) -> Any:
     def combine(code: Emitter, left: Any, right: Any) -> Any:
         builder, wide = code.builder, ir.VectorType(ir.IntType(16), 4 * LANES)
@@ -428,8 +462,10 @@ def add_colors(colors: Any, light: Any) -> Any:
 def mix_colors(first: Any, second: Any, weights: Any) -> Any:
     def combine(code: Emitter, *channels: Any) -> Any:
         builder, wide = code.builder, ir.VectorType(ir.IntType(16), 4 * LANES)
-        a, b, weight = (builder.zext(channel, wide) for channel in channels)
-        rest = builder.zext(builder.not_(channels[2]), wide)
+        # LLVM would load constant weights anew in each turn of a loop, in eight parts.
+        weight = _fenced(code, channels[2])
+        operands = *channels[:2], weight, builder.not_(weight)
+        a, b, weight, rest = (builder.zext(operand, wide) for operand in operands)
         both = builder.add(builder.mul(a, rest), builder.mul(b, weight))
         # LLVM would keep the bytes wide for the next operation, which is slower.
         return _fenced(

@@ -86,19 +86,19 @@ class Emitter:
             cgutils.get_or_insert_function(self.builder.module, prototype, name), arguments
         )
 
-    def array_field(self, field: str) -> Any:
-        return self.context.data_model_manager[self.kinds[0]].get(
-            self.builder, self.values[0], field
-        )
+    def array_field(self, field: str, position: int = 0) -> Any:
+        model = self.context.data_model_manager[self.kinds[position]]
+        return model.get(self.builder, self.values[position], field)
 
-    def address(self, index: Any, count: Any = None, start: Any = None) -> Any:
-        """Return the address of `count` items (by default one) of the first argument's array."""
-        builder, data = self.builder, self.array_field("data")
+    def address(self, index: Any, count: Any = None, start: Any = None, position: int = 0) -> Any:
+        """Return the address of `count` items (by default one) of an argument's array."""
+        builder, data = self.builder, self.array_field("data", position)
         if config.BOUNDSCHECK:
             first = builder.add(index, start) if start else index
             last = builder.add(first, builder.sub(count, index.type(1))) if count else first
             for end in (first, last):
-                cgutils.do_boundscheck(self.context, builder, end, self.array_field("nitems"))
+                length = self.array_field("nitems", position)
+                cgutils.do_boundscheck(self.context, builder, end, length)
         data = builder.gep(data, [start], inbounds=True) if start else data
         return builder.gep(data, [index], inbounds=True)
 

@@ -100,6 +100,10 @@ def lane(values: NumpyLanes, position: int) -> Any:
     return np.int64(value) if values.items.dtype in (INT, SHORT) else value
 
 
+def any_set(mask: NumpyLanes) -> bool:
+    return bool(mask.items.any())
+
+
 def bits(mask: NumpyLanes) -> np.int64:
     return np.int64(np.packbits(mask.items, bitorder="little")[0])
 
@@ -173,6 +177,10 @@ def gather(array: Array, indices: NumpyLanes, start: int | None = None) -> Numpy
     return NumpyLanes(items.astype(INT) if items.dtype == np.uint8 else items)
 
 
+def look_up(array: Array, index: int, table: Array, indices: Array) -> None:
+    store(array, index, gather(table, load(indices, index)))
+
+
 def gather_pairs(array: Array, indices: NumpyLanes, start: int | None = None) -> Any:
     return gather(array, indices, start), gather(array, NumpyLanes(indices.items + 1), start)
 
@@ -212,6 +220,10 @@ def pack_colors(*levels: NumpyLanes) -> NumpyLanes:
 def step_colors(first: NumpyLanes, step: NumpyLanes) -> tuple[NumpyLanes, ...]:
     levels = first.items[:4] + np.arange(2 * LANES, dtype=SHORT)[:, None] * step.items[:4]
     return tuple(map(_colors, (levels >> 8).reshape(2, -1)))
+
+
+def spread_byte(values: NumpyLanes) -> NumpyLanes:
+    return NumpyLanes((values.items & 255) * 0x010101)
 
 
 def multiply_colors(colors: Any, tints: Any) -> NumpyLanes:
