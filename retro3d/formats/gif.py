@@ -53,6 +53,7 @@ class _Quantizer:
         self._palette: Image.Image | None = None
         #: For each color with six bits a channel, this has its index, or _UNKNOWN until it is met.
         self._index_of = np.zeros(0, np.uint8)
+        self._exact_index_of = np.zeros(2**24, np.uint8)
         self._fresh_error = 0.0
 
     def quantize(self, image: Image.Image, pixels: Pixels) -> tuple[Indices, bytes]:
@@ -60,9 +61,8 @@ class _Quantizer:
         if histogram := image.getcolors(256):
             # The colors fit, so look them up exactly. Pillow's matching is only approximate.
             colors = np.array([color for _, color in histogram], np.uint8)
-            index_of = np.zeros(2**24, np.uint8)
-            index_of[colors.astype(np.uint32) @ _CHANNEL_VALUES] = range(len(colors))
-            return index_of.take(pixels), colors.tobytes()
+            self._exact_index_of[colors.astype(np.uint32) @ _CHANNEL_VALUES] = range(len(colors))
+            return self._exact_index_of.take(pixels), colors.tobytes()
         sample = pixels.ravel()[:: pixels.size // _MAX_SAMPLES | 1]
         if not self._palette or self._error(sample) > _STALE * self._fresh_error:
             # Median cut alone loses small, vivid details, so k-means refines its palette.

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from retro3d.kernels.jit import helper
 from retro3d.kernels.simd import (
     LANES,
+    ROUNDING_BIAS,
     Lanes,
     float_bits,
     mix_colors,
@@ -35,8 +36,7 @@ def mix(first: int, second: int, weight: int) -> int:
 @helper
 def gray(light: Lanes) -> Lanes:
     """Return eight grays, from black at 0 to white at 1. Only kernels can call this."""
-    # From 2**23 on a float has no fraction, so its low bits hold the rounded level.
-    return spread_byte(float_bits(multiply_add(light, 255.0, 2.0**23)))
+    return spread_byte(float_bits(multiply_add(light, 255.0, ROUNDING_BIAS)))
 
 
 @helper

@@ -47,6 +47,7 @@ CASES = {
     "colors": [f"{name}_colors({a}, {b})" for name in ("add", "multiply") for a, b in INT_PAIRS]
     + [
         "spread_byte(i)",
+        *(f"split_channels(i)[{n}]" for n in range(4)),
         "join_channels(i, j, i * j)",
         "mix_colors(i, j, i * j)",
         "mix_colors(k, j, i)",

@@ -11,6 +11,7 @@ from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
 from retro3d.kernels.simd import (
     LANES,
+    ROUNDING_BIAS,
     Lanes,
     clamp,
     float_bits,
@@ -26,7 +27,6 @@ from retro3d.kernels.simd import (
     store,
 )
 
-_ROUNDING_BIAS = 1.5 * 2**23  # Adding this to a float leaves the nearest integer in its low bits.
 #: A float's bits, read as an integer, are nearly its logarithm. They grow by 1 << _DOUBLING_BITS
 #: when it doubles.
 _DOUBLING_BITS = 23
@@ -80,7 +80,7 @@ def _interpolate_linearly(
         piece = work.shown[n]
         first, slope = _first_and_slope(work, piece)
         first = shorts(ints(first))
-        step = shorts(float_bits(multiply_add(slope, work.piece_last_depth[piece], _ROUNDING_BIAS)))
+        step = shorts(float_bits(multiply_add(slope, work.piece_last_depth[piece], ROUNDING_BIAS)))
         level = _mip_level(work, piece, last_level)
         size = mip_size(material.texture, level)
         work.mip_level[n] = level

@@ -12,14 +12,18 @@ from retro3d.kernels.jit import helper
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
+    ROUNDING_BIAS,
     Lanes,
+    float_bits,
     floats,
     gather,
     ints,
+    join_channels,
     load,
     load_interleaved,
     mix_colors,
     multiply_add,
+    split_channels,
     square_root,
     store,
 )
@@ -146,34 +150,40 @@ def _average(
 ) -> None:
     """Average with a gamma of 2, since a plain mean of sRGB levels would darken bright edges."""
     width = target.shape[1]
-    scale = 1 / math.sqrt(len(columns) * len(rows))
+    scale = 256 / math.sqrt(len(columns) * len(rows))  # to 8.8 fixed point
+    # The usual case, of 2x2 samples, needs no gather.
     is_double = source.shape[1] == 2 * width and len(rows) == 2
+    doubled = width // LANES * LANES if is_double else 0
+    nothing = Rgb(ints(0), ints(0), ints(0))
     for y in range(first_row, stop_row):
-        for x in range(0, width, LANES):
-            # Sum the squares, which stand for linear light.
-            sums = Rgb(floats(0), floats(0), floats(0))
-            if is_double and x + LANES <= width:  # The usual case needs no gather.
-                for j in range(2):
-                    left, right = load_interleaved(source[rows[j, y]], 2 * x)
-                    sums = _add_squares(_add_squares(sums, left), right)
-            else:
-                for i in range(len(columns)):
-                    indices = load(columns, i * width + x, width - x)
-                    for j in range(len(rows)):
-                        sums = _add_squares(sums, gather(source[rows[j, y]], indices))
-            # Take the root of the mean, to get back to sRGB levels.
-            red = ints(multiply_add(square_root(sums.red), scale, 0x8000)) & 0xFF0000
-            green = ints(multiply_add(square_root(sums.green), scale, 0x80)) & 0xFF00
-            blue = ints(multiply_add(square_root(sums.blue), scale, 0.5))
-            store(target, y * width + x, red | green | blue, width - x)
+        upper, lower = source[rows[0, y]], source[rows[-1, y]]
+        for x in range(0, doubled, LANES):
+            (a, b), (c, d) = load_interleaved(upper, 2 * x), load_interleaved(lower, 2 * x)
+            sums = _add_squares(_add_squares(_add_squares(_add_squares(nothing, a), b), c), d)
+            store(target, y * width + x, _root(sums, scale))
+        for x in range(doubled, width, LANES):
+            totals = Rgb(floats(0), floats(0), floats(0))  # Ints could overflow.
+            for i in range(len(columns)):
+                sums, indices = nothing, load(columns, i * width + x, width - x)
+                for j in range(len(rows)):
+                    sums = _add_squares(sums, gather(source[rows[j, y]], indices))
+                red, green, blue = totals
+                totals = Rgb(red + sums.red, green + sums.green, blue + sums.blue)
+            store(target, y * width + x, _root(totals, scale), width - x)
 
 
 @helper
 def _add_squares(sums: Rgb, colors: Lanes) -> Rgb:
-    """Add each channel's square. The channels are not shifted down, which only scales the sums."""
-    red, green, blue = floats(colors & 0xFF0000), floats(colors & 0xFF00), floats(colors & 0xFF)
-    return Rgb(
-        multiply_add(red, red, sums.red),
-        multiply_add(green, green, sums.green),
-        multiply_add(blue, blue, sums.blue),
-    )
+    """Add each channel's square, which stands for its linear light."""
+    _, red, green, blue = split_channels(colors)
+    return Rgb(sums.red + red * red, sums.green + green * green, sums.blue + blue * blue)
+
+
+@helper
+def _root(sums: Rgb, scale: float) -> Lanes:
+    """Take the root of each sum, to get back to sRGB levels."""
+    bias = ROUNDING_BIAS + 128
+    red = float_bits(multiply_add(square_root(floats(sums.red)), scale, bias))
+    green = float_bits(multiply_add(square_root(floats(sums.green)), scale, bias))
+    blue = float_bits(multiply_add(square_root(floats(sums.blue)), scale, bias))
+    return join_channels(red, green, blue)

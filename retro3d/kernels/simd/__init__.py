@@ -13,9 +13,9 @@ A scalar operand is broadcast to all eight lanes, and ints that meet floats beco
 Arrays are C-contiguous, of 32-bit items, and indexed flat: pixel (x, y) is `y * width + x`.
 Negative indices do not wrap. A wrong type raises `LanesError`.
 
-This file says what each operation does. `llvm_form` does it in AVX2, SSE or NEON, whichever the
-machine has, and checks bounds only with NUMBA_BOUNDSCHECK=1. With NUMBA_DISABLE_JIT=1,
-`numpy_form` does the same in plain Python, and always checks them.
+This file says what each operation does. `llvm_form` and `llvm_colors` do it in AVX2, SSE or NEON,
+whichever the machine has, and check bounds only with NUMBA_BOUNDSCHECK=1. With
+NUMBA_DISABLE_JIT=1, `numpy_form` does the same in plain Python, and always checks them.
 """
 
 from collections.abc import Callable
@@ -23,7 +23,7 @@ from typing import Any
 
 from numba import config
 
-from retro3d.kernels.simd import checks, llvm_form, llvm_type, numpy_form, numpy_type
+from retro3d.kernels.simd import checks, llvm_colors, llvm_form, llvm_type, numpy_form, numpy_type
 from retro3d.kernels.simd.checks import (
     AnyInts,
     AnyLanes,
@@ -49,6 +49,8 @@ from retro3d.kernels.simd.checks import (
 )
 
 LANES, LanesError = checks.LANES, checks.LanesError
+#: Adding this to a float leaves the nearest integer in its low bits, which beats converting it.
+ROUNDING_BIAS = 1.5 * 2**23
 
 # For annotations.
 Lanes = Any
@@ -62,7 +64,7 @@ def _operation(declared: Callable[..., Any]) -> Callable[..., Any]:
     if config.DISABLE_JIT:
         operation = numpy_type.as_function(getattr(numpy_form, declared.__name__))
     else:
-        operation = llvm_type.as_intrinsic(getattr(llvm_form, declared.__name__))
+        operation = llvm_type.as_intrinsic((vars(llvm_form) | vars(llvm_colors))[declared.__name__])
     operation.__doc__ = declared.__doc__
     return operation
 
@@ -276,6 +278,11 @@ def step_colors(first: ShortLanes, step: ShortLanes) -> Several:
 
     The first four lanes of each argument are blue, green, red and alpha, in 8.8 fixed point.
     """
+
+
+@_operation
+def split_channels(colors: IntLanes) -> Several:
+    """Return the alpha, red, green and blue of 0xAARRGGBB colors, each from 0 to 255."""
 
 
 @_operation

@@ -1,6 +1,5 @@
 """The SIMD operations in LLVM. Each takes Numba types, and returns a signature and an emitter."""
 
-from collections.abc import Callable
 from itertools import product
 from typing import Any
 
@@ -22,8 +21,10 @@ from retro3d.kernels.simd.llvm_type import (
     VECTORS,
     Emitter,
     common,
+    fenced,
     lanes_of,
     operation,
+    shuffle,
 )
 
 
@@ -45,7 +46,7 @@ def shorts(value: Any) -> Any:
             return code.lanes(0, SHORTS)
         # Unlike a truncation, a shuffle costs nothing where only single lanes of it are used.
         halves = code.builder.bitcast(code.values[0], ir.VectorType(ir.IntType(16), 2 * LANES))
-        return _shuffle(code.builder, halves, halves, range(0, 2 * LANES, 2))
+        return shuffle(code.builder, halves, halves, range(0, 2 * LANES, 2))
 
     return operation(SHORTS, (value,), emit)
 
@@ -153,7 +154,7 @@ def any_set(mask: Any) -> Any:
             joined = builder.bitcast(*code.values, ir.IntType(LANES))
         else:  # NEON can't collect bits, but eight bytes fit an integer register.
             narrowed = builder.sext(*code.values, ir.VectorType(ir.IntType(8), LANES))
-            joined = builder.bitcast(_fenced(code, narrowed), I64)
+            joined = builder.bitcast(fenced(code, narrowed), I64)
         return builder.icmp_unsigned("!=", joined, joined.type(0))
 
     return operation(types.boolean, (mask,), emit)
@@ -221,7 +222,7 @@ def load_interleaved(array: Any, index: Any) -> Any:
         sixteen = ir.VectorType(VECTORS[lanes_of(array)].element, 2 * LANES).as_pointer()
         address = code.address(code.scalar(1, types.intp), I64(2 * LANES))
         items = builder.load(builder.bitcast(address, sixteen), align=4)
-        halves = [_shuffle(builder, items, items, range(n, 2 * LANES, 2)) for n in range(2)]
+        halves = [shuffle(builder, items, items, range(n, 2 * LANES, 2)) for n in range(2)]
         return code.context.make_tuple(builder, code.result, halves)
 
     return operation(types.UniTuple(lanes_of(array), 2), (array, index), emit)
@@ -233,10 +234,10 @@ def store_interleaved(array: Any, index: Any, a: Any, b: Any, c: Any = None) -> 
     def emit(code: Emitter) -> Any:
         builder, first = code.builder, code.scalar(1, types.intp)
         values = [code.lanes(2 + min(n, count - 1), lanes_of(array)) for n in range(4)]
-        ab, cd = (_shuffle(builder, values[n], values[n + 1], range(2 * LANES)) for n in (0, 2))
+        ab, cd = (shuffle(builder, values[n], values[n + 1], range(2 * LANES)) for n in (0, 2))
         picks = [n % count * LANES + n // count for n in range(count * LANES)]
         items, room = (
-            _shuffle(builder, ab, cd, picks),
+            shuffle(builder, ab, cd, picks),
             builder.sub(code.array_field("nitems"), first),
         )
         address, spilled = code.address(first), cgutils.alloca_once(builder, items.type)
@@ -297,24 +298,20 @@ def gather_pairs(array: Any, indices: Any, start: Any = None) -> Any:
         while len(joined) > 1:  # as vectors all along, which keeps them out of integer registers
             both = range(2 * joined[0].type.count)
             pairs = zip(joined[::2], joined[1::2], strict=True)
-            joined = [_shuffle(builder, first, second, both) for first, second in pairs]
+            joined = [shuffle(builder, first, second, both) for first, second in pairs]
         (items,) = joined
-        halves = [_shuffle(builder, items, items, range(n, 2 * LANES, 2)) for n in range(2)]
+        halves = [shuffle(builder, items, items, range(n, 2 * LANES, 2)) for n in range(2)]
         return code.context.make_tuple(builder, code.result, halves)
 
     return operation(types.UniTuple(lanes_of(array), 2), (array, indices, start), emit)
-
-
-def _shuffle(builder: Any, first: Any, second: Any, picks: Any) -> Any:
-    return builder.shuffle_vector(first, second, ir.VectorType(I32, len(picks))(list(picks)))
 
 
 def _transposed(builder: Any, a: Any, b: Any, c: Any, d: Any) -> list[Any]:
     """Return the columns of a 4x4 matrix, given its rows."""
     columns = []
     for picks in (0, 4, 1, 5), (2, 6, 3, 7):
-        upper, lower = _shuffle(builder, a, b, picks), _shuffle(builder, c, d, picks)
-        columns += [_shuffle(builder, upper, lower, p) for p in ((0, 1, 4, 5), (2, 3, 6, 7))]
+        upper, lower = shuffle(builder, a, b, picks), shuffle(builder, c, d, picks)
+        columns += [shuffle(builder, upper, lower, p) for p in ((0, 1, 4, 5), (2, 3, 6, 7))]
     return columns
 
 
@@ -328,7 +325,7 @@ def gather_rows(array: Any, rows: Any) -> Any:
         read = [builder.load(builder.bitcast(a, row_type.as_pointer()), align=4) for a in addresses]
         halves = _transposed(builder, *read[:4]), _transposed(builder, *read[4:])
         joined = [
-            _shuffle(builder, low, high, range(LANES)) for low, high in zip(*halves, strict=True)
+            shuffle(builder, low, high, range(LANES)) for low, high in zip(*halves, strict=True)
         ]
         return code.context.make_tuple(builder, code.result, joined)
 
@@ -341,8 +338,8 @@ def store_rows(array: Any, row: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     def emit(code: Emitter) -> Any:
         code.require_rows_of_four()
         builder, columns = code.builder, [code.lanes(position, kind) for position in range(2, 6)]
-        ab, cd = (_shuffle(builder, columns[n], columns[n + 1], range(2 * LANES)) for n in (0, 2))
-        items = _shuffle(builder, ab, cd, [n % 4 * LANES + n // 4 for n in range(4 * LANES)])
+        ab, cd = (shuffle(builder, columns[n], columns[n + 1], range(2 * LANES)) for n in (0, 2))
+        items = shuffle(builder, ab, cd, [n % 4 * LANES + n // 4 for n in range(4 * LANES)])
         address = code.address(builder.shl(code.scalar(1, types.intp), I64(2)), I64(4 * LANES))
         builder.store(items, builder.bitcast(address, items.type.as_pointer()), align=4)
         return code.context.get_dummy_value()
@@ -358,118 +355,10 @@ def store_transposed(
         first = code.address(code.scalar(1, types.intp), I64(LANES * LANES))
         for top, left in product((0, 4), (0, 4)):
             rows = range(top, top + 4)
-            block = [_shuffle(builder, each, each, rows) for each in columns[left : left + 4]]
+            block = [shuffle(builder, each, each, rows) for each in columns[left : left + 4]]
             for row, items in zip(rows, _transposed(builder, *block), strict=True):
                 address = builder.gep(first, [I64(row * LANES + left)], inbounds=True)
                 builder.store(items, builder.bitcast(address, items.type.as_pointer()), align=4)
         return code.context.get_dummy_value()
 
     return operation(types.none, (array, index, a, b, c, d, e, f, g, h), emit)
-
-
-_BYTES = ir.VectorType(ir.IntType(8), 4 * LANES)
-
-
-def _fenced(code: Emitter, vector: Any) -> Any:
-    """Return a vector of ints as it is, but keep LLVM from merging the steps before and after."""
-    count = vector.type.count * vector.type.element.width // 32
-    as_floats = code.builder.bitcast(vector, ir.VectorType(ir.FloatType(), count))
-    fenced = code.call(f"llvm.arithmetic.fence.v{count}f32", as_floats.type, as_floats)
-    return code.builder.bitcast(fenced, vector.type)
-
-
-def _per_channel(kinds: tuple[Any, ...], combine: Callable[..., Any]) -> Any:
-    def emit(code: Emitter) -> Any:
-        channels = (code.builder.bitcast(code.lanes(n, INTS), _BYTES) for n in range(len(kinds)))
-        return code.builder.bitcast(combine(code, *channels), VECTORS[INTS])
-
-    return operation(INTS, kinds, emit)
-
-
-def join_channels(red: Any, green: Any, blue: Any) -> Any:
-    def odd_items(builder: Any, first: Any, second: Any, back: int) -> Any:
-        """Interleave the odd items of both, or the even ones if `back` is 1, as NEON's TRN does."""
-        count = first.type.count
-        picks = [start + n - back for n in range(1, count, 2) for start in (0, count)]
-        return _shuffle(builder, first, second, picks)
-
-    def combine(code: Emitter, reds: Any, greens: Any, blues: Any) -> Any:
-        builder, shorts = code.builder, ir.VectorType(ir.IntType(16), 2 * LANES)
-        low = builder.bitcast(odd_items(builder, blues, greens, 0), shorts)
-        high = builder.lshr(builder.bitcast(reds, shorts), shorts(8))
-        return odd_items(builder, low, high, 1)
-
-    return _per_channel((red, green, blue), combine)
-
-
-def pack_colors(alpha: Any, red: Any, green: Any, blue: Any) -> Any:
-    def emit(code: Emitter) -> Any:
-        builder, byte_pairs = code.builder, ir.VectorType(ir.IntType(8), 2 * LANES)
-        a, r, g, b = (builder.bitcast(levels, byte_pairs) for levels in code.values)
-        high_bytes = [start + n for n in range(1, 2 * LANES, 2) for start in (0, 2 * LANES)]
-        low, high = (
-            builder.bitcast(_shuffle(builder, *pair, high_bytes), VECTORS[SHORTS])
-            for pair in ((b, g), (r, a))
-        )
-        in_turn = [start + n for n in range(LANES) for start in (0, LANES)]
-        return builder.bitcast(_shuffle(builder, low, high, in_turn), VECTORS[INTS])
-
-    return operation(INTS, (alpha, red, green, blue), emit)
-
-
-def step_colors(first: Any, step: Any) -> Any:
-    def emit(code: Emitter) -> Any:
-        # A register holds two colors. Adding is several times as quick as multiplying here.
-        builder, shorts_type = code.builder, VECTORS[SHORTS]
-        start, steps = (_shuffle(builder, each, each, [0, 1, 2, 3] * 2) for each in code.values)
-        pairs = [builder.add(start, builder.and_(steps, shorts_type([0] * 4 + [0xFFFF] * 4)))]
-        two_steps = _fenced(code, builder.add(steps, steps))
-        for _ in range(LANES - 1):
-            pairs.append(_fenced(code, builder.add(pairs[-1], two_steps)))
-        pairs = [builder.bitcast(pair, ir.VectorType(ir.IntType(8), 16)) for pair in pairs]
-        fours = [
-            _shuffle(builder, pairs[n], pairs[n + 1], range(1, 32, 2)) for n in range(0, LANES, 2)
-        ]
-        eights = [_shuffle(builder, fours[n], fours[n + 1], range(32)) for n in (0, 2)]
-        colors = [builder.bitcast(eight, VECTORS[INTS]) for eight in eights]
-        return code.context.make_tuple(builder, code.result, colors)
-
-    return operation(types.UniTuple(INTS, 2), (first, step), emit)
-
-
-def spread_byte(values: Any) -> Any:
-    picks = [4 * LANES if n % 4 == 3 else n - n % 4 for n in range(4 * LANES)]
-    return _per_channel(
-        (values,), lambda code, channels: _shuffle(code.builder, channels, _BYTES(None), picks)
-    )
-
-
-def multiply_colors(colors: Any, tints: Any) -> Any:
-    def combine(code: Emitter, left: Any, right: Any) -> Any:
-        builder, wide = code.builder, ir.VectorType(ir.IntType(16), 4 * LANES)
-        product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
-        return builder.trunc(builder.lshr(builder.add(product, wide(255)), wide(8)), _BYTES)
-
-    return _per_channel((colors, tints), combine)
-
-
-def add_colors(colors: Any, light: Any) -> Any:
-    return _per_channel(
-        (colors, light), lambda code, *pair: code.call("llvm.uadd.sat.v32i8", _BYTES, *pair)
-    )
-
-
-def mix_colors(first: Any, second: Any, weights: Any) -> Any:
-    def combine(code: Emitter, *channels: Any) -> Any:
-        builder, wide = code.builder, ir.VectorType(ir.IntType(16), 4 * LANES)
-        # LLVM would load constant weights anew in each turn of a loop, in eight parts.
-        weight = _fenced(code, channels[2])
-        operands = *channels[:2], weight, builder.not_(weight)
-        a, b, weight, rest = (builder.zext(operand, wide) for operand in operands)
-        both = builder.add(builder.mul(a, rest), builder.mul(b, weight))
-        # LLVM would keep the bytes wide for the next operation, which is slower.
-        return _fenced(
-            code, builder.trunc(builder.lshr(builder.add(both, wide(255)), wide(8)), _BYTES)
-        )
-
-    return _per_channel((first, second, weights), combine)

@@ -128,6 +128,18 @@ class Emitter:
                 masked(builder.bitcast(self.address(index, count), vector), I32(2), mask)
 
 
+def shuffle(builder: Any, first: Any, second: Any, picks: Any) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(I32, len(picks))(list(picks)))
+
+
+def fenced(code: Emitter, vector: Any) -> Any:
+    """Return a vector of ints as it is, but keep LLVM from merging the steps before and after."""
+    count = vector.type.count * vector.type.element.width // 32
+    as_floats = code.builder.bitcast(vector, ir.VectorType(ir.FloatType(), count))
+    fenced = code.call(f"llvm.arithmetic.fence.v{count}f32", as_floats.type, as_floats)
+    return code.builder.bitcast(fenced, vector.type)
+
+
 def lanes_of(array: Any) -> LanesType:
     return {types.float32: FLOATS, types.uint16: SHORTS}.get(array.dtype, INTS)
 

@@ -222,6 +222,10 @@ def step_colors(first: NumpyLanes, step: NumpyLanes) -> tuple[NumpyLanes, ...]:
     return tuple(map(_colors, (levels >> 8).reshape(2, -1)))
 
 
+def split_channels(colors: NumpyLanes) -> tuple[NumpyLanes, ...]:
+    return tuple(NumpyLanes(colors.items >> shift & 255) for shift in (24, 16, 8, 0))
+
+
 def spread_byte(values: NumpyLanes) -> NumpyLanes:
     return NumpyLanes((values.items & 255) * 0x010101)
 
