@@ -141,7 +141,7 @@ def test_snow_lies_by_place_and_height():
     assert snowy_fraction(Plain(4900, (33, 88))) == 0  # Tibet
     assert snowy_fraction(Plain(800, DENALI)) == 0
     assert snowy_fraction(Plain(4205, DENALI)) > 0.95
-    assert snowy_fraction(Plain(30, (-77.85, 166.67))) > 0.95
+    assert snowy_fraction(Plain(30, (-77.85, 166.67))) > 0.9  # The low sun leaves some in shade.
     exaggerated = Plain(4205, DENALI)
     exaggerated.exaggeration = 4
     assert snowy_fraction(exaggerated) == 0
@@ -250,3 +250,20 @@ def test_snow_shows_no_squares_from_nearby():
     # Squares would be flat, with large steps between them.
     steps = np.abs(np.diff(green))
     assert np.median(steps[steps > 0]) <= 4
+
+
+@pytest.mark.parametrize(
+    ("latitude", "hour", "height", "side"),
+    [(46, 12, 64, 1), (-44, 12, 66, -1), (2, 12, 72, -1), (20, 12, 90, 0), (78, 0, 8, -1)],
+)
+def test_a_real_place_has_the_summer_sun_of_its_latitude(latitude, hour, height, side):
+    header = f"ncols 9\nnrows 9\nxllcorner 15\nyllcorner {latitude}\ncellsize 0.001"
+    np.savetxt("plain.asc", 100 + np.eye(9), "%d", header=header, comments="")
+    land = Terrain(heightmap="plain.asc")
+    angle = np.radians(height)
+    sun = 0, np.sin(angle), side * np.cos(angle)  # z is south
+    assert land.light(hour).sun == pytest.approx(sun, abs=0.001)
+    frame, camera = Framebuffer(21, 21), Camera(20, (0, 19_000, 0))
+    camera.look_at(camera.position + sun)
+    retro3d.draw_terrain(frame, land, camera, hour)
+    assert frame.to_rgb()[10, 10].min() > 220

@@ -75,7 +75,8 @@ class FlightView:
         return flight.shows_names and self._land.origin is not None and not flight.race
 
     def _instruments_for(self, frame: Framebuffer, flight: FlightState) -> Instruments:
-        is_dark = flight.shows_cockpit and daylight(flight.time_of_day).darkness > 0.2
+        hour, origin = flight.time_of_day, self._land.origin
+        is_dark = flight.shows_cockpit and daylight(hour, origin=origin).darkness > 0.2
         style = appearance_of(flight), flight.shows_cockpit, 0.45 if is_dark else 1.0
         key = frame.width, frame.height, frame.pixel_aspect, flight.aircraft.name, *style[1:]
         if key not in self._instruments:

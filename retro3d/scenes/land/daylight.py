@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from retro3d.geometry.geography import Origin
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import BLACK, WHITE, gradient, mix
 from retro3d.gfx.mesh.environment import Light
@@ -14,8 +15,9 @@ from retro3d.gfx.sky import SHADES, Sky
 from retro3d.gfx.terrain.gbuffer import LIGHT_LEVELS, MAX_AMBIENT
 from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WATER_COLORS
 
-_LATITUDE, _DECLINATION = math.radians(52), math.radians(20)
-_MOON_DECLINATION = math.radians(-12)  # the moon is full, so it is opposite the sun
+_MADE_UP_LATITUDE = 52.0  # degrees north, of land that is no real place
+#: These are towards the nearer pole. The moon is full, so it is opposite the sun.
+_DECLINATION, _MOON_DECLINATION = math.radians(20), math.radians(-12)
 _SUN_HEIGHTS = (-0.2, -0.07, 0.0, 0.07, 0.24, 0.5)  # sines of its elevation, from night to day
 #: Each color has a keyframe for each of the sun's heights.
 _COLORS = {
@@ -55,14 +57,15 @@ class Daylight(NamedTuple):
     darkness: float  # from 0 by day to 1, when all the stars are out
 
 
-def _direction_to(hour: float, declination: float) -> Vector:
+def _direction_to(hour: float, declination: float, latitude: float) -> Vector:
     """Return the unit vector towards a body in the sky, from its hour angle and declination."""
     hour_angle = math.radians(15 * (hour - 12))
     meridian, pole = math.cos(declination) * math.cos(hour_angle), math.sin(declination)
+    sine, cosine = math.sin(math.radians(abs(latitude))), math.cos(math.radians(latitude))
     return Vector(
         -math.cos(declination) * math.sin(hour_angle),
-        meridian * math.cos(_LATITUDE) + pole * math.sin(_LATITUDE),
-        meridian * math.sin(_LATITUDE) - pole * math.cos(_LATITUDE),
+        meridian * cosine + pole * sine,
+        (meridian * sine - pole * cosine) * (-1 if latitude < 0 else 1),
     )
 
 
@@ -82,9 +85,13 @@ def _monochrome_colors(colors: dict[str, int], day: float) -> dict[str, int]:
 
 
 @lru_cache(maxsize=4)
-def daylight(hour: float, is_one_hue: bool = False, haze: int | None = None) -> Daylight:
+def daylight(
+    hour: float, is_one_hue: bool = False, haze: int | None = None, origin: Origin | None = None
+) -> Daylight:
     """Return the lighting at an hour of the day. Equal calls return the same object."""
-    sun, moon = _direction_to(hour, _DECLINATION), _direction_to(hour + 12, _MOON_DECLINATION)
+    latitude = origin.latitude if origin else _MADE_UP_LATITUDE
+    sun = _direction_to(hour, _DECLINATION, latitude)
+    moon = _direction_to(hour + 12, _MOON_DECLINATION, latitude)
     stage, t = divmod(float(np.interp(sun.y, _SUN_HEIGHTS, range(len(_SUN_HEIGHTS)))), 1)
     before, after = int(stage), min(int(stage) + 1, len(_SUN_HEIGHTS) - 1)
     now = {name: mix(c[before], c[after], int(256 * t)) for name, c in _COLORS.items()}

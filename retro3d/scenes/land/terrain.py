@@ -184,13 +184,13 @@ class Terrain(Solid):
 
     def light(self, time_of_day: float = TIME_OF_DAY.default) -> Light:
         """Return the light of the sun or the moon at an hour, for meshes on this land."""
-        return replace(daylight(TIME_OF_DAY.check(time_of_day)).on_meshes)
+        return replace(daylight(TIME_OF_DAY.check(time_of_day), origin=self._land.origin).on_meshes)
 
     def fog(self, time_of_day: float = TIME_OF_DAY.default) -> Fog:
         """Return the haze at an hour, for meshes on this land."""
         # The land's fog thickens along a curve. This line follows its nearer half.
-        color = daylight(TIME_OF_DAY.check(time_of_day), False, self._haze).colors["horizon"]
-        return Fog(color, 0.0, 1.8 * visibility(0))
+        day = daylight(TIME_OF_DAY.check(time_of_day), False, self._haze, self._land.origin)
+        return Fog(day.colors["horizon"], 0.0, 1.8 * visibility(0))
 
     def _cast(self, origin: Vector, direction: Vector, reach: float) -> tuple[float, Vector] | None:
         distance = ray_distance(self._land, origin, direction, reach)

@@ -33,7 +33,7 @@ class LandView:
         """Begin a frame: move to the camera's landscape, and return the light in its haze."""
         self._scenery.follow(camera.position)
         self.clouds.thin_out(self._scenery.clouds)
-        return daylight(hour, frame.is_one_hue, self._scenery.haze)
+        return daylight(hour, frame.is_one_hue, self._scenery.haze, self._land.origin)
 
     def view_from(self, camera: Camera, day: Daylight) -> TerrainView:
         x, _, z = camera.position
