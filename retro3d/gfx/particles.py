@@ -9,12 +9,13 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from retro3d import limits
 from retro3d.geometry.camera import Camera, focal_length
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel, signed
-from retro3d.kernels.records import Records
+from retro3d.kernels.records import Records, local_record, record_type
 from retro3d.kernels.signatures import Array1D, Array2D, Array3D
 from retro3d.kernels.simd import (
     LANES,
@@ -22,12 +23,13 @@ from retro3d.kernels.simd import (
     any_set,
     clamp,
     floats,
-    gather,
     ints,
     load,
+    look_up,
     maximum,
     mix_colors,
     ramp,
+    spread_byte,
     store,
 )
 from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
@@ -49,7 +51,8 @@ _SPLAT = np.dtype([(name, "f8") for name in ("x", "y", "radius", "depth", "opaci
 _MIN_RADIUS = 0.75  # pixels; a smaller particle is drawn this large, and fainter
 _MIN_OPACITY = 0.02
 _ROW_SHARING_RADII = (10, 70, 140)  # pixels, from which two, three and four rows share a sample
-_GRAY = 0x010101  # copies a byte into all three channels
+_LAST_TEXEL = (SPRITE_SIZE - 1) << 16
+_ROW = record_type(("texels", "u4", limits.FRAME_WIDTH + LANES))
 
 
 class ParticleAtlas(NamedTuple):
@@ -63,7 +66,7 @@ def particle_atlas(sheet: Array2D[np.uint32]) -> ParticleAtlas:
     """Make an atlas from an image of square sprites side by side."""
     if sheet.shape[0] != SPRITE_SIZE or sheet.shape[1] % SPRITE_SIZE or not sheet.size:
         raise ValueError(f"particle sprites are {SPRITE_SIZE} texels square")
-    texels = np.array(np.hsplit(sheet, sheet.shape[1] // SPRITE_SIZE), np.uint32)
+    texels = np.array(np.hsplit(sheet, sheet.shape[1] // SPRITE_SIZE), np.uint32) & 0xFFFF
     is_visible = texels.max(axis=2) > 255
     first, stop = is_visible.argmax(axis=1), SPRITE_SIZE - is_visible[:, ::-1].argmax(axis=1)
     return ParticleAtlas(texels, np.stack([first, stop], axis=1) / (SPRITE_SIZE / 2) - 1)
@@ -203,6 +206,8 @@ def _draw_splat(target: _Target, particle: np.void, splat: np.void, rows: range)
     texels, extent = target.atlas.texels[sprite], target.atlas.extents[sprite]
     texels_per_pixel = SPRITE_SIZE / 2 / radius
     cosine, sine = target.cosine * texels_per_pixel, target.sine * texels_per_pixel
+    du, dv, opacity = int(cosine * 65536), int(sine * 65536), int(splat["opacity"] * 256)
+    sampled = local_record(_ROW).texels
     # A large particle's texels are several rows tall, so those rows share one sample.
     step = 1
     for min_radius in _ROW_SHARING_RADII:
@@ -215,16 +220,20 @@ def _draw_splat(target: _Target, particle: np.void, splat: np.void, rows: range)
         start, end = _span(target, extent, radius, dy)
         left, right = int(max(splat["x"] + start, 0.0)), int(min(splat["x"] + end + 1, width))
         shared_rows = range(max(top, rows.start), min(top + step, rows.stop))
+        # Rotate the offsets from the center into the sprite, in 16.16 fixed point, and sample it.
+        dx = left + 0.5 - splat["x"]
+        u = ramp() * du + int((dx * cosine - dy * sine + SPRITE_SIZE / 2) * 65536)
+        v = ramp() * dv + int((dx * sine + dy * cosine + SPRITE_SIZE / 2) * 65536)
         for x in range(left, right, LANES):
-            # Rotate the offsets from the center into the sprite, and sample it.
-            dx = floats(ramp()) + (x + 0.5 - splat["x"])
-            u = clamp(dx * cosine + (SPRITE_SIZE / 2 - dy * sine), 0, SPRITE_SIZE - 1)
-            v = clamp(dx * sine + (SPRITE_SIZE / 2 + dy * cosine), 0, SPRITE_SIZE - 1)
-            texel = gather(texels, ints(v) * SPRITE_SIZE + ints(u))
-            if any_set(texel > 255):
-                color = mix_colors(particle["dark"], particle["bright"], (texel & 255) * _GRAY)
-                alpha = floats((texel >> 8) & 255) * splat["opacity"]
-                _blend(target, x, shared_rows, color, alpha, back, front)
+            column, row = clamp(u, 0, _LAST_TEXEL) >> 16, clamp(v, 0, _LAST_TEXEL) >> 16
+            store(sampled, x, row * SPRITE_SIZE + column)
+            u, v = u + du * LANES, v + dv * LANES
+        for x in range(left, right, LANES):
+            look_up(sampled, x, texels, sampled)
+        for x in range(left, right, LANES):
+            texel = load(sampled, x)
+            color = mix_colors(particle["dark"], particle["bright"], spread_byte(texel))
+            _blend(target, x, shared_rows, color, ((texel >> 8) * opacity) >> 8, back, front)
 
 
 @helper
@@ -236,12 +245,12 @@ def _blend(
     nearest = floats(0)
     for y in rows:
         nearest = maximum(nearest, load(target.inv_depth, y * width + x, width - x))
-    is_faded, weights = any_set(nearest > back), ints(alpha) * _GRAY
+    is_faded, weights = any_set(nearest > back), spread_byte(alpha)
     for y in rows:
         at = y * width + x
         if is_faded:
             fade = (front - load(target.inv_depth, at, width - x)) * (1 / (front - back))
-            weights = ints(clamp(fade, 0.0, 1.0) * alpha) * _GRAY
+            weights = spread_byte(ints(clamp(fade, 0.0, 1.0) * alpha))
         behind = load(target.pixels, at, width - x)
         store(target.pixels, at, mix_colors(behind, color, weights), width - x)
 

@@ -42,7 +42,7 @@ _HALO_FADE = 0.2  # in a unit ray's y
 _MAX_SMOOTH_PIXEL = 0.006  # radians; between smaller pixels, the sky may be interpolated
 BAND_COUNT, _MAX_BAND_HEIGHT = 120, 8
 #: A row of the sky's colors, and the inverse depths beyond which the fog hides everything.
-_SKY_ROW = record_type(("colors", "u4", limits.FRAME_WIDTH), ("limits", "f4", limits.FRAME_WIDTH))
+SKY_ROW = record_type(("colors", "u4", limits.FRAME_WIDTH), ("limits", "f4", limits.FRAME_WIDTH))
 
 
 class Sky(NamedTuple):
@@ -131,7 +131,7 @@ def _rays_through(rays: Rays, columns: Lanes, y: float) -> Vector:
 
 
 @helper
-def _length(ray: Vector) -> Lanes:
+def ray_length(ray: Vector) -> Lanes:
     return square_root(multiply_add(ray.x, ray.x, multiply_add(ray.y, ray.y, ray.z * ray.z)))
 
 
@@ -148,7 +148,7 @@ def _fill_disc(
     for y in range(top, bottom):
         for x in range(left, right, LANES):
             at, ray = y * width + x, block_rays(target.rays, x, y)
-            length = _length(ray)
+            length = ray_length(ray)
             is_sun = _dot(ray, sun) > length * _SUN_EDGE
             is_sun &= load(target.inv_depth, at, width - x) * target.fog_distance <= length
             behind = load(target.pixels, at, width - x)
@@ -158,43 +158,48 @@ def _fill_disc(
 @unchecked
 @parallel_job
 def _shade(target: SkyTarget, sky: Sky, rows: int, first_band: int, stop_band: int) -> None:
+    """Shade bands of rows. The sky changes so slowly that a band can share one row of it."""
+    (height, width), row = target.pixels.shape, local_record(SKY_ROW)
     for top in range(first_band * rows, stop_band * rows, rows):
-        shade_band(target, sky, top, min(top + rows, len(target.pixels)))
+        bottom = min(top + rows, height)
+        fill_sky_row(row, width, target.rays, (top + bottom - 1) / 2, sky, target.fog_distance)
+        for y in range(top, bottom):
+            fog_row(target.pixels[y], target.inv_depth[y], row)
 
 
 @helper
-def shade_band(target: SkyTarget, sky: Sky, top: int, bottom: int) -> None:
-    """Shade some rows. The sky changes so slowly that they can share one row of it."""
-    width, row = target.pixels.shape[1], local_record(_SKY_ROW)
-    _fill_sky_row(row, target, sky, (top + bottom - 1) / 2)
-    whole = width // LANES * LANES
-    for start in range(top * width, bottom * width, width):
-        for x in range(0, whole, LANES):  # With a constant count, the loop needs no test of it.
-            _shade_block(target, start + x, row, x, LANES)
-        if whole < width:
-            _shade_block(target, start + whole, row, whole, width - whole)
+def fog_row(pixels: Array1D[np.uint32], inv_depth: Array1D[np.float32], row: Record) -> None:
+    """Blend a row of pixels towards a SKY_ROW."""
+    whole = len(pixels) // LANES * LANES
+    for x in range(0, whole, LANES):  # With a constant count, the loop needs no test of it.
+        _fog_block(pixels, inv_depth, row, x, LANES)
+    if whole < len(pixels):
+        _fog_block(pixels, inv_depth, row, whole, len(pixels) - whole)
 
 
 @helper
-def _shade_block(target: SkyTarget, at: int, row: Record, x: int, count: int) -> None:
-    color, limit = load(row.colors, x), load(row.limits, x)
-    inv_depth = load(target.inv_depth, at, count)
+def _fog_block(
+    pixels: Array1D[np.uint32], depths: Array1D[np.float32], row: Record, x: int, count: int
+) -> None:
+    color, limit, inv_depth = load(row.colors, x), load(row.limits, x), load(depths, x, count)
     if any_set(inv_depth > limit):
-        color = _fogged(load(target.pixels, at, count), color, limit / inv_depth)
-    store(target.pixels, at, color, count)
+        color = _fogged(load(pixels, x, count), color, limit / inv_depth)
+    store(pixels, x, color, count)
 
 
 @helper
-def _fill_sky_row(row: Record, target: SkyTarget, sky: Sky, y: float) -> None:
+def fill_sky_row(
+    row: Record, count: int, rays: Rays, y: float, sky: Sky, fog_distance: float
+) -> None:
     """Sample the sky at every pixel of a small frame, or at the blocks' edges of a larger one."""
-    ddx, count = target.rays.ddx, target.pixels.shape[1]
+    ddx = rays.ddx
     spacing = LANES if ddx.x**2 + ddx.y**2 + ddx.z**2 < _MAX_SMOOTH_PIXEL**2 else 1
     blocks = -(-count // LANES)
     for n in range(0, blocks + 1 if spacing > 1 else count, LANES):
-        ray = _rays_through(target.rays, floats(ramp() * spacing) + n * spacing, y)
-        length = _length(ray)
+        ray = _rays_through(rays, floats(ramp() * spacing) + n * spacing, y)
+        length = ray_length(ray)
         store(row.colors, n, _sky_color(sky, ray, 1.0 / length))
-        store(row.limits, n, length * (1 / target.fog_distance))
+        store(row.limits, n, length * (1 / fog_distance))
     # Interpolate across each block. Going backwards overwrites no sample that is still needed.
     for block in range(blocks - 1 if spacing > 1 else -1, -1, -1):
         before, after = np.uintp(block), np.uintp(block + 1)

@@ -34,7 +34,15 @@ CASES = {
     + [f"{name}(x)" for name in ("absolute", "round_down", "float_bits", "square_root")]
     + [f"{name}(clamp(x, -1e9, 1e9))" for name in ("ints", "ceiling")]
     + [f"{name}(i) >> 1" for name in ("least", "greatest")]
-    + ["ramp()", "ints(k)", "ints(-2.7)", "floats(i)", "floats(k)", "floats(f)"]
+    + [
+        "from_float_bits(i)",
+        "ramp()",
+        "ints(k)",
+        "ints(-2.7)",
+        "floats(i)",
+        "floats(k)",
+        "floats(f)",
+    ]
     + ["clamp(x, y, z)", "clamp(x, 0, f)", "clamp(i, -5, j)", "lane(i, k & 7)", "lane(x, 7)"]
     + ["multiply_add(x, y, z)", "multiply_add(i, f, k)", "multiply_add(x, y, 0 - x * y)"]
     + ["multiply_add(1 + 2.0**-12, 1 + 2.0**-12, 2.0**-80)"],  # a tie, if it is rounded twice

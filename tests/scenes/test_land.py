@@ -231,7 +231,8 @@ def test_fewer_samples_keep_the_depths_and_the_outlines(rate, size, monkeypatch)
     assert np.array_equal(full.depth, sampled.depth)
     errors = np.abs(full.to_rgb().astype(int) - sampled.to_rgb()).max(axis=2)
     if size[0] > 100:
-        assert errors[:: rate[1], :: rate[0]].mean() < 2
+        is_sampled = np.arange(size[1]) % (15 * rate[1] + 1) % rate[1] == 0  # within each band
+        assert errors[is_sampled, :: rate[0]].mean() < 2
         # Plain enlarging would put land in some of the sky just above the skyline.
         is_sky = full.depth == 0
         is_skyline = is_sky & ~np.roll(is_sky, -1, axis=0)

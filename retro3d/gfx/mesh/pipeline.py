@@ -144,7 +144,7 @@ def _draw_parts(
 
 
 class _Stages:
-    """The two kernels, bound to memory that has room for so many visible clusters."""
+    """The two kernels, bound to memory that has room for `capacity` visible clusters."""
 
     def __init__(self, capacity: int, max_parts: int) -> None:
         self.capacity, self.max_parts = capacity, max_parts

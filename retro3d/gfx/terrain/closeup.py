@@ -9,10 +9,11 @@ from retro3d.gfx.sky import block_rays
 from retro3d.gfx.terrain.cover import DETAIL_BITS, ByteMipmaps, Cover, coarse, mip_level, sample
 from retro3d.gfx.terrain.gbuffer import (
     LIGHT_LEVELS,
-    MATERIAL_SHIFT,
     STEEPNESS_SHIFT,
+    STEEPNESSES,
     is_plain_ground,
     light_level,
+    steepness_in,
     steepness_of,
 )
 from retro3d.gfx.terrain.grid import HEIGHT
@@ -38,8 +39,7 @@ from retro3d.kernels.simd import (
 _GROUND_FREQUENCY, _PROP_FREQUENCY = 12.0, 5.0  # texels of an octave, for each of the detail
 _CLIFF_NORMAL_Y = 0.75
 _CLIFF_SQUASH = 2.5  # This flattens a cliff's noise into beds of rock.
-_MURKINESS = 3.0  # water looks so many times deeper close up, which keeps the foam narrow
-_DEEPEST_BED = -100.0  # meters; this stands for a bed that was not drawn
+_MURKINESS = 3.0  # water looks this many times deeper close up, which keeps the foam narrow
 _MAX_LIGHT = 220  # this leaves room for the noise to brighten sunlit ground
 
 
@@ -48,25 +48,25 @@ def refine_ground(cover: Cover, gbuffer: GBuffer, strip: Strip, block: int) -> N
     """Refine a block's detail, cover, steepness and light."""
     scratch, camera = strip.scratch, gbuffer.camera
     at = block * LANES
-    x, z = load(scratch["x"], at), load(scratch["z"], at)
-    weight, distance = _fade(gbuffer, x, load(scratch["height"], at) - camera.y, z)
+    x, z = load(scratch.x, at), load(scratch.z, at)
+    weight, distance = _fade(gbuffer, x, load(scratch.height, at) - camera.y, z)
     if not any_set(weight > 0.0):
         return
 
     # Blend the flat triangles' steepness and light towards those of a smooth surface.
     normal, sunlight = _smooth_surface(gbuffer, x, z)
-    words = load(scratch["word"], at)
+    words = load(scratch.word, at)
     is_ground = is_plain_ground(words)
-    steepness = _blend((words >> STEEPNESS_SHIFT) & 255, steepness_of(normal.y), weight)
+    steepness = _blend(steepness_in(words), steepness_of(normal.y), weight)
     smooth_light = minimum(light_level(normal, gbuffer.sun, sunlight), _MAX_LIGHT)
     light = _blend(words & (LIGHT_LEVELS - 1), smooth_light, weight)
-    smoothed = (words & (-1 << MATERIAL_SHIFT)) | (steepness << STEEPNESS_SHIFT) | light
-    store(scratch["word"], at, where(is_ground, smoothed, words))
+    smoothed = (words & (-STEEPNESSES << STEEPNESS_SHIFT)) | (steepness << STEEPNESS_SHIFT) | light
+    store(scratch.word, at, where(is_ground, smoothed, words))
 
     # Filter the detail, and add two finer octaves. Props get larger ones, which look like leaves.
     uv_per_meter = (1 << DETAIL_BITS) / cover.meters_per_texel
     u, v = (x + camera.x) * uv_per_meter, (z + camera.z) * uv_per_meter
-    w = load(scratch["height"], at) * uv_per_meter
+    w = load(scratch.height, at) * uv_per_meter
     # Noise that is projected from above would streak down a cliff, so a cliff's is from the side.
     is_cliff = is_ground & (normal.y < _CLIFF_NORMAL_Y)
     s = where(is_cliff & (normal.x * normal.x > normal.z * normal.z), v, u)
@@ -81,18 +81,18 @@ def refine_ground(cover: Cover, gbuffer: GBuffer, strip: Strip, block: int) -> N
     fine = fine + _octave(
         cover.detail, s + t - w * 0.5, s - t - w * 1.5, frequency * 2.0, footprint
     )
-    detail = load(scratch["detail"], at)
+    detail = load(scratch.detail, at)
     detail = _blend(
-        detail, ints(clamp(fine, 0.0, 255.0)), _magnified(load(scratch["level"], at) - 2, weight)
+        detail, ints(clamp(fine, 0.0, 255.0)), _magnified(load(scratch.level, at) - 2, weight)
     )
-    store(scratch["detail"], at, detail)
+    store(scratch.detail, at, detail)
 
     # Jitter the cover's uv as the plain shader does, but by less than whole detail texels.
     jitter = floats(detail - 128) * (1 / 2)
     column = ints(round_down(u + jitter)) >> DETAIL_BITS
     row = ints(round_down(v - jitter)) >> DETAIL_BITS
-    texels = sample(cover.texture, column, row, load(scratch["level"], at) - DETAIL_BITS)
-    store(scratch["cover"], at, texels)
+    texels = sample(cover.texture, column, row, load(scratch.level, at) - DETAIL_BITS)
+    store(scratch.cover, at, texels)
 
 
 @helper
@@ -102,24 +102,24 @@ def refine_water(
     """Refine a block's water. `u` is the camera's, and `scale` is in texels per meter."""
     scratch = strip.scratch
     at = block * LANES
-    ray = block_rays(gbuffer.rays, signed(scratch["wet_x"][block]), strip.y)
-    drop = minimum(0.0 - load(scratch["altitude"], at), -0.01)
-    depth = drop / minimum(ray.y, -1e-6)
-    x, z = ray.x * depth, ray.z * depth
+    column = signed(scratch.block_x[block])
+    ray = block_rays(strip.rays, column, strip.y)
+    depth = 1.0 / maximum(load(strip.samples.inv_depth, column), 1 / gbuffer.max_depth)
+    x, drop, z = ray.x * depth, ray.y * depth, ray.z * depth
     weight, distance = _fade(gbuffer, x, drop, z)
     if not any_set(weight > 0.0):
         return
     # A grazing ray finds a bed that is far off, and jumps at each ridge. Refraction bends a real
     # one downwards, so take the bed that is right below.
-    below = (_height_at(gbuffer, x, z) - gbuffer.camera.y - drop) * _MURKINESS
-    bed = maximum(load(scratch["height"], at), _DEEPEST_BED)
-    store(scratch["height"], at, bed + (below - bed) * weight)
+    below = (drop + gbuffer.camera.y - _height_at(gbuffer, x, z)) * _MURKINESS
+    bed = load(scratch.bed, at)
+    store(scratch.bed, at, bed + (below - bed) * weight)
     us, vs = x * scale + u, (z + gbuffer.camera.z) * scale
     # Two filtered octaves make swell and wavelets. The wavelets fade before they would alias.
     wavelets = (_bilinear(ripples, us * 9.0, vs * 14.0) - 128.0) / (0.7 + distance * (1 / 30))
     fine = clamp((_bilinear(ripples, us, vs) - 128.0) * 0.6 + wavelets + 128.0, 0.0, 255.0)
-    weight = _magnified(load(scratch["level"], at), weight)
-    store(scratch["detail"], at, _blend(load(scratch["detail"], at), ints(fine), weight))
+    weight = _magnified(load(scratch.level, at), weight)
+    store(scratch.detail, at, _blend(load(scratch.detail, at), ints(fine), weight))
 
 
 @helper

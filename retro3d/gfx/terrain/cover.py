@@ -63,12 +63,17 @@ def mip_level(texels_per_pixel: Lanes) -> Lanes:
 @helper
 def sample(texture: Mipmaps | ByteMipmaps, column: Lanes, row: Lanes, level: Lanes) -> Lanes:
     """Return the nearest texels of a mip level. Coordinates are in level 0's texels, and wrap."""
+    return gather(texture.texels, texel_indices(texture, column, row, level))
+
+
+@helper
+def texel_indices(texture: Mipmaps | ByteMipmaps, column: Lanes, row: Lanes, level: Lanes) -> Lanes:
     level = clamp(level, 0, texture.bits)
     # The smaller levels come first, and hold 1 + 4 + 16 + ... texels.
     start = ints(((1 << (2 * texture.bits)) - 1) // 3) >> (level + level)
     mask = (1 << texture.bits) - 1
     column, row = (column & mask) >> level, (row & mask) >> level
-    return gather(texture.texels, start + (row << (texture.bits - level)) + column)
+    return start + (row << (texture.bits - level)) + column
 
 
 @helper

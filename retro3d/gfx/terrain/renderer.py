@@ -7,16 +7,27 @@
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from retro3d.geometry.camera import Camera, Pose, focal_length
 from retro3d.geometry.vector import Vector
+from retro3d.geometry.vector_helpers import add_scaled
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.clusters import Geometry
 from retro3d.gfx.mesh.draw import fill
-from retro3d.gfx.sky import Rays, Sky, SkyTarget, band_height, draw_sun, shade_band, view_rays
+from retro3d.gfx.sky import (
+    SKY_ROW,
+    Rays,
+    Sky,
+    SkyTarget,
+    band_height,
+    draw_sun,
+    fill_sky_row,
+    fog_row,
+    view_rays,
+)
 from retro3d.gfx.terrain.clipmap import Clipmap, HeightField
 from retro3d.gfx.terrain.cover import Cover, coarse
 from retro3d.gfx.terrain.grid import TILE, Focus, Grids
@@ -31,10 +42,11 @@ from retro3d.gfx.terrain.rings import (
     cull_tiles,
     triangulate_tiles,
 )
-from retro3d.gfx.terrain.sampling import Samples, take_samples, upsample
-from retro3d.gfx.terrain.strips import SCRATCH, STRIP_WIDTH, Closeup, GBuffer, Strip
-from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WaterShader, find_water, shade_water
-from retro3d.kernels.records import Records
+from retro3d.gfx.terrain.sampling import spread_between, spread_own_row, take_samples
+from retro3d.gfx.terrain.strips import SAMPLES, SCRATCH, STRIP_WIDTH, Closeup, GBuffer, Strip
+from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WaterShader, add_water, shade_water
+from retro3d.kernels.jit import helper
+from retro3d.kernels.records import Record, Records, local_record
 from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES
 from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
@@ -45,6 +57,7 @@ _MIN_SIDE, _MAX_SIDE = 2 * TILE, 16 * TILE
 _MIN_PROP_FOCAL, _MAX_PROP_FOCAL = 24.0, 750.0
 #: Each entry is a minimum frame height, then the columns and rows that share one shaded sample.
 _RATES = (1000, (2, 3)), (540, (2, 2)), (300, (1, 2)), (0, (1, 1))
+_SAMPLED_ROWS_PER_BAND = 16
 _TILE_COST, _PROP_COST, _SAMPLE_COST, _PIXEL_COST = 0.7, 0.002, 0.007, 0.0006  # microseconds
 _CLOSEUP_RADIUS = 300.0  # meters
 _MIP_BIAS = 1.6  # a pixel's footprint on the ground is longer than it is wide, and would shimmer
@@ -61,6 +74,13 @@ class Props(NamedTuple):
     prop_types: Records  # records of PROP_TYPE
     cover: Cover
     clearings: Array2D[np.float64]  # (n, 3): the x, z and radius of circles with no props
+
+
+class _Rate(NamedTuple):
+    """A _Rate is the distance in pixels from one shaded sample to the next."""
+
+    columns: int  # 1 or 2
+    rows: int
 
 
 class _Shaders(NamedTuple):
@@ -88,8 +108,6 @@ class TerrainRenderer:
         self._tiles = np.zeros((3 * _MAX_TILES, 3), np.int64)
         self._sunlight = np.zeros(_MAX_TILES * VERTICES_PER_TILE, np.float32)
         self._batches = np.zeros(_BATCHES, BATCH)
-        self._scratch = np.zeros(0, SCRATCH)
-        self._sample_memory = np.zeros(0, np.uint32)
         prop_capacity = self._batches["colors"].size
         self._vertices = np.zeros(3 * (len(self._sunlight) + prop_capacity), np.float32)
         self._colors = np.zeros(_MAX_TILES * FACES_PER_TILE + prop_capacity, np.uint32)
@@ -174,34 +192,13 @@ class TerrainRenderer:
         gbuffer = GBuffer(
             pixels, depth, rays, position, sun, sea, footprint, distance, self._closeup
         )
-        samples = self._samples_of(gbuffer)
-        height = len(samples.gbuffer.pixels)
-        if len(self._scratch) < height:
-            self._scratch = np.zeros(height, SCRATCH)
-        rows, cost = band_height(height), samples.keys.size * _SAMPLE_COST * (1 + closeup)
-        shaders = _Shaders(ground, water, sky)
-        arguments = shaders, gbuffer, samples, rows, self._scratch
-        parallel_for(_shade, -(-height // rows), cost, *arguments, finely=True)
-        if samples.rows > 1:
-            cost = pixels.size * _PIXEL_COST
-            parallel_for(upsample, height, cost, gbuffer, samples, self._scratch, finely=True)
+        rate = _Rate(*next(rate for min_height, rate in _RATES if frame.height >= min_height))
+        cost = (_SAMPLE_COST * (1 + closeup) / math.prod(rate) + _PIXEL_COST) * pixels.size
+        bands = -(-frame.height // _band_rows(rate))
+        sky_rows = band_height(frame.height // rate.rows)
+        arguments = _Shaders(ground, water, sky), gbuffer, rate, sky_rows
+        parallel_for(_shade, bands, cost, *arguments, finely=True)
         draw_sun(SkyTarget(pixels, depth, rays, distance), camera, sky)
-
-    def _samples_of(self, frame: GBuffer) -> Samples:
-        """Return the pixels to shade: a small frame's own, or room for some of a large one's."""
-        height, width = frame.pixels.shape
-        columns, rows = next(rate for min_height, rate in _RATES if height >= min_height)
-        shape = -(-height // rows), -(-width // columns)
-        size = shape[0] * shape[1]
-        if len(self._sample_memory) < 3 * size:
-            self._sample_memory = np.zeros(3 * size, np.uint32)
-        pixels, depth, keys = self._sample_memory[: 3 * size].reshape(3, *shape)
-        if rows > 1:
-            corner, ddx, ddy = frame.rays
-            frame = GBuffer(
-                pixels, depth.view(np.float32), Rays(corner, ddx * columns, ddy * rows), *frame[3:]
-            )
-        return Samples(frame, keys.view(np.int32), columns, rows)
 
 
 def fill_gbuffer(frame: Framebuffer, geometry: Geometry, camera: Camera) -> None:
@@ -209,32 +206,57 @@ def fill_gbuffer(frame: Framebuffer, geometry: Geometry, camera: Camera) -> None
     fill(frame, geometry, camera, Pose(camera.position._replace(y=0.0)))
 
 
+@helper
+def _band_rows(rate: _Rate) -> int:
+    """Return a band's height. Its first and last rows are sampled, so it needs no other band."""
+    return (_SAMPLED_ROWS_PER_BAND - 1) * rate.rows + 1
+
+
 @unchecked
 @parallel_job
 def _shade(
-    shaders: _Shaders,
-    frame: GBuffer,
-    samples: Samples,
-    rows_per_band: int,
-    scratch: Annotated[Records, SCRATCH],
-    first_band: int,
-    stop_band: int,
+    shaders: _Shaders, gbuffer: GBuffer, rate: _Rate, sky_rows: int, first_band: int, stop_band: int
 ) -> None:
-    """Shade bands of samples, strip by strip. A thread has the scratch space of its first band."""
-    gbuffer, (ground, water, sky) = samples.gbuffer, shaders
-    height, width = gbuffer.pixels.shape
-    target = SkyTarget(gbuffer.pixels, gbuffer.inv_depth, gbuffer.rays, gbuffer.max_depth)
-    for top in range(first_band * rows_per_band, stop_band * rows_per_band, rows_per_band):
-        bottom = min(top + rows_per_band, height)
-        for y in range(top, bottom):
-            if samples.rows > 1:
-                take_samples(frame, samples, y)
-            for left in range(0, width, STRIP_WIDTH):
-                strip = Strip(y, left, min(left + STRIP_WIDTH, width), scratch[first_band])
-                wet_blocks = find_water(gbuffer, strip)
-                shade_ground(ground, gbuffer, strip)
-                shade_water(water, coarse(ground.cover.detail), gbuffer, strip, wet_blocks)
-        shade_band(target, sky, top, bottom)
+    """Go down each band, shading a row of samples and then spreading it over the pixels."""
+    pixels, (height, width) = gbuffer.pixels, gbuffer.pixels.shape
+    samples, above = local_record(SAMPLES), local_record(SAMPLES)
+    scratch, sky_row = local_record(SCRATCH), local_record(SKY_ROW)
+    corner, ddx, ddy = gbuffer.rays
+    rays = Rays(corner, add_scaled(ddx, ddx, rate.columns - 1.0), ddy)
+    count = -(-width // rate.columns)
+    for band in range(first_band, stop_band):
+        next_y = band * _band_rows(rate)
+        for n in range(_SAMPLED_ROWS_PER_BAND):
+            if next_y >= height:
+                break
+            y = min(band * _band_rows(rate) + n * rate.rows, height - 1)
+            if n % sky_rows == 0:  # This many rows of samples share one row of sky.
+                middle = y + (min(sky_rows, _SAMPLED_ROWS_PER_BAND - n) - 1) * rate.rows / 2
+                fill_sky_row(sky_row, count, rays, middle, shaders.sky, gbuffer.max_depth)
+            for row in range(next_y, y + 1):
+                add_water(gbuffer, row)
+            take_samples(gbuffer, y, rate.columns, samples)
+            _shade_samples(shaders, gbuffer, Strip(samples, rays, y, 0, count, scratch), sky_row)
+            for row in range(next_y, y):
+                is_lower = y - row < row - (next_y - 1)
+                near, far = (samples, above) if is_lower else (above, samples)
+                spread_between(pixels[row], rate.columns, near, far)
+            spread_own_row(pixels[y], rate.columns, samples)
+            samples, above, next_y = above, samples, y + 1
+
+
+@helper
+def _shade_samples(shaders: _Shaders, gbuffer: GBuffer, row: Strip, sky_row: Record) -> None:
+    """Color a whole row of samples, strip by strip."""
+    samples, count = row.samples, row.right
+    for left in range(0, count, STRIP_WIDTH):
+        strip = Strip(samples, row.rays, row.y, left, min(left + STRIP_WIDTH, count), row.scratch)
+        shade_ground(shaders.ground, gbuffer, strip)
+        shade_water(shaders.water, coarse(shaders.ground.cover.detail), gbuffer, strip)
+    fog_row(samples.colors[:count], samples.inv_depth[:count], sky_row)
+    # A pixel past the last sample has that one on both sides.
+    samples.words[count] = samples.words[count - 1]
+    samples.colors[count] = samples.colors[count - 1]
 
 
 def _append_batch(out: Triangles, vertex: int, face: int, batch: np.void) -> tuple[int, int]:

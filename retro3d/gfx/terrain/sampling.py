@@ -5,163 +5,87 @@ sharp, each pixel takes the color of the nearby sample whose G-buffer word is mo
 which is usually a sample of the same triangle. This is a kind of joint bilateral upsampling.
 """
 
-from typing import Annotated, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from retro3d.gfx.sky import block_rays
-from retro3d.gfx.terrain.gbuffer import MATERIAL_SHIFT, material_of
-from retro3d.gfx.terrain.strips import SCRATCH, STRIP_WIDTH, GBuffer
-from retro3d.gfx.terrain.water import intersect_plane, words_and_depths
+from retro3d.gfx.terrain.strips import GBuffer
 from retro3d.kernels.jit import helper
-from retro3d.kernels.records import Records
-from retro3d.kernels.signatures import Array1D, Array2D
+from retro3d.kernels.records import Record
+from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
-    any_set,
     gather,
-    ints,
     load,
     load_interleaved,
-    maximum,
     minimum,
-    prefetch,
     ramp,
     store,
     store_interleaved,
     where,
 )
-from retro3d.kernels.threads import parallel_job, unchecked
-
-#: A key says what a pixel shows. The more top bits two keys share, the more alike they look.
-_WATER_KEY, _SKY_KEY = 1 << 29, 1 << 30
-
-
-class Samples(NamedTuple):
-    """Samples hold a reduced copy of a frame's G-buffer, and a key for each of its pixels."""
-
-    gbuffer: GBuffer
-    keys: Array2D[np.int32]
-    columns: int  # pixels from one sample to the next: 1 or 2
-    rows: int
 
 
 class _Choice(NamedTuple):
     colors: Lanes
-    keys: Lanes
+    words: Lanes
 
 
 @helper
-def take_samples(frame: GBuffer, samples: Samples, row: int) -> None:
-    """Copy a row of samples from the frame, and note their keys before they are shaded."""
-    small, y = samples.gbuffer, row * samples.rows
-    width = small.pixels.shape[1]
-    for x in range(0, width, LANES):
-        at, count = row * width + x, width - x
-        next_row = (y + samples.rows) * frame.pixels.shape[1] + x * samples.columns
-        prefetch(frame.pixels, next_row)
-        prefetch(frame.inv_depth, next_row)
-        store(small.pixels, at, _sampled(frame.pixels[y], x, samples.columns), count)
-        store(small.inv_depth, at, _sampled(frame.inv_depth[y], x, samples.columns), count)
-        store(samples.keys, at, _classify(small, x, row)[0], count)
+def take_samples(gbuffer: GBuffer, y: int, step: int, samples: Record) -> None:
+    """Copy every pixel of a row, or with a `step` of 2 every other one."""
+    words, depths = gbuffer.pixels[y], gbuffer.inv_depth[y]
+    for x in range(0, len(words) if step == 1 else 0, LANES):
+        store(samples.words, x, load(words, x, len(words) - x))
+        store(samples.inv_depth, x, load(depths, x, len(words) - x))
+    for x in range(0, len(words) if step == 2 else 0, 2 * LANES):
+        store(samples.words, x >> 1, _even_and_odd(words, x)[0])
+        store(samples.inv_depth, x >> 1, _even_and_odd(depths, x)[0])
 
 
 @helper
-def _sampled(row: Array1D[np.uint32] | Array1D[np.float32], x: int, step: int) -> Lanes:
-    if step == 1:
-        return load(row, x, len(row) - x)
-    if 2 * (x + LANES) <= len(row):
-        return load_interleaved(row, 2 * x)[0]
-    return gather(row, minimum((ramp() + x) * 2, len(row) - 1))
+def _even_and_odd(row: Array1D[Any], x: int) -> tuple[Lanes, Lanes]:
+    """Read sixteen items. Those past the row's end repeat its last."""
+    if x + 2 * LANES <= len(row):
+        even, odd = load_interleaved(row, x)
+        return even, odd
+    columns, last = ramp() * 2 + x, len(row) - 1
+    return gather(row, minimum(columns, last)), gather(row, minimum(columns + 1, last))
 
 
 @helper
-def _classify(gbuffer: GBuffer, x: int, y: int) -> tuple[Lanes, Lanes, bool]:
-    """Return a block's keys, its inverse depths with the water's, and whether it may be wet."""
-    words, land = words_and_depths(gbuffer, x, y)
-    if not any_set(words < 0):
-        return words, land, False
-    if not any_set((land > 0.0) | (block_rays(gbuffer.rays, x, y).y < 0.0)):
-        return ints(_SKY_KEY), land, False
-    water, _ = intersect_plane(gbuffer, words, x, y)
-    dry = (material_of(words) << MATERIAL_SHIFT) | (words & ((1 << MATERIAL_SHIFT) - 1))
-    keys = where(water > land, _WATER_KEY, where(land > 0.0, dry, _SKY_KEY))
-    return keys, maximum(water, land), True
-
-
-@unchecked
-@parallel_job
-def upsample(
-    frame: GBuffer,
-    samples: Samples,
-    scratch: Annotated[Records, SCRATCH],
-    first_row: int,
-    stop_row: int,
-) -> None:
-    """Color the frame from rows of shaded samples, and add the water to its depths."""
-    height, width = frame.pixels.shape
-    keys = scratch[first_row]["word"]
-    for row in range(first_row, stop_row):
-        for y in range(row * samples.rows, min((row + 1) * samples.rows, height)):
-            # Ties go to the nearer row of samples. A pixel in such a row needs no other.
-            near, far = row, min(row + (y > row * samples.rows), len(samples.keys) - 1)
-            if 2 * (y - row * samples.rows) > samples.rows:
-                near, far = far, near
-            for left in range(0, width, STRIP_WIDTH):
-                right = min(left + STRIP_WIDTH, width)
-                for x in range(left, right, LANES):
-                    block_keys, inv_depth, may_be_wet = _classify(frame, x, y)
-                    store(keys, x - left, block_keys)
-                    if may_be_wet:
-                        store(frame.inv_depth, y * width + x, inv_depth, width - x)
-                _fill_strip(frame.pixels[y], left, right, keys, samples, near, far)
+def spread_own_row(pixels: Array1D[np.uint32], step: int, samples: Record) -> None:
+    """Replace the words of the row that the samples were taken from with colors."""
+    for x in range(0, len(pixels) if step == 1 else 0, LANES):
+        store(pixels, x, load(samples.colors, x), len(pixels) - x)
+    for x in range(0, len(pixels) if step == 2 else 0, 2 * LANES):
+        # An even pixel is a sample, and an odd one is between two.
+        even, after = _read(samples, x >> 1), _read(samples, (x >> 1) + 1)
+        odd = _better(even, after, _even_and_odd(pixels, x)[1])
+        store_interleaved(pixels, x, even.colors, odd.colors)
 
 
 @helper
-def _fill_strip(
-    pixels: Array1D[np.uint32],
-    left: int,
-    right: int,
-    keys: Array1D[np.int32],
-    samples: Samples,
-    near: int,
-    far: int,
-) -> None:
-    """Color part of a row of pixels from two rows of samples."""
-    if samples.columns == 1:
-        for x in range(left, right, LANES):
-            best = _best_in_column(samples, x, near, far, load(keys, x - left))
-            store(pixels, x, best.colors, right - x)
-        return
-    for x in range(left, right, 2 * LANES):
-        # An even pixel is in a column of samples, and an odd one is between two.
-        even_keys, odd_keys = load_interleaved(keys, x - left)
-        even = _best_in_column(samples, x // 2, near, far, even_keys)
-        before = _best_in_column(samples, x // 2, near, far, odd_keys)
-        after = _read(samples, x // 2 + 1, near)
-        store_interleaved(pixels, x, even.colors, _better(before, after, odd_keys).colors)
+def spread_between(pixels: Array1D[np.uint32], step: int, near: Record, far: Record) -> None:
+    """Replace the words of a row between two rows of samples. Ties go to the `near` one."""
+    for x in range(0, len(pixels) if step == 1 else 0, LANES):
+        words = load(pixels, x, len(pixels) - x)
+        store(pixels, x, _better(_read(near, x), _read(far, x), words).colors, len(pixels) - x)
+    for x in range(0, len(pixels) if step == 2 else 0, 2 * LANES):
+        even_words, odd_words = _even_and_odd(pixels, x)
+        first, second = _read(near, x >> 1), _read(far, x >> 1)
+        odd = _better(_better(first, second, odd_words), _read(near, (x >> 1) + 1), odd_words)
+        store_interleaved(pixels, x, _better(first, second, even_words).colors, odd.colors)
 
 
 @helper
-def _best_in_column(samples: Samples, x: int, near: int, far: int, keys: Lanes) -> _Choice:
-    best = _read(samples, x, near)
-    return best if near == far else _better(best, _read(samples, x, far), keys)
+def _read(samples: Record, x: int) -> _Choice:
+    return _Choice(load(samples.colors, x), load(samples.words, x))
 
 
 @helper
-def _read(samples: Samples, x: int, row: int) -> _Choice:
-    """Read eight samples. Those past a row's end repeat its last."""
-    colors, keys = samples.gbuffer.pixels[row], samples.keys[row]
-    if x + LANES <= len(keys):
-        return _Choice(load(colors, x), load(keys, x))
-    columns = minimum(ramp() + x, len(keys) - 1)
-    return _Choice(gather(colors, columns), gather(keys, columns))
-
-
-@helper
-def _better(first: _Choice, second: _Choice, keys: Lanes) -> _Choice:
-    is_closer = (second.keys ^ keys) < (first.keys ^ keys)
-    return _Choice(
-        where(is_closer, second.colors, first.colors), where(is_closer, second.keys, first.keys)
-    )
+def _better(first: _Choice, second: _Choice, words: Lanes) -> _Choice:
+    is_closer = (second.words ^ words) < (first.words ^ words)
+    colors = where(is_closer, second.colors, first.colors)
+    return _Choice(colors, where(is_closer, second.words, first.words))

@@ -7,7 +7,7 @@ from retro3d.gfx.terrain.grid import HEIGHT, HIGH, LOW, SUNLIGHT, TILE, Grids, o
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.signatures import Array3D
 
-#: Sunlight fades out over this depth of shadow: so many meters, plus a fraction of a cell.
+#: Sunlight fades out over this depth of shadow: this many meters, plus a fraction of a cell.
 _PENUMBRA, _PENUMBRA_PER_CELL = 6.0, 0.1
 
 

@@ -5,24 +5,32 @@ strip, so that the processor can overlap the iterations of each. A pass works on
 LANES pixels wide.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from retro3d import limits
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.sky import Rays
-from retro3d.kernels.signatures import Array2D, Array3D
-from retro3d.kernels.simd import LANES
+from retro3d.gfx.terrain.cover import ByteMipmaps, texel_indices
+from retro3d.kernels.jit import helper
+from retro3d.kernels.records import Record, record_type
+from retro3d.kernels.signatures import Array1D, Array2D, Array3D
+from retro3d.kernels.simd import LANES, load, look_up, store
 
 STRIP_WIDTH = 320
-#: `block_x` and `wet_x` list the first column of each block that shows land, and water. Most other
-#: fields carry LANES values for each block of a list from one pass to the next.
-SCRATCH = np.dtype(
-    [(name, "i4", STRIP_WIDTH // LANES) for name in ("block_x", "wet_x", "is_flooded")]
-    + [(name, "f4", STRIP_WIDTH) for name in ("x", "height", "z")]
-    + [(name, "f4", STRIP_WIDTH) for name in ("water", "altitude")]
-    + [(name, "i4", STRIP_WIDTH) for name in ("u", "v", "level", "word", "detail", "cover")]
-    + [(name, "i4", STRIP_WIDTH) for name in ("color", "gain", "emission")]
+#: `block_x` lists the first column of each block that a shader has work in. The other fields carry
+#: LANES values for each of those blocks from one pass to the next.
+SCRATCH = record_type(
+    ("block_x", "i4", STRIP_WIDTH // LANES),
+    *((name, "f4", STRIP_WIDTH) for name in ("x", "height", "z", "bed")),
+    *((name, "i4", STRIP_WIDTH) for name in ("u", "v", "level", "word", "detail", "cover")),
+    *((name, "u4", STRIP_WIDTH) for name in ("index", "color", "woods", "gain", "emission")),
+)
+#: One row of the pixels that are shaded. It is padded, so that whole blocks can be read.
+_MAX_SAMPLES = limits.FRAME_WIDTH + 2 * LANES
+SAMPLES = record_type(
+    ("words", "i4", _MAX_SAMPLES), ("inv_depth", "f4", _MAX_SAMPLES), ("colors", "u4", _MAX_SAMPLES)
 )
 
 
@@ -51,9 +59,27 @@ class GBuffer(NamedTuple):
 
 
 class Strip(NamedTuple):
-    """A Strip is a part of one row."""
+    """A Strip is a part of one row of samples."""
 
+    samples: Record
+    rays: Rays  # whose columns count samples
     y: int
     left: int
     right: int
-    scratch: np.void
+    scratch: Record
+
+
+@helper
+def fetch(target: Array1D[np.int32], table: Array1D[Any], scratch: Record, blocks: int) -> None:
+    """Look up `scratch.index` in a pass of its own, so that many reads can wait together."""
+    for at in range(0, blocks * LANES, LANES):
+        look_up(target, at, table, scratch.index)
+
+
+@helper
+def sample_detail(texture: ByteMipmaps, scratch: Record, blocks: int) -> None:
+    """Fill `scratch.detail` from its u, v and level."""
+    for at in range(0, blocks * LANES, LANES):
+        u, v, level = load(scratch.u, at), load(scratch.v, at), load(scratch.level, at)
+        store(scratch.index, at, texel_indices(texture, u, v, level))
+    fetch(scratch.detail, texture.texels, scratch, blocks)

@@ -10,18 +10,26 @@ import numpy as np
 
 from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gray
-from retro3d.gfx.sky import SHADES, block_rays
+from retro3d.gfx.sky import SHADES, block_rays, ray_length
 from retro3d.gfx.terrain.closeup import refine_water
-from retro3d.gfx.terrain.cover import UV_BIAS, ByteMipmaps, mip_level, sample
-from retro3d.gfx.terrain.gbuffer import SEA_WORD, water_above_sea
-from retro3d.gfx.terrain.strips import GBuffer, Strip
+from retro3d.gfx.terrain.cover import UV_BIAS, ByteMipmaps, mip_level
+from retro3d.gfx.terrain.gbuffer import (
+    SEA_WORD,
+    SKY,
+    WATER,
+    bed_inv_depth_of,
+    dry_words,
+    is_water,
+    water_above_sea,
+    water_words,
+)
+from retro3d.gfx.terrain.strips import GBuffer, Strip, sample_detail
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array1D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
     any_set,
-    bits,
     clamp,
     floats,
     gather,
@@ -31,13 +39,15 @@ from retro3d.kernels.simd import (
     minimum,
     mix_colors,
     multiply_add,
-    square_root,
+    prefetch,
+    ramp,
     store,
     where,
 )
 
-WATER_COLORS, MAX_WATER_DEPTH = 256, 64.0  # so many colors span so many meters
+WATER_COLORS, MAX_WATER_DEPTH = 256, 64.0  # the colors span this depth, in meters
 _METERS_PER_TEXEL = 3.0  # the scale of the ripple texture
+_DEEPEST_BED = 100.0  # meters
 _GLITTER_SIZE = 0.045  # about the square of the highlight's radius, in radians
 
 
@@ -49,126 +59,96 @@ class WaterShader(NamedTuple):
 
 
 @helper
-def find_water(gbuffer: GBuffer, strip: Strip) -> int:
-    """List the blocks that show water, with its inverse depths, and return their count.
-
-    This reads the G-buffer's words, so it runs before the ground shader replaces them.
-    """
-    scratch = strip.scratch
-    count = 0
-    scratch["is_flooded"][:] = 0
-    for x in range(strip.left, strip.right if _has_falling_rays(gbuffer, strip) else 0, LANES):
-        words, land = words_and_depths(gbuffer, x, strip.y)
-        if not any_set(words < 0):
-            continue
+def add_water(gbuffer: GBuffer, y: int) -> None:
+    """Put the water and the sky into one row of the G-buffer."""
+    words, depths = gbuffer.pixels[y], gbuffer.inv_depth[y]
+    above_sea = gbuffer.camera.y - gbuffer.sea_level
+    corner, ddx, ddy = gbuffer.rays
+    columns, first_fall = floats(ramp()), -corner.y - y * ddy.y
+    for x in range(0, len(words), LANES):
+        fall, count = multiply_add(columns, -ddx.y, first_fall), len(words) - x
+        columns += LANES
+        prefetch(words, x + len(words))  # for the next row
+        prefetch(depths, x + len(words))
         # Water shows where a ray hits its plane before the land, that is, at a greater inv_depth.
-        water, altitude = intersect_plane(gbuffer, words, x, strip.y)
-        wet_lanes = bits(water > land)
-        if not wet_lanes:
+        land = load(depths, x, count)
+        if any_set(land > 0.0):
+            # Where no land was drawn, there is deep sea.
+            word = where(land > 0.0, load(words, x, count), SEA_WORD)
+            if not any_set(word < 0):
+                continue
+            altitude = above_sea - water_above_sea(word)
+            water = where((word < 0) & (altitude > 0.0), fall / altitude, 0.0)
+            wet, dry = water_words(land), where(land > 0.0, dry_words(word), SKY)
+        elif first_fall < min(x * ddx.y, (x + LANES) * ddx.y):  # Every ray rises into the sky.
+            store(words, x, SKY, count)
             continue
-        store(scratch["water"], count * LANES, water)
-        store(scratch["altitude"], count * LANES, altitude)
-        scratch["wet_x"][count] = x
-        scratch["is_flooded"][(x - strip.left) // LANES] = wet_lanes == (1 << LANES) - 1
+        else:  # The open sea has one level.
+            water = fall * (1 / above_sea if above_sea > 0 else 0.0)
+            wet, dry = ints(WATER), ints(SKY)
+        store(words, x, where(water > land, wet, dry), count)
+        store(depths, x, maximum(water, land), count)
+
+
+@helper
+def shade_water(shader: WaterShader, ripples: ByteMipmaps, gbuffer: GBuffer, strip: Strip) -> None:
+    """Color a strip's water, over the shaded ground."""
+    scratch, samples = strip.scratch, strip.samples
+    camera_u = (gbuffer.camera.x + shader.drift) / _METERS_PER_TEXEL
+    block_count = _unproject(gbuffer, strip, camera_u)
+    sample_detail(ripples, scratch, block_count)
+    for block in range(block_count if gbuffer.closeup.radius else 0):
+        refine_water(ripples, gbuffer, strip, block, camera_u, 1 / _METERS_PER_TEXEL)
+    for block in range(block_count):
+        x, at = signed(scratch.block_x[block]), block * LANES
+        ray = block_rays(strip.rays, x, strip.y)
+        ripple = multiply_add(load(scratch.detail, at), 1 / 128, -1.0)
+        color = _water_color(shader, gbuffer.sun, ray, load(scratch.bed, at), ripple)
+        is_wet = is_water(load(samples.words, x))
+        store(samples.colors, x, where(is_wet, color, load(samples.colors, x)))
+
+
+@helper
+def _unproject(gbuffer: GBuffer, strip: Strip, camera_u: float) -> int:
+    """List the blocks that show water, with each pixel's place in the ripples. Count them."""
+    scratch, samples = strip.scratch, strip.samples
+    camera_v = gbuffer.camera.z / _METERS_PER_TEXEL
+    min_inv_depth, count = 1 / gbuffer.max_depth, 0
+    for x in range(strip.left, strip.right, LANES):
+        words, inv_depth = load(samples.words, x), load(samples.inv_depth, x)
+        if not any_set(is_water(words) & (inv_depth > min_inv_depth)):
+            continue
+        # Follow the rays to the surface. The depth is in ripple texels.
+        ray, at = block_rays(strip.rays, x, strip.y), count * LANES
+        depth = (1 / _METERS_PER_TEXEL) / maximum(inv_depth, min_inv_depth)
+        store(scratch.u, at, ints(multiply_add(ray.x, depth, camera_u + UV_BIAS)))
+        store(scratch.v, at, ints(multiply_add(ray.z, depth, camera_v + UV_BIAS)))
+        # A grazing pixel's footprint is far longer than it is wide, so choose the level by area.
+        area = depth * depth * (gbuffer.pixel_width**2 / -3) / ray.y
+        store(scratch.level, at, maximum(mip_level(area), 0) >> 1)
+        # Follow them on to the bed, which is infinitely far where none was drawn.
+        beyond = multiply_add(depth, -_METERS_PER_TEXEL, 1.0 / bed_inv_depth_of(words))
+        store(scratch.bed, at, clamp(beyond * (0.0 - ray.y), 0.0, _DEEPEST_BED))
+        scratch.block_x[count] = x
         count += 1
     return count
 
 
 @helper
-def _has_falling_rays(gbuffer: GBuffer, strip: Strip) -> bool:
-    corner, ddx, ddy = gbuffer.rays
-    lowest = min(strip.left * ddx.y, strip.right * ddx.y) + corner.y
-    return lowest + strip.y * ddy.y < 0
-
-
-@helper
-def words_and_depths(gbuffer: GBuffer, x: int, y: int) -> tuple[Lanes, Lanes]:
-    """Load a block of the G-buffer. Where no land was drawn, there is deep sea."""
-    width = gbuffer.pixels.shape[1]
-    inv_depth = load(gbuffer.inv_depth, y * width + x, width - x)
-    words = load(gbuffer.pixels, y * width + x, width - x)
-    return where(inv_depth > 0.0, words, SEA_WORD), inv_depth
-
-
-@helper
-def intersect_plane(gbuffer: GBuffer, words: Lanes, x: int, y: int) -> tuple[Lanes, Lanes]:
-    """Return the inverse depth of each pixel's water plane, and the camera's height above it.
-
-    The inverse depth is not positive if the pixel has no water, or its ray misses the plane.
-    """
-    altitude = (gbuffer.camera.y - gbuffer.sea_level) - water_above_sea(words)
-    fall = 0.0 - block_rays(gbuffer.rays, x, y).y
-    return where((words < 0) & (altitude > 0.0), fall / altitude, 0.0), altitude
-
-
-@helper
-def shade_water(
-    shader: WaterShader, ripples: ByteMipmaps, gbuffer: GBuffer, strip: Strip, block_count: int
-) -> None:
-    """Draw the water that `find_water` listed over the shaded ground, and write its depth."""
-    scratch = strip.scratch
-    width = gbuffer.pixels.shape[1]
-    camera_u = (gbuffer.camera.x + shader.drift) / _METERS_PER_TEXEL
-    # Sample the ripples.
-    for block in range(block_count):
-        _unproject(gbuffer, strip, block, camera_u)
-    for at in range(0, block_count * LANES, LANES):
-        u, v, level = load(scratch["u"], at), load(scratch["v"], at), load(scratch["level"], at)
-        store(scratch["detail"], at, sample(ripples, u, v, level))
-    for block in range(block_count if gbuffer.closeup.radius else 0):
-        refine_water(ripples, gbuffer, strip, block, camera_u, 1 / _METERS_PER_TEXEL)
-    # Color the water, and depth-test it against the land.
-    for block in range(block_count):
-        x = signed(scratch["wet_x"][block])
-        at, pixel = block * LANES, strip.y * width + x
-        ray = block_rays(gbuffer.rays, x, strip.y)
-        ripple = floats(load(scratch["detail"], at) - 128) * (1 / 128)
-        color = _water_color(shader, gbuffer.sun, ray, load(scratch["height"], at), ripple)
-        water, land = load(scratch["water"], at), load(gbuffer.inv_depth, pixel, width - x)
-        color = where(water > land, color, load(gbuffer.pixels, pixel, width - x))
-        store(gbuffer.pixels, pixel, color, width - x)
-        store(gbuffer.inv_depth, pixel, maximum(water, land), width - x)
-
-
-@helper
-def _unproject(gbuffer: GBuffer, strip: Strip, block: int, camera_u: float) -> None:
-    """Find where each of a block's pixels lies in the ripple texture, and its bed's height."""
-    scratch = strip.scratch
-    width = gbuffer.pixels.shape[1]
-    x = signed(scratch["wet_x"][block])
-    at = block * LANES
-    # Follow the rays to the surface. The depth is in ripple texels.
-    ray = block_rays(gbuffer.rays, x, strip.y)
-    altitude = maximum(load(scratch["altitude"], at), 0.01)
-    fall = maximum(0.0 - ray.y, altitude * (1 / gbuffer.max_depth))
-    depth_per_altitude = (1 / _METERS_PER_TEXEL) / fall
-    depth = altitude * depth_per_altitude
-    camera_v = gbuffer.camera.z / _METERS_PER_TEXEL
-    store(scratch["u"], at, ints(multiply_add(ray.x, depth, camera_u + UV_BIAS)))
-    store(scratch["v"], at, ints(multiply_add(ray.z, depth, camera_v + UV_BIAS)))
-    # A grazing pixel's footprint is far longer than it is wide, so choose the level by area.
-    stretch = depth_per_altitude * (_METERS_PER_TEXEL / 3)
-    area = depth * depth * (gbuffer.pixel_width * gbuffer.pixel_width) * stretch
-    store(scratch["level"], at, maximum(mip_level(area), 0) >> 1)
-    # Follow them on to the bed. Its height is minus infinity where none was drawn.
-    land = load(gbuffer.inv_depth, strip.y * width + x, width - x)
-    store(scratch["height"], at, ray.y / land + altitude)
-
-
-@helper
 def _water_color(shader: WaterShader, sun: Vector, ray: Vector, bed: Lanes, ripple: Lanes) -> Lanes:
-    """Shade water whose bed is at a negative height `bed`. `ripple` is noise from -1 to 1."""
-    index = clamp(ripple * 4.0 - bed * (WATER_COLORS / MAX_WATER_DEPTH), 0, WATER_COLORS - 1)
-    body = gather(shader.colors, ints(index))
+    """Shade water whose bed is `bed` meters down. `ripple` is noise from -1 to 1."""
+    index = multiply_add(bed, WATER_COLORS / MAX_WATER_DEPTH, ripple * 4.0)
+    body = gather(shader.colors, ints(clamp(index, 0, WATER_COLORS - 1)))
     # Reflect the ray, tilt it by the ripple, and look up the sky in that direction.
-    inv_length = 1.0 / square_root(ray.x * ray.x + ray.y * ray.y + ray.z * ray.z)
-    rise = 0.0 - ray.y * inv_length
-    rise = clamp(rise + ripple * minimum(rise * 0.7 + 0.01, 0.13), 0.0, 0.999)
+    inv_length = 1.0 / ray_length(ray)
+    rise = (0.0 - ray.y) * inv_length
+    tilt = minimum(multiply_add(rise, 0.7, 0.01), 0.13)
+    rise = clamp(multiply_add(ripple, tilt, rise), 0.0, 0.999)
     reflected = Vector(ray.x * inv_length, rise, ray.z * inv_length)
-    sky = gather(shader.sky, ints(rise * (SHADES / 2)) + SHADES // 2)
+    sky = gather(shader.sky, ints(rise * (SHADES / 2)), SHADES // 2)
     # Water reflects more at grazing angles. This is Schlick's Fresnel term, with a power of 4.
     grazing = (1.0 - rise) * (1.0 - rise)
-    color = mix_colors(body, sky, gray(grazing * grazing * 0.8 + 0.12))
+    color = mix_colors(body, sky, gray(multiply_add(grazing * grazing, 0.8, 0.12)))
     return _glitter(shader, sun, reflected, ripple, color)
 
 
@@ -177,7 +157,7 @@ def _glitter(shader: WaterShader, sun: Vector, ray: Vector, ripple: Lanes, color
     """Add a specular highlight where a reflected ray points near the sun."""
     # Differences in height count for less, which stretches the highlight towards the camera.
     x, y, z = ray.x - sun.x, (ray.y - sun.y) * 0.45, ray.z - sun.z
-    closeness = 1.0 - (x * x + y * y + z * z) * (1 / _GLITTER_SIZE)
+    closeness = 1.0 - multiply_add(x, x, multiply_add(y, y, z * z)) * (1 / _GLITTER_SIZE)
     if not any_set(closeness > 0.0):
         return color
     closeness = clamp(closeness, 0.0, 1.0)

@@ -116,6 +116,11 @@ def float_bits(values: FloatLanes) -> IntLanes:
 
 
 @_operation
+def from_float_bits(values: IntLanes) -> FloatLanes:
+    """Reinterpret ints as floats, which undoes `float_bits`."""
+
+
+@_operation
 def square_root(values: FloatLanes) -> FloatLanes:
     """Return each square root, or NaN where a value is negative."""
 
@@ -217,7 +222,7 @@ def gather(array: Table, indices: IntLanes, start: Count = None) -> NumberLanes:
 
 
 @_operation
-def look_up(array: Target, index: Index, table: Source, indices: Source) -> None:
+def look_up(array: Target, index: Index, table: Table, indices: Source) -> None:
     """Do `array[n] = table[indices[n]]` for eight n from `index` on.
 
     Unlike `gather` it leaves the vector units free, so they can work out later indices meanwhile.

@@ -77,6 +77,12 @@ def float_bits(values: Any) -> Any:
     )
 
 
+def from_float_bits(values: Any) -> Any:
+    return operation(
+        FLOATS, (values,), lambda code: code.builder.bitcast(*code.values, VECTORS[FLOATS])
+    )
+
+
 def multiply_add(a: Any, b: Any, c: Any) -> Any:
     def emit(code: Emitter) -> Any:
         operands = [code.lanes(position, FLOATS) for position in range(3)]
@@ -282,7 +288,8 @@ def look_up(array: Any, index: Any, table: Any, indices: Any) -> Any:
         places = [builder.load(code.address(I64(n), None, first, 3)) for n in range(LANES)]
         items = [builder.load(code.address(builder.zext(p, I64), position=2)) for p in places]
         for n, item in enumerate(items):
-            builder.store(item, code.address(I64(n), None, first))
+            widened = builder.zext(item, I32) if table.dtype == types.uint8 else item
+            builder.store(widened, code.address(I64(n), None, first))
         return code.context.get_dummy_value()
 
     return operation(types.none, (array, index, table, indices), emit)

@@ -52,6 +52,10 @@ def float_bits(values: NumpyLanes) -> NumpyLanes:
     return NumpyLanes(values.items.view(INT))
 
 
+def from_float_bits(values: NumpyLanes) -> NumpyLanes:
+    return NumpyLanes(values.items.view(FLOAT))
+
+
 def square_root(values: NumpyLanes) -> NumpyLanes:
     return NumpyLanes(np.sqrt(values.items))
 
