@@ -109,3 +109,21 @@ def test_15_bit_color_has_32_levels_and_its_dither_keeps_the_rest(dither):
     means = shown[:4, :1024].reshape(4, 256, 4, 3).mean(axis=(0, 2))
     errors = np.abs([means[:, 0] - np.arange(256), means[::-1, 1] - np.arange(256)])
     assert errors.max() <= 1 if dither else 4 <= errors.max() <= 5
+
+
+@pytest.mark.parametrize("dither", [False, True])
+@pytest.mark.parametrize("name", ["vga", "close"])
+@pytest.mark.parametrize("width", [40, 64, 200, 515])
+def test_a_pixel_does_not_depend_on_its_row(name, dither, width):
+    """Long rows are looked up ahead and their runs are copied, but eight columns never are."""
+    random, palette = np.random.default_rng(width), Palette(tuple(EVERY_KIND[name]), dither)
+    colors = random.choice([*SOME_COLORS, *EVERY_KIND[name]], 40 * width)
+    pixels = colors.repeat(random.choice([1, 1, 1, 1, 5, 63, 150], len(colors)))[: 40 * width]
+    frame = Framebuffer(width, 40)
+    frame.pixels = pixels = pixels.reshape(40, width)
+    palette.apply(frame)
+    for x in range(0, width, 8):
+        column = Framebuffer(min(8, width - x), 40)
+        column.pixels = pixels[:, x : x + 8]
+        palette.apply(column)
+        assert np.array_equal(frame.pixels[:, x : x + 8], column.pixels)

@@ -7,16 +7,15 @@ import numpy as np
 from retro3d import limits
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post import palette_tables
-from retro3d.kernels.jit import helper, signed
+from retro3d.kernels.jit import helper
 from retro3d.kernels.records import local_record, record_type
 from retro3d.kernels.signatures import Array1D, Array2D
-from retro3d.kernels.simd import LANES, Lanes, any_set, ints, load, look_up, store
+from retro3d.kernels.simd import LANES, Lanes, any_set, gather, ints, load, look_up, store, where
 from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 _SLOT_BITS = 13  # of the hash table that recognizes the palette's exact colors
 _CHUNK = 8 * LANES  # Runs of one color are looked for in steps of this many pixels.
 _LEAD = 4 * LANES  # Table indices are computed this many pixels ahead of their lookups.
-_SHARED = np.uint32(1 << 31)  # marks an entry that several of the palette's own colors lead to
 
 _INDICES = record_type(("row", "u4", limits.FRAME_WIDTH + LANES))
 Words = Array1D[np.uint32]
@@ -40,10 +39,11 @@ _ROUNDINGS = ((_BAYER ^ (_BAYER >> 3)) & 7) * 0x010101
 class Lookup(NamedTuple):
     """A Lookup holds a palette's table, and a perfect hash table of the palette's own colors."""
 
-    table: Array1D[np.uint32]
+    table: Array1D[np.uint8]  # It holds indices into `colors`, since bytes fit the cache better.
+    colors: Array1D[np.uint32]
     entry_bits: int  # A pattern has 2**entry_bits colors. It is 0 for a table of nearest colors.
     has_twins: bool  # whether any of the palette's colors are so alike that they share an entry
-    slots: Array1D[np.uint32]
+    slots: Array1D[np.uint32]  # Each has a color, with its index in the top byte.
     multiplier: int
 
 
@@ -63,16 +63,16 @@ class Palette:
         make_table = palette_tables.dither_patterns if dither else palette_tables.nearest_colors
         table = make_table(ordered)
         entry_bits = table.shape[1].bit_length() - 1 if dither else 0
-        table = table.ravel()
+        numbers = np.arange(len(colors), dtype=np.uint8)
+        table = np.append(table, numbers)
         # Each of the palette's own colors takes the entries that it leads to, so that it is kept.
         own = ordered.astype(np.int64)[:, None, None]
         indices = (
             _dither_index(own, _BAYER, _ROUNDINGS, entry_bits) if dither else _top_six_bits(own)
         )
-        table[indices] = own
-        shared = indices[table[indices] != own]
-        table[shared] |= _SHARED
-        self._lookup = Lookup(table, entry_bits, shared.size > 0, *_perfect_hash(ordered))
+        table[indices] = numbers[:, None, None]
+        has_twins = bool((ordered[table[indices]] != own).any())
+        self._lookup = Lookup(table, ordered, entry_bits, has_twins, *_perfect_hash(ordered))
 
     def apply(self, frame: Framebuffer) -> None:
         pixels = frame.pixels
@@ -103,7 +103,7 @@ def _perfect_hash(colors: Array1D[np.uint32]) -> tuple[Array1D[np.uint32], int]:
         indices = _slot(colors, multiplier)
         if len(set(indices.tolist())) == len(colors):
             slots = np.full(2**_SLOT_BITS, colors[0])
-            slots[indices] = colors
+            slots[indices] = colors | (np.arange(len(colors), dtype=np.uint32) << 24)
             return slots, multiplier
 
 
@@ -195,29 +195,36 @@ def _look_up(lookup: Lookup, span: Words, y: int, indices: Words, dithers: bool)
     The vector units work out indices some blocks ahead, while the integer units fetch colors.
     """
     phase = _Phase(load(_BAYER, (y & 7) * LANES), load(_ROUNDINGS, (y & 7) * LANES))
-    whole = 0 if lookup.has_twins else len(span) // LANES * LANES
+    whole = len(span) // LANES * LANES
     lead = min(_LEAD, whole)
     for x in range(0, lead, LANES):
         store(indices, x, _index(lookup, load(span, x), phase, dithers))
     for x in range(0, whole - lead, LANES):
         store(indices, x + _LEAD, _index(lookup, load(span, x + _LEAD), phase, dithers))
-        look_up(span, x, lookup.table, indices)
+        _fetch(lookup, span, x, indices)
     for x in range(whole - lead, whole, LANES):
-        look_up(span, x, lookup.table, indices)
+        _fetch(lookup, span, x, indices)
 
-    # The rest go one by one. Where twins share an entry, a pixel may be either of them.
-    for x in range(whole, len(span), LANES):
-        store(indices, x, _index(lookup, load(span, x, len(span) - x), phase, dithers))
-    for x in range(whole, len(span)):
-        rgb, color = span[np.uintp(x)] & 0xFFFFFF, signed(lookup.table[indices[np.uintp(x)]])
-        if color & _SHARED:
-            is_own = lookup.slots[_slot(signed(rgb), lookup.multiplier)] == rgb
-            color = rgb if is_own else color & 0xFFFFFF
-        span[np.uintp(x)] = color
+    if whole < len(span):
+        index = _index(lookup, load(span, whole, len(span) - whole), phase, dithers)
+        store(span, whole, gather(lookup.colors, gather(lookup.table, index)), len(span) - whole)
+
+
+@helper
+def _fetch(lookup: Lookup, span: Words, x: int, indices: Words) -> None:
+    look_up(indices, x, lookup.table, indices)
+    look_up(span, x, lookup.colors, indices)
 
 
 @helper
 def _index(lookup: Lookup, rgb: Lanes, phase: _Phase, dithers: bool) -> Lanes:
     if dithers:
-        return _dither_index(rgb, phase.threshold, phase.rounding, lookup.entry_bits)
-    return _top_six_bits(rgb)
+        index = _dither_index(rgb, phase.threshold, phase.rounding, lookup.entry_bits)
+    else:
+        index = _top_six_bits(rgb)
+    if not lookup.has_twins:
+        return index
+    # Twins share entries, so a hash sends each of the palette's own colors to the table's end.
+    found = gather(lookup.slots, _slot(rgb & 0xFFFFFF, lookup.multiplier))
+    own_entry = (found >> 24) + (len(lookup.table) - len(lookup.colors))
+    return where((found ^ rgb) & 0xFFFFFF == 0, own_entry, index)

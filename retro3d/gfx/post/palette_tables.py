@@ -82,16 +82,16 @@ def _palette_and_targets(colors: NDArray[np.uint32], side: int) -> tuple[Colors,
     return _grays(shades), _grays(brightness)
 
 
-def nearest_colors(colors: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """Return the palette color that looks nearest to each color of a 64x64x64 cube."""
+def nearest_colors(colors: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """Return the index of the color that looks nearest to each color of a 64x64x64 cube."""
     palette, targets = _palette_and_targets(colors, 64)
     # This is a pattern of one color, which is picked by its look and has no penalty for specks.
     palette, targets = (Colors(0 * each.perceived, each.perceived) for each in (palette, targets))
-    return colors[find_patterns(palette, targets, 1)[:, 0]]
+    return find_patterns(palette, targets, 1)[:, 0].astype(np.uint8)
 
 
-def dither_patterns(colors: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """Return a row of palette colors that average to each color of a 32x32x32 cube.
+def dither_patterns(colors: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """Return a row of indices whose colors average to each color of a 32x32x32 cube.
 
     `colors` must be sorted from dark to light, and then so is each row.
     """
@@ -107,4 +107,4 @@ def dither_patterns(colors: NDArray[np.uint32]) -> NDArray[np.uint32]:
     )
     picks = find_patterns(palette, targets, length)
     picks.sort()
-    return colors[picks]
+    return picks.astype(np.uint8)
