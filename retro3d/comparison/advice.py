@@ -24,6 +24,11 @@ _HOW_TO_PLAY = (
 TITLE_SCREEN = f"The scene never seems to leave its title screen. {_HOW_TO_PLAY}"
 STILL = f"Nothing in the scene moved, so only one view was judged. {_HOW_TO_PLAY}"
 UNPLAYED = f"Nothing played the scene, so this may be only its title screen. {_HOW_TO_PLAY}"
+FIXED_PIXELS = (
+    "The scene places things by fixed pixel counts, so each resolution shows another picture."
+    " Scale its positions and sizes by the frame's width and height, or compare a screenshot of it"
+    " with: retro3d compare view FILE"
+)
 _LEAST_COST_SHOWN = 0.0005  # Anything less would be printed as 0.000.
 
 

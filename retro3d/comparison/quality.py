@@ -105,6 +105,18 @@ def measure_psnr(run: Run, videos: Sequence[VideoOutput], report: Report) -> lis
     return [round(10 * math.log10(255**2 / mean), 2) if mean else None for mean in means]
 
 
+def is_laid_out_in_pixels(scene: Scene) -> bool:
+    """Return whether a larger frame shows more of the scene, and not the same view more finely."""
+    small, large, shrunk = Framebuffer(320, 180), Framebuffer(640, 360), Framebuffer(320, 180)
+    scene.draw(small, 1.0)
+    scene.draw(large, 1.0)
+    downsample(large, shrunk)
+    wanted, whole = small.to_rgb().astype(int), large.to_rgb()
+    corner, middle = whole[:180, :320], whole[90:270, 160:480]
+    errors = [np.abs(wanted - each).mean() for each in (shrunk.to_rgb(), corner, middle)]
+    return bool(min(errors[1:]) < errors[0] / 2)
+
+
 def moments(run: Run, report: Report, count: int = _MOMENTS) -> Iterator[int]:
     """Yield steps that are spread evenly over a run, and end with its last."""
     assert run.length

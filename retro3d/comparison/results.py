@@ -19,7 +19,12 @@ from retro3d.comparison.plan import (
     style_name,
     without_style,
 )
-from retro3d.comparison.quality import measure_fit, measure_psnr, measure_quality
+from retro3d.comparison.quality import (
+    is_laid_out_in_pixels,
+    measure_fit,
+    measure_psnr,
+    measure_quality,
+)
 from retro3d.comparison.ranking import Row
 from retro3d.comparison.timing import Timing, time_modes
 from retro3d.comparison.title_screen import Activity, find_activity
@@ -127,6 +132,8 @@ def measure(
         ranking.weigh(row, share)
         rows.append(row)
     objection = advice.TITLE_SCREEN if activity is Activity.WAITING else ""
+    if not (objection or screenshot) and is_laid_out_in_pixels(run.scene):
+        objection = advice.FIXED_PIXELS
     results = Results(subject, plan, run, videos, rows, objection)
     ranking.rank(results.settings, plan.budget_ms, has_verdict=not objection)
     advice.explain(results.settings, plan.budget_ms, objection)

@@ -1,6 +1,7 @@
-"""Telling a title screen from a game that is under way."""
+"""Telling a title screen from a game that is under way, and other scenes that can't be judged."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -78,3 +79,19 @@ def test_a_title_screen_gets_a_warning_and_no_recommendation(cli, monkeypatch):
     done = cli("compare", "run", "game.py", "--res", "32x18", "--window", "64x36", "--json")
     assert "demo_controls" in done.err
     assert [(row["best"], row["smallest"]) for row in json.loads(done.out)] == [(False, False)]
+
+
+@pytest.mark.parametrize("anchor", [0, 0.5])
+@pytest.mark.parametrize("is_scaled", [False, True])
+def test_a_scene_that_is_laid_out_in_pixels_gets_no_recommendation(anchor, is_scaled, monkeypatch):
+    class Square(Demo):
+        def draw(self, frame, blend=1.0):
+            side = frame.height // 4 if is_scaled else 40
+            frame.clear(0x102040)
+            left, top = anchor * frame.width + self.x, anchor * frame.height
+            retro3d.fill_rect(frame, left, top, side, side, 0xFFCC00)
+
+    monkeypatch.setattr("retro3d.comparison.results.DEFAULT_FRAMES", 2)
+    with nullcontext() if is_scaled else pytest.warns(UserWarning, match="fixed pixel counts"):
+        (row,) = retro3d.compare(Square, "32x18", "64x36", 1)
+    assert row["best"] == is_scaled
