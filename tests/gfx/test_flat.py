@@ -85,6 +85,14 @@ def test_sprites_turn_counter_clockwise_and_animate():
     assert np.array_equal(frame.to_rgb(), np.hstack(expected))
 
 
+def test_a_sprite_comes_from_a_file_with_its_alpha(tmp_path):
+    Image.fromarray(np.uint8([[(255, 128, 0, 255), (9, 9, 9, 0)]])).save(tmp_path / "hero.png")
+    frame = Framebuffer(2, 1)
+    frame.clear(0x0000FF)
+    draw_sprites(frame, Sprite(tmp_path / "hero.png"), 0, 0)
+    assert frame.to_rgb().tolist() == [[[255, 128, 0], [0, 0, 255]]]
+
+
 def test_sprites_check_their_arguments():
     frame, sprite = Framebuffer(8, 8), Sprite(np.full((2, 2, 4), 255, np.uint8))
     draw_sprites(frame, sprite, [np.nan, 1e300, -np.inf, 2**62], [0, 0, np.nan, 0])

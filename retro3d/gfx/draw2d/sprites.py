@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -32,13 +33,15 @@ _LISTS, _NUMBERS = {list, tuple}, {int, float, np.float64, np.int64}
 
 @public
 class Sprite:
-    """A Sprite is an RGBA image of (height, width, 4) bytes, or (frames, height, width, 4).
+    """A Sprite is an image file, or RGBA bytes: (height, width, 4) or (frames, height, width, 4).
 
     With `size` it is drawn at that width and height, with antialiasing.
     """
 
-    def __init__(self, rgba: ArrayLike, size: tuple[int, int] | None = None) -> None:
-        frames = np.asarray(rgba)
+    def __init__(
+        self, rgba: str | PathLike[str] | ArrayLike, size: tuple[int, int] | None = None
+    ) -> None:
+        frames = to_rgba(read_image(rgba)) if isinstance(rgba, str | PathLike) else np.asarray(rgba)
         is_rgba = frames.dtype == np.uint8 and frames.ndim in (3, 4) and frames.shape[-1] == 4
         if not (is_rgba and frames.size):
             raise ValueError(
