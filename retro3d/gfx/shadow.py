@@ -18,18 +18,20 @@ from retro3d.geometry.vector import UP, Vector
 from retro3d.gfx.color import BLACK, gray, mix, parse_color
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.mesh.environment import Fog
-from retro3d.gfx.sky import Rays, view_rays
+from retro3d.gfx.sky import Rays, block_rays, view_rays
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
     absolute,
-    bits,
+    any_set,
     clamp,
     floats,
     gather,
     ints,
+    lane,
+    least,
     load,
     maximum,
     minimum,
@@ -141,12 +143,13 @@ def _darken(
     bottom: int,
 ) -> None:
     width = pixels.shape[1]
+    ceiling = _highest_surface(inv_depth, rays, blob, (left, right, top, bottom))
     for y in range(top, bottom):
         for x in range(left, right, LANES):
             offset, count = y * width + x, right - x
             inv_depths = load(inv_depth, offset, count)
             weight = where(inv_depths > 0.0, _coverage(rays, blob, x, y, 1.0 / inv_depths), 0.0)
-            if not bits(weight > 0.0):
+            if not any_set(weight > 0.0):
                 continue
             # Leave out walls, where the blob would be a streak, and undersides. Beside an edge,
             # the neighbors on one side belong to another surface, so try both sides.
@@ -154,10 +157,29 @@ def _darken(
                 _normal_y(inv_depth, rays, x, y, 0), _normal_y(inv_depth, rays, x, y, 1)
             )
             weight = weight * clamp((flatness - _STEEPEST) / (_STEEP - _STEEPEST), 0.0, 1.0)
-            is_covered = _is_covered(inv_depth, rays, blob, x, y, weight, inv_depths)
+            is_covered = _is_covered(inv_depth, rays, blob, x, y, weight, inv_depths, ceiling)
             weight = where(is_covered, 0.0, weight)
             colors = mix_colors(load(pixels, offset, count), blob.color, gray(weight))
             store(pixels, offset, colors, count)
+
+
+@helper
+def _highest_surface(
+    inv_depth: Array2D[np.float32], rays: Rays, blob: _Blob, bounds: tuple[int, int, int, int]
+) -> float:
+    """Return the height of the highest thing near the blob. No ray need be marched above it."""
+    left, right, top, bottom = bounds
+    highest, radius = floats(-math.inf), (_THICKNESS + 1) * blob.rise
+    for y in range(top, bottom):
+        for x in range(left, right, LANES):
+            ray, depths = block_rays(rays, x, y), 1.0 / load(inv_depth[y], x, right - x)
+            dx, dz = ray.x * depths - blob.center.x, ray.z * depths - blob.center.z
+            is_near = dx * dx + dz * dz < radius * radius
+            highest = where(is_near, maximum(highest, ray.y * depths), highest)
+    height = -math.inf
+    for n in range(LANES):
+        height = max(height, np.float64(lane(highest, n)))
+    return height
 
 
 @helper
@@ -189,19 +211,21 @@ def _is_covered(
     y: int,
     weight: Lanes,
     inv_depths: Lanes,
+    ceiling: float,
 ) -> Lanes:
-    """Return which of eight pixels have another surface between them and the caster above."""
+    """Return which of eight pixels have another surface above them, up to the `ceiling`."""
     height, width = inv_depth.shape
     columns, depths = floats(ramp() + x), 1.0 / inv_depths
     ground = _height(rays, columns, floats(y), depths)
     drop = where(weight > 0.0, blob.center.y - ground, 0.0)
     step = maximum(drop * (1 / _MAX_STEPS), blob.rise / _STEPS_PER_RADIUS)
     is_covered = drop < -math.inf
-    for n in range(_MAX_STEPS):
-        # Go down from the caster, and stop two steps short so that the ground can't hide itself.
+    skipped = least(ints(clamp((blob.center.y - ceiling) / step - 1.0, 0, _MAX_STEPS)))
+    for n in range(skipped, _MAX_STEPS):
+        # Go down from the ceiling, and stop two steps short so that the ground can't hide itself.
         lift = drop - step * (n + 0.5)
         is_above = lift > 2.0 * step
-        if not bits(is_above):
+        if not any_set(is_above):
             break
         # Project that point of the ray, and read the surface that its pixel shows.
         depth = depths + lift * blob.up.z
