@@ -11,8 +11,9 @@ from retro3d import limits
 from retro3d.formats.elevation.model import Elevation, Spacing
 from retro3d.formats.elevation.placement import LATTICE, MAX_REACH, Placement, Plane, lattice_over
 from retro3d.geometry.geography import Origin
-from retro3d.kernels.jit import helper, kernel
+from retro3d.kernels.jit import helper
 from retro3d.kernels.signatures import Array2D, Array3D
+from retro3d.kernels.threads import parallel_for, parallel_job
 from retro3d.scenes.land.heightmap_land import grid_cell
 
 # A small file is resampled finely, which keeps its peaks. This many samples are cheap enough.
@@ -109,7 +110,8 @@ def warp(
     lattice = (uvs * np.array(source.shape[::-1])[:, None, None] - 0.5).round(3)
     (left, top), (columns, rows) = first.astype(int), (last - first + 1).astype(int)
     source = np.require(source, np.float32, ["C", "W"])
-    _warp(source, np.ascontiguousarray(lattice), target, left, top, columns, rows)
+    arguments = source, np.ascontiguousarray(lattice), target, left, top, columns, rows
+    parallel_for(_warp, int(rows), float(columns * rows) / 20, *arguments)
 
 
 @helper
@@ -140,7 +142,7 @@ def _along_row(source: Array2D[np.float32], row: int, x: float) -> float:
     return _cubic(a, b, c, d, x - left)
 
 
-@kernel
+@parallel_job
 def _warp(
     source: Array2D[np.float32],
     lattice: Array3D[np.float64],
@@ -149,12 +151,14 @@ def _warp(
     top: int,
     columns: int,
     rows: int,
+    first_row: int,
+    stop_row: int,
 ) -> None:
     """Resample into a rectangle of `target`. A lattice over it points into `source`."""
     last_row, last_column = source.shape[0] - 1, source.shape[1] - 1
     source_columns, source_rows = lattice[0], lattice[1]
     across, down = (LATTICE - 1) / max(columns - 1, 1), (LATTICE - 1) / max(rows - 1, 1)
-    for row in range(rows):
+    for row in range(first_row, stop_row):
         for column in range(columns):
             # Find where this sample lies in the source, and skip it if that is outside.
             x = _bilinear(source_columns, column * across, row * down)
