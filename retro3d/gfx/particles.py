@@ -15,7 +15,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel, signed
-from retro3d.kernels.records import Records, local_record, record_type
+from retro3d.kernels.records import Records, record_type
 from retro3d.kernels.signatures import Array1D, Array2D, Array3D
 from retro3d.kernels.simd import (
     LANES,
@@ -32,6 +32,7 @@ from retro3d.kernels.simd import (
     spread_byte,
     store,
 )
+from retro3d.kernels.stack import local_record
 from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 SPRITE_SIZE = 128
@@ -66,7 +67,9 @@ def particle_atlas(sheet: Array2D[np.uint32]) -> ParticleAtlas:
     """Make an atlas from an image of square sprites side by side."""
     if sheet.shape[0] != SPRITE_SIZE or sheet.shape[1] % SPRITE_SIZE or not sheet.size:
         raise ValueError(f"particle sprites are {SPRITE_SIZE} texels square")
-    texels = np.array(np.hsplit(sheet, sheet.shape[1] // SPRITE_SIZE), np.uint32) & 0xFFFF
+    texels = np.array(
+        np.hsplit(sheet & np.uint32(0xFFFF), sheet.shape[1] // SPRITE_SIZE), np.uint32
+    )
     is_visible = texels.max(axis=2) > 255
     first, stop = is_visible.argmax(axis=1), SPRITE_SIZE - is_visible[:, ::-1].argmax(axis=1)
     return ParticleAtlas(texels, np.stack([first, stop], axis=1) / (SPRITE_SIZE / 2) - 1)

@@ -12,7 +12,7 @@ from retro3d.geometry.vector import Vector
 from retro3d.gfx.color import gray, shade_across
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.kernels.jit import helper, kernel
-from retro3d.kernels.records import Record, local_record, record_type
+from retro3d.kernels.records import Record, record_type
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
@@ -33,6 +33,7 @@ from retro3d.kernels.simd import (
     store,
     where,
 )
+from retro3d.kernels.stack import local_record
 from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 SHADES = 1024

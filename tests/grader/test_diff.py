@@ -184,7 +184,8 @@ def test_another_picture_is_no_match(room, cli):
 def test_bad_input_is_refused_and_nothing_is_lost(room, cli):
     Image.new("RGB", (20, 20)).save("tiny.png")
     assert "too small" in cli("diff", "room.cub", "tiny.png").err
-    assert "not a usable image" in cli("diff", "room.cub", "room.cub").err
+    Path("words.png").write_text("no picture")
+    assert "not a usable image" in cli("diff", "room.cub", "words.png").err
     for place in "0.5,0.5,0", "-3,2,0", "5,99,0":
         assert "in a wall or outside" in cli("diff", "room.cub", "tiny.png", "--at", place).err
     screenshot(room, Program(size=(96, 64))).save("shot.png")

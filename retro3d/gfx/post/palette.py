@@ -8,9 +8,10 @@ from retro3d import limits
 from retro3d.gfx.framebuffer import Framebuffer
 from retro3d.gfx.post import palette_tables
 from retro3d.kernels.jit import helper
-from retro3d.kernels.records import local_record, record_type
+from retro3d.kernels.records import record_type
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import LANES, Lanes, any_set, gather, ints, load, look_up, store, where
+from retro3d.kernels.stack import local_record
 from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 _SLOT_BITS = 13  # of the hash table that recognizes the palette's exact colors

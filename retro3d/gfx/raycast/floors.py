@@ -17,7 +17,7 @@ from retro3d.gfx.raycast.lightmap import SAMPLES_PER_CELL, apply_light, sample_l
 from retro3d.gfx.raycast.shading import COLORED, TILED, PaintTables, distance_light, mip_level
 from retro3d.gfx.texture import HEIGHT, START, WIDTH
 from retro3d.kernels.jit import helper, signed
-from retro3d.kernels.records import Record, local_record, record_type
+from retro3d.kernels.records import Record, record_type
 from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
@@ -36,6 +36,7 @@ from retro3d.kernels.simd import (
     store,
     where,
 )
+from retro3d.kernels.stack import local_record
 
 Tiles = Array2D[np.uint8]
 _UNROLLED_PIXELS = 8 * LANES

@@ -46,9 +46,10 @@ from retro3d.gfx.terrain.sampling import spread_between, spread_own_row, take_sa
 from retro3d.gfx.terrain.strips import SAMPLES, SCRATCH, STRIP_WIDTH, Closeup, GBuffer, Strip
 from retro3d.gfx.terrain.water import MAX_WATER_DEPTH, WaterShader, add_water, shade_water
 from retro3d.kernels.jit import helper
-from retro3d.kernels.records import Record, Records, local_record
+from retro3d.kernels.records import Record, Records
 from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES
+from retro3d.kernels.stack import local_record
 from retro3d.kernels.threads import parallel_for, parallel_job, unchecked
 
 _MAX_TILES, _BATCHES = 2048, 2
