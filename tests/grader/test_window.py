@@ -6,6 +6,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+
+pytest.importorskip("fcntl", reason="`retro3d test` does not run on Windows")
+
 import Xlib.display
 from Xlib.error import DisplayConnectionError
 
