@@ -181,6 +181,20 @@ def test_a_panorama_wraps_once_around_the_horizon():
         assert frame.depth[20, 30] == 0
 
 
+@pytest.mark.parametrize("width", [203, 1001])
+def test_a_level_cameras_floor_has_the_light_of_each_pixel(width):
+    """A level view interpolates the light along its rows, and most coarsely in a large frame."""
+    grid = r.Grid(ROOM, floor=0xC0C0C0, ceiling=0xC0C0C0, lamps={"*": r.Lamp()})
+    torch, size = r.PointLight((2.5, 0.5, 2.6), 0xFFFFFF, 1.2), (width, width * 3 // 4)
+    level, tilted = (
+        drawn(grid, camera_at((1.2, 0.5, 2.5), 90, pitch), size, lights=[torch]).to_rgb()
+        for pitch in (0, 1e-3)
+    )
+    floor = slice(size[1] * 3 // 4, None)
+    assert np.ptp(tilted[floor]) > 60
+    assert np.abs(level[floor].astype(int) - tilted[floor]).mean() < 0.15
+
+
 def test_light_at_is_the_color_of_a_white_floor_there():
     grid = r.Grid(ROOM, floor=0xFFFFFF, lamps={"*": r.Lamp(0x806020, flickers=True)})
     torch = r.PointLight((5.5, 0.5, 1.5), 0x204080, 3)

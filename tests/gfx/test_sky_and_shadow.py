@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from retro3d import Camera, Fog, Framebuffer, Mesh, Quaternion, draw_mesh, draw_shadow, draw_sky
-from retro3d.gfx.sky import view_rays
+from retro3d.geometry.vector import UP
+from retro3d.gfx.sky import SHADES, Sky, shade_sky, view_rays
 
 FLOOR = Mesh.plane(60)
 
@@ -48,6 +49,23 @@ def test_the_horizon_follows_the_camera(roll):
     red, _, blue = frame.to_rgb().astype(int).transpose(2, 0, 1)
     heights = rays_of(frame, camera)[..., 1]
     assert (np.sign(blue - red) == np.sign(heights))[abs(heights) > 0.01].all()
+
+
+@pytest.mark.parametrize("width", [100, 403])
+def test_sky_and_fog_are_those_of_each_pixels_own_ray(width):
+    """The larger frame's sky is interpolated, across a gradient that runs along its rows."""
+    frame, camera = Framebuffer(width, 9), looking((0, 0, 6), roll=90)
+    frame.clear(0xFF0000)
+    frame.depth[::2] = 1 / 50
+    levels = np.clip(np.arange(SHADES) - SHADES // 2 + 128, 0, 255).astype(np.uint32)
+    shade_sky(frame, camera, Sky(levels, UP, -1, 0), 100)
+    rays = rays_of(frame, camera)
+    length = np.linalg.norm(rays, axis=2)
+    sky = levels[((rays[..., 1] / length + 1) * SHADES / 2).astype(int)]
+    distance = np.minimum(length / np.maximum(frame.depth, 1e-9) / 100, 1)
+    haze = (2 * distance**2 + distance) / 3
+    expected = np.dstack([255 * (1 - haze), 0 * haze, sky * haze])
+    assert np.abs(frame.to_rgb() - expected).max() < 4
 
 
 def test_the_sun_is_where_it_is_put_unless_it_has_set():

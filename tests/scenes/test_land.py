@@ -237,3 +237,5 @@ def test_fewer_samples_keep_the_depths_and_the_outlines(rate, size, monkeypatch)
         is_sky = full.depth == 0
         is_skyline = is_sky & ~np.roll(is_sky, -1, axis=0)
         assert (errors[is_skyline] > 30).mean() < 0.02
+        # It would also put sky in some of the land just below.
+        assert (errors[np.roll(is_skyline, 1, axis=0)] > 30).mean() < 0.3
