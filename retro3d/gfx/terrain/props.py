@@ -10,6 +10,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from retro3d.geometry.vector import Vector
+from retro3d.gfx.mesh.clusters import CLUSTER_FACES
 from retro3d.gfx.terrain.cover import ZONES, Cover, channel, sample, zone_of
 from retro3d.gfx.terrain.gbuffer import MATERIAL_SHIFT, light_level
 from retro3d.gfx.terrain.grid import (
@@ -72,6 +73,7 @@ BATCH = np.dtype(
         ("colors", "u4", _BATCH_CAPACITY),
     ]
 )
+_BELT_ROWS = 8
 _JITTER = 0.6  # as a fraction of the spacing
 _GROWTH = 5.0  # a prop grows from nothing over the last fifth of its draw distance
 _MIN_HEIGHT = 3.0  # meters above the water
@@ -101,7 +103,7 @@ def scatter_props(
     start: int,
     stop: int,
 ) -> None:
-    """Fill batches with the props that may be visible. They take the rows of sites in turn."""
+    """Fill batches with the props that may be visible. They take the belts of sites in turn."""
     for index in range(start, stop):
         batch = batches[index]
         batch["vertex_count"] = batch["face_count"] = 0
@@ -109,33 +111,53 @@ def scatter_props(
             prop = prop_types[n]
             middle = math.floor(scatter.camera.z / prop["spacing"])
             rows = math.ceil(prop["range"] * scatter.focal_length / prop["spacing"])
-            for row in range(middle - rows + index, middle + rows + 1, len(batches)):
-                _scatter_row(scatter, prop, row, batch)
+            first = middle - rows + index * _BELT_ROWS
+            for row in range(first, middle + rows + 1, len(batches) * _BELT_ROWS):
+                _scatter_belt(scatter, prop, row, batch)
+                _end_cluster(batch)
 
 
 @helper
-def _scatter_row(scatter: Scatter, prop: np.void, row: int, batch: np.void) -> None:
-    camera = scatter.camera
-    spacing = prop["spacing"]
+def _end_cluster(batch: np.void) -> None:
+    """Fill up the last cluster and its block of vertices, or its box would reach the next belt."""
+    face, vertex = batch["face_count"], batch["vertex_count"]
+    batch["face_count"] = -(-face // CLUSTER_FACES) * CLUSTER_FACES
+    batch["vertex_count"] = -(-vertex // LANES) * LANES
+    for axis in range(3):
+        batch["faces"][axis][face : batch["face_count"]] = 0
+        batch["vertices"][axis][vertex : batch["vertex_count"]] = np.nan
+
+
+@helper
+def _scatter_belt(scatter: Scatter, prop: np.void, first_row: int, batch: np.void) -> None:
+    """Go along some rows of sites square by square, so that the rasterizer's clusters are small."""
+    camera, spacing = scatter.camera, prop["spacing"]
     radius = prop["range"] * scatter.focal_length
-    # Clip the row to the sphere of the draw distance.
-    z = row * spacing - camera.z
-    half_chord = math.sqrt(max(radius * radius - z * z, 0.0))
+    # Clip the belt to the sphere of the draw distance.
+    z = (first_row + _BELT_ROWS / 2) * spacing - camera.z
+    nearest_z = max(abs(z) - _BELT_ROWS / 2 * spacing, 0.0)
+    half_chord = math.sqrt(max(radius * radius - nearest_z * nearest_z, 0.0))
     low, high = max(scatter.bottom, camera.y - radius), min(scatter.top, camera.y + radius)
     first = math.floor((camera.x - half_chord) / spacing) & -LANES
     stop = math.ceil((camera.x + half_chord) / spacing) if low <= high else first
     # Cull eight sites at a time, by a box around all that could stand on them.
     margin = prop["height"] * 1.2
     half_size = Vector(LANES / 2 * spacing + margin, (high - low) / 2 + margin, spacing + margin)
+    half_square = Vector(half_size.x, half_size.y, half_size.z + _BELT_ROWS / 2 * spacing)
+    frustum = Frustum(scatter.frustum.sides, camera.y, min(scatter.frustum.distance, radius))
     for column in range(first, stop, LANES):
-        center = Vector((column + LANES / 2) * spacing - camera.x, (low + high) / 2, z)
-        used = max(batch["face_count"], batch["vertex_count"])
-        has_room = used + LANES * MAX_FACES <= _BATCH_CAPACITY
-        if has_room and is_in_frustum(scatter.frustum, center, half_size):
-            mask = _make_instances(scatter, prop, column, row, batch)
-            for instance in range(LANES if mask else 0):
-                if (mask >> instance) & 1:
-                    _append_instance(prop, instance, scatter.sun, batch)
+        x, y = (column + LANES / 2) * spacing - camera.x, (low + high) / 2
+        if not is_in_frustum(frustum, Vector(x, y, z), half_square):
+            continue
+        for row in range(first_row, first_row + _BELT_ROWS):
+            center = Vector(x, y, row * spacing - camera.z)
+            used = max(batch["face_count"], batch["vertex_count"])
+            has_room = used + LANES * MAX_FACES <= _BATCH_CAPACITY
+            if has_room and is_in_frustum(frustum, center, half_size):
+                mask = _make_instances(scatter, prop, column, row, batch)
+                for instance in range(LANES if mask else 0):
+                    if (mask >> instance) & 1:
+                        _append_instance(prop, instance, scatter.sun, batch)
 
 
 @helper

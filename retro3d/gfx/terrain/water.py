@@ -31,6 +31,7 @@ from retro3d.kernels.simd import (
     Lanes,
     any_set,
     clamp,
+    float_bits,
     floats,
     gather,
     ints,
@@ -72,7 +73,7 @@ def add_water(gbuffer: GBuffer, y: int) -> None:
         prefetch(depths, x + len(words))
         # Water shows where a ray hits its plane before the land, that is, at a greater inv_depth.
         land = load(depths, x, count)
-        if any_set(land > 0.0):
+        if any_set(float_bits(land) != 0):  # LLVM is slow to reuse a mask, so this is not `> 0.0`.
             # Where no land was drawn, there is deep sea.
             word = where(land > 0.0, load(words, x, count), SEA_WORD)
             if not any_set(word < 0):
