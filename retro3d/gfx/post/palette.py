@@ -181,7 +181,7 @@ def _has_color(row: Array1D[np.uint32], x: int, color: int) -> bool:
     """Return whether a whole chunk starts at x, and has this color throughout."""
     if x + _CHUNK > len(row) or row[np.uintp(x + _CHUNK - 1)] != color:
         return False
-    if row[np.uintp(x + _CHUNK // 2)] != color:  # Two samples rule out nearly every other chunk.
+    if row[np.uintp(x + _CHUNK // 2)] != color:  # These two samples rule out most mixed chunks.
         return False
     differences = ints(0)
     for offset in range(0, _CHUNK, LANES):
@@ -206,19 +206,21 @@ def _look_up(lookup: Lookup, span: Words, y: int, indices: Words, dithers: bool)
     for x in range(whole - lead, whole, LANES):
         _fetch(lookup, span, x, indices)
 
-    if whole < len(span):
+    if whole < len(span):  # The row ends within a block.
         index = _index(lookup, load(span, whole, len(span) - whole), phase, dithers)
         store(span, whole, gather(lookup.colors, gather(lookup.table, index)), len(span) - whole)
 
 
 @helper
 def _fetch(lookup: Lookup, span: Words, x: int, indices: Words) -> None:
+    """Go from a block's table indices to its palette indices, and from those to its colors."""
     look_up(indices, x, lookup.table, indices)
     look_up(span, x, lookup.colors, indices)
 
 
 @helper
 def _index(lookup: Lookup, rgb: Lanes, phase: _Phase, dithers: bool) -> Lanes:
+    """Return where eight colors are in the table."""
     if dithers:
         index = _dither_index(rgb, phase.threshold, phase.rounding, lookup.entry_bits)
     else:

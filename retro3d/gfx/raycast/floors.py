@@ -164,6 +164,7 @@ def texture_row(row: Row, camera: GridCamera, tables: PaintTables, tiles: Tiles)
                 tile, stop = _run_of_tile(tiles, line, left, right)
                 start = signed(tables.floor_starts[level, tile])
             mipmap = _Mipmap(tables.texels[start:], width, height)
+            # Each call is compiled for its case, with no test in its loop.
             if width & (width - 1) or height & (height - 1) or min(width, height) == 1:
                 _texture_run(row.pixels, left, stop, line, mipmap, False)
             else:
@@ -278,6 +279,7 @@ def light_row(row: Row, camera: GridCamera, lightmap: Record) -> None:
         left, right = get_span(row, span)
         count = -(-(right - left) // spacing)
         for n in range(0, count + 1, LANES):
+            # A shared light is sampled one pixel further on, near the middle of its pixels.
             steps = floats(((ramp() + n) * spacing + left + is_near) * SAMPLES_PER_CELL)
             xs, ys = steps * line.step_x + left_x, steps * line.step_y + left_y
             light = sample_lightmap(lightmap, xs, ys)

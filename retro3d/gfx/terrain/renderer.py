@@ -226,18 +226,20 @@ def _shade(
     rays = Rays(corner, add_scaled(ddx, ddx, rate.columns - 1.0), ddy)
     count = -(-width // rate.columns)
     for band in range(first_band, stop_band):
-        next_y = band * _band_rows(rate)
+        next_y = top = band * _band_rows(rate)  # `next_y` is the first row that has no colors yet.
         for n in range(_SAMPLED_ROWS_PER_BAND):
             if next_y >= height:
                 break
-            y = min(band * _band_rows(rate) + n * rate.rows, height - 1)
+            y = min(top + n * rate.rows, height - 1)
             if n % sky_rows == 0:  # This many rows of samples share one row of sky.
                 middle = y + (min(sky_rows, _SAMPLED_ROWS_PER_BAND - n) - 1) * rate.rows / 2
                 fill_sky_row(sky_row, count, rays, middle, shaders.sky, gbuffer.max_depth)
+            # Finish the G-buffer down to row y, and shade that row's samples.
             for row in range(next_y, y + 1):
                 add_water(gbuffer, row)
             take_samples(gbuffer, y, rate.columns, samples)
             _shade_samples(shaders, gbuffer, Strip(samples, rays, y, 0, count, scratch), sky_row)
+            # Color the rows between it and the samples above, and then the row itself.
             for row in range(next_y, y):
                 is_lower = y - row < row - (next_y - 1)
                 near, far = (samples, above) if is_lower else (above, samples)

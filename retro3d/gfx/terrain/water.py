@@ -106,7 +106,8 @@ def shade_water(shader: WaterShader, ripples: ByteMipmaps, gbuffer: GBuffer, str
         ripple = multiply_add(load(scratch.detail, at), 1 / 128, -1.0)
         color = _water_color(shader, gbuffer.sun, ray, load(scratch.bed, at), ripple)
         is_wet = is_water(load(samples.words, x))
-        store(samples.colors, x, where(is_wet, color, load(samples.colors, x)))
+        dry = load(samples.colors, x) & 0xFFFFFF  # Lanes of sky are unset. Fog keeps a top byte.
+        store(samples.colors, x, where(is_wet, color, dry))
 
 
 @helper
