@@ -1,6 +1,7 @@
 """`play` does its best with a classmate's map, and says what it assumed."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retro3d import FileError
+from retro3d.bundled import MAPS
 from retro3d.formats.cub.lenient import load_cub
 from retro3d.formats.cub.model import CellChoice
 from retro3d.formats.cub.project import LEGEND_FILE, save_choices
@@ -121,6 +123,8 @@ def test_the_file_says_what_a_character_is(rows, lines, kind, frames):
 )
 def test_loose_elements_give_the_same_map_with_a_warning(old, new):
     clean, silence = load()
+    if new == "NO no.PNG" and Path("no.PNG").exists():
+        pytest.skip("this disk ignores letter case")
     cub, warning = load(header=HEADER.replace(old, new))
     assert (silence, bool(warning), bool(cub.summary)) == ("", True, True)
     assert (cub.floor, cub.ceiling, cub.start) == (clean.floor, clean.ceiling, clean.start)
@@ -279,3 +283,9 @@ def test_the_legend_file_serves_its_project_alone():
     saved.write_text("CELL Z lava")
     with pytest.raises(FileError, match=f"{LEGEND_FILE}:1: the kind"):
         load_cub("ours/maps/one/a.cub")
+
+
+def test_a_copy_of_a_bundled_map_is_read_with_no_assumptions():
+    """The temple's door lies beside it, and is not the keep's."""
+    shutil.copytree(MAPS, "mine")
+    assert load_cub("mine/keep.cub")[1] == []

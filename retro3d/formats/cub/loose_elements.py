@@ -1,6 +1,5 @@
 """The lenient parser: it reads elements as people write them for their own programs."""
 
-import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 
@@ -10,7 +9,7 @@ from retro3d.formats.cub import cells, elements
 from retro3d.formats.cub.elements import ELEMENTS, MANDATORY, Span, image_names, names_file
 from retro3d.formats.cub.hints import Hints, kind_in
 from retro3d.formats.cub.model import FACES, Assumptions, CellChoice, Report, Topic
-from retro3d.formats.cub.project import find_door_image, map_folder
+from retro3d.formats.cub.project import find_door_image, map_folder, path_from
 
 _SPELLINGS = dict(zip(("NORTH", "SOUTH", "WEST", "EAST"), FACES, strict=True)) | {
     face: face for face in FACES
@@ -142,7 +141,7 @@ class LooseReader(elements.ElementReader):
 
     def set_chosen_image(self, char: str, choice: CellChoice) -> None:
         """Name a chosen image relative to the map, so that recordings can move with the project."""
-        path = os.path.relpath(choice.image, map_folder(self.report.path))
+        path = path_from(map_folder(self.report.path), choice.image)
         self.found.images[char] = Span(path, 1, 1), choice.frames
 
     def use_spare_images(self, hints: Hints, kinds: Collection[cells.Kind]) -> None:

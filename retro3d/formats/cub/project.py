@@ -1,8 +1,10 @@
 """The student's project around a map: its root folder, its images and its legend file."""
 
+import filecmp
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import islice, pairwise, takewhile
 from pathlib import Path
 
@@ -85,7 +87,7 @@ def project_images(map_path: FilePath) -> list[Path]:
 
 def find_door_image(map_path: FilePath, wall: str) -> Path | None:
     """Return the project's image of a shut door that best suits the `wall` texture's path."""
-    if map_folder(map_path) == MAPS.resolve():
+    if _is_bundled(map_folder(map_path) / wall):  # Our maps, and copies of them, name their own.
         return None
     root, wall_path = project_root(map_path), Path(wall)
 
@@ -105,6 +107,20 @@ def find_door_image(map_path: FilePath, wall: str) -> Path | None:
         )
 
     return min(filter(is_door, project_images(map_path)), key=rank, default=None)
+
+
+def _is_bundled(image: Path) -> bool:
+    """Return whether an image is one of our maps' textures, or a copy of one."""
+    with suppress(OSError, ValueError):
+        return filecmp.cmp(image, MAPS / "textures" / image.name, shallow=False)
+    return False
+
+
+def path_from(folder: Path, path: FilePath) -> str:
+    """Return a path relative to a folder, or whole if it is on another of Windows' drives."""
+    with suppress(ValueError):
+        return os.path.relpath(path, folder)
+    return os.fspath(path)
 
 
 def foreign_images(cub: CubMap, map_path: FilePath) -> list[str]:
@@ -189,6 +205,6 @@ def _as_line(char: str, choice: CellChoice, folder: Path) -> str:
         return f"CELL {char} {choice.kind}"
     if "\n" in choice.image or "\r" in choice.image:
         raise UnreadableError(choice.image, "has a line break in its name")
-    image = Path(os.path.relpath(folder / choice.image, folder)).as_posix()
+    image = Path(path_from(folder, folder / choice.image)).as_posix()
     frames = f" {choice.frames}" if choice.frames > 1 else ""
     return f"CELL {char} {choice.kind} {image}{frames}"
