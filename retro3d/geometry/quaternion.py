@@ -111,7 +111,9 @@ def look_rotation(forward: tuple[float, float, float], up: Vector) -> Quaternion
     a, b, c = up
     right = (1 - 2 * (y * y + z * z)) * a + 2 * (x * y + w * z) * b + 2 * (x * z - w * y) * c
     top = 2 * (x * y - w * z) * a + (1 - 2 * (x * x + z * z)) * b + 2 * (y * z + w * x) * c
-    cos, sin = _half_angle(right, top)
+    # Looking along `up`, both are only rounding errors, whose signs differ between systems.
+    is_along_up = math.hypot(right, top) < 1e-15 * math.hypot(a, b, c)
+    cos, sin = (1.0, 0.0) if is_along_up else _half_angle(right, top)
     parts = w * cos + z * sin, x * cos - y * sin, y * cos + x * sin, z * cos - w * sin
     return new_tuple(Quaternion, parts)
 
