@@ -125,7 +125,8 @@ def _end_cluster(batch: np.void) -> None:
     batch["vertex_count"] = -(-vertex // LANES) * LANES
     for axis in range(3):
         batch["faces"][axis][face : batch["face_count"]] = 0
-        batch["vertices"][axis][vertex : batch["vertex_count"]] = np.nan
+        vertices = batch["vertices"][axis]
+        vertices[vertex : batch["vertex_count"]] = vertices[max(vertex - 1, 0)]
 
 
 @helper
