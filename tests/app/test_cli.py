@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from retro3d.app.settings import save_mode
-from retro3d.app.video_mode import PRESETS, VideoMode
+from retro3d.app.video_mode import PRESETS, VideoMode, command_line
 from retro3d.cli import terminal
 from retro3d.cli.main import retro3d
 from retro3d.cli.request import chosen_mode
@@ -62,7 +62,7 @@ def test_a_gif_lasts_as_long_as_the_run(cli, frames):
 @pytest.mark.parametrize(
     ("line", "code", "cause"),
     [
-        ("play gone.cub", 1, "No such file"),
+        ("play gone.cub", 1, "gone.cub:1:1: this can't be read"),
         ("play kep", 1, "Did you mean 'keep'?"),
         ("play duck.glb", 1, "retro3d view duck.glb"),
         ("fly N44W072.hgt", 2, "retro3d fly --heightmap N44W072.hgt"),
@@ -72,7 +72,7 @@ def test_a_gif_lasts_as_long_as_the_run(cli, frames):
         ("compare shot.png --save a.html", 2, "retro3d compare view shot.png"),
         ("compare fly --res gameboy, dos", 2, "no space after its commas"),
         ("fly Grenoble", 2, "retro3d fly --place Grenoble"),
-        ("fly 45.98,7.66", 2, "retro3d fly --place 45.98,7.66"),
+        ("fly 45.98,7.66", 2, command_line(["fly", "--place", "45.98,7.66"])),
         ("fly --place San Francisco --course", 2, "San Francisco"),
         ("diff shot.png a.cub", 2, "the map first"),
         ("play .", 1, "is a folder"),

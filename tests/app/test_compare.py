@@ -195,8 +195,10 @@ def test_a_rows_command_repeats_the_scenes_files_and_options(cli):
     assert command(
         "--seed", 3, "play", "keep", *cells, "--plain", "garden", "--record", "r.json"
     ) == (
-        command_line(["retro3d", "play", "keep", "garden", "--plain", *cells[:2]])
-        + " --cell b=wall --seed 3 --res 64x36"
+        command_line(
+            ["retro3d", "play", "keep", "garden", "--plain", *cells[:2], "--cell", "b=wall"]
+        )
+        + " --seed 3 --res 64x36"
     )
     assert command("play", "--replay", "r.json") == "retro3d play --replay r.json --res 64x36"
 
@@ -260,7 +262,11 @@ def test_the_sheet_states_the_command_the_screen_and_each_setting(cli, monkeypat
     monkeypatch.setattr(sheet, "draw_text", lambda _, x, y, text, *style: texts.append(text))
     words = "compare space --res 64x36,dos --crt --window 320x180 --frames 2 --save a.png"
     assert cli(*words.split()).code == 0
-    assert {f"retro3d {words}", "--res 64x36 --crt", "--res dos --crt"} <= set(texts)
+    assert {
+        command_line(["retro3d", *words.split()]),
+        "--res 64x36 --crt",
+        "--res dos --crt",
+    } <= set(texts)
     assert texts[1].startswith("On 320x180, seen from 4 times")
     assert Image.open("a.png").width > 2 * sheet.PANE_WIDTH
 

@@ -140,9 +140,7 @@ def test_a_broken_pipe_gives_no_traceback():
     reader, writer = os.pipe()
     os.close(reader)
     with started("-m", "retro3d", "--help", stdout=writer) as run:
-        # Windows reports it as an invalid argument, which could have other causes.
-        on_windows = "Error\nstandard output can't be written: Invalid argument\n"
-        assert (run.stderr.read(), run.wait()) == (on_windows if os.name == "nt" else "", 1)
+        assert (run.stderr.read(), run.wait()) == ("", 1)
     os.close(writer)
 
 

@@ -171,6 +171,9 @@ def test_regions_match_a_flood_fill(seed, density):
 
 
 def test_check_shows_every_fault_and_draws_the_leak(cli):
+    write_cub()
+    if Path("no.png").exists():
+        pytest.skip("this disk ignores letter case")
     write_cub("1111\n1N00\n1?11\n1111", header=HEADER.replace("NO.png", "no.png"))
     result = cli("check", "map.cub")
     assert (result.code, result.out, result.err.count("Error\nmap.cub:")) == (

@@ -211,7 +211,7 @@ def cut(path):
 @pytest.mark.parametrize(
     ("write", "cause"),
     [
-        (lambda: "none.obj", "No such file"),
+        (lambda: "none.obj", "No such file|File not found"),
         (lambda: obj() and "a.mtl", "export it as one of .obj"),
         (lambda: obj(SQUARE), "holds no triangles"),
         (lambda: obj(SQUARE + "f 1 2 9"), "damaged"),

@@ -104,7 +104,7 @@ def test_tiles_with_no_projection_are_joined_on_their_own_grid():
     for name, west in ("a.xyz", 0), ("b.xyz", 20):
         lines = [f"{6e5 + 10 * x};{5e6 + 10 * y};{x + 2 * y},5" for y, x in np.ndindex(21, 41)]
         chosen = np.reshape(lines, (21, 41))[:, west : west + 21]
-        Path(name).write_text("\ufeffX;Y;Z\r\n" + "\r\n".join(chosen.flat))
+        Path(name).write_bytes(("\ufeffX;Y;Z\r\n" + "\r\n".join(chosen.flat)).encode())
     land = Terrain(heightmap=["a.xyz", "b.xyz"])
     assert land.height([-150, 150], [50, -50]) == pytest.approx([15.5, 65.5], abs=0.01)
     assert "no known place" in land.notes[0]
