@@ -54,7 +54,7 @@ def _temp_file_for(path: FilePath) -> Iterator[tuple[Path, Path]]:
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(0, "it is read-only")
         if target.exists() and is_protected(target):
-            raise OSError(0, "this run reads it")
+            raise OSError(0, "it was read during this run")
         temp = target.with_name(f".retro3d-{os.urandom(6).hex()}.part")
         with delete_on_failure(temp):
             yield temp, target

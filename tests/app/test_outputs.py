@@ -63,15 +63,15 @@ def test_no_output_replaces_a_file_that_the_run_reads(cli, line):
     Path("config/settings.toml").write_text("crt = true")
     before = contents()
     result = cli(*line.split())
-    assert (result.code, "this run reads it" in result.err) == (1, True)
+    assert (result.code, "it was read during this run" in result.err) == (1, True)
     assert contents() == before
 
 
 def test_bundled_files_are_inputs_too(cli, monkeypatch):
     monkeypatch.setattr(Path, "replace", lambda *_: None)  # if this fails, the checkout is safe
-    assert "this run reads it" in cli("radar", "--save", ASSETS / "world.png").err
+    assert "it was read during this run" in cli("radar", "--save", ASSETS / "world.png").err
     Path("a_no.xpm").symlink_to(MAPS / "textures" / "stone.png")
-    assert "this run reads it" in cli("generate", "a.cub", "--force").err
+    assert "it was read during this run" in cli("generate", "a.cub", "--force").err
 
 
 def test_what_one_command_read_the_next_may_replace(cli):

@@ -98,7 +98,7 @@ def test_no_output_replaces_what_the_game_reads_late(cli, name, reading):
     write(update=f"if self.n == 3: {reading.format(name)}")
     for command in [RUN] if name == "a.wav" else [RUN, COMPARE]:
         result = cli(*command, "--frames", 4, "--save", name)
-        assert (result.code, "this run reads it" in result.err) == (1, True)
+        assert (result.code, "it was read during this run" in result.err) == (1, True)
         assert Path(name).read_bytes() == b"art"
     assert cli(*RUN, "--frames", 2, "--save", name).code == 0
 
@@ -112,7 +112,7 @@ def test_no_output_replaces_what_a_c_library_reads(cli, place):
     music = Path("a.wav").read_bytes()
     write(**{place: "import soundfile; soundfile.read('a.wav')"})
     result = cli(*RUN, "--frames", 4, "--save", "a.wav")
-    assert (result.code, "this run reads it" in result.err) == (1, True)
+    assert (result.code, "it was read during this run" in result.err) == (1, True)
     assert Path("a.wav").read_bytes() == music
 
 
@@ -145,7 +145,7 @@ def test_render_keeps_a_picture_that_the_scene_reads():
             retro3d.Texture("a.png")
 
     Image.new("RGB", (2, 2)).save("a.png")
-    with pytest.raises(retro3d.FileError, match="this run reads it"):
+    with pytest.raises(retro3d.FileError, match="it was read during this run"):
         retro3d.render(Reader, "a.png", frames=1)
     assert Image.open("a.png").size == (2, 2)
 

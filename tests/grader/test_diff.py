@@ -189,7 +189,10 @@ def test_bad_input_is_refused_and_nothing_is_lost(room, cli):
     for place in "0.5,0.5,0", "-3,2,0", "5,99,0":
         assert "in a wall or outside" in cli("diff", "room.cub", "tiny.png", "--at", place).err
     screenshot(room, Program(size=(96, 64))).save("shot.png")
-    assert "this run reads it" in cli("diff", "room.cub", "shot.png", "--save", "shot.png").err
+    assert (
+        "it was read during this run"
+        in cli("diff", "room.cub", "shot.png", "--save", "shot.png").err
+    )
 
 
 @pytest.mark.slow

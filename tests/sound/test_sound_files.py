@@ -133,7 +133,7 @@ def test_a_written_file_is_16_bit_stereo_and_protected_once_read():
     with wave.open("a.wav") as file:
         assert file.getparams()[:4] == (2, 2, 8000, 2)
         assert file.readframes(2) == struct.pack("<2h", 16384, -32767) * 2
-    with protecting_inputs(), pytest.raises(FileError, match="this run reads it"):
+    with protecting_inputs(), pytest.raises(FileError, match="it was read during this run"):
         Sound("a.wav")
         write_wav("a.wav", [], 8000)
 
