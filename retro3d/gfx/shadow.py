@@ -29,8 +29,8 @@ from retro3d.kernels.simd import (
     clamp,
     floats,
     gather,
+    greatest,
     ints,
-    lane,
     least,
     load,
     maximum,
@@ -176,10 +176,7 @@ def _highest_surface(
             dx, dz = ray.x * depths - blob.center.x, ray.z * depths - blob.center.z
             is_near = dx * dx + dz * dz < radius * radius
             highest = where(is_near, maximum(highest, ray.y * depths), highest)
-    height = -math.inf
-    for n in range(LANES):
-        height = max(height, np.float64(lane(highest, n)))
-    return height
+    return np.float64(greatest(highest))
 
 
 @helper

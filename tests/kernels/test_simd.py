@@ -34,6 +34,7 @@ CASES = {
     + [f"{name}(x)" for name in ("absolute", "round_down", "float_bits", "square_root")]
     + [f"{name}(clamp(x, -1e9, 1e9))" for name in ("ints", "ceiling")]
     + [f"{name}(i) >> 1" for name in ("least", "greatest")]
+    + ["least(x)", "greatest(x)"]
     + [
         "from_float_bits(i)",
         "ramp()",

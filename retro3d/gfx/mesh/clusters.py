@@ -20,7 +20,6 @@ from retro3d.kernels.simd import (
     floats,
     greatest,
     ints,
-    lane,
     least,
     load,
     maximum,
@@ -229,10 +228,7 @@ def _bound_axis(values: Array1D[np.float32], start: int, stop: int) -> tuple[flo
     for n in range(start, stop, LANES):
         lows = minimum(lows, load(values, n))
         highs = maximum(highs, load(values, n))
-    low, high = math.inf, -math.inf
-    for n in range(LANES):
-        low = min(low, np.float64(lane(lows, n)))
-        high = max(high, np.float64(lane(highs, n)))
+    low, high = np.float64(least(lows)), np.float64(greatest(highs))
     return (low + high) / 2, (high - low) / 2
 
 

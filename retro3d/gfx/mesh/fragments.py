@@ -37,6 +37,7 @@ from retro3d.kernels.simd import (
     multiply_colors,
     prefetch,
     ramp,
+    spread_byte,
     store,
     where,
 )
@@ -144,7 +145,7 @@ def _merge_blended(work: Record, material: Material, band: _Band, count: int, bl
             new = add_colors(old, new)
         elif blend == MULTIPLY:
             new = multiply_colors(old, new)
-        store(band.pixels, at, mix_colors(old, new, alpha * 0x010101), band.stop - at)
+        store(band.pixels, at, mix_colors(old, new, spread_byte(alpha)), band.stop - at)
         inv_depths = where(alpha >= hiding_alpha, inv_depths, old_inv_depths)
         store(band.depth, at, inv_depths, band.stop - at)
 

@@ -29,6 +29,7 @@ from retro3d.kernels.simd import (
     multiply_add,
     multiply_colors,
     shorts,
+    spread_byte,
     store,
     where,
 )
@@ -181,5 +182,7 @@ def shade(work: Record, material: Material, piece: int, block: int, slot: int) -
     if material.has_fog:
         draw, depth = material.draw, 1.0 / inv_depths_of(work, piece, block)
         fog = clamp((depth - draw.fog_start) * draw.fog_density, 0.0, 1.0)
-        colors = mix_colors(colors, draw.fog_color, ints(multiply_add(fog, 255.0, 0.5)) * 0x010101)
+        colors = mix_colors(
+            colors, draw.fog_color, spread_byte(ints(multiply_add(fog, 255.0, 0.5)))
+        )
     return colors

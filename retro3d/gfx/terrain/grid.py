@@ -13,6 +13,7 @@ from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.signatures import Array2D, Array3D, Array4D
 from retro3d.kernels.simd import (
     Lanes,
+    absolute,
     clamp,
     floats,
     gather,
@@ -83,11 +84,6 @@ def morph_range(side: int) -> tuple[float, float]:
     It starts outside the finer level and ends inside its own border, wherever the two have snapped.
     """
     return side / 4 + 1 + side // 24, side / 2 - 1.25
-
-
-@helper
-def absolute(values: Lanes) -> Lanes:
-    return maximum(values, 0.0 - values)
 
 
 @helper

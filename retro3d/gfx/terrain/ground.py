@@ -25,7 +25,6 @@ from retro3d.gfx.terrain.gbuffer import (
     material_of,
     steepness_in,
 )
-from retro3d.gfx.terrain.grid import absolute
 from retro3d.gfx.terrain.strips import GBuffer, Strip, fetch, sample_detail
 from retro3d.kernels.jit import helper, signed
 from retro3d.kernels.records import Record
@@ -33,6 +32,7 @@ from retro3d.kernels.signatures import Array1D, Array2D
 from retro3d.kernels.simd import (
     LANES,
     Lanes,
+    absolute,
     add_colors,
     any_set,
     clamp,

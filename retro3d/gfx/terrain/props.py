@@ -73,7 +73,7 @@ BATCH = np.dtype(
         ("colors", "u4", _BATCH_CAPACITY),
     ]
 )
-_BELT_ROWS = 8
+_BELT_ROWS = 8  # A belt is this many rows of sites, which are scattered together.
 _JITTER = 0.6  # as a fraction of the spacing
 _GROWTH = 5.0  # a prop grows from nothing over the last fifth of its draw distance
 _MIN_HEIGHT = 3.0  # meters above the water
@@ -151,14 +151,19 @@ def _scatter_belt(scatter: Scatter, prop: np.void, first_row: int, batch: np.voi
         if not is_in_frustum(frustum, Vector(x, y, z), half_square):
             continue
         for row in range(first_row, first_row + _BELT_ROWS):
-            center = Vector(x, y, row * spacing - camera.z)
-            used = max(batch["face_count"], batch["vertex_count"])
-            has_room = used + LANES * MAX_FACES <= _BATCH_CAPACITY
-            if has_room and is_in_frustum(frustum, center, half_size):
-                mask = _make_instances(scatter, prop, column, row, batch)
-                for instance in range(LANES if mask else 0):
-                    if (mask >> instance) & 1:
-                        _append_instance(prop, instance, scatter.sun, batch)
+            if is_in_frustum(frustum, Vector(x, y, row * spacing - camera.z), half_size):
+                _scatter_sites(scatter, prop, column, row, batch)
+
+
+@helper
+def _scatter_sites(scatter: Scatter, prop: np.void, column: int, row: int, batch: np.void) -> None:
+    """Append the props of eight sites, if the batch has room for them."""
+    if max(batch["face_count"], batch["vertex_count"]) + LANES * MAX_FACES > _BATCH_CAPACITY:
+        return
+    mask = _make_instances(scatter, prop, column, row, batch)
+    for instance in range(LANES if mask else 0):
+        if (mask >> instance) & 1:
+            _append_instance(prop, instance, scatter.sun, batch)
 
 
 @helper

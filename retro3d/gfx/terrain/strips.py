@@ -27,8 +27,8 @@ SCRATCH = record_type(
     *((name, "i4", STRIP_WIDTH) for name in ("u", "v", "level", "word", "detail", "cover")),
     *((name, "u4", STRIP_WIDTH) for name in ("index", "color", "woods", "gain", "emission")),
 )
-#: One row of the pixels that are shaded. It is padded, so that whole blocks can be read.
 _MAX_SAMPLES = limits.FRAME_WIDTH + 2 * LANES
+#: SAMPLES holds one row of the pixels that are shaded, with padding so that blocks can be read.
 SAMPLES = record_type(
     ("words", "i4", _MAX_SAMPLES), ("inv_depth", "f4", _MAX_SAMPLES), ("colors", "u4", _MAX_SAMPLES)
 )

@@ -73,7 +73,8 @@ def add_water(gbuffer: GBuffer, y: int) -> None:
         prefetch(depths, x + len(words))
         # Water shows where a ray hits its plane before the land, that is, at a greater inv_depth.
         land = load(depths, x, count)
-        if any_set(float_bits(land) != 0):  # LLVM is slow to reuse a mask, so this is not `> 0.0`.
+        # This tests the bits, since LLVM would keep the mask of `land > 0.0` and unpack it slowly.
+        if any_set(float_bits(land) != 0):
             # Where no land was drawn, there is deep sea.
             word = where(land > 0.0, load(words, x, count), SEA_WORD)
             if not any_set(word < 0):
@@ -106,7 +107,8 @@ def shade_water(shader: WaterShader, ripples: ByteMipmaps, gbuffer: GBuffer, str
         ripple = multiply_add(load(scratch.detail, at), 1 / 128, -1.0)
         color = _water_color(shader, gbuffer.sun, ray, load(scratch.bed, at), ripple)
         is_wet = is_water(load(samples.words, x))
-        dry = load(samples.colors, x) & 0xFFFFFF  # Lanes of sky are unset. Fog keeps a top byte.
+        # Lanes of sky have no color yet, and the fog would not replace their top bytes.
+        dry = load(samples.colors, x) & 0xFFFFFF
         store(samples.colors, x, where(is_wet, color, dry))
 
 

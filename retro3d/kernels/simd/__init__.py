@@ -177,13 +177,13 @@ def lane(values: AnyLanes, position: Index) -> Scalar:
 
 
 @_operation
-def least(values: IntLanes) -> Scalar:
-    """Return the smallest of eight ints."""
+def least(values: NumberLanes) -> Scalar:
+    """Return the smallest of eight numbers, leaving out NaN."""
 
 
 @_operation
-def greatest(values: IntLanes) -> Scalar:
-    """Return the largest of eight ints."""
+def greatest(values: NumberLanes) -> Scalar:
+    """Return the largest of eight numbers, leaving out NaN."""
 
 
 # Memory

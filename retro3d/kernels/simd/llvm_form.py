@@ -175,16 +175,17 @@ def bits(mask: Any) -> Any:
 
 
 def _reduction(name: str, values: Any) -> Any:
-    call = f"llvm.vector.reduce.{name}.v8i32"
-    return operation(types.int32, (values,), lambda code: code.call(call, I32, code.values[0]))
+    call = f"llvm.vector.reduce.{'f' if values == FLOATS else 's'}{name}.{NAMES[values]}"
+    item = VECTORS[values].element
+    return operation(values.item, (values,), lambda code: code.call(call, item, code.values[0]))
 
 
 def least(values: Any) -> Any:
-    return _reduction("smin", values)
+    return _reduction("min", values)
 
 
 def greatest(values: Any) -> Any:
-    return _reduction("smax", values)
+    return _reduction("max", values)
 
 
 def load(array: Any, index: Any, count: Any = None) -> Any:

@@ -112,12 +112,12 @@ def bits(mask: NumpyLanes) -> np.int64:
     return np.int64(np.packbits(mask.items, bitorder="little")[0])
 
 
-def least(values: NumpyLanes) -> np.int64:
-    return np.int64(min(values.items.tolist()))
+def least(values: NumpyLanes) -> Any:
+    return lane(NumpyLanes(np.fmin.accumulate(values.items)), LANES - 1)
 
 
-def greatest(values: NumpyLanes) -> np.int64:
-    return np.int64(max(values.items.tolist()))
+def greatest(values: NumpyLanes) -> Any:
+    return lane(NumpyLanes(np.fmax.accumulate(values.items)), LANES - 1)
 
 
 def _flat(array: Array) -> Array:
