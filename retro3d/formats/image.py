@@ -127,3 +127,12 @@ def _decode_with_pillow(path: FilePath, data: bytes, check_size: SizeCheck) -> "
     except Exception as error:  # Pillow raises many types of error on damaged data.
         raise ValueError(f"it is damaged or cut off ({shorten(str(error))})") from None
     return image
+
+
+def resized(image: Picture, height: int, width: int) -> Picture:
+    """Return the image at another size, by nearest-neighbor sampling."""
+    if image.shape == (height, width):
+        return image
+    rows = (np.arange(height) + 0.5) * image.shape[0] // height
+    columns = (np.arange(width) + 0.5) * image.shape[1] // width
+    return image[np.ix_(rows.astype(np.intp), columns.astype(np.intp))]

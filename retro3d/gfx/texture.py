@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from retro3d.formats.image import Picture
+from retro3d.formats.image import Picture, resized
 from retro3d.kernels.signatures import Array1D, Array3D
 
 MIP_LEVELS = 14  # 8192 texels halve to one in 13 steps
@@ -29,15 +29,6 @@ def mip_chain(image: NDArray[Texel], has_alpha: bool = False) -> list[NDArray[Te
         level = level.reduce(2)
         chain.append(np.frombuffer(level.tobytes(), image.dtype).reshape(level.size[::-1]))
     return chain
-
-
-def resized(image: Picture, height: int, width: int) -> Picture:
-    """Return the image at another size, by nearest-neighbor sampling."""
-    if image.shape == (height, width):
-        return image
-    rows = (np.arange(height) + 0.5) * image.shape[0] // height
-    columns = (np.arange(width) + 0.5) * image.shape[1] // width
-    return image[np.ix_(rows.astype(np.intp), columns.astype(np.intp))]
 
 
 class Atlas(NamedTuple):

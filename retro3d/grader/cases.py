@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retro3d.formats.cub.generate import encode_texture, lettered_face
+from retro3d.formats.image import resized
 from retro3d.grader.checklist import ACCEPT, EITHER, REJECT, Item
 from retro3d.grader.dialect import (
     ROOM,
     Dialect,
-    stretched,
     write_new,
 )
 from retro3d.grader.variants import TEXTURE_SIZES, variants
@@ -73,7 +73,8 @@ def write_textures(folder: Path, dialect: Dialect) -> None:
     write_new(folder / dialect.path("text"), b"This is not a picture.\n")
     face = lettered_face("NO")
     for size in TEXTURE_SIZES:
-        image = stretched(face, *map(int, size.split("x")))
+        width, height = map(int, size.split("x"))
+        image = resized(face, height, width)
         write_new(folder / dialect.path(size), encode_texture(image, dialect.ending))
     replace(dialect, has_plain_names=False).write_textures(folder)
 

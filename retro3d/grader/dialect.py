@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from retro3d.formats.cub.generate import encode_texture, lettered_face
 from retro3d.formats.cub.model import FACES
 from retro3d.formats.image import Picture
@@ -93,12 +91,6 @@ class Dialect:
         """Write the lettered textures, for a program that will run in `folder`."""
         for word, side in SIDES.items():
             write_new(folder / self.path(side), encode_texture(lettered_face(word), self.ending))
-
-
-def stretched(image: Picture, width: int, height: int) -> Picture:
-    """Return a square texture in another size, with no new colors."""
-    rows, columns = ((2 * np.arange(n) + 1) * len(image) // (2 * n) for n in (height, width))
-    return image[np.ix_(rows, columns)]
 
 
 def write_new(file: Path, content: bytes) -> None:

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from retro3d import limits
 from retro3d.argument_errors import public
-from retro3d.formats.image import Picture, read_image
+from retro3d.formats.image import Picture, read_image, resized
 from retro3d.gfx.mesh.shading import ROW_LENGTH, TEXTURE
-from retro3d.gfx.texture import mip_chain, resized
+from retro3d.gfx.texture import mip_chain
 from retro3d.kernels.pointers import Pinned
 
 _CLEAR_BELOW, _OPAQUE_FROM = 16, 240  # alpha

@@ -8,8 +8,8 @@ from PIL import Image
 from retro3d.formats.cub.generate import lettered_face
 from retro3d.formats.cub.model import FACES
 from retro3d.formats.image import Picture as Texture
+from retro3d.formats.image import resized
 from retro3d.grader.checklist import Item, Picture, Result, Status
-from retro3d.grader.dialect import stretched
 from retro3d.grader.window.game import Launcher, Stopped, distortion
 from retro3d.grader.window.views import ROOM
 
@@ -31,7 +31,7 @@ _CAUSE = (
 
 def check_texture_sizes(launcher: Launcher, usual: Image.Image) -> Result:
     """Compare each picture with the program's `usual` one, so that no other fault counts again."""
-    shots = {name: _screenshot(launcher, name, stretched) for name in _SIZES}
+    shots = {name: _screenshot(launcher, name, resized) for name in _SIZES}
     drawn = {name: shot for name, shot in shots.items() if shot}
     unlike = [name for name, shot in drawn.items() if distortion(usual, shot) > _GARBLED]
     pictures = (Picture("64x64", usual), *(Picture(name, drawn[name]) for name in unlike))
@@ -57,7 +57,7 @@ def _screenshot(
     launcher: Launcher, name: str, resize: Callable[[Texture, int, int], Texture]
 ) -> Image.Image | None:
     sizes = zip(FACES, _SIZES[name], strict=True)
-    images = {face: resize(lettered_face(face), *size) for face, size in sizes}
+    images = {face: resize(lettered_face(face), height, width) for face, (width, height) in sizes}
     try:
         dialect = launcher.dialect.with_textures(launcher.program.folder, "resized", images)
         return launcher.screenshot(ROOM, dialect)
@@ -65,5 +65,5 @@ def _screenshot(
         return None  # The parser's cases report the sizes that crash it or that it refuses.
 
 
-def _repeated(image: Texture, width: int, height: int) -> Texture:
+def _repeated(image: Texture, height: int, width: int) -> Texture:
     return np.tile(image, (height // len(image), width // len(image)))

@@ -9,12 +9,12 @@ import numpy as np
 
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.textures import bundled_frames
+from retro3d.formats.image import resized
 from retro3d.gfx.color import BLACK, WHITE, mix
 from retro3d.gfx.draw2d.shapes import draw_lines
 from retro3d.gfx.draw2d.sprites import Sprite, draw_sprites, square_size, to_rgba
 from retro3d.gfx.draw2d.text import LINE_HEIGHT, wrap
 from retro3d.gfx.framebuffer import Framebuffer
-from retro3d.gfx.texture import resized
 from retro3d.kernels.jit import kernel
 from retro3d.kernels.signatures import Array2D
 from retro3d.kernels.simd import LANES, floats, ints, load, ramp, store

@@ -11,11 +11,10 @@ from retro3d.bundled import ASSETS
 from retro3d.formats.cub import cells
 from retro3d.formats.cub.model import CubMap
 from retro3d.formats.cub.textures import bundled_frames
-from retro3d.formats.image import Picture, read_image
+from retro3d.formats.image import Picture, read_image, resized
 from retro3d.gfx.color import BLACK, WHITE, mix
 from retro3d.gfx.raycast.billboards import SPRITE
 from retro3d.gfx.raycast.cells import MAX_TILES, RING
-from retro3d.gfx.texture import resized
 from retro3d.kernels.binding import Unchecked
 from retro3d.kernels.jit import helper, kernel
 from retro3d.kernels.records import Record, Records
